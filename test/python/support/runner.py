@@ -1,0 +1,113 @@
+"""Runs programs through exg-run. Every run keeps its files, and every failure shows the command that repeats it."""
+
+import itertools
+import json
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from support.mlir import wrap_body, wrap_tosa
+
+REPOSITORY = Path(__file__).resolve().parents[3]
+TOOLS = Path(os.environ.get("EXG_BIN", REPOSITORY / "build" / "bin"))
+TIMEOUT_SECONDS = 120
+VALID, ERROR, UNPREDICTABLE = 0, 1, 2
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    command: list[str]
+    folder: Path
+    status: int
+    stdout: str
+    stderr: str
+
+    def __repr__(self):
+        return f"<run in {self.folder}>"
+
+    def __str__(self):
+        return f"\n{shlex.join(self.command)}\nexit status {self.status}\n{self.stderr[:4000]}"
+
+    @property
+    def results(self):
+        count = len(list((self.folder / "out").iterdir()))
+        return [np.load(self.folder / "out" / f"{k}.npy") for k in range(count)]
+
+    @property
+    def report(self):
+        return json.loads((self.folder / "report.json").read_text())
+
+    def expect_values(self, expected, rtol=0.0, atol=0.0):
+        """The run was valid, allocated nothing, and gave these types, shapes and values (NaN equals NaN)."""
+        assert self.status == VALID, str(self)
+        results = self.results
+        assert len(results) == len(expected), str(self)
+        for k, (got, want) in enumerate(zip(results, map(np.asarray, expected), strict=True)):
+            where = f"result {k} of{self}"
+            assert (got.dtype, got.shape) == (want.dtype, want.shape), where
+            if want.dtype.kind == "f":
+                np.testing.assert_allclose(got.astype(float), want.astype(float), rtol, atol, err_msg=where)
+            else:
+                # As bytes, a true that is not 1 shows.
+                np.testing.assert_array_equal(got.view(np.uint8) if got.dtype == bool else got, want, err_msg=where)
+        assert self.report["heap_allocations"] == 0, str(self)
+        return self
+
+    def expect_error(self, *words):
+        """The run was refused with a message that holds the words, and wrote neither results nor a report."""
+        self._expect_failure(ERROR, words)
+        assert not (self.folder / "report.json").exists(), str(self)
+
+    def expect_unpredictable(self, *words):
+        """A run-time condition failed, with a message that holds the words, and no result was written."""
+        self._expect_failure(UNPREDICTABLE, words)
+
+    def _expect_failure(self, status, words):
+        assert self.status == status, str(self)
+        # The folder is named after the test, so it could supply the very word that is looked for.
+        message = self.stderr.replace(str(self.folder.parent), "")
+        assert message.strip(), str(self)
+        for word in words:
+            assert word in message, str(self)
+        assert not list((self.folder / "out").iterdir()), str(self)
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder, self.numbers = folder, itertools.count()
+
+    def run(self, program, inputs=(), *flags, output_dir=True):
+        """`program` is MLIR text or a path; each input is an array or a path."""
+        folder = self.folder / f"run{next(self.numbers)}"
+        (folder / "out").mkdir(parents=True)
+        model = program if isinstance(program, Path) else folder / "model.mlir"
+        if model is not program:
+            model.write_text(program)
+        command = [str(TOOLS / "exg-run"), str(model), f"--report={folder / 'report.json'}", *flags]
+        if output_dir:
+            command.append(f"--output-dir={folder / 'out'}")
+        for k, value in enumerate(inputs):
+            path = value if isinstance(value, Path) else folder / f"in{k}.npy"
+            if path is not value:
+                # Slices and transposes would otherwise be saved in Fortran order now and then.
+                np.save(path, np.array(value, order="C"))
+            command.append(f"--input={path}")
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS, check=False
+        )
+        return Outcome(command, folder, done.returncode, done.stdout, done.stderr)
+
+    def check(self, program, inputs, expected, *flags, rtol=0.0, atol=0.0):
+        return self.run(program, inputs, *flags).expect_values(expected, rtol, atol)
+
+    def check_body(self, body, operands, results, *flags, rtol=0.0, atol=0.0):
+        """Checks the body of a function; see `wrap_body`."""
+        return self.check(*wrap_body(body, operands, results), list(results.values()), *flags, rtol=rtol, atol=atol)
+
+    def check_tosa(self, op, operands, results, *flags, rtol=0.0, atol=0.0, **attributes):
+        """Checks one TOSA operator; see `wrap_tosa`."""
+        return self.check(*wrap_tosa(op, operands, results, **attributes), results, *flags, rtol=rtol, atol=atol)
