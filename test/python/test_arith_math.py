@@ -1,0 +1,229 @@
+"""arith and math ops applied directly to tensors."""
+
+import numpy as np
+import pytest
+from support.draw import special_pairs
+from support.mlir import DTYPES
+from support.reference import erf, widen
+
+RTOL = {"f32": 2e-6, "f64": 1e-14}
+
+
+def check_all(exg, references, operands, suffix=": !a", **tolerance):
+    """Checks the ops together, as the results of one program in the table's order."""
+    names = ", ".join(f"%{name}" for name in operands)
+    body = "\n".join(f"%r{k} = {op} {names} {suffix}" for k, op in enumerate(references))
+    with np.errstate(all="ignore"):
+        results = {f"r{k}": reference(*operands.values()) for k, reference in enumerate(references.values())}
+    exg.check_body(body, operands, results, **tolerance)
+
+
+def unsigned(function):
+    def on_signed(*arrays):
+        result = function(*(x.view(f"u{x.itemsize}") for x in arrays))
+        return result if result.dtype == bool else result.view(arrays[0].dtype)
+
+    return on_signed
+
+
+def bit_count(count):
+    """Applies `count` to each element's bits, written as a string."""
+    return lambda x: np.vectorize(lambda v: count(np.binary_repr(v, 8 * x.itemsize)), otypes=[x.dtype])(x)
+
+
+INTEGERS = ["i8", "i16", "i32", "i64"]
+
+
+@pytest.mark.parametrize("element", INTEGERS)
+def test_wrapping_integer_arithmetic(exg, draw, element):
+    references = {
+        "arith.addi": np.add,
+        "arith.subi": np.subtract,
+        "arith.muli": np.multiply,
+        "arith.andi": np.bitwise_and,
+        "arith.ori": np.bitwise_or,
+        "arith.xori": np.bitwise_xor,
+        "arith.maxsi": np.maximum,
+        "arith.minsi": np.minimum,
+        "arith.maxui": unsigned(np.maximum),
+        "arith.minui": unsigned(np.minimum),
+        "arith.cmpi sle,": np.less_equal,
+        "arith.cmpi ugt,": unsigned(np.greater),
+        "arith.cmpi ne,": np.not_equal,
+    }
+    check_all(exg, references, {"a": draw.any((7, 17), element), "b": draw.any((7, 17), element)})
+
+
+@pytest.mark.parametrize("element", INTEGERS)
+def test_integer_division(exg, draw, element):
+    """Seventeen columns leave unused lanes in a vector, which must not be divided by."""
+    a, b = draw.any((7, 17), element), draw.whole((7, 17), element, 100)
+    b[np.abs(b) < 2] = 3
+    references = {
+        "arith.divsi": lambda a, b: (a - np.fmod(a, b)) // b,
+        "arith.remsi": np.fmod,
+        "arith.floordivsi": np.floor_divide,
+        "arith.ceildivsi": lambda a, b: a // b + (a % b != 0),
+        "arith.divui": unsigned(np.floor_divide),
+        "arith.remui": unsigned(np.remainder),
+    }
+    check_all(exg, references, {"a": a, "b": b})
+
+
+@pytest.mark.parametrize("element", INTEGERS)
+def test_bits(exg, draw, element):
+    a = draw.any((7, 17), element)
+    shifts = {"arith.shli": np.left_shift, "arith.shrsi": np.right_shift, "arith.shrui": unsigned(np.right_shift)}
+    check_all(exg, shifts, {"a": a, "b": draw.between(0, 8 * a.itemsize - 1, a.shape, element)})
+    counts = {
+        "math.ctpop": bit_count(lambda bits: bits.count("1")),
+        "math.ctlz": bit_count(lambda bits: len(bits) - len(bits.lstrip("0"))),
+        "math.cttz": bit_count(lambda bits: len(bits) - len(bits.rstrip("0"))),
+        "math.absi": np.abs,
+    }
+    check_all(exg, counts, {"a": a})
+
+
+@pytest.mark.parametrize("special", [False, True], ids=["ordinary", "special"])
+@pytest.mark.parametrize("element", ["f16", "f32", "f64"])
+def test_exact_float_arithmetic(exg, draw, element, special):
+    a, b = special_pairs(element) if special else (draw.any((333,), element), draw.any((333,), element))
+    references = {
+        "arith.addf": np.add,
+        "arith.subf": np.subtract,
+        "arith.mulf": np.multiply,
+        "arith.divf": np.divide,
+        "arith.remf": np.fmod,
+        "arith.maximumf": np.maximum,
+        "arith.minimumf": np.minimum,
+        "arith.maxnumf": np.fmax,
+        "arith.minnumf": np.fmin,
+        "math.copysign": np.copysign,
+        "arith.cmpf olt,": np.less,
+        "arith.cmpf uge,": lambda a, b: ~(a < b),
+        "arith.cmpf une,": np.not_equal,
+        "arith.cmpf uno,": lambda a, b: np.isnan(a) | np.isnan(b),
+    }
+    check_all(exg, references, {"a": a, "b": b})
+
+
+@pytest.mark.parametrize("element", ["f16", "f32", "f64"])
+def test_rounding_and_classification(exg, element):
+    a = np.concatenate([np.arange(-5, 5, 0.25), [np.inf, -np.inf, np.nan]]).astype(DTYPES[element])
+    references = {
+        "arith.negf": np.negative,
+        "math.absf": np.abs,
+        "math.ceil": np.ceil,
+        "math.floor": np.floor,
+        "math.trunc": np.trunc,
+        "math.roundeven": np.rint,
+        "math.round": lambda x: np.trunc(x + np.copysign(0.5, x)),
+        "math.sqrt": np.sqrt,
+        "math.isnan": np.isnan,
+        "math.isinf": np.isinf,
+        "math.isfinite": np.isfinite,
+    }
+    check_all(exg, references, {"a": a})
+
+
+# op: reference, range of the argument
+FUNCTIONS = {
+    "acos": (np.arccos, -1, 1),
+    "acosh": (np.arccosh, 1.1, 100),
+    "asin": (np.arcsin, -1, 1),
+    "asinh": (np.arcsinh, -10, 10),
+    "atan": (np.arctan, -10, 10),
+    "atanh": (np.arctanh, -0.9, 0.9),
+    "cbrt": (np.cbrt, -100, 100),
+    "cos": (np.cos, -10, 10),
+    "cosh": (np.cosh, -10, 10),
+    "erf": (erf, -5, 5),
+    "erfc": (lambda x: 1 - erf(x), -3, 3),
+    "exp": (np.exp, -30, 30),
+    "exp2": (np.exp2, -30, 30),
+    "expm1": (np.expm1, -2, 2),
+    "log": (np.log, 0.01, 100),
+    "log10": (np.log10, 0.01, 100),
+    "log1p": (np.log1p, -0.9, 2),
+    "log2": (np.log2, 0.01, 100),
+    "rsqrt": (lambda x: 1 / np.sqrt(x), 0.01, 100),
+    "sin": (np.sin, -10, 10),
+    "sinh": (np.sinh, -10, 10),
+    "tan": (np.tan, -1.5, 1.5),
+    "tanh": (np.tanh, -10, 10),
+}
+
+
+@pytest.mark.parametrize("element", RTOL)
+@pytest.mark.parametrize("op", FUNCTIONS)
+def test_function(exg, draw, op, element):
+    reference, low, high = FUNCTIONS[op]
+    x, tolerance = draw.between(low, high, (333,), element), RTOL[element]
+    expected = reference(widen(x)).astype(x.dtype)
+    exg.check_body(f"%r = math.{op} %x : !x", {"x": x}, {"r": expected}, rtol=tolerance, atol=tolerance)
+
+
+@pytest.mark.parametrize("element", RTOL)
+def test_functions_of_two_arguments(exg, draw, element):
+    """Half the exponents are whole, so that negative bases have powers too."""
+    a, b = draw.between(-4, 4, (333,), element), draw.between(-3, 3, (333,), element)
+    b[::2] = np.rint(b[::2])
+    check_all(exg, {"math.powf": np.power, "math.atan2": np.arctan2}, {"a": a, "b": b}, rtol=5 * RTOL[element])
+
+
+def test_integer_exponents(exg, draw):
+    x, n = draw.between(-3, 3, (333,)), draw.whole((333,), "i32")
+    exg.check_body("%r = math.fpowi %x, %n : !x, !n", {"x": x, "n": n}, {"r": (x**n).astype(np.float32)}, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("op", "source", "low", "high", "reference"),
+    [
+        ("extsi", "i8", -128, 127, np.int64),
+        ("extsi", "i1", 0, 1, lambda x: -np.int32(x)),
+        ("extui", "i8", -128, 127, lambda x: np.int32(x.view(np.uint8))),
+        ("extui", "i1", 0, 1, np.int8),
+        ("trunci", "i64", -(2**62), 2**62, np.int16),
+        ("trunci", "i32", -9, 9, lambda x: x % 2 == 1),
+        ("sitofp", "i64", -(2**62), 2**62, np.float64),
+        ("uitofp", "i32", -(2**31), 2**31 - 1, lambda x: np.float32(x.view(np.uint32))),
+        ("uitofp", "i1", 0, 1, np.float32),
+        ("fptosi", "f32", -100, 100, np.int32),
+        ("fptosi", "f64", -1e18, 1e18, np.int64),
+        ("fptoui", "f32", 0, 255, lambda x: np.uint8(x).view(np.int8)),
+        ("extf", "f16", -9, 9, np.float64),
+        ("truncf", "f64", -9, 9, np.float32),
+        ("bitcast", "f32", -9, 9, lambda x: x.view(np.int32)),
+    ],
+)
+def test_conversion(exg, draw, op, source, low, high, reference):
+    x = draw.between(low, high, (7, 17), source)
+    exg.check_body(f"%r = arith.{op} %x : !x to !r", {"x": x}, {"r": reference(x)})
+
+
+def test_tensors_of_index(exg, draw):
+    x = draw.any((7, 17), "i32")
+    body = """
+      %indices = arith.index_cast %x : !x to tensor<7x17xindex>
+      %squares = arith.muli %indices, %indices : tensor<7x17xindex>
+      %r = arith.index_cast %squares : tensor<7x17xindex> to !r"""
+    exg.check_body(body, {"x": x}, {"r": widen(x) ** 2})
+
+
+def test_op_with_two_results(exg, draw):
+    a, b = draw.any((333,), "i32"), draw.any((333,), "i32")
+    results = {"low": a * b, "high": np.int32(widen(a) * b >> 32)}
+    exg.check_body("%low, %high = arith.mulsi_extended %a, %b : !a", {"a": a, "b": b}, results)
+
+
+@pytest.mark.parametrize("flag", [False, True])
+def test_select_by_a_mask_and_by_a_scalar(exg, draw, flag):
+    mask, a, b = draw.any((7, 17), "i1"), draw.any((7, 17)), draw.any((7, 17))
+    body = """
+      %mixed = arith.select %mask, %a, %b : !mask, !a
+      %condition = tensor.extract %flag[] : !flag
+      %picked = arith.select %condition, %mixed, %b : !a
+      %r = linalg.add ins(%picked, %a : !a, !a) outs(%picked : !a) -> !a"""
+    mixed = np.where(mask, a, b)
+    operands = {"mask": mask, "flag": np.array(flag), "a": a, "b": b}
+    exg.check_body(body, operands, {"r": (mixed if flag else b) + a, "mixed": mixed}, "--repeat=2")
