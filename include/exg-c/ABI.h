@@ -1,0 +1,50 @@
+/*===- ABI.h - How to call compiled code --------------------------*- C -*-===*\
+|*                                                                            *|
+|* The entry point @NAME is compiled to                                       *|
+|*                                                                            *|
+|*   int32_t exg_entry_NAME(ExgContext *context, void *arena,                 *|
+|*                          void *variables, const void *constants,           *|
+|*                          const void *input0, ..., void *output0, ...);     *|
+|*                                                                            *|
+|* which returns an ExgStatus. The caller owns all memory, and no two buffers *|
+|* may overlap unless both are inputs. docs/abi.md has the details.           *|
+|*                                                                            *|
+\*===----------------------------------------------------------------------===*/
+
+#ifndef EXG_C_ABI_H
+#define EXG_C_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum ExgStatus {
+  ExgStatusValid = 0,
+  /// The call broke the ABI. Nothing was computed.
+  ExgStatusError = 1,
+  /// A run-time condition failed. Outputs and variables are unspecified.
+  ExgStatusUnpredictable = 2,
+} ExgStatus;
+
+typedef void (*ExgTask)(void *closure, int64_t index);
+
+/// What one call needs besides memory. Concurrent calls need one each.
+typedef struct ExgContext {
+  /// Runs `task(closure, i)` for each i in [0, count), in any order or at
+  /// once, and returns when all are done. Code compiled for one thread never
+  /// calls it.
+  void (*parallelFor)(void *pool, ExgTask task, void *closure, int64_t count);
+  /// Passed to `parallelFor`.
+  void *pool;
+  /// Set by each call: null if it was valid, or else a static string with the
+  /// place and cause of the failure.
+  const char *failure;
+} ExgContext;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // EXG_C_ABI_H

@@ -1,0 +1,49 @@
+//===- Base.td - The exg dialect and its op base class -----*- tablegen -*-===//
+
+#ifndef EXG_IR_BASE_TD
+#define EXG_IR_BASE_TD
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Exg_Dialect : Dialect {
+  let name = "exg";
+  let cppNamespace = "::mlir::exg";
+  let summary = "Tensor programs with subgraphs, control flow and state";
+  let description = [{
+    Values are builtin tensors until bufferization and builtin memrefs after
+    it. Ops of linalg, tensor, arith and math are legal inside every region.
+
+    The dialect owns three attributes:
+    - `exg.output`, on an argument: the buffer receives a result.
+    - `exg.unsigned`, on an argument or result: callers see unsigned integers.
+    - `exg.target`, on the module: the machine that passes decide for.
+  }];
+
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
+    static constexpr ::llvm::StringLiteral kOutputAttrName = "exg.output";
+    static constexpr ::llvm::StringLiteral kUnsignedAttrName = "exg.unsigned";
+
+  private:
+    void registerGraphOps();
+    void registerControlFlowOps();
+    void registerStateOps();
+    void registerStatusOps();
+    void registerIndexingOps();
+    void registerKernelOps();
+    void registerMemoryOps();
+
+  public:
+  }];
+}
+
+class Exg_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Exg_Dialect, mnemonic, traits>;
+
+#endif // EXG_IR_BASE_TD

@@ -1,0 +1,15 @@
+set(LLVM_TARGET_DEFINITIONS Dialect.td)
+mlir_tablegen(Dialect.h.inc -gen-dialect-decls -dialect=exg)
+mlir_tablegen(Dialect.cpp.inc -gen-dialect-defs -dialect=exg)
+mlir_tablegen(Types.h.inc -gen-typedef-decls -typedefs-dialect=exg)
+mlir_tablegen(Types.cpp.inc -gen-typedef-defs -typedefs-dialect=exg)
+mlir_tablegen(Attributes.h.inc -gen-attrdef-decls -attrdefs-dialect=exg)
+mlir_tablegen(Attributes.cpp.inc -gen-attrdef-defs -attrdefs-dialect=exg)
+
+foreach(family Graph ControlFlow State Status Indexing Kernel Memory)
+  set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
+  mlir_tablegen(${family}Ops.h.inc -gen-op-decls)
+  mlir_tablegen(${family}Ops.cpp.inc -gen-op-defs)
+endforeach()
+
+exg_finish_tablegen(ExgIRIncGen)

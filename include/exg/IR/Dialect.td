@@ -1,0 +1,54 @@
+//===- Dialect.td - Types and attributes of exg ------------*- tablegen -*-===//
+
+#ifndef EXG_IR_DIALECT_TD
+#define EXG_IR_DIALECT_TD
+
+include "exg/IR/Base.td"
+include "mlir/IR/AttrTypeBase.td"
+
+def Exg_ArenaType : TypeDef<Exg_Dialect, "Arena"> {
+  let mnemonic = "arena";
+  let summary = "A block of scratch memory of a known size";
+  let description = [{
+    Constraints:
+    - (C1) The size, in bytes, is not negative.
+  }];
+  let parameters = (ins "int64_t":$size);
+  let assemblyFormat = "`<` $size `>`";
+  let genVerifyDecl = 1;
+}
+
+def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
+  let mnemonic = "target";
+  let summary = "The machine that a module is compiled for";
+  let description = [{
+    `triple`, `cpu` and `features` are LLVM's. `threads` is the most threads
+    that one call uses.
+
+    Constraints:
+    - (C1) `threads` lies in [1, 1024].
+
+    Example:
+
+        #exg.target<triple = "x86_64-linux-gnu", cpu = "znver3",
+                    features = "+avx2,+fma", threads = 2>
+  }];
+  let parameters = (ins
+    StringRefParameter<"target triple", [{""}]>:$triple,
+    StringRefParameter<"processor name", [{""}]>:$cpu,
+    StringRefParameter<"feature list", [{""}]>:$features,
+    DefaultValuedParameter<"int64_t", "1">:$threads);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+
+  let extraClassDeclaration = [{
+    /// Returns the target of the module around `op`, or a generic one.
+    static TargetAttr lookup(::mlir::Operation *op);
+
+    /// Returns the size of one vector register in bytes.
+    int64_t getVectorBytes() const;
+    int64_t getNumVectorRegisters() const;
+  }];
+}
+
+#endif // EXG_IR_DIALECT_TD

@@ -1,0 +1,71 @@
+//===- KernelOps.td - The unit of execution ----------------*- tablegen -*-===//
+
+#ifndef EXG_IR_KERNELOPS_TD
+#define EXG_IR_KERNELOPS_TD
+
+include "exg/IR/Base.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
+
+def Exg_KernelOp : Exg_Op<"kernel", [
+    AttrSizedOperandSegments,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    DestinationStyleOpInterface, IsolatedFromAbove, SingleBlock]> {
+  let summary = "One fused computation with explicit operands";
+  let description = [{
+    A kernel reads its inputs and overwrites all of its outputs, whose old
+    contents it never reads. To work on a part of a tensor, it takes a view.
+
+    The body has one of two forms. In *value form* it takes the inputs, as
+    tensors, and yields a tensor for each output. It keeps that form when the
+    operands become buffers. In *buffer form*, which code generation leaves, it
+    takes the inputs and the outputs as they are and yields nothing.
+
+    `in_place` lists the inputs of which only the element being computed is
+    read. An output may share its buffer with one of them.
+
+    A kernel that only moves data carries the reason in `copy`, and is reported
+    among the program's copies.
+
+    Constraints:
+    - (C1) There is an output, and the body ends in `exg.yield`.
+    - (C2) The body's arguments are those of its form.
+    - (C3) A body in value form yields the outputs' types, as tensors.
+    - (C4) Each entry of `in_place` is the position of an input that has the
+      shape and element type of an output.
+
+    Example:
+
+        %y = exg.kernel ins(%x : tensor<4xf32>) outs(%empty : tensor<4xf32>)
+            in_place [0] {
+        ^bb0(%a: tensor<4xf32>):
+          %e = math.exp %a : tensor<4xf32>
+          exg.yield %e : tensor<4xf32>
+        } -> tensor<4xf32>
+  }];
+  let arguments = (ins
+    Variadic<AnyType>:$inputs,
+    Variadic<AnyTypeOf<[AnyRankedTensor, AnyMemRef]>>:$outputs,
+    DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$in_place,
+    OptionalAttr<StrAttr>:$copy_reason);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+
+  let assemblyFormat = [{
+    (`ins` `(` $inputs^ `:` type($inputs) `)`)?
+    `outs` `(` $outputs `:` type($outputs) `)`
+    oilist(`in_place` $in_place | `copy` $copy_reason)
+    attr-dict-with-keyword $bodyRegion (`->` type($results)^)?
+  }];
+  let hasRegionVerifier = 1;
+
+  let extraClassDeclaration = [{
+    ::mlir::MutableOperandRange getDpsInitsMutable() {
+      return getOutputsMutable();
+    }
+    bool hasValueForm() {
+      return getBody()->getTerminator()->getNumOperands() != 0;
+    }
+  }];
+}
+
+#endif // EXG_IR_KERNELOPS_TD

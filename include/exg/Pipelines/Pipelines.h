@@ -1,0 +1,51 @@
+//===- Pipelines.h - The named pipelines, and registration ------*- C++ -*-===//
+
+#ifndef EXG_PIPELINES_PIPELINES_H
+#define EXG_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::exg {
+
+/// The options of `exg-to-plan` and `exg-to-llvm`.
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> entry{*this, "entry",
+                            llvm::cl::desc("Keep only this entry point")};
+  ListOption<std::string> shapes{
+      *this, "shapes",
+      llvm::cl::desc("Shapes of the entry's arguments, each as INDEX:2x3x4")};
+  Option<std::string> cpu{
+      *this, "cpu", llvm::cl::desc("'host' for this machine, or 'generic'")};
+  Option<unsigned> threads{
+      *this, "threads", llvm::cl::desc("The most threads that one call uses")};
+  Option<int64_t> maxIterations{
+      *this, "max-iterations", llvm::cl::init(-1),
+      llvm::cl::desc("Make a loop with more trips unpredictable")};
+  Option<uint64_t> scratchBudget{
+      *this, "scratch-budget", llvm::cl::init(UINT64_MAX),
+      llvm::cl::desc("The extra bytes of arena that speed may cost")};
+  Option<uint64_t> memoryLimit{
+      *this, "memory-limit", llvm::cl::init(UINT64_MAX),
+      llvm::cl::desc("Fail if the arena would be larger")};
+  Option<std::string> report{
+      *this, "report", llvm::cl::desc("Write the JSON report to this file")};
+};
+
+/// `exg-to-plan`: every phase but Generate and Lower.
+void buildPlanPipeline(OpPassManager &manager, const PipelineOptions &options);
+
+/// The two halves of `exg-to-llvm`: up to the plan, and from there on.
+void buildCpuPlanPipeline(OpPassManager &manager,
+                          const PipelineOptions &options);
+void buildCpuLoweringPipeline(OpPassManager &manager);
+
+/// Adds exg, and all upstream dialects with their interfaces.
+void registerDialects(DialectRegistry &registry);
+
+/// Registers the passes and pipelines of exg by name.
+void registerPasses();
+
+} // namespace mlir::exg
+
+#endif // EXG_PIPELINES_PIPELINES_H

@@ -1,0 +1,3 @@
+set(LLVM_TARGET_DEFINITIONS Passes.td)
+mlir_tablegen(Passes.h.inc -gen-pass-decls -name ExgTransforms)
+exg_finish_tablegen(ExgTransformsIncGen)

@@ -1,0 +1,17 @@
+//===- Passes.h - The phases between import and lowering --------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_PASSES_H
+#define EXG_TRANSFORMS_PASSES_H
+
+#include "exg/IR/Ops.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::exg {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "exg/Transforms/Passes.h.inc"
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_PASSES_H

@@ -1,0 +1,166 @@
+//===- Passes.td - The phases between import and lowering --*- tablegen -*-===//
+
+#ifndef EXG_TRANSFORMS_PASSES_TD
+#define EXG_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SetTargetPass : Pass<"exg-set-target", "::mlir::ModuleOp"> {
+  let summary = "Records the machine that later passes decide for";
+  let description = [{
+    Sets the module's `exg.target`. What no option gives stays as it was; a
+    module without a target is compiled for a generic CPU and one thread.
+  }];
+  let options = [
+    Option<"cpu", "cpu", "std::string", "",
+           "'host' for this machine, or 'generic'">,
+    Option<"threads", "threads", "unsigned", "0",
+           "The most threads that one call uses">
+  ];
+  let dependentDialects = ["::mlir::exg::ExgDialect"];
+}
+
+def LimitIterationsPass : Pass<"exg-limit-iterations", "::mlir::ModuleOp"> {
+  let summary = "Makes a loop that runs too long unpredictable";
+  let description = [{
+    Gives every loop a trip counter, and an `exg.require` that fails when one
+    run of the loop starts more than `limit` trips.
+  }];
+  let options = [
+    Option<"limit", "limit", "int64_t", "1000000", "The most trips of a loop">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ExpandSequencesPass : Pass<"exg-expand-sequences", "::mlir::ModuleOp"> {
+  let summary = "Replaces high-level ops by sequences of a few basic ones";
+  let description = [{
+    Afterwards all arithmetic on tensors is in `linalg.generic`. The only other
+    ops on tensors are constants, `tensor.empty`, reshapes, slices, single
+    elements and uniform pads.
+
+    A gather becomes a generic. A scatter becomes a loop that inserts one slice
+    a trip, so that it costs no more than the slices it changes.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
+def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
+  let summary = "Clamps and checks run-time indices and divisors";
+  let description = [{
+    An index that may be out of bounds, or a division that may trap, gets both
+    an `exg.require`, which reports it, and a clamp, which keeps the op safe
+    wherever it is moved. A requirement in the body of a `linalg.generic`
+    becomes a reduction ahead of it, so that kernels stay pure.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def SimplifyPass : Pass<"exg-simplify", "::mlir::ModuleOp"> {
+  let summary = "Canonicalizes, and turns counters into scalars";
+  let description = [{
+    Besides canonicalization and CSE:
+    - One-element integer tensors that a loop carries, or that steer structure,
+      become scalars.
+    - Transposes and broadcasts fold into the indexing maps of their readers.
+    - Work on empty tensors disappears.
+    - Loop-invariant scalars and views, which cost no memory, are hoisted.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
+def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
+  let summary = "Packs the weights of matrix products and convolutions";
+  let description = [{
+    Stores weights as panels, each as wide as the target's register tile and in
+    the order that the reduction reads it. Constants are packed now, also those
+    that reach a subgraph as call operands. Other weights are packed at run
+    time, outside the loops that do not change them, if enough rows reuse them
+    and `scratch-budget` allows.
+  }];
+  let options = [
+    Option<"scratchBudget", "scratch-budget", "uint64_t", "UINT64_MAX",
+           "The bytes that all run-time packing together may take">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def FusePass : Pass<"exg-fuse", "::mlir::ModuleOp"> {
+  let summary = "Groups all arithmetic on tensors into kernels";
+  let description = [{
+    A producer joins the kernel of its readers if no element is then computed
+    more often. A kernel holds at most one reduction, with the ops that feed it
+    and those that follow it. Fills, broadcasts and pads are repeated in every
+    kernel that reads them.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def SchedulePass : Pass<"exg-schedule", "::mlir::exg::GraphOp"> {
+  let summary = "Orders each block for low peak memory";
+  let description = [{
+    Works on tensors. Effects keep their order, and a read stays ahead of an op
+    that could update the tensor in place. A block changes only if its peak
+    falls.
+  }];
+}
+
+def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Gives every tensor a buffer, and every copy a reason";
+  let description = [{
+    An op updates a tensor in place if the buffer is writable and neither the
+    tensor nor a view of it is used again. Each loop carry keeps one buffer.
+    Results become `exg.output` arguments; constants and variables become
+    `memref.global`s. No buffer passes through a terminator.
+
+    Then a producer writes straight to where its result would be copied, and a
+    kernel overwrites an input that dies with it. What is left to copy is an
+    `exg.copy`.
+
+    Ops of other dialects take part through `BufferizableOpInterface`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect", "::mlir::exg::ExgDialect",
+    "::mlir::memref::MemRefDialect"];
+}
+
+def PlanMemoryPass : Pass<"exg-plan-memory", "::mlir::ModuleOp"> {
+  let summary = "Places every allocation in an arena";
+  let description = [{
+    Replaces the `memref.alloc`s of each graph by slots of its arena, and gives
+    each call a slot as the frame of its callee. An allocation that has no
+    static size or that escapes stays on the heap, with a remark.
+
+    The checks of `exg-verify-plan` always run on the result.
+  }];
+  let options = [
+    Option<"memoryLimit", "memory-limit", "uint64_t", "UINT64_MAX",
+           "Fail if an entry point needs a larger arena">,
+    Option<"reportPath", "report", "std::string", "",
+           "Write the JSON report to this file">
+  ];
+  let dependentDialects = [
+    "::mlir::exg::ExgDialect", "::mlir::memref::MemRefDialect"];
+}
+
+def VerifyPlanPass : Pass<"exg-verify-plan", "::mlir::ModuleOp"> {
+  let summary = "Checks that slots which are live together do not overlap";
+  let description = [{
+    Derives lifetimes from the planned IR, without the planner's analyses. Also
+    checks that each frame is aligned and holds its callee's arena.
+  }];
+}
+
+#endif // EXG_TRANSFORMS_PASSES_TD

@@ -1,0 +1,14 @@
+add_exg_library(ExgIR
+  Carries.cpp
+  ControlFlowOps.cpp
+  Dialect.cpp
+  GraphOps.cpp
+  IndexingOps.cpp
+  KernelOps.cpp
+  Locations.cpp
+  MemoryOps.cpp
+  Signatures.cpp
+  Sizes.cpp
+  StateOps.cpp
+  StatusOps.cpp
+)

@@ -1,0 +1,16 @@
+//===- Locations.h - Locations as short text --------------------*- C++ -*-===//
+
+#ifndef EXG_IR_LOCATIONS_H
+#define EXG_IR_LOCATIONS_H
+
+#include "mlir/IR/Location.h"
+
+namespace mlir::exg {
+
+/// Returns `loc` as "file:line:column", or as its name, for reports and
+/// run-time messages.
+std::string describeLocation(Location loc);
+
+} // namespace mlir::exg
+
+#endif // EXG_IR_LOCATIONS_H

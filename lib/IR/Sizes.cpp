@@ -1,0 +1,41 @@
+//===- Sizes.cpp - How many bytes a value occupies ------------------------===//
+
+#include "IR/Sizes.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+
+bool exg::isStorableElement(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return integer.getWidth() >= 1 && integer.getWidth() <= 64;
+  return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
+      type);
+}
+
+int64_t exg::getElementBytes(Type type) {
+  if (type.isIndex())
+    return IndexType::kInternalStorageBitWidth / 8;
+  return llvm::PowerOf2Ceil(llvm::divideCeil(type.getIntOrFloatBitWidth(), 8));
+}
+
+bool exg::hasByteSize(ShapedType type) {
+  if (!type.hasStaticShape() || !isStorableElement(type.getElementType()))
+    return false;
+  // An empty dimension counts as one, since the strides must not overflow.
+  uint64_t bytes = getElementBytes(type.getElementType());
+  for (int64_t extent : type.getShape())
+    bytes =
+        llvm::SaturatingMultiply<uint64_t>(bytes, std::max<int64_t>(extent, 1));
+  return bytes <= kMaxBufferBytes;
+}
+
+int64_t exg::getByteSize(Type type) {
+  auto shaped = cast<ShapedType>(type);
+  assert(hasByteSize(shaped) && "the type has no size");
+  return shaped.getNumElements() * getElementBytes(shaped.getElementType());
+}
+
+int64_t exg::getAlignment(int64_t bytes) {
+  return std::clamp<int64_t>(llvm::PowerOf2Ceil(bytes), 1, kStorageAlignment);
+}
