@@ -1,0 +1,35 @@
+//===- Calls.h - Which graph calls which ------------------------*- C++ -*-===//
+
+#ifndef EXG_ANALYSIS_CALLS_H
+#define EXG_ANALYSIS_CALLS_H
+
+#include "exg/IR/Ops.h"
+
+namespace mlir::exg {
+
+/// The calls of a module. They form no cycle, since a recursive program has no
+/// static memory need.
+class Calls {
+public:
+  /// Fails, with a diagnostic, on recursion.
+  static FailureOr<Calls> analyze(ModuleOp module);
+
+  /// Returns every graph, each after all that it calls.
+  ArrayRef<GraphOp> getCalleesFirst() const { return order; }
+  GraphOp getCallee(CallOp call) const {
+    return graphs.lookup(call.getCalleeAttr().getAttr());
+  }
+  /// Returns the calls of `graph` as they were when analyzed.
+  SmallVector<CallOp> getCallsOf(GraphOp graph) const {
+    return callsOf.lookup(graph);
+  }
+
+private:
+  DenseMap<StringAttr, GraphOp> graphs;
+  DenseMap<Operation *, SmallVector<CallOp>> callsOf;
+  SmallVector<GraphOp> order;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_ANALYSIS_CALLS_H

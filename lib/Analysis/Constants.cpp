@@ -1,0 +1,58 @@
+//===- Constants.cpp - The bytes of a constant ----------------------------===//
+
+#include "Analysis/Constants.h"
+
+#include "IR/Sizes.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+using namespace mlir;
+
+bool exg::hasBytes(ElementsAttr value) {
+  if (!hasByteSize(value.getShapedType()))
+    return false;
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
+    return static_cast<int64_t>(resource.getData().size()) ==
+           getByteSize(value.getType());
+  return isa<DenseIntOrFPElementsAttr>(value);
+}
+
+ArrayRef<char> exg::getBytes(ElementsAttr value,
+                             SmallVectorImpl<char> &scratch) {
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
+    return resource.getData();
+
+  auto dense = cast<DenseElementsAttr>(value);
+  Type element = dense.getElementType();
+  int64_t elementBytes = getElementBytes(element);
+  bool isPadded = element.isInteger() &&
+                  element.getIntOrFloatBitWidth() != 8 * elementBytes;
+  if (!isPadded && !dense.isSplat())
+    return dense.getRawData();
+
+  scratch.assign(getByteSize(dense.getType()), 0);
+  auto *next = reinterpret_cast<uint8_t *>(scratch.data());
+  if (isPadded) {
+    for (const APInt &bits : dense.getValues<APInt>()) {
+      unsigned width = 8 * elementBytes;
+      llvm::StoreIntToMemory(element.isInteger(1) ? bits.zext(width)
+                                                  : bits.sext(width),
+                             next, elementBytes);
+      next += elementBytes;
+    }
+  } else {
+    for (int64_t i = 0, count = dense.size(); i < count; ++i)
+      next = llvm::copy(dense.getRawData(), next);
+  }
+  return scratch;
+}
+
+ElementsAttr
+exg::createResource(ShapedType type, StringRef name,
+                    function_ref<void(MutableArrayRef<char>)> fill) {
+  AsmResourceBlob blob =
+      HeapAsmResourceBlob::allocate(getByteSize(type), kStorageAlignment);
+  llvm::fill(blob.getMutableData(), 0);
+  fill(blob.getMutableData());
+  return DenseResourceElementsAttr::get(type, name, std::move(blob));
+}

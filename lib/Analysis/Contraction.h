@@ -1,0 +1,47 @@
+//===- Contraction.h - Reductions that are matrix products ------*- C++ -*-===//
+//
+// Layout assignment and code generation both ask here, so the panels that the
+// one packs are as wide as the register tiles of the other.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef EXG_ANALYSIS_CONTRACTION_H
+#define EXG_ANALYSIS_CONTRACTION_H
+
+#include "exg/IR/Dialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::exg {
+
+/// The block of results that a matrix product accumulates in registers.
+struct RegisterTile {
+  int64_t rows;
+  int64_t columns;
+};
+
+/// A reduction seen as `result[row, column] += f(data[row, k], weights[k,
+/// column])`, where rows and `k` may span several loops. Matrix products,
+/// matrix-vector products and convolutions all have this form.
+struct Contraction {
+  /// Returns the reading of `op` that suits vectors along the columns best.
+  static std::optional<Contraction> find(linalg::GenericOp op,
+                                         TargetAttr target);
+
+  /// Whether neighbouring columns of the weights are neighbours in memory.
+  bool hasContiguousColumns() const;
+  /// Whether the weights are stored as panels of columns.
+  bool isPacked() const;
+
+  OpOperand *weights;
+  AffineMap weightsMap;
+  unsigned columnLoop;
+  /// The parallel loops that the weights do not depend on.
+  SmallVector<unsigned> rowLoops;
+  int64_t columns;
+  int64_t rows;
+  RegisterTile tile;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_ANALYSIS_CONTRACTION_H

@@ -1,0 +1,210 @@
+//===- Indexing.cpp - Which elements an op reads --------------------------===//
+
+#include "Analysis/Indexing.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+//===----------------------------------------------------------------------===//
+// LoopNest
+//===----------------------------------------------------------------------===//
+
+std::optional<LoopNest> LoopNest::get(Operation *op) {
+  auto generic = dyn_cast_if_present<linalg::GenericOp>(op);
+  if (!generic || generic.getNumResults() == 0 || generic.hasDynamicShape())
+    return std::nullopt;
+
+  LoopNest nest;
+  nest.extents = generic.getStaticLoopRanges();
+  nest.resultMap = generic.getIndexingMapMatchingResult(op->getResult(0));
+  if (!selectsDims(nest.resultMap))
+    return std::nullopt;
+  SmallVector<int64_t> covered;
+  for (AffineExpr index : nest.resultMap.getResults()) {
+    auto loop = dyn_cast<AffineDimExpr>(index);
+    covered.push_back(loop ? nest.extents[loop.getPosition()] : 1);
+  }
+  for (OpResult result : op->getResults())
+    if (generic.getIndexingMapMatchingResult(result) != nest.resultMap ||
+        cast<ShapedType>(result.getType()).getShape() != ArrayRef(covered))
+      return std::nullopt;
+
+  for (auto [loop, extent] : llvm::enumerate(nest.extents))
+    if (extent != 1 && !nest.resultMap.isFunctionOfDim(loop))
+      nest.reductionLoops.push_back(loop);
+  return nest;
+}
+
+AffineMap LoopNest::getLoopsAt(AffineMap resultAccess) const {
+  MLIRContext *context = resultMap.getContext();
+  SmallVector<AffineExpr> loops(extents.size(),
+                                getAffineConstantExpr(0, context));
+  for (auto [index, value] :
+       llvm::zip_equal(resultMap.getResults(), resultAccess.getResults()))
+    if (auto loop = dyn_cast<AffineDimExpr>(index))
+      loops[loop.getPosition()] = value;
+  unsigned numDims = resultAccess.getNumDims();
+  for (unsigned loop : reductionLoops)
+    loops[loop] = getAffineDimExpr(numDims++, context);
+  return AffineMap::get(numDims, 0, loops, context);
+}
+
+//===----------------------------------------------------------------------===//
+// Kinds of op
+//===----------------------------------------------------------------------===//
+
+bool exg::isElementwise(Operation *op) {
+  std::optional<LoopNest> nest = LoopNest::get(op);
+  return nest && !nest->isReduction() && op->getNumResults() == 1;
+}
+
+/// Whether `op` merges only dimensions of size one into others. Undoing any
+/// other merge takes a division.
+static bool dropsOnlyUnitDims(tensor::CollapseShapeOp op) {
+  ArrayRef<int64_t> shape = op.getSrcType().getShape();
+  return llvm::all_of(op.getReassociationIndices(), [&](const auto &group) {
+    return llvm::count_if(group, [&](int64_t d) { return shape[d] != 1; }) <= 1;
+  });
+}
+
+bool exg::isLinearView(Operation *op) {
+  // Any further operand is a run-time offset or size.
+  if (op->getNumOperands() != 1)
+    return false;
+  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op))
+    return collapse.getSrcType().hasStaticShape() &&
+           dropsOnlyUnitDims(collapse);
+  return isa<tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op);
+}
+
+bool exg::isUniformPad(Operation *op) {
+  auto pad = dyn_cast<tensor::PadOp>(op);
+  return pad && op->getNumOperands() == 1 && pad.getConstantPaddingValue() &&
+         pad.getSourceType().hasStaticShape();
+}
+
+bool exg::isUniformTensor(Operation *op) {
+  SplatElementsAttr splat;
+  return isa<tensor::EmptyOp>(op) || matchPattern(op, m_Constant(&splat));
+}
+
+static Value getYielded(linalg::GenericOp op) {
+  return op.getBody()->getTerminator()->getOperand(0);
+}
+
+OpOperand *exg::getForwardedInput(Operation *op) {
+  if (!isElementwise(op))
+    return nullptr;
+  auto generic = cast<linalg::GenericOp>(op);
+  for (OpOperand *input : generic.getDpsInputOperands())
+    if (generic.getMatchingBlockArgument(input) == getYielded(generic))
+      return input;
+  return nullptr;
+}
+
+Value exg::getFillValue(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (!isElementwise(op))
+    return nullptr;
+  if (OpOperand *input = getForwardedInput(op))
+    return isa<ShapedType>(input->get().getType()) ? nullptr : input->get();
+  Value yielded = getYielded(cast<linalg::GenericOp>(op));
+  return yielded.getParentRegion() == &op->getRegion(0) ? nullptr : yielded;
+}
+
+bool exg::readsElements(OpOperand &operand) {
+  if (!isa<TensorType>(operand.get().getType()))
+    return false;
+  auto generic = dyn_cast<linalg::GenericOp>(operand.getOwner());
+  if (!generic || generic.payloadUsesValueFromOperand(&operand))
+    return true;
+  // A reduction starts from its init even if no trip looks at it.
+  return generic.isDpsInit(&operand) && LoopNest::get(generic)->isReduction();
+}
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+using Indices = SmallVector<AffineExpr>;
+
+static Indices getSourceIndices(tensor::ExtractSliceOp op,
+                                ArrayRef<AffineExpr> result, AffineExpr zero) {
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  Indices source;
+  for (auto [dim, offset, stride] :
+       llvm::enumerate(op.getStaticOffsets(), op.getStaticStrides()))
+    source.push_back((dropped[dim] ? zero : result.consume_front()) * stride +
+                     offset);
+  return source;
+}
+
+static Indices getSourceIndices(tensor::ExpandShapeOp op,
+                                ArrayRef<AffineExpr> result, AffineExpr zero) {
+  Indices source;
+  for (const ReassociationIndices &group : op.getReassociationIndices()) {
+    AffineExpr &index = source.emplace_back(zero);
+    for (int64_t dim : group)
+      index = index * op.getResultType().getDimSize(dim) + result[dim];
+  }
+  return source;
+}
+
+static Indices getSourceIndices(tensor::CollapseShapeOp op,
+                                ArrayRef<AffineExpr> result, AffineExpr zero) {
+  Indices source(op.getSrcType().getRank(), zero);
+  for (auto [group, index] : llvm::zip(op.getReassociationIndices(), result))
+    for (int64_t dim : group)
+      if (op.getSrcType().getDimSize(dim) != 1)
+        source[dim] = index;
+  return source;
+}
+
+static Indices getSourceIndices(tensor::PadOp op, ArrayRef<AffineExpr> result,
+                                AffineExpr) {
+  Indices source;
+  for (auto [index, low] : llvm::zip_equal(result, op.getStaticLow()))
+    source.push_back(index - low);
+  return source;
+}
+
+AffineMap exg::getAccess(OpOperand &operand, AffineMap resultAccess) {
+  Operation *op = operand.getOwner();
+  if (auto generic = dyn_cast<linalg::GenericOp>(op)) {
+    if (generic.isDpsInit(&operand))
+      return resultAccess;
+    AffineMap loops = LoopNest::get(op)->getLoopsAt(resultAccess);
+    return simplifyAffineMap(
+        generic.getMatchingIndexingMap(&operand).compose(loops));
+  }
+  AffineExpr zero = getAffineConstantExpr(0, op->getContext());
+  Indices source =
+      TypeSwitch<Operation *, Indices>(op)
+          .Case<tensor::ExtractSliceOp, tensor::ExpandShapeOp,
+                tensor::CollapseShapeOp, tensor::PadOp>([&](auto view) {
+            return getSourceIndices(view, resultAccess.getResults(), zero);
+          });
+  return simplifyAffineMap(
+      AffineMap::get(resultAccess.getNumDims(), 0, source, op->getContext()));
+}
+
+bool exg::selectsDims(AffineMap map) {
+  llvm::SmallDenseSet<AffineExpr> seen;
+  return llvm::all_of(map.getResults(), [&](AffineExpr index) {
+    return index == 0 ||
+           (isa<AffineDimExpr>(index) && seen.insert(index).second);
+  });
+}
+
+AffineMap exg::getIdentityAccess(ShapedType type) {
+  MLIRContext *context = type.getContext();
+  Indices indices;
+  for (auto [dim, extent] : llvm::enumerate(type.getShape()))
+    indices.push_back(extent == 1 ? getAffineConstantExpr(0, context)
+                                  : getAffineDimExpr(dim, context));
+  return AffineMap::get(type.getRank(), 0, indices, context);
+}

@@ -1,0 +1,88 @@
+//===- KernelSpace.cpp - The loops of a kernel ----------------------------===//
+
+#include "Analysis/KernelSpace.h"
+
+#include "Analysis/Indexing.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Whether `tensor` can be read at any index without computing anything.
+static bool isAddressable(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  return !op || isUniformTensor(op);
+}
+
+/// Whether single elements of the results of `op` can be computed.
+static bool isComputable(Operation *op) {
+  if (isUniformPad(op))
+    return isAddressable(op->getOperand(0));
+  if (!LoopNest::get(op))
+    return isLinearView(op) || isUniformTensor(op);
+  return !op->walk([](tensor::ExtractOp extract) {
+              return WalkResult(success(isAddressable(extract.getTensor())));
+            }).wasInterrupted();
+}
+
+/// Whether `op` derives a scalar from a tensor, outside any loop.
+static bool isScalarOfTensor(Operation &op) {
+  return llvm::any_of(op.getOperandTypes(), llvm::IsaPred<TensorType>) &&
+         llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+/// Makes `op`, read at `access`, the reduction of `space`.
+static LogicalResult addReduction(KernelSpace &space, linalg::GenericOp op,
+                                  const LoopNest &nest, AffineMap access) {
+  if (space.reduction)
+    return success(space.reduction == op && space.reductionAccess == access);
+  space.reduction = op;
+  space.reductionAccess = access;
+  for (unsigned loop : nest.getReductionLoops())
+    space.extents.push_back(nest.getExtents()[loop]);
+  return success();
+}
+
+std::optional<KernelSpace> KernelSpace::get(KernelOp kernel) {
+  ValueRange results = kernel.getBody()->getTerminator()->getOperands();
+  auto type = cast<ShapedType>(results.front().getType());
+  if (!type.hasStaticShape() ||
+      llvm::any_of(kernel.getBody()->without_terminator(), isScalarOfTensor))
+    return std::nullopt;
+  KernelSpace space;
+  space.extents.assign(type.getShape().begin(), type.getShape().end());
+  space.numParallelDims = type.getRank();
+  space.resultAccess = getIdentityAccess(type);
+
+  SetVector<std::pair<Value, AffineMap>> found;
+  for (Value result : results) {
+    if (cast<ShapedType>(result.getType()).getShape() != type.getShape())
+      return std::nullopt;
+    found.insert({result, space.resultAccess});
+  }
+  for (unsigned next = 0; next < found.size(); ++next) {
+    auto [tensor, map] = found[next];
+    space.accesses.push_back({tensor, map});
+    Operation *op = tensor.getDefiningOp();
+    if (!op)
+      continue;
+    if (!isComputable(op))
+      return std::nullopt;
+    std::optional<LoopNest> nest = LoopNest::get(op);
+    if (nest && nest->isReduction() &&
+        failed(addReduction(space, cast<linalg::GenericOp>(op), *nest, map)))
+      return std::nullopt;
+    for (OpOperand &operand : op->getOpOperands())
+      if (readsElements(operand))
+        found.insert({operand.get(), getAccess(operand, map)});
+  }
+  return space;
+}
+
+bool KernelSpace::isReadInPlace(BlockArgument input) const {
+  return llvm::none_of(input.getUsers(), llvm::IsaPred<tensor::ExtractOp>) &&
+         llvm::all_of(accesses, [&](const TensorAccess &access) {
+           return access.tensor != input || access.map == resultAccess;
+         });
+}

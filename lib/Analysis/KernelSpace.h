@@ -1,0 +1,46 @@
+//===- KernelSpace.h - The loops of a kernel --------------------*- C++ -*-===//
+
+#ifndef EXG_ANALYSIS_KERNELSPACE_H
+#define EXG_ANALYSIS_KERNELSPACE_H
+
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::exg {
+
+/// A tensor of a kernel's body, and where the kernel's loops read it.
+struct TensorAccess {
+  Value tensor;
+  AffineMap map;
+};
+
+/// The one loop nest that computes a kernel: a parallel loop for each dimension
+/// of its results, around the loops of at most one reduction.
+struct KernelSpace {
+  /// Returns nothing if the body of `kernel`, in value form, is not such a
+  /// nest.
+  static std::optional<KernelSpace> get(KernelOp kernel);
+
+  bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }
+  /// Whether `access` happens on every trip of the reduction loops.
+  bool isInReduction(const TensorAccess &access) const {
+    return access.map.getNumDims() > numParallelDims;
+  }
+  /// Whether only the element being computed is read from `input`.
+  bool isReadInPlace(BlockArgument input) const;
+
+  SmallVector<int64_t> extents;
+  unsigned numParallelDims = 0;
+  AffineMap resultAccess;
+
+  /// The reduction, if any, and the access to its results.
+  linalg::GenericOp reduction;
+  AffineMap reductionAccess;
+
+  /// Every distinct access, to inputs and to intermediate tensors.
+  SmallVector<TensorAccess> accesses;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_ANALYSIS_KERNELSPACE_H

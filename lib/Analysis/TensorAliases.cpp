@@ -1,0 +1,75 @@
+//===- TensorAliases.cpp - Tensors that will share a buffer ---------------===//
+
+#include "Analysis/TensorAliases.h"
+
+#include "IR/Carries.h"
+#include "exg/IR/Ops.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+TensorAliases::TensorAliases(Operation *graph) {
+  graph->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    record(op);
+    return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+}
+
+void TensorAliases::record(Operation *op) {
+  positions.try_emplace(op, positions.size());
+  bool mayBeView =
+      op->getNumResults() == 1 && op->getNumRegions() == 0 &&
+      llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>) == 1;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<TensorType>(operand.get().getType()))
+      continue;
+    Value origin = getOrigin(operand.get());
+    if (mayBeView && state.bufferizesToAliasOnly(operand))
+      origins[op->getResult(0)] = origin;
+    else
+      uses[origin].push_back(&operand);
+  }
+}
+
+ArrayRef<OpOperand *> TensorAliases::getUses(Value value) const {
+  auto found = uses.find(getOrigin(value));
+  return found == uses.end() ? ArrayRef<OpOperand *>() : found->second;
+}
+
+bool TensorAliases::isOverwritten(OpOperand &operand) const {
+  Operation *op = operand.getOwner();
+  if (auto kernel = dyn_cast<KernelOp>(op))
+    return kernel.isDpsInit(&operand);
+  if (isa_and_present<ExgDialect>(op->getDialect()))
+    return isLoop(op);
+  return state.bufferizesToMemoryWrite(operand);
+}
+
+bool TensorAliases::isRead(OpOperand &operand) const {
+  if (auto kernel = dyn_cast<KernelOp>(operand.getOwner()))
+    return !kernel.isDpsInit(&operand);
+  return state.bufferizesToMemoryRead(operand);
+}
+
+OpOperand *TensorAliases::findUseFrom(Value value, Operation *op,
+                                      OpOperand *except) const {
+  // Whatever a loop does to a tensor from outside, it does again after `op`.
+  // Any region but that of a branch may repeat.
+  Region *home = getOrigin(value).getParentRegion();
+  for (Operation *inner = op; home->isProperAncestor(inner->getParentRegion());
+       inner = inner->getParentOp()) {
+    if (!isa<IfOp>(inner->getParentOp())) {
+      op = inner->getParentOp();
+      except = nullptr;
+    }
+  }
+  for (OpOperand *use : llvm::reverse(getUses(value))) {
+    Operation *user = use->getOwner();
+    if (precedes(user, op))
+      break;
+    if (use != except &&
+        (op->isAncestor(user) || !insideMutuallyExclusiveRegions(user, op)))
+      return use;
+  }
+  return nullptr;
+}

@@ -1,0 +1,29 @@
+add_exg_library(ExgTransforms
+  Bufferize/Bufferize.cpp
+  Bufferize/Coalesce.cpp
+  Bufferize/Copies.cpp
+  Bufferize/InPlace.cpp
+  Bufferize/Rewrite.cpp
+  Expand/ExpandSequences.cpp
+  Expand/GuardOperands.cpp
+  Expand/IndexingExpansions.cpp
+  Expand/UpstreamExpansions.cpp
+  Fuse/Fuse.cpp
+  Fuse/Grouping.cpp
+  Layout/AssignLayouts.cpp
+  Layout/ConstantArguments.cpp
+  Layout/ConstantMoves.cpp
+  LimitIterations.cpp
+  Plan/Checker.cpp
+  Plan/PlanMemory.cpp
+  Plan/Report.cpp
+  Plan/Storage.cpp
+  Schedule/Schedule.cpp
+  SetTarget.cpp
+  Simplify/Scalarize.cpp
+  Simplify/Simplify.cpp
+  Simplify/TensorSimplifications.cpp
+  TensorBuilders.cpp
+
+  LINK ExgAnalysis ExgPlanning
+)

@@ -1,0 +1,146 @@
+//===- IndexingExpansions.cpp - The sequences of gather and scatter -------===//
+
+#include "Transforms/Expand/Expansions.h"
+#include "Transforms/TensorBuilders.h"
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static bool hasStaticOperands(Operation *op) {
+  return llvm::all_of(op->getOperandTypes(), [](Type type) {
+    return cast<ShapedType>(type).hasStaticShape();
+  });
+}
+
+/// Reads `indices[at]` as a position in [0, extent).
+static Value buildPosition(OpBuilder &builder, Location loc, Value indices,
+                           ValueRange at, int64_t extent) {
+  Value position = tensor::ExtractOp::create(builder, loc, indices, at);
+  if (!position.getType().isIndex())
+    position = arith::IndexCastOp::create(builder, loc, builder.getIndexType(),
+                                          position);
+  Value last = arith::ConstantIndexOp::create(builder, loc, extent - 1);
+  return arith::MinUIOp::create(builder, loc, position, last);
+}
+
+static LogicalResult expandGather(GatherOp op, PatternRewriter &rewriter) {
+  if (!hasStaticOperands(op))
+    return failure();
+  Location loc = op.getLoc();
+  RankedTensorType source = op.getSource().getType();
+  if (source.getNumElements() == 0) {
+    rewriter.replaceOp(op, buildEmpty(rewriter, loc, op.getType()));
+    return success();
+  }
+
+  size_t axis = op.getAxis(), batchDims = op.getBatchDims();
+  size_t indexDims = op.getIndices().getType().getRank() - batchDims;
+  auto select = [&](OpBuilder &body, ValueRange) -> Value {
+    SmallVector<Value> loops;
+    for (int64_t dim : llvm::seq(op.getType().getRank()))
+      loops.push_back(linalg::IndexOp::create(body, loc, dim));
+
+    SmallVector<Value> at(ArrayRef(loops).take_front(batchDims));
+    llvm::append_range(at, ArrayRef(loops).slice(axis, indexDims));
+    SmallVector<Value> from(ArrayRef(loops).take_front(axis));
+    from.push_back(
+        buildPosition(body, loc, op.getIndices(), at, source.getDimSize(axis)));
+    llvm::append_range(from, ArrayRef(loops).drop_front(axis + indexDims));
+    return tensor::ExtractOp::create(body, loc, op.getSource(), from);
+  };
+  rewriter.replaceOp(op,
+                     buildElementwise(rewriter, loc, op.getType(), {}, select));
+  return success();
+}
+
+namespace {
+/// The offsets and sizes of a slice with unit strides.
+struct Slice {
+  explicit Slice(Builder &builder, RankedTensorType type)
+      : offsets(type.getRank(), builder.getIndexAttr(0)),
+        sizes(getAsIndexOpFoldResult(builder.getContext(), type.getShape())),
+        strides(type.getRank(), builder.getIndexAttr(1)) {}
+
+  /// Narrows the dimensions from `dim` on to one of `positions` each.
+  void narrow(size_t dim, ValueRange positions) {
+    for (Value position : positions) {
+      offsets[dim] = getAsOpFoldResult(position);
+      sizes[dim] = strides[dim];
+      ++dim;
+    }
+  }
+
+  SmallVector<OpFoldResult> offsets, sizes, strides;
+};
+} // namespace
+
+/// Builds the update of `dest` for the one index at `at`.
+static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
+                         ValueRange at) {
+  Location loc = op.getLoc();
+  size_t axis = op.getAxis(), batchDims = op.getBatchDims();
+  RankedTensorType type = op.getType();
+
+  Slice from(builder, op.getUpdates().getType()), to(builder, type);
+  from.narrow(0, at.take_front(batchDims));
+  from.narrow(axis, at.drop_front(batchDims));
+  to.narrow(0, at.take_front(batchDims));
+  to.narrow(axis, buildPosition(builder, loc, op.getIndices(), at,
+                                type.getDimSize(axis)));
+
+  SmallVector<int64_t> shape(
+      type.getShape().slice(batchDims, axis - batchDims));
+  llvm::append_range(shape, type.getShape().drop_front(axis + 1));
+  Value update = tensor::ExtractSliceOp::create(builder, loc, type.clone(shape),
+                                                op.getUpdates(), from.offsets,
+                                                from.sizes, from.strides);
+  return tensor::InsertSliceOp::create(builder, loc, update, dest, to.offsets,
+                                       to.sizes, to.strides);
+}
+
+/// Builds the updates for all indices whose leading coordinates are `at`.
+static Value buildUpdates(OpBuilder &builder, ScatterOp op, Value dest,
+                          SmallVector<Value> at) {
+  ArrayRef<int64_t> extents = op.getIndices().getType().getShape();
+  if (at.size() == extents.size())
+    return buildUpdate(builder, op, dest, at);
+
+  Location loc = op.getLoc();
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(builder, loc, value);
+  };
+  int64_t extent = extents[at.size()];
+  Value zero = constant(0);
+  if (extent == 1) {
+    at.push_back(zero);
+    return buildUpdates(builder, op, dest, at);
+  }
+
+  Value end = constant(extent), one = constant(1);
+  auto loop = ForOp::create(builder, loc, dest.getType(), zero, end, one, dest);
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body = builder.createBlock(
+      &loop.getBodyRegion(), {}, {zero.getType(), dest.getType()}, {loc, loc});
+  at.push_back(loop.getCounter());
+  YieldOp::create(builder, loc,
+                  buildUpdates(builder, op, body->getArgument(1), at));
+  return loop.getResult(0);
+}
+
+static LogicalResult expandScatter(ScatterOp op, PatternRewriter &rewriter) {
+  if (!hasStaticOperands(op))
+    return failure();
+  Value result = op.getDest();
+  if (op.getType().getNumElements() &&
+      op.getUpdates().getType().getNumElements())
+    result = buildUpdates(rewriter, op, result, {});
+  rewriter.replaceOp(op, result);
+  return success();
+}
+
+void exg::populateIndexingExpansions(RewritePatternSet &patterns) {
+  patterns.add(expandGather).add(expandScatter);
+}

@@ -1,0 +1,113 @@
+//===- UpstreamExpansions.cpp - The sequences of upstream's tensor ops ----===//
+
+#include "Transforms/Expand/Expansions.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/Transforms/Transforms.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static LogicalResult expandAggregate(linalg::SoftmaxOp op,
+                                     PatternRewriter &rewriter) {
+  if (!op.hasPureTensorSemantics())
+    return failure();
+  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+  if (failed(results))
+    return failure();
+  rewriter.replaceOp(op, *results);
+  return success();
+}
+
+static LogicalResult expandPack(linalg::PackOp op, PatternRewriter &rewriter) {
+  FailureOr<linalg::LowerPackResult> steps =
+      linalg::lowerPack(rewriter, op, /*lowerPadLikeWithInsertSlice=*/false);
+  if (failed(steps))
+    return failure();
+  rewriter.setInsertionPoint(steps->transposeOp);
+  return linalg::generalizeNamedOp(rewriter, steps->transposeOp);
+}
+
+static LogicalResult expandUnpack(linalg::UnPackOp op,
+                                  PatternRewriter &rewriter) {
+  return linalg::lowerUnPack(rewriter, op,
+                             /*lowerUnpadLikeWithExtractSlice=*/false);
+}
+
+static LogicalResult expandGenerate(tensor::GenerateOp op,
+                                    PatternRewriter &rewriter) {
+  return linalg::rewriteInDestinationPassingStyle(rewriter, op);
+}
+
+static LogicalResult expandVaryingPad(tensor::PadOp op,
+                                      PatternRewriter &rewriter) {
+  if (op.getConstantPaddingValue())
+    return failure();
+  op.setNofold(false);
+  return linalg::rewriteInDestinationPassingStyle(rewriter, op);
+}
+
+/// Expands an op whose only operand is the value of all elements.
+template <typename Op>
+static LogicalResult expandToFill(Op op, PatternRewriter &rewriter) {
+  if (op->getNumOperands() != 1)
+    return failure();
+  rewriter.replaceOp(
+      op, buildFill(rewriter, op.getLoc(), op.getType(), op->getOperand(0)));
+  return success();
+}
+
+static LogicalResult expandBitcast(tensor::BitcastOp op,
+                                   PatternRewriter &rewriter) {
+  if (!op.getType().hasStaticShape())
+    return failure();
+  auto convert = [&](OpBuilder &body, ValueRange elements) -> Value {
+    return arith::BitcastOp::create(
+        body, op.getLoc(), op.getType().getElementType(), elements.front());
+  };
+  rewriter.replaceOp(op, buildElementwise(rewriter, op.getLoc(), op.getType(),
+                                          op.getSource(), convert));
+  return success();
+}
+
+/// Returns the grouping of all dimensions of `type` into one.
+static SmallVector<ReassociationIndices> groupAllDims(ShapedType type) {
+  return {llvm::to_vector<2>(llvm::seq(type.getRank()))};
+}
+
+static LogicalResult expandReshape(tensor::ReshapeOp op,
+                                   PatternRewriter &rewriter) {
+  TensorType from = op.getSource().getType(), to = op.getType();
+  if (!from.hasStaticShape() || !to.hasStaticShape())
+    return failure();
+  Location loc = op.getLoc();
+  if (from.getNumElements() == 1) {
+    Value element = buildFirstElement(rewriter, loc, op.getSource());
+    rewriter.replaceOp(op, buildFill(rewriter, loc, to, element));
+    return success();
+  }
+  Value flat = rewriter.createOrFold<tensor::CollapseShapeOp>(
+      loc, op.getSource(), groupAllDims(from));
+  rewriter.replaceOpWithNewOp<tensor::ExpandShapeOp>(op, to, flat,
+                                                     groupAllDims(to));
+  return success();
+}
+
+void exg::populatePackExpansion(RewritePatternSet &patterns) {
+  patterns.add(expandPack);
+}
+
+void exg::populateUpstreamExpansions(RewritePatternSet &patterns) {
+  linalg::populateElementwiseToLinalgConversionPatterns(patterns);
+  linalg::populateLinalgNamedOpsGeneralizationPatterns(patterns);
+  tensor::populateDecomposeTensorConcatPatterns(patterns);
+  populatePackExpansion(patterns);
+  patterns.add(expandAggregate)
+      .add(expandUnpack)
+      .add(expandGenerate)
+      .add(expandVaryingPad)
+      .add(expandToFill<tensor::SplatOp>)
+      .add(expandToFill<tensor::FromElementsOp>)
+      .add(expandBitcast)
+      .add(expandReshape);
+}

@@ -1,0 +1,186 @@
+//===- Grouping.cpp - Deciding which ops share a kernel -------------------===//
+//
+// One backward walk. When it reaches an op, all readers have been placed, so it
+// is known which groups demand the op's elements, at which indices, and whether
+// anything needs them in memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Fuse/Grouping.h"
+
+#include "Analysis/Indexing.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Bounds the size of a loop body, and the depth to which its emitter recurses.
+static constexpr size_t kMaxOpsInKernel = 128;
+
+namespace {
+struct Group {
+  /// Consumers first, so the root is in front.
+  SmallVector<Operation *> ops;
+  /// The loops of the root's result, then those of the reduction, if any.
+  SmallVector<int64_t> extents;
+  bool hasReduction = false;
+};
+
+/// For each group that reads a tensor, the distinct accesses.
+using Demands = llvm::SmallMapVector<unsigned, SmallVector<AffineMap, 1>, 1>;
+
+class Grouper {
+public:
+  void place(Operation *op);
+  SmallVector<FusionGroup> takeGroups();
+
+private:
+  bool joinReaders(Operation *op);
+  bool canJoin(Operation *op, const Group &group, AffineMap access) const;
+  void join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses);
+  void startGroup(Operation *root);
+  void needInMemory(ValueRange values) { stored.insert_range(values); }
+
+  SmallVector<Group> groups;
+  DenseMap<Value, Demands> demands;
+  /// The tensors that something reads other than element by element.
+  DenseSet<Value> stored;
+};
+} // namespace
+
+static int64_t countElements(Value value) {
+  auto type = dyn_cast<ShapedType>(value.getType());
+  return type ? type.getNumElements() : 1;
+}
+
+/// Whether `op` only fills or broadcasts, so that repeating it is free.
+static bool isBroadcast(Operation *op) {
+  OpOperand *input = getForwardedInput(op);
+  return getFillValue(op->getResult(0)) ||
+         (input &&
+          countElements(input->get()) < countElements(op->getResult(0)));
+}
+
+static bool needsKernel(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  return isUniformPad(op) || (generic && generic.hasPureTensorSemantics() &&
+                              !generic.hasDynamicShape());
+}
+
+bool Grouper::canJoin(Operation *op, const Group &group,
+                      AffineMap access) const {
+  if (group.ops.size() >= kMaxOpsInKernel)
+    return false;
+  if (isLinearView(op) || isBroadcast(op))
+    return true;
+
+  // Otherwise no element may be computed more often than it was.
+  uint64_t evaluations = 1;
+  for (int64_t extent : ArrayRef(group.extents).take_front(access.getNumDims()))
+    evaluations = llvm::SaturatingMultiply<uint64_t>(evaluations, extent);
+  uint64_t elements = countElements(op->getResult(0));
+  if (evaluations > elements)
+    return false;
+  if (isUniformPad(op))
+    return true;
+  if (op->getBlock() != group.ops.front()->getBlock())
+    return false;
+  return isElementwise(op) || (!group.hasReduction && selectsDims(access) &&
+                               evaluations == elements);
+}
+
+void Grouper::join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses) {
+  Group &group = groups[id];
+  group.ops.push_back(op);
+  if (std::optional<LoopNest> nest = LoopNest::get(op)) {
+    group.hasReduction |= nest->isReduction();
+    for (unsigned loop : nest->getReductionLoops())
+      group.extents.push_back(nest->getExtents()[loop]);
+  }
+  // A pad masks its loads, and a body may extract any element.
+  if (isUniformPad(op))
+    return needInMemory(op->getOperands());
+  visitUsedValuesDefinedAbove(
+      op->getRegions(), [&](OpOperand *use) { needInMemory(use->get()); });
+
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!readsElements(operand))
+      continue;
+    SmallVector<AffineMap, 1> &known = demands[operand.get()][id];
+    for (AffineMap access : accesses)
+      if (AffineMap next = getAccess(operand, access);
+          !llvm::is_contained(known, next))
+        known.push_back(next);
+  }
+}
+
+void Grouper::startGroup(Operation *root) {
+  Group &group = groups.emplace_back();
+  if (isUniformPad(root) || LoopNest::get(root)) {
+    auto type = cast<ShapedType>(root->getResult(0).getType());
+    llvm::append_range(group.extents, type.getShape());
+    return join(root, groups.size() - 1, getIdentityAccess(type));
+  }
+  group.ops.push_back(root);
+  root->walk([&](Operation *op) { needInMemory(op->getOperands()); });
+}
+
+/// Adds `op` to groups that read it. Returns whether that serves all readers.
+bool Grouper::joinReaders(Operation *op) {
+  bool isFusible = isLinearView(op) || isUniformPad(op) || LoopNest::get(op);
+  if (!isFusible || op->getNumResults() != 1)
+    return false;
+  Demands readers = demands.lookup(op->getResult(0));
+  bool servesAll = !stored.contains(op->getResult(0));
+  bool isCheap = isLinearView(op) || isUniformPad(op) || isBroadcast(op);
+  bool isReadOnce = readers.size() == 1 && readers.front().second.size() == 1;
+  if (!isCheap && !(servesAll && isReadOnce))
+    return false;
+
+  for (auto &[id, accesses] : readers) {
+    const Group &group = groups[id];
+    if (llvm::all_of(accesses,
+                     [&](AffineMap map) { return canJoin(op, group, map); }))
+      join(op, id, accesses);
+    else
+      servesAll = false;
+  }
+  return servesAll;
+}
+
+void Grouper::place(Operation *op) {
+  if (joinReaders(op))
+    return;
+  if (needsKernel(op))
+    startGroup(op);
+  else
+    needInMemory(op->getOperands());
+}
+
+SmallVector<FusionGroup> Grouper::takeGroups() {
+  return llvm::map_to_vector(groups, [](const Group &group) {
+    // A view of a stored tensor stays outside, where it tells which part the
+    // kernel reads.
+    FusionGroup members;
+    for (Operation *op : llvm::reverse(group.ops))
+      if (!isLinearView(op) ||
+          llvm::is_contained(members, op->getOperand(0).getDefiningOp()))
+        members.push_back(op);
+    return members;
+  });
+}
+
+SmallVector<FusionGroup> exg::findFusionGroups(GraphOp graph) {
+  SmallVector<Operation *> ops;
+  graph.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    ops.push_back(op);
+    return isa<KernelOp>(op) || needsKernel(op) ? WalkResult::skip()
+                                                : WalkResult::advance();
+  });
+  Grouper grouper;
+  for (Operation *op : llvm::reverse(ops))
+    grouper.place(op);
+  return grouper.takeGroups();
+}

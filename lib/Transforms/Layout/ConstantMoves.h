@@ -1,0 +1,19 @@
+//===- ConstantMoves.h - Rearranging constants at compile time --*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_LAYOUT_CONSTANTMOVES_H
+#define EXG_TRANSFORMS_LAYOUT_CONSTANTMOVES_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::exg {
+
+/// If `op` is a reshape, transpose or pack that can be folded, returns the
+/// operand that it rearranges.
+OpOperand *getMovedOperand(Operation *op);
+
+/// Adds the pattern that applies such an op to a constant.
+void populateConstantMoveFolding(RewritePatternSet &patterns);
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_LAYOUT_CONSTANTMOVES_H

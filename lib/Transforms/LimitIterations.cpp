@@ -1,0 +1,47 @@
+//===- LimitIterations.cpp - Bounding the trips of every loop -------------===//
+
+#include "IR/Carries.h"
+#include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_LIMITITERATIONSPASS
+#include "exg/Transforms/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static void limitTrips(RewriterBase &rewriter, Operation *loop, int64_t limit) {
+  Location loc = loop->getLoc();
+  rewriter.setInsertionPoint(loop);
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(rewriter, loc, value);
+  };
+  Value zero = constant(0), one = constant(1), most = constant(limit);
+  Carry trips = appendCarry(rewriter, loop, zero);
+
+  // The body is the last region of both kinds of loop.
+  BlockArgument done = trips.arguments.back();
+  rewriter.setInsertionPointToStart(done.getOwner());
+  Value allowed = arith::CmpIOp::create(rewriter, loc,
+                                        arith::CmpIPredicate::slt, done, most);
+  RequireOp::create(rewriter, loc, allowed,
+                    "the loop needs more than " + std::to_string(limit) +
+                        " iterations");
+  trips.forwarded.back()->set(arith::AddIOp::create(rewriter, loc, done, one));
+}
+
+namespace {
+struct LimitIterations : exg::impl::LimitIterationsPassBase<LimitIterations> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    getOperation().walk([&](Operation *op) {
+      if (isLoop(op))
+        limitTrips(rewriter, op, limit);
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,21 @@
+//===- Patterns.h - The rewrites of the Simplify phase ----------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_SIMPLIFY_PATTERNS_H
+#define EXG_TRANSFORMS_SIMPLIFY_PATTERNS_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::exg {
+
+/// Adds the canonicalization patterns of all loaded dialects that are sound.
+void populateCanonicalizations(RewritePatternSet &patterns);
+
+/// Adds patterns that turn counters and conditions into scalars.
+void populateScalarization(RewritePatternSet &patterns);
+
+/// Adds patterns that remove needless data movement and work on empty tensors.
+void populateTensorSimplifications(RewritePatternSet &patterns);
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_SIMPLIFY_PATTERNS_H

@@ -1,0 +1,75 @@
+//===- Simplify.cpp - The Simplify phase ----------------------------------===//
+
+#include "IR/Carries.h"
+#include "Transforms/Simplify/Patterns.h"
+#include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_SIMPLIFYPASS
+#include "exg/Transforms/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+void exg::populateCanonicalizations(RewritePatternSet &patterns) {
+  MLIRContext *context = patterns.getContext();
+  for (Dialect *dialect : context->getLoadedDialects())
+    dialect->getCanonicalizationPatterns(patterns);
+  // Upstream miscompiles an scf.while that forwards one branch result twice.
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    if (name.getStringRef() != scf::WhileOp::getOperationName())
+      name.getCanonicalizationPatterns(patterns, context);
+}
+
+/// Whether `op` can leave a loop without keeping another buffer alive in it.
+static bool isFreeToHoist(Operation *op, Region *) {
+  return isPure(op) &&
+         (llvm::none_of(op->getResultTypes(), llvm::IsaPred<ShapedType>) ||
+          isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+              tensor::ExtractSliceOp>(op));
+}
+
+static void hoistInvariants(LoopLikeOpInterface loop) {
+  if (!isLoop(loop))
+    return;
+  moveLoopInvariantCode(
+      loop.getLoopRegions(),
+      [&](Value value, Region *) { return loop.isDefinedOutsideOfLoop(value); },
+      isFreeToHoist, [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
+}
+
+namespace {
+struct Simplify : exg::impl::SimplifyPassBase<Simplify> {
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet set(context);
+    populateCanonicalizations(set);
+    populateScalarization(set);
+    populateTensorSimplifications(set);
+    patterns = std::move(set);
+    return success();
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    IRRewriter rewriter(&getContext());
+    // The second round sees what CSE and hoisting have exposed.
+    for (int round = 0; round < 2; ++round) {
+      // The IR is valid whether or not the rewrites have converged.
+      (void)applyPatternsGreedily(
+          module, patterns, GreedyRewriteConfig().setUseTopDownTraversal());
+      module.walk(hoistInvariants);
+      DominanceInfo dominance;
+      eliminateCommonSubExpressions(rewriter, dominance, module);
+    }
+  }
+
+  FrozenRewritePatternSet patterns;
+};
+} // namespace

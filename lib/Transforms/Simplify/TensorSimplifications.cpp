@@ -1,0 +1,115 @@
+//===- TensorSimplifications.cpp - Needless moves and empty work ----------===//
+
+#include "Analysis/Indexing.h"
+#include "Transforms/Simplify/Patterns.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static bool isEmpty(Type type) {
+  return llvm::is_contained(cast<ShapedType>(type).getShape(), 0);
+}
+
+/// Reads through a transpose, broadcast or fill instead of from its result, so
+/// that layout assignment sees how the data really lies in memory.
+static LogicalResult readThroughMove(linalg::GenericOp op,
+                                     PatternRewriter &rewriter) {
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    OpOperand *source = getForwardedInput(input->get().getDefiningOp());
+    if (!source)
+      continue;
+    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+    AffineMap &map = maps[input->getOperandNumber()];
+    map = getAccess(*source, map);
+    // The operands must still give the extent of every loop, and the same one.
+    if (!inversePermutation(concatAffineMaps(maps, op.getContext())) ||
+        !selectsDims(cast<linalg::GenericOp>(source->getOwner())
+                         .getMatchingIndexingMap(source)))
+      continue;
+    rewriter.modifyOpInPlace(op, [&] {
+      input->set(source->get());
+      op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
+    });
+    return success();
+  }
+  return failure();
+}
+
+/// Drops the false dependence on an init that is overwritten unread.
+static LogicalResult dropUnreadInit(linalg::GenericOp op,
+                                    PatternRewriter &rewriter) {
+  if (!LoopNest::get(op))
+    return failure();
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    if (readsElements(init) || init.get().getDefiningOp<tensor::EmptyOp>())
+      continue;
+    Value empty = buildEmpty(rewriter, op.getLoc(), init.get().getType());
+    rewriter.modifyOpInPlace(op, [&] { init.set(empty); });
+    return success();
+  }
+  return failure();
+}
+
+template <typename View>
+static LogicalResult shrinkFill(View op, PatternRewriter &rewriter) {
+  Value scalar = getFillValue(op->getOperand(0));
+  if (!scalar || !op.getType().hasStaticShape())
+    return failure();
+  rewriter.replaceOp(op,
+                     buildFill(rewriter, op.getLoc(), op.getType(), scalar));
+  return success();
+}
+
+static LogicalResult skipEmptyLoops(linalg::GenericOp op,
+                                    PatternRewriter &rewriter) {
+  if (!op.hasPureTensorSemantics() ||
+      !llvm::is_contained(op.getStaticLoopRanges(), 0))
+    return failure();
+  rewriter.replaceOp(op, op.getDpsInits());
+  return success();
+}
+
+template <typename View>
+static LogicalResult skipEmptyView(View op, PatternRewriter &rewriter) {
+  if (!op.getType().hasStaticShape() || !isEmpty(op.getType()))
+    return failure();
+  rewriter.replaceOp(op, buildEmpty(rewriter, op.getLoc(), op.getType()));
+  return success();
+}
+
+static LogicalResult skipEmptyInsert(tensor::InsertSliceOp op,
+                                     PatternRewriter &rewriter) {
+  if (!isEmpty(op.getSourceType()))
+    return failure();
+  rewriter.replaceOp(op, op.getDest());
+  return success();
+}
+
+static LogicalResult fillPadOfEmpty(tensor::PadOp op,
+                                    PatternRewriter &rewriter) {
+  if (!isUniformPad(op) || !isEmpty(op.getSourceType()))
+    return failure();
+  Value scalar = op.getConstantPaddingValue();
+  if (scalar.getParentRegion() == &op.getRegion())
+    scalar = rewriter.clone(*scalar.getDefiningOp())->getResult(0);
+  rewriter.replaceOp(op,
+                     buildFill(rewriter, op.getLoc(), op.getType(), scalar));
+  return success();
+}
+
+void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
+  linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
+  patterns.add(readThroughMove)
+      .add(dropUnreadInit)
+      .add(shrinkFill<tensor::CollapseShapeOp>)
+      .add(shrinkFill<tensor::ExpandShapeOp>)
+      .add(shrinkFill<tensor::ExtractSliceOp>)
+      .add(skipEmptyLoops)
+      .add(skipEmptyView<tensor::CollapseShapeOp>)
+      .add(skipEmptyView<tensor::ExpandShapeOp>)
+      .add(skipEmptyView<tensor::ExtractSliceOp>)
+      .add(skipEmptyInsert)
+      .add(fillPadOfEmpty);
+}

@@ -1,0 +1,69 @@
+//===- TensorBuilders.cpp - Building basic tensor ops ---------------------===//
+
+#include "Transforms/TensorBuilders.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+
+Value exg::buildEmpty(OpBuilder &builder, Location loc, Type type) {
+  return tensor::EmptyOp::create(builder, loc, type, ValueRange());
+}
+
+Value exg::buildElementwise(
+    OpBuilder &builder, Location loc, Type type, ValueRange inputs,
+    function_ref<Value(OpBuilder &, ValueRange)> compute) {
+  int64_t rank = cast<ShapedType>(type).getRank();
+  AffineMap identity = builder.getMultiDimIdentityMap(rank);
+  SmallVector<AffineMap> maps;
+  for (Type input : inputs.getTypes())
+    maps.push_back(isa<ShapedType>(input)
+                       ? identity
+                       : AffineMap::get(rank, 0, builder.getContext()));
+  maps.push_back(identity);
+  SmallVector<utils::IteratorType> loops(rank, utils::IteratorType::parallel);
+  auto generic = linalg::GenericOp::create(
+      builder, loc, type, inputs, buildEmpty(builder, loc, type), maps, loops,
+      [&](OpBuilder &body, Location, ValueRange arguments) {
+        linalg::YieldOp::create(body, loc,
+                                compute(body, arguments.drop_back()));
+      });
+  return generic.getResult(0);
+}
+
+Value exg::buildFill(OpBuilder &builder, Location loc, Type type,
+                     Value scalar) {
+  return buildElementwise(
+      builder, loc, type, scalar,
+      [](OpBuilder &, ValueRange elements) { return elements.front(); });
+}
+
+Value exg::buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,
+                      ArrayRef<AffineMap> maps,
+                      function_ref<Value(OpBuilder &, ValueRange)> test) {
+  unsigned numLoops = maps.front().getNumDims();
+  SmallVector<AffineMap> allMaps(maps);
+  allMaps.push_back(AffineMap::get(numLoops, 0, builder.getContext()));
+  SmallVector<utils::IteratorType> loops(numLoops,
+                                         utils::IteratorType::reduction);
+  Type type = RankedTensorType::get({}, builder.getI1Type());
+  Value init = buildFill(builder, loc, type,
+                         arith::ConstantIntOp::create(builder, loc, 1, 1));
+  auto generic = linalg::GenericOp::create(
+      builder, loc, type, inputs, init, allMaps, loops,
+      [&](OpBuilder &body, Location, ValueRange arguments) {
+        Value holds = test(body, arguments.drop_back());
+        Value all = arith::AndIOp::create(body, loc, arguments.back(), holds);
+        linalg::YieldOp::create(body, loc, all);
+      });
+  return buildFirstElement(builder, loc, generic.getResult(0));
+}
+
+Value exg::buildFirstElement(OpBuilder &builder, Location loc, Value tensor) {
+  SmallVector<Value> indices;
+  if (int64_t rank = cast<ShapedType>(tensor.getType()).getRank())
+    indices.assign(rank, arith::ConstantIndexOp::create(builder, loc, 0));
+  return tensor::ExtractOp::create(builder, loc, tensor, indices);
+}

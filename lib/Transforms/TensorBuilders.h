@@ -1,0 +1,33 @@
+//===- TensorBuilders.h - Building basic tensor ops -------------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_TENSORBUILDERS_H
+#define EXG_TRANSFORMS_TENSORBUILDERS_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::exg {
+
+/// Builds a `tensor.empty` of the static tensor type `type`.
+Value buildEmpty(OpBuilder &builder, Location loc, Type type);
+
+/// Builds a generic that computes each element of a tensor of `type` from the
+/// same element of each of `inputs`. A scalar input applies to all elements.
+Value buildElementwise(
+    OpBuilder &builder, Location loc, Type type, ValueRange inputs,
+    function_ref<Value(OpBuilder &, ValueRange elements)> compute);
+
+/// Builds a generic that fills a tensor of `type` with `scalar`.
+Value buildFill(OpBuilder &builder, Location loc, Type type, Value scalar);
+
+/// Builds an `i1` that tells whether `test` holds for all elements of `inputs`,
+/// which a loop nest reads through `maps`.
+Value buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,
+                 ArrayRef<AffineMap> maps,
+                 function_ref<Value(OpBuilder &, ValueRange elements)> test);
+
+/// Builds the read of the first element of `tensor`.
+Value buildFirstElement(OpBuilder &builder, Location loc, Value tensor);
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_TENSORBUILDERS_H
