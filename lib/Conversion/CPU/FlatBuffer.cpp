@@ -1,0 +1,136 @@
+//===- FlatBuffer.cpp - Loading and storing lanes -------------------------===//
+
+#include "Conversion/CPU/FlatBuffer.h"
+
+#include "IR/Sizes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Returns the scalar or vector type of `like` with `element` as its elements.
+static Type withElement(Value like, Type element) {
+  auto vector = dyn_cast<VectorType>(like.getType());
+  return vector ? vector.clone(element) : element;
+}
+
+bool FlatBuffer::canFlatten(MemRefType type) {
+  return hasByteSize(type) && type.isStrided() &&
+         (type.getNumElements() == 0 ||
+          llvm::none_of(type.getStridesAndOffset().first,
+                        ShapedType::isDynamic));
+}
+
+FlatBuffer::FlatBuffer(OpBuilder &builder, Value buffer) {
+  Location loc = buffer.getLoc();
+  auto type = cast<MemRefType>(buffer.getType());
+  int64_t offset = 0;
+  std::tie(strides, offset) = type.getStridesAndOffset();
+  if (type.getNumElements() == 0)
+    llvm::fill(strides, 0);
+  int64_t span = 1;
+  for (auto [extent, stride] : llvm::zip_equal(type.getShape(), strides))
+    span += (extent - 1) * stride;
+
+  OpFoldResult start = builder.getIndexAttr(offset);
+  if (ShapedType::isDynamic(offset))
+    start = memref::ExtractStridedMetadataOp::create(builder, loc, buffer)
+                .getOffset();
+  elementType = storedType = type.getElementType();
+  auto rowType =
+      MemRefType::get(span, elementType,
+                      StridedLayoutAttr::get(type.getContext(), offset, {1}));
+  OpFoldResult size = builder.getIndexAttr(span), one = builder.getIndexAttr(1);
+  row = memref::ReinterpretCastOp::create(builder, loc, rowType, buffer, start,
+                                          size, one);
+
+  if (elementType.isInteger())
+    storedType = builder.getIntegerType(8 * getElementBytes(elementType));
+  // Both types lower to one descriptor, so the cast will vanish.
+  if (storedType != elementType)
+    row = UnrealizedConversionCastOp::create(
+              builder, loc, Type(rowType.clone(storedType)), row)
+              .getResult(0);
+}
+
+Index FlatBuffer::getOffset(ArrayRef<Index> indices) const {
+  Index offset;
+  for (auto [index, stride] : llvm::zip_equal(indices, strides))
+    offset = offset + index * stride;
+  return offset;
+}
+
+static Index getLane(Index index, int64_t lane) {
+  index.constant += lane * std::exchange(index.laneStride, 0);
+  return index;
+}
+
+Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset,
+                             Value mask) const {
+  Value start = builder.buildUniformPart(offset);
+  if (offset.isUniform() && !(mask && isa<VectorType>(mask.getType()))) {
+    if (mask)
+      start = builder.create<arith::SelectOp>(mask, start,
+                                              builder.buildUniformPart(0));
+    return builder.create<memref::LoadOp>(row, start);
+  }
+
+  VectorType type = builder.getVectorType(storedType);
+  bool isContiguous = offset.laneStride == 1 && !offset.isIrregular();
+  if (!mask && isContiguous)
+    return builder.create<vector::LoadOp>(type, row, start);
+  if (!mask && !offset.isIrregular()) {
+    SmallVector<Value> elements;
+    for (int64_t lane : llvm::seq(builder.lanes))
+      elements.push_back(loadStored(builder, getLane(offset, lane), nullptr));
+    return builder.create<vector::FromElementsOp>(type, elements);
+  }
+
+  mask = builder.broadcast(mask ? mask
+                                : builder.create<arith::ConstantIntOp>(1, 1));
+  Value zeros =
+      builder.create<arith::ConstantOp>(builder.builder.getZeroAttr(type));
+  if (isContiguous)
+    return builder.create<vector::MaskedLoadOp>(type, row, start, mask, zeros);
+  Value steps = builder.buildLanePart(offset, builder.builder.getIndexType());
+  return builder.create<vector::GatherOp>(type, row, start, steps, mask, zeros);
+}
+
+Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices,
+                       Value mask) const {
+  Value value = loadStored(builder, getOffset(indices), mask);
+  if (storedType == elementType)
+    return value;
+  return builder.create<arith::TruncIOp>(withElement(value, elementType),
+                                         value);
+}
+
+void FlatBuffer::store(LaneBuilder &builder, ArrayRef<Index> indices,
+                       Value value) const {
+  if (elementType.isInteger(1))
+    value =
+        builder.create<arith::ExtUIOp>(withElement(value, storedType), value);
+  else if (storedType != elementType)
+    value =
+        builder.create<arith::ExtSIOp>(withElement(value, storedType), value);
+
+  Index offset = getOffset(indices);
+  if (offset.isUniform()) {
+    builder.create<memref::StoreOp>(value, row,
+                                    builder.buildUniformPart(offset));
+    return;
+  }
+  value = builder.broadcast(value);
+  if (offset.laneStride == 1) {
+    builder.create<vector::StoreOp>(value, row,
+                                    builder.buildUniformPart(offset));
+    return;
+  }
+  for (int64_t lane : llvm::seq(builder.lanes)) {
+    Value element = builder.create<vector::ExtractOp>(value, lane);
+    builder.create<memref::StoreOp>(
+        element, row, builder.buildUniformPart(getLane(offset, lane)));
+  }
+}

@@ -1,0 +1,42 @@
+//===- FlatBuffer.h - Loading and storing lanes -----------------*- C++ -*-===//
+
+#ifndef EXG_CONVERSION_CPU_FLATBUFFER_H
+#define EXG_CONVERSION_CPU_FLATBUFFER_H
+
+#include "Conversion/CPU/Index.h"
+
+namespace mlir::exg {
+
+/// A buffer with static strides, seen as one row of elements. Each access picks
+/// the cheapest form that the lanes of its offset allow.
+class FlatBuffer {
+public:
+  /// Whether `type` has a size and static strides.
+  static bool canFlatten(MemRefType type);
+
+  FlatBuffer(OpBuilder &builder, Value buffer);
+
+  /// Returns a scalar if all lanes read the same element. Where `mask`, a
+  /// scalar or a vector, is false, no memory is touched and the result is
+  /// arbitrary.
+  Value load(LaneBuilder &builder, ArrayRef<Index> indices,
+             Value mask = nullptr) const;
+
+  /// `indices` must not be irregular, and `value` is a scalar if they are
+  /// uniform.
+  void store(LaneBuilder &builder, ArrayRef<Index> indices, Value value) const;
+
+private:
+  Index getOffset(ArrayRef<Index> indices) const;
+  Value loadStored(LaneBuilder &builder, const Index &offset, Value mask) const;
+
+  Value row;
+  SmallVector<int64_t> strides;
+  Type elementType;
+  /// LLVM packs the bits of narrow vector elements, so `i1` moves as `i8`.
+  Type storedType;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_CONVERSION_CPU_FLATBUFFER_H

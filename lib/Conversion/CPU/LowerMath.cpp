@@ -1,0 +1,59 @@
+//===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
+
+#include "exg/Conversion/Passes.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_LOWERMATHPASS
+#include "exg/Conversion/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+
+static bool isApproximated(StringRef name) {
+  return llvm::is_contained({math::ErfOp::getOperationName(),
+                             math::ExpOp::getOperationName(),
+                             math::TanhOp::getOperationName()},
+                            name);
+}
+
+/// LLVM's `powi` takes one exponent for all lanes.
+static LogicalResult expandIntegerPower(math::FPowIOp op,
+                                        PatternRewriter &rewriter) {
+  Value exponent =
+      arith::SIToFPOp::create(rewriter, op.getLoc(), op.getType(), op.getRhs());
+  rewriter.replaceOpWithNewOp<math::PowFOp>(op, op.getLhs(), exponent);
+  return success();
+}
+
+static LogicalResult callLibm(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateMathToLibmConversionPatterns(patterns);
+  ConversionTarget target(*module.getContext());
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  target
+      .addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
+                    math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+  return applyPartialConversion(module, target, std::move(patterns));
+}
+
+namespace {
+struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    populateMathF32ExpansionPatterns(patterns, isApproximated);
+    populateMathPolynomialApproximationPatterns(patterns, isApproximated);
+    patterns.add(expandIntegerPower);
+    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+    if (failed(callLibm(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,81 @@
+//===- Entries.cpp - The entry points of a module -------------------------===//
+
+#include "Conversion/Import/Entries.h"
+
+#include "Transforms/TensorBuilders.h"
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+FailureOr<FunctionOpInterface> exg::findEntry(ModuleOp module, StringRef name) {
+  SmallVector<FunctionOpInterface> entries;
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (!function.isPublic())
+      continue;
+    if (function.getName() == (name.empty() ? "main" : name))
+      return function;
+    entries.push_back(function);
+  }
+  if (name.empty() && entries.size() == 1)
+    return entries.front();
+
+  InFlightDiagnostic diag = emitError(module.getLoc());
+  if (entries.empty())
+    return diag << "the module has no entry point: no public function or graph";
+  if (name.empty())
+    diag << "the module has several entry points and none is 'main'";
+  else
+    diag << "the module has no entry point '" << name << "'";
+  diag << "; give --entry one of: ";
+  llvm::interleaveComma(entries, diag, [&](FunctionOpInterface entry) {
+    diag << entry.getName();
+  });
+  return diag;
+}
+
+static SmallVector<Type> box(ArrayRef<Type> types) {
+  return llvm::map_to_vector(types, [](Type type) -> Type {
+    return type.isIntOrIndexOrFloat() ? RankedTensorType::get({}, type) : type;
+  });
+}
+
+/// Makes `graph` a subgraph, called by a new entry point of type `type`.
+static void wrap(GraphOp graph, FunctionType type, SymbolTable &symbols) {
+  Location loc = graph.getLoc();
+  StringAttr name = graph.getSymNameAttr();
+  (void)symbols.renameToUnique(graph, {&symbols});
+  graph.setPrivate();
+
+  OpBuilder builder(graph);
+  auto entry = GraphOp::create(builder, loc, name, type);
+  entry.setArgAttrsAttr(graph.getArgAttrsAttr());
+  entry.setResAttrsAttr(graph.getResAttrsAttr());
+  symbols.insert(entry);
+  builder.setInsertionPointToStart(entry.addEntryBlock());
+
+  SmallVector<Value> arguments(entry.getArguments());
+  for (auto [value, wanted] : llvm::zip(arguments, graph.getArgumentTypes()))
+    if (value.getType() != wanted)
+      value = buildFirstElement(builder, loc, value);
+  SmallVector<Value> results(CallOp::create(builder, loc,
+                                            graph.getResultTypes(),
+                                            graph.getName(), arguments)
+                                 .getResults());
+  for (auto [value, wanted] : llvm::zip(results, type.getResults()))
+    if (value.getType() != wanted)
+      value = tensor::FromElementsOp::create(builder, loc, wanted, value);
+  ReturnOp::create(builder, loc, results);
+}
+
+void exg::boxEntryScalars(ModuleOp module) {
+  SymbolTable symbols(module);
+  for (GraphOp graph : module.getOps<GraphOp>()) {
+    auto type =
+        FunctionType::get(module.getContext(), box(graph.getArgumentTypes()),
+                          box(graph.getResultTypes()));
+    if (graph.isPublic() && type != graph.getFunctionType())
+      wrap(graph, type, symbols);
+  }
+}

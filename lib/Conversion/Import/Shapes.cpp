@@ -1,0 +1,253 @@
+//===- Shapes.cpp - Making dynamic shapes static --------------------------===//
+//
+// What is known beyond a value's type travels as a `tensor.cast` from the more
+// static type. Upstream's canonicalizations push such casts through linalg and
+// tensor ops; the patterns here push them through TOSA ops and structure.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Import/Steps.h"
+#include "IR/Carries.h"
+#include "Transforms/Simplify/Patterns.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static bool isDynamic(Type type) {
+  auto tensor = dyn_cast<TensorType>(type);
+  return tensor && !tensor.hasStaticShape();
+}
+
+/// Returns the static tensor that `value` is a cast of, or else `value`.
+static Value skipCast(Value value) {
+  auto cast = value.getDefiningOp<tensor::CastOp>();
+  return cast && isDynamic(value.getType()) &&
+                 !isDynamic(cast.getSource().getType())
+             ? cast.getSource()
+             : value;
+}
+
+/// Gives `value` the type `type`, and its users a cast to the old one.
+static void refine(RewriterBase &rewriter, Value value, Type type) {
+  Type old = value.getType();
+  if (type == old)
+    return;
+  OpBuilder::InsertionGuard guard(rewriter);
+  value.setType(type);
+  rewriter.setInsertionPointAfterValue(value);
+  auto cast = tensor::CastOp::create(rewriter, value.getLoc(), old, value);
+  rewriter.replaceAllUsesExcept(value, cast, cast);
+}
+
+//===----------------------------------------------------------------------===//
+// The shapes that the user gives
+//===----------------------------------------------------------------------===//
+
+static LogicalResult parseShape(StringRef text, unsigned &position,
+                                SmallVectorImpl<int64_t> &shape) {
+  if (text.consumeInteger(10, position) || !text.consume_front(":"))
+    return failure();
+  if (text.empty())
+    return success();
+  for (StringRef extent : llvm::split(text, 'x'))
+    if (extent.getAsInteger(10, shape.emplace_back()) || shape.back() < 0)
+      return failure();
+  return success();
+}
+
+LogicalResult exg::fixShapes(GraphOp entry, ArrayRef<std::string> shapes) {
+  IRRewriter rewriter(entry.getContext());
+  for (StringRef text : shapes) {
+    unsigned position = 0;
+    SmallVector<int64_t> shape;
+    if (failed(parseShape(text, position, shape)))
+      return emitError(entry.getLoc())
+             << "cannot read the shape '" << text
+             << "'; write an argument's number and its dimensions, as in 0:2x3";
+    if (position >= entry.getNumArguments())
+      return emitError(entry.getLoc())
+             << "the shape '" << text << "' is for argument " << position
+             << ", but the entry point has " << entry.getNumArguments();
+    BlockArgument argument = entry.getArgument(position);
+    auto type = dyn_cast<TensorType>(argument.getType());
+    if (!type || (type.hasRank() &&
+                  failed(verifyCompatibleShape(type.getShape(), shape))))
+      return emitError(argument.getLoc())
+             << "the shape '" << text << "' does not fit argument " << position
+             << ", which is " << argument.getType();
+    refine(rewriter, argument, type.clone(shape));
+  }
+  entry.updateTypeFromBody();
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Within a graph
+//===----------------------------------------------------------------------===//
+
+static LogicalResult refineBranch(IfOp op, PatternRewriter &rewriter) {
+  for (auto [result, first, second] :
+       llvm::zip(op.getResults(), getForwardedValues(op.getThenRegion()),
+                 getForwardedValues(op.getElseRegion()))) {
+    Type type = skipCast(first.get()).getType();
+    if (type == result.getType() || type != skipCast(second.get()).getType())
+      continue;
+    for (OpOperand *yielded : {&first, &second})
+      rewriter.modifyOpInPlace(yielded->getOwner(),
+                               [&] { yielded->set(skipCast(yielded->get())); });
+    refine(rewriter, result, type);
+    return success();
+  }
+  return failure();
+}
+
+/// Assumes that a carry keeps the shape of its init. If it does not, a cast
+/// between the two shapes stays behind and is reported.
+template <typename Loop>
+static LogicalResult refineLoop(Loop loop, PatternRewriter &rewriter) {
+  for (const Carry &carry : getCarries(loop)) {
+    Type old = carry.result.getType();
+    Type type = skipCast(carry.init->get()).getType();
+    if (type == old)
+      continue;
+    auto castTo = [](Type to) {
+      return [to](OpBuilder &builder, Location loc, Value value) -> Value {
+        return tensor::CastOp::create(builder, loc, to, value);
+      };
+    };
+    retypeCarry(rewriter, carry, type, castTo(type), castTo(old));
+    return success();
+  }
+  return failure();
+}
+
+namespace {
+struct RefineTosaOp : OpInterfaceRewritePattern<InferShapedTypeOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(InferShapedTypeOpInterface op,
+                                PatternRewriter &rewriter) const override {
+    SmallVector<Value> operands =
+        llvm::map_to_vector(op->getOperands(), skipCast);
+    if (!isa<tosa::TosaDialect>(op->getDialect()) ||
+        llvm::any_of(ValueRange(operands).getTypes(), isDynamic) ||
+        (llvm::equal(operands, op->getOperands()) &&
+         llvm::none_of(op->getResultTypes(), isDynamic)))
+      return failure();
+
+    SmallVector<ShapedTypeComponents> inferred;
+    if (failed(op.inferReturnTypeComponents(
+            getContext(), std::nullopt, ValueRange(operands),
+            op->getDiscardableAttrDictionary(), op->getPropertiesStorage(),
+            op->getRegions(), inferred)))
+      return failure();
+    SmallVector<Type> types;
+    for (auto [type, shape] : llvm::zip(op->getResultTypes(), inferred)) {
+      Type refined = isDynamic(type) && shape.hasRank()
+                         ? cast<TensorType>(type).clone(shape.getDims())
+                         : type;
+      if (isDynamic(refined) || failed(verifyCompatibleShape(refined, type)))
+        return failure();
+      types.push_back(refined);
+    }
+    rewriter.modifyOpInPlace(op, [&] { op->setOperands(operands); });
+    for (auto [result, type] : llvm::zip(op->getResults(), types))
+      refine(rewriter, result, type);
+    return success();
+  }
+};
+
+//===----------------------------------------------------------------------===//
+// Across calls
+//===----------------------------------------------------------------------===//
+
+class CallRefiner {
+public:
+  explicit CallRefiner(ModuleOp module)
+      : module(module), symbols(module), rewriter(module.getContext()) {}
+
+  /// Returns whether anything changed.
+  bool run();
+
+private:
+  bool refineArguments(CallOp call);
+
+  ModuleOp module;
+  SymbolTable symbols;
+  IRRewriter rewriter;
+  /// The clone of a graph for some argument types.
+  DenseMap<std::pair<Attribute, Type>, StringAttr> clones;
+};
+} // namespace
+
+static bool skipCasts(Operation *op) {
+  SmallVector<Value> operands =
+      llvm::map_to_vector(op->getOperands(), skipCast);
+  bool changed = !llvm::equal(operands, op->getOperands());
+  op->setOperands(operands);
+  return changed;
+}
+
+bool CallRefiner::refineArguments(CallOp call) {
+  if (!skipCasts(call))
+    return false;
+  Type signature = rewriter.getTupleType(call.getArguments().getTypes());
+  StringAttr &name = clones[{call.getCalleeAttr(), signature}];
+  if (!name) {
+    GraphOp clone = symbols.lookup<GraphOp>(call.getCallee()).clone();
+    clone.setPrivate();
+    name = symbols.insert(clone);
+    for (auto [argument, value] :
+         llvm::zip_equal(clone.getArguments(), call.getArguments()))
+      refine(rewriter, argument, value.getType());
+    clone.updateTypeFromBody();
+  }
+  call.setCallee(name);
+  return true;
+}
+
+bool CallRefiner::run() {
+  bool changed = false;
+  for (GraphOp graph : module.getOps<GraphOp>()) {
+    changed |= skipCasts(graph.getBody()->getTerminator());
+    graph.updateTypeFromBody();
+  }
+  module.walk([&](CallOp call) {
+    changed |= refineArguments(call);
+    auto callee = symbols.lookup<GraphOp>(call.getCallee());
+    for (auto [result, type] :
+         llvm::zip_equal(call.getResults(), callee.getResultTypes()))
+      refine(rewriter, result, type);
+  });
+  return changed;
+}
+
+static bool hasDynamicValues(ModuleOp module) {
+  return module
+      .walk([](Operation *op) {
+        return WalkResult(
+            success(llvm::none_of(op->getResultTypes(), isDynamic)));
+      })
+      .wasInterrupted();
+}
+
+void exg::propagateShapes(ModuleOp module) {
+  if (!hasDynamicValues(module))
+    return;
+  RewritePatternSet set(module.getContext());
+  populateCanonicalizations(set);
+  memref::populateResolveRankedShapedTypeResultDimsPatterns(set);
+  set.add(refineBranch).add(refineLoop<ForOp>).add(refineLoop<WhileOp>);
+  set.add<RefineTosaOp>(module.getContext());
+  FrozenRewritePatternSet patterns(std::move(set));
+
+  CallRefiner calls(module);
+  do
+    (void)applyPatternsGreedily(module, patterns,
+                                GreedyRewriteConfig().setUseTopDownTraversal());
+  while (calls.run());
+}

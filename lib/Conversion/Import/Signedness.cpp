@@ -1,0 +1,49 @@
+//===- Signedness.cpp - Making integers signless --------------------------===//
+
+#include "Conversion/Import/Steps.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static void markUnsignedInterface(GraphOp graph) {
+  auto unit = UnitAttr::get(graph.getContext());
+  for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes()))
+    if (getElementTypeOrSelf(type).isUnsignedInteger())
+      graph.setArgAttr(position, ExgDialect::kUnsignedAttrName, unit);
+  for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
+    if (getElementTypeOrSelf(type).isUnsignedInteger())
+      graph.setResultAttr(position, ExgDialect::kUnsignedAttrName, unit);
+}
+
+void exg::removeSignedness(ModuleOp module) {
+  for (GraphOp graph : module.getOps<GraphOp>())
+    if (graph.isPublic())
+      markUnsignedInterface(graph);
+
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](IntegerType type) -> std::optional<Type> {
+    return IntegerType::get(type.getContext(), type.getWidth());
+  });
+  replacer.addReplacement([&](DenseIntElementsAttr value) -> Attribute {
+    return value.bitcast(replacer.replace(value.getElementType()));
+  });
+  replacer.addReplacement([&](DenseResourceElementsAttr value) -> Attribute {
+    return DenseResourceElementsAttr::get(
+        cast<ShapedType>(replacer.replace(value.getType())),
+        value.getRawHandle());
+  });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+
+  // The casts between signed and signless are now between equal types.
+  module.walk([](UnrealizedConversionCastOp cast) {
+    if (cast.getOperandTypes() != cast.getResultTypes())
+      return;
+    cast->replaceAllUsesWith(cast.getInputs());
+    cast.erase();
+  });
+}

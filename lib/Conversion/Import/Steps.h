@@ -1,0 +1,52 @@
+//===- Steps.h - The steps of the Import phase ------------------*- C++ -*-===//
+
+#ifndef EXG_CONVERSION_IMPORT_STEPS_H
+#define EXG_CONVERSION_IMPORT_STEPS_H
+
+#include "exg/IR/Ops.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::exg {
+
+/// Converts the variables of TOSA and the globals of ml_program.
+LogicalResult importVariables(ModuleOp module);
+
+/// Converts functions, calls and returns.
+LogicalResult importFunctions(ModuleOp module);
+
+/// Adds the conversions of scf control flow and `cf.assert`.
+void populateScfImport(RewritePatternSet &patterns);
+
+/// Adds the conversions of TOSA's control flow.
+void populateTosaControlFlowImport(RewritePatternSet &patterns);
+
+/// Lowers the remaining TOSA ops, except those that upstream cannot.
+LogicalResult importTosaOperators(ModuleOp module);
+
+/// Makes all integers signless, and notes where callers see them as unsigned.
+void removeSignedness(ModuleOp module);
+
+/// Sets the argument shapes of `entry`, each given as INDEX:2x3x4.
+LogicalResult fixShapes(GraphOp entry, ArrayRef<std::string> shapes);
+
+/// Carries static shapes forward to the values that were declared dynamic. A
+/// subgraph is cloned for each set of shapes that it is called with.
+void propagateShapes(ModuleOp module);
+
+/// Reports the first type that cannot be compiled.
+LogicalResult checkTypes(ModuleOp module);
+
+/// Reports every kind of op that cannot be compiled, once.
+LogicalResult checkOps(ModuleOp module);
+
+/// Whether `op` computes a single element of some op around it. Control flow
+/// there is not structure, and stays as it is.
+bool isInElementBody(Operation *op);
+
+/// Moves the block of `from` to `to`, and ends it in an `exg.yield` of what it
+/// yielded.
+void moveBody(RewriterBase &rewriter, Region &from, Region &to);
+
+} // namespace mlir::exg
+
+#endif // EXG_CONVERSION_IMPORT_STEPS_H

@@ -1,0 +1,6 @@
+add_exg_library(ExgPipelines
+  Pipelines.cpp
+  Registration.cpp
+
+  LINK ExgConversion
+)

@@ -1,0 +1,76 @@
+//===- Pipelines.cpp - The named pipelines --------------------------------===//
+
+#include "exg/Pipelines/Pipelines.h"
+
+#include "exg/Conversion/Passes.h"
+#include "exg/Transforms/Passes.h"
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Affine/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Import to Bufferize: what all targets share.
+static void addTensorPhases(OpPassManager &manager,
+                            const PipelineOptions &options) {
+  manager.addPass(
+      createImportPass({options.entry, llvm::to_vector(options.shapes)}));
+  manager.addPass(createSetTargetPass({options.cpu, options.threads}));
+  // Ahead of Expand, which adds loops that are not the program's.
+  if (options.maxIterations >= 0)
+    manager.addPass(createLimitIterationsPass({options.maxIterations}));
+  manager.addPass(createExpandSequencesPass());
+  manager.addPass(createGuardOperandsPass());
+  manager.addPass(createSimplifyPass());
+  manager.addPass(createSymbolDCEPass());
+  manager.addPass(createAssignLayoutsPass({options.scratchBudget}));
+  manager.addPass(createFusePass());
+  manager.addNestedPass<GraphOp>(createSchedulePass());
+  manager.addPass(createBufferizePass());
+}
+
+static void addPlanPhase(OpPassManager &manager,
+                         const PipelineOptions &options) {
+  manager.addPass(createPlanMemoryPass({options.memoryLimit, options.report}));
+}
+
+void exg::buildPlanPipeline(OpPassManager &manager,
+                            const PipelineOptions &options) {
+  addTensorPhases(manager, options);
+  addPlanPhase(manager, options);
+}
+
+void exg::buildCpuPlanPipeline(OpPassManager &manager,
+                               const PipelineOptions &options) {
+  addTensorPhases(manager, options);
+  manager.addNestedPass<GraphOp>(createGenerateCpuPass());
+  addPlanPhase(manager, options);
+}
+
+/// Computes bf16 in f32 and converts with integer ops, since LLVM would call
+/// helpers that older C runtimes lack.
+static void addBFloat16Emulation(OpPassManager &manager) {
+  manager.addPass(math::createMathExtendToSupportedTypes({{"f16"}, "f32"}));
+  manager.addPass(
+      arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  arith::ArithExpandOpsPassOptions expansion;
+  expansion.includeBf16 = true;
+  manager.addPass(arith::createArithExpandOpsPass(expansion));
+}
+
+void exg::buildCpuLoweringPipeline(OpPassManager &manager) {
+  manager.addPass(createLowerCpuPass());
+  manager.addPass(createLowerMathPass());
+  manager.addPass(createConvertMathToFuncs());
+  manager.addPass(memref::createExpandStridedMetadataPass());
+  manager.addPass(createLowerAffinePass());
+  manager.addPass(createSCFToControlFlowPass());
+  addBFloat16Emulation(manager);
+  manager.addPass(createConvertVectorToLLVMPass());
+  manager.addPass(createConvertToLLVMPass());
+  manager.addPass(createReconcileUnrealizedCastsPass());
+}
