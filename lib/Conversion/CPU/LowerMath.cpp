@@ -33,6 +33,14 @@ static LogicalResult expandIntegerPower(math::FPowIOp op,
   return success();
 }
 
+/// Upstream lowers only the other classifications.
+template <typename Op, llvm::FPClassTest Class>
+static LogicalResult lowerClassTest(Op op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(),
+                                               op.getOperand(), Class);
+  return success();
+}
+
 static LogicalResult callLibm(ModuleOp module) {
   RewritePatternSet patterns(module.getContext());
   populateMathToLibmConversionPatterns(patterns);
@@ -50,7 +58,9 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     RewritePatternSet patterns(&getContext());
     populateMathF32ExpansionPatterns(patterns, isApproximated);
     populateMathPolynomialApproximationPatterns(patterns, isApproximated);
-    patterns.add(expandIntegerPower);
+    patterns.add(expandIntegerPower)
+        .add(lowerClassTest<math::IsInfOp, llvm::fcInf>)
+        .add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns));
     if (failed(callLibm(getOperation())))
       signalPassFailure();

@@ -86,10 +86,6 @@ static bool isSupported(Operation *op) {
     return isa<GraphOp, VariableOp>(op);
   if (!op->isRegistered() || isa<tensor::GatherOp, tensor::ScatterOp>(op))
     return false;
-  if (auto pad = dyn_cast<tensor::PadOp>(op))
-    return llvm::all_of(pad->getOperands().drop_front(), [](Value amount) {
-      return getConstantIntValue(amount).has_value();
-    });
 
   StringRef dialect = op->getName().getDialectNamespace();
   if (isInElementBody(op))
@@ -115,9 +111,7 @@ LogicalResult exg::checkOps(ModuleOp module) {
       InFlightDiagnostic diag = emitError(op->getLoc())
                                 << "unsupported operation '" << op->getName()
                                 << "'";
-      if (isa<tensor::PadOp>(op))
-        diag << ": the amounts of padding must be constants";
-      else if (isInElementBody(op))
+      if (isInElementBody(op))
         diag << " in the computation of a tensor element";
       else
         diag << "; lower it to linalg, tensor, arith, math or scf first";

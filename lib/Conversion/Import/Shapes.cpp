@@ -2,7 +2,7 @@
 //
 // What is known beyond a value's type travels as a `tensor.cast` from the more
 // static type. Upstream's canonicalizations push such casts through linalg and
-// tensor ops; the patterns here push them through TOSA ops and structure.
+// tensor ops; the patterns here push them through the rest.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,6 +29,15 @@ static Value skipCast(Value value) {
                  !isDynamic(cast.getSource().getType())
              ? cast.getSource()
              : value;
+}
+
+/// Applies `skipCast` to the operands of `op`. Returns whether any changed.
+static bool skipCasts(Operation *op) {
+  SmallVector<Value> operands =
+      llvm::map_to_vector(op->getOperands(), skipCast);
+  bool changed = !llvm::equal(operands, op->getOperands());
+  op->setOperands(operands);
+  return changed;
 }
 
 /// Gives `value` the type `type`, and its users a cast to the old one.
@@ -126,6 +135,33 @@ static LogicalResult refineLoop(Loop loop, PatternRewriter &rewriter) {
 }
 
 namespace {
+struct RefineElementwiseOp : OpTraitRewritePattern<OpTrait::Elementwise> {
+  using OpTraitRewritePattern::OpTraitRewritePattern;
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    auto isUnknown = [](Value value) {
+      return isDynamic(skipCast(value).getType());
+    };
+    auto tensors = llvm::filter_to_vector(op->getOperands(), [](Value value) {
+      return isDynamic(value.getType());
+    });
+    if (tensors.empty() || llvm::any_of(tensors, isUnknown))
+      return failure();
+    ArrayRef<int64_t> shape =
+        cast<TensorType>(skipCast(tensors.front()).getType()).getShape();
+    if (llvm::any_of(tensors, [&](Value value) {
+          return cast<TensorType>(skipCast(value).getType()).getShape() !=
+                 shape;
+        }))
+      return failure();
+    rewriter.modifyOpInPlace(op, [&] { skipCasts(op); });
+    for (Value result : op->getResults())
+      refine(rewriter, result, cast<TensorType>(result.getType()).clone(shape));
+    return success();
+  }
+};
+
 struct RefineTosaOp : OpInterfaceRewritePattern<InferShapedTypeOpInterface> {
   using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
 
@@ -184,14 +220,6 @@ private:
 };
 } // namespace
 
-static bool skipCasts(Operation *op) {
-  SmallVector<Value> operands =
-      llvm::map_to_vector(op->getOperands(), skipCast);
-  bool changed = !llvm::equal(operands, op->getOperands());
-  op->setOperands(operands);
-  return changed;
-}
-
 bool CallRefiner::refineArguments(CallOp call) {
   if (!skipCasts(call))
     return false;
@@ -242,7 +270,7 @@ void exg::propagateShapes(ModuleOp module) {
   populateCanonicalizations(set);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(set);
   set.add(refineBranch).add(refineLoop<ForOp>).add(refineLoop<WhileOp>);
-  set.add<RefineTosaOp>(module.getContext());
+  set.add<RefineElementwiseOp, RefineTosaOp>(module.getContext());
   FrozenRewritePatternSet patterns(std::move(set));
 
   CallRefiner calls(module);

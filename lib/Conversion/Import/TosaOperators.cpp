@@ -48,19 +48,60 @@ static LogicalResult importScatter(tosa::ScatterOp op,
   return success();
 }
 
-/// Applies upstream's lowerings. What they refuse stays, to be reported later.
-static LogicalResult lowerWithUpstream(ModuleOp module) {
-  MLIRContext *context = module.getContext();
-  TypeConverter converter;
-  tosa::populateTosaTypeConversion(converter);
-  RewritePatternSet patterns(context);
-  tosa::populateTosaToLinalgNamedConversionPatterns(converter, &patterns, {});
-  tosa::populateTosaToLinalgConversionPatterns(converter, &patterns);
-  tosa::populateTosaToTensorConversionPatterns(converter, &patterns);
-  tosa::populateTosaToArithConversionPatterns(&patterns);
-  tosa::populateTosaRescaleToArithConversionPatterns(&patterns);
+//===----------------------------------------------------------------------===//
+// Upstream's lowerings
+//===----------------------------------------------------------------------===//
 
-  ConversionTarget target(*context);
+/// Upstream starts a maximum from the lowest finite number, which is wrong
+/// where all elements are -inf; and likewise a minimum.
+static void startFromInfinity(Operation *op) {
+  auto constant = dyn_cast<arith::ConstantFloatOp>(op);
+  if (constant && constant.value().isLargest())
+    constant.setValueAttr(FloatAttr::get(
+        constant.getType(), APFloat::getInf(constant.value().getSemantics(),
+                                            constant.value().isNegative())));
+}
+
+/// Upstream's integer resize rounds a negative coordinate toward zero.
+static void divideDownward(Operation *op) {
+  if (isa<arith::DivSIOp>(op)) {
+    IRRewriter rewriter(op);
+    rewriter.replaceOpWithNewOp<arith::FloorDivSIOp>(op, op->getOperands());
+  }
+}
+
+/// What to apply to each op that upstream emits for `op`, or null.
+static auto findCorrection(Operation *op) -> void (*)(Operation *) {
+  if (isa<tosa::MaxPool2dOp, tosa::ReduceMaxOp, tosa::ReduceMinOp>(op))
+    return startFromInfinity;
+  return isa<tosa::ResizeOp>(op) ? divideDownward : nullptr;
+}
+
+namespace {
+/// What upstream refuses stays, to be reported later.
+class UpstreamLowering {
+public:
+  explicit UpstreamLowering(MLIRContext *context);
+
+  LogicalResult lower(Operation *root) const;
+  LogicalResult lowerAndCorrect(Operation *op) const;
+
+private:
+  TypeConverter converter;
+  ConversionTarget target;
+  FrozenRewritePatternSet patterns;
+};
+} // namespace
+
+UpstreamLowering::UpstreamLowering(MLIRContext *context) : target(*context) {
+  tosa::populateTosaTypeConversion(converter);
+  RewritePatternSet set(context);
+  tosa::populateTosaToLinalgNamedConversionPatterns(converter, &set, {});
+  tosa::populateTosaToLinalgConversionPatterns(converter, &set);
+  tosa::populateTosaToTensorConversionPatterns(converter, &set);
+  tosa::populateTosaToArithConversionPatterns(&set);
+  tosa::populateTosaRescaleToArithConversionPatterns(&set);
+  patterns = std::move(set);
   target.markUnknownOpDynamicallyLegal(
       [](Operation *op) -> std::optional<bool> {
         if (isa_and_present<tosa::TosaDialect>(op->getDialect()) &&
@@ -68,10 +109,25 @@ static LogicalResult lowerWithUpstream(ModuleOp module) {
           return std::nullopt;
         return true;
       });
+}
+
+LogicalResult UpstreamLowering::lower(Operation *root) const {
   // TOSA's folders do not all keep NaN and infinities, as in x * 0.
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
-  return applyPartialConversion(module, target, std::move(patterns), config);
+  return applyPartialConversion(root, target, patterns, config);
+}
+
+LogicalResult UpstreamLowering::lowerAndCorrect(Operation *op) const {
+  auto *correct = findCorrection(op);
+  Operation *before = op->getPrevNode(), *after = op->getNextNode();
+  if (failed(lower(op)))
+    return failure();
+  Operation *emitted =
+      before ? before->getNextNode() : &after->getBlock()->front();
+  while (emitted != after)
+    std::exchange(emitted, emitted->getNextNode())->walk(correct);
+  return success();
 }
 
 LogicalResult exg::importTosaOperators(ModuleOp module) {
@@ -82,7 +138,17 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   patterns.add(importGather).add(importScatter);
   tosa::populateTosaDecomposeTransposeConv(context, patterns);
   walkAndApplyPatterns(module, std::move(patterns));
-  if (failed(lowerWithUpstream(module)))
+
+  UpstreamLowering upstream(context);
+  SmallVector<Operation *> faulty;
+  module.walk([&](Operation *op) {
+    if (findCorrection(op) && op->getNextNode())
+      faulty.push_back(op);
+  });
+  for (Operation *op : faulty)
+    if (failed(upstream.lowerAndCorrect(op)))
+      return failure();
+  if (failed(upstream.lower(module)))
     return failure();
   eraseDeadOps(module);
   return success();

@@ -333,6 +333,12 @@ LogicalResult BufferRewriter::rewriteGraph(GraphOp op) {
     return failure();
   moveResultsToOutputs();
   graph.updateTypeFromBody();
+  graph.walk([&](bufferization::ToBufferOp glue) {
+    rewriter.setInsertionPoint(glue);
+    rewriter.replaceOp(
+        glue, rewriter.createOrFold<memref::CastOp>(
+                  glue.getLoc(), glue.getType(), bufferOf(glue.getTensor())));
+  });
   graph.walk([](bufferization::ToTensorOp glue) { glue.erase(); });
   return success();
 }

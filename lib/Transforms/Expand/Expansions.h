@@ -7,7 +7,7 @@
 
 namespace mlir::exg {
 
-/// Adds the expansions of `exg.gather` and `exg.scatter`.
+/// Adds the expansions of gathers, scatters and slices with run-time strides.
 void populateIndexingExpansions(RewritePatternSet &patterns);
 
 /// Adds the expansions of the tensor, linalg, arith and math dialects.

@@ -128,7 +128,8 @@ static LogicalResult guardSlice(SliceOp op, ShapedType whole) {
   if (!whole.hasStaticShape() || !op.getSizes().empty())
     return success();
   if (llvm::any_of(op.getStaticStrides(), [](int64_t s) { return s <= 0; }))
-    return op.emitOpError("needs constant, positive strides");
+    return op.emitOpError(
+        "has irregular strides; run exg-expand-sequences first");
   OpOperand *next = op.getOffsetsMutable().begin();
   for (auto [offset, size, stride, extent] :
        llvm::zip_equal(op.getStaticOffsets(), op.getStaticSizes(),

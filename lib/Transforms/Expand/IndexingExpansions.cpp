@@ -1,8 +1,9 @@
-//===- IndexingExpansions.cpp - The sequences of gather and scatter -------===//
+//===- IndexingExpansions.cpp - Ops that index at run time ----------------===//
 
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -26,6 +27,49 @@ static Value buildPosition(OpBuilder &builder, Location loc, Value indices,
   return arith::MinUIOp::create(builder, loc, position, last);
 }
 
+using BuildUpdate = function_ref<Value(Value dest, ValueRange at)>;
+
+/// Builds loops that pass `dest` through `update` once for each index within
+/// `extents` that starts with `at`.
+static Value buildUpdateLoops(OpBuilder &builder, Location loc, Value dest,
+                              ArrayRef<int64_t> extents, BuildUpdate update,
+                              SmallVector<Value> at = {}) {
+  if (at.size() == extents.size())
+    return update(dest, at);
+
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(builder, loc, value);
+  };
+  int64_t extent = extents[at.size()];
+  Value zero = constant(0);
+  if (extent == 1) {
+    at.push_back(zero);
+    return buildUpdateLoops(builder, loc, dest, extents, update, at);
+  }
+
+  Value end = constant(extent), one = constant(1);
+  auto loop = ForOp::create(builder, loc, dest.getType(), zero, end, one, dest);
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body = builder.createBlock(
+      &loop.getBodyRegion(), {}, {zero.getType(), dest.getType()}, {loc, loc});
+  at.push_back(loop.getCounter());
+  YieldOp::create(builder, loc,
+                  buildUpdateLoops(builder, loc, body->getArgument(1), extents,
+                                   update, at));
+  return loop.getResult(0);
+}
+
+static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
+                                           int64_t rank) {
+  return llvm::map_to_vector(llvm::seq(rank), [&](int64_t dim) -> Value {
+    return linalg::IndexOp::create(body, loc, dim);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Gather and scatter
+//===----------------------------------------------------------------------===//
+
 static LogicalResult expandGather(GatherOp op, PatternRewriter &rewriter) {
   if (!hasStaticOperands(op))
     return failure();
@@ -39,9 +83,8 @@ static LogicalResult expandGather(GatherOp op, PatternRewriter &rewriter) {
   size_t axis = op.getAxis(), batchDims = op.getBatchDims();
   size_t indexDims = op.getIndices().getType().getRank() - batchDims;
   auto select = [&](OpBuilder &body, ValueRange) -> Value {
-    SmallVector<Value> loops;
-    for (int64_t dim : llvm::seq(op.getType().getRank()))
-      loops.push_back(linalg::IndexOp::create(body, loc, dim));
+    SmallVector<Value> loops =
+        buildLoopIndices(body, loc, op.getType().getRank());
 
     SmallVector<Value> at(ArrayRef(loops).take_front(batchDims));
     llvm::append_range(at, ArrayRef(loops).slice(axis, indexDims));
@@ -101,46 +144,86 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
                                        to.sizes, to.strides);
 }
 
-/// Builds the updates for all indices whose leading coordinates are `at`.
-static Value buildUpdates(OpBuilder &builder, ScatterOp op, Value dest,
-                          SmallVector<Value> at) {
-  ArrayRef<int64_t> extents = op.getIndices().getType().getShape();
-  if (at.size() == extents.size())
-    return buildUpdate(builder, op, dest, at);
-
-  Location loc = op.getLoc();
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, loc, value);
-  };
-  int64_t extent = extents[at.size()];
-  Value zero = constant(0);
-  if (extent == 1) {
-    at.push_back(zero);
-    return buildUpdates(builder, op, dest, at);
-  }
-
-  Value end = constant(extent), one = constant(1);
-  auto loop = ForOp::create(builder, loc, dest.getType(), zero, end, one, dest);
-  OpBuilder::InsertionGuard guard(builder);
-  Block *body = builder.createBlock(
-      &loop.getBodyRegion(), {}, {zero.getType(), dest.getType()}, {loc, loc});
-  at.push_back(loop.getCounter());
-  YieldOp::create(builder, loc,
-                  buildUpdates(builder, op, body->getArgument(1), at));
-  return loop.getResult(0);
-}
-
 static LogicalResult expandScatter(ScatterOp op, PatternRewriter &rewriter) {
   if (!hasStaticOperands(op))
     return failure();
   Value result = op.getDest();
   if (op.getType().getNumElements() &&
       op.getUpdates().getType().getNumElements())
-    result = buildUpdates(rewriter, op, result, {});
+    result = buildUpdateLoops(rewriter, op.getLoc(), result,
+                              op.getIndices().getType().getShape(),
+                              [&](Value dest, ValueRange at) {
+                                return buildUpdate(rewriter, op, dest, at);
+                              });
   rewriter.replaceOp(op, result);
   return success();
 }
 
+//===----------------------------------------------------------------------===//
+// Slices that are no views
+//===----------------------------------------------------------------------===//
+
+/// Whether `op` has static sizes, but a stride that is negative or known only
+/// at run time. The strides of a buffer are constant and positive.
+static bool hasIrregularStrides(OffsetSizeAndStrideOpInterface op) {
+  return op.getSizes().empty() &&
+         llvm::any_of(op.getStaticStrides(), [](int64_t s) { return s <= 0; });
+}
+
+/// Returns where the element `at` of the slice of `op` lies in the whole.
+template <typename SliceOp>
+static SmallVector<Value> buildIndicesInWhole(OpBuilder &builder, SliceOp op,
+                                              ValueRange at) {
+  Location loc = op.getLoc();
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  SmallVector<Value> indices =
+      getValueOrCreateConstantIndexOp(builder, loc, op.getMixedOffsets());
+  SmallVector<Value> strides =
+      getValueOrCreateConstantIndexOp(builder, loc, op.getMixedStrides());
+  auto next = at.begin();
+  for (auto [dim, index] : llvm::enumerate(indices))
+    if (!dropped[dim])
+      index = arith::AddIOp::create(
+          builder, loc, index,
+          arith::MulIOp::create(builder, loc, *next++, strides[dim]));
+  return indices;
+}
+
+static LogicalResult expandExtractSlice(tensor::ExtractSliceOp op,
+                                        PatternRewriter &rewriter) {
+  if (!hasIrregularStrides(op))
+    return failure();
+  Location loc = op.getLoc();
+  auto select = [&](OpBuilder &body, ValueRange) -> Value {
+    SmallVector<Value> at = buildLoopIndices(body, loc, op.getType().getRank());
+    return tensor::ExtractOp::create(body, loc, op.getSource(),
+                                     buildIndicesInWhole(body, op, at));
+  };
+  rewriter.replaceOp(op,
+                     buildElementwise(rewriter, loc, op.getType(), {}, select));
+  return success();
+}
+
+static LogicalResult expandInsertSlice(tensor::InsertSliceOp op,
+                                       PatternRewriter &rewriter) {
+  if (!hasIrregularStrides(op))
+    return failure();
+  Location loc = op.getLoc();
+  auto insert = [&](Value dest, ValueRange at) -> Value {
+    Value element =
+        tensor::ExtractOp::create(rewriter, loc, op.getSource(), at);
+    return tensor::InsertOp::create(rewriter, loc, element, dest,
+                                    buildIndicesInWhole(rewriter, op, at));
+  };
+  rewriter.replaceOp(op,
+                     buildUpdateLoops(rewriter, loc, op.getDest(),
+                                      op.getSourceType().getShape(), insert));
+  return success();
+}
+
 void exg::populateIndexingExpansions(RewritePatternSet &patterns) {
-  patterns.add(expandGather).add(expandScatter);
+  patterns.add(expandGather)
+      .add(expandScatter)
+      .add(expandExtractSlice)
+      .add(expandInsertSlice);
 }

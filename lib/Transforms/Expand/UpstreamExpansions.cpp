@@ -1,5 +1,6 @@
 //===- UpstreamExpansions.cpp - The sequences of upstream's tensor ops ----===//
 
+#include "Analysis/Indexing.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -39,12 +40,26 @@ static LogicalResult expandGenerate(tensor::GenerateOp op,
   return linalg::rewriteInDestinationPassingStyle(rewriter, op);
 }
 
-static LogicalResult expandVaryingPad(tensor::PadOp op,
-                                      PatternRewriter &rewriter) {
-  if (op.getConstantPaddingValue())
+/// Makes the amounts of a pad attributes if they are constants. Any pad that is
+/// then still not uniform becomes an insertion into its padding.
+static LogicalResult expandPad(tensor::PadOp op, PatternRewriter &rewriter) {
+  if (isUniformPad(op))
     return failure();
-  op.setNofold(false);
-  return linalg::rewriteInDestinationPassingStyle(rewriter, op);
+  std::optional<SmallVector<int64_t>> low =
+      getConstantIntValues(op.getMixedLowPad());
+  std::optional<SmallVector<int64_t>> high =
+      getConstantIntValues(op.getMixedHighPad());
+  if (op->getNumOperands() == 1 || !low || !high) {
+    op.setNofold(false);
+    return linalg::rewriteInDestinationPassingStyle(rewriter, op);
+  }
+  rewriter.modifyOpInPlace(op, [&] {
+    op.getLowMutable().clear();
+    op.getHighMutable().clear();
+    op.setStaticLow(*low);
+    op.setStaticHigh(*high);
+  });
+  return success();
 }
 
 /// Expands an op whose only operand is the value of all elements.
@@ -105,7 +120,7 @@ void exg::populateUpstreamExpansions(RewritePatternSet &patterns) {
   patterns.add(expandAggregate)
       .add(expandUnpack)
       .add(expandGenerate)
-      .add(expandVaryingPad)
+      .add(expandPad)
       .add(expandToFill<tensor::SplatOp>)
       .add(expandToFill<tensor::FromElementsOp>)
       .add(expandBitcast)
