@@ -24,7 +24,10 @@ void TensorAliases::record(Operation *op) {
     if (!isa<TensorType>(operand.get().getType()))
       continue;
     Value origin = getOrigin(operand.get());
-    if (mayBeView && state.bufferizesToAliasOnly(operand))
+    // Not `bufferizesToAliasOnly`: a reshape counts as a read, since it may
+    // copy.
+    if (mayBeView && !isOverwritten(operand) &&
+        state.getAliasingValues(operand).getNumAliases() != 0)
       origins[op->getResult(0)] = origin;
     else
       uses[origin].push_back(&operand);

@@ -16,7 +16,7 @@ namespace {
 struct FaultyPassGate : llvm::OptPassGate {
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef name, StringRef) const override {
-    return name != "X86 Avoid Store Forwarding Blocks";
+    return !name.equals_insensitive("x86-avoid-sfb");
   }
 };
 } // namespace
