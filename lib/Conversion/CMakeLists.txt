@@ -8,6 +8,7 @@ add_exg_library(ExgConversion
   CPU/LowerControlFlow.cpp
   CPU/LowerKernel.cpp
   CPU/LowerMath.cpp
+  CPU/PaddedRead.cpp
   CPU/Pointers.cpp
   CPU/Tiling.cpp
   Import/Checks.cpp

@@ -5,21 +5,10 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
-#include "llvm/IR/OptBisect.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace mlir;
-
-namespace {
-/// Skips a pass of LLVM 22 that aborts on a masked load with a constant mask.
-struct FaultyPassGate : llvm::OptPassGate {
-  bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef name, StringRef) const override {
-    return !name.equals_insensitive("x86-avoid-sfb");
-  }
-};
-} // namespace
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   // Kernels arrive vectorized and unrolled; doing so again only takes time.
@@ -59,8 +48,6 @@ exg::createJit(ModuleOp module) {
 
   auto transform = [target = machine->get()](llvm::Module *ir) {
     optimize(*ir, *target);
-    static FaultyPassGate gate;
-    ir->getContext().setOptPassGate(gate);
     return llvm::Error::success();
   };
   ExecutionEngineOptions options;

@@ -26,6 +26,18 @@ def test_pad_with_a_run_time_value(exg, draw, low, high, element):
     exg.check_body(body, {"x": x, "value": value}, {"r": np.pad(x, np.transpose([low, high]), constant_values=value)})
 
 
+@pytest.mark.parametrize("before", [0, 3, 13, 29])
+def test_pad_that_fills_whole_vectors(exg, draw, before):
+    x = draw.any((4, 4), "i32")
+    body = f"""
+      %zero = arith.constant 0 : i32
+      %r = tensor.pad %x low[3, {before}] high[10, {29 - before}] {{
+      ^bb0(%i: index, %j: index):
+        tensor.yield %zero : i32
+      }} : !x to !r"""
+    exg.check_body(body, {"x": x}, {"r": np.pad(x, [(3, 10), (before, 29 - before)])})
+
+
 def test_pad_with_values_that_depend_on_the_position(exg, draw):
     x = draw.any((7, 17), "i32")
     body = """

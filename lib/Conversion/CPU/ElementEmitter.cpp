@@ -3,6 +3,7 @@
 #include "Conversion/CPU/ElementEmitter.h"
 
 #include "Analysis/Indexing.h"
+#include "Conversion/CPU/PaddedRead.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -59,10 +60,9 @@ Value ElementEmitter::emit(Value tensor, AffineMap access) {
   return emitted[{tensor, access}] = element;
 }
 
-Value ElementEmitter::emitLoad(Value tensor, ArrayRef<Index> indices,
-                               Value mask) {
+Value ElementEmitter::emitLoad(Value tensor, ArrayRef<Index> indices) {
   if (auto input = bindings.inputs.find(tensor); input != bindings.inputs.end())
-    return input->second.load(builder, indices, mask);
+    return input->second.load(builder, indices);
   // Any value will do for an element of an empty tensor.
   TypedAttr value = builder.builder.getZeroAttr(getElementTypeOrSelf(tensor));
   if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
@@ -71,40 +71,15 @@ Value ElementEmitter::emitLoad(Value tensor, ArrayRef<Index> indices,
 }
 
 Value ElementEmitter::emitPad(tensor::PadOp op, AffineMap access) {
-  SmallVector<Index> indices =
-      getIndices(getAccess(op.getSourceMutable(), access));
-  Value inside;
-  for (auto [index, extent] :
-       llvm::zip_equal(indices, op.getSourceType().getShape())) {
-    auto [least, greatest] = builder.getRange(index);
-    if (least >= 0 && greatest < extent)
-      continue;
-    // Narrow lanes make the mask as cheap as the data.
-    bool isNarrow =
-        llvm::isInt<32>(least) && llvm::isInt<32>(std::max(greatest, extent));
-    Type type = builder.builder.getIntegerType(isNarrow ? 32 : 64);
-    Value bound[] = {builder.build(index, type), builder.build(extent, type)};
-    unifyLanes(builder, bound);
-    Value tests[] = {builder.create<arith::CmpIOp>(arith::CmpIPredicate::ult,
-                                                   bound[0], bound[1]),
-                     inside};
-    if (inside) {
-      unifyLanes(builder, tests);
-      tests[0] = builder.create<arith::AndIOp>(tests[0], tests[1]);
-    }
-    inside = tests[0];
-  }
-  Value loaded = emitLoad(op.getSource(), indices, inside);
-  if (!inside)
-    return loaded;
-
   Value padding = op.getConstantPaddingValue();
   padding = padding.getParentRegion() == &op.getRegion()
                 ? builder.builder.clone(*padding.getDefiningOp())->getResult(0)
                 : bindings.scalars.lookup(padding);
-  Value choice[] = {inside, loaded, padding};
-  unifyLanes(builder, choice);
-  return builder.create<arith::SelectOp>(choice[0], choice[1], choice[2]);
+  SmallVector<Index> indices =
+      getIndices(getAccess(op.getSourceMutable(), access));
+  return buildPaddedRead(
+      builder, indices, op.getSourceType().getShape(), padding,
+      [&](ArrayRef<Index> at) { return emitLoad(op.getSource(), at); });
 }
 
 Value ElementEmitter::emitExtract(tensor::ExtractOp op, BodyValues &body) {
@@ -139,8 +114,7 @@ void ElementEmitter::emitScalarStep(Operation &op, BodyValues &body) {
 
 void ElementEmitter::emitStep(Operation &op, BodyValues &body) {
   if (auto loop = dyn_cast<linalg::IndexOp>(op))
-    return body.values.map(
-        loop, builder.build(body.loops[loop.getDim()], loop.getType()));
+    return body.values.map(loop, builder.build(body.loops[loop.getDim()]));
   if (auto extract = dyn_cast<tensor::ExtractOp>(op))
     return body.values.map(extract, emitExtract(extract, body));
 

@@ -50,7 +50,7 @@ private:
   };
 
   Value emitPad(tensor::PadOp op, AffineMap access);
-  Value emitLoad(Value tensor, ArrayRef<Index> indices, Value mask = nullptr);
+  Value emitLoad(Value tensor, ArrayRef<Index> indices);
   Value emitExtract(tensor::ExtractOp op, BodyValues &body);
   void emitStep(Operation &op, BodyValues &body);
   void emitScalarStep(Operation &op, BodyValues &body);

@@ -62,45 +62,30 @@ Index FlatBuffer::getOffset(ArrayRef<Index> indices) const {
   return offset;
 }
 
-static Index getLane(Index index, int64_t lane) {
-  index.constant += lane * std::exchange(index.laneStride, 0);
-  return index;
-}
-
-Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset,
-                             Value mask) const {
+Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset) const {
   Value start = builder.buildUniformPart(offset);
-  if (offset.isUniform() && !(mask && isa<VectorType>(mask.getType()))) {
-    if (mask)
-      start = builder.create<arith::SelectOp>(mask, start,
-                                              builder.buildUniformPart(0));
+  if (offset.isUniform())
     return builder.create<memref::LoadOp>(row, start);
-  }
 
   VectorType type = builder.getVectorType(storedType);
-  bool isContiguous = offset.laneStride == 1 && !offset.isIrregular();
-  if (!mask && isContiguous)
-    return builder.create<vector::LoadOp>(type, row, start);
-  if (!mask && !offset.isIrregular()) {
-    SmallVector<Value> elements;
-    for (int64_t lane : llvm::seq(builder.lanes))
-      elements.push_back(loadStored(builder, getLane(offset, lane), nullptr));
-    return builder.create<vector::FromElementsOp>(type, elements);
+  if (offset.isIrregular()) {
+    Value steps = builder.buildLanePart(offset);
+    Value all = builder.broadcast(builder.create<arith::ConstantIntOp>(1, 1));
+    Value zeros =
+        builder.create<arith::ConstantOp>(builder.builder.getZeroAttr(type));
+    return builder.create<vector::GatherOp>(type, row, start, steps, all,
+                                            zeros);
   }
-
-  mask = builder.broadcast(mask ? mask
-                                : builder.create<arith::ConstantIntOp>(1, 1));
-  Value zeros =
-      builder.create<arith::ConstantOp>(builder.builder.getZeroAttr(type));
-  if (isContiguous)
-    return builder.create<vector::MaskedLoadOp>(type, row, start, mask, zeros);
-  Value steps = builder.buildLanePart(offset, builder.builder.getIndexType());
-  return builder.create<vector::GatherOp>(type, row, start, steps, mask, zeros);
+  if (offset.laneStride == 1)
+    return builder.create<vector::LoadOp>(type, row, start);
+  SmallVector<Value> elements;
+  for (int64_t lane : llvm::seq(builder.lanes))
+    elements.push_back(loadStored(builder, offset.atLane(lane)));
+  return builder.create<vector::FromElementsOp>(type, elements);
 }
 
-Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices,
-                       Value mask) const {
-  Value value = loadStored(builder, getOffset(indices), mask);
+Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
+  Value value = loadStored(builder, getOffset(indices));
   if (storedType == elementType)
     return value;
   return builder.create<arith::TruncIOp>(withElement(value, elementType),
@@ -131,6 +116,6 @@ void FlatBuffer::store(LaneBuilder &builder, ArrayRef<Index> indices,
   for (int64_t lane : llvm::seq(builder.lanes)) {
     Value element = builder.create<vector::ExtractOp>(value, lane);
     builder.create<memref::StoreOp>(
-        element, row, builder.buildUniformPart(getLane(offset, lane)));
+        element, row, builder.buildUniformPart(offset.atLane(lane)));
   }
 }

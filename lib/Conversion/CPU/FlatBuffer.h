@@ -16,11 +16,8 @@ public:
 
   FlatBuffer(OpBuilder &builder, Value buffer);
 
-  /// Returns a scalar if all lanes read the same element. Where `mask`, a
-  /// scalar or a vector, is false, no memory is touched and the result is
-  /// arbitrary.
-  Value load(LaneBuilder &builder, ArrayRef<Index> indices,
-             Value mask = nullptr) const;
+  /// Returns a scalar if all lanes read the same element.
+  Value load(LaneBuilder &builder, ArrayRef<Index> indices) const;
 
   /// `indices` must not be irregular, and `value` is a scalar if they are
   /// uniform.
@@ -28,7 +25,7 @@ public:
 
 private:
   Index getOffset(ArrayRef<Index> indices) const;
-  Value loadStored(LaneBuilder &builder, const Index &offset, Value mask) const;
+  Value loadStored(LaneBuilder &builder, const Index &offset) const;
 
   Value row;
   SmallVector<int64_t> strides;

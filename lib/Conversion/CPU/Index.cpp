@@ -54,6 +54,12 @@ Index Index::operator*(int64_t factor) const {
   return product;
 }
 
+Index Index::atLane(int64_t lane) const {
+  Index index = *this;
+  index.constant += lane * std::exchange(index.laneStride, 0);
+  return index;
+}
+
 bool Index::isIrregular() const {
   return llvm::any_of(terms,
                       [](const Term &term) { return isVector(term.value); });
@@ -77,7 +83,7 @@ std::pair<int64_t, int64_t> LaneBuilder::getRange(const Index &index) const {
 
 std::pair<Index, Index> LaneBuilder::buildDivision(const Index &index,
                                                    int64_t divisor) {
-  Value value = build(index, builder.getIndexType());
+  Value value = build(index);
   Value by = buildConstant(value.getType(), divisor);
   return {Index::of(create<arith::DivUIOp>(value, by),
                     getRange(index).second / divisor + 1),
@@ -171,11 +177,6 @@ Value LaneBuilder::buildScaled(Value value, int64_t coefficient) {
                                arith::IntegerOverflowFlags::nsw);
 }
 
-Value LaneBuilder::buildCast(Value value, Type type) {
-  return value.getType() == type ? value
-                                 : create<arith::IndexCastOp>(type, value);
-}
-
 Value LaneBuilder::buildUniformPart(const Index &index) {
   Value sum;
   auto add = [&](Value value) {
@@ -192,23 +193,22 @@ Value LaneBuilder::buildUniformPart(const Index &index) {
   return sum;
 }
 
-Value LaneBuilder::buildLanePart(const Index &index, Type element) {
-  VectorType type = getVectorType(element);
-  SmallVector<Attribute> steps;
+Value LaneBuilder::buildLanePart(const Index &index) {
+  SmallVector<int64_t> steps;
   for (int64_t lane : llvm::seq(lanes))
-    steps.push_back(builder.getIntegerAttr(element, lane * index.laneStride));
-  Value sum = create<arith::ConstantOp>(DenseElementsAttr::get(type, steps));
+    steps.push_back(lane * index.laneStride);
+  Value sum = create<arith::ConstantOp>(builder.getIndexVectorAttr(steps));
   for (const Index::Term &term : index.terms)
     if (isVector(term.value))
-      sum = create<arith::AddIOp>(
-          sum, buildCast(buildScaled(term.value, term.coefficient), type));
+      sum =
+          create<arith::AddIOp>(sum, buildScaled(term.value, term.coefficient));
   return sum;
 }
 
-Value LaneBuilder::build(const Index &index, Type element) {
-  Value uniform = buildCast(buildUniformPart(index), element);
+Value LaneBuilder::build(const Index &index) {
+  Value uniform = buildUniformPart(index);
   if (index.isUniform())
     return uniform;
   Value first = broadcast(uniform);
-  return create<arith::AddIOp>(first, buildLanePart(index, element));
+  return create<arith::AddIOp>(first, buildLanePart(index));
 }

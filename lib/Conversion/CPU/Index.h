@@ -30,6 +30,9 @@ struct Index {
   Index operator+(const Index &other) const;
   Index operator*(int64_t factor) const;
 
+  /// Returns the index in one lane. It must not be irregular.
+  Index atLane(int64_t lane) const;
+
   /// Whether the lanes differ by something other than `laneStride`.
   bool isIrregular() const;
   bool isUniform() const { return laneStride == 0 && !isIrregular(); }
@@ -63,10 +66,10 @@ public:
 
   /// Builds the part of `index` that is the same in all lanes.
   Value buildUniformPart(const Index &index);
-  /// Builds the rest of `index`, as a vector of `element`.
-  Value buildLanePart(const Index &index, Type element);
-  /// Builds `index` with `element` as its type; as a scalar if it is uniform.
-  Value build(const Index &index, Type element);
+  /// Builds the rest of `index`, as a vector.
+  Value buildLanePart(const Index &index);
+  /// Builds `index`; as a scalar if it is uniform.
+  Value build(const Index &index);
 
   OpBuilder &builder;
   Location loc;
@@ -75,7 +78,6 @@ public:
 private:
   Value buildConstant(Type type, int64_t value);
   Value buildScaled(Value value, int64_t coefficient);
-  Value buildCast(Value value, Type type);
   /// Divides at run time. `index` must not be negative.
   std::pair<Index, Index> buildDivision(const Index &index, int64_t divisor);
 };

@@ -99,7 +99,7 @@ void Grouper::join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses) {
     for (unsigned loop : nest->getReductionLoops())
       group.extents.push_back(nest->getExtents()[loop]);
   }
-  // A pad masks its loads, and a body may extract any element.
+  // A pad guards its loads, and a body may extract any element.
   if (isUniformPad(op))
     return needInMemory(op->getOperands());
   visitUsedValuesDefinedAbove(
