@@ -9,8 +9,8 @@ exg.variable @total = dense<[1, 2]> : tensor<2xi32>
 exg.variable @scalar = dense<0.5> : tensor<f32>
 
 // CHECK-LABEL: @read_and_write
-// CHECK-NEXT:   %[[OLD:.+]] = exg.read @total : tensor<2xi32>
-// CHECK-NEXT:   exg.write @total, %[[OLD]] : tensor<2xi32>
+// CHECK-NEXT:    %[[OLD:.+]] = exg.read @total : tensor<2xi32>
+// CHECK-NEXT:    exg.write @total, %[[OLD]] : tensor<2xi32>
 exg.graph @read_and_write() {
   %old = exg.read @total : tensor<2xi32>
   exg.write @total, %old : tensor<2xi32>

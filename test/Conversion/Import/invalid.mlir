@@ -121,3 +121,26 @@ ml_program.global private mutable @dynamic_variable : tensor<?xf32>
 // expected-error @below {{needs an initial value of type 'tensor<4xf32>'}}
 ml_program.global private mutable @external_variable(
     #ml_program.extern<tensor<4xf32>>) : tensor<4xf32>
+
+// -----
+
+func.func @growing_carry(%x: tensor<2xf32>, %box: tensor<index>) -> tensor<?xf32> {
+  %n = tensor.extract %box[] : tensor<index>
+  %c1 = arith.constant 1 : index
+  %init = tensor.cast %x : tensor<2xf32> to tensor<?xf32>
+  // expected-error @below {{a dynamic shape that does not follow from the shapes}}
+  %r = scf.for %i = %c1 to %n step %c1 iter_args(%a = %init) -> tensor<?xf32> {
+    %longer = tensor.concat dim(0) %a, %x
+        : (tensor<?xf32>, tensor<2xf32>) -> tensor<?xf32>
+    scf.yield %longer : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+
+// -----
+
+// expected-error @below {{unsupported operation 'builtin.module'}}
+module @nested {}
+func.func @beside_module() {
+  return
+}

@@ -5,7 +5,7 @@
 
 // Shapes pass through arith and TOSA ops, and reach the results.
 // CHECK-LABEL: @operators
-// CHECK-SAME:   -> (tensor<2x3xf32>, tensor<5x1xf32>)
+// CHECK-SAME:    -> (tensor<2x3xf32>, tensor<5x1xf32>)
 func.func @operators(%x: !Rows, %y: tensor<*xf32>) -> (!Rows, tensor<*xf32>) {
   %a = arith.addf %x, %x : !Rows
   %b = tosa.reduce_sum %y {axis = 1 : i32} : (tensor<*xf32>) -> tensor<*xf32>
@@ -17,8 +17,8 @@ func.func @operators(%x: !Rows, %y: tensor<*xf32>) -> (!Rows, tensor<*xf32>) {
 !Rows = tensor<?x3xf32>
 
 // CHECK-LABEL: @control_flow
-// CHECK:   exg.for {{.*}} : tensor<2x3xf32> {
-// CHECK:     exg.if %{{.+}} -> tensor<2x3xf32> {
+// CHECK:         exg.for {{.*}} : tensor<2x3xf32> {
+// CHECK:           exg.if %{{.+}} -> tensor<2x3xf32> {
 func.func @control_flow(%x: !Rows, %y: !Rows) -> !Rows {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -42,11 +42,11 @@ func.func @control_flow(%x: !Rows, %y: !Rows) -> !Rows {
 
 // A subgraph is cloned once for each shape that it is called with.
 // CHECK-LABEL: @calls
-// CHECK-NEXT:   exg.call @[[SHORT:.+]](%{{.+}}) : (tensor<2x3xf32>) -> tensor<2x3xf32>
-// CHECK-NEXT:   exg.call @[[LONG:.+]](%{{.+}}) : (tensor<5x3xf32>) -> tensor<5x3xf32>
-// CHECK-NEXT:   exg.call @[[SHORT]](
-// CHECK-DAG: exg.graph private @[[SHORT]](%{{.+}}: tensor<2x3xf32>)
-// CHECK-DAG: exg.graph private @[[LONG]](%{{.+}}: tensor<5x3xf32>)
+// CHECK-NEXT:    exg.call @[[SHORT:.+]](%{{.+}}) : (tensor<2x3xf32>) -> tensor<2x3xf32>
+// CHECK-NEXT:    exg.call @[[LONG:.+]](%{{.+}}) : (tensor<5x3xf32>) -> tensor<5x3xf32>
+// CHECK-NEXT:    exg.call @[[SHORT]](
+// CHECK-DAG:   exg.graph private @[[SHORT]](%{{.+}}: tensor<2x3xf32>)
+// CHECK-DAG:   exg.graph private @[[LONG]](%{{.+}}: tensor<5x3xf32>)
 func.func @calls(%x: !Rows, %y: !Rows) -> (!Rows, !Rows) {
   %a = call @exp(%x) : (!Rows) -> !Rows
   %b = call @exp(%y) : (!Rows) -> !Rows

@@ -2,11 +2,11 @@
 
 // TOSA leaves an index out of range unpredictable, so it is checked.
 // CHECK-LABEL: @gather
-// CHECK-SAME:   (%[[TABLE:.+]]: tensor<1x9x4xf32>, %[[IDS:.+]]: tensor<1x3xi32>)
-// CHECK:   linalg.generic {{.*}} ins(%[[IDS]] :
-// CHECK:     arith.cmpi ult
-// CHECK:   exg.require %{{.+}}, "an index is outside [0, 8]"
-// CHECK-NEXT:   exg.gather %[[TABLE]][%[[IDS]]] axis 1 batch_dims 1
+// CHECK-SAME:    (%[[TABLE:.+]]: tensor<1x9x4xf32>, %[[IDS:.+]]: tensor<1x3xi32>)
+// CHECK:         linalg.generic {{.*}} ins(%[[IDS]] :
+// CHECK:           arith.cmpi ult
+// CHECK:         exg.require %{{.+}}, "an index is outside [0, 8]"
+// CHECK-NEXT:    exg.gather %[[TABLE]][%[[IDS]]] axis 1 batch_dims 1
 func.func @gather(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>)
     -> tensor<1x3x4xf32> {
   %r = tosa.gather %table, %ids
@@ -15,9 +15,9 @@ func.func @gather(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>)
 }
 
 // CHECK-LABEL: @scatter
-// CHECK-SAME:   (%[[TABLE:.+]]: tensor<1x9x4xf32>, %[[IDS:.+]]: tensor<1x3xi32>, %[[NEW:.+]]: tensor<1x3x4xf32>)
-// CHECK:   exg.require %{{.+}}, "an index is outside [0, 8]"
-// CHECK-NEXT:   exg.scatter %[[NEW]] into %[[TABLE]][%[[IDS]]] axis 1 batch_dims 1
+// CHECK-SAME:    (%[[TABLE:.+]]: tensor<1x9x4xf32>, %[[IDS:.+]]: tensor<1x3xi32>, %[[NEW:.+]]: tensor<1x3x4xf32>)
+// CHECK:         exg.require %{{.+}}, "an index is outside [0, 8]"
+// CHECK-NEXT:    exg.scatter %[[NEW]] into %[[TABLE]][%[[IDS]]] axis 1 batch_dims 1
 func.func @scatter(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>,
                    %new: tensor<1x3x4xf32>) -> tensor<1x9x4xf32> {
   %r = tosa.scatter %table, %ids, %new
@@ -27,7 +27,7 @@ func.func @scatter(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>,
 
 // Shape operands disappear with their users.
 // CHECK-LABEL: @reshape
-// CHECK:   tensor.collapse_shape
+// CHECK:         tensor.collapse_shape
 func.func @reshape(%x: tensor<2x3xf32>) -> tensor<6xf32> {
   %shape = tosa.const_shape {values = dense<6> : tensor<1xindex>}
       : () -> !tosa.shape<1>
@@ -37,7 +37,7 @@ func.func @reshape(%x: tensor<2x3xf32>) -> tensor<6xf32> {
 
 // x * 0 is not folded, since x may be NaN.
 // CHECK-LABEL: @times_zero
-// CHECK:   arith.mulf
+// CHECK:         arith.mulf
 func.func @times_zero(%x: tensor<4xf32>) -> tensor<4xf32> {
   %zero = "tosa.const"() {values = dense<0.0> : tensor<4xf32>} : () -> tensor<4xf32>
   %shift = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
@@ -48,10 +48,10 @@ func.func @times_zero(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // A maximum starts from -inf and a minimum from +inf.
 // CHECK-LABEL: @extremes
-// CHECK:   %[[LOW:.+]] = arith.constant 0xFF800000 : f32
-// CHECK:   linalg.fill ins(%[[LOW]] :
-// CHECK:   %[[HIGH:.+]] = arith.constant 0x7F800000 : f32
-// CHECK:   linalg.fill ins(%[[HIGH]] :
+// CHECK:         %[[LOW:.+]] = arith.constant 0xFF800000 : f32
+// CHECK:         linalg.fill ins(%[[LOW]] :
+// CHECK:         %[[HIGH:.+]] = arith.constant 0x7F800000 : f32
+// CHECK:         linalg.fill ins(%[[HIGH]] :
 func.func @extremes(%x: tensor<4xf32>) -> (tensor<1xf32>, tensor<1xf32>) {
   %max = tosa.reduce_max %x {axis = 0 : i32} : (tensor<4xf32>) -> tensor<1xf32>
   %min = tosa.reduce_min %x {axis = 0 : i32} : (tensor<4xf32>) -> tensor<1xf32>
@@ -60,9 +60,9 @@ func.func @extremes(%x: tensor<4xf32>) -> (tensor<1xf32>, tensor<1xf32>) {
 
 // A negative coordinate rounds down.
 // CHECK-LABEL: @resize
-// CHECK-NOT:   arith.divsi
-// CHECK:   arith.floordivsi
-// CHECK-NOT:   arith.divsi
+// CHECK-NOT:     arith.divsi
+// CHECK:         arith.floordivsi
+// CHECK-NOT:     arith.divsi
 func.func @resize(%x: tensor<1x2x2x1xi8>) -> tensor<1x4x4x1xi32> {
   %scale = tosa.const_shape {values = dense<[4, 2, 4, 2]> : tensor<4xindex>}
       : () -> !tosa.shape<4>
@@ -77,7 +77,7 @@ func.func @resize(%x: tensor<1x2x2x1xi8>) -> tensor<1x4x4x1xi32> {
 }
 
 // CHECK-LABEL: @transpose_conv2d
-// CHECK:   linalg.conv_2d
+// CHECK:         linalg.conv_2d
 func.func @transpose_conv2d(%x: tensor<1x2x2x1xf32>, %w: tensor<1x2x2x1xf32>,
                             %bias: tensor<1xf32>) -> tensor<1x3x3x1xf32> {
   %zp = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>

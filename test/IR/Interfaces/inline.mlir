@@ -1,13 +1,13 @@
 // RUN: exg-opt %s --inline --split-input-file | FileCheck %s
 
 // A subgraph with a branch and an effect is inlined into a loop, and then goes.
-// CHECK-NOT: @check
+// CHECK-NOT:   @check
 // CHECK-LABEL: @caller
-// CHECK-SAME:   (%[[N:.+]]: index, %[[OK:.+]]: i1)
-// CHECK-NEXT:   exg.for
-// CHECK-NEXT:     exg.if %[[OK]]
-// CHECK-NEXT:       exg.require %[[OK]], "inlined"
-// CHECK-NOT:   exg.call
+// CHECK-SAME:    (%[[N:.+]]: index, %[[OK:.+]]: i1)
+// CHECK-NEXT:    exg.for
+// CHECK-NEXT:      exg.if %[[OK]]
+// CHECK-NEXT:        exg.require %[[OK]], "inlined"
+// CHECK-NOT:     exg.call
 exg.graph private @check(%ok: i1) {
   exg.if %ok {
     exg.require %ok, "inlined"
@@ -29,8 +29,8 @@ exg.graph @caller(%n: index, %ok: i1) {
 
 // The returned values replace the results of the call.
 // CHECK-LABEL: @results
-// CHECK-SAME:   (%[[X:.+]]: f32, %[[Y:.+]]: f32)
-// CHECK-NEXT:   exg.return %[[Y]], %[[X]]
+// CHECK-SAME:    (%[[X:.+]]: f32, %[[Y:.+]]: f32)
+// CHECK-NEXT:    exg.return %[[Y]], %[[X]]
 exg.graph @results(%x: f32, %y: f32) -> (f32, f32) {
   %r:2 = exg.call @swap(%x, %y) : (f32, f32) -> (f32, f32)
   exg.return %r#0, %r#1 : f32, f32
@@ -43,7 +43,7 @@ exg.graph private @swap(%x: f32, %y: f32) -> (f32, f32) {
 
 // A graph with an arena stays whole.
 // CHECK-LABEL: @planned_callee
-// CHECK-NEXT:   exg.call @planned(
+// CHECK-NEXT:    exg.call @planned(
 exg.graph @planned_callee(%x: memref<f32>, %frame: memref<64xi8>) {
   exg.call @planned(%x) frame(%frame : memref<64xi8>) : (memref<f32>) -> ()
   exg.return

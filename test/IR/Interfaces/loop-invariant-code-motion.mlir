@@ -4,11 +4,11 @@ exg.variable @v = dense<0> : tensor<i32>
 
 // Pure ops leave the loop; effects, and what depends on a carry, stay.
 // CHECK-LABEL: @for
-// CHECK-NEXT:   arith.muli
-// CHECK-NEXT:   exg.for
-// CHECK-NEXT:     exg.require
-// CHECK-NEXT:     exg.read
-// CHECK-NEXT:     arith.addi
+// CHECK-NEXT:    arith.muli
+// CHECK-NEXT:    exg.for
+// CHECK-NEXT:      exg.require
+// CHECK-NEXT:      exg.read
+// CHECK-NEXT:      arith.addi
 exg.graph @for(%n: index, %x: i32, %ok: i1) -> i32 {
   %r = exg.for %i = %n to %n step %n carry (%a = %x) : i32 {
     exg.require %ok, "stays"
@@ -22,12 +22,12 @@ exg.graph @for(%n: index, %x: i32, %ok: i1) -> i32 {
 
 // Both regions belong to the loop.
 // CHECK-LABEL: @while
-// CHECK-NEXT:   arith.muli
-// CHECK-NEXT:   arith.ori
-// CHECK-NEXT:   exg.while
-// CHECK-NEXT:     arith.cmpi
-// CHECK:   } do
-// CHECK-NEXT:     arith.addi
+// CHECK-NEXT:    arith.muli
+// CHECK-NEXT:    arith.ori
+// CHECK-NEXT:    exg.while
+// CHECK-NEXT:      arith.cmpi
+// CHECK:         } do
+// CHECK-NEXT:      arith.addi
 exg.graph @while(%x: i32, %y: i32) -> i32 {
   %r = exg.while (%a = %x) : i32 {
     %limit = arith.muli %x, %y : i32
