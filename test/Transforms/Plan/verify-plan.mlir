@@ -1,0 +1,161 @@
+// RUN: exg-opt %s --exg-verify-plan --split-input-file --verify-diagnostics
+
+// Each store and load stands for any access.
+
+// Slots may touch, and may share bytes one after the other or in two arms.
+exg.graph @valid(%flag: i1, %v: i64) {
+  %arena = exg.arena : !exg.arena<16>
+  %a = exg.slot %arena[0] : !exg.arena<16> -> memref<i64>
+  %b = exg.slot %arena[8] : !exg.arena<16> -> memref<i64>
+  %c = exg.slot %arena[0] : !exg.arena<16> -> memref<i64>
+  memref.store %v, %a[] : memref<i64>
+  memref.store %v, %b[] : memref<i64>
+  exg.if %flag {
+    %x = memref.load %a[] : memref<i64>
+    exg.yield
+  } else {
+    memref.store %v, %c[] : memref<i64>
+    exg.yield
+  }
+  %y = memref.load %b[] : memref<i64>
+  exg.return
+}
+
+// -----
+
+exg.graph @partial_overlap(%v: i64, %w: i8) {
+  %arena = exg.arena : !exg.arena<16>
+  // expected-note @below {{the other is at bytes [0, 8)}}
+  %a = exg.slot %arena[0] : !exg.arena<16> -> memref<i64>
+  // expected-error @below {{the slot at bytes [7, 8) overlaps another that is live}}
+  %b = exg.slot %arena[7] : !exg.arena<16> -> memref<i8>
+  memref.store %v, %a[] : memref<i64>
+  // expected-note @below {{both are live here}}
+  memref.store %w, %b[] : memref<i8>
+  %x = memref.load %a[] : memref<i64>
+  exg.return
+}
+
+// -----
+
+exg.graph @live_through_view(%v: i64) {
+  %arena = exg.arena : !exg.arena<8>
+  // expected-note @below {{the other is at}}
+  %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  // expected-error @below {{overlaps another}}
+  %b = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  %view = memref.cast %a : memref<i64> to memref<i64, strided<[]>>
+  memref.store %v, %a[] : memref<i64>
+  // expected-note @below {{both are live here}}
+  memref.store %v, %b[] : memref<i64>
+  %x = memref.load %view[] : memref<i64, strided<[]>>
+  exg.return
+}
+
+// -----
+
+// The store to %b follows the last load of %a in the text, but not in time.
+exg.graph @across_back_edge(%n: index, %v: i64) {
+  %arena = exg.arena : !exg.arena<8>
+  // expected-note @below {{the other is at}}
+  %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  memref.store %v, %a[] : memref<i64>
+  exg.for %i = %n to %n step %n {
+    %x = memref.load %a[] : memref<i64>
+    // expected-error @below {{overlaps another}}
+    %b = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+    // expected-note @below {{both are live here}}
+    memref.store %x, %b[] : memref<i64>
+    exg.yield
+  }
+  exg.return
+}
+
+// -----
+
+// %a is not used in the branch, but must survive it.
+exg.graph @across_branch(%flag: i1, %v: i64) {
+  %arena = exg.arena : !exg.arena<8>
+  // expected-note @below {{the other is at}}
+  %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  memref.store %v, %a[] : memref<i64>
+  exg.if %flag {
+    exg.yield
+  } else {
+    // expected-error @below {{overlaps another}}
+    %b = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+    // expected-note @below {{both are live here}}
+    memref.store %v, %b[] : memref<i64>
+    exg.yield
+  }
+  %x = memref.load %a[] : memref<i64>
+  exg.return
+}
+
+// -----
+
+exg.graph private @callee() {
+  %arena = exg.arena : !exg.arena<8>
+  exg.return
+}
+exg.graph @across_call(%v: i64) {
+  %arena = exg.arena : !exg.arena<8>
+  // expected-note @below {{the other is at}}
+  %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  memref.store %v, %a[] : memref<i64>
+  // expected-error @below {{overlaps another}}
+  %frame = exg.slot %arena[0] : !exg.arena<8> -> memref<8xi8>
+  // expected-note @below {{both are live here}}
+  exg.call @callee() frame(%frame : memref<8xi8>) : () -> ()
+  %x = memref.load %a[] : memref<i64>
+  exg.return
+}
+
+// -----
+
+exg.graph private @callee() {
+  %arena = exg.arena : !exg.arena<8>
+  exg.return
+}
+exg.graph @frame_missing() {
+  // expected-error @below {{needs as its frame a slot of 8 bytes at a multiple of 64}}
+  exg.call @callee() : () -> ()
+  exg.return
+}
+
+// -----
+
+exg.graph private @callee() {
+  %arena = exg.arena : !exg.arena<8>
+  exg.return
+}
+exg.graph @frame_too_small() {
+  %arena = exg.arena : !exg.arena<64>
+  %frame = exg.slot %arena[0] : !exg.arena<64> -> memref<7xi8>
+  // expected-error @below {{needs as its frame a slot of 8 bytes}}
+  exg.call @callee() frame(%frame : memref<7xi8>) : () -> ()
+  exg.return
+}
+
+// -----
+
+exg.graph private @callee() {
+  %arena = exg.arena : !exg.arena<8>
+  exg.return
+}
+exg.graph @frame_misaligned() {
+  %arena = exg.arena : !exg.arena<64>
+  %frame = exg.slot %arena[32] : !exg.arena<64> -> memref<8xi8>
+  // expected-error @below {{at a multiple of 64}}
+  exg.call @callee() frame(%frame : memref<8xi8>) : () -> ()
+  exg.return
+}
+
+// -----
+
+exg.graph @escaping_slot() -> memref<i64> {
+  %arena = exg.arena : !exg.arena<8>
+  %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  // expected-error @below {{passes a slot on, which the plan cannot follow}}
+  exg.return %a : memref<i64>
+}
