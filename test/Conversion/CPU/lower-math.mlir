@@ -1,0 +1,66 @@
+// RUN: exg-opt %s --exg-lower-math --split-input-file | FileCheck %s
+
+// Polynomials stay in vector registers.
+// CHECK-LABEL: @polynomials
+// CHECK-NOT:     {{math.(exp|tanh|erf)|call}}
+// CHECK:         return
+func.func @polynomials(%x: vector<8xf32>) -> vector<8xf32> {
+  %a = math.exp %x : vector<8xf32>
+  %b = math.tanh %a : vector<8xf32>
+  %c = math.erf %b : vector<8xf32>
+  return %c : vector<8xf32>
+}
+
+// CHECK-LABEL: @half_precision
+// CHECK:         arith.extf %{{.+}} : f16 to f32
+// CHECK-NOT:     math.tanh
+// CHECK:         arith.truncf %{{.+}} : f32 to f16
+func.func @half_precision(%x: f16) -> f16 {
+  %r = math.tanh %x : f16
+  return %r : f16
+}
+
+// -----
+
+// The polynomials are not accurate enough for f64.
+// CHECK-LABEL: @double_precision
+// CHECK-NEXT:    math.exp
+// CHECK-NEXT:    call @erf(
+func.func @double_precision(%x: f64) -> f64 {
+  %a = math.exp %x : f64
+  %b = math.erf %a : f64
+  return %b : f64
+}
+
+// -----
+
+// The C library is called once for each lane.
+// CHECK-LABEL:   @library
+// CHECK-COUNT-2: call @log1pf(
+func.func @library(%x: vector<2xf32>) -> vector<2xf32> {
+  %r = math.log1p %x : vector<2xf32>
+  return %r : vector<2xf32>
+}
+
+// -----
+
+// Each lane has its own exponent, whose parity as an integer gives the sign.
+// CHECK-LABEL: @integer_power
+// CHECK:         %[[EXPONENT:.+]] = arith.sitofp
+// CHECK-NEXT:    math.powf %{{.+}}, %[[EXPONENT]]
+// CHECK:         %[[ODD:.+]] = arith.trunci
+// CHECK:         arith.select %[[ODD]]
+func.func @integer_power(%x: vector<4xf32>, %n: vector<4xi32>) -> vector<4xf32> {
+  %r = math.fpowi %x, %n : vector<4xf32>, vector<4xi32>
+  return %r : vector<4xf32>
+}
+
+// The masks are LLVM's fcInf and fcNormal.
+// CHECK-LABEL: @classes
+// CHECK-NEXT:    "llvm.intr.is.fpclass"(%{{.+}}) <{bit = 516 : i32}>
+// CHECK-NEXT:    "llvm.intr.is.fpclass"(%{{.+}}) <{bit = 264 : i32}>
+func.func @classes(%x: f32) -> (i1, i1) {
+  %infinite = math.isinf %x : f32
+  %normal = math.isnormal %x : f32
+  return %infinite, %normal : i1, i1
+}
