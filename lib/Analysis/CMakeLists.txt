@@ -3,6 +3,8 @@ add_exg_library(ExgAnalysis
   Calls.cpp
   Constants.cpp
   Contraction.cpp
+  Dependences.cpp
+  Fingerprint.cpp
   Indexing.cpp
   KernelSpace.cpp
   Liveness.cpp

@@ -34,10 +34,7 @@ ArrayRef<char> exg::getBytes(ElementsAttr value,
   auto *next = reinterpret_cast<uint8_t *>(scratch.data());
   if (isPadded) {
     for (const APInt &bits : dense.getValues<APInt>()) {
-      unsigned width = 8 * elementBytes;
-      llvm::StoreIntToMemory(element.isInteger(1) ? bits.zext(width)
-                                                  : bits.sext(width),
-                             next, elementBytes);
+      llvm::StoreIntToMemory(bits.zext(8 * elementBytes), next, elementBytes);
       next += elementBytes;
     }
   } else {

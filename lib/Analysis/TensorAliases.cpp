@@ -17,6 +17,11 @@ TensorAliases::TensorAliases(Operation *graph) {
 
 void TensorAliases::record(Operation *op) {
   positions.try_emplace(op, positions.size());
+  // An ordered value is the value itself, and a dependence is not a use.
+  if (auto after = dyn_cast<AfterOp>(op)) {
+    origins[after] = getOrigin(after.getValue());
+    return;
+  }
   bool mayBeView =
       op->getNumResults() == 1 && op->getNumRegions() == 0 &&
       llvm::count_if(op->getOperandTypes(), llvm::IsaPred<TensorType>) == 1;

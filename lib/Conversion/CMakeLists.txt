@@ -15,6 +15,8 @@ add_exg_library(ExgConversion
   Import/Entries.cpp
   Import/Functions.cpp
   Import/Import.cpp
+  Import/IndexingMaps.cpp
+  Import/NegativePads.cpp
   Import/ScfControlFlow.cpp
   Import/Shapes.cpp
   Import/Signedness.cpp

@@ -1,5 +1,10 @@
 add_exg_library(ExgExecution
   Array.cpp
+  CompiledProgram.cpp
+  InterpretedProgram.cpp
+  Interpreter/Evaluator.cpp
+  Interpreter/Scalars.cpp
+  Interpreter/Tensors.cpp
   Jit.cpp
   Npy.cpp
   OutputFiles.cpp

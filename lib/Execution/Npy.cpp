@@ -126,13 +126,13 @@ static Expected<Header> consumeHeader(StringRef &contents,
   return parseDict(dict, context);
 }
 
-static void copyFromColumnMajor(const char *from, const Array &array) {
+static void copyFromColumnMajor(StringRef from, const Array &array) {
   ArrayRef<int64_t> shape = array.type.getShape();
   int64_t bytes = getElementBytes(array.type.getElementType());
   SmallVector<int64_t> strides = computeStrides(shape), at(shape.size(), 0);
   for (int64_t i = 0, count = array.type.getNumElements(); i < count; ++i) {
     std::memcpy(array.data->getBufferStart() + linearize(at, strides) * bytes,
-                from + i * bytes, bytes);
+                from.begin() + i * bytes, bytes);
     for (size_t dim = 0; dim < at.size() && ++at[dim] == shape[dim]; ++dim)
       at[dim] = 0;
   }
@@ -155,7 +155,7 @@ Expected<Array> exg::parseNpy(StringRef contents, MLIRContext *context) {
     return array;
   MutableArrayRef<char> data = array->data->getBuffer();
   if (header->isColumnMajor)
-    copyFromColumnMajor(contents.data(), *array);
+    copyFromColumnMajor(contents, *array);
   else
     llvm::copy(contents, data.begin());
   int64_t bytes = getElementBytes(header->type.getElementType());

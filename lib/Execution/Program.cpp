@@ -1,143 +1,117 @@
-//===- Program.cpp - A module compiled for this process -------------------===//
+//===- Program.cpp - A module made ready to run in this process -----------===//
 
 #include "Execution/Program.h"
 
-#include "Conversion/CPU/Lowerings.h"
 #include "Conversion/Import/Entries.h"
-#include "Execution/Jit.h"
 #include "IR/Sizes.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "exg/IR/Ops.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-Program::Program() = default;
-Program::~Program() = default;
-
-/// Returns the array that a caller passes for an argument of an entry point.
-static RankedTensorType getArrayType(GraphOp graph, unsigned position) {
-  auto buffer = cast<MemRefType>(graph.getArgumentTypes()[position]);
-  Type element = buffer.getElementType();
-  if (element.isIntOrIndex() && !element.isInteger(1))
-    element = IntegerType::get(
-        graph.getContext(), 8 * getElementBytes(element),
-        graph.getArgAttr(position, ExgDialect::kUnsignedAttrName)
-            ? IntegerType::Unsigned
-            : IntegerType::Signless);
-  return RankedTensorType::get(buffer.getShape(), element);
+/// Returns the type of the array that stands for a tensor of `type`.
+static RankedTensorType getArrayType(RankedTensorType type) {
+  Type element = type.getElementType();
+  if (element.isFloat() || element.isInteger(1))
+    return type;
+  return type.clone(
+      IntegerType::get(type.getContext(), 8 * getElementBytes(element),
+                       element.isUnsignedInteger() ? IntegerType::Unsigned
+                                                   : IntegerType::Signless));
 }
 
-void Program::readSignature(ModuleOp planned) {
-  auto graph = planned.lookupSymbol<GraphOp>(entryName);
-  for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes())) {
-    // Lowering reports an argument that is no buffer.
-    if (!isa<MemRefType>(type))
-      continue;
-    bool isOutput = !!graph.getArgAttr(position, ExgDialect::kOutputAttrName);
-    (isOutput ? outputTypes : inputTypes)
-        .push_back(getArrayType(graph, position));
-  }
-}
-
-/// Removes a block of storage from `module`, so that it bypasses LLVM.
-static ArrayRef<char> takeImage(ModuleOp module, StringRef name) {
-  auto global = module.lookupSymbol<LLVM::GlobalOp>(name);
-  ArrayRef<char> image =
-      cast<DenseResourceElementsAttr>(global.getValueAttr()).getData();
-  global.erase();
-  return image;
-}
-
-llvm::Error Program::load(ModuleOp lowered) {
-  constants = takeImage(lowered, kConstantsName);
-  ArrayRef<char> initialVariables = takeImage(lowered, kInitialVariablesName);
-  if (llvm::Error error = allocate(initialVariables.size(), "the variables")
-                              .moveInto(variables))
-    return error;
-  llvm::copy(initialVariables, variables->getBufferStart());
-  if (llvm::Error error =
-          allocate(report.arenaBytes, "the arena").moveInto(arena))
-    return error;
-  if (llvm::Error error = createJit(lowered).moveInto(engine))
-    return error;
-  return engine->lookupPacked((kEntryPrefix + entryName).str()).moveInto(entry);
-}
-
-std::unique_ptr<Program> Program::compile(ModuleOp module,
-                                          const PipelineOptions &options) {
-  FailureOr<FunctionOpInterface> selected = findEntry(module, options.entry);
-  if (failed(selected))
-    return nullptr;
-  std::unique_ptr<Program> program(new Program());
-  program->entryName = selected->getName();
-
-  PipelineOptions hostOptions;
-  hostOptions.copyOptionValuesFrom(options);
-  hostOptions.entry = program->entryName;
-  hostOptions.cpu = "host";
-  PassManager planning(module.getContext()), lowering(module.getContext());
-  buildCpuPlanPipeline(planning, hostOptions);
-  buildCpuLoweringPipeline(lowering);
-
-  if (failed(planning.run(module)))
-    return nullptr;
-  FailureOr<MemoryReport> report = MemoryReport::measure(module);
-  if (failed(report))
-    return nullptr;
-  program->report = std::move(*report);
-  program->readSignature(module);
-  int64_t threads = TargetAttr::lookup(module).getThreads();
-
-  if (failed(lowering.run(module)))
-    return nullptr;
-  if (llvm::Error error = program->load(module)) {
-    emitError(module.getLoc(), toString(std::move(error)));
-    return nullptr;
-  }
-  program->context = program->pool.emplace(threads).createContext();
-  return program;
-}
-
-llvm::Error Program::checkInputs(ArrayRef<Array> inputs) const {
-  if (inputs.size() != inputTypes.size())
-    return llvm::createStringError(
-        "'" + entryName + "' takes " + Twine(inputTypes.size()) +
-        (inputTypes.size() == 1 ? " input" : " inputs") + ", but got " +
-        Twine(inputs.size()) + "; give one for each argument, in order");
-  for (auto [position, input, type] : llvm::enumerate(inputs, inputTypes)) {
+llvm::Error Entry::checkInputs(ArrayRef<Array> inputs) const {
+  for (auto [position, input, declared] : llvm::enumerate(inputs, inputTypes)) {
+    RankedTensorType type = getArrayType(declared);
     if (input.type == type)
       continue;
     StringRef part =
         input.type.getShape() == type.getShape() ? "element type" : "shape";
     return llvm::createStringError("input " + Twine(position) +
                                    " has the wrong " + part + ": it is " +
-                                   describeType(input.type) + ", but '" +
-                                   entryName + "' takes " + describeType(type));
+                                   describeType(input.type) + ", but '" + name +
+                                   "' takes " + describeType(type));
   }
   return llvm::Error::success();
 }
 
-llvm::Expected<std::vector<Array>> Program::createOutputs() const {
+llvm::Expected<std::vector<Array>> Entry::createOutputs() const {
   std::vector<Array> outputs;
   for (RankedTensorType type : outputTypes)
     if (llvm::Error error =
-            Array::create(type).moveInto(outputs.emplace_back()))
+            Array::create(getArrayType(type)).moveInto(outputs.emplace_back()))
       return error;
   return outputs;
 }
 
-ExgStatus Program::run(ArrayRef<Array> inputs, ArrayRef<Array> outputs) {
-  SmallVector<const void *, 16> arguments = {&context, arena->getBufferStart(),
-                                             variables->getBufferStart(),
-                                             constants.data()};
-  for (const Array &array : llvm::concat<const Array>(inputs, outputs))
-    arguments.push_back(array.data->getBufferStart());
+LogicalResult Program::selectEntries(ModuleOp module,
+                                     const PipelineOptions &options,
+                                     PipelineOptions &selected) {
+  SmallVector<std::string> names(options.entries.begin(),
+                                 options.entries.end());
+  if (names.empty())
+    names.emplace_back();
+  for (std::string &name : names) {
+    FailureOr<FunctionOpInterface> entry = findEntry(module, name);
+    if (failed(entry))
+      return failure();
+    name = entry->getName();
+    entries.push_back({name, {}, {}});
+  }
+  selected.copyOptionValuesFrom(options);
+  selected.entries = ArrayRef(names);
+  return success();
+}
 
-  int32_t status = ExgStatusError;
-  SmallVector<void *, 16> addresses;
-  for (const void *&argument : arguments)
-    addresses.push_back(static_cast<void *>(&argument));
-  addresses.push_back(&status);
-  entry(addresses.data());
-  return static_cast<ExgStatus>(status);
+static RankedTensorType getDeclaredType(Type type, DictionaryAttr attributes) {
+  auto shaped = cast<ShapedType>(type);
+  Type element = shaped.getElementType();
+  if (element.isInteger() && attributes &&
+      attributes.contains(ExgDialect::kUnsignedAttrName))
+    element =
+        IntegerType::get(type.getContext(), element.getIntOrFloatBitWidth(),
+                         IntegerType::Unsigned);
+  return RankedTensorType::get(shaped.getShape(), element);
+}
+
+void Program::readSignatures(ModuleOp module) {
+  for (Entry &entry : entries) {
+    auto graph = module.lookupSymbol<GraphOp>(entry.name);
+    for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes()))
+      (graph.getArgAttr(position, ExgDialect::kOutputAttrName)
+           ? entry.outputTypes
+           : entry.inputTypes)
+          .push_back(getDeclaredType(type, graph.getArgAttrDict(position)));
+    for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
+      entry.outputTypes.push_back(
+          getDeclaredType(type, graph.getResultAttrDict(position)));
+  }
+}
+
+/// Sets the bits of each element that lie above its width, which a program
+/// leaves unspecified.
+static void extendElements(const Array &array, Type element) {
+  int64_t bytes = getElementBytes(element);
+  if (!element.isInteger() || element.getIntOrFloatBitWidth() == 8 * bytes)
+    return;
+  bool isSigned = !element.isUnsignedInteger() && !element.isInteger(1);
+  APInt bits(8 * bytes, 0);
+  for (size_t offset = 0; offset < array.data->getBufferSize();
+       offset += bytes) {
+    auto *place =
+        reinterpret_cast<uint8_t *>(array.data->getBufferStart() + offset);
+    llvm::LoadIntFromMemory(bits, place, bytes);
+    APInt value = bits.trunc(element.getIntOrFloatBitWidth());
+    llvm::StoreIntToMemory(
+        isSigned ? value.sext(8 * bytes) : value.zext(8 * bytes), place, bytes);
+  }
+}
+
+ExgStatus Program::run(const Entry &entry, ArrayRef<Array> inputs,
+                       ArrayRef<Array> outputs) {
+  ExgStatus status = call(entry, inputs, outputs);
+  if (status == ExgStatusValid)
+    for (auto [output, type] : llvm::zip_equal(outputs, entry.outputTypes))
+      extendElements(output, type.getElementType());
+  return status;
 }

@@ -1,55 +1,67 @@
-//===- Program.h - A module compiled for this process -----------*- C++ -*-===//
+//===- Program.h - A module made ready to run in this process ---*- C++ -*-===//
 
 #ifndef EXG_EXECUTION_PROGRAM_H
 #define EXG_EXECUTION_PROGRAM_H
 
 #include "Execution/Array.h"
-#include "Runtime/ThreadPool.h"
 #include "Transforms/Plan/Report.h"
+#include "exg-c/ABI.h"
 #include "exg/Pipelines/Pipelines.h"
-
-namespace mlir {
-class ExecutionEngine;
-} // namespace mlir
 
 namespace mlir::exg {
 
-/// One entry point, with the arena, variables and threads to call it.
-class Program {
-public:
-  /// Lowers `module` in place, for the host CPU, and reports errors as
-  /// diagnostics. The context of `module` must outlive the program.
-  static std::unique_ptr<Program> compile(ModuleOp module,
-                                          const PipelineOptions &options);
-  ~Program();
-
-  const MemoryReport &getReport() const { return report; }
-
-  /// Says how `inputs` differ from the entry's arguments, if they do.
+/// The arrays that one entry point takes and gives.
+struct Entry {
+  /// Says how `inputs` differ from the arguments, if they do. There must be as
+  /// many.
   llvm::Error checkInputs(ArrayRef<Array> inputs) const;
   llvm::Expected<std::vector<Array>> createOutputs() const;
 
-  /// Calls the entry point once. Variables keep their values between calls.
-  ExgStatus run(ArrayRef<Array> inputs, ArrayRef<Array> outputs);
+  std::string name;
+  /// Unlike an array, these may have integers of any width, or indices.
+  SmallVector<RankedTensorType> inputTypes, outputTypes;
+};
+
+/// Entry points that share their variables, which persist from call to call.
+///
+/// A program is made for the entries that the pipeline options name, or else
+/// for the default one. Errors are diagnostics, and leave no program. The
+/// context of the module must outlive it.
+class Program {
+public:
+  /// Compiles for the host CPU.
+  static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
+                                          const PipelineOptions &options);
+  /// Prepares the reference interpreter, which prints each value to `trace`.
+  static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
+                                            const PipelineOptions &options,
+                                            raw_ostream *trace = nullptr);
+  virtual ~Program() = default;
+
+  /// In the order of the options, repetitions included.
+  ArrayRef<Entry> getEntries() const { return entries; }
+
+  ExgStatus run(const Entry &entry, ArrayRef<Array> inputs,
+                ArrayRef<Array> outputs);
+
   /// Returns the place and cause of the last call's failure.
-  StringRef getFailure() const { return context.failure; }
+  virtual StringRef getFailure() const = 0;
+  /// Returns null if the program has no memory plan.
+  virtual const MemoryReport *getReport() const { return nullptr; }
+
+protected:
+  /// Sets `selected` to `options` with the default entry named, and notes the
+  /// names.
+  LogicalResult selectEntries(ModuleOp module, const PipelineOptions &options,
+                              PipelineOptions &selected);
+  /// `module` must be imported, and may be bufferized.
+  void readSignatures(ModuleOp module);
 
 private:
-  Program();
-  void readSignature(ModuleOp planned);
-  llvm::Error load(ModuleOp lowered);
+  virtual ExgStatus call(const Entry &entry, ArrayRef<Array> inputs,
+                         ArrayRef<Array> outputs) = 0;
 
-  std::string entryName;
-  SmallVector<RankedTensorType> inputTypes, outputTypes;
-  MemoryReport report;
-
-  std::unique_ptr<ExecutionEngine> engine;
-  /// Takes the addresses of the entry's arguments, then that of its result.
-  void (*entry)(void **) = nullptr;
-  Memory arena, variables;
-  ArrayRef<char> constants;
-  std::optional<runtime::ThreadPool> pool;
-  ExgContext context{};
+  SmallVector<Entry, 1> entries;
 };
 
 } // namespace mlir::exg

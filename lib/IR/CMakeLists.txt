@@ -1,12 +1,21 @@
 add_exg_library(ExgIR
+  ArithmeticOps.cpp
   Carries.cpp
+  CompositeOps.cpp
+  ContractionOps.cpp
   ControlFlowOps.cpp
+  ControlFlowPatterns.cpp
   Dialect.cpp
   GraphOps.cpp
   IndexingOps.cpp
+  Inference.cpp
   KernelOps.cpp
+  LayerOps.cpp
   Locations.cpp
   MemoryOps.cpp
+  OrderOps.cpp
+  RecurrentOps.cpp
+  ShapeOps.cpp
   Signatures.cpp
   Sizes.cpp
   StateOps.cpp

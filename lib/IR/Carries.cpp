@@ -20,14 +20,6 @@ bool Carry::isInvariant() const {
   return true;
 }
 
-bool Carry::isUnread() const {
-  return llvm::all_of(getValues(), [&](Value value) {
-    return llvm::all_of(value.getUses(), [&](OpOperand &use) {
-      return llvm::is_contained(forwarded, &use);
-    });
-  });
-}
-
 bool exg::isLoop(Operation *op) { return isa<ForOp, WhileOp>(op); }
 
 MutableArrayRef<OpOperand> exg::getForwardedValues(Region &region) {

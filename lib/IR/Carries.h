@@ -25,8 +25,6 @@ struct Carry {
   SmallVector<Value, 3> getValues() const;
   /// Whether the carry always holds its init.
   bool isInvariant() const;
-  /// Whether the carry is used for nothing but being carried on.
-  bool isUnread() const;
 };
 
 /// Whether `op` is an `exg.for` or an `exg.while`.
@@ -40,7 +38,8 @@ MutableArrayRef<OpOperand> getForwardedValues(Region &region);
 /// Replaces `loop` by one that also carries `init`, unchanged.
 Carry appendCarry(RewriterBase &rewriter, Operation *loop, Value init);
 
-/// Erases the selected carries, which must be unread. Returns the new loop.
+/// Erases the selected carries, which nothing else may use. Returns the new
+/// loop.
 Operation *eraseCarries(RewriterBase &rewriter, Operation *loop,
                         const llvm::BitVector &selected);
 

@@ -28,6 +28,32 @@ static LogicalResult verifyForwards(Region &region, TypeRange types) {
 }
 
 //===----------------------------------------------------------------------===//
+// Conditions: the type is written only if it is not i1
+//===----------------------------------------------------------------------===//
+
+static ParseResult parseConditionType(OpAsmParser &parser, Type &type) {
+  type = parser.getBuilder().getI1Type();
+  return failure(succeeded(parser.parseOptionalColon()) &&
+                 parser.parseType(type));
+}
+
+static void printConditionType(OpAsmPrinter &printer, Operation *, Type type) {
+  if (!type.isInteger(1))
+    printer << " : " << type;
+}
+
+static LogicalResult verifyCondition(Operation *op, Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  bool hasOneElement =
+      tensor && tensor.hasStaticShape() && tensor.getNumElements() == 1;
+  if ((hasOneElement ? tensor.getElementType() : type).isSignlessInteger(1))
+    return success();
+  return op->emitOpError() << "expects the condition to be 'i1' or a tensor of "
+                              "one 'i1', but it is "
+                           << type;
+}
+
+//===----------------------------------------------------------------------===//
 // Carries: (%a = %x, %b = %y) : T, U
 //===----------------------------------------------------------------------===//
 
@@ -56,24 +82,6 @@ static void printCarries(OpAsmPrinter &printer, ValueRange carries,
     printer << " : " << inits.getTypes();
 }
 
-/// Removes the carries that never change, and those that nothing reads.
-template <typename Loop>
-static LogicalResult removeIdleCarries(Loop loop, PatternRewriter &rewriter) {
-  llvm::BitVector idle(loop->getNumResults());
-  for (Carry &carry : getCarries(loop)) {
-    if (carry.isInvariant())
-      for (Value value : carry.getValues())
-        rewriter.replaceAllUsesWith(value, carry.init->get());
-    else if (!carry.isUnread())
-      continue;
-    idle.set(carry.result.getResultNumber());
-  }
-  if (idle.none())
-    return failure();
-  eraseCarries(rewriter, loop, idle);
-  return success();
-}
-
 static void printBody(OpAsmPrinter &printer, Region &region) {
   printer << " ";
   printer.printRegion(region, /*printEntryBlockArgs=*/false);
@@ -84,46 +92,37 @@ static void printBody(OpAsmPrinter &printer, Region &region) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult IfOp::verify() {
-  for (Region *region : getRegions()) // (C1)
-    if (failed(verifyForwards<YieldOp>(*region, getResultTypes())))
+  for (Region *region : getRegions())
+    if (failed(verifyForwards<YieldOp>(*region, getResultTypes())) || // (C1)
+        failed(verifyTypesAgree(*this, "region argument",             // (C3)
+                                region->getArgumentTypes(),
+                                getInputs().getTypes())))
       return failure();
-  return success();
+  return verifyCondition(*this, getCondition().getType()); // (C2)
+}
+
+OperandRange IfOp::getEntrySuccessorOperands(RegionSuccessor) {
+  return getInputs();
 }
 
 void IfOp::getSuccessorRegions(RegionBranchPoint point,
                                SmallVectorImpl<RegionSuccessor> &regions) {
-  if (point.isParent())
-    regions.append({&getThenRegion(), &getElseRegion()});
-  else
+  if (!point.isParent()) {
     regions.emplace_back(getOperation(), getResults());
+    return;
+  }
+  for (Region *region : getRegions())
+    regions.emplace_back(region, region->getArguments());
 }
 
 void IfOp::getEntrySuccessorRegions(ArrayRef<Attribute> operands,
                                     SmallVectorImpl<RegionSuccessor> &regions) {
-  if (auto known = dyn_cast_if_present<BoolAttr>(operands.front()))
-    regions.emplace_back(known.getValue() ? &getThenRegion()
-                                          : &getElseRegion());
-  else
-    getSuccessorRegions(RegionBranchPoint::parent(), regions);
-}
-
-static LogicalResult inlineTakenRegion(IfOp op, PatternRewriter &rewriter) {
-  BoolAttr known;
-  if (!matchPattern(op.getCondition(), m_Constant(&known)))
-    return failure();
-  Block *taken = op.getBody(known.getValue() ? 0 : 1);
-  Operation *yield = taken->getTerminator();
-  rewriter.inlineBlockBefore(taken, op);
-  rewriter.replaceOp(op, yield->getOperands());
-  rewriter.eraseOp(yield);
-  return success();
-}
-
-void IfOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
-                                       MLIRContext *) {
-  patterns.add(inlineTakenRegion);
-  populateRegionBranchOpInterfaceCanonicalizationPatterns(patterns,
-                                                          getOperationName());
+  APInt known;
+  if (!operands.front() ||
+      !matchPattern(operands.front(), m_ConstantInt(&known)))
+    return getSuccessorRegions(RegionBranchPoint::parent(), regions);
+  Region &taken = known.isOne() ? getThenRegion() : getElseRegion();
+  regions.emplace_back(&taken, taken.getArguments());
 }
 
 //===----------------------------------------------------------------------===//
@@ -205,11 +204,6 @@ std::optional<MutableArrayRef<OpOperand>> WhileOp::getYieldedValuesMutable() {
 }
 
 std::optional<ResultRange> WhileOp::getLoopResults() { return getResults(); }
-
-void WhileOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
-                                          MLIRContext *) {
-  patterns.add(removeIdleCarries<WhileOp>);
-}
 
 //===----------------------------------------------------------------------===//
 // ForOp
@@ -304,14 +298,13 @@ std::optional<SmallVector<OpFoldResult>> ForOp::getLoopSteps() {
   return SmallVector<OpFoldResult>{getStep()};
 }
 
-void ForOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
-                                        MLIRContext *) {
-  patterns.add(removeIdleCarries<ForOp>);
-}
-
 //===----------------------------------------------------------------------===//
 // ConditionOp
 //===----------------------------------------------------------------------===//
+
+LogicalResult ConditionOp::verify() {
+  return verifyCondition(*this, getCondition().getType()); // (C1)
+}
 
 MutableOperandRange ConditionOp::getMutableSuccessorOperands(RegionSuccessor) {
   return getValuesMutable();

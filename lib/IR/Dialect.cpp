@@ -3,6 +3,8 @@
 #include "exg/IR/Dialect.h"
 
 #include "exg/IR/Ops.h"
+#include "exg/IR/SequenceOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -13,6 +15,8 @@ using namespace mlir;
 using namespace mlir::exg;
 
 #include "exg/IR/Dialect.cpp.inc"
+#include "exg/IR/Enums.cpp.inc"
+#include "exg/IR/SequenceOpInterface.cpp.inc"
 #define GET_TYPEDEF_CLASSES
 #include "exg/IR/Types.cpp.inc"
 #define GET_ATTRDEF_CLASSES
@@ -26,8 +30,8 @@ namespace {
 struct ExgInlinerInterface : DialectInlinerInterface {
   using DialectInlinerInterface::DialectInlinerInterface;
 
-  bool isLegalToInline(Operation *, Operation *, bool) const final {
-    return true;
+  bool isLegalToInline(Operation *, Operation *callee, bool) const final {
+    return !cast<GraphOp>(callee).getNoInline();
   }
   bool isLegalToInline(Region *, Region *, bool, IRMapping &) const final {
     return true;
@@ -57,9 +61,21 @@ void ExgDialect::initialize() {
   registerStateOps();
   registerStatusOps();
   registerIndexingOps();
+  registerOrderOps();
+  registerArithmeticOps();
+  registerShapeOps();
+  registerContractionOps();
+  registerLayerOps();
+  registerRecurrentOps();
+  registerCompositeOps();
   registerKernelOps();
   registerMemoryOps();
   addInterfaces<ExgInlinerInterface>();
+}
+
+Operation *ExgDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                           Type type, Location loc) {
+  return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
 LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
@@ -72,14 +88,28 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
   return success();
 }
 
-LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
+                                                   unsigned region,
                                                    unsigned position,
                                                    NamedAttribute attribute) {
-  if (attribute.getName() == kOutputAttrName ||
-      attribute.getName() == kUnsignedAttrName)
+  if (attribute.getName() == kUnsignedAttrName)
+    return success();
+  if (attribute.getName() != kOutputAttrName)
+    return op->emitError() << "unknown attribute " << attribute.getName()
+                           << " on argument #" << position;
+  Type type = cast<FunctionOpInterface>(op).getArgumentTypes()[position];
+  if (!isa<MemRefType>(type))
+    return op->emitError() << "only a buffer can be an output, but argument #"
+                           << position << " is " << type;
+  return success();
+}
+
+LogicalResult ExgDialect::verifyRegionResultAttribute(
+    Operation *op, unsigned, unsigned position, NamedAttribute attribute) {
+  if (attribute.getName() == kUnsignedAttrName)
     return success();
   return op->emitError() << "unknown attribute " << attribute.getName()
-                         << " on argument #" << position;
+                         << " on result #" << position;
 }
 
 //===----------------------------------------------------------------------===//

@@ -14,17 +14,23 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Import to Bufferize: what all targets share.
-static void addTensorPhases(OpPassManager &manager,
-                            const PipelineOptions &options) {
-  manager.addPass(
-      createImportPass({options.entry, llvm::to_vector(options.shapes)}));
-  manager.addPass(createSetTargetPass({options.cpu, options.threads}));
+void exg::buildExpansionPipeline(OpPassManager &manager,
+                                 const PipelineOptions &options) {
+  manager.addPass(createImportPass(
+      {llvm::to_vector(options.entries), llvm::to_vector(options.shapes)}));
   // Ahead of Expand, which adds loops that are not the program's.
   if (options.maxIterations >= 0)
     manager.addPass(createLimitIterationsPass({options.maxIterations}));
   manager.addPass(createExpandSequencesPass());
+}
+
+/// Import to Bufferize: what all targets share.
+static void addTensorPhases(OpPassManager &manager,
+                            const PipelineOptions &options) {
+  buildExpansionPipeline(manager, options);
+  manager.addPass(createSetTargetPass({options.cpu, options.threads}));
   manager.addPass(createGuardOperandsPass());
+  manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
   manager.addPass(createAssignLayoutsPass({options.scratchBudget}));
@@ -51,8 +57,8 @@ void exg::buildCpuPlanPipeline(OpPassManager &manager,
   addPlanPhase(manager, options);
 }
 
-/// Computes bf16 in f32 and converts with integer ops, since LLVM would call
-/// helpers that older C runtimes lack.
+/// Computes bf16 in f32 and converts with integer ops, which vectorize where
+/// LLVM would call a helper for each element.
 static void addBFloat16Emulation(OpPassManager &manager) {
   manager.addPass(math::createMathExtendToSupportedTypes({{"f16"}, "f32"}));
   manager.addPass(

@@ -11,6 +11,7 @@ using namespace mlir;
 
 void exg::registerDialects(DialectRegistry &registry) {
   registry.insert<ExgDialect>();
+  registerSequenceExpansions(registry);
   registerAllDialects(registry);
   registerAllExtensions(registry);
 }

@@ -39,6 +39,18 @@ static SmallVector<unsigned> orderOnDemand(ArrayRef<Step> steps) {
   return order;
 }
 
+/// Moves `step` as close before `until` as its successors allow.
+static SmallVector<unsigned> delay(ArrayRef<Step> steps,
+                                   SmallVector<unsigned> order, unsigned step,
+                                   unsigned until) {
+  unsigned *from = find(order, step);
+  unsigned *to = std::find_if(from + 1, order.end(), [&](unsigned id) {
+    return id == until || is_contained(steps[id].predecessors, step);
+  });
+  std::rotate(from, from + 1, to);
+  return order;
+}
+
 int64_t planning::getPeakBytes(ArrayRef<Step> steps, ArrayRef<unsigned> order) {
   SmallVector<Buffer> buffers(steps.size());
   for (auto [time, id] : enumerate(order)) {
@@ -53,6 +65,14 @@ int64_t planning::getPeakBytes(ArrayRef<Step> steps, ArrayRef<unsigned> order) {
 SmallVector<unsigned> planning::findOrder(ArrayRef<Step> steps) {
   SmallVector<unsigned> given = to_vector(seq<unsigned>(steps.size()));
   SmallVector<unsigned> onDemand = orderOnDemand(steps);
-  return getPeakBytes(steps, onDemand) < getPeakBytes(steps, given) ? onDemand
-                                                                    : given;
+  SmallVector<unsigned> order =
+      getPeakBytes(steps, onDemand) < getPeakBytes(steps, given) ? onDemand
+                                                                 : given;
+  // Later ties go first, so that a chain of ties closes up from its end.
+  for (unsigned id : reverse(given))
+    for (unsigned partner : steps[id].tied)
+      if (SmallVector<unsigned> closer = delay(steps, order, partner, id);
+          getPeakBytes(steps, closer) <= getPeakBytes(steps, order))
+        order = std::move(closer);
+  return order;
 }

@@ -16,6 +16,8 @@ struct Step {
   llvm::SmallVector<unsigned> predecessors;
   /// The steps whose memory it reads, each a predecessor, direct or not.
   llvm::SmallVector<unsigned> reads;
+  /// The predecessors that should run just before it, if that costs no memory.
+  llvm::SmallVector<unsigned> tied;
 };
 
 /// Returns the most bytes live at once if the steps run in `order`.
@@ -23,7 +25,7 @@ int64_t getPeakBytes(llvm::ArrayRef<Step> steps,
                      llvm::ArrayRef<unsigned> order);
 
 /// Returns a valid order that ends in the last step. It differs from the given
-/// one only if its peak is lower.
+/// one only to lower the peak, or to bring tied steps together.
 llvm::SmallVector<unsigned> findOrder(llvm::ArrayRef<Step> steps);
 
 } // namespace mlir::exg::planning

@@ -4,9 +4,18 @@ add_exg_library(ExgTransforms
   Bufferize/Copies.cpp
   Bufferize/InPlace.cpp
   Bufferize/Rewrite.cpp
+  Expand/ArithmeticExpansions.cpp
+  Expand/ContractionExpansions.cpp
   Expand/ExpandSequences.cpp
   Expand/GuardOperands.cpp
   Expand/IndexingExpansions.cpp
+  Expand/LayerExpansions.cpp
+  Expand/LiftRequirements.cpp
+  Expand/RecurrentExpansions.cpp
+  Expand/Registration.cpp
+  Expand/SequenceBuilder.cpp
+  Expand/ShapeExpansions.cpp
+  Expand/StructureExpansions.cpp
   Expand/UpstreamExpansions.cpp
   Fuse/Fuse.cpp
   Fuse/Grouping.cpp
@@ -20,9 +29,17 @@ add_exg_library(ExgTransforms
   Plan/Storage.cpp
   Schedule/Schedule.cpp
   SetTarget.cpp
+  Simplify/PruneSubgraphs.cpp
   Simplify/Scalarize.cpp
   Simplify/Simplify.cpp
   Simplify/TensorSimplifications.cpp
+  Subgraphs/ExtractGraph.cpp
+  Subgraphs/Inline.cpp
+  Subgraphs/LiftCaptures.cpp
+  Subgraphs/Outline.cpp
+  Subgraphs/PrintDependences.cpp
+  Subgraphs/Repeats.cpp
+  Subgraphs/ValueNames.cpp
   TensorBuilders.cpp
 
   LINK ExgAnalysis ExgPlanning

@@ -12,6 +12,20 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
+static std::string describeExcess(int64_t limit) {
+  return "the loop needs more than " + std::to_string(limit) + " iterations";
+}
+
+static void limitRows(RewriterBase &rewriter, ScanOp scan, int64_t limit) {
+  if (cast<ShapedType>(scan.getInputs().front().getType()).getDimSize(0) <=
+      limit)
+    return;
+  rewriter.setInsertionPoint(scan);
+  RequireOp::create(rewriter, scan.getLoc(),
+                    arith::ConstantIntOp::create(rewriter, scan.getLoc(), 0, 1),
+                    describeExcess(limit));
+}
+
 static void limitTrips(RewriterBase &rewriter, Operation *loop, int64_t limit) {
   Location loc = loop->getLoc();
   rewriter.setInsertionPoint(loop);
@@ -26,9 +40,7 @@ static void limitTrips(RewriterBase &rewriter, Operation *loop, int64_t limit) {
   rewriter.setInsertionPointToStart(done.getOwner());
   Value allowed = arith::CmpIOp::create(rewriter, loc,
                                         arith::CmpIPredicate::slt, done, most);
-  RequireOp::create(rewriter, loc, allowed,
-                    "the loop needs more than " + std::to_string(limit) +
-                        " iterations");
+  RequireOp::create(rewriter, loc, allowed, describeExcess(limit));
   trips.forwarded.back()->set(arith::AddIOp::create(rewriter, loc, done, one));
 }
 
@@ -41,6 +53,8 @@ struct LimitIterations : exg::impl::LimitIterationsPassBase<LimitIterations> {
     getOperation().walk([&](Operation *op) {
       if (isLoop(op))
         limitTrips(rewriter, op, limit);
+      else if (auto scan = dyn_cast<ScanOp>(op))
+        limitRows(rewriter, scan, limit);
     });
   }
 };

@@ -12,7 +12,7 @@ using namespace mlir::exg::planning;
 using Order = llvm::SmallVector<unsigned>;
 
 static Step reading(int64_t bytes, const Order &producers) {
-  return {bytes, producers, producers};
+  return {bytes, producers, producers, {}};
 }
 
 static Order givenOrder(size_t count) {
@@ -32,6 +32,13 @@ TEST(Ordering, KeepsAnOrderThatItCannotImprove) {
   std::vector<Step> steps = {reading(8, {}), reading(8, {}),
                              reading(0, {1, 0})};
   EXPECT_EQ(findOrder(steps), givenOrder(3));
+}
+
+TEST(Ordering, BringsTiedStepsTogether) {
+  std::vector<Step> steps = {reading(1, {}), reading(50, {}), reading(1, {1}),
+                             reading(1, {0}), reading(0, {2, 3})};
+  steps[3].tied = {0};
+  EXPECT_EQ(findOrder(steps), Order({1, 2, 0, 3, 4}));
 }
 
 TEST(Ordering, ALongChainDoesNotExhaustTheStack) {

@@ -5,6 +5,7 @@
 #include "Execution/Program.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -31,11 +32,16 @@ struct Flags {
   cl::opt<std::string> outputDir{
       "output-dir", cl::value_desc("DIR"), cl::cat(category),
       cl::desc("Write the results as 0.npy, 1.npy, ... instead of printing")};
-  cl::opt<std::string> entry{
-      "entry", cl::value_desc("NAME"), cl::cat(category),
-      cl::desc("The entry point (default: main, or the only one)")};
-  cl::opt<std::string> target{"target", cl::value_desc("cpu"), cl::init("cpu"),
-                              cl::cat(category), cl::desc("Where to run")};
+  cl::list<std::string> entries{
+      "entry", cl::value_desc("NAME"), cl::CommaSeparated, cl::cat(category),
+      cl::desc("The entry point (default: main, or the only one); several are "
+               "called in turn")};
+  cl::opt<std::string> target{"target", cl::value_desc("cpu|interp"),
+                              cl::init("cpu"), cl::cat(category),
+                              cl::desc("Where to run")};
+  cl::opt<bool> trace{
+      "trace", cl::cat(category),
+      cl::desc("With --target=interp, print the value of each op")};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("N"), cl::cat(category),
       cl::init(llvm::hardware_concurrency().compute_thread_count()),
@@ -60,6 +66,12 @@ struct Flags {
       cl::desc("Write the memory figures, copies and times")};
 };
 
+struct Call {
+  const Entry *entry;
+  ArrayRef<Array> inputs;
+  std::vector<Array> outputs;
+};
+
 /// The times of the report.
 struct Times {
   double compile = 0;
@@ -76,9 +88,11 @@ static double measureSeconds(Action action) {
 }
 
 static Error checkFlags(const Flags &flags) {
-  if (flags.target != "cpu")
+  if (flags.target != "cpu" && flags.target != "interp")
     return createStringError("the target '" + flags.target +
-                             "' is not available; use --target=cpu");
+                             "' is not available; use cpu or interp");
+  if (flags.trace && flags.target != "interp")
+    return createStringError("--trace needs --target=interp");
   if (flags.threads == 0 || flags.repeat == 0)
     return createStringError("--threads and --repeat must be at least 1");
   if (StringRef(flags.report).ends_with_insensitive(".html"))
@@ -120,25 +134,33 @@ compile(const Flags &flags, std::unique_ptr<llvm::MemoryBuffer> model,
     return nullptr;
 
   PipelineOptions options;
-  options.entry = flags.entry.getValue();
+  options.entries = ArrayRef<std::string>(flags.entries);
   options.shapes = ArrayRef<std::string>(flags.shapes);
   options.threads = flags.threads.getValue();
   options.scratchBudget = flags.scratchBudget.getValue();
   options.memoryLimit = flags.memoryLimit.getValue();
   if (flags.maxIterations.getNumOccurrences())
     options.maxIterations = std::min<uint64_t>(flags.maxIterations, INT64_MAX);
-  return Program::compile(*module, options);
+  if (flags.target == "interp")
+    return Program::interpret(std::move(module), options,
+                              flags.trace ? &llvm::errs() : nullptr);
+  return Program::compile(std::move(module), options);
 }
 
 static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
-                        const MemoryReport &memory, const Times &times) {
+                        const MemoryReport *memory, const Times &times) {
   if (!flags.outputDir.empty())
     if (std::error_code error =
             llvm::sys::fs::create_directories(flags.outputDir))
       return llvm::createFileError(flags.outputDir, error);
   OutputFiles files;
   if (!flags.report.empty()) {
-    llvm::json::Object report = memory.toJson();
+    llvm::json::Object report =
+        memory ? memory->toJson() : MemoryReport().toJson();
+    // Without a plan there is nothing to measure.
+    if (!memory)
+      for (auto &figure : report)
+        figure.second = nullptr;
     report["compile_seconds"] = times.compile;
     report["run_seconds"] = times.runs;
     if (Error error = files.add(flags.report, [&](raw_ostream &os) {
@@ -157,7 +179,7 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
 }
 
 static void printSummary(const Flags &flags, ArrayRef<Array> outputs,
-                         const MemoryReport &memory) {
+                         const MemoryReport *memory) {
   raw_ostream &os = llvm::outs();
   for (auto [position, output] : llvm::enumerate(outputs)) {
     os << "result " << position << ": " << describeType(output.type);
@@ -165,12 +187,49 @@ static void printSummary(const Flags &flags, ArrayRef<Array> outputs,
       output.print(os << " = ");
     os << '\n';
   }
-  os << "arena: " << memory.arenaBytes << " bytes (" << memory.peakLiveBytes
-     << " live at the peak, " << memory.unsharedBytes << " if unshared)\n"
-     << "constants: " << memory.constantBytes
-     << " bytes, variables: " << memory.persistentBytes << " bytes\n"
-     << "heap allocations: " << memory.heapAllocations
-     << ", copies: " << memory.copies.size() << '\n';
+  if (!memory)
+    return;
+  os << "arena: " << memory->arenaBytes << " bytes (" << memory->peakLiveBytes
+     << " live at the peak, " << memory->unsharedBytes << " if unshared)\n"
+     << "constants: " << memory->constantBytes
+     << " bytes, variables: " << memory->persistentBytes << " bytes\n"
+     << "heap allocations: " << memory->heapAllocations
+     << ", copies: " << memory->copies.size() << '\n';
+}
+
+/// Hands the inputs out to the entry points, in order.
+static Expected<std::vector<Call>> prepareCalls(const Program &program,
+                                                ArrayRef<Array> inputs) {
+  size_t expected = 0;
+  for (const Entry &entry : program.getEntries())
+    expected += entry.inputTypes.size();
+  if (inputs.size() != expected)
+    return createStringError(
+        "'" +
+        llvm::join(
+            llvm::map_range(program.getEntries(), std::mem_fn(&Entry::name)),
+            ",") +
+        "' takes " + Twine(expected) + (expected == 1 ? " input" : " inputs") +
+        ", but got " + Twine(inputs.size()) +
+        "; give one for each argument, in order");
+
+  std::vector<Call> calls;
+  for (const Entry &entry : program.getEntries()) {
+    calls.push_back({&entry, inputs.take_front(entry.inputTypes.size()), {}});
+    inputs = inputs.drop_front(entry.inputTypes.size());
+    if (Error error = entry.checkInputs(calls.back().inputs))
+      return error;
+    if (Error error = entry.createOutputs().moveInto(calls.back().outputs))
+      return error;
+  }
+  return calls;
+}
+
+static ExgStatus runCalls(Program &program, ArrayRef<Call> calls) {
+  for (const Call &call : calls)
+    if (ExgStatus status = program.run(*call.entry, call.inputs, call.outputs))
+      return status;
+  return ExgStatusValid;
 }
 
 /// Returns the exit status, or an error that has not been printed.
@@ -195,16 +254,14 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
       [&] { program = compile(flags, std::move(*model), &context); });
   if (!program)
     return ExgStatusError;
-  if (Error error = program->checkInputs(*inputs))
-    return error;
-  Expected<std::vector<Array>> outputs = program->createOutputs();
-  if (!outputs)
-    return outputs.takeError();
+  Expected<std::vector<Call>> calls = prepareCalls(*program, *inputs);
+  if (!calls)
+    return calls.takeError();
 
   ExgStatus status = ExgStatusValid;
   while (status == ExgStatusValid && times.runs.size() < flags.repeat)
     times.runs.push_back(
-        measureSeconds([&] { status = program->run(*inputs, *outputs); }));
+        measureSeconds([&] { status = runCalls(*program, *calls); }));
   if (status != ExgStatusValid) {
     llvm::WithColor::error(llvm::errs(), "exg-run")
         << (status == ExgStatusUnpredictable ? "the result is unpredictable: "
@@ -213,9 +270,10 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
     return status;
   }
 
-  if (Error error = writeFiles(flags, *outputs, program->getReport(), times))
+  ArrayRef<Array> outputs = calls->back().outputs;
+  if (Error error = writeFiles(flags, outputs, program->getReport(), times))
     return error;
-  printSummary(flags, *outputs, program->getReport());
+  printSummary(flags, outputs, program->getReport());
   return ExgStatusValid;
 }
 

@@ -15,13 +15,14 @@ def ImportPass : Pass<"exg-import", "::mlir::ModuleOp"> {
     type, a dynamic shape, recursion.
   }];
   let options = [
-    Option<"entry", "entry", "std::string", "",
-           "Keep only this entry point, and what it calls">,
+    ListOption<"entries", "entry", "std::string",
+               "Keep only these entry points, and what they call">,
     ListOption<"shapes", "shapes", "std::string",
-               "Shapes of the entry's arguments, each as INDEX:2x3x4">
+               "Shapes of the first entry's arguments, each as INDEX:2x3x4">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
     "::mlir::exg::ExgDialect", "::mlir::index::IndexDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"];
@@ -35,6 +36,7 @@ def GenerateCpuPass : Pass<"exg-generate-cpu", "::mlir::exg::GraphOp"> {
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::vector::VectorDialect"];
@@ -50,6 +52,7 @@ def LowerCpuPass : Pass<"exg-lower-cpu", "::mlir::ModuleOp"> {
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
     "::mlir::cf::ControlFlowDialect", "::mlir::scf::SCFDialect"];
 }
 

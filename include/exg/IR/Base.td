@@ -22,8 +22,11 @@ def Exg_Dialect : Dialect {
 
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
 
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
@@ -36,6 +39,13 @@ def Exg_Dialect : Dialect {
     void registerStateOps();
     void registerStatusOps();
     void registerIndexingOps();
+    void registerOrderOps();
+    void registerArithmeticOps();
+    void registerShapeOps();
+    void registerContractionOps();
+    void registerLayerOps();
+    void registerRecurrentOps();
+    void registerCompositeOps();
     void registerKernelOps();
     void registerMemoryOps();
 

@@ -9,14 +9,18 @@ include "mlir/Interfaces/LoopLikeInterface.td"
 
 def Exg_IfOp : Exg_Op<"if", [
     DeclareOpInterfaceMethods<RegionBranchOpInterface,
-                              ["getEntrySuccessorRegions"]>,
-    NoRegionArguments, RecursiveMemoryEffects, SingleBlock]> {
+                              ["getEntrySuccessorOperands",
+                               "getEntrySuccessorRegions"]>,
+    RecursiveMemoryEffects, SingleBlock]> {
   let summary = "Runs one of two regions";
   let description = [{
-    The regions use outer values directly.
+    The regions may use outer values directly, and receive `inputs` as their
+    arguments.
 
     Constraints:
     - (C1) Each region ends in an `exg.yield` of the result types.
+    - (C2) The condition is an `i1`, or a tensor of one.
+    - (C3) Each region's arguments have the inputs' types.
 
     Example:
 
@@ -26,11 +30,18 @@ def Exg_IfOp : Exg_Op<"if", [
           exg.yield %y : tensor<4xf32>
         }
   }];
-  let arguments = (ins I1:$condition);
+  let arguments = (ins AnyType:$condition, Variadic<AnyType>:$inputs);
   let results = (outs Variadic<AnyType>:$results);
   let regions = (region SizedRegion<1>:$thenRegion, SizedRegion<1>:$elseRegion);
+  let builders = [
+    OpBuilder<(ins "::mlir::TypeRange":$results, "::mlir::Value":$condition), [{
+      build($_builder, $_state, results, condition, ::mlir::ValueRange());
+    }]>
+  ];
   let assemblyFormat = [{
-    $condition (`->` type($results)^)? $thenRegion `else` $elseRegion attr-dict
+    $condition `` custom<ConditionType>(type($condition))
+    (`ins` `(` $inputs^ `:` type($inputs) `)`)? (`->` type($results)^)?
+    $thenRegion `else` $elseRegion attr-dict
   }];
   let hasCanonicalizer = 1;
   let hasVerifier = 1;
@@ -118,10 +129,16 @@ def Exg_ConditionOp : Exg_Op<"condition", [
     DeclareOpInterfaceMethods<RegionBranchTerminatorOpInterface>,
     ParentOneOf<["ForOp", "WhileOp"]>, Pure, Terminator]> {
   let summary = "Continues a loop if a condition holds, or leaves it";
-  let arguments = (ins I1:$condition, Variadic<AnyType>:$values);
-  let assemblyFormat = [{
-    `(` $condition `)` attr-dict ($values^ `:` type($values))?
+  let description = [{
+    Constraints:
+    - (C1) The condition is an `i1`, or a tensor of one.
   }];
+  let arguments = (ins AnyType:$condition, Variadic<AnyType>:$values);
+  let assemblyFormat = [{
+    `(` $condition `` custom<ConditionType>(type($condition)) `)` attr-dict
+    ($values^ `:` type($values))?
+  }];
+  let hasVerifier = 1;
 }
 
 #endif // EXG_IR_CONTROLFLOWOPS_TD

@@ -18,6 +18,15 @@ def Exg_ArenaType : TypeDef<Exg_Dialect, "Arena"> {
   let genVerifyDecl = 1;
 }
 
+def Exg_TokenType : TypeDef<Exg_Dialect, "Token"> {
+  let mnemonic = "token";
+  let summary = "Stands for the completion of an op that has no other result";
+  let description = [{
+    It holds no data. It is what `exg.after` waits for, and may pass through
+    calls, branches and loops on the way there.
+  }];
+}
+
 def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
   let mnemonic = "target";
   let summary = "The machine that a module is compiled for";

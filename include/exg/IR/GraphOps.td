@@ -15,7 +15,8 @@ def Exg_GraphOp : Exg_Op<"graph", [
   let summary = "An entry point or a subgraph";
   let description = [{
     A public graph is an entry point; a private one is a subgraph. The body is
-    one block that ends in `exg.return`.
+    one block that ends in `exg.return`. The attribute `no_inline` keeps its calls
+    from being inlined.
 
     Example:
 
@@ -28,7 +29,8 @@ def Exg_GraphOp : Exg_Op<"graph", [
     TypeAttrOf<FunctionType>:$function_type,
     OptionalAttr<StrAttr>:$sym_visibility,
     OptionalAttr<DictArrayAttr>:$arg_attrs,
-    OptionalAttr<DictArrayAttr>:$res_attrs);
+    OptionalAttr<DictArrayAttr>:$res_attrs,
+    UnitAttr:$no_inline);
   let regions = (region SizedRegion<1>:$bodyRegion);
 
   let builders = [

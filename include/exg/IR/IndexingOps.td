@@ -8,7 +8,7 @@ include "mlir/Interfaces/InferTypeOpInterface.td"
 
 def Exg_IndexTensor : RankedTensorOf<[AnySignlessInteger, Index]>;
 
-def Exg_GatherOp : Exg_Op<"gather", [InferTypeOpAdaptor, Pure]> {
+def Exg_GatherOp : Exg_Op<"gather", [InferTypeOpAdaptor, NoMemoryEffect]> {
   let summary = "Selects slices along an axis by run-time indices";
   let description = [{
     With `b` ranging over the first `batch_dims` dimensions, `p` over the others
@@ -16,8 +16,7 @@ def Exg_GatherOp : Exg_Op<"gather", [InferTypeOpAdaptor, Pure]> {
 
         result[b, p, i, q] = source[b, p, indices[b, i], q]
 
-    An index outside the axis selects its last position. To report such an
-    index, add an `exg.require`.
+    An index outside the axis is unpredictable.
 
     Constraints:
     - (C1) `0 <= batch_dims <= axis < rank(source)`.
@@ -39,7 +38,7 @@ def Exg_GatherOp : Exg_Op<"gather", [InferTypeOpAdaptor, Pure]> {
 }
 
 def Exg_ScatterOp : Exg_Op<"scatter", [
-    AllTypesMatch<["dest", "result"]>, Pure]> {
+    AllTypesMatch<["dest", "result"]>, NoMemoryEffect]> {
   let summary = "Replaces slices along an axis at run-time indices";
   let description = [{
     The result is `dest`, except that, in the notation of `exg.gather`:
@@ -47,7 +46,7 @@ def Exg_ScatterOp : Exg_Op<"scatter", [
         result[b, p, indices[b, i], q] = updates[b, p, i, q]
 
     Of several updates to one position the last remains. An index outside the
-    axis selects its last position.
+    axis is unpredictable.
 
     Constraints:
     - (C1) `0 <= batch_dims <= axis < rank(dest)`.

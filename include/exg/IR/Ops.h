@@ -30,6 +30,8 @@ struct StatusResource : SideEffects::Resource::Base<StatusResource> {
 
 } // namespace mlir::exg
 
+#include "exg/IR/Enums.h.inc"
+
 #define GET_OP_CLASSES
 #include "exg/IR/GraphOps.h.inc"
 #define GET_OP_CLASSES
@@ -40,6 +42,20 @@ struct StatusResource : SideEffects::Resource::Base<StatusResource> {
 #include "exg/IR/StatusOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/IndexingOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/OrderOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/ArithmeticOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/ShapeOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/ContractionOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/LayerOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/RecurrentOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/CompositeOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/KernelOps.h.inc"
 #define GET_OP_CLASSES

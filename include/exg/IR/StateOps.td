@@ -3,7 +3,7 @@
 #ifndef EXG_IR_STATEOPS_TD
 #define EXG_IR_STATEOPS_TD
 
-include "exg/IR/Base.td"
+include "exg/IR/Dialect.td"
 include "mlir/IR/SymbolInterfaces.td"
 
 def Exg_VariableResource : Resource<"::mlir::exg::VariableResource">;
@@ -54,6 +54,9 @@ def Exg_WriteOp : Exg_Op<"write", [
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Sets a variable";
   let description = [{
+    Reads and writes keep their order by themselves. To order other ops behind
+    a write, ask for its token and give that to `exg.after`.
+
     Constraints:
     - (C1) `variable` names an `exg.variable` of the value's type.
 
@@ -64,7 +67,11 @@ def Exg_WriteOp : Exg_Op<"write", [
   let arguments = (ins
     Arg<FlatSymbolRefAttr, "", [MemWrite<Exg_VariableResource>]>:$variable,
     AnyStaticShapeTensor:$value);
-  let assemblyFormat = "$variable `,` $value attr-dict `:` type($value)";
+  let results = (outs Optional<Exg_TokenType>:$token);
+  let assemblyFormat = [{
+    $variable `,` $value attr-dict `:` type($value)
+    (`->` qualified(type($token))^)?
+  }];
 }
 
 #endif // EXG_IR_STATEOPS_TD

@@ -10,11 +10,12 @@ namespace mlir::exg {
 
 /// The options of `exg-to-plan` and `exg-to-llvm`.
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
-  Option<std::string> entry{*this, "entry",
-                            llvm::cl::desc("Keep only this entry point")};
+  ListOption<std::string> entries{
+      *this, "entry", llvm::cl::desc("Keep only these entry points")};
   ListOption<std::string> shapes{
       *this, "shapes",
-      llvm::cl::desc("Shapes of the entry's arguments, each as INDEX:2x3x4")};
+      llvm::cl::desc(
+          "Shapes of the first entry's arguments, each as INDEX:2x3x4")};
   Option<std::string> cpu{
       *this, "cpu", llvm::cl::desc("'host' for this machine, or 'generic'")};
   Option<unsigned> threads{
@@ -31,6 +32,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> report{
       *this, "report", llvm::cl::desc("Write the JSON report to this file")};
 };
+
+/// Import and Expand, with which every pipeline starts. The interpreter runs
+/// what they leave.
+void buildExpansionPipeline(OpPassManager &manager,
+                            const PipelineOptions &options);
 
 /// `exg-to-plan`: every phase but Generate and Lower.
 void buildPlanPipeline(OpPassManager &manager, const PipelineOptions &options);

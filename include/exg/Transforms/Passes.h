@@ -8,6 +8,9 @@
 
 namespace mlir::exg {
 
+/// Gives the ops of exg their `SequenceOpInterface`.
+void registerSequenceExpansions(DialectRegistry &registry);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "exg/Transforms/Passes.h.inc"

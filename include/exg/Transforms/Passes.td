@@ -35,17 +35,26 @@ def LimitIterationsPass : Pass<"exg-limit-iterations", "::mlir::ModuleOp"> {
 def ExpandSequencesPass : Pass<"exg-expand-sequences", "::mlir::ModuleOp"> {
   let summary = "Replaces high-level ops by sequences of a few basic ones";
   let description = [{
-    Afterwards all arithmetic on tensors is in `linalg.generic`. The only other
-    ops on tensors are constants, `tensor.empty`, reshapes, slices, single
-    elements and uniform pads.
+    An op with `SequenceOpInterface` is folded or else replaced by its sequence,
+    whose ops are expanded in turn. Their locations are the op's, under its
+    name. An expansion that builds nothing, or that does not end, is an error.
 
-    A gather becomes a generic. A scatter becomes a loop that inserts one slice
-    a trip, so that it costs no more than the slices it changes.
+    Upstream's tensor ops are expanded too. Afterwards all arithmetic on tensors
+    is in `linalg.generic`; the only other ops on tensors are constants,
+    `tensor.empty`, reshapes, slices, single elements and uniform pads.
+    Conditions are scalars, and a branch has no inputs.
+
+    The options name ops, as in `exg.softmax`, or the label of an
+    `exg.sequence`.
   }];
+  let options = [
+    ListOption<"keep", "keep", "std::string", "Leave these ops whole">,
+    ListOption<"only", "only", "std::string", "Expand no ops but these">
+  ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
-    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
-    "::mlir::tensor::TensorDialect"];
+    "::mlir::exg::ExgDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"];
 }
 
 def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
@@ -61,6 +70,81 @@ def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
     "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }
 
+def InlinePass : Pass<"exg-inline", "::mlir::ModuleOp"> {
+  let summary = "Inlines the graphs that are small, or called once";
+  let description = [{
+    All calls of a graph are inlined if the module then has at most `max-growth`
+    more ops, not counting constants and the scalar bodies of ops. Callees go
+    first, so a graph is measured with what was inlined into it. A graph marked
+    `no_inline` stays.
+  }];
+  let options = [
+    Option<"maxGrowth", "max-growth", "uint64_t", "128",
+           "The ops that inlining one graph may add">
+  ];
+}
+
+def OutlinePass : Pass<"exg-outline", "::mlir::ModuleOp"> {
+  let summary = "Makes repeated runs of ops one subgraph";
+  let description = [{
+    Finds runs of consecutive ops on tensors that differ only in the values that
+    they take from outside, constants included, and replaces each by a call. The
+    runs that save the most ops are taken first. A constant that is the same in
+    all runs moves into the subgraph.
+  }];
+  let options = [
+    Option<"minOps", "min-ops", "unsigned", "4",
+           "The length of the shortest run to outline">
+  ];
+}
+
+def LiftCapturesPass : Pass<"exg-lift-captures", "::mlir::ModuleOp"> {
+  let summary = "Turns the outer values that a region uses into operands";
+  let description = [{
+    Afterwards no region of an `exg.if`, `exg.for`, `exg.while` or `exg.scan`
+    refers to a value outside it, as formats with closed subgraphs need. A branch
+    takes the values as inputs, and a loop carries them unchanged.
+    Canonicalization undoes this.
+  }];
+}
+
+def PrintDependencesPass : Pass<"exg-print-dependences", "::mlir::ModuleOp"> {
+  let summary = "Prints how some values of a graph depend on others";
+  let description = [{
+    For the first values of `from` and `to`, prints whether there is a
+    dependence, the shortest chain, and the first `chains` of all chains. Also
+    prints the values between `from` and `to`, the graph's inputs that `to` needs
+    and the outputs that `from` affects.
+
+    A value is named as `exg-opt` prints it, as in `%3`, or by the name of its
+    location, as in `hidden` or, for the second result there, `hidden#1`.
+  }];
+  let options = [
+    Option<"graphName", "graph", "std::string", "\"main\"", "The graph">,
+    ListOption<"from", "from", "std::string", "The earlier values">,
+    ListOption<"to", "to", "std::string", "The later values">,
+    Option<"maxChains", "chains", "unsigned", "3", "The most chains to print">
+  ];
+}
+
+def ExtractGraphPass : Pass<"exg-extract-graph", "::mlir::ModuleOp"> {
+  let summary = "Cuts out the part of a graph between some values";
+  let description = [{
+    Adds an entry point that takes the values `from` and returns the values `to`,
+    which must lie in one block. It holds the ops of that block that `to` needs;
+    any other value that they use becomes a further argument. Writes and
+    requirements that no result depends on are left out. Values are named as for
+    `exg-print-dependences`.
+  }];
+  let options = [
+    Option<"graphName", "graph", "std::string", "\"main\"",
+           "The graph to cut from">,
+    ListOption<"from", "from", "std::string", "The arguments of the new graph">,
+    ListOption<"to", "to", "std::string", "Its results">,
+    Option<"newName", "name", "std::string", "\"extracted\"", "Its name">
+  ];
+}
+
 def SimplifyPass : Pass<"exg-simplify", "::mlir::ModuleOp"> {
   let summary = "Canonicalizes, and turns counters into scalars";
   let description = [{
@@ -69,6 +153,7 @@ def SimplifyPass : Pass<"exg-simplify", "::mlir::ModuleOp"> {
       become scalars.
     - Transposes and broadcasts fold into the indexing maps of their readers.
     - Work on empty tensors disappears.
+    - Subgraphs lose the arguments and results that nothing uses.
     - Loop-invariant scalars and views, which cost no memory, are hoisted.
   }];
   let dependentDialects = [
@@ -112,7 +197,7 @@ def SchedulePass : Pass<"exg-schedule", "::mlir::exg::GraphOp"> {
   let description = [{
     Works on tensors. Effects keep their order, and a read stays ahead of an op
     that could update the tensor in place. A block changes only if its peak
-    falls.
+    falls, or to grant a `tied` order at no cost.
   }];
 }
 

@@ -94,12 +94,9 @@ Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
 
 void FlatBuffer::store(LaneBuilder &builder, ArrayRef<Index> indices,
                        Value value) const {
-  if (elementType.isInteger(1))
+  if (storedType != elementType)
     value =
         builder.create<arith::ExtUIOp>(withElement(value, storedType), value);
-  else if (storedType != elementType)
-    value =
-        builder.create<arith::ExtSIOp>(withElement(value, storedType), value);
 
   Index offset = getOffset(indices);
   if (offset.isUniform()) {

@@ -37,8 +37,10 @@ Index Index::operator+(const Index &other) const {
         sum.terms, [&](const Term &own) { return own.value == term.value; });
     if (same == sum.terms.end())
       sum.terms.push_back(term);
-    else if ((same->coefficient += term.coefficient) == 0)
+    else if (same->coefficient == -term.coefficient)
       sum.terms.erase(same);
+    else
+      same->coefficient += term.coefficient;
   }
   return sum;
 }

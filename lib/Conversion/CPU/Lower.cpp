@@ -14,7 +14,7 @@
 #include "Transforms/Plan/Storage.h"
 #include "exg-c/ABI.h"
 #include "exg/Conversion/Passes.h"
-#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -69,7 +69,8 @@ private:
   LLVM::LLVMFuncOp function;
   /// Stack space that the kernels of `function` take turns to use.
   Value closure;
-  unsigned numKernels = 0, numMessages = 0;
+  KernelFunctions kernels;
+  unsigned numMessages = 0;
 };
 } // namespace
 
@@ -236,7 +237,7 @@ void ModuleLowering::lowerOp(Operation *op) {
       .Case([&](CopyOp copy) { lowerCopy(builder, copy); })
       .Case([&](KernelOp kernel) {
         lowerKernel(builder, kernel, function.getArgument(kContext), closure,
-                    "exg_kernel_" + std::to_string(numKernels++));
+                    kernels);
       })
       .Case(
           [&](SlotOp slot) { replaceByAddress(op, kArena, slot.getOffset()); })

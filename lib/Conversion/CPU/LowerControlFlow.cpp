@@ -8,6 +8,7 @@
 #include "Conversion/CPU/Lowerings.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -72,6 +73,17 @@ void exg::lowerToBranches(WhileOp op) {
   replaceByJump(rewriter, yield, loop.entries[0], yield->getOperands());
 }
 
+/// Steps no further than the upper bound, so that the counter cannot wrap.
+static Value buildNextCounter(OpBuilder &builder, ForOp op, Value counter) {
+  Location loc = op.getLoc();
+  Value step = op.getStep();
+  if (!matchPattern(step, m_One()))
+    step = arith::MinUIOp::create(
+        builder, loc, step,
+        arith::SubIOp::create(builder, loc, op.getUpperBound(), counter));
+  return arith::AddIOp::create(builder, loc, counter, step);
+}
+
 void exg::lowerToBranches(ForOp op) {
   IRRewriter rewriter(op);
   Location loc = op.getLoc();
@@ -89,8 +101,7 @@ void exg::lowerToBranches(ForOp op) {
 
   Operation *end = loop.terminators[0];
   rewriter.setInsertionPoint(end);
-  SmallVector<Value> next = {
-      arith::AddIOp::create(rewriter, loc, counter, op.getStep())};
+  SmallVector<Value> next = {buildNextCounter(rewriter, op, counter)};
   llvm::append_range(next, end->getOperands().take_back(op.getNumResults()));
   if (auto test = dyn_cast<ConditionOp>(end))
     replaceByTest(rewriter, test, header, next, loop.exit);

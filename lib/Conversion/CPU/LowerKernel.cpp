@@ -71,7 +71,7 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
 }
 
 void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
-                      Value closure, StringRef name) {
+                      Value closure, KernelFunctions &functions) {
   // Without loops it is small, and LLVM can keep its operands in registers.
   if (llvm::none_of(*op.getBody(), llvm::IsaPred<LoopLikeOpInterface>)) {
     inlineBody(builder, op, op.getOperands());
@@ -90,8 +90,13 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
   scf::ForallOp tasks = findTasks(op);
   Value count =
       builder.buildInteger(tasks ? tasks.getStaticUpperBound()[0] : 0);
-  LLVM::LLVMFuncOp task = outline(builder, op, name, closureType, tasks);
-  if (tasks) {
+  bool isParallel = tasks;
+  LLVM::LLVMFuncOp &task = functions[getFingerprint(op)];
+  if (!task)
+    task = outline(builder, op,
+                   "exg_kernel_" + std::to_string(functions.size() - 1),
+                   closureType, tasks);
+  if (isParallel) {
     auto loadField = [&](PointerBuilder::ContextField field) -> Value {
       return LLVM::LoadOp::create(builder, builder.getPointerType(),
                                   builder.buildFieldAddress(context, field));

@@ -3,8 +3,12 @@
 #ifndef EXG_CONVERSION_CPU_LOWERINGS_H
 #define EXG_CONVERSION_CPU_LOWERINGS_H
 
+#include "Analysis/Fingerprint.h"
 #include "Conversion/CPU/Pointers.h"
 #include "exg/IR/Ops.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+#include <map>
 
 namespace mlir::exg {
 
@@ -21,10 +25,13 @@ void lowerToBranches(IfOp op);
 void lowerToBranches(ForOp op);
 void lowerToBranches(WhileOp op);
 
-/// Inlines `op`, which is in buffer form, or makes it a function called `name`.
+/// The functions of a module's kernels. Identical kernels share one.
+using KernelFunctions = std::map<Fingerprint, LLVM::LLVMFuncOp>;
+
+/// Inlines `op`, which is in buffer form, or makes it one of `functions`.
 /// `closure` points to eight bytes for each operand.
 void lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
-                 Value closure, StringRef name);
+                 Value closure, KernelFunctions &functions);
 
 void lowerCopy(PointerBuilder &builder, CopyOp op);
 

@@ -254,7 +254,8 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
     int64_t tasks = std::min(limit, full.count);
     double extent = last.start + last.width * last.count;
     // The last task has the largest share of full tiles, and the remainders.
-    double longest = extent - (full.count * (tasks - 1) / tasks) * full.width;
+    int64_t othersTiles = full.count * (tasks - 1) / tasks;
+    double longest = extent - othersTiles * full.width;
     if (extent / longest > bestSpeedup * kInnerAxisMargin) {
       bestSpeedup = extent / longest;
       tiling.tasks = tasks;

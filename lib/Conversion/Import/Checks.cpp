@@ -114,7 +114,8 @@ LogicalResult exg::checkOps(ModuleOp module) {
       if (isInElementBody(op))
         diag << " in the computation of a tensor element";
       else
-        diag << "; lower it to linalg, tensor, arith, math or scf first";
+        diag << "; lower it first to linalg, tensor, arith or math ops, within "
+                "scf.for, scf.while or scf.if";
     }
     return WalkResult::skip();
   });

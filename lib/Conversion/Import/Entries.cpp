@@ -2,6 +2,7 @@
 
 #include "Conversion/Import/Entries.h"
 
+#include "IR/Sizes.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -69,13 +70,21 @@ static void wrap(GraphOp graph, FunctionType type, SymbolTable &symbols) {
   ReturnOp::create(builder, loc, results);
 }
 
-void exg::boxEntryScalars(ModuleOp module) {
+LogicalResult exg::boxEntryScalars(ModuleOp module) {
   SymbolTable symbols(module);
   for (GraphOp graph : module.getOps<GraphOp>()) {
+    if (!graph.isPublic())
+      continue;
     auto type =
         FunctionType::get(module.getContext(), box(graph.getArgumentTypes()),
                           box(graph.getResultTypes()));
-    if (graph.isPublic() && type != graph.getFunctionType())
+    for (Type boxed :
+         llvm::concat<const Type>(type.getInputs(), type.getResults()))
+      if (!isa<TensorType>(boxed) || !hasByteSize(cast<TensorType>(boxed)))
+        return emitError(graph.getLoc())
+               << "an entry point cannot take or return " << boxed;
+    if (type != graph.getFunctionType())
       wrap(graph, type, symbols);
   }
+  return success();
 }

@@ -13,8 +13,8 @@ namespace mlir::exg {
 FailureOr<FunctionOpInterface> findEntry(ModuleOp module, StringRef name);
 
 /// Makes the scalar arguments and results of entry points rank-0 tensors, since
-/// the ABI passes only buffers.
-void boxEntryScalars(ModuleOp module);
+/// the ABI passes only buffers. Fails if one is not even a scalar.
+LogicalResult boxEntryScalars(ModuleOp module);
 
 } // namespace mlir::exg
 

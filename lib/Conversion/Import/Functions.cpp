@@ -26,9 +26,10 @@ static LogicalResult importFunction(RewriterBase &rewriter, func::FuncOp op) {
   rewriter.replaceOpWithNewOp<ReturnOp>(terminator, terminator->getOperands());
 
   rewriter.setInsertionPoint(op);
-  auto graph = GraphOp::create(rewriter, op.getLoc(), op.getName(),
-                               op.getFunctionType(), op.getSymVisibilityAttr(),
-                               op.getArgAttrsAttr(), op.getResAttrsAttr());
+  auto graph =
+      GraphOp::create(rewriter, op.getLoc(), op.getName(), op.getFunctionType(),
+                      op.getSymVisibilityAttr(), op.getArgAttrsAttr(),
+                      op.getResAttrsAttr(), op.getNoInline());
   graph.getBodyRegion().takeBody(op.getBody());
   rewriter.eraseOp(op);
   return success();

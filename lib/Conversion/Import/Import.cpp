@@ -4,15 +4,17 @@
 #include "Conversion/Import/Entries.h"
 #include "Conversion/Import/Steps.h"
 #include "exg/Conversion/Passes.h"
+#include "exg/Transforms/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/Passes.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_IMPORTPASS
@@ -22,53 +24,69 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-static LogicalResult importControlFlow(ModuleOp module) {
-  RewritePatternSet patterns(module.getContext());
-  populateAffineToStdConversionPatterns(patterns);
-  populateScfImport(patterns);
-  populateTosaControlFlowImport(patterns);
-  // Nothing is folded before the structure is ours.
-  return applyPatternsGreedily(
-      module, std::move(patterns),
-      GreedyRewriteConfig()
-          .enableFolding(false)
-          .enableConstantCSE(false)
-          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled));
+/// Unlike the greedy driver this folds and erases nothing, not even a loop
+/// without effects, which may yet be found to be endless.
+static void importControlFlow(ModuleOp module) {
+  RewritePatternSet set(module.getContext());
+  populateAffineToStdConversionPatterns(set);
+  populateScfImport(set);
+  populateTosaControlFlowImport(set);
+  populateNegativePadImport(set);
+  FrozenRewritePatternSet patterns(std::move(set));
+  // An op may first become another op of scf.
+  struct : RewriterBase::Listener {
+    void notifyOperationInserted(Operation *, OpBuilder::InsertPoint) final {
+      changed = true;
+    }
+    bool changed = true;
+  } listener;
+  while (std::exchange(listener.changed, false))
+    walkAndApplyPatterns(module, patterns, &listener);
 }
 
 namespace {
 struct Import : exg::impl::ImportPassBase<Import> {
   using Base::Base;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerSequenceExpansions(registry);
+  }
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    removeQuantization(module);
     if (failed(importStructure()) || failed(resolveShapes()) ||
         failed(checkTypes(module)) || failed(importTosaOperators(module)))
       return signalPassFailure();
     removeSignedness(module);
-    if (failed(checkOps(module)))
-      return signalPassFailure();
-    boxEntryScalars(module);
+    if (failed(checkOps(module)) || failed(checkIndexingMaps(module)) ||
+        failed(boxEntryScalars(module)))
+      signalPassFailure();
   }
 
   LogicalResult importStructure() {
     ModuleOp module = getOperation();
     // Variables come first: TOSA refers to them in a way that symbol DCE
     // misses.
-    return failure(
-        failed(importVariables(module)) || failed(selectEntry()) ||
+    if (failed(importVariables(module)) || failed(selectEntries()) ||
         failed(removeUnusedSymbols()) || failed(importFunctions(module)) ||
-        failed(Calls::analyze(module)) || failed(importControlFlow(module)));
+        failed(Calls::analyze(module)))
+      return failure();
+    importControlFlow(module);
+    return success();
   }
 
-  LogicalResult selectEntry() {
-    if (entry.empty())
-      return success();
-    FailureOr<FunctionOpInterface> selected = findEntry(getOperation(), entry);
-    if (failed(selected))
-      return failure();
+  LogicalResult selectEntries() {
+    DenseSet<Operation *> selected;
+    for (StringRef name : entries) {
+      FailureOr<FunctionOpInterface> entry = findEntry(getOperation(), name);
+      if (failed(entry))
+        return failure();
+      selected.insert(*entry);
+    }
     for (auto function : getOperation().getOps<FunctionOpInterface>())
-      if (function != *selected)
+      if (!selected.empty() && !selected.contains(function))
         function.setPrivate();
     return success();
   }
@@ -76,7 +94,7 @@ struct Import : exg::impl::ImportPassBase<Import> {
   LogicalResult resolveShapes() {
     if (!shapes.empty()) {
       FailureOr<FunctionOpInterface> selected =
-          findEntry(getOperation(), entry);
+          findEntry(getOperation(), entries.empty() ? "" : entries[0]);
       if (failed(selected) ||
           failed(fixShapes(cast<GraphOp>(selected->getOperation()), shapes)))
         return failure();

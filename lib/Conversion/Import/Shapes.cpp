@@ -9,6 +9,7 @@
 #include "Conversion/Import/Steps.h"
 #include "IR/Carries.h"
 #include "Transforms/Simplify/Patterns.h"
+#include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -135,6 +136,57 @@ static LogicalResult refineLoop(Loop loop, PatternRewriter &rewriter) {
 }
 
 namespace {
+/// Folds all but TOSA ops, whose folders take NaN * 0 for 0.
+struct FoldOutsideTosa : RewritePattern {
+  explicit FoldOutsideTosa(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/2, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    SmallVector<Value> results;
+    if (isa_and_present<tosa::TosaDialect>(op->getDialect()) ||
+        failed(rewriter.tryFold(op, results)))
+      return failure();
+    if (results.empty())
+      rewriter.modifyOpInPlace(op, [] {});
+    else
+      rewriter.replaceOp(op, results);
+    return success();
+  }
+};
+
+/// Refines the ops of exg that infer their results, or state them statically.
+struct RefineComputeOp : OpInterfaceRewritePattern<SequenceOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(SequenceOpInterface op,
+                                PatternRewriter &rewriter) const override {
+    SmallVector<Value> operands =
+        llvm::map_to_vector(op->getOperands(), skipCast);
+    SmallVector<Type> types(op->getResultTypes());
+    if (op->getNumRegions() != 0 || llvm::equal(operands, op->getOperands()) ||
+        llvm::any_of(ValueRange(operands).getTypes(), isDynamic))
+      return failure();
+    if (auto inference = dyn_cast<InferTypeOpInterface>(*op)) {
+      types.clear();
+      if (failed(inference.inferReturnTypes(
+              getContext(), std::nullopt, operands,
+              op->getDiscardableAttrDictionary(), op->getPropertiesStorage(),
+              op->getRegions(), types)))
+        return failure();
+    }
+    if (isa<CastOp>(op))
+      types = {cast<TensorType>(operands.front().getType())
+                   .clone(getElementTypeOrSelf(types.front()))};
+    if (llvm::any_of(types, isDynamic))
+      return failure();
+    rewriter.modifyOpInPlace(op, [&] { op->setOperands(operands); });
+    for (auto [result, type] : llvm::zip_equal(op->getResults(), types))
+      refine(rewriter, result, type);
+    return success();
+  }
+};
+
 struct RefineElementwiseOp : OpTraitRewritePattern<OpTrait::Elementwise> {
   using OpTraitRewritePattern::OpTraitRewritePattern;
 
@@ -270,12 +322,14 @@ void exg::propagateShapes(ModuleOp module) {
   populateCanonicalizations(set);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(set);
   set.add(refineBranch).add(refineLoop<ForOp>).add(refineLoop<WhileOp>);
-  set.add<RefineElementwiseOp, RefineTosaOp>(module.getContext());
+  set.add<FoldOutsideTosa, RefineComputeOp, RefineElementwiseOp, RefineTosaOp>(
+      module.getContext());
   FrozenRewritePatternSet patterns(std::move(set));
 
   CallRefiner calls(module);
   do
-    (void)applyPatternsGreedily(module, patterns,
-                                GreedyRewriteConfig().setUseTopDownTraversal());
+    (void)applyPatternsGreedily(
+        module, patterns,
+        GreedyRewriteConfig().setUseTopDownTraversal().enableFolding(false));
   while (calls.run());
 }

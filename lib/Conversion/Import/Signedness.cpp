@@ -1,6 +1,8 @@
 //===- Signedness.cpp - Making integers signless --------------------------===//
 
 #include "Conversion/Import/Steps.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -16,6 +18,23 @@ static void markUnsignedInterface(GraphOp graph) {
   for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
     if (getElementTypeOrSelf(type).isUnsignedInteger())
       graph.setResultAttr(position, ExgDialect::kUnsignedAttrName, unit);
+}
+
+static void replaceTypes(AttrTypeReplacer &replacer, ModuleOp module) {
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
+void exg::removeQuantization(ModuleOp module) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](quant::QuantizedType type) -> std::optional<Type> {
+    return IntegerType::get(
+        type.getContext(), type.getStorageTypeIntegralWidth(),
+        type.isSigned() ? IntegerType::Signless : IntegerType::Unsigned);
+  });
+  if (module.getContext()->getLoadedDialect<quant::QuantDialect>())
+    replaceTypes(replacer, module);
 }
 
 void exg::removeSignedness(ModuleOp module) {
@@ -35,9 +54,7 @@ void exg::removeSignedness(ModuleOp module) {
         cast<ShapedType>(replacer.replace(value.getType())),
         value.getRawHandle());
   });
-  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
-                                        /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
+  replaceTypes(replacer, module);
 
   // The casts between signed and signless are now between equal types.
   module.walk([](UnrealizedConversionCastOp cast) {

@@ -20,8 +20,15 @@ void populateScfImport(RewritePatternSet &patterns);
 /// Adds the conversions of TOSA's control flow.
 void populateTosaControlFlowImport(RewritePatternSet &patterns);
 
+/// Adds the pattern that turns negative padding into a slice.
+void populateNegativePadImport(RewritePatternSet &patterns);
+
 /// Lowers the remaining TOSA ops, except those that upstream cannot.
 LogicalResult importTosaOperators(ModuleOp module);
+
+/// Replaces quantized types by the integers that store them. TOSA ops take
+/// their scales and zero points as operands.
+void removeQuantization(ModuleOp module);
 
 /// Makes all integers signless, and notes where callers see them as unsigned.
 void removeSignedness(ModuleOp module);
@@ -35,6 +42,9 @@ void propagateShapes(ModuleOp module);
 
 /// Reports the first type that cannot be compiled.
 LogicalResult checkTypes(ModuleOp module);
+
+/// Reports the first linalg op whose indexing maps leave its operands.
+LogicalResult checkIndexingMaps(ModuleOp module);
 
 /// Reports every kind of op that cannot be compiled, once.
 LogicalResult checkOps(ModuleOp module);

@@ -1,8 +1,6 @@
 //===- TosaOperators.cpp - Importing TOSA's arithmetic --------------------===//
 
 #include "Conversion/Import/Steps.h"
-#include "Transforms/DeadOps.h"
-#include "Transforms/TensorBuilders.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
@@ -13,27 +11,8 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Requires that `indices` select from the middle dimension of `table`.
-static void requireInRange(OpBuilder &builder, Location loc, Value indices,
-                           Value table) {
-  int64_t extent = cast<ShapedType>(table.getType()).getDimSize(1);
-  auto isInRange = [&](OpBuilder &body, ValueRange elements) -> Value {
-    Value index = arith::IndexCastOp::create(body, loc, body.getIndexType(),
-                                             elements.front());
-    return arith::CmpIOp::create(
-        body, loc, arith::CmpIPredicate::ult, index,
-        arith::ConstantIndexOp::create(body, loc, extent));
-  };
-  Value valid = buildAllOf(builder, loc, indices,
-                           builder.getMultiDimIdentityMap(2), isInRange);
-  RequireOp::create(builder, loc, valid,
-                    "an index is outside [0, " + std::to_string(extent - 1) +
-                        "]");
-}
-
 static LogicalResult importGather(tosa::GatherOp op,
                                   PatternRewriter &rewriter) {
-  requireInRange(rewriter, op.getLoc(), op.getIndices(), op.getValues());
   rewriter.replaceOpWithNewOp<GatherOp>(op, op.getValues(), op.getIndices(),
                                         /*axis=*/1, /*batch_dims=*/1);
   return success();
@@ -41,7 +20,6 @@ static LogicalResult importGather(tosa::GatherOp op,
 
 static LogicalResult importScatter(tosa::ScatterOp op,
                                    PatternRewriter &rewriter) {
-  requireInRange(rewriter, op.getLoc(), op.getIndices(), op.getValuesIn());
   rewriter.replaceOpWithNewOp<ScatterOp>(op, op.getInput(), op.getValuesIn(),
                                          op.getIndices(), /*axis=*/1,
                                          /*batch_dims=*/1);
@@ -51,6 +29,26 @@ static LogicalResult importScatter(tosa::ScatterOp op,
 //===----------------------------------------------------------------------===//
 // Upstream's lowerings
 //===----------------------------------------------------------------------===//
+
+/// TOSA computes on signed integers only. Upstream would take an unsigned one
+/// for signed, so only the ops that convert or merely move them may have one.
+static LogicalResult checkSigned(Operation *op) {
+  auto isUnsigned = [](Type type) {
+    return getElementTypeOrSelf(type).isUnsignedInteger();
+  };
+  if (!isa_and_present<tosa::TosaDialect>(op->getDialect()) ||
+      (llvm::none_of(op->getOperandTypes(), isUnsigned) &&
+       llvm::none_of(op->getResultTypes(), isUnsigned)) ||
+      isa<tosa::ConcatOp, tosa::ConstOp, tosa::GatherOp, tosa::IdentityOp,
+          tosa::PadOp, tosa::RescaleOp, tosa::ReshapeOp, tosa::ReverseOp,
+          tosa::ScatterOp, tosa::SelectOp, tosa::SliceOp, tosa::TileOp,
+          tosa::TransposeOp>(op) ||
+      (isa<tosa::CastOp>(op) &&
+       isa<FloatType>(getElementTypeOrSelf(op->getResult(0)))))
+    return success();
+  return op->emitOpError(
+      "is not defined on unsigned integers; convert them with 'tosa.rescale'");
+}
 
 /// Upstream starts a maximum from the lowest finite number, which is wrong
 /// where all elements are -inf; and likewise a minimum.
@@ -72,7 +70,8 @@ static void divideDownward(Operation *op) {
 
 /// What to apply to each op that upstream emits for `op`, or null.
 static auto findCorrection(Operation *op) -> void (*)(Operation *) {
-  if (isa<tosa::MaxPool2dOp, tosa::ReduceMaxOp, tosa::ReduceMinOp>(op))
+  if (isa<tosa::ArgMaxOp, tosa::MaxPool2dOp, tosa::ReduceMaxOp,
+          tosa::ReduceMinOp>(op))
     return startFromInfinity;
   return isa<tosa::ResizeOp>(op) ? divideDownward : nullptr;
 }
@@ -134,6 +133,9 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   MLIRContext *context = module.getContext();
   if (!context->getLoadedDialect<tosa::TosaDialect>())
     return success();
+  if (module.walk([](Operation *op) { return WalkResult(checkSigned(op)); })
+          .wasInterrupted())
+    return failure();
   RewritePatternSet patterns(context);
   patterns.add(importGather).add(importScatter);
   tosa::populateTosaDecomposeTransposeConv(context, patterns);
@@ -150,6 +152,12 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
       return failure();
   if (failed(upstream.lower(module)))
     return failure();
-  eraseDeadOps(module);
+  RewritePatternSet pads(context);
+  populateNegativePadImport(pads);
+  walkAndApplyPatterns(module, std::move(pads));
+  module.walk([](Operation *op) {
+    if (op->hasTrait<OpTrait::ConstantLike>() && op->use_empty())
+      op->erase();
+  });
   return success();
 }

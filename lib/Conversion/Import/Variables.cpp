@@ -85,7 +85,7 @@ LogicalResult VariableImporter::write(Operation *op, StringRef name,
   if (!variable.value)
     return op->emitOpError()
            << "writes the undeclared variable '" << name << "'";
-  rewriter.replaceOpWithNewOp<WriteOp>(op, name,
+  rewriter.replaceOpWithNewOp<WriteOp>(op, /*token=*/Type(), name,
                                        cast(value, variable.value.getType()));
   return success();
 }

@@ -4,6 +4,7 @@
 #include "Transforms/Bufferize/Coalesce.h"
 #include "Transforms/Bufferize/Rewrite.h"
 #include "Transforms/DeadOps.h"
+#include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -29,7 +30,12 @@ static LogicalResult checkOp(Operation *op) {
       return op->emitOpError()
              << "has " << type << ", which has no static size in bytes";
 
-  if (isa<GatherOp, ScatterOp>(op))
+  bool isUnexpanded =
+      isa<SequenceOpInterface>(op) ||
+      (isa<IfOp>(op) && (op->getNumOperands() != 1 ||
+                         !op->getOperand(0).getType().isInteger(1))) ||
+      (isa<ConditionOp>(op) && !op->getOperand(0).getType().isInteger(1));
+  if (isUnexpanded)
     return op->emitOpError(
         "has no buffer form; run exg-expand-sequences first");
   if (isa_and_present<ExgDialect>(op->getDialect()))
@@ -58,15 +64,44 @@ static LogicalResult checkGraph(GraphOp graph) {
   return failure(walk.wasInterrupted());
 }
 
+/// Nothing is reordered from here on, so the order of the blocks is all that
+/// need remain. A token, which may pass through calls and loops, becomes an i1.
+static void dropOrdering(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    if (auto after = dyn_cast<AfterOp>(op)) {
+      rewriter.replaceOp(after, after.getValue());
+    } else if (auto write = dyn_cast<WriteOp>(op); write && write.getToken()) {
+      WriteOp::create(rewriter, op->getLoc(), Type(), write.getVariable(),
+                      write.getValue());
+      rewriter.replaceOpWithNewOp<arith::ConstantIntOp>(write, 1, 1);
+    }
+  });
+  AttrTypeReplacer replacer;
+  replacer.addReplacement(
+      [&](TokenType) -> std::optional<Type> { return rewriter.getI1Type(); });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
 namespace {
 struct Bufferize : exg::impl::BufferizePassBase<Bufferize> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerSequenceExpansions(registry);
+  }
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     FailureOr<Calls> calls = Calls::analyze(module);
     if (failed(calls) ||
         llvm::any_of(calls->getCalleesFirst(),
-                     [](GraphOp graph) { return failed(checkGraph(graph)); }) ||
-        failed(rewriteToBuffers(module, decideInPlace(*calls))))
+                     [](GraphOp graph) { return failed(checkGraph(graph)); }))
+      return signalPassFailure();
+    dropOrdering(module);
+    if (failed(rewriteToBuffers(module, decideInPlace(*calls))))
       return signalPassFailure();
     for (GraphOp graph : module.getOps<GraphOp>()) {
       eraseDeadOps(graph);

@@ -1,11 +1,11 @@
 //===- GuardOperands.cpp - Clamping and checking indices and divisors -----===//
 
-#include "IR/Carries.h"
-#include "Transforms/TensorBuilders.h"
+#include "Transforms/Expand/LiftRequirements.h"
 #include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::exg {
@@ -16,59 +16,12 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-//===----------------------------------------------------------------------===//
-// Requirements inside a generic
-//===----------------------------------------------------------------------===//
-
-static bool isAmongStructure(Operation *op) {
-  for (op = op->getParentOp(); op && !isa<GraphOp>(op); op = op->getParentOp())
-    if (!isLoop(op) && !isa<IfOp>(op))
-      return false;
-  return true;
-}
-
-/// Whether `op` can be checked ahead of its parent: a generic in which the
-/// condition does not depend on an accumulator.
-static bool canLift(RequireOp op) {
-  auto generic = dyn_cast<linalg::GenericOp>(op->getParentOp());
-  if (!generic || !isAmongStructure(generic))
-    return false;
-  if (generic.getNumReductionLoops() == 0)
-    return true;
-  llvm::SmallDenseSet<Value> accumulated(llvm::from_range,
-                                         generic.getRegionOutputArgs());
-  for (Operation &step : *generic.getBody())
-    if (step.getNumRegions() != 0 ||
-        llvm::any_of(step.getOperands(),
-                     [&](Value value) { return accumulated.contains(value); }))
-      accumulated.insert_range(step.getResults());
-  return !accumulated.contains(op.getCondition());
-}
-
-static void lift(RequireOp op) {
-  auto generic = cast<linalg::GenericOp>(op->getParentOp());
-  auto recompute = [&](OpBuilder &body, ValueRange elements) {
-    IRMapping mapping;
-    mapping.map(generic.getBody()->getArguments(), elements);
-    for (Operation &step :
-         llvm::make_range(generic.getBody()->begin(), op->getIterator()))
-      if (!isa<RequireOp>(step))
-        body.clone(step, mapping);
-    return mapping.lookupOrDefault(op.getCondition());
-  };
-  OpBuilder builder(generic);
-  op.getConditionMutable().set(
-      buildAllOf(builder, op.getLoc(), generic->getOperands(),
-                 generic.getIndexingMapsArray(), recompute));
-  op->moveBefore(generic);
-}
-
 /// Reports a violation of `condition` if that is possible where `builder` is.
 /// Elsewhere the clamp alone defines the result.
 static void require(OpBuilder &builder, Location loc, Value condition,
                     const Twine &message) {
   auto op = RequireOp::create(builder, loc, condition, message.str());
-  if (!isAmongStructure(op) && !canLift(op))
+  if (!canLift(op))
     op.erase();
 }
 
@@ -113,10 +66,21 @@ static LogicalResult guardIndex(OpOperand &operand, int64_t last) {
   return success();
 }
 
-static LogicalResult guardElement(MutableOperandRange indices,
-                                  ShapedType type) {
+/// Guards the read or write of one element. In a tensor without any, the op
+/// fails if it runs, and is replaced by what `fallback` builds.
+static LogicalResult guardElement(Operation *op, MutableOperandRange indices,
+                                  ShapedType type,
+                                  function_ref<Value(OpBuilder &)> fallback) {
   if (!type.hasStaticShape())
     return success();
+  if (type.getNumElements() == 0) {
+    IRRewriter rewriter(op);
+    require(rewriter, op->getLoc(),
+            arith::ConstantIntOp::create(rewriter, op->getLoc(), 0, 1),
+            "an empty tensor is indexed");
+    rewriter.replaceOp(op, fallback(rewriter));
+    return success();
+  }
   for (auto [index, extent] : llvm::zip_equal(indices, type.getShape()))
     if (failed(guardIndex(index, extent - 1)))
       return failure();
@@ -173,7 +137,7 @@ static LogicalResult guardDivision(Operation *op, bool isSigned) {
         builder, loc, isSafe,
         arith::OrIOp::create(builder, loc, notLowest, notMinusOne));
     // The remainder of that overflow is zero, as it is for a divisor of one.
-    if (!isa<arith::RemSIOp>(op))
+    if (!isa<arith::RemSIOp, index::RemSOp>(op))
       isDefined = isSafe;
   }
   require(builder, loc, isDefined,
@@ -187,10 +151,16 @@ static LogicalResult guardDivision(Operation *op, bool isSigned) {
 static LogicalResult guard(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case([](tensor::ExtractOp op) {
-        return guardElement(op.getIndicesMutable(), op.getTensor().getType());
+        return guardElement(
+            op, op.getIndicesMutable(), op.getTensor().getType(),
+            [&](OpBuilder &builder) -> Value {
+              return arith::ConstantOp::create(
+                  builder, op.getLoc(), builder.getZeroAttr(op.getType()));
+            });
       })
       .Case([](tensor::InsertOp op) {
-        return guardElement(op.getIndicesMutable(), op.getType());
+        return guardElement(op, op.getIndicesMutable(), op.getType(),
+                            [&](OpBuilder &) { return op.getDest(); });
       })
       .Case([](tensor::ExtractSliceOp op) {
         return guardSlice(op, op.getSourceType());
@@ -198,23 +168,13 @@ static LogicalResult guard(Operation *op) {
       .Case(
           [](tensor::InsertSliceOp op) { return guardSlice(op, op.getType()); })
       .Case<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-            arith::FloorDivSIOp>(
+            arith::FloorDivSIOp, index::DivSOp, index::RemSOp,
+            index::CeilDivSOp, index::FloorDivSOp>(
           [](Operation *op) { return guardDivision(op, /*isSigned=*/true); })
-      .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(
+      .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp, index::DivUOp,
+            index::RemUOp, index::CeilDivUOp>(
           [](Operation *op) { return guardDivision(op, /*isSigned=*/false); })
       .Default(success());
-}
-
-static LogicalResult liftIfNested(RequireOp op) {
-  if (isAmongStructure(op))
-    return success();
-  if (!canLift(op))
-    return emitError(
-        op.getLoc(),
-        "this assertion is not supported: inside a linalg op it "
-        "must be unconditional and independent of the accumulator");
-  lift(op);
-  return success();
 }
 
 namespace {
@@ -223,8 +183,7 @@ struct GuardOperands : exg::impl::GuardOperandsPassBase<GuardOperands> {
     ModuleOp module = getOperation();
     if (module.walk([](Operation *op) { return WalkResult(guard(op)); })
             .wasInterrupted() ||
-        module.walk([](RequireOp op) { return WalkResult(liftIfNested(op)); })
-            .wasInterrupted())
+        failed(liftRequirements(module)))
       signalPassFailure();
   }
 };

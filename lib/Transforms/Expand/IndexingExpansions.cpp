@@ -10,19 +10,32 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-static bool hasStaticOperands(Operation *op) {
-  return llvm::all_of(op->getOperandTypes(), [](Type type) {
-    return cast<ShapedType>(type).hasStaticShape();
-  });
+static Value castToIndex(OpBuilder &builder, Location loc, Value value) {
+  return getValueOrCreateCastToIndexLike(builder, loc, builder.getIndexType(),
+                                         value);
+}
+
+/// Checks the indices once, rather than for each element that they select.
+static void requireInRange(OpBuilder &builder, Location loc, Value indices,
+                           int64_t extent) {
+  auto isInRange = [&](OpBuilder &body, ValueRange elements) -> Value {
+    return arith::CmpIOp::create(
+        body, loc, arith::CmpIPredicate::ult,
+        castToIndex(body, loc, elements.front()),
+        arith::ConstantIndexOp::create(body, loc, extent));
+  };
+  AffineMap all = builder.getMultiDimIdentityMap(
+      cast<ShapedType>(indices.getType()).getRank());
+  RequireOp::create(
+      builder, loc, buildAllOf(builder, loc, indices, all, isInRange),
+      "an index is outside [0, " + std::to_string(extent - 1) + "]");
 }
 
 /// Reads `indices[at]` as a position in [0, extent).
 static Value buildPosition(OpBuilder &builder, Location loc, Value indices,
                            ValueRange at, int64_t extent) {
-  Value position = tensor::ExtractOp::create(builder, loc, indices, at);
-  if (!position.getType().isIndex())
-    position = arith::IndexCastOp::create(builder, loc, builder.getIndexType(),
-                                          position);
+  Value position = castToIndex(
+      builder, loc, tensor::ExtractOp::create(builder, loc, indices, at));
   Value last = arith::ConstantIndexOp::create(builder, loc, extent - 1);
   return arith::MinUIOp::create(builder, loc, position, last);
 }
@@ -70,15 +83,13 @@ static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
 // Gather and scatter
 //===----------------------------------------------------------------------===//
 
-static LogicalResult expandGather(GatherOp op, PatternRewriter &rewriter) {
-  if (!hasStaticOperands(op))
-    return failure();
+SmallVector<Value> exg::expand(GatherOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   RankedTensorType source = op.getSource().getType();
-  if (source.getNumElements() == 0) {
-    rewriter.replaceOp(op, buildEmpty(rewriter, loc, op.getType()));
-    return success();
-  }
+  requireInRange(rewriter, loc, op.getIndices(),
+                 source.getDimSize(op.getAxis()));
+  if (source.getNumElements() == 0)
+    return {buildEmpty(rewriter, loc, op.getType())};
 
   size_t axis = op.getAxis(), batchDims = op.getBatchDims();
   size_t indexDims = op.getIndices().getType().getRank() - batchDims;
@@ -94,9 +105,7 @@ static LogicalResult expandGather(GatherOp op, PatternRewriter &rewriter) {
     llvm::append_range(from, ArrayRef(loops).drop_front(axis + indexDims));
     return tensor::ExtractOp::create(body, loc, op.getSource(), from);
   };
-  rewriter.replaceOp(op,
-                     buildElementwise(rewriter, loc, op.getType(), {}, select));
-  return success();
+  return {buildElementwise(rewriter, loc, op.getType(), {}, select)};
 }
 
 namespace {
@@ -144,9 +153,9 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
                                        to.sizes, to.strides);
 }
 
-static LogicalResult expandScatter(ScatterOp op, PatternRewriter &rewriter) {
-  if (!hasStaticOperands(op))
-    return failure();
+SmallVector<Value> exg::expand(ScatterOp op, RewriterBase &rewriter) {
+  requireInRange(rewriter, op.getLoc(), op.getIndices(),
+                 op.getType().getDimSize(op.getAxis()));
   Value result = op.getDest();
   if (op.getType().getNumElements() &&
       op.getUpdates().getType().getNumElements())
@@ -155,8 +164,7 @@ static LogicalResult expandScatter(ScatterOp op, PatternRewriter &rewriter) {
                               [&](Value dest, ValueRange at) {
                                 return buildUpdate(rewriter, op, dest, at);
                               });
-  rewriter.replaceOp(op, result);
-  return success();
+  return {result};
 }
 
 //===----------------------------------------------------------------------===//
@@ -221,9 +229,6 @@ static LogicalResult expandInsertSlice(tensor::InsertSliceOp op,
   return success();
 }
 
-void exg::populateIndexingExpansions(RewritePatternSet &patterns) {
-  patterns.add(expandGather)
-      .add(expandScatter)
-      .add(expandExtractSlice)
-      .add(expandInsertSlice);
+void exg::populateSliceExpansions(RewritePatternSet &patterns) {
+  patterns.add(expandExtractSlice).add(expandInsertSlice);
 }

@@ -85,26 +85,11 @@ static LogicalResult expandBitcast(tensor::BitcastOp op,
   return success();
 }
 
-/// Returns the grouping of all dimensions of `type` into one.
-static SmallVector<ReassociationIndices> groupAllDims(ShapedType type) {
-  return {llvm::to_vector<2>(llvm::seq(type.getRank()))};
-}
-
 static LogicalResult expandReshape(tensor::ReshapeOp op,
                                    PatternRewriter &rewriter) {
-  TensorType from = op.getSource().getType(), to = op.getType();
-  if (!from.hasStaticShape() || !to.hasStaticShape())
+  if (!op.getType().hasStaticShape() || !op.getSource().getType().hasRank())
     return failure();
-  Location loc = op.getLoc();
-  if (from.getNumElements() == 1) {
-    Value element = buildFirstElement(rewriter, loc, op.getSource());
-    rewriter.replaceOp(op, buildFill(rewriter, loc, to, element));
-    return success();
-  }
-  Value flat = rewriter.createOrFold<tensor::CollapseShapeOp>(
-      loc, op.getSource(), groupAllDims(from));
-  rewriter.replaceOpWithNewOp<tensor::ExpandShapeOp>(op, to, flat,
-                                                     groupAllDims(to));
+  rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getSource());
   return success();
 }
 

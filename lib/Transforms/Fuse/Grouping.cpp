@@ -25,6 +25,8 @@ struct Group {
   SmallVector<Operation *> ops;
   /// The loops of the root's result, then those of the reduction, if any.
   SmallVector<int64_t> extents;
+  /// The tensors that a member must find in memory.
+  llvm::SmallDenseSet<Value> addressed;
   bool hasReduction = false;
 };
 
@@ -63,6 +65,18 @@ static bool isBroadcast(Operation *op) {
           countElements(input->get()) < countElements(op->getResult(0)));
 }
 
+/// Whether `access` is free of divisions, which would pile up if composed.
+static bool isLinear(AffineMap access) {
+  bool linear = true;
+  access.walkExprs([&](AffineExpr expr) {
+    linear &=
+        !llvm::is_contained({AffineExprKind::CeilDiv, AffineExprKind::FloorDiv,
+                             AffineExprKind::Mod},
+                            expr.getKind());
+  });
+  return linear;
+}
+
 static bool needsKernel(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   return isUniformPad(op) || (generic && generic.hasPureTensorSemantics() &&
@@ -71,7 +85,8 @@ static bool needsKernel(Operation *op) {
 
 bool Grouper::canJoin(Operation *op, const Group &group,
                       AffineMap access) const {
-  if (group.ops.size() >= kMaxOpsInKernel)
+  if (group.ops.size() >= kMaxOpsInKernel || !isLinear(access) ||
+      group.addressed.contains(op->getResult(0)))
     return false;
   if (isLinearView(op) || isBroadcast(op))
     return true;
@@ -100,10 +115,13 @@ void Grouper::join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses) {
       group.extents.push_back(nest->getExtents()[loop]);
   }
   // A pad guards its loads, and a body may extract any element.
+  auto address = [&](OpOperand *use) {
+    needInMemory(use->get());
+    group.addressed.insert(use->get());
+  };
   if (isUniformPad(op))
-    return needInMemory(op->getOperands());
-  visitUsedValuesDefinedAbove(
-      op->getRegions(), [&](OpOperand *use) { needInMemory(use->get()); });
+    return address(&op->getOpOperand(0));
+  visitUsedValuesDefinedAbove(op->getRegions(), address);
 
   for (OpOperand &operand : op->getOpOperands()) {
     if (!readsElements(operand))

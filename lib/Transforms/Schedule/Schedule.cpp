@@ -49,7 +49,12 @@ static SmallVector<planning::Step> getSteps(Block &block,
       for (OpOperand &operand : nested->getOpOperands()) {
         Value value = operand.get();
         link(step.predecessors, value.getDefiningOp());
-        if (!isa<TensorType>(value.getType()) ||
+        auto after = dyn_cast<AfterOp>(nested);
+        auto ordered = value.getDefiningOp<AfterOp>();
+        if ((ordered && ordered.getTied()) ||
+            (after && after.getTied() && value != after.getValue()))
+          link(step.tied, value.getDefiningOp());
+        if (after || !isa<TensorType>(value.getType()) ||
             value.getDefiningOp<tensor::EmptyOp>())
           continue;
         link(step.reads, aliases.getOrigin(value).getDefiningOp());

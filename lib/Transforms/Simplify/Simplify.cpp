@@ -2,6 +2,7 @@
 
 #include "IR/Carries.h"
 #include "Transforms/Simplify/Patterns.h"
+#include "Transforms/Simplify/PruneSubgraphs.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,10 +23,16 @@ void exg::populateCanonicalizations(RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   for (Dialect *dialect : context->getLoadedDialects())
     dialect->getCanonicalizationPatterns(patterns);
-  // Upstream miscompiles an scf.while that forwards one branch result twice.
+  // Upstream miscompiles an scf.while that forwards one branch result twice,
+  // and TOSA's rewrites do not all keep NaN.
   for (RegisteredOperationName name : context->getRegisteredOperations())
-    if (name.getStringRef() != scf::WhileOp::getOperationName())
+    if (name.getStringRef() != scf::WhileOp::getOperationName() &&
+        name.getDialectNamespace() != "tosa")
       name.getCanonicalizationPatterns(patterns, context);
+  // It also takes a generic that copies only a diagonal for the identity.
+  llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
+    return pattern->getDebugName().contains("EraseIdentityLinalgOp");
+  });
 }
 
 /// Whether `op` can leave a loop without keeping another buffer alive in it.
@@ -59,11 +66,13 @@ struct Simplify : exg::impl::SimplifyPassBase<Simplify> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     IRRewriter rewriter(&getContext());
-    // The second round sees what CSE and hoisting have exposed.
+    // The second round sees what pruning, hoisting and CSE have exposed.
     for (int round = 0; round < 2; ++round) {
       // The IR is valid whether or not the rewrites have converged.
       (void)applyPatternsGreedily(
           module, patterns, GreedyRewriteConfig().setUseTopDownTraversal());
+      if (failed(pruneSubgraphs(module)))
+        return signalPassFailure();
       module.walk(hoistInvariants);
       DominanceInfo dominance;
       eliminateCommonSubExpressions(rewriter, dominance, module);

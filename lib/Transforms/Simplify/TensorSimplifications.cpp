@@ -37,6 +37,19 @@ static LogicalResult readThroughMove(linalg::GenericOp op,
   return failure();
 }
 
+static LogicalResult skipIdentity(linalg::GenericOp op,
+                                  PatternRewriter &rewriter) {
+  OpOperand *input = getForwardedInput(op);
+  if (!input || input->get().getType() != op.getResult(0).getType())
+    return failure();
+  AffineMap identity =
+      getIdentityAccess(cast<ShapedType>(input->get().getType()));
+  if (getAccess(*input, identity) != identity)
+    return failure();
+  rewriter.replaceOp(op, input->get());
+  return success();
+}
+
 /// Drops the false dependence on an init that is overwritten unread.
 static LogicalResult dropUnreadInit(linalg::GenericOp op,
                                     PatternRewriter &rewriter) {
@@ -102,6 +115,7 @@ static LogicalResult fillPadOfEmpty(tensor::PadOp op,
 void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
   linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
   patterns.add(readThroughMove)
+      .add(skipIdentity)
       .add(dropUnreadInit)
       .add(shrinkFill<tensor::CollapseShapeOp>)
       .add(shrinkFill<tensor::ExpandShapeOp>)

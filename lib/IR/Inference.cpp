@@ -1,0 +1,70 @@
+//===- Inference.cpp - Checks that compute ops share ----------------------===//
+
+#include "IR/Inference.h"
+
+#include "mlir/Dialect/Traits.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+std::string exg::describeShape(ArrayRef<int64_t> shape) {
+  auto describe = [](int64_t extent) {
+    return ShapedType::isDynamic(extent) ? "?" : std::to_string(extent);
+  };
+  return "[" + llvm::join(llvm::map_range(shape, describe), ", ") + "]";
+}
+
+FailureOr<Shape> exg::broadcastShapes(std::optional<Location> loc,
+                                      ArrayRef<int64_t> a,
+                                      ArrayRef<int64_t> b) {
+  Shape shape;
+  if (!OpTrait::util::getBroadcastedShape(a, b, shape))
+    return emitOptionalError(loc, "the shapes ", describeShape(a), " and ",
+                             describeShape(b), " do not broadcast");
+  return shape;
+}
+
+LogicalResult exg::checkBroadcastsTo(std::optional<Location> loc,
+                                     StringRef role, Value value,
+                                     ArrayRef<int64_t> shape) {
+  FailureOr<Shape> joint = broadcastShapes(std::nullopt, shapeOf(value), shape);
+  if (succeeded(joint) && succeeded(verifyCompatibleShape(*joint, shape)))
+    return success();
+  return emitOptionalError(loc, "the ", role, " of shape ",
+                           describeShape(shapeOf(value)),
+                           " does not broadcast to ", describeShape(shape));
+}
+
+LogicalResult exg::checkAxis(std::optional<Location> loc, int64_t axis,
+                             Value tensor) {
+  if (axis >= 0 && axis < tensorTypeOf(tensor).getRank())
+    return success();
+  return emitOptionalError(loc, "axis ", axis, " is not a dimension of ",
+                           tensor.getType());
+}
+
+LogicalResult exg::checkSameElements(std::optional<Location> loc,
+                                     ValueRange tensors) {
+  for (Value tensor : tensors)
+    if (getElementTypeOrSelf(tensor) != getElementTypeOrSelf(tensors.front()))
+      return emitOptionalError(loc, "the element types ",
+                               getElementTypeOrSelf(tensors.front()), " and ",
+                               getElementTypeOrSelf(tensor),
+                               " differ; convert one with 'exg.cast'");
+  return success();
+}
+
+LogicalResult exg::checkList(std::optional<Location> loc, StringRef role,
+                             ArrayRef<int64_t> list, size_t count,
+                             int64_t least) {
+  if (list.size() != count)
+    return emitOptionalError(loc, "expected ", count, " entries in '", role,
+                             "', but got ", list.size());
+  for (int64_t entry : list)
+    if (entry < least || entry > INT32_MAX)
+      return emitOptionalError(loc, "expected the entries of '", role,
+                               "' to lie in [", least, ", ", INT32_MAX,
+                               "], but got ", entry);
+  return success();
+}

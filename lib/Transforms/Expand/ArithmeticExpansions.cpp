@@ -1,0 +1,151 @@
+//===- ArithmeticExpansions.cpp - Elementwise ops and reductions ----------===//
+
+#include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/SequenceBuilder.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+using Kind = ElementwiseKind;
+
+/// Builds a generic that computes a tensor of `type` from `inputs`, broadcast.
+static Value buildBroadcasting(
+    SequenceBuilder &builder, RankedTensorType type, ValueRange inputs,
+    function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> compute) {
+  SmallVector<AffineExpr> loops =
+      getLoops(builder.getContext(), 0, type.getRank());
+  auto indexed = llvm::map_to_vector(inputs, [&](Value input) {
+    return IndexedTensor{
+        input, getBroadcastIndices(shapeOf(input), loops, type.getShape())};
+  });
+  return buildAccumulation(
+      builder, loops.size(), indexed,
+      {buildEmpty(builder, builder.getLoc(), type), loops},
+      [&](ImplicitLocOpBuilder &body, ValueRange elements) {
+        return compute(body, elements.drop_back());
+      });
+}
+
+SmallVector<Value> exg::expand(ElementwiseOp op, RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  // These take several steps, which a narrow float would round or overflow in.
+  Type element = op.getType().getElementType();
+  if (llvm::is_contained({Kind::Sigmoid, Kind::Rsqrt}, op.getKind()) &&
+      getComputeType(element) != element)
+    return {builder.convert(
+        builder.apply(op.getKind(), builder.widen(op.getOperand(0))), element)};
+  return {
+      buildBroadcasting(builder, op.getType(), op.getInputs(),
+                        [&](ImplicitLocOpBuilder &body, ValueRange elements) {
+                          return buildScalar(body, op.getKind(), elements);
+                        })};
+}
+
+SmallVector<Value> exg::expand(BroadcastOp op, RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  return {buildBroadcasting(builder, op.getType(), op.getInput(),
+                            [](ImplicitLocOpBuilder &, ValueRange elements) {
+                              return elements.front();
+                            })};
+}
+
+/// `x` must be f32 or f64, which hold the limits of every integer type exactly.
+static Value buildSaturatingCast(ImplicitLocOpBuilder &builder, Value x,
+                                 Type type) {
+  auto constant = [&](TypedAttr value) -> Value {
+    return arith::ConstantOp::create(builder, value);
+  };
+  auto choose = [&](Kind test, Value other, Value ifTrue, Value ifFalse) {
+    return buildScalar(
+        builder, Kind::Select,
+        {buildScalar(builder, test, {x, other}), ifTrue, ifFalse});
+  };
+  double limit = std::ldexp(1.0, type.getIntOrFloatBitWidth() - 1);
+  Value result = arith::FPToSIOp::create(builder, type, x);
+  for (auto [test, bound, towards] :
+       {std::tuple(Kind::Ge, limit, Kind::Min),
+        std::tuple(Kind::Le, -limit, Kind::Max)}) {
+    Value edge = constant(builder.getFloatAttr(x.getType(), bound));
+    result =
+        choose(test, edge, constant(getNeutralElement(towards, type)), result);
+  }
+  return choose(Kind::Ne, x, constant(builder.getZeroAttr(type)), result);
+}
+
+static Value buildCast(ImplicitLocOpBuilder &builder, Value x, Type to) {
+  Type from = x.getType();
+  if (from == to)
+    return x;
+  if (to.isInteger(1))
+    return buildScalar(
+        builder, Kind::Ne,
+        {x, arith::ConstantOp::create(builder, builder.getZeroAttr(from))});
+  if (getComputeType(from) != from)
+    return buildCast(
+        builder, arith::ExtFOp::create(builder, getComputeType(from), x), to);
+  if (from.isFloat() && to.isInteger())
+    return buildSaturatingCast(builder, x, to);
+  return convertScalarToDtype(builder, builder.getLoc(), x, to,
+                              /*isUnsignedCast=*/from.isInteger(1));
+}
+
+SmallVector<Value> exg::expand(CastOp op, RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  return {buildBroadcasting(
+      builder, op.getType(), op.getInput(),
+      [&](ImplicitLocOpBuilder &body, ValueRange elements) {
+        return buildCast(body, elements.front(), op.getType().getElementType());
+      })};
+}
+
+static Kind getCombiner(ReduceKind kind) {
+  switch (kind) {
+  case ReduceKind::Product:
+    return Kind::Mul;
+  case ReduceKind::Min:
+    return Kind::Min;
+  case ReduceKind::Max:
+    return Kind::Max;
+  case ReduceKind::All:
+    return Kind::And;
+  case ReduceKind::Any:
+    return Kind::Or;
+  default:
+    return Kind::Add;
+  }
+}
+
+SmallVector<Value> exg::expand(ReduceOp op, RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  ArrayRef<int64_t> shape = shapeOf(op.getInput());
+  SmallVector<AffineExpr> loops = getLoops(op.getContext(), 0, shape.size()),
+                          kept;
+  double count = 1;
+  for (auto [dim, loop] : llvm::enumerate(loops)) {
+    bool isReduced = llvm::is_contained(op.getAxes(), dim);
+    if (isReduced)
+      count *= shape[dim];
+    if (!isReduced || op.getKeepDims())
+      kept.push_back(isReduced ? loop * 0 : loop);
+  }
+
+  Kind combiner = getCombiner(op.getKind());
+  Type element = getComputeType(op.getType().getElementType());
+  Value neutral =
+      arith::ConstantOp::create(builder, getNeutralElement(combiner, element));
+  Value init =
+      buildFill(builder, op.getLoc(), op.getType().clone(element), neutral);
+  auto combine = [&](ImplicitLocOpBuilder &body, ValueRange elements) {
+    Value term = elements.front();
+    if (op.getKind() == ReduceKind::SumSquares)
+      term = buildScalar(body, Kind::Mul, {term, term});
+    return buildScalar(body, combiner, {elements.back(), term});
+  };
+  Value result = buildAccumulation(builder, loops.size(),
+                                   IndexedTensor{op.getInput(), loops},
+                                   {init, kept}, combine);
+  if (op.getKind() == ReduceKind::Mean)
+    result = builder.div(result, builder.constant(result, count));
+  return {builder.convert(result, op.getType())};
+}

@@ -1,0 +1,156 @@
+//===- LiftRequirements.cpp - Checking ahead of a computation -------------===//
+
+#include "Transforms/Expand/LiftRequirements.h"
+
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static bool isAmongStructure(Operation *op) {
+  while ((op = op->getParentOp()) && !isa<GraphOp>(op))
+    if (!isa_and_present<ExgDialect>(op->getDialect()))
+      return false;
+  return true;
+}
+
+bool exg::canLift(RequireOp op) {
+  Operation *parent = op->getParentOp();
+  while (isa<scf::IfOp>(parent))
+    parent = parent->getParentOp();
+  return isAmongStructure(op) ||
+         (isa<linalg::GenericOp>(parent) && parent->getNumResults() != 0 &&
+          isAmongStructure(parent));
+}
+
+/// Makes the condition a further result of `branch`, true in the other arm.
+static void liftOutOf(scf::IfOp branch, RequireOp op) {
+  IRRewriter rewriter(branch);
+  Location loc = op.getLoc();
+  Value always = arith::ConstantIntOp::create(rewriter, loc, 1, 1);
+  SmallVector<Type> types(branch.getResultTypes());
+  types.push_back(always.getType());
+  auto extended = scf::IfOp::create(rewriter, branch.getLoc(), types,
+                                    branch.getCondition());
+  for (auto [from, to] :
+       llvm::zip(branch->getRegions(), extended->getRegions())) {
+    to.takeBody(from);
+    scf::IfOp::ensureTerminator(to, rewriter, loc);
+    Operation *yield = to.front().getTerminator();
+    yield->insertOperands(yield->getNumOperands(), op->getParentRegion() == &to
+                                                       ? op.getCondition()
+                                                       : always);
+  }
+  rewriter.replaceOp(branch, extended.getResults().drop_back());
+  op.getConditionMutable().set(extended.getResults().back());
+  op->moveAfter(extended);
+}
+
+static bool dependsOnAccumulator(linalg::GenericOp generic, Value value) {
+  if (generic.getNumReductionLoops() == 0)
+    return false;
+  llvm::SmallDenseSet<Value> accumulated(llvm::from_range,
+                                         generic.getRegionOutputArgs());
+  for (Operation &step : *generic.getBody())
+    step.walk([&](Operation *nested) {
+      if (llvm::any_of(nested->getOperands(), [&](Value operand) {
+            return accumulated.contains(operand);
+          }))
+        accumulated.insert_range(step.getResults());
+    });
+  return accumulated.contains(value);
+}
+
+/// Clones the body of `generic` for `arguments`, without its requirements.
+static IRMapping recompute(OpBuilder &builder, linalg::GenericOp generic,
+                           ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(generic.getBody()->getArguments(), arguments);
+  for (Operation &step : generic.getBody()->without_terminator())
+    builder.clone(step, mapping)->walk([](RequireOp other) { other.erase(); });
+  return mapping;
+}
+
+/// Repeats the reduction with a further result that tells, for each element,
+/// whether `condition` held on every trip.
+static Value buildHeldThroughout(OpBuilder &builder, linalg::GenericOp generic,
+                                 Value condition) {
+  Location loc = condition.getLoc();
+  SmallVector<Value> inits(generic.getDpsInits());
+  SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
+  Type flags =
+      cast<ShapedType>(inits.back().getType()).clone(builder.getI1Type());
+  inits.push_back(buildFill(builder, loc, flags,
+                            arith::ConstantIntOp::create(builder, loc, 1, 1)));
+  maps.push_back(AffineMap(maps.back()));
+  auto buildBody = [&](OpBuilder &body, Location, ValueRange arguments) {
+    IRMapping mapping = recompute(body, generic, arguments);
+    Value held = arith::AndIOp::create(body, loc, arguments.back(),
+                                       mapping.lookupOrDefault(condition));
+    Operation *yield = body.clone(generic.getBody()->back(), mapping);
+    yield->insertOperands(yield->getNumOperands(), held);
+  };
+  return linalg::GenericOp::create(builder, loc, TypeRange(ValueRange(inits)),
+                                   generic.getInputs(), inits, maps,
+                                   generic.getIteratorTypesArray(), buildBody)
+      .getResults()
+      .back();
+}
+
+/// Evaluates the condition for all trips of `generic` before it runs.
+static void liftOutOf(linalg::GenericOp generic, RequireOp op) {
+  OpBuilder builder(generic);
+  Value condition = op.getCondition(), all;
+  if (dependsOnAccumulator(generic, condition)) {
+    Value held = buildHeldThroughout(builder, generic, condition);
+    all = buildAllOf(
+        builder, op.getLoc(), held,
+        builder.getMultiDimIdentityMap(
+            cast<ShapedType>(held.getType()).getRank()),
+        [](OpBuilder &, ValueRange elements) { return elements.front(); });
+  } else {
+    all = buildAllOf(
+        builder, op.getLoc(), generic->getOperands(),
+        generic.getIndexingMapsArray(),
+        [&](OpBuilder &body, ValueRange elements) {
+          return recompute(body, generic, elements).lookupOrDefault(condition);
+        });
+  }
+  op.getConditionMutable().set(all);
+  op->moveBefore(generic);
+}
+
+/// Gives up a kernel that was written by hand; fusion will form another.
+static LogicalResult dissolve(KernelOp kernel) {
+  if (kernel.getNumResults() == 0)
+    return kernel.emitOpError("is on buffers, so it cannot check a condition");
+  IRRewriter rewriter(kernel);
+  Operation *yield = kernel.getBody()->getTerminator();
+  rewriter.inlineBlockBefore(kernel.getBody(), kernel, kernel.getInputs());
+  rewriter.replaceOp(kernel, yield->getOperands());
+  rewriter.eraseOp(yield);
+  return success();
+}
+
+LogicalResult exg::liftRequirements(ModuleOp module) {
+  SmallVector<RequireOp> requirements;
+  module.walk([&](RequireOp op) { requirements.push_back(op); });
+  for (RequireOp op : requirements) {
+    if (!canLift(op))
+      return emitError(op.getLoc(), "this assertion is not supported: inside a "
+                                    "linalg op it may lie in an "
+                                    "scf.if, but in no other region");
+    while (!isAmongStructure(op)) {
+      if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp()))
+        liftOutOf(branch, op);
+      else
+        liftOutOf(cast<linalg::GenericOp>(op->getParentOp()), op);
+    }
+    while (auto kernel = op->getParentOfType<KernelOp>())
+      if (failed(dissolve(kernel)))
+        return failure();
+  }
+  return success();
+}

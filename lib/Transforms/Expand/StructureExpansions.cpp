@@ -1,0 +1,110 @@
+//===- StructureExpansions.cpp - Scans, sequences and conditions ----------===//
+
+#include "IR/Inference.h"
+#include "Transforms/Expand/Expansions.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Moves the ops of `body` to the insertion point, and returns what it yields.
+static SmallVector<Value> inlineBody(RewriterBase &rewriter, Block &body,
+                                     ValueRange arguments) {
+  rewriter.replaceAllUsesWith(body.getArguments(), arguments);
+  for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
+    rewriter.moveOpBefore(&op, rewriter.getBlock(),
+                          rewriter.getInsertionPoint());
+  return body.getTerminator()->getOperands();
+}
+
+SmallVector<Value> exg::expand(SequenceOp op, RewriterBase &rewriter) {
+  op.getBody()->walk([&](Operation *step) {
+    step->setLoc(CallSiteLoc::get(step->getLoc(), op.getLoc()));
+  });
+  return inlineBody(rewriter, *op.getBody(), op.getInputs());
+}
+
+/// Returns the offsets, sizes and strides of row `row` of `tensor`.
+static std::array<SmallVector<OpFoldResult>, 3>
+selectRow(Builder &builder, Value tensor, Value row) {
+  ArrayRef<int64_t> shape = shapeOf(tensor);
+  SmallVector<OpFoldResult> offsets(shape.size(), builder.getIndexAttr(0));
+  SmallVector<OpFoldResult> sizes =
+      getAsIndexOpFoldResult(builder.getContext(), shape);
+  SmallVector<OpFoldResult> strides(shape.size(), builder.getIndexAttr(1));
+  offsets.front() = row;
+  sizes.front() = strides.front();
+  return {offsets, sizes, strides};
+}
+
+SmallVector<Value> exg::expand(ScanOp op, RewriterBase &rewriter) {
+  Location loc = op.getLoc();
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(rewriter, loc, value);
+  };
+  int64_t length = shapeOf(op.getInputs().front()).front();
+  size_t numCarries = op.getInitValues().size();
+  SmallVector<Value> inits(op.getInitValues());
+  for (Value output : op.getResults().drop_front(numCarries))
+    inits.push_back(buildEmpty(rewriter, loc, output.getType()));
+  Value zero = constant(0), end = constant(length), one = constant(1);
+  if (length == 0)
+    return inits;
+
+  auto loop =
+      ForOp::create(rewriter, loc, op.getResultTypes(), zero, end, one, inits);
+  Block *body =
+      rewriter.createBlock(&loop.getBodyRegion(), {}, zero.getType(), loc);
+  body->addArguments(op.getResultTypes(),
+                     SmallVector<Location>(inits.size(), loc));
+  ValueRange carries = loop.getRegionIterArgs();
+  Value row = loop.getCounter();
+  if (op.getReverse())
+    row = arith::SubIOp::create(rewriter, loc, constant(length - 1), row);
+
+  SmallVector<Value> arguments;
+  for (auto [input, argument] :
+       llvm::zip(op.getInputs(), op.getBody()->getArguments())) {
+    auto [offsets, sizes, strides] = selectRow(rewriter, input, row);
+    arguments.push_back(tensor::ExtractSliceOp::create(
+        rewriter, loc, tensorTypeOf(argument), input, offsets, sizes, strides));
+  }
+  llvm::append_range(arguments, carries.take_front(numCarries));
+  SmallVector<Value> next = inlineBody(rewriter, *op.getBody(), arguments);
+  for (auto [value, output] :
+       llvm::drop_begin(llvm::zip_equal(next, carries), numCarries)) {
+    auto [offsets, sizes, strides] = selectRow(rewriter, output, row);
+    value = tensor::InsertSliceOp::create(rewriter, loc, value, output, offsets,
+                                          sizes, strides);
+  }
+  YieldOp::create(rewriter, loc, next);
+  return loop.getResults();
+}
+
+template <typename Op>
+static LogicalResult extractCondition(Op op, PatternRewriter &rewriter) {
+  if (!isa<TensorType>(op.getCondition().getType()))
+    return failure();
+  Value scalar = buildFirstElement(rewriter, op.getLoc(), op.getCondition());
+  rewriter.modifyOpInPlace(op, [&] { op.getConditionMutable().set(scalar); });
+  return success();
+}
+
+static LogicalResult captureInputs(IfOp op, PatternRewriter &rewriter) {
+  if (op.getInputs().empty())
+    return failure();
+  for (Region *region : op.getRegions()) {
+    rewriter.replaceAllUsesWith(region->getArguments(), op.getInputs());
+    region->front().eraseArguments(0, region->getNumArguments());
+  }
+  rewriter.modifyOpInPlace(op, [&] { op.getInputsMutable().clear(); });
+  return success();
+}
+
+void exg::populateStructureExpansions(RewritePatternSet &patterns) {
+  patterns.add(extractCondition<IfOp>)
+      .add(extractCondition<ConditionOp>)
+      .add(captureInputs);
+}
