@@ -19,6 +19,17 @@ def exg(tmp_path):
 
 
 @pytest.fixture
+def interp(tmp_path):
+    return Runner(tmp_path / "interp", "interp")
+
+
+@pytest.fixture(params=["cpu", "interp"])
+def backend(request, tmp_path):
+    """Like `exg`, but runs the test once for each target."""
+    return Runner(tmp_path, request.param)
+
+
+@pytest.fixture
 def draw(request):
     """Random inputs, seeded by the test's name so that a test draws the same ones however it is selected."""
     return Draw(zlib.crc32(request.node.name.encode()))

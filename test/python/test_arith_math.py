@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from support.draw import special_pairs
-from support.mlir import DTYPES
+from support.elements import encode
+from support.mlir import DTYPES, constant_if
 from support.reference import erf, widen
+from support.runner import ERROR
 
 RTOL = {"f32": 2e-6, "f64": 1e-14}
 
@@ -227,3 +229,41 @@ def test_select_by_a_mask_and_by_a_scalar(exg, draw, flag):
     mixed = np.where(mask, a, b)
     operands = {"mask": mask, "flag": np.array(flag), "a": a, "b": b}
     exg.check_body(body, operands, {"r": (mixed if flag else b) + a, "mixed": mixed}, "--repeat=2")
+
+
+def test_bf16_from_f64(backend, draw):
+    x = draw.any((17,), "f64")
+    backend.check_body("%r = arith.truncf %x : !x to !r", {"x": x}, {"r": encode(x, "bf16")})
+
+
+def test_fma_in_bf16(backend, draw):
+    """LLVM rounds this with a call of its run-time library."""
+    x = draw.whole((17,))
+    backend.check_body("%r = math.fma %x, %x, %x : !x", {"x": encode(x, "bf16")}, {"r": encode(x * x + x, "bf16")})
+
+
+def test_clampf(backend, draw):
+    x, low, high = draw.any((17,)), draw.between(-1, 0, (17,)), draw.between(0, 1, (17,))
+    body = "%r = math.clampf %x to [%low, %high] : !x"
+    backend.check_body(body, {"x": x, "low": low, "high": high}, {"r": np.clip(x, low, high)})
+
+
+@pytest.mark.parametrize("constant", [False, True])
+@pytest.mark.parametrize(("element", "odd"), [("f32", 2**24 + 1), ("f16", 2049), ("bf16", 257)])
+def test_odd_exponent_that_the_float_type_cannot_hold(backend, element, odd, constant):
+    x, n = constant_if(constant, encode([-1, -2], element)), constant_if(constant, np.int32([odd, 3]))
+    backend.check_body("%r = math.fpowi %x, %n : !x, !n", {"x": x, "n": n}, {"r": encode([-1, -8], element)})
+
+
+def test_index_dialect_division_by_zero(backend):
+    """The op may be refused or checked, but must not trap."""
+    program = """
+      func.func @main(%a: index, %b: index) -> index {
+        %r = index.divs %a, %b
+        return %r : index
+      }"""
+    outcome = backend.run(program, [np.int64(7), np.int64(0)])
+    if outcome.status == ERROR:
+        outcome.expect_error("index.divs")
+    else:
+        outcome.expect_unpredictable("model.mlir:3:")

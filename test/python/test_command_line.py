@@ -174,7 +174,7 @@ LOOPS = {
 def loop_in_a_callee(kind, shape="2x3"):
     return f"""
       !T = tensor<{shape}xf32>
-      func.func private @accumulate(%x: !T, %n: i32) -> !T {{
+      func.func private @accumulate(%x: !T, %n: i32) -> !T attributes {{no_inline}} {{
         %zero = arith.constant 0 : i32
         %one = arith.constant 1 : i32
         {LOOPS[kind]}

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.draw import Draw
+from support.mlir import without_inlining
 
 HAZARDS = Path(__file__).parent / "hazards"
 SEEDS = range(6)
@@ -167,11 +168,30 @@ INPUTS = {
     tosa_concat_wide: [floats(1, 256), floats(1, 256)],
 }
 REFERENCES = {reference.__name__: reference for reference in INPUTS}
+PROGRAMS = {path.stem: path.read_text() for path in sorted(HAZARDS.glob("*.mlir"))}
+
+
+def check_hazard(runner, program, name, seed):
+    reference, draw = REFERENCES[name], Draw(seed)
+    inputs = [make(seed, draw) for make in INPUTS[reference]]
+    runner.check(program, inputs, reference(*inputs), f"--repeat={CALLS}")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", sorted(path.stem for path in HAZARDS.glob("*.mlir")))
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_hazard(exg, name, seed):
-    reference, draw = REFERENCES[name], Draw(seed)
-    inputs = [make(seed, draw) for make in INPUTS[reference]]
-    exg.check(HAZARDS / f"{name}.mlir", inputs, reference(*inputs), f"--repeat={CALLS}")
+    check_hazard(exg, HAZARDS / f"{name}.mlir", name, seed)
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_hazard_interpreted(interp, name, seed):
+    check_hazard(interp, HAZARDS / f"{name}.mlir", name, seed)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3])
+@pytest.mark.parametrize("name", [name for name, text in PROGRAMS.items() if "call @" in text])
+def test_hazard_with_its_calls_kept(backend, name, seed):
+    program = without_inlining(PROGRAMS[name])
+    assert program.count("no_inline") == program.count("func.func private") > 0
+    check_hazard(backend, program, name, seed)

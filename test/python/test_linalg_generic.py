@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.mlir import affine_maps
+from support.mlir import Constant, affine_maps, wrap_body
 from support.reference import widen
 
 ITERATORS = {"p": '"parallel"', "r": '"reduction"'}
@@ -291,3 +291,38 @@ def test_overwriting_a_diagonal_keeps_the_rest(exg, draw):
         linalg.yield %u : f32
       }} -> !r"""
     exg.check_body(body, {"x": x, "y": y}, {"r": np.where(np.eye(17), x, -y)})
+
+
+def copy(maps):
+    return f"""{generic(maps, "p")} ins(%x : !x) outs(%y : !r) {{
+      ^bb0(%u: i32, %unused: i32):
+        linalg.yield %u : i32
+      }} -> !r"""
+
+
+@pytest.mark.parametrize(("indices", "expected"), [("i, i", [[1, 20], [30, 4]]), ("i, 0", [[1, 20], [3, 40]])])
+def test_copy_through_equal_maps_that_cover_a_part(backend, indices, expected):
+    operands = {"x": np.int32([[1, 2], [3, 4]]), "y": np.int32([[10, 20], [30, 40]])}
+    backend.check_body(f"%r = {copy(f'i: {indices} | {indices}')}", operands, {"r": np.int32(expected)})
+
+
+@pytest.mark.parametrize(("indices", "trips"), [("(i mod 2) * 100000000", 3), ("i floordiv -2 + 2", 4)])
+def test_bad_map_that_upstream_verifies(backend, indices, trips):
+    y = np.zeros(trips, np.int32)
+    program = wrap_body(f"%r = {copy(f'i: {indices} | i')}", {"x": np.int32([1, 2, 3]), "y": y}, {"r": y})
+    backend.run(*program).expect_error("model.mlir:", "error")
+
+
+def test_long_chain_of_shuffles(backend):
+    """Composed into one map, the shuffles have coefficients that overflow 64 bits."""
+    body = "%empty = tensor.empty() : !v0  %hundred = arith.constant 100 : i32"
+    x = expected = np.arange(64, dtype=np.int32)
+    for k in range(13):
+        body += f"""
+          %v{k + 1} = {generic("i: i floordiv 2 + (i mod 2) * 32 | i", "p")} ins(%v{k} : !v0) outs(%empty : !v0) {{
+          ^bb0(%u: i32, %unused: i32):
+            %sum = arith.addi %u, %hundred : i32
+            linalg.yield %sum : i32
+          }} -> !v0"""
+        expected = expected[x // 2 + x % 2 * 32] + 100
+    backend.check_body(body, {"v0": Constant(x)}, {"v13": expected})

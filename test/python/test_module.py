@@ -4,8 +4,10 @@ import subprocess
 
 import numpy as np
 import pytest
-from support.mlir import DTYPES, dense, type_of
+from support.mlir import DTYPES, dense, type_of, without_inlining
 from support.runner import TOOLS
+
+EITHER_INLINING = pytest.mark.parametrize("prepare", [str, without_inlining], ids=["inlined", "called"])
 
 PUBLIC_FUNCTIONS = """
   !T = tensor<7x17xi32>
@@ -31,7 +33,8 @@ def test_public_functions_that_call_each_other(exg, draw, entry, factor):
     exg.check(PUBLIC_FUNCTIONS, [x], [x * factor], f"--entry={entry}", "--repeat=2")
 
 
-def test_callee_given_a_slice_and_its_source(exg, draw):
+@EITHER_INLINING
+def test_callee_given_a_slice_and_its_source(exg, draw, prepare):
     program = """
       !T = tensor<17x17xi32>
       !Row = tensor<17xi32>
@@ -54,7 +57,22 @@ def test_callee_given_a_slice_and_its_source(exg, draw):
     t[3] = t[3] + line
     for column in (16, 0):
         t[3] = t[3] + t[:, column]
-    exg.check(program, [x, line, np.int64(3)], [t])
+    exg.check(prepare(program), [x, line, np.int64(3)], [t])
+
+
+def test_callee_with_unused_arguments_and_results(backend, draw):
+    program = """
+      !T = tensor<17xi32>
+      func.func private @twice(%a: !T, %b: !T, %c: !T) -> (!T, !T) attributes {no_inline} {
+        %r = arith.addi %b, %b : !T
+        return %c, %r : !T, !T
+      }
+      func.func @main(%x: !T, %y: !T) -> !T {
+        %unused, %r = call @twice(%x, %y, %x) : (!T, !T, !T) -> (!T, !T)
+        return %r : !T
+      }"""
+    x, y = draw.any((17,), "i32"), draw.any((17,), "i32")
+    backend.check(program, [x, y], [2 * y])
 
 
 @pytest.mark.parametrize("element", ["i1", "i8", "i16", "i32", "i64", "f32", "f64"])
@@ -152,7 +170,8 @@ def test_ring_buffer_in_globals(exg, draw, calls):
 
 @pytest.mark.parametrize("flag", ["--threads=1", "--threads=2", "--scratch-budget=0"])
 @pytest.mark.parametrize("second", ["%w2", "%w1", "%given", "%splat"])
-def test_weights_passed_through_calls(exg, draw, second, flag):
+@EITHER_INLINING
+def test_weights_passed_through_calls(exg, draw, second, flag, prepare):
     """One callee gets a constant at one site and `second` at another; it also reads its weights elementwise."""
     x, w1, w2, given = (draw.whole((100, 100), limit=1) for _ in range(4))
     program = f"""
@@ -176,7 +195,7 @@ def test_weights_passed_through_calls(exg, draw, second, flag):
         return %r, %w1 : !T, !T
       }}"""
     w = {"%w1": w1, "%w2": w2, "%given": given, "%splat": np.full_like(w1, 2)}[second]
-    exg.check(program, [x, given], [(x @ w1 + w1) @ w + w, w1], flag)
+    exg.check(prepare(program), [x, given], [(x @ w1 + w1) @ w + w, w1], flag)
 
 
 def with_resources(draw, constant):
@@ -214,3 +233,16 @@ def test_bytecode(exg, draw, tmp_path, dialect):
     model = tmp_path / "model.mlirbc"
     subprocess.run([str(TOOLS / "exg-opt"), "--emit-bytecode", "-o", str(model)], input=program, text=True, check=True)
     exg.check(model, inputs, expected)
+
+
+@pytest.mark.parametrize(
+    ("stored", "element", "dtype"), [("ui4", "ui4", np.uint8), ("i8", "!quant.uniform<i8:f32, 0.5:3>", np.int8)]
+)
+def test_results_of_narrow_unsigned_and_quantized_types(backend, stored, element, dtype):
+    program = f"""
+      !T = tensor<2x{element}>
+      func.func @main() -> !T {{
+        %r = "tosa.const"() {{values = dense<[1, 15]> : tensor<2x{stored}>}} : () -> !T
+        return %r : !T
+      }}"""
+    backend.check(program, [], [dtype([1, 15])])

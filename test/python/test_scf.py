@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.mlir import Constant, wrap_body
+from support.mlir import Constant, constant_if, wrap_body
 
 CONSTANTS = """
   %c0 = arith.constant 0 : index
@@ -262,3 +262,19 @@ def test_assertions_that_hold(exg):
 @pytest.mark.parametrize(("count", "message"), [(5, "every term must be positive"), (0, "there must be a term")])
 def test_failed_assertion_is_unpredictable(exg, count, message):
     exg.run(*wrap_body(*sum_of_positives(count))).expect_unpredictable(message)
+
+
+@pytest.mark.parametrize("constant", [False, True], ids=["input", "constant"])
+def test_loop_over_an_empty_tensor(backend, constant):
+    """The load can never be in bounds, which is no error until it runs."""
+    body = f"""{COUNT}
+      %zero = arith.constant 0.0 : f32
+      %sum = scf.for %i = %c0 to %n step %c1 iter_args(%total = %zero) -> f32 {{
+        %u = tensor.extract %x[%i] : !x
+        %next = arith.addf %total, %u : f32
+        scf.yield %next : f32
+      }}
+      %r = tensor.from_elements %sum : !r"""
+    x, results = np.zeros(0, np.float32), {"r": np.float32(0)}
+    backend.check_body(body, {"x": x, "count": constant_if(constant, np.int32(0))}, results)
+    backend.run(*wrap_body(body, {"x": x, "count": np.int32(1)}, results)).expect_unpredictable()

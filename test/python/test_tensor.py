@@ -260,3 +260,61 @@ def test_no_elements(exg, draw, name):
     body, reference = NO_ELEMENTS[name]
     none, x = draw.any((7, 0)), draw.any((7,))
     exg.check_body(body, {"none": none, "x": x}, {"r": reference(none, x)})
+
+
+def pad(source, low, high, size, fill="%zero"):
+    """Pads a vector of `size` i32."""
+    types = f"tensor<{size}xi32> to tensor<{size + low + high}xi32>"
+    return f"tensor.pad {source} low[{low}] high[{high}] {{ ^bb0(%i: index): tensor.yield {fill} : i32 }} : {types}"
+
+
+# What becomes of [1, 2, 3, 4]. A negative amount crops.
+PADDINGS = {
+    "shift": (f"%r = {pad('%x', 1, -1, 4)}", [0, 1, 2, 3]),
+    "crop_then_pad": (f"%p = {pad('%x', -1, 0, 4)}  %r = {pad('%p', 1, 0, 3)}", [0, 2, 3, 4]),
+    "read_and_padded_again": (
+        f"""
+        %p = {pad("%x", 0, 1, 4, "%nine")}
+        %q = {pad("%p", 1, 0, 5)}
+        %s = tensor.extract_slice %q[0] [5] [1] : tensor<6xi32> to !r
+        %r = arith.addi %s, %p : !r""",
+        [1, 3, 5, 7, 13],
+    ),
+    "read_and_indexed": (
+        f"""
+        %p = {pad("%x", 0, 1, 4)}
+        %empty = tensor.empty() : !r
+        %r = linalg.map ins(%p : !r) outs(%empty : !r) (%u: i32, %unused: i32) {{
+          %at = arith.index_cast %u : i32 to index
+          %v = tensor.extract %p[%at] : !r
+          linalg.yield %v : i32
+        }}""",
+        [2, 3, 4, 0, 1],
+    ),
+}
+
+
+@pytest.mark.parametrize("constant", [False, True])
+@pytest.mark.parametrize("name", PADDINGS)
+def test_pads_that_fold_or_fuse_badly(backend, name, constant):
+    body, expected = PADDINGS[name]
+    body = f"%zero = arith.constant 0 : i32  %nine = arith.constant 9 : i32  {body}"
+    backend.check_body(body, {"x": constant_if(constant, np.int32([1, 2, 3, 4]))}, {"r": np.int32(expected)})
+
+
+@pytest.mark.parametrize(("element", "stored"), [("i4", np.int8), ("i24", np.int32), ("i48", np.int64)])
+def test_single_elements_of_an_odd_width_keep_their_sign(backend, element, stored):
+    program = f"""
+      !T = tensor<2x{element}>
+      func.func @main() -> (!T, !T) {{
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %a = arith.constant dense<[1, -2]> : !T
+        %b = arith.addi %a, %a : !T
+        %first = tensor.extract %b[%c0] : !T
+        %second = tensor.extract %b[%c1] : !T
+        %r = tensor.insert %second into %b[%c0] : !T
+        %s = tensor.from_elements %second, %first : !T
+        return %r, %s : !T, !T
+      }}"""
+    backend.check(program, [], [stored([-4, -4]), stored([-4, 2])])

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from support.mlir import DTYPES, Constant, constant_if, single
+from support.mlir import DTYPES, Constant, constant_if, single, wrap_tosa
 from support.reference import apply_scale, saturate, widen
 
 INTEGERS, FLOATS = ["i8", "i16", "i32"], ["f16", "f32"]
@@ -127,3 +127,13 @@ def test_table_i16_interpolates(exg, draw, constant):
     index, fraction = np.divmod(widen(x) + 32768, 128)
     expected = table[index] * (128 - fraction) + table[index + 1] * fraction
     exg.check_tosa("table", [x, constant_if(constant, table)], [expected.astype(np.int32)])
+
+
+@pytest.mark.parametrize(("source", "result"), [("f32", "ui8"), ("ui8", "i32")])
+def test_cast_that_would_take_unsigned_for_signed_is_refused(exg, source, result):
+    x = np.array([200, 3], DTYPES[source])
+    exg.run(*wrap_tosa("cast", [x], [x.astype(DTYPES[result])])).expect_error("tosa.cast", "unsigned")
+
+
+def test_cast_from_unsigned_to_float(backend):
+    backend.check_tosa("cast", [np.uint8([200, 3])], [np.float32([200, 3])])

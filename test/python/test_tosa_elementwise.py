@@ -196,3 +196,18 @@ def test_clamp_nan(exg):
     bounds = {"min_val": "-0.5 : f32", "max_val": "2.0 : f32"}
     exg.check_tosa("clamp", [x], [np.clip(x, -0.5, 2)], **bounds)
     exg.check_tosa("clamp", [x], [np.fmin(np.fmax(x, -0.5), 2)], nan_mode=IGNORE_NAN, **bounds)
+
+
+def test_mul_by_zero_keeps_nan_among_dynamic_shapes(backend):
+    program = """
+      !T = tensor<2xf32>
+      func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+        %zero = "tosa.const"() {values = dense<0.0> : !T} : () -> !T
+        %shift = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+        %special = "tosa.const"() {values = dense<[0x7F800000, 0x7FC00000]> : !T} : () -> !T
+        %sum = tosa.add %x, %special : (tensor<?xf32>, !T) -> !T
+        %product = tosa.mul %sum, %zero, %shift : (!T, !T, tensor<1xi8>) -> !T
+        %r = tosa.add %product, %x : (!T, tensor<?xf32>) -> tensor<?xf32>
+        return %r : tensor<?xf32>
+      }"""
+    backend.check(program, [np.float32([1, 1])], [np.float32([np.nan, np.nan])], "--shape=0:2")

@@ -154,3 +154,9 @@ def test_index_out_of_range_is_unpredictable(exg, draw, count, index):
     indices[1, -1] = index
     exg.run(*wrap_tosa("gather", [values, indices], [rows])).expect_unpredictable()
     exg.run(*wrap_tosa("scatter", [values, indices, rows], [values])).expect_unpredictable()
+
+
+@pytest.mark.parametrize("constant", [False, True])
+def test_pad_that_shifts(backend, constant):
+    x = constant_if(constant, np.int32([1, 2, 3, 4]))
+    backend.check_tosa("pad", [x, (1, -1), single(0, "i32")], [np.int32([0, 1, 2, 3])])

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.mlir import constant_if, wrap_tosa
 
 IGNORE_NAN = "#tosa.nan_mode<IGNORE>"
 AXES = [((1,), 0), ((333,), 0), ((7, 100), 1), ((100, 17), 0), ((17, 1), 1), ((3, 17, 7), 1), ((2, 7, 3, 333), 3)]
@@ -100,3 +101,14 @@ def test_argmax_ignoring_nan(exg, draw):
     x = rows_with_nans(draw)
     expected = np.where(np.isnan(x), -np.inf, x).argmax(1).astype(np.int32)
     exg.check_tosa("argmax", [x], [expected], axis=1, nan_mode=IGNORE_NAN)
+
+
+@pytest.mark.parametrize("constant", [False, True])
+def test_argmax_of_the_lowest_finite_number(backend, constant):
+    x = np.float32([-np.inf, np.finfo(np.float32).min])
+    backend.check_tosa("argmax", [constant_if(constant, x)], [np.int32(1)], axis=0)
+
+
+@pytest.mark.parametrize(("op", "result"), [("reduce_max", np.uint8([200])), ("argmax", np.int32(1))])
+def test_unsigned_integers_are_refused(exg, op, result):
+    exg.run(*wrap_tosa(op, [np.uint8([3, 200])], [result], axis=0)).expect_error(f"tosa.{op}", "unsigned")

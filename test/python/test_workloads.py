@@ -1,12 +1,16 @@
 """The benchmark programs, at small and awkward sizes."""
 
+import re
+
 import numpy as np
 import pytest
 from programs import PROGRAMS
 from support.numpy_graph import evaluate
+from support.runner import transform
 from to_tosa import to_tosa
 
 TOLERANCE = 1e-4  # of the largest expected value
+MATMUL = re.compile(r"= \w+\.\w*matmul\b")
 
 SIZES = {
     "mlp": [{"batch": 1, "width": 7}, {"batch": 17, "width": 100}],
@@ -32,10 +36,35 @@ CASES = [
 ]
 
 
+def check_workload(runner, text, program, *flags):
+    expected = evaluate(program)
+    atol = TOLERANCE * max(np.abs(result).max() for result in expected)
+    runner.check(text, program.inputs, expected, *flags, atol=atol)
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize(("name", "sizes"), CASES)
 def test_workload(exg, name, sizes, threads):
     program = PROGRAMS[name](**sizes)
-    expected = evaluate(program)
-    atol = TOLERANCE * max(np.abs(result).max() for result in expected)
-    exg.check(to_tosa(program), program.inputs, expected, f"--threads={threads}", "--repeat=2", atol=atol)
+    check_workload(exg, to_tosa(program), program, f"--threads={threads}", "--repeat=2")
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_workload_interpreted(interp, name):
+    program = PROGRAMS[name](**SIZES[name][0])
+    check_workload(interp, to_tosa(program), program)
+
+
+def test_outlining_finds_the_encoder_layer_again(backend):
+    program = PROGRAMS["encoder"](tokens=7, width=15, heads=3, layers=6)
+    inlined = transform(to_tosa(program), "--exg-import", "--exg-inline=max-growth=100000")
+    assert "exg.call" not in inlined
+    assert len(MATMUL.findall(inlined)) == 6 * 8
+
+    outlined = transform(inlined, "--exg-outline")
+    callees = re.findall(r"exg\.call (@\w+)", outlined)
+    assert callees == callees[:1] * 6
+    (layer,) = (graph for graph in outlined.split("exg.graph ") if graph.startswith(f"private {callees[0]}("))
+    assert len(MATMUL.findall(layer)) == len(MATMUL.findall(outlined)) == 8
+    check_workload(backend, inlined, program)
+    check_workload(backend, outlined, program)

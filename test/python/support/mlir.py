@@ -1,5 +1,6 @@
 """Writes small MLIR programs whose types come from NumPy arrays."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,8 @@ DTYPES = {
     "f32": np.float32,
     "f64": np.float64,
 }
-ELEMENTS = {np.dtype(dtype): element for element, dtype in DTYPES.items()}
+BF16 = np.dtype("V2")  # NumPy has no such type, so its elements are two raw bytes.
+ELEMENTS = {np.dtype(dtype): element for element, dtype in DTYPES.items()} | {BF16: "bf16"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,12 @@ def type_of(array):
 
 def dense(array):
     literal = str(array.tolist()).lower() if array.dtype == bool else f'"0x{array.tobytes().hex()}"'
-    return f"dense<{literal}> : {type_of(array)}"
+    return f"dense<{literal if array.size else ''}> : {type_of(array)}"
+
+
+def without_inlining(program):
+    """Marks each private function, whose header must be one line, as `no_inline`."""
+    return re.sub(r"(func\.func private .*) \{$", r"\1 attributes {no_inline} {", program, flags=re.MULTILINE)
 
 
 def affine_maps(spec):

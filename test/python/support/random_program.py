@@ -32,6 +32,7 @@ class Function:
 class RandomProgram:
     def __init__(self, seed):
         self.random, self.arrays = random.Random(seed), np.random.default_rng(seed)
+        self.inlining = random.Random(f"inlining {seed}")
         self.numbers = itertools.count()
         # Few extents, so that shapes often coincide.
         self.extents = [self.random.choice([2, 3, 4, 8]), self.random.choice([1, 5, 7, 16, 17, 33, 100])]
@@ -72,6 +73,8 @@ class RandomProgram:
     def define(self, body, results, name=None):
         visibility, name = ("", name) if name else ("private ", f"f{len(self.functions)}")
         header = f"func.func {visibility}@{name}({declarations(body.arguments)}) -> ({types(results)})"
+        if visibility and self.inlining.random() < 0.5:
+            header += " attributes {no_inline}"
         self.functions.append(Function(name, f"{header} {body.text('return', results)}", body, results))
         return self.functions[-1]
 

@@ -10,12 +10,31 @@ from pathlib import Path
 
 import numpy as np
 
+from support.elements import decode
 from support.mlir import wrap_body, wrap_tosa
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 TOOLS = Path(os.environ.get("EXG_BIN", REPOSITORY / "build" / "bin"))
 TIMEOUT_SECONDS = 120
 VALID, ERROR, UNPREDICTABLE = 0, 1, 2
+
+
+def assert_same(got, want, rtol, atol, where):
+    """The arrays agree in type, shape and values. NaN equals NaN."""
+    assert (got.dtype, got.shape) == (want.dtype, want.shape), where
+    if want.dtype.kind in "fV":
+        np.testing.assert_allclose(decode(got), decode(want), rtol, atol, err_msg=where)
+    else:
+        # As bytes, a true that is not 1 shows.
+        np.testing.assert_array_equal(got.view(np.uint8) if got.dtype == bool else got, want, err_msg=where)
+
+
+def transform(program, *flags):
+    """The text that exg-opt makes of the text `program`."""
+    command = [str(TOOLS / "exg-opt"), *flags]
+    done = subprocess.run(command, input=program, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
+    assert done.returncode == 0, f"{shlex.join(command)}\n{done.stderr[:4000]}"
+    return done.stdout
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,20 +60,19 @@ class Outcome:
     def report(self):
         return json.loads((self.folder / "report.json").read_text())
 
-    def expect_values(self, expected, rtol=0.0, atol=0.0):
-        """The run was valid, allocated nothing, and gave these types, shapes and values (NaN equals NaN)."""
+    def expect_valid(self):
+        """The run was valid and, if compiled, allocated nothing."""
         assert self.status == VALID, str(self)
+        assert self.report["heap_allocations"] == (None if "--target=interp" in self.command else 0), str(self)
+        return self
+
+    def expect_values(self, expected, rtol=0.0, atol=0.0):
+        """The run was valid and gave these arrays."""
+        self.expect_valid()
         results = self.results
         assert len(results) == len(expected), str(self)
         for k, (got, want) in enumerate(zip(results, map(np.asarray, expected), strict=True)):
-            where = f"result {k} of{self}"
-            assert (got.dtype, got.shape) == (want.dtype, want.shape), where
-            if want.dtype.kind == "f":
-                np.testing.assert_allclose(got.astype(float), want.astype(float), rtol, atol, err_msg=where)
-            else:
-                # As bytes, a true that is not 1 shows.
-                np.testing.assert_array_equal(got.view(np.uint8) if got.dtype == bool else got, want, err_msg=where)
-        assert self.report["heap_allocations"] == 0, str(self)
+            assert_same(got, want, rtol, atol, f"result {k} of{self}")
         return self
 
     def expect_error(self, *words):
@@ -77,8 +95,9 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, folder):
+    def __init__(self, folder, target=None):
         self.folder, self.numbers = folder, itertools.count()
+        self.flags = [f"--target={target}"] if target else []
 
     def run(self, program, inputs=(), *flags, output_dir=True):
         """`program` is MLIR text or a path; each input is an array or a path."""
@@ -87,7 +106,7 @@ class Runner:
         model = program if isinstance(program, Path) else folder / "model.mlir"
         if model is not program:
             model.write_text(program)
-        command = [str(TOOLS / "exg-run"), str(model), f"--report={folder / 'report.json'}", *flags]
+        command = [str(TOOLS / "exg-run"), str(model), f"--report={folder / 'report.json'}", *self.flags, *flags]
         if output_dir:
             command.append(f"--output-dir={folder / 'out'}")
         for k, value in enumerate(inputs):

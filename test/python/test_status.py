@@ -1,0 +1,154 @@
+"""Run-time checks end a call from any depth, and loops have no limit but the one asked for."""
+
+import numpy as np
+import pytest
+from support.mlir import DTYPES
+
+# A trip of the loop runs a statement that makes %next of %t, with the trip's own %k, also as %i and %ks.
+NESTED = """
+  !T = tensor<5xi32>
+  !One = tensor<1xi32>
+  exg.graph private @inner(%x: !T, %keys: tensor<3xi32>, %flag: i1) -> !T attributes {no_inline} {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c3 = arith.constant 3 : index
+    %zero = arith.constant 0 : i32
+    %seven = arith.constant 7 : i32
+    %nine = arith.constant dense<9> : !One
+    %r = exg.if %flag -> !T {
+      %looped = exg.for %trip = %c0 to %c3 step %c1 carry (%t = %x) : !T {
+        %k = tensor.extract %keys[%trip] : tensor<3xi32>
+        %i = arith.index_cast %k : i32 to index
+        %ks = tensor.from_elements %k : !One
+        %positive = arith.cmpi sgt, %k, %zero : i32
+        STATEMENT
+        exg.yield %next : !T
+      }
+      exg.yield %looped : !T
+    } else {
+      exg.yield %x : !T
+    }
+    exg.return %r : !T
+  }
+  exg.graph @main(%x: !T, %keys: tensor<3xi32>, %flag: i1) -> !T {
+    %r = exg.call @inner(%x, %keys, %flag) : (!T, tensor<3xi32>, i1) -> !T
+    exg.return %r : !T
+  }"""
+ADD_PART = "\n%next = exg.elementwise add %t, %part : !T, !One -> !T"
+ADD_ELEMENT = f"\n%part = tensor.from_elements %element : !One{ADD_PART}"
+OUTSIDE = [-1, 5, 2**31 - 1]
+X = np.int32([50, -(2**31), 70, -80, 90])
+
+
+def replace(t, k, value):
+    return np.where(np.arange(5) == k, value, t)
+
+
+# name: the statement, whose first line is the one that fails; its reference; the keys that make it fail
+CHECKED = {
+    "gather": (f"%part = exg.gather %t[%ks] axis 0 : !T, !One -> !One{ADD_PART}", lambda t, k: t + t[k], OUTSIDE),
+    "scatter": (
+        "%next = exg.scatter %nine into %t[%ks] axis 0 : !One into !T, !One",
+        lambda t, k: replace(t, k, 9),
+        OUTSIDE,
+    ),
+    "extract_slice": (
+        "%two = tensor.extract_slice %t[%i] [2] [1] : !T to tensor<2xi32>\n"
+        f"%part = exg.reduce max %two axes [0] keep_dims : tensor<2xi32> -> !One{ADD_PART}",
+        lambda t, k: t + t[k : k + 2].max(),
+        [-1, 4, 2**31 - 1],
+    ),
+    "insert_slice": (
+        "%next = tensor.insert_slice %nine into %t[%i] [1] [1] : !One into !T",
+        lambda t, k: replace(t, k, 9),
+        OUTSIDE,
+    ),
+    "extract": (f"%element = tensor.extract %t[%i] : !T{ADD_ELEMENT}", lambda t, k: t + t[k], OUTSIDE),
+    "insert": ("%next = tensor.insert %k into %t[%i] : !T", lambda t, k: replace(t, k, k), OUTSIDE),
+    "div": ("%next = exg.elementwise div %x, %ks : !T, !One -> !T", lambda _, k: np.trunc(X / k), [0, -1]),
+    "rem": ("%next = exg.elementwise rem %t, %ks : !T, !One -> !T", np.fmod, [0]),
+    "scalar_div": (f"%element = arith.divui %seven, %k : i32{ADD_ELEMENT}", lambda t, k: t + 7 // k, [0]),
+    "require": (
+        'exg.require %positive, "a key must be positive"\n%next = arith.addi %t, %x : !T',
+        lambda t, _: t + X,
+        [0],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHECKED)
+def test_check_in_a_loop_in_a_branch_in_a_call(backend, name):
+    statement, reference, bad_keys = CHECKED[name]
+    program = NESTED.replace("STATEMENT", statement)
+    line = NESTED[: NESTED.index("STATEMENT")].count("\n") + 1
+    words = [f"model.mlir:{line}:", *(["a key must be positive"] if name == "require" else [])]
+    for key in bad_keys:
+        backend.run(program, [X, np.int32([1, key, 3]), np.True_]).expect_unpredictable(*words)
+
+    expected = X
+    for key in (3, 1, 2):
+        expected = np.int32(reference(expected, key))
+    backend.check(program, [X, np.int32([3, 1, 2]), np.True_], [expected])
+    backend.check(program, [X, np.full(3, bad_keys[0], np.int32), np.False_], [X])
+
+
+@pytest.mark.parametrize(("index", "element"), [(2**32, "i64"), (-(2**63), "i64"), (-1, "i8")])
+def test_index_that_a_conversion_would_bring_in_range(backend, index, element):
+    program = f"""
+      exg.graph @main(%x: tensor<300xf32>, %i: tensor<{element}>) -> tensor<f32> {{
+        %r = exg.gather %x[%i] axis 0 : tensor<300xf32>, tensor<{element}> -> tensor<f32>
+        exg.return %r : tensor<f32>
+      }}"""
+    inputs = [np.zeros(300, np.float32), np.array(index, DTYPES[element])]
+    backend.run(program, inputs).expect_unpredictable("model.mlir:3:")
+
+
+def test_failure_of_an_earlier_entry_point(backend):
+    program = """
+      exg.graph @check(%ok: i1) {
+        exg.require %ok, "not in order"
+        exg.return
+      }
+      exg.graph @same(%x: f32) -> f32 {
+        exg.return %x : f32
+      }"""
+    backend.run(program, [np.False_, np.float32(1)], "--entry=check,same").expect_unpredictable("not in order")
+
+
+# With a step of 0 the loop never ends.
+COUNTING = """
+  !T = tensor<2xi32>
+  exg.graph private @inner(%x: !T, %end: i32, %step: i32, %flag: i1) -> !T attributes {no_inline} {
+    %zero = arith.constant 0 : i32
+    %r = exg.if %flag -> !T {
+      %count, %looped = exg.while (%i = %zero, %t = %x) : i32, !T {
+        %more = arith.cmpi ne, %i, %end : i32
+        exg.condition(%more) %i, %t : i32, !T
+      } do (%i, %t) {
+        %term = tensor.splat %i : !T
+        %sum = arith.addi %t, %term : !T
+        %next = arith.addi %i, %step : i32
+        exg.yield %next, %sum : i32, !T
+      }
+      exg.yield %looped : !T
+    } else {
+      exg.yield %x : !T
+    }
+    exg.return %r : !T
+  }
+  exg.graph @main(%x: !T, %end: i32, %step: i32, %flag: i1) -> !T {
+    %r = exg.call @inner(%x, %end, %step, %flag) : (!T, i32, i32, i1) -> !T
+    exg.return %r : !T
+  }"""
+START = np.int32([1, -7])
+
+
+@pytest.mark.parametrize(("trips", "flags"), [(50000, []), (1000, ["--max-iterations=1000", "--repeat=2"])])
+def test_long_loop(backend, trips, flags):
+    backend.check(COUNTING, [START, np.int32(trips), np.int32(1), np.True_], [START + sum(range(trips))], *flags)
+
+
+@pytest.mark.parametrize(("end", "step"), [(1, 0), (1001, 1)], ids=["endless", "one_too_many"])
+def test_loop_over_the_limit(backend, end, step):
+    outcome = backend.run(COUNTING, [START, np.int32(end), np.int32(step), np.True_], "--max-iterations=1000")
+    outcome.expect_unpredictable("model.mlir:6:", "1000")
