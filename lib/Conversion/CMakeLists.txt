@@ -1,4 +1,5 @@
 add_exg_library(ExgConversion
+  CPU/BFloat16.cpp
   CPU/ElementEmitter.cpp
   CPU/FlatBuffer.cpp
   CPU/Generate.cpp

@@ -1,8 +1,9 @@
-add_executable(exg-unit-tests
+add_exg_tool(exg-unit-tests
+  DependencesTest.cpp
   OrderingTest.cpp
   PackingTest.cpp
+  SequenceOpInterfaceTest.cpp
   ThreadPoolTest.cpp
+
+  LINK ExgExecution GTest::gtest_main
 )
-target_include_directories(exg-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(exg-unit-tests PRIVATE
-  ExgPlanning ExgRuntime GTest::gtest_main)

@@ -305,10 +305,11 @@ void ModuleLowering::run(const Calls &calls) {
 
 /// Returns the phase that must still run before `op` can be lowered, if any.
 static std::optional<StringRef> findMissingPhase(Operation *op) {
-  if (bufferization::hasTensorSemantics(op) || isa<VariableOp>(op))
-    return "exg-bufferize";
-  if (auto kernel = dyn_cast<KernelOp>(op); kernel && kernel.hasValueForm())
+  if (auto kernel = dyn_cast<KernelOp>(op);
+      kernel && kernel.getNumResults() == 0 && kernel.hasValueForm())
     return "exg-generate-cpu";
+  if (bufferization::hasTensorSemantics(op) || isa<AfterOp, VariableOp>(op))
+    return "exg-bufferize";
   if (isa<memref::AllocOp>(op))
     return "exg-plan-memory";
   return std::nullopt;

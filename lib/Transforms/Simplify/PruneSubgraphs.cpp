@@ -30,12 +30,13 @@ static void pruneArguments(GraphOp graph, ArrayRef<CallOp> calls) {
   llvm::BitVector unused;
   for (Value argument : graph.getArguments())
     unused.push_back(argument.use_empty());
+  if (unused.none())
+    return;
   for (CallOp call : calls) {
-    for (unsigned position :
-         llvm::reverse(llvm::to_vector(unused.set_bits()))) {
+    call.removeArgAttrsAttr();
+    for (int position = unused.find_last(); position >= 0;
+         position = unused.find_prev(position))
       call.getArgumentsMutable().erase(position);
-      call.removeArgAttrsAttr();
-    }
   }
   (void)graph.eraseArguments(unused);
 }
