@@ -36,3 +36,17 @@ module @unknown_attribute attributes {exg.speed} {}
 exg.graph @unknown_argument_attribute(%x: f32, %y: f32 {exg.speed}) {
   exg.return
 }
+
+// -----
+
+// expected-error @below {{unknown attribute "exg.speed" on result #0}}
+exg.graph @unknown_result_attribute(%x: f32) -> (f32 {exg.speed}) {
+  exg.return %x : f32
+}
+
+// -----
+
+// expected-error @below {{only a buffer can be an output, but argument #0 is 'tensor<4xf32>'}}
+exg.graph @output_tensor(%x: tensor<4xf32> {exg.output}) {
+  exg.return
+}

@@ -1,7 +1,7 @@
 // RUN: exg-run %s | FileCheck %s
 
 exg.graph @main() -> (tensor<2x4xi32>, tensor<2x2x3xi32>, tensor<2x2xi32>,
-                      tensor<3xi32>, tensor<2x4xi32>) {
+                      tensor<3xi32>) {
   %table = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>
 
   // Columns, one of them twice.
@@ -26,12 +26,6 @@ exg.graph @main() -> (tensor<2x4xi32>, tensor<2x2x3xi32>, tensor<2x2xi32>,
   %one = arith.constant dense<1> : tensor<index>
   %d = exg.gather %table[%one] axis 0 : tensor<2x3xi32>, tensor<index> -> tensor<3xi32>
 
-  // An index outside the axis, on either side, selects the last position.
-  // CHECK{LITERAL}: [[3, 3, 3, 1], [6, 6, 6, 4]]
-  %outside = arith.constant dense<[3, -2, 4294967296, 0]> : tensor<4xi64>
-  %e = exg.gather %table[%outside] axis 1
-      : tensor<2x3xi32>, tensor<4xi64> -> tensor<2x4xi32>
-
-  exg.return %a, %b, %c, %d, %e : tensor<2x4xi32>, tensor<2x2x3xi32>,
-      tensor<2x2xi32>, tensor<3xi32>, tensor<2x4xi32>
+  exg.return %a, %b, %c, %d
+      : tensor<2x4xi32>, tensor<2x2x3xi32>, tensor<2x2xi32>, tensor<3xi32>
 }

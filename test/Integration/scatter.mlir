@@ -3,7 +3,7 @@
 !Table = tensor<2x3xi32>
 !Updates = tensor<2x2xi32>
 
-exg.graph @main() -> (!Table, !Table, !Table, !Table, !Table) {
+exg.graph @main() -> (!Table, !Table, !Table, !Table) {
   %table = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : !Table
   %new = arith.constant dense<[[10, 20], [30, 40]]> : !Updates
 
@@ -25,19 +25,12 @@ exg.graph @main() -> (!Table, !Table, !Table, !Table, !Table) {
   %c = exg.scatter %new into %table[%twice] axis 1
       : !Updates into !Table, tensor<2xi32>
 
-  // An index outside the axis selects the last position.
-  // CHECK{LITERAL}: [[1, 2, 20], [4, 5, 30]]
-  %outside = arith.constant dense<[[3, -2], [7, 0]]> : tensor<2x2xi32>
-  %four = arith.constant dense<[[10, 20], [30, 4]]> : !Updates
-  %d = exg.scatter %four into %table[%outside] axis 1 batch_dims 1
-      : !Updates into !Table, tensor<2x2xi32>
-
   // A tensor scattered into itself is read as it was.
   // CHECK{LITERAL}: [[8, 10, 12], [2, 4, 6]]
   %rows = arith.constant dense<[1, 0]> : tensor<2xi32>
   %doubled = arith.addi %table, %table : !Table
-  %e = exg.scatter %doubled into %doubled[%rows] axis 0
+  %d = exg.scatter %doubled into %doubled[%rows] axis 0
       : !Table into !Table, tensor<2xi32>
 
-  exg.return %a, %b, %c, %d, %e : !Table, !Table, !Table, !Table, !Table
+  exg.return %a, %b, %c, %d : !Table, !Table, !Table, !Table
 }

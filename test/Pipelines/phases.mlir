@@ -2,9 +2,10 @@
 // with text between all passes, the result is that of the pipeline.
 
 // DEFINE: %{opt} = exg-opt --mlir-print-debuginfo
-// DEFINE: %{phases} = %{opt} --exg-set-target \
-// DEFINE:   | %{opt} --exg-expand-sequences \
+// DEFINE: %{phases} = %{opt} --exg-expand-sequences \
+// DEFINE:   | %{opt} --exg-set-target \
 // DEFINE:   | %{opt} --exg-guard-operands \
+// DEFINE:   | %{opt} --exg-inline \
 // DEFINE:   | %{opt} --exg-simplify --symbol-dce \
 // DEFINE:   | %{opt} --exg-assign-layouts \
 // DEFINE:   | %{opt} --exg-fuse \

@@ -53,3 +53,18 @@ exg.graph @bad_plan() {
   exg.call @callee() : () -> ()
   exg.return
 }
+
+// -----
+
+// expected-error @below {{cannot be lowered; run exg-bufferize first}}
+exg.graph @tensor_argument(%x: tensor<4xf32>) {
+  exg.return
+}
+
+// -----
+
+exg.graph @tensor_op() {
+  // expected-error @below {{cannot be lowered; run exg-bufferize first}}
+  %e = tensor.empty() : tensor<4xf32>
+  exg.return
+}

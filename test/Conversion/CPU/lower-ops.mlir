@@ -78,7 +78,10 @@ exg.graph private @parallel_kernel(%out: memref<4xindex>) {
 // CHECK-NEXT:    %[[MORE:.+]] = arith.cmpi slt, %[[I]]
 // CHECK-NEXT:    cf.cond_br %[[MORE]], ^{{.+}}, ^[[EXIT:.+]](%[[A]] : f32)
 // CHECK:         %[[TWICE:.+]] = arith.addf
-// CHECK-NEXT:    %[[NEXT:.+]] = arith.addi
+// The step is clamped to what is left, so the counter cannot wrap.
+// CHECK-NEXT:    %[[LEFT:.+]] = arith.subi %{{.+}}, %[[I]]
+// CHECK-NEXT:    %[[STEP:.+]] = arith.minui %{{.+}}, %[[LEFT]]
+// CHECK-NEXT:    %[[NEXT:.+]] = arith.addi %[[I]], %[[STEP]]
 // CHECK-NEXT:    cf.cond_br %{{.+}}, ^[[HEADER]](%[[NEXT]], %[[TWICE]] : index, f32), ^[[EXIT]](%[[TWICE]] : f32)
 exg.graph private @early_exit(%n: index, %go: i1, %x: f32) -> f32 {
   %r = exg.for %i = %n to %n step %n carry (%a = %x) : f32 {

@@ -87,7 +87,7 @@ func.func @elided_constant() -> tensor<4xf32> {
 
 // Each kind of op is reported once.
 func.func @unsupported_ops(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @below {{unsupported operation 'other.op'; lower it to linalg}}
+  // expected-error @below {{unsupported operation 'other.op'; lower it first to linalg}}
   %a = "other.op"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   %b = "other.op"(%a) : (tensor<4xf32>) -> tensor<4xf32>
   // expected-error @below {{unsupported operation 'tosa.custom'}}

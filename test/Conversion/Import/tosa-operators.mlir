@@ -1,11 +1,8 @@
 // RUN: exg-opt %s --exg-import | FileCheck %s --implicit-check-not=tosa.
 
-// TOSA leaves an index out of range unpredictable, so it is checked.
+// The indices are left for the expansion to check.
 // CHECK-LABEL: @gather
 // CHECK-SAME:    (%[[TABLE:.+]]: tensor<1x9x4xf32>, %[[IDS:.+]]: tensor<1x3xi32>)
-// CHECK:         linalg.generic {{.*}} ins(%[[IDS]] :
-// CHECK:           arith.cmpi ult
-// CHECK:         exg.require %{{.+}}, "an index is outside [0, 8]"
 // CHECK-NEXT:    exg.gather %[[TABLE]][%[[IDS]]] axis 1 batch_dims 1
 func.func @gather(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>)
     -> tensor<1x3x4xf32> {
@@ -16,7 +13,6 @@ func.func @gather(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>)
 
 // CHECK-LABEL: @scatter
 // CHECK-SAME:    (%[[TABLE:.+]]: tensor<1x9x4xf32>, %[[IDS:.+]]: tensor<1x3xi32>, %[[NEW:.+]]: tensor<1x3x4xf32>)
-// CHECK:         exg.require %{{.+}}, "an index is outside [0, 8]"
 // CHECK-NEXT:    exg.scatter %[[NEW]] into %[[TABLE]][%[[IDS]]] axis 1 batch_dims 1
 func.func @scatter(%table: tensor<1x9x4xf32>, %ids: tensor<1x3xi32>,
                    %new: tensor<1x3x4xf32>) -> tensor<1x9x4xf32> {

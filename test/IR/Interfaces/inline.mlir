@@ -3,7 +3,7 @@
 // A subgraph with a branch and an effect is inlined into a loop, and then goes.
 // CHECK-NOT:   @check
 // CHECK-LABEL: @caller
-// CHECK-SAME:    (%[[N:.+]]: index, %[[OK:.+]]: i1)
+// CHECK-SAME:    (%{{.+}}: index, %[[OK:.+]]: i1)
 // CHECK-NEXT:    exg.for
 // CHECK-NEXT:      exg.if %[[OK]]
 // CHECK-NEXT:        exg.require %[[OK]], "inlined"
@@ -17,8 +17,8 @@ exg.graph private @check(%ok: i1) {
   }
   exg.return
 }
-exg.graph @caller(%n: index, %ok: i1) {
-  exg.for %i = %n to %n step %n {
+exg.graph @caller(%n: index, %m: index, %ok: i1) {
+  exg.for %i = %n to %m step %n {
     exg.call @check(%ok) : (i1) -> ()
     exg.yield
   }
@@ -53,4 +53,16 @@ exg.graph private @planned(%x: memref<f32>) {
   %s = exg.slot %arena[0] : !exg.arena<64> -> memref<f32>
   exg.copy %s to %x because "" : memref<f32> to memref<f32>
   exg.return
+}
+
+// -----
+
+// CHECK-LABEL: @marked_callee
+// CHECK-NEXT:    exg.call @marked(
+exg.graph @marked_callee(%x: f32) -> f32 {
+  %r = exg.call @marked(%x) : (f32) -> f32
+  exg.return %r : f32
+}
+exg.graph private @marked(%x: f32) -> f32 attributes {no_inline} {
+  exg.return %x : f32
 }

@@ -4,7 +4,8 @@
 
 ml_program.global private mutable @state(dense<1.0> : !State) : !State
 
-func.func private @cell(%h: !State, %w: tensor<4x4xf32>) -> !State {
+func.func private @cell(%h: !State, %w: tensor<4x4xf32>) -> !State
+    attributes {no_inline} {
   %zero = arith.constant dense<0.0> : !State
   %p = linalg.matmul ins(%h, %w : !State, tensor<4x4xf32>)
                      outs(%zero : !State) -> !State

@@ -125,8 +125,10 @@ exg.graph @accumulated_divisor(%x: tensor<4xi32>, %init: tensor<i32>) {
 
 // -----
 
+// CHECK-LABEL: @never_in_bounds
+// CHECK:         exg.require %false
+// CHECK-NOT:     tensor.extract
 exg.graph @never_in_bounds(%x: tensor<0xf32>, %i: index) {
-  // expected-error @below {{is out of bounds whatever its indices are}}
   %e = tensor.extract %x[%i] : tensor<0xf32>
   exg.return
 }
@@ -141,13 +143,17 @@ exg.graph @irregular_strides(%x: tensor<9xf32>, %by: index) {
 
 // -----
 
+// The requirement leaves the reduction.
+// CHECK-LABEL: @assertion_on_accumulator
+// CHECK:         linalg.yield
+// CHECK:         exg.require %{{.+}}, "message"
+// CHECK-NOT:     exg.require
 exg.graph @assertion_on_accumulator(%init: tensor<i1>, %x: tensor<4xi1>) {
   %r = linalg.generic {
       indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>],
       iterator_types = ["reduction"]}
       ins(%x : tensor<4xi1>) outs(%init : tensor<i1>) {
   ^bb0(%a: i1, %last: i1):
-    // expected-error @below {{must be unconditional and independent of the accumulator}}
     exg.require %last, "message"
     linalg.yield %a : i1
   } -> tensor<i1>

@@ -1,14 +1,16 @@
 // RUN: exg-opt %s --exg-expand-sequences | FileCheck %s
 
-// The index is clamped as unsigned, which also catches negative ones.
+// The index is checked, and clamped as unsigned, which also catches negative
+// ones.
 // CHECK-LABEL: @gather
 // CHECK-SAME:    (%[[TABLE:.+]]: tensor<4x9xf32>, %[[IDS:.+]]: tensor<3xi32>)
-// CHECK:         %[[LAST:.+]] = arith.constant 8 : index
+// CHECK:         exg.require %{{.+}}, "an index is outside [0, 8]"
 // CHECK:         linalg.generic
 // CHECK-DAG:       %[[ROW:.+]] = linalg.index 0
 // CHECK-DAG:       %[[I:.+]] = linalg.index 1
 // CHECK:           %[[ID:.+]] = tensor.extract %[[IDS]][%[[I]]]
 // CHECK-NEXT:      %[[WIDE:.+]] = arith.index_cast %[[ID]]
+// CHECK-NEXT:      %[[LAST:.+]] = arith.constant 8 : index
 // CHECK-NEXT:      %[[AT:.+]] = arith.minui %[[WIDE]], %[[LAST]]
 // CHECK-NEXT:      tensor.extract %[[TABLE]][%[[ROW]], %[[AT]]]
 exg.graph @gather(%table: tensor<4x9xf32>, %ids: tensor<3xi32>) -> tensor<4x3xf32> {
@@ -18,6 +20,7 @@ exg.graph @gather(%table: tensor<4x9xf32>, %ids: tensor<3xi32>) -> tensor<4x3xf3
 }
 
 // CHECK-LABEL: @gather_from_nothing
+// CHECK:         exg.require
 // CHECK-NEXT:    %[[R:.+]] = tensor.empty
 // CHECK-NEXT:    exg.return %[[R]]
 exg.graph @gather_from_nothing(%table: tensor<0xf32>, %ids: tensor<3xi32>)
@@ -26,18 +29,10 @@ exg.graph @gather_from_nothing(%table: tensor<0xf32>, %ids: tensor<3xi32>)
   exg.return %r : tensor<3xf32>
 }
 
-// Shapes must be static first.
-// CHECK-LABEL: @gather_dynamic
-// CHECK-NEXT:    exg.gather
-exg.graph @gather_dynamic(%table: tensor<?xf32>, %ids: tensor<3xi32>)
-    -> tensor<3xf32> {
-  %r = exg.gather %table[%ids] axis 0 : tensor<?xf32>, tensor<3xi32> -> tensor<3xf32>
-  exg.return %r : tensor<3xf32>
-}
-
 // One slice a trip. The batch dimension has one element, and needs no loop.
 // CHECK-LABEL: @scatter
 // CHECK-SAME:    (%[[NEW:.+]]: tensor<1x3x4xf32>, %[[TABLE:.+]]: tensor<1x9x4xf32>,
+// CHECK:         exg.require %{{.+}}, "an index is outside [0, 8]"
 // CHECK:         exg.for %[[I:.+]] = {{.*}} carry (%[[DEST:.+]] = %[[TABLE]])
 // CHECK-NOT:       exg.for
 // CHECK:           %[[AT:.+]] = arith.minui
@@ -53,7 +48,8 @@ exg.graph @scatter(%new: tensor<1x3x4xf32>, %table: tensor<1x9x4xf32>,
 
 // CHECK-LABEL: @scatter_nothing
 // CHECK-SAME:    %[[TABLE:[^:]+]]: tensor<9xf32>)
-// CHECK-NEXT:    exg.return %[[TABLE]]
+// CHECK-NOT:     exg.for
+// CHECK:         exg.return %[[TABLE]]
 exg.graph @scatter_nothing(%new: tensor<0xf32>, %ids: tensor<0xi32>,
                            %table: tensor<9xf32>) -> tensor<9xf32> {
   %r = exg.scatter %new into %table[%ids] axis 0

@@ -1,11 +1,9 @@
 // RUN: exg-opt %s --exg-expand-sequences --exg-simplify | FileCheck %s
 
-// A counter and its test run in registers.
+// A counter and its test become scalars, and so the loop is seen to be counted.
 // CHECK-LABEL: @counter
-// CHECK:         exg.while (%[[I:.+]] = %{{.+}}) : i32 {
-// CHECK-NEXT:      %[[MORE:.+]] = arith.cmpi slt, %[[I]], %{{.+}} : i32
-// CHECK-NEXT:      exg.condition(%[[MORE]]) %[[I]]
-// CHECK-NEXT:    } do (%[[J:.+]]) {
+// CHECK:         exg.for %[[I:[^ ]+]] = {{.*}} : i32 {
+// CHECK-NEXT:      %[[J:.+]] = arith.index_cast %[[I]] : index to i32
 // CHECK-NEXT:      %[[NEXT:.+]] = arith.addi %[[J]], %{{.+}} : i32
 // CHECK-NEXT:      exg.yield %[[NEXT]]
 exg.graph @counter(%start: tensor<i32>, %limit: tensor<i32>) -> tensor<i32> {
