@@ -158,3 +158,190 @@ func.func @condition_outside_loop(%flag: i1) {
   // expected-error @below {{expects parent op to be one of 'exg.for, exg.while'}}
   exg.condition(%flag)
 }
+
+// -----
+
+exg.graph @if_c2_elements(%flag: tensor<2xi1>) {
+  // expected-error @below {{'tensor<2xi1>'}}
+  exg.if %flag : tensor<2xi1> { exg.yield } else { exg.yield }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c2_type(%flag: i32) {
+  // expected-error @below {{'i32'}}
+  exg.if %flag : i32 { exg.yield } else { exg.yield }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c3_count(%flag: i1, %x: f32) {
+  // expected-error @below {{expects 1 region argument, but has 0}}
+  exg.if %flag ins(%x : f32) {
+  ^bb0(%a: f32):
+    exg.yield
+  } else {
+    exg.yield
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c3_type(%flag: i1, %x: f32) {
+  // expected-error @below {{expects region argument #0 to be 'f32', but it is 'i32'}}
+  exg.if %flag ins(%x : f32) {
+  ^bb0(%a: i32):
+    exg.yield
+  } else {
+  ^bb0(%a: f32):
+    exg.yield
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @condition_c1(%flag: tensor<f32>) {
+  // expected-error @below {{'tensor<f32>'}}
+  exg.while () { exg.condition(%flag : tensor<f32>) } do () { exg.yield }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c1_tensor_count(%go: i1, %x: tensor<2x3xf32>) {
+  %r:2 = exg.if %go -> i1, tensor<2x3xf32> {
+    exg.yield %go, %x : i1, tensor<2x3xf32>
+  } else {
+    // expected-error @below {{expects 2 values, but has 1}}
+    exg.yield %go : i1
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @while_c3_tensor_count(%go: i1, %x: tensor<2x3xf32>) {
+  %r:2 = exg.while (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    exg.condition(%a) %a, %b : i1, tensor<2x3xf32>
+  } do (%a, %b) {
+    // expected-error @below {{expects 2 values, but has 1}}
+    exg.yield %go : i1
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @for_c2_tensor_count(%n: index, %go: i1, %x: tensor<2x3xf32>) {
+  %r:2 = exg.for %i = %n to %n step %n carry (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    // expected-error @below {{expects 2 values, but has 1}}
+    exg.yield %go : i1
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c1_tensor_element_type(%go: i1, %x: tensor<2x3xf32>, %y: tensor<2x3xf16>) {
+  %r:2 = exg.if %go -> i1, tensor<2x3xf32> {
+    exg.yield %go, %x : i1, tensor<2x3xf32>
+  } else {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x3xf16>'}}
+    exg.yield %go, %y : i1, tensor<2x3xf16>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @while_c3_tensor_element_type(%go: i1, %x: tensor<2x3xf32>, %y: tensor<2x3xf16>) {
+  %r:2 = exg.while (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    exg.condition(%a) %a, %b : i1, tensor<2x3xf32>
+  } do (%a, %b) {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x3xf16>'}}
+    exg.yield %go, %y : i1, tensor<2x3xf16>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @for_c2_tensor_element_type(%n: index, %go: i1, %x: tensor<2x3xf32>, %y: tensor<2x3xf16>) {
+  %r:2 = exg.for %i = %n to %n step %n carry (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x3xf16>'}}
+    exg.yield %go, %y : i1, tensor<2x3xf16>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c1_tensor_rank(%go: i1, %x: tensor<2x3xf32>, %y: tensor<2x3x1xf32>) {
+  %r:2 = exg.if %go -> i1, tensor<2x3xf32> {
+    exg.yield %go, %x : i1, tensor<2x3xf32>
+  } else {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x3x1xf32>'}}
+    exg.yield %go, %y : i1, tensor<2x3x1xf32>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @while_c3_tensor_rank(%go: i1, %x: tensor<2x3xf32>, %y: tensor<2x3x1xf32>) {
+  %r:2 = exg.while (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    exg.condition(%a) %a, %b : i1, tensor<2x3xf32>
+  } do (%a, %b) {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x3x1xf32>'}}
+    exg.yield %go, %y : i1, tensor<2x3x1xf32>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @for_c2_tensor_rank(%n: index, %go: i1, %x: tensor<2x3xf32>, %y: tensor<2x3x1xf32>) {
+  %r:2 = exg.for %i = %n to %n step %n carry (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x3x1xf32>'}}
+    exg.yield %go, %y : i1, tensor<2x3x1xf32>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @if_c1_tensor_dimension(%go: i1, %x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
+  %r:2 = exg.if %go -> i1, tensor<2x3xf32> {
+    exg.yield %go, %x : i1, tensor<2x3xf32>
+  } else {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x4xf32>'}}
+    exg.yield %go, %y : i1, tensor<2x4xf32>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @while_c3_tensor_dimension(%go: i1, %x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
+  %r:2 = exg.while (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    exg.condition(%a) %a, %b : i1, tensor<2x3xf32>
+  } do (%a, %b) {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x4xf32>'}}
+    exg.yield %go, %y : i1, tensor<2x4xf32>
+  }
+  exg.return
+}
+
+// -----
+
+exg.graph @for_c2_tensor_dimension(%n: index, %go: i1, %x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
+  %r:2 = exg.for %i = %n to %n step %n carry (%a = %go, %b = %x) : i1, tensor<2x3xf32> {
+    // expected-error @below {{expects value #1 to be 'tensor<2x3xf32>', but it is 'tensor<2x4xf32>'}}
+    exg.yield %go, %y : i1, tensor<2x4xf32>
+  }
+  exg.return
+}

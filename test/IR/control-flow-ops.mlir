@@ -78,3 +78,28 @@ exg.graph @for_with_early_exit(%n: index, %flag: i1) {
   exg.for %i = %n to %n step %n { exg.condition(%flag) }
   exg.return
 }
+
+// CHECK-LABEL: @if_with_inputs
+// CHECK-NEXT:    exg.if %arg0 : tensor<1xi1> ins(%arg1 : f32) -> f32 {
+// CHECK-NEXT:    ^bb0(%[[A:.+]]: f32):
+// CHECK-NEXT:      exg.yield %[[A]]
+// CHECK-NEXT:    } else {
+// CHECK-NEXT:    ^bb0(%{{.+}}: f32):
+// CHECK-NEXT:      exg.yield %arg1
+exg.graph @if_with_inputs(%flag: tensor<1xi1>, %x: f32) {
+  %r = exg.if %flag : tensor<1xi1> ins(%x : f32) -> f32 {
+  ^bb0(%a: f32):
+    exg.yield %a : f32
+  } else {
+  ^bb0(%a: f32):
+    exg.yield %x : f32
+  }
+  exg.return
+}
+
+// CHECK-LABEL: @tensor_condition
+// CHECK:         exg.condition(%arg0 : tensor<i1>)
+exg.graph @tensor_condition(%flag: tensor<i1>) {
+  exg.while () { exg.condition(%flag : tensor<i1>) } do () { exg.yield }
+  exg.return
+}

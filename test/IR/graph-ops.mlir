@@ -43,3 +43,8 @@ exg.graph @attributes(%x: tensor<4xi8> {exg.unsigned},
     -> (tensor<4xi8> {exg.unsigned}) attributes {note = "kept"} {
   exg.return %x : tensor<4xi8>
 }
+
+// CHECK-LABEL: exg.graph private @never_inlined() attributes {no_inline} {
+exg.graph private @never_inlined() attributes {no_inline} {
+  exg.return
+}

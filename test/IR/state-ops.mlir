@@ -16,3 +16,10 @@ exg.graph @read_and_write() {
   exg.write @total, %old : tensor<2xi32>
   exg.return
 }
+
+// CHECK-LABEL: @write_with_token
+// CHECK-NEXT:    %{{.+}} = exg.write @total, %arg0 : tensor<2xi32> -> !exg.token
+exg.graph @write_with_token(%x: tensor<2xi32>) {
+  %done = exg.write @total, %x : tensor<2xi32> -> !exg.token
+  exg.return
+}
