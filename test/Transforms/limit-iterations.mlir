@@ -38,3 +38,26 @@ exg.graph @nested_for(%n: index, %go: i1) {
   }
   exg.return
 }
+
+// The trips of a scan are known, so it needs no counter.
+// CHECK-LABEL: @scan(
+// CHECK-NEXT:    %[[FALSE:.+]] = arith.constant false
+// CHECK-NEXT:    exg.require %[[FALSE]], "the loop needs more than 10 iterations"
+// CHECK-NEXT:    exg.scan
+exg.graph @scan(%xs: tensor<11xf32>, %init: f32) -> (f32, tensor<11xf32>) {
+  %r:2 = exg.scan (%xs : tensor<11xf32>) carry (%init : f32) -> f32, tensor<11xf32> {
+  ^bb0(%x: tensor<f32>, %a: f32):
+    exg.yield %a, %x : f32, tensor<f32>
+  }
+  exg.return %r#0, %r#1 : f32, tensor<11xf32>
+}
+
+// CHECK-LABEL: @scan_at_limit
+// CHECK-NOT:     exg.require
+exg.graph @scan_at_limit(%xs: tensor<10xf32>) {
+  exg.scan (%xs : tensor<10xf32>) {
+  ^bb0(%x: tensor<f32>):
+    exg.yield
+  }
+  exg.return
+}

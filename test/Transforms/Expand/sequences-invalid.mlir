@@ -1,0 +1,18 @@
+// RUN: exg-opt %s --exg-expand-sequences --split-input-file --verify-diagnostics
+
+exg.graph @empty(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{has an empty expansion}}
+  %r = exg.sequence "nothing" (%x) : (tensor<4xf32>) -> tensor<4xf32> {
+  ^bb0(%a: tensor<4xf32>):
+    exg.yield %a : tensor<4xf32>
+  }
+  exg.return %r : tensor<4xf32>
+}
+
+// -----
+
+exg.graph @dynamic(%table: tensor<?xf32>, %ids: tensor<3xi32>) -> tensor<3xf32> {
+  // expected-error @below {{cannot be expanded with the dynamic shape 'tensor<?xf32>'}}
+  %r = exg.gather %table[%ids] axis 0 : tensor<?xf32>, tensor<3xi32> -> tensor<3xf32>
+  exg.return %r : tensor<3xf32>
+}
