@@ -66,7 +66,9 @@ LogicalResult ElementwiseOp::inferReturnTypes(MLIRContext *context,
   ValueRange inputs = op.getInputs(), data = inputs;
   if (inputs.size() != signature.numOperands) // (C1)
     return emitOptionalError(loc, "'", kind, "' takes ", signature.numOperands,
-                             " operands, but got ", inputs.size());
+                             signature.numOperands == 1 ? " operand"
+                                                        : " operands",
+                             ", but got ", inputs.size());
   // (C2)
   if (op.getKind() == ElementwiseKind::Select) {
     if (!getElementTypeOrSelf(inputs.front()).isInteger(1))

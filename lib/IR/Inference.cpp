@@ -59,7 +59,8 @@ LogicalResult exg::checkList(std::optional<Location> loc, StringRef role,
                              ArrayRef<int64_t> list, size_t count,
                              int64_t least) {
   if (list.size() != count)
-    return emitOptionalError(loc, "expected ", count, " entries in '", role,
+    return emitOptionalError(loc, "expected ", count,
+                             count == 1 ? " entry in '" : " entries in '", role,
                              "', but got ", list.size());
   for (int64_t entry : list)
     if (entry < least || entry > INT32_MAX)

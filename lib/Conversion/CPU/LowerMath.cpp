@@ -17,6 +17,7 @@ namespace mlir::exg {
 } // namespace mlir::exg
 
 using namespace mlir;
+using namespace mlir::exg;
 
 static bool isApproximated(StringRef name) {
   return llvm::is_contained({math::ErfOp::getOperationName(),

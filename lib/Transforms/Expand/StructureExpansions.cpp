@@ -20,8 +20,10 @@ static SmallVector<Value> inlineBody(RewriterBase &rewriter, Block &body,
 }
 
 SmallVector<Value> exg::expand(SequenceOp op, RewriterBase &rewriter) {
-  op.getBody()->walk([&](Operation *step) {
+  // A nested sequence passes its location on when its own turn comes.
+  op.getBody()->walk<WalkOrder::PreOrder>([&](Operation *step) {
     step->setLoc(CallSiteLoc::get(step->getLoc(), op.getLoc()));
+    return isa<SequenceOp>(step) ? WalkResult::skip() : WalkResult::advance();
   });
   return inlineBody(rewriter, *op.getBody(), op.getInputs());
 }
