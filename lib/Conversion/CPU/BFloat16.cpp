@@ -2,57 +2,73 @@
 
 #include "Conversion/CPU/BFloat16.h"
 
+#include "Conversion/CPU/Index.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
+using namespace mlir::exg;
 
-/// Rounds a large i64 to an odd multiple of 2^11, which an f64 holds exactly
-/// and which rounds on to the same bf16.
-static Value roundToOdd(ImplicitLocOpBuilder &builder, Value value,
-                        bool isSigned) {
-  constexpr int64_t kStep = int64_t{1} << 11, kExactLimit = int64_t{1} << 52;
-  auto constant = [&](int64_t number) {
-    return createScalarOrSplatConstant(builder, builder.getLoc(),
-                                       value.getType(), number);
-  };
-  // Adding the mask to the low bits carries into the next unless all are zero.
-  Value mask = constant(kStep - 1);
-  Value carry = arith::AddIOp::create(
-      builder, arith::AndIOp::create(builder, value, mask), mask);
-  Value odd = arith::AndIOp::create(
-      builder, arith::OrIOp::create(builder, value, carry), constant(-kStep));
-  Value shifted = arith::AddIOp::create(builder, value,
-                                        constant(isSigned ? kExactLimit : 0));
-  Value isExact = arith::CmpIOp::create(builder, arith::CmpIPredicate::ult,
-                                        shifted, constant(2 * kExactLimit));
-  return arith::SelectOp::create(builder, isExact, value, odd);
+static Value buildConstant(ImplicitLocOpBuilder &builder, Value like,
+                           int64_t number) {
+  return createScalarOrSplatConstant(builder, builder.getLoc(), like.getType(),
+                                     number);
 }
 
-/// By way of f32, which is how LLVM converts, a wide integer would round twice.
+/// Clears the low `count` bits of `value`, and sets the next if any was set.
+/// Unlike rounding to nearest, this does not change a later, coarser rounding.
+static Value roundToOdd(ImplicitLocOpBuilder &builder, Value value,
+                        unsigned count) {
+  int64_t step = int64_t{1} << count;
+  Value mask = buildConstant(builder, value, step - 1);
+  Value carry = arith::AddIOp::create(
+      builder, arith::AndIOp::create(builder, value, mask), mask);
+  Value sticky = arith::OrIOp::create(builder, value, carry);
+  return arith::AndIOp::create(builder, sticky,
+                               buildConstant(builder, value, -step));
+}
+
+/// LLVM converts an integer by way of the nearest f32, which rounds a wide one
+/// twice. This goes by way of the odd f64 and the odd f32.
 template <typename Op>
-static LogicalResult convertThroughDouble(Op op, PatternRewriter &rewriter) {
-  constexpr unsigned kSinglePrecision = 24;
+static LogicalResult convertWideInteger(Op op, PatternRewriter &rewriter) {
+  constexpr unsigned kSingleDigits = 24, kDoubleDigits = 53;
   Value value = op.getIn();
   unsigned width = getElementTypeOrSelf(value).getIntOrFloatBitWidth();
-  if (!getElementTypeOrSelf(op.getType()).isBF16() || width <= kSinglePrecision)
+  if (!getElementTypeOrSelf(op.getType()).isBF16() || width <= kSingleDigits)
     return failure();
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-  if (width == 64)
-    value = roundToOdd(builder, value, std::is_same_v<Op, arith::SIToFPOp>);
-  Type wide = builder.getF64Type();
-  if (auto vector = dyn_cast<VectorType>(op.getType()))
-    wide = vector.clone(wide);
-  rewriter.replaceOpWithNewOp<arith::TruncFOp>(
-      op, op.getType(), Op::create(builder, wide, value));
+  if (width == 64) {
+    constexpr int64_t kExact = int64_t{1} << (kDoubleDigits - 1);
+    Value shifted = arith::AddIOp::create(
+        builder, value,
+        buildConstant(builder, value,
+                      std::is_same_v<Op, arith::SIToFPOp> ? kExact : 0));
+    Value isExact =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, shifted,
+                              buildConstant(builder, value, 2 * kExact));
+    value =
+        arith::SelectOp::create(builder, isExact, value,
+                                roundToOdd(builder, value, 64 - kDoubleDigits));
+  }
+  Value wide =
+      Op::create(builder, withElement(value, builder.getF64Type()), value);
+  Value bits = arith::BitcastOp::create(
+      builder, withElement(value, builder.getI64Type()), wide);
+  wide = arith::BitcastOp::create(
+      builder, wide.getType(),
+      roundToOdd(builder, bits, kDoubleDigits - kSingleDigits));
+  Value single = arith::TruncFOp::create(
+      builder, withElement(value, builder.getF32Type()), wide);
+  rewriter.replaceOpWithNewOp<arith::TruncFOp>(op, op.getType(), single);
   return success();
 }
 
 void exg::populateBFloat16Conversions(RewritePatternSet &patterns) {
-  patterns.add(convertThroughDouble<arith::SIToFPOp>)
-      .add(convertThroughDouble<arith::UIToFPOp>);
+  patterns.add(convertWideInteger<arith::SIToFPOp>)
+      .add(convertWideInteger<arith::UIToFPOp>);
 }
 
 /// LLVM calls these to round to bf16, and C runtimes before GCC 13 lack them.

@@ -10,12 +10,6 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Returns the scalar or vector type of `like` with `element` as its elements.
-static Type withElement(Value like, Type element) {
-  auto vector = dyn_cast<VectorType>(like.getType());
-  return vector ? vector.clone(element) : element;
-}
-
 bool FlatBuffer::canFlatten(MemRefType type) {
   return hasByteSize(type) && type.isStrided() &&
          (type.getNumElements() == 0 ||

@@ -42,6 +42,12 @@ struct Index {
   SmallVector<Term, 4> terms;
 };
 
+/// Returns the scalar or vector type of `like` with `element` as its elements.
+inline Type withElement(Value like, Type element) {
+  auto vector = dyn_cast<VectorType>(like.getType());
+  return vector ? vector.clone(element) : element;
+}
+
 /// Builds scalars, and vectors with a given number of lanes.
 class LaneBuilder {
 public:

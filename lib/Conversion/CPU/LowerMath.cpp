@@ -1,6 +1,7 @@
 //===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
 
 #include "Conversion/CPU/BFloat16.h"
+#include "Conversion/CPU/Index.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -35,9 +36,7 @@ static LogicalResult expandIntegerPower(math::FPowIOp op,
   Value power = math::PowFOp::create(
       builder, base,
       arith::SIToFPOp::create(builder, op.getType(), op.getRhs()));
-  Type flag = builder.getI1Type();
-  if (auto vector = dyn_cast<VectorType>(op.getType()))
-    flag = vector.clone(flag);
+  Type flag = withElement(op, builder.getI1Type());
   Value isOdd = op.getRhs();
   if (isOdd.getType() != flag)
     isOdd = arith::TruncIOp::create(builder, flag, isOdd);
