@@ -152,3 +152,46 @@ def test_long_loop(backend, trips, flags):
 def test_loop_over_the_limit(backend, end, step):
     outcome = backend.run(COUNTING, [START, np.int32(end), np.int32(step), np.True_], "--max-iterations=1000")
     outcome.expect_unpredictable("model.mlir:6:", "1000")
+
+
+@pytest.mark.parametrize("step", [0, -1])
+def test_step_that_is_not_positive(backend, step):
+    program = """
+      exg.graph @main(%step: index) -> index {
+        %c0 = arith.constant 0 : index
+        %c9 = arith.constant 9 : index
+        %last = exg.for %i = %c0 to %c9 step %step carry (%seen = %c0) : index {
+          exg.yield %i : index
+        }
+        exg.return %last : index
+      }"""
+    backend.check(program, [np.int64(4)], [np.int64(8)])
+    backend.run(program, [np.int64(step)]).expect_unpredictable("must be positive")
+
+
+def test_division_in_a_branch_in_a_loop_in_a_linalg_body(backend):
+    program = """
+      func.func @main(%x: tensor<3xi32>) -> tensor<3xi32> {
+        %zero = arith.constant 0 : i32
+        %one = arith.constant 1 : i32
+        %three = arith.constant 3 : i32
+        %sixty = arith.constant 60 : i32
+        %r = linalg.map ins(%x : tensor<3xi32>) outs(%x : tensor<3xi32>) (%a: i32, %unused: i32) {
+          %total = scf.for %i = %zero to %three step %one iter_args(%sum = %zero) -> i32 : i32 {
+            %divisor = arith.subi %a, %i : i32
+            %later = arith.cmpi ne, %i, %zero : i32
+            %term = scf.if %later -> i32 {
+              %quotient = arith.divsi %sixty, %divisor : i32
+              scf.yield %quotient : i32
+            } else {
+              scf.yield %zero : i32
+            }
+            %next = arith.addi %sum, %term : i32
+            scf.yield %next : i32
+          }
+          linalg.yield %total : i32
+        }
+        return %r : tensor<3xi32>
+      }"""
+    backend.check(program, [np.int32([0, 3, 4])], [np.int32([-90, 90, 50])])
+    backend.run(program, [np.int32([0, 2, 4])]).expect_unpredictable("division")

@@ -3,6 +3,7 @@
 #include "Analysis/Constants.h"
 #include "Conversion/Import/Steps.h"
 #include "IR/Sizes.h"
+#include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -98,7 +99,7 @@ static bool isSupported(Operation *op) {
                          dialect))
     return false;
   return !bufferization::hasTensorSemantics(op) ||
-         isa<bufferization::BufferizableOpInterface>(op);
+         isa<bufferization::BufferizableOpInterface, SequenceOpInterface>(op);
 }
 
 LogicalResult exg::checkOps(ModuleOp module) {

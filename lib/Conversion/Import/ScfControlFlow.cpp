@@ -84,13 +84,6 @@ static void importFor(scf::ForOp op, PatternRewriter &rewriter) {
   Value lower = convert(op.getLowerBound(), index);
   Value upper = convert(op.getUpperBound(), index);
   Value step = convert(op.getStep(), index);
-  if (getConstantIntValue(op.getStep()).value_or(0) <= 0) {
-    Value zero = arith::ConstantIndexOp::create(rewriter, loc, 0);
-    RequireOp::create(rewriter, loc,
-                      arith::CmpIOp::create(
-                          rewriter, loc, arith::CmpIPredicate::sgt, step, zero),
-                      "the step of a loop must be positive");
-  }
   auto loop = ForOp::create(rewriter, loc, op.getResultTypes(), lower, upper,
                             step, op.getInitArgs());
   moveBody(rewriter, op.getRegion(), loop.getBodyRegion());

@@ -107,7 +107,7 @@ static LogicalResult guardSlice(SliceOp op, ShapedType whole) {
 }
 
 //===----------------------------------------------------------------------===//
-// Divisors
+// Divisors and steps
 //===----------------------------------------------------------------------===//
 
 static LogicalResult guardDivision(Operation *op, bool isSigned) {
@@ -148,6 +148,19 @@ static LogicalResult guardDivision(Operation *op, bool isSigned) {
   return success();
 }
 
+/// A loop is never moved above a requirement, so its step needs no clamp.
+static LogicalResult guardStep(ForOp op) {
+  if (getConstantIntValue(op.getStep()).value_or(0) > 0)
+    return success();
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Value zero = arith::ConstantIndexOp::create(builder, 0);
+  require(builder, op.getLoc(),
+          arith::CmpIOp::create(builder, arith::CmpIPredicate::sgt,
+                                op.getStep(), zero),
+          "the step of a loop must be positive");
+  return success();
+}
+
 static LogicalResult guard(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case([](tensor::ExtractOp op) {
@@ -174,6 +187,7 @@ static LogicalResult guard(Operation *op) {
       .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp, index::DivUOp,
             index::RemUOp, index::CeilDivUOp>(
           [](Operation *op) { return guardDivision(op, /*isSigned=*/false); })
+      .Case(guardStep)
       .Default(success());
 }
 

@@ -18,7 +18,7 @@ static bool isAmongStructure(Operation *op) {
 
 bool exg::canLift(RequireOp op) {
   Operation *parent = op->getParentOp();
-  while (isa<scf::IfOp>(parent))
+  while (isa<scf::ForOp, scf::IfOp>(parent))
     parent = parent->getParentOp();
   return isAmongStructure(op) ||
          (isa<linalg::GenericOp>(parent) && parent->getNumResults() != 0 &&
@@ -45,6 +45,20 @@ static void liftOutOf(scf::IfOp branch, RequireOp op) {
   }
   rewriter.replaceOp(branch, extended.getResults().drop_back());
   op.getConditionMutable().set(extended.getResults().back());
+  op->moveAfter(extended);
+}
+
+/// Carries whether the condition has held on every trip of `loop`.
+static void liftOutOf(scf::ForOp loop, RequireOp op) {
+  IRRewriter rewriter(loop);
+  Value always = arith::ConstantIntOp::create(rewriter, op.getLoc(), 1, 1);
+  auto accumulate = [&](OpBuilder &body, Location loc,
+                        ArrayRef<BlockArgument> held) -> SmallVector<Value> {
+    return {arith::AndIOp::create(body, loc, held.front(), op.getCondition())};
+  };
+  Operation *extended = *loop.replaceWithAdditionalYields(
+      rewriter, always, /*replaceInitOperandUsesInLoop=*/false, accumulate);
+  op.getConditionMutable().set(extended->getResults().back());
   op->moveAfter(extended);
 }
 
@@ -139,12 +153,15 @@ LogicalResult exg::liftRequirements(ModuleOp module) {
   module.walk([&](RequireOp op) { requirements.push_back(op); });
   for (RequireOp op : requirements) {
     if (!canLift(op))
-      return emitError(op.getLoc(), "this assertion is not supported: inside a "
-                                    "linalg op it may lie in an "
-                                    "scf.if, but in no other region");
+      return emitError(
+          op.getLoc(),
+          "this assertion is not supported: inside a linalg op it may lie in "
+          "an scf.if or scf.for, but in no other region");
     while (!isAmongStructure(op)) {
       if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp()))
         liftOutOf(branch, op);
+      else if (auto loop = dyn_cast<scf::ForOp>(op->getParentOp()))
+        liftOutOf(loop, op);
       else
         liftOutOf(cast<linalg::GenericOp>(op->getParentOp()), op);
     }

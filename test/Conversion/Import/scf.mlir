@@ -65,11 +65,9 @@ func.func @affine_for(%x: tensor<f32>) -> tensor<f32> {
   return %r : tensor<f32>
 }
 
-// The counter becomes an index, and a step known only at run time is checked.
+// The counter becomes an index.
 // CHECK-LABEL: @for_over_i32
-// CHECK:         %[[POSITIVE:.+]] = arith.cmpi sgt, %[[STEP:.+]], %{{.+}} : index
-// CHECK-NEXT:    exg.require %[[POSITIVE]], "the step of a loop must be positive"
-// CHECK-NEXT:    exg.for %[[I:.+]] = %{{.+}} to %{{.+}} step %[[STEP]]
+// CHECK:         exg.for %[[I:.+]] = %{{.+}} to %{{.+}} step %{{.+}} carry
 // CHECK-NEXT:      %[[NARROW:.+]] = arith.index_cast %[[I]] : index to i32
 // CHECK-NEXT:      tensor.insert %[[NARROW]]
 func.func @for_over_i32(%box: tensor<i32>) -> tensor<i32> {

@@ -159,3 +159,17 @@ exg.graph @assertion_on_accumulator(%init: tensor<i1>, %x: tensor<4xi1>) {
   } -> tensor<i1>
   exg.return
 }
+
+// -----
+
+// CHECK-LABEL: @run_time_step
+// CHECK-SAME:    (%[[STEP:.+]]: index)
+// CHECK:         %[[POSITIVE:.+]] = arith.cmpi sgt, %[[STEP]], %{{.+}} : index
+// CHECK-NEXT:    exg.require %[[POSITIVE]], "the step of a loop must be positive"
+// CHECK-NEXT:    exg.for
+exg.graph @run_time_step(%step: index) {
+  exg.for %i = %step to %step step %step {
+    exg.yield
+  }
+  exg.return
+}
