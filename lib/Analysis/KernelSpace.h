@@ -22,10 +22,6 @@ struct KernelSpace {
   static std::optional<KernelSpace> get(KernelOp kernel);
 
   bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }
-  /// Whether `access` happens on every trip of the reduction loops.
-  bool isInReduction(const TensorAccess &access) const {
-    return access.map.getNumDims() > numParallelDims;
-  }
   /// Whether only the element being computed is read from `input`.
   bool isReadInPlace(BlockArgument input) const;
 

@@ -99,6 +99,14 @@ LogicalResult exg::fixShapes(GraphOp entry, ArrayRef<std::string> shapes) {
 // Within a graph
 //===----------------------------------------------------------------------===//
 
+/// Gives `op` its static operands, and the result types that follow from them.
+static void refineOp(RewriterBase &rewriter, Operation *op,
+                     ArrayRef<Type> types) {
+  rewriter.modifyOpInPlace(op, [&] { skipCasts(op); });
+  for (auto [result, type] : llvm::zip(op->getResults(), types))
+    refine(rewriter, result, type);
+}
+
 static LogicalResult refineBranch(IfOp op, PatternRewriter &rewriter) {
   for (auto [result, first, second] :
        llvm::zip(op.getResults(), getForwardedValues(op.getThenRegion()),
@@ -180,9 +188,7 @@ struct RefineComputeOp : OpInterfaceRewritePattern<SequenceOpInterface> {
                    .clone(getElementTypeOrSelf(types.front()))};
     if (llvm::any_of(types, isDynamic))
       return failure();
-    rewriter.modifyOpInPlace(op, [&] { op->setOperands(operands); });
-    for (auto [result, type] : llvm::zip_equal(op->getResults(), types))
-      refine(rewriter, result, type);
+    refineOp(rewriter, op, types);
     return success();
   }
 };
@@ -207,9 +213,10 @@ struct RefineElementwiseOp : OpTraitRewritePattern<OpTrait::Elementwise> {
                  shape;
         }))
       return failure();
-    rewriter.modifyOpInPlace(op, [&] { skipCasts(op); });
-    for (Value result : op->getResults())
-      refine(rewriter, result, cast<TensorType>(result.getType()).clone(shape));
+    SmallVector<Type> types;
+    for (Type type : op->getResultTypes())
+      types.push_back(cast<TensorType>(type).clone(shape));
+    refineOp(rewriter, op, types);
     return success();
   }
 };
@@ -242,9 +249,7 @@ struct RefineTosaOp : OpInterfaceRewritePattern<InferShapedTypeOpInterface> {
         return failure();
       types.push_back(refined);
     }
-    rewriter.modifyOpInPlace(op, [&] { op->setOperands(operands); });
-    for (auto [result, type] : llvm::zip(op->getResults(), types))
-      refine(rewriter, result, type);
+    refineOp(rewriter, op, types);
     return success();
   }
 };
