@@ -1,0 +1,17 @@
+"""The benchmark of bufferization still runs, and its programs need no copy."""
+
+import subprocess
+import sys
+
+from bufferize import COLUMNS, FAMILIES
+from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS
+
+
+def test_benchmark_runs():
+    script = REPOSITORY / "tools" / "bench" / "bufferize.py"
+    command = [sys.executable, script, f"--exg-opt={TOOLS / 'exg-opt'}", "--no-stock", "--sizes=200", "--repeat=1"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
+    assert done.returncode == 0, done.stderr
+    rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines()[2:]]
+    copies = {family: figures[COLUMNS.index("Copies")] for family, _, _, *figures in rows}
+    assert copies == dict.fromkeys(FAMILIES, "0")
