@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from fuzzer.evaluator import evaluate, inputs_of
+from fuzzer.generate import generate
+from fuzzer.ir import Settings
+from fuzzer.printer import to_mlir
 from support.mlir import DTYPES
-from support.random_program import RandomProgram
 from support.runner import transform
 
 PASSES = ["--exg-inline=max-growth=100000", "--exg-outline=min-ops=2", "--exg-lift-captures", "--canonicalize"]
@@ -12,8 +15,9 @@ PASSES = ["--exg-inline=max-growth=100000", "--exg-outline=min-ops=2", "--exg-li
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("flag", PASSES)
 def test_pass_keeps_the_values_of_a_random_program(backend, flag, seed):
-    program = RandomProgram(1000 + 100 * PASSES.index(flag) + seed)
-    backend.check(transform(program.text, "--exg-import", flag), program.inputs, program.evaluate(2), "--repeat=2")
+    program = generate(1000 + 100 * PASSES.index(flag) + seed, Settings(calls=2))
+    text = transform(to_mlir(program), "--exg-import", flag)
+    backend.check(text, inputs_of(program), evaluate(program), "--repeat=2")
 
 
 # type, start, predicate, bound, step. With sgt and sge the bound is on the left.

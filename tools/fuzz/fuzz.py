@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Runs seeded random programs through the compiler, and prints a shrunk reproducer of each failure.
+
+The exit status is 1 if any program fails. A seed always gives the same program.
+"""
+
+import argparse
+import multiprocessing
+import os
+import sys
+import time
+from pathlib import Path
+
+from fuzzer.campaign import Campaign
+from fuzzer.generate import SEEDS_PER_SETTING
+from fuzzer.routes import find_runner
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+
+
+def seed_range(text: str) -> range:
+    first, colon, end = text.partition(":")
+    seeds = range(int(first), int(end) if colon else int(first) + 1)
+    if not seeds or seeds.start < 0:
+        raise ValueError(text)
+    return seeds
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--seeds", type=seed_range, default="0:1000", help="one seed, or FIRST:END without END (default: 0:1000)")
+    add("--route", choices=["cpu", "func"], default="cpu", help="exg-run, or exg-bufferize alone (default: cpu)")
+    add("--large", action="store_true", help="extents of up to 100, and several threads")
+    add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
+    add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")
+    add("--bin", type=Path, default=os.environ.get("EXG_BIN", BUILD / "bin"), help="the folder of exg-run and exg-opt")
+    add("--keep", type=Path, default=BUILD / "fuzz", help="where reproducers go (default: build/fuzz)")
+    add("--max-shrunk", type=int, default=5, help="how many failures to shrink; others are listed (default: 5)")
+    add("--stop", action="store_true", help="stop at the first failure, without shrinking it")
+    arguments = parser.parse_args()
+    for tool in ("exg-run", "exg-opt"):
+        if not (arguments.bin / tool).is_file():
+            parser.error(f"there is no {tool} in {arguments.bin}")
+    if arguments.route == "func" and not find_runner():
+        parser.error("the func route needs mlir-runner-22 or mlir-runner on PATH")
+    return arguments
+
+
+def main() -> int:
+    arguments, start = parse_arguments(), time.monotonic()
+    campaign = Campaign(arguments.bin, arguments.route, arguments.large)
+    batches = list(campaign.batches(arguments.seeds, arguments.batch))
+    count, findings = 0, []
+    with multiprocessing.Pool(arguments.jobs) as pool:
+        for batch, found in zip(batches, pool.imap(campaign.check, batches), strict=True):
+            count += len(batch)
+            findings += found[:1] if arguments.stop else found
+            for finding in found:
+                print(f"{finding.name}: {finding.failure.stage}: {finding.failure.symptom}", flush=True)
+            if found and arguments.stop:
+                break
+    seconds = time.monotonic() - start
+
+    # One of each symptom comes before the second of any.
+    symptoms = [finding.failure.symptom for finding in findings]
+    order = sorted(range(len(findings)), key=lambda k: symptoms[:k].count(symptoms[k]))
+    for k in order[: arguments.max_shrunk]:
+        print(f"\n{campaign.reproduce(findings[k], arguments.keep, shrinks=not arguments.stop)}", flush=True)
+    print(f"{count} programs, {len(findings)} failed, {seconds:.0f} s")
+    return 1 if findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,72 @@
+"""Checks the programs of many seeds, and turns a failure into a reproducer."""
+
+import itertools
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fuzzer.generate import generate, settings_for
+from fuzzer.ir import Program, Settings, merge
+from fuzzer.routes import Failure, Trial
+from fuzzer.shrink import shrink
+
+
+@dataclass(frozen=True)
+class Finding:
+    seeds: Sequence[int]  # Several if their programs fail only together.
+    failure: Failure
+
+    @property
+    def name(self) -> str:
+        return f"seed-{self.seeds[0]}" if len(self.seeds) == 1 else f"seeds-{self.seeds[0]}-to-{self.seeds[-1]}"
+
+
+@dataclass(frozen=True)
+class Campaign:
+    tools: Path
+    route: str = "cpu"
+    large: bool = False
+
+    def settings(self, seed: int) -> Settings:
+        return settings_for(seed, self.route, self.large)
+
+    def program(self, seeds: Sequence[int]) -> Program:
+        return merge([generate(seed, self.settings(seed)) for seed in seeds])
+
+    def batches(self, seeds: range, most: int) -> Iterator[list[int]]:
+        for _, group in itertools.groupby(seeds, self.settings):
+            while batch := list(itertools.islice(group, most)):
+                yield batch
+
+    def attempt(self, program: Program, stage: str | None = None) -> Failure | None:
+        with tempfile.TemporaryDirectory(prefix="exg-fuzz-") as folder:
+            return Trial(program, self.tools, Path(folder)).run(stage)
+
+    def check(self, seeds: Sequence[int]) -> list[Finding]:
+        """Runs the seeds of a batch as one program, and one by one only if that fails."""
+        failure = self.attempt(self.program(seeds))
+        if not failure:
+            return []
+        alone = [finding for seed in seeds for finding in self.check([seed])] if len(seeds) > 1 else []
+        return alone or [Finding(seeds, failure)]
+
+    def reproduce(self, finding: Finding, folder: Path, shrinks: bool = True) -> str:
+        """Leaves the program and its inputs in a folder under `folder`. Returns its text, under a description."""
+        program, original = self.program(finding.seeds), finding.failure
+
+        def fails(candidate: Program) -> bool:
+            failure = self.attempt(candidate, original.stage)
+            return failure is not None and failure.symptom == original.symptom
+
+        folder = folder.resolve() / f"{self.route}{'-large' * self.large}-{finding.name}"
+        trial = Trial(shrink(program, fails) if shrinks else program, self.tools, folder)
+        failure = trial.run(original.stage)
+        lines = [f"cd {shlex.quote(str(folder))}", *(failure or original).commands, ""]
+        lines += [f"in{k}.npy: {x.dtype} {x.tolist()}"[:400] for k, x in enumerate(trial.inputs)]
+        details = failure.details if failure else "This did not happen again."
+        lines += ["", f"{original.stage}: {original.symptom}", *(line[:400] for line in details.splitlines()[:12])]
+        text = "".join(f"// {line}".rstrip() + "\n" for line in lines) + (folder / "model.mlir").read_text()
+        (folder / "reproducer.mlir").write_text(text)
+        return text

@@ -1,0 +1,194 @@
+"""A random program as data: types, values, ops, blocks and functions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from fuzzer.evaluator import Evaluator
+    from fuzzer.printer import Printer
+
+Shape = tuple[int, ...]
+Array = NDArray[np.int64]  # An i32 is held as its unsigned value.
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """A tensor of i32. With `dynamic`, the text hides its first extent behind a `?`."""
+
+    shape: Shape
+    dynamic: bool = False
+
+    def __str__(self) -> str:
+        extents = ["?", *self.shape[1:]] if self.dynamic else self.shape
+        return f"tensor<{''.join(f'{n}x' for n in extents)}i32>"
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A tensor whose first extent depends on data. It is at least 1, and at most that of `shape`."""
+
+    shape: Shape
+
+    def __str__(self) -> str:
+        return str(Tensor(self.shape, dynamic=True))
+
+
+@dataclass(frozen=True)
+class Index:
+    """An index in [0, bound). Knowing the range keeps accesses in bounds, even in code that does not run."""
+
+    bound: int
+
+    def __str__(self) -> str:
+        return "index"
+
+
+@dataclass(frozen=True)
+class Plain:
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Type = Tensor | Rows | Index | Plain
+SCALAR, TOKEN = Plain("i32"), Plain("!exg.token")
+
+
+@dataclass(eq=False)
+class Value:
+    type: Type
+
+    @property
+    def shape(self) -> Shape:
+        return self.type.shape if isinstance(self.type, Tensor | Rows) else ()
+
+    @property
+    def bound(self) -> int:
+        assert isinstance(self.type, Index)
+        return self.type.bound
+
+    @property
+    def dynamic(self) -> bool:
+        return "?" in str(self.type)
+
+    def fits(self, wanted: Type) -> bool:
+        if isinstance(self.type, Index) and isinstance(wanted, Index):
+            return self.type.bound <= wanted.bound
+        return self.type == wanted
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Lists whose last `count` entries correspond, like the inits, arguments, yields and results of a loop."""
+
+    count: int
+    lists: Sequence[list[Value]]
+
+
+class Kind:
+    """What an op does, with its attributes."""
+
+    def text(self, p: Printer, op: Op) -> str:
+        """The MLIR that follows the results. It may first print ops that prepare operands."""
+        raise NotImplementedError
+
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> Sequence[Array]:
+        raise NotImplementedError
+
+    def bundles(self, op: Op) -> list[Bundle]:
+        """Where the op has any number of values, so that the shrinker may delete some."""
+        return []
+
+
+@dataclass(eq=False)
+class Op:
+    kind: Kind
+    operands: list[Value]
+    results: list[Value]
+    regions: list[Block] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Block:
+    arguments: list[Value]
+    ops: list[Op] = field(default_factory=list)
+    yields: list[Value] = field(default_factory=list)
+
+    def blocks(self) -> Iterator[Block]:
+        """This block and all within it, outer ones first."""
+        yield self
+        for op in self.ops:
+            for region in op.regions:
+                yield from region.blocks()
+
+    def walk(self) -> Iterator[Op]:
+        return (op for block in self.blocks() for op in block.ops)
+
+
+@dataclass(eq=False)
+class Function:
+    body: Block
+    no_inline: bool
+
+
+@dataclass(eq=False)
+class Variable:
+    start: Array
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a program is spelled and run. Programs with equal settings can share a run."""
+
+    route: str = "cpu"  # "cpu" for exg-run, "func" for exg-bufferize alone
+    native: bool = False  # exg.graph and its kin, in place of func, scf and ml_program
+    dynamic: bool = False  # `?` in types, which the interpreter refuses
+    large: bool = False
+    calls: int = 1
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Program:
+    settings: Settings
+    main: Block
+    functions: list[Function] = field(default_factory=list)
+    variables: list[Variable] = field(default_factory=list)
+    inputs: dict[Value, Array] = field(default_factory=dict)
+    donated: set[Value] = field(default_factory=set)
+
+    @property
+    def bodies(self) -> list[Block]:
+        return [self.main, *(function.body for function in self.functions)]
+
+    def blocks(self) -> Iterator[Block]:
+        return (block for body in self.bodies for block in body.blocks())
+
+    def walk(self) -> Iterator[Op]:
+        return (op for body in self.bodies for op in body.walk())
+
+
+def merge(programs: Sequence[Program]) -> Program:
+    """One program that does the work of all, side by side. Starting a process costs as much as compiling one."""
+    merged = Program(programs[0].settings, Block([]))
+    for program in programs:
+        merged.main.arguments += program.main.arguments
+        merged.main.ops += program.main.ops
+        merged.main.yields += program.main.yields
+        merged.functions += program.functions
+        merged.variables += program.variables
+        merged.inputs |= program.inputs
+        merged.donated |= program.donated
+    return merged

@@ -1,0 +1,99 @@
+"""Prints a program as MLIR."""
+
+import itertools
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from fuzzer.ir import Array, Block, Function, Program, Tensor, Value, Variable
+
+
+def commas(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
+
+
+def types(values: Iterable[Value]) -> str:
+    return commas(value.type for value in values)
+
+
+def dense(x: Array) -> str:
+    return f"dense<{x.astype(np.int32).tolist()}> : {Tensor(x.shape)}"
+
+
+def braces(lines: list[str], label: str = "") -> str:
+    return "{" + label + "\n".join(["", *lines]).replace("\n", "\n  ") + "\n}"
+
+
+class Printer:
+    def __init__(self, program: Program) -> None:
+        self.program, self.native = program, program.settings.native
+        self.symbols: dict[Function | Variable, str] = {f: f"@f{k}" for k, f in enumerate(program.functions)}
+        self.symbols.update({variable: f"@g{k}" for k, variable in enumerate(program.variables)})
+        self.numbers = itertools.count()
+        self.named: dict[Value, str] = {}
+        self.constants: dict[str, str] = {}
+        self.lines: list[str] = []
+
+    def fresh(self) -> str:
+        return f"%v{next(self.numbers)}"
+
+    def name(self, value: Value) -> str:
+        if value not in self.named:
+            self.named[value] = self.fresh()
+        return self.named[value]
+
+    def names(self, values: Iterable[Value]) -> str:
+        return commas(map(self.name, values))
+
+    def typed(self, values: list[Value]) -> str:
+        return f"{self.names(values)} : {types(values)}" if values else ""
+
+    def declare(self, values: Iterable[Value]) -> str:
+        return commas(f"{self.name(value)}: {value.type}" for value in values)
+
+    def constant(self, n: int, element: str = "index") -> str:
+        """The name of a constant at the top of the function."""
+        name = f"%c{n}" if element == "index" else f"%c{n}_{element}"
+        self.constants[name] = f"{name} = arith.constant {n} : {element}"
+        return name
+
+    def helper(self, text: str) -> str:
+        """Prints an op that is part of the spelling of another, and returns its result."""
+        name = self.fresh()
+        self.lines.append(f"{name} = {text}")
+        return name
+
+    def nonzero(self, index: Value) -> str:
+        return self.helper(f"arith.cmpi ne, {self.name(index)}, {self.constant(0)} : index")
+
+    def block(self, block: Block, terminator: Callable[[], str]) -> list[str]:
+        outer, self.lines = self.lines, []
+        for op in block.ops:
+            if text := op.kind.text(self, op):
+                self.lines.append(f"{self.names(op.results)} = {text}" if op.results else text)
+        self.lines.append(terminator().rstrip())
+        lines, self.lines = self.lines, outer
+        return lines
+
+    def plain_block(self, block: Block, terminator: str) -> list[str]:
+        return self.block(block, lambda: f"{terminator} {self.typed(block.yields)}")
+
+    def function(self, symbol: str, body: Block, no_inline: bool = False) -> str:
+        self.numbers, self.constants = itertools.count(), {}
+        arguments = commas(self.declare([a]) + " {exg.donated}" * (a in self.program.donated) for a in body.arguments)
+        op, terminator = ("exg.graph", "exg.return") if self.native else ("func.func", "return")
+        lines = self.plain_block(body, terminator)
+        header = f"{op} {symbol}({arguments}) -> ({types(body.yields)}){' attributes {no_inline}' * no_inline}"
+        return f"{header} {braces([*self.constants.values(), *lines])}"
+
+    def variable(self, variable: Variable) -> str:
+        symbol, start = self.symbols[variable], variable.start
+        if self.native:
+            return f"exg.variable {symbol} = {dense(start)}"
+        return f"ml_program.global private mutable {symbol}({dense(start)}) : {Tensor(start.shape)}"
+
+
+def to_mlir(program: Program) -> str:
+    p = Printer(program)
+    functions = [p.function(f"private {p.symbols[f]}", f.body, f.no_inline) for f in program.functions]
+    return "\n".join([*map(p.variable, program.variables), *functions, p.function("@main", program.main), ""])

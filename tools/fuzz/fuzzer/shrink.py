@@ -1,0 +1,201 @@
+"""Makes a failing program small, by trying one edit after another."""
+
+import copy
+import itertools
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from fuzzer.builder import random_elements
+from fuzzer.control_ops import Call, Read, Write
+from fuzzer.evaluator import InvalidProgram, evaluate
+from fuzzer.ir import SCALAR, Block, Bundle, Function, Index, Op, Program, Tensor, Value
+from fuzzer.scalar_ops import Number
+from fuzzer.tensor_ops import Constant
+
+# An edit may leave uses without a definition. It returns the stand-ins that it suggests, and `repair` does the rest.
+StandIns = dict[Value, Value]
+Edit = Callable[[], StandIns | None]
+
+
+def size(program: Program) -> int:
+    """Every accepted edit lowers this, so shrinking ends."""
+    ops = sum(4 + len(op.operands) + len(op.results) for op in program.walk())
+    ends = sum(len(block.arguments) + len(block.yields) for block in program.blocks())
+    marks = len(program.donated) + sum(function.no_inline for function in program.functions)
+    symbols = len(program.functions) + len(program.variables)
+    return ops + ends + marks + symbols + program.settings.calls + ("--always-copy" in program.settings.flags)
+
+
+def calls_of(program: Program, function: Function) -> list[Op]:
+    return [op for op in program.walk() if op.kind == Call(function)]
+
+
+def constant_like(value: Value, salt: int) -> Op:
+    if isinstance(value.type, Index):
+        return Op(Number(value.bound - 1), [], [Value(value.type)])
+    if isinstance(value.type, Tensor) or value.type == SCALAR:
+        return Op(Constant(random_elements(random.Random(salt), value.shape)), [], [Value(value.type)])
+    raise InvalidProgram("no constant has this type")
+
+
+def repair(body: Block, stand_ins: StandIns) -> None:
+    """Replaces each value that is not in scope by its stand-in, or else by a constant."""
+    constants: dict[Value, Op] = {}
+
+    def resolve(value: Value, scope: set[Value]) -> Value:
+        while value not in scope and value in stand_ins:
+            value = stand_ins[value]
+        if value in scope:
+            return value
+        if value not in constants:
+            constants[value] = constant_like(value, len(body.ops) + len(constants))
+        return constants[value].results[0]
+
+    def visit(block: Block, outer: set[Value]) -> None:
+        scope = outer | set(block.arguments)
+        for op in block.ops:
+            op.operands[:] = [resolve(value, scope) for value in op.operands]
+            for region in op.regions:
+                visit(region, scope)
+            scope.update(op.results)
+        block.yields[:] = [resolve(value, scope) for value in block.yields]
+
+    visit(body, set())
+    body.ops[:0] = constants.values()
+
+
+def writes(op: Op) -> bool:
+    blocks = [op.kind.callee.body] if isinstance(op.kind, Call) else op.regions
+    return isinstance(op.kind, Write) or any(writes(inner) for block in blocks for inner in block.ops)
+
+
+def drop_dead_ops(block: Block, used: set[Value]) -> None:
+    used.update(block.yields)
+    for op in block.ops[::-1]:
+        if used.isdisjoint(op.results) and not writes(op):
+            block.ops.remove(op)
+            continue
+        used.update(op.operands)
+        for region in op.regions:
+            drop_dead_ops(region, used)
+
+
+def drop_unused_symbols(program: Program) -> None:
+    # A function follows those that it calls.
+    for function in program.functions[::-1]:
+        if not calls_of(program, function):
+            program.functions.remove(function)
+    accessed = {op.kind.variable for op in program.walk() if isinstance(op.kind, Read | Write)}
+    program.variables = [variable for variable in program.variables if variable in accessed]
+    program.donated &= set(program.main.arguments)
+
+
+def pair_ends(olds: list[Value], news: list[Value]) -> StandIns:
+    return {old: new for old, new in zip(olds[::-1], news[::-1], strict=False) if new.fits(old.type)}
+
+
+def bypass(block: Block, op: Op, stand_ins: StandIns) -> StandIns:
+    block.ops.remove(op)
+    return stand_ins
+
+
+def hoist(block: Block, op: Op, region: Block) -> StandIns:
+    position = block.ops.index(op)
+    block.ops[position : position + 1] = region.ops
+    return pair_ends(region.arguments, op.operands) | pair_ends(op.results, region.yields)
+
+
+def delete_column(bundle: Bundle, k: int) -> StandIns:
+    first, *others = (values.pop(-k) for values in bundle.lists)
+    return {value: first for value in others if value is not first and first.fits(value.type)}
+
+
+def assign(values: list[Value], k: int, value: Value) -> None:
+    values[k] = value
+
+
+def resettle(program: Program, calls: int, flags: tuple[str, ...]) -> None:
+    program.settings = replace(program.settings, calls=calls, flags=flags)
+
+
+def bundles(program: Program) -> Iterator[Bundle]:
+    main = program.main
+    if len(main.yields) > 1:
+        yield Bundle(len(main.yields), [main.yields])
+    for op in program.walk():
+        yield from op.kind.bundles(op)
+    for function in program.functions:
+        body, calls = function.body, calls_of(program, function)
+        yield Bundle(len(body.yields), [body.yields, *(call.results for call in calls)])
+        yield Bundle(len(body.arguments), [body.arguments, *(call.operands for call in calls)])
+    yield Bundle(len(main.arguments), [main.arguments])
+
+
+def op_edits(program: Program, block: Block, op: Op) -> Iterator[Edit]:
+    """Ways to do without an op: its results become operands, other values of their types, or constants."""
+    earlier = [result for other in block.ops[: block.ops.index(op)] for result in other.results]
+    candidates = list(dict.fromkeys([*op.operands[::-1], *block.arguments, *earlier[::-1]]))
+    if len(op.results) > 1:
+        yield partial(bypass, block, op, pair_ends(op.results, op.operands))
+    elif op.results:
+        fitting = [value for value in candidates if value.fits(op.results[0].type)]
+        yield from (partial(bypass, block, op, {op.results[0]: value}) for value in fitting[:3])
+    yield partial(bypass, block, op, {})
+    yield from (partial(hoist, block, op, region) for region in op.regions)
+    if isinstance(op.kind, Call) and len(calls_of(program, op.kind.callee)) == 1:
+        yield partial(hoist, block, op, op.kind.callee.body)
+
+
+def edits(program: Program) -> Iterator[Edit]:
+    """Those that may remove much come first."""
+    main, settings = program.main, program.settings
+    for bundle in bundles(program):
+        yield from (partial(delete_column, bundle, k + 1) for k in range(bundle.count))
+    for k in range(len(main.yields)):
+        sources = [value for op in main.ops if main.yields[k] in op.results for value in op.operands]
+        yield from (partial(assign, main.yields, k, value) for value in sources if isinstance(value.type, Tensor))
+    for block in program.blocks():
+        for op in block.ops[::-1]:
+            yield from op_edits(program, block, op)
+    yield from (partial(program.donated.discard, value) for value in main.arguments)
+    yield from (partial(setattr, function, "no_inline", False) for function in program.functions)
+    yield partial(resettle, program, max(1, settings.calls - 1), settings.flags)
+    yield partial(resettle, program, settings.calls, tuple(f for f in settings.flags if f != "--always-copy"))
+
+
+def edited(program: Program, edit: Edit, sweep: bool) -> bool:
+    """Applies an edit to the program that it was made for. Returns whether that is still valid."""
+    stand_ins = edit() or {}
+    drop_unused_symbols(program)
+    try:
+        for body in program.bodies:
+            repair(body, stand_ins)
+            if sweep:
+                drop_dead_ops(body, set())
+        drop_unused_symbols(program)
+        evaluate(program)
+    except InvalidProgram:
+        return False
+    return True
+
+
+def shrink(program: Program, fails: Callable[[Program], bool]) -> Program:
+    """A valid program, no larger, for which `fails` still holds, and no longer does after any one edit."""
+    while True:
+        # Dead code is dropped after each edit, unless the failure needs it.
+        start, swept = size(program), copy.deepcopy(program)
+        sweep = edited(swept, lambda: None, True) and (size(swept) == start or fails(swept))
+        program, position = swept if sweep else program, 0
+        while True:
+            candidate = copy.deepcopy(program)
+            edit = next(itertools.islice(edits(candidate), position, None), None)
+            if edit is None:
+                break
+            if edited(candidate, edit, sweep) and size(candidate) < size(program) and fails(candidate):
+                program = candidate
+            else:
+                position += 1
+        if size(program) == start:
+            return program
