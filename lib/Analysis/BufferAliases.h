@@ -10,14 +10,10 @@ namespace mlir::exg {
 /// Returns the buffer that `buffer` is a view of, or else `buffer`.
 Value getRootBuffer(Value buffer);
 
-/// Whether `a` and `b` are known to hold the same element at every index.
-bool isSameView(Value a, Value b);
-
-/// Returns the ops that use `root` or a view of it, other than to form a view.
+/// Returns the ops that use `root`, through any view, branch or loop.
 SmallVector<Operation *> getAccesses(Value root);
 
-/// Whether an access may hand `root` on, so that it has aliases which are not
-/// views of it.
+/// Whether an access may hand `root` on, so that it has further aliases.
 bool mayEscape(Value root);
 
 } // namespace mlir::exg

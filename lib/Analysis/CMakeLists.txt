@@ -1,13 +1,18 @@
 add_exg_library(ExgAnalysis
+  BoundedSum.cpp
   BufferAliases.cpp
+  BufferPart.cpp
   Calls.cpp
   Constants.cpp
   Contraction.cpp
+  Copies.cpp
   Dependences.cpp
   Fingerprint.cpp
   Indexing.cpp
   KernelSpace.cpp
   Liveness.cpp
+  StridedRegion.cpp
+  Structure.cpp
   TensorAliases.cpp
 
   LINK ExgIR

@@ -2,8 +2,40 @@
 
 #include "Analysis/Calls.h"
 
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/SCCIterator.h"
+
 using namespace mlir;
 using namespace mlir::exg;
+
+StringAttr exg::getCalleeName(Operation *op) {
+  if (auto call = dyn_cast<CallOp>(op))
+    return call.getCalleeAttr().getAttr();
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return call.getCalleeAttr().getAttr();
+  return nullptr;
+}
+
+FunctionOrder::FunctionOrder(ModuleOp module) {
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (isa<GraphOp, func::FuncOp>(function) && function.isExternal())
+      calleesFirst.push_back(function);
+  const CallGraph graph(module);
+  for (auto cycle = llvm::scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
+    for (const CallGraphNode *node : *cycle) {
+      Operation *op = node->isExternal()
+                          ? nullptr
+                          : node->getCallableRegion()->getParentOp();
+      if (!isa_and_present<GraphOp, func::FuncOp>(op) ||
+          op->getParentOp() != module)
+        continue;
+      calleesFirst.push_back(cast<FunctionOpInterface>(op));
+      if (cycle.hasCycle())
+        recursive.insert(op);
+    }
+  }
+}
 
 FailureOr<Calls> Calls::analyze(ModuleOp module) {
   Calls calls;
@@ -30,7 +62,8 @@ FailureOr<Calls> Calls::analyze(ModuleOp module) {
       auto &[graph, pending] = stack.back();
       if (pending.empty()) {
         states[graph] = State::Done;
-        calls.order.push_back(graph);
+        if (!graph.isExternal())
+          calls.order.push_back(graph);
         stack.pop_back();
         continue;
       }

@@ -7,6 +7,18 @@
 
 namespace mlir::exg {
 
+/// Returns the function that `op` calls, if it is an `exg.call` or `func.call`.
+StringAttr getCalleeName(Operation *op);
+
+/// The `exg.graph`s and `func.func`s of a module.
+struct FunctionOrder {
+  explicit FunctionOrder(ModuleOp module);
+
+  /// Each comes after those that it calls, unless they call it too.
+  SmallVector<FunctionOpInterface> calleesFirst;
+  DenseSet<Operation *> recursive;
+};
+
 /// The calls of a module. They form no cycle, since a recursive program has no
 /// static memory need.
 class Calls {
@@ -14,7 +26,7 @@ public:
   /// Fails, with a diagnostic, on recursion.
   static FailureOr<Calls> analyze(ModuleOp module);
 
-  /// Returns every graph, each after all that it calls.
+  /// Returns every graph that has a body, each after all that it calls.
   ArrayRef<GraphOp> getCalleesFirst() const { return order; }
   GraphOp getCallee(CallOp call) const {
     return graphs.lookup(call.getCalleeAttr().getAttr());

@@ -2,6 +2,7 @@
 
 #include "Analysis/Indexing.h"
 
+#include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -85,6 +86,28 @@ bool exg::isUniformPad(Operation *op) {
   auto pad = dyn_cast<tensor::PadOp>(op);
   return pad && op->getNumOperands() == 1 && pad.getConstantPaddingValue() &&
          pad.getSourceType().hasStaticShape();
+}
+
+unsigned exg::getPaddingRowRank(Operation *op) {
+  // The row will lie on the stack.
+  constexpr int64_t kMaxRowBytes = 4096;
+  auto pad = cast<tensor::PadOp>(op);
+  RankedTensorType type = pad.getSourceType();
+  Type element = type.getElementType();
+  unsigned rank = 0;
+  for (auto [low, high] : llvm::reverse(
+           llvm::zip_equal(pad.getStaticLow(), pad.getStaticHigh()))) {
+    if (low != 0 || high != 0)
+      break;
+    ++rank;
+  }
+  int64_t bytes = getByteSize(type.clone(type.getShape().take_back(rank)));
+  bool fillsItsBytes = element.isIndex() || element.getIntOrFloatBitWidth() ==
+                                                8 * getElementBytes(element);
+  return matchPattern(pad.getConstantPaddingValue(), m_Constant()) &&
+                 fillsItsBytes && bytes != 0 && bytes <= kMaxRowBytes
+             ? rank
+             : 0;
 }
 
 bool exg::isUniformTensor(Operation *op) {

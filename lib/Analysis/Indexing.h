@@ -45,6 +45,11 @@ bool isLinearView(Operation *op);
 /// Whether `op` pads statically with one value.
 bool isUniformPad(Operation *op);
 
+/// If the uniform pad `op` adds whole short rows of a constant, returns the
+/// number of dimensions that make up such a row, and else zero. A window can
+/// then read one row of padding in place of any row of the source.
+unsigned getPaddingRowRank(Operation *op);
+
 /// Whether `op` is a splat constant or `tensor.empty`, which need no storage.
 bool isUniformTensor(Operation *op);
 

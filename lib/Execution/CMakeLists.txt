@@ -1,5 +1,6 @@
 add_exg_library(ExgExecution
   Array.cpp
+  CallSequence.cpp
   CompiledProgram.cpp
   InterpretedProgram.cpp
   Interpreter/Evaluator.cpp

@@ -13,6 +13,7 @@ class CompiledProgram final : public Program {
 public:
   LogicalResult build(ModuleOp module, const PipelineOptions &options);
 
+  MutableArrayRef<char> getArena() override { return arena->getBuffer(); }
   StringRef getFailure() const override { return context.failure; }
   const MemoryReport *getReport() const override { return &report; }
 
@@ -78,7 +79,8 @@ LogicalResult CompiledProgram::build(ModuleOp module,
   if (failed(measured))
     return failure();
   report = std::move(*measured);
-  readSignatures(module);
+  if (failed(readSignatures(module)))
+    return failure();
   int64_t threads = TargetAttr::lookup(module).getThreads();
 
   if (failed(lowering.run(module)))

@@ -79,9 +79,9 @@ LogicalResult InterpretedProgram::build(const PipelineOptions &options,
     return failure();
   PassManager manager(module->getContext());
   buildExpansionPipeline(manager, selected);
-  if (failed(manager.run(*module)) || failed(checkSize(*module)))
+  if (failed(manager.run(*module)) || failed(checkSize(*module)) ||
+      failed(readSignatures(*module)))
     return failure();
-  readSignatures(*module);
 
   Evaluator::Observer observer;
   if (trace)

@@ -56,7 +56,7 @@ LogicalResult Program::selectEntries(ModuleOp module,
     if (failed(entry))
       return failure();
     name = entry->getName();
-    entries.push_back({name, {}, {}});
+    entries.push_back({name, {}, {}, {}});
   }
   selected.copyOptionValuesFrom(options);
   selected.entries = ArrayRef(names);
@@ -74,7 +74,12 @@ static RankedTensorType getDeclaredType(Type type, DictionaryAttr attributes) {
   return RankedTensorType::get(shaped.getShape(), element);
 }
 
-void Program::readSignatures(ModuleOp module) {
+LogicalResult Program::readSignatures(ModuleOp module) {
+  for (GraphOp graph : module.getOps<GraphOp>())
+    if (graph.isExternal() && !graph.symbolKnownUseEmpty(module))
+      return emitError(graph.getLoc())
+             << "'" << graph.getName()
+             << "' has no body; compile with exg-to-llvm and link it in";
   for (Entry &entry : entries) {
     auto graph = module.lookupSymbol<GraphOp>(entry.name);
     for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes()))
@@ -82,10 +87,14 @@ void Program::readSignatures(ModuleOp module) {
            ? entry.outputTypes
            : entry.inputTypes)
           .push_back(getDeclaredType(type, graph.getArgAttrDict(position)));
+    for (size_t position : llvm::seq(entry.inputTypes.size()))
+      entry.isDonated.push_back(
+          graph.getArgAttr(position, ExgDialect::kDonatedAttrName) != nullptr);
     for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
       entry.outputTypes.push_back(
           getDeclaredType(type, graph.getResultAttrDict(position)));
   }
+  return success();
 }
 
 /// Sets the bits of each element that lie above its width, which a program

@@ -20,6 +20,8 @@ struct Entry {
   std::string name;
   /// Unlike an array, these may have integers of any width, or indices.
   SmallVector<RankedTensorType> inputTypes, outputTypes;
+  /// For each input, whether a call may overwrite it.
+  SmallVector<bool> isDonated;
 };
 
 /// Entry points that share their variables, which persist from call to call.
@@ -44,6 +46,8 @@ public:
   ExgStatus run(const Entry &entry, ArrayRef<Array> inputs,
                 ArrayRef<Array> outputs);
 
+  /// Returns the memory that holds nothing between calls.
+  virtual MutableArrayRef<char> getArena() { return {}; }
   /// Returns the place and cause of the last call's failure.
   virtual StringRef getFailure() const = 0;
   /// Returns null if the program has no memory plan.
@@ -54,8 +58,9 @@ protected:
   /// names.
   LogicalResult selectEntries(ModuleOp module, const PipelineOptions &options,
                               PipelineOptions &selected);
-  /// `module` must be imported, and may be bufferized.
-  void readSignatures(ModuleOp module);
+  /// `module` must be imported, and may be bufferized. Fails if it calls a
+  /// graph that has no body.
+  LogicalResult readSignatures(ModuleOp module);
 
 private:
   virtual ExgStatus call(const Entry &entry, ArrayRef<Array> inputs,

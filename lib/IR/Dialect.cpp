@@ -2,6 +2,7 @@
 
 #include "exg/IR/Dialect.h"
 
+#include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -88,28 +89,69 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
   return success();
 }
 
+/// Whether `attribute` gives the offsets and sizes of a box in `type`.
+static bool isBoxIn(Attribute attribute, Type type) {
+  auto pair = dyn_cast<ArrayAttr>(attribute);
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!pair || pair.size() != 2 || !shaped || !hasByteSize(shaped) ||
+      !llvm::all_of(pair, [&](Attribute list) {
+        auto numbers = dyn_cast<DenseI64ArrayAttr>(list);
+        return numbers && numbers.size() == shaped.getRank();
+      }))
+    return false;
+  return llvm::all_of(llvm::seq(shaped.getRank()), [&](int64_t dim) {
+    int64_t offset = cast<DenseI64ArrayAttr>(pair[0])[dim];
+    int64_t size = cast<DenseI64ArrayAttr>(pair[1])[dim];
+    return offset >= 0 && size >= 0 && size <= shaped.getDimSize(dim) - offset;
+  });
+}
+
 LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
                                                    unsigned region,
                                                    unsigned position,
                                                    NamedAttribute attribute) {
-  if (attribute.getName() == kUnsignedAttrName)
-    return success();
-  if (attribute.getName() != kOutputAttrName)
-    return op->emitError() << "unknown attribute " << attribute.getName()
-                           << " on argument #" << position;
-  Type type = cast<FunctionOpInterface>(op).getArgumentTypes()[position];
-  if (!isa<MemRefType>(type))
+  StringAttr name = attribute.getName();
+  auto function = cast<FunctionOpInterface>(op);
+  Type type = function.getArgumentTypes()[position];
+  if (name == kOutputAttrName && !isa<MemRefType>(type))
     return op->emitError() << "only a buffer can be an output, but argument #"
                            << position << " is " << type;
+  if (name == kModifiesAttrName &&
+      !(function.isExternal() && isBoxIn(attribute.getValue(), type)))
+    return op->emitError() << name << " must be on a declaration, and give the "
+                           << "offsets and sizes of a box in " << type;
+  auto sharers = dyn_cast<DenseI64ArrayAttr>(attribute.getValue());
+  if (name == kSharesAttrName &&
+      !(sharers && llvm::all_of(sharers.asArrayRef(), [&](uint64_t sharer) {
+          return sharer < function.getNumArguments();
+        })))
+    return op->emitError() << name << " must list positions of arguments";
+  if (name != kOutputAttrName && name != kModifiesAttrName &&
+      name != kSharesAttrName && name != kDonatedAttrName &&
+      name != kUnsignedAttrName)
+    return op->emitError() << "unknown attribute " << name << " on argument #"
+                           << position;
   return success();
 }
 
 LogicalResult ExgDialect::verifyRegionResultAttribute(
     Operation *op, unsigned, unsigned position, NamedAttribute attribute) {
-  if (attribute.getName() == kUnsignedAttrName)
+  StringAttr name = attribute.getName();
+  if (name == kUnsignedAttrName)
     return success();
-  return op->emitError() << "unknown attribute " << attribute.getName()
-                         << " on result #" << position;
+  if (name != kAliasesAttrName)
+    return op->emitError() << "unknown attribute " << name << " on result #"
+                           << position;
+  auto function = cast<FunctionOpInterface>(op);
+  Type type = function.getResultTypes()[position];
+  auto number = dyn_cast<IntegerAttr>(attribute.getValue());
+  if (!function.isExternal() || !isa<RankedTensorType>(type) || !number ||
+      !number.getType().isSignlessInteger() ||
+      number.getValue().uge(function.getNumArguments()) ||
+      function.getArgumentTypes()[number.getInt()] != type)
+    return op->emitError() << name << " must be on a declaration, and give the "
+                           << "position of a tensor argument of type " << type;
+  return success();
 }
 
 //===----------------------------------------------------------------------===//

@@ -27,15 +27,22 @@ void GraphOp::print(OpAsmPrinter &printer) {
 }
 
 LogicalResult GraphOp::verifyRegions() {
+  if (isExternal())
+    return success();
   if (!isa<ReturnOp>(getBody()->back()))
     return emitOpError("must end in 'exg.return'");
   // (C1) of exg.arena, checked here to visit the body once.
-  auto arenas = llvm::to_vector(getBody()->getOps<ArenaOp>());
-  if (arenas.size() <= 1)
-    return success();
-  InFlightDiagnostic diag = arenas[1].emitOpError("is the graph's second");
-  diag.attachNote(arenas[0].getLoc()) << "the first is here";
-  return diag;
+  llvm::SmallDenseMap<Attribute, ArenaOp> arenas;
+  for (ArenaOp arena : getBody()->getOps<ArenaOp>()) {
+    auto [first, isFirst] =
+        arenas.try_emplace(arena.getMemorySpaceAttr(), arena);
+    if (isFirst)
+      continue;
+    InFlightDiagnostic diag = arena.emitOpError("is the graph's second");
+    diag.attachNote(first->second.getLoc()) << "the first is here";
+    return diag;
+  }
+  return success();
 }
 
 void GraphOp::updateTypeFromBody() {

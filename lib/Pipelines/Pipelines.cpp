@@ -36,7 +36,9 @@ static void addTensorPhases(OpPassManager &manager,
   manager.addPass(createAssignLayoutsPass({options.scratchBudget}));
   manager.addPass(createFusePass());
   manager.addNestedPass<GraphOp>(createSchedulePass());
-  manager.addPass(createBufferizePass());
+  manager.addPass(
+      createBufferizePass({options.alwaysCopy, options.explainCopies,
+                           options.maxCopyBytes, options.maxLoopCopyBytes}));
 }
 
 static void addPlanPhase(OpPassManager &manager,

@@ -12,6 +12,7 @@ using namespace mlir;
 void exg::registerDialects(DialectRegistry &registry) {
   registry.insert<ExgDialect>();
   registerSequenceExpansions(registry);
+  registerBufferizableModels(registry);
   registerAllDialects(registry);
   registerAllExtensions(registry);
 }

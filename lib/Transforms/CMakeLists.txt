@@ -1,9 +1,30 @@
 add_exg_library(ExgTransforms
+  Bufferize/Accesses.cpp
+  Bufferize/Borders.cpp
   Bufferize/Bufferize.cpp
+  Bufferize/ChannelBuilder.cpp
+  Bufferize/Checks.cpp
   Bufferize/Coalesce.cpp
+  Bufferize/Conflicts.cpp
   Bufferize/Copies.cpp
-  Bufferize/InPlace.cpp
-  Bufferize/Rewrite.cpp
+  Bufferize/Draft.cpp
+  Bufferize/DraftForeign.cpp
+  Bufferize/DraftStructure.cpp
+  Bufferize/Driver.cpp
+  Bufferize/Globals.cpp
+  Bufferize/Materialize.cpp
+  Bufferize/Merge.cpp
+  Bufferize/Model.cpp
+  Bufferize/ModelBuilder.cpp
+  Bufferize/OneShotModels.cpp
+  Bufferize/PrintAliases.cpp
+  Bufferize/Reach.cpp
+  Bufferize/Rebind.cpp
+  Bufferize/Reorder.cpp
+  Bufferize/Signatures.cpp
+  Bufferize/Specialize.cpp
+  Bufferize/Timeline.cpp
+  Bufferize/Views.cpp
   Expand/ArithmeticExpansions.cpp
   Expand/ContractionExpansions.cpp
   Expand/ExpandSequences.cpp

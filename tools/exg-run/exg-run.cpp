@@ -1,5 +1,6 @@
 //===- exg-run.cpp - Compiles a model and runs it -------------------------===//
 
+#include "Execution/CallSequence.h"
 #include "Execution/Npy.h"
 #include "Execution/OutputFiles.h"
 #include "Execution/Program.h"
@@ -61,15 +62,23 @@ struct Flags {
   cl::opt<uint64_t> memoryLimit{"memory-limit", cl::value_desc("BYTES"),
                                 cl::init(UINT64_MAX), cl::cat(category),
                                 cl::desc("Fail if the arena would be larger")};
+  cl::opt<bool> explainCopies{"explain-copies", cl::cat(category),
+                              cl::desc("Give a remark for each copy")};
+  cl::opt<uint64_t> maxCopyBytes{"max-copy-bytes", cl::value_desc("BYTES"),
+                                 cl::init(UINT64_MAX), cl::cat(category),
+                                 cl::desc("Make a larger copy an error")};
+  cl::opt<uint64_t> maxLoopCopyBytes{
+      "max-loop-copy-bytes", cl::value_desc("BYTES"), cl::init(UINT64_MAX),
+      cl::cat(category), cl::desc("Make a larger copy in a loop an error")};
+  cl::opt<bool> alwaysCopy{"always-copy", cl::cat(category),
+                           cl::desc("Share no buffer, for cross-checking")};
+  cl::opt<bool> poison{
+      "poison", cl::cat(category),
+      cl::desc("Fill the arena and outputs with garbage before each call, and "
+               "fail if it changes an input that is not donated")};
   cl::opt<std::string> report{
       "report", cl::value_desc("FILE.json"), cl::cat(category),
       cl::desc("Write the memory figures, copies and times")};
-};
-
-struct Call {
-  const Entry *entry;
-  ArrayRef<Array> inputs;
-  std::vector<Array> outputs;
 };
 
 /// The times of the report.
@@ -139,6 +148,10 @@ compile(const Flags &flags, std::unique_ptr<llvm::MemoryBuffer> model,
   options.threads = flags.threads.getValue();
   options.scratchBudget = flags.scratchBudget.getValue();
   options.memoryLimit = flags.memoryLimit.getValue();
+  options.explainCopies = flags.explainCopies.getValue();
+  options.maxCopyBytes = flags.maxCopyBytes.getValue();
+  options.maxLoopCopyBytes = flags.maxLoopCopyBytes.getValue();
+  options.alwaysCopy = flags.alwaysCopy.getValue();
   if (flags.maxIterations.getNumOccurrences())
     options.maxIterations = std::min<uint64_t>(flags.maxIterations, INT64_MAX);
   if (flags.target == "interp")
@@ -197,41 +210,6 @@ static void printSummary(const Flags &flags, ArrayRef<Array> outputs,
      << ", copies: " << memory->copies.size() << '\n';
 }
 
-/// Hands the inputs out to the entry points, in order.
-static Expected<std::vector<Call>> prepareCalls(const Program &program,
-                                                ArrayRef<Array> inputs) {
-  size_t expected = 0;
-  for (const Entry &entry : program.getEntries())
-    expected += entry.inputTypes.size();
-  if (inputs.size() != expected)
-    return createStringError(
-        "'" +
-        llvm::join(
-            llvm::map_range(program.getEntries(), std::mem_fn(&Entry::name)),
-            ",") +
-        "' takes " + Twine(expected) + (expected == 1 ? " input" : " inputs") +
-        ", but got " + Twine(inputs.size()) +
-        "; give one for each argument, in order");
-
-  std::vector<Call> calls;
-  for (const Entry &entry : program.getEntries()) {
-    calls.push_back({&entry, inputs.take_front(entry.inputTypes.size()), {}});
-    inputs = inputs.drop_front(entry.inputTypes.size());
-    if (Error error = entry.checkInputs(calls.back().inputs))
-      return error;
-    if (Error error = entry.createOutputs().moveInto(calls.back().outputs))
-      return error;
-  }
-  return calls;
-}
-
-static ExgStatus runCalls(Program &program, ArrayRef<Call> calls) {
-  for (const Call &call : calls)
-    if (ExgStatus status = program.run(*call.entry, call.inputs, call.outputs))
-      return status;
-  return ExgStatusValid;
-}
-
 /// Returns the exit status, or an error that has not been printed.
 static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   if (Error error = checkFlags(flags))
@@ -254,14 +232,18 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
       [&] { program = compile(flags, std::move(*model), &context); });
   if (!program)
     return ExgStatusError;
-  Expected<std::vector<Call>> calls = prepareCalls(*program, *inputs);
+  Expected<CallSequence> calls =
+      CallSequence::create(*program, *inputs, flags.poison);
   if (!calls)
     return calls.takeError();
 
   ExgStatus status = ExgStatusValid;
-  while (status == ExgStatusValid && times.runs.size() < flags.repeat)
-    times.runs.push_back(
-        measureSeconds([&] { status = runCalls(*program, *calls); }));
+  while (status == ExgStatusValid && times.runs.size() < flags.repeat) {
+    calls->prepare();
+    times.runs.push_back(measureSeconds([&] { status = calls->run(); }));
+    if (Error error = calls->checkInputs())
+      return error;
+  }
   if (status != ExgStatusValid) {
     llvm::WithColor::error(llvm::errs(), "exg-run")
         << (status == ExgStatusUnpredictable ? "the result is unpredictable: "
@@ -270,7 +252,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
     return status;
   }
 
-  ArrayRef<Array> outputs = calls->back().outputs;
+  ArrayRef<Array> outputs = calls->getOutputs();
   if (Error error = writeFiles(flags, outputs, program->getReport(), times))
     return error;
   printSummary(flags, outputs, program->getReport());

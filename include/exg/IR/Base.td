@@ -14,8 +14,15 @@ def Exg_Dialect : Dialect {
     Values are builtin tensors until bufferization and builtin memrefs after
     it. Ops of linalg, tensor, arith and math are legal inside every region.
 
-    The dialect owns three attributes:
+    The dialect owns these attributes:
+    - `exg.donated`, on an argument: the callee may overwrite its buffer.
+    - `exg.modifies = [offsets, sizes]`, on an argument of a declaration: the
+      callee overwrites nothing of it but this box. Both are `array<i64>`.
+    - `exg.aliases = N`, on a result of a declaration: the callee leaves it in
+      the buffer of argument N.
     - `exg.output`, on an argument: the buffer receives a result.
+    - `exg.shares = array<i64: N, ...>`, on an output of a subgraph: callers may
+      pass the same buffer as for one of these arguments.
     - `exg.unsigned`, on an argument or result: callers see unsigned integers.
     - `exg.target`, on the module: the machine that passes decide for.
   }];
@@ -30,6 +37,10 @@ def Exg_Dialect : Dialect {
 
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
+    static constexpr ::llvm::StringLiteral kAliasesAttrName = "exg.aliases";
+    static constexpr ::llvm::StringLiteral kDonatedAttrName = "exg.donated";
+    static constexpr ::llvm::StringLiteral kModifiesAttrName = "exg.modifies";
+    static constexpr ::llvm::StringLiteral kSharesAttrName = "exg.shares";
     static constexpr ::llvm::StringLiteral kOutputAttrName = "exg.output";
     static constexpr ::llvm::StringLiteral kUnsignedAttrName = "exg.unsigned";
 

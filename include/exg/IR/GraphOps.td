@@ -18,6 +18,10 @@ def Exg_GraphOp : Exg_Op<"graph", [
     one block that ends in `exg.return`. The attribute `no_inline` keeps its calls
     from being inlined.
 
+    A subgraph without a body is defined elsewhere. It uses no variable and no
+    arena, and modifies only the arguments that it
+    [declares](bufferization.md#external-subgraphs).
+
     Example:
 
         exg.graph @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -31,7 +35,7 @@ def Exg_GraphOp : Exg_Op<"graph", [
     OptionalAttr<DictArrayAttr>:$arg_attrs,
     OptionalAttr<DictArrayAttr>:$res_attrs,
     UnitAttr:$no_inline);
-  let regions = (region SizedRegion<1>:$bodyRegion);
+  let regions = (region MaxSizedRegion<1>:$bodyRegion);
 
   let builders = [
     OpBuilder<(ins "::llvm::StringRef":$name, "::mlir::FunctionType":$type), [{
@@ -42,7 +46,10 @@ def Exg_GraphOp : Exg_Op<"graph", [
   let hasRegionVerifier = 1;
 
   let extraClassDeclaration = [{
-    ::mlir::Region *getCallableRegion() { return &getBodyRegion(); }
+    bool isDeclaration() { return isExternal(); }
+    ::mlir::Region *getCallableRegion() {
+      return isExternal() ? nullptr : &getBodyRegion();
+    }
     ::llvm::ArrayRef<::mlir::Type> getArgumentTypes() {
       return getFunctionType().getInputs();
     }

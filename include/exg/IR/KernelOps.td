@@ -7,7 +7,7 @@ include "exg/IR/Base.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 
 def Exg_KernelOp : Exg_Op<"kernel", [
-    AttrSizedOperandSegments,
+    AttrSizedOperandSegments, AutomaticAllocationScope,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DestinationStyleOpInterface, IsolatedFromAbove, SingleBlock]> {
   let summary = "One fused computation with explicit operands";

@@ -36,12 +36,13 @@ def Exg_ArenaOp : Exg_Op<"arena", [HasParent<"GraphOp">, Pure]> {
     of the call. It is aligned to 64 bytes and holds nothing on entry.
 
     Constraints:
-    - (C1) A graph has at most one.
+    - (C1) A graph has at most one for each memory space.
 
     Example:
 
         %arena = exg.arena : !exg.arena<256>
   }];
+  let arguments = (ins OptionalAttr<AnyAttr>:$memory_space);
   let results = (outs Exg_ArenaType:$result);
   let assemblyFormat = "attr-dict `:` qualified(type($result))";
 }

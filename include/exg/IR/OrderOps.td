@@ -5,13 +5,18 @@
 
 include "exg/IR/Base.td"
 
-def Exg_AfterOp : Exg_Op<"after", [AllTypesMatch<["value", "result"]>, Pure]> {
+def Exg_AfterOp : Exg_Op<"after", [
+    AllTypesMatch<["value", "result"]>, AlwaysSpeculatable,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "Gives a value only once some others are available";
   let description = [{
     The result is `value`. Every step that produces one of `dependences`
     precedes every step that reads the result. Being an ordinary use, this
     survives expansion, inlining, outlining, fusion and scheduling.
-    Bufferization, after which nothing is reordered, removes the op.
+
+    On buffers, the op itself comes after the earlier writes to `dependences` and
+    before the later accesses to `value`, and its result need not be used. Lowering
+    removes it.
 
     A dependence is not read, and lives no longer for being one. It may be the
     token of an `exg.write`. `tied` adds the wish that the producers run just

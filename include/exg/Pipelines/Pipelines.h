@@ -26,6 +26,17 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<uint64_t> scratchBudget{
       *this, "scratch-budget", llvm::cl::init(UINT64_MAX),
       llvm::cl::desc("The extra bytes of arena that speed may cost")};
+  Option<bool> alwaysCopy{
+      *this, "always-copy",
+      llvm::cl::desc("Share no buffer, for cross-checking")};
+  Option<bool> explainCopies{*this, "explain-copies",
+                             llvm::cl::desc("Give a remark for each copy")};
+  Option<uint64_t> maxCopyBytes{*this, "max-copy-bytes",
+                                llvm::cl::init(UINT64_MAX),
+                                llvm::cl::desc("Make a larger copy an error")};
+  Option<uint64_t> maxLoopCopyBytes{
+      *this, "max-loop-copy-bytes", llvm::cl::init(UINT64_MAX),
+      llvm::cl::desc("Make a larger copy in a loop an error")};
   Option<uint64_t> memoryLimit{
       *this, "memory-limit", llvm::cl::init(UINT64_MAX),
       llvm::cl::desc("Fail if the arena would be larger")};

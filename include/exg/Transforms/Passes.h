@@ -11,6 +11,10 @@ namespace mlir::exg {
 /// Gives the ops of exg their `SequenceOpInterface`.
 void registerSequenceExpansions(DialectRegistry &registry);
 
+/// Gives the structure, state and kernels of exg their
+/// `BufferizableOpInterface`, for upstream's One-Shot Bufferize.
+void registerBufferizableModels(DialectRegistry &registry);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "exg/Transforms/Passes.h.inc"

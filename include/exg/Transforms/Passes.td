@@ -205,21 +205,47 @@ def SchedulePass : Pass<"exg-schedule", "::mlir::exg::GraphOp"> {
 def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {
   let summary = "Gives every tensor a buffer, and every copy a reason";
   let description = [{
-    An op updates a tensor in place if the buffer is writable and neither the
-    tensor nor a view of it is used again. Each loop carry keeps one buffer.
-    Results become `exg.output` arguments; constants and variables become
-    `memref.global`s. No buffer passes through a terminator.
+    Updates tensors in place, reordering ops where that saves a copy. Producers
+    write straight to where their result is wanted, and loops and branches pass
+    buffers on instead of contents. [Bufferization](bufferization.md) has the
+    rules.
 
-    Then a producer writes straight to where its result would be copied, and a
-    kernel overwrites an input that dies with it. What is left to copy is an
-    `exg.copy`.
+    In an `exg.graph`, results become `exg.output` arguments and what is left to
+    copy is an `exg.copy`. A `func.func` gets only upstream ops, so the pass can
+    stand in for `one-shot-bufferize`. Constants and variables become
+    `memref.global`s.
 
     Ops of other dialects take part through `BufferizableOpInterface`.
+  }];
+  let options = [
+    Option<"alwaysCopy", "always-copy", "bool", "false",
+           "Share no buffer, for cross-checking">,
+    Option<"explainCopies", "explain-copies", "bool", "false",
+           "Give a remark for each copy">,
+    Option<"maxCopyBytes", "max-copy-bytes", "uint64_t", "UINT64_MAX",
+           "Make a larger copy an error">,
+    Option<"maxLoopCopyBytes", "max-loop-copy-bytes", "uint64_t", "UINT64_MAX",
+           "Make a larger copy in a loop an error; 0 forbids all there">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect", "::mlir::exg::ExgDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+}
+
+def PrintAliasesPass : Pass<"exg-print-aliases", "::mlir::ModuleOp"> {
+  let summary = "Prints where bufferization would put each tensor";
+  let description = [{
+    For each tensor, prints its buffer and its region of that. For each op that
+    takes several parts of one buffer, prints whether they must overlap, may
+    overlap or are disjoint. For each graph, function, branch and loop, prints a
+    summary: what its results alias, and which parts it modifies. The module stays
+    as it is.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
     "::mlir::bufferization::BufferizationDialect", "::mlir::exg::ExgDialect",
-    "::mlir::memref::MemRefDialect"];
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
 def PlanMemoryPass : Pass<"exg-plan-memory", "::mlir::ModuleOp"> {

@@ -77,6 +77,12 @@ Value ElementEmitter::emitPad(tensor::PadOp op, AffineMap access) {
                 : bindings.scalars.lookup(padding);
   SmallVector<Index> indices =
       getIndices(getAccess(op.getSourceMutable(), access));
+  if (auto row = bindings.paddingRows.find(op);
+      row != bindings.paddingRows.end())
+    if (Value element =
+            buildPaddedRowRead(builder, indices, op.getSourceType().getShape(),
+                               bindings.inputs.at(op.getSource()), row->second))
+      return element;
   return buildPaddedRead(
       builder, indices, op.getSourceType().getShape(), padding,
       [&](ArrayRef<Index> at) { return emitLoad(op.getSource(), at); });

@@ -16,6 +16,8 @@ struct KernelBindings {
   DenseMap<Value, FlatBuffer> inputs;
   SmallVector<FlatBuffer> outputs;
   IRMapping scalars;
+  /// For some pads that a reduction reads, one row of their padding.
+  DenseMap<Operation *, FlatBuffer> paddingRows;
 };
 
 /// Emits the elements that a kernel needs at one point of its loops, working

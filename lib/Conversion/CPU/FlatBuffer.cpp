@@ -86,6 +86,30 @@ Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
                                          value);
 }
 
+std::optional<FlatBuffer> FlatBuffer::selectRow(LaneBuilder &builder,
+                                                Value condition,
+                                                ArrayRef<Index> indices,
+                                                const FlatBuffer &other) const {
+  if (ArrayRef(strides).drop_front(indices.size()) != ArrayRef(other.strides))
+    return std::nullopt;
+  Index offset;
+  for (auto [index, stride] : llvm::zip(indices, strides))
+    offset = offset + index * stride;
+  auto anyRow = MemRefType::get(
+      ShapedType::kDynamic, elementType,
+      StridedLayoutAttr::get(row.getContext(), ShapedType::kDynamic, {1}));
+  OpFoldResult start = builder.buildUniformPart(offset);
+  OpFoldResult length =
+      builder.build(cast<MemRefType>(other.row.getType()).getNumElements());
+  OpFoldResult one = builder.builder.getIndexAttr(1);
+  Value own =
+      builder.create<memref::SubViewOp>(anyRow, row, start, length, one);
+  FlatBuffer selected = other;
+  selected.row = builder.create<arith::SelectOp>(
+      condition, own, builder.create<memref::CastOp>(anyRow, other.row));
+  return selected;
+}
+
 void FlatBuffer::store(LaneBuilder &builder, ArrayRef<Index> indices,
                        Value value) const {
   if (storedType != elementType)

@@ -19,6 +19,13 @@ public:
   /// Returns a scalar if all lanes read the same element.
   Value load(LaneBuilder &builder, ArrayRef<Index> indices) const;
 
+  /// Returns the part at the leading `indices`, which are uniform, if
+  /// `condition` holds, and else `other`. Returns nothing if their strides
+  /// differ.
+  std::optional<FlatBuffer> selectRow(LaneBuilder &builder, Value condition,
+                                      ArrayRef<Index> indices,
+                                      const FlatBuffer &other) const;
+  size_t getRank() const { return strides.size(); }
   /// `indices` must not be irregular, and `value` is a scalar if they are
   /// uniform.
   void store(LaneBuilder &builder, ArrayRef<Index> indices, Value value) const;

@@ -9,7 +9,9 @@
 
 #include "Conversion/CPU/LoopEmitter.h"
 
+#include "Analysis/Indexing.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -46,6 +48,7 @@ private:
   Values emitRun(const TileRun &run, ValueRange carried, LoopBody body,
                  bool isShared = false);
   Tile enter(Tile tile, const Axis &axis, const Index &start, int64_t width);
+  void emitPaddingRows();
   void emitAxis(unsigned position, const Tile &tile);
   void emitTile(const Tile &tile);
   Values emitReduction(const Tile &tile);
@@ -57,7 +60,7 @@ private:
   ValueRange results;
   const KernelSpace &space;
   const Tiling &tiling;
-  const KernelBindings &bindings;
+  KernelBindings bindings;
   Value task;
 };
 } // namespace
@@ -211,6 +214,30 @@ void LoopEmitter::emitTile(const Tile &tile) {
   }
 }
 
+void LoopEmitter::emitPaddingRows() {
+  for (const TensorAccess &access : space.accesses) {
+    auto pad = access.tensor.getDefiningOp<tensor::PadOp>();
+    if (!pad || access.map.getNumDims() == space.numParallelDims ||
+        !bindings.inputs.contains(pad.getSource()) ||
+        bindings.paddingRows.contains(pad) || getPaddingRowRank(pad) == 0)
+      continue;
+    RankedTensorType type = pad.getSourceType();
+    Value row = memref::AllocaOp::create(
+        builder, loc,
+        MemRefType::get(type.getShape().take_back(getPaddingRowRank(pad)),
+                        type.getElementType()));
+    Value padding =
+        builder.clone(*pad.getConstantPaddingValue().getDefiningOp())
+            ->getResult(0);
+    IRRewriter rewriter(builder);
+    auto fill = linalg::FillOp::create(rewriter, loc, padding, row);
+    rewriter.setInsertionPoint(fill);
+    (void)linalg::linalgOpToLoops(rewriter, fill);
+    fill.erase();
+    bindings.paddingRows.try_emplace(pad, builder, row);
+  }
+}
+
 void LoopEmitter::emit() {
   OpBuilder::InsertionGuard guard(builder);
   if (tiling.tasks > 1) {
@@ -220,6 +247,7 @@ void LoopEmitter::emit() {
     task = tasks.getInductionVar(0);
     builder.setInsertionPoint(tasks.getTerminator());
   }
+  emitPaddingRows();
   emitAxis(0, Tile{{Point(space.extents.size())}});
 }
 

@@ -245,6 +245,9 @@ void ModuleLowering::lowerOp(Operation *op) {
         auto [base, offset] = globalPlaces.at(global.getNameAttr().getAttr());
         replaceByAddress(op, base, offset);
       })
+      .Case([](AfterOp after) {
+        IRRewriter(after).replaceOp(after, after.getValue());
+      })
       .Case([](ArenaOp arena) { arena.erase(); });
 }
 
@@ -259,8 +262,11 @@ void ModuleLowering::lowerGraph(GraphOp graph) {
       builder,
       ((isEntry ? kEntryPrefix : "exg_graph_") + graph.getName()).str(),
       LLVM::LLVMFunctionType::get(builder.getI32Type(), types),
-      isEntry ? LLVM::Linkage::External : LLVM::Linkage::Internal);
+      isEntry || graph.isExternal() ? LLVM::Linkage::External
+                                    : LLVM::Linkage::Internal);
   functions[graph.getSymNameAttr()] = function;
+  if (graph.isExternal())
+    return graph.erase();
 
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
   if (isEntry) {
@@ -298,6 +304,9 @@ void ModuleLowering::lowerGraph(GraphOp graph) {
 void ModuleLowering::run(const Calls &calls) {
   lowerStorage(constants, kConstants, kConstantsName);
   lowerStorage(variables, kVariables, kInitialVariablesName);
+  for (GraphOp graph : llvm::make_early_inc_range(module.getOps<GraphOp>()))
+    if (graph.isExternal())
+      lowerGraph(graph);
   for (GraphOp graph : calls.getCalleesFirst())
     lowerGraph(graph);
   module->removeAttr(ExgDialect::kTargetAttrName);
@@ -308,7 +317,7 @@ static std::optional<StringRef> findMissingPhase(Operation *op) {
   if (auto kernel = dyn_cast<KernelOp>(op);
       kernel && kernel.getNumResults() == 0 && kernel.hasValueForm())
     return "exg-generate-cpu";
-  if (bufferization::hasTensorSemantics(op) || isa<AfterOp, VariableOp>(op))
+  if (bufferization::hasTensorSemantics(op) || isa<VariableOp>(op))
     return "exg-bufferize";
   if (isa<memref::AllocOp>(op))
     return "exg-plan-memory";

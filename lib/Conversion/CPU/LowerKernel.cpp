@@ -3,6 +3,7 @@
 #include "Conversion/CPU/Lowerings.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -73,7 +74,8 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
 void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
                       Value closure, KernelFunctions &functions) {
   // Without loops it is small, and LLVM can keep its operands in registers.
-  if (llvm::none_of(*op.getBody(), llvm::IsaPred<LoopLikeOpInterface>)) {
+  if (llvm::none_of(*op.getBody(),
+                    llvm::IsaPred<LoopLikeOpInterface, memref::AllocaOp>)) {
     inlineBody(builder, op, op.getOperands());
     return op.erase();
   }

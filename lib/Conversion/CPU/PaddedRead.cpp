@@ -100,3 +100,21 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
   return buildChoice(builder, uniformDims.holds, readInside,
                      [&] { return widen(padding); });
 }
+
+Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
+                              ArrayRef<int64_t> shape, const FlatBuffer &source,
+                              const FlatBuffer &paddingRow) {
+  ArrayRef<Index> leading = indices.drop_back(paddingRow.getRank());
+  if (!llvm::all_of(leading, std::mem_fn(&Index::isUniform)))
+    return nullptr;
+  Conjunction inside;
+  for (auto [index, extent] : llvm::zip(leading, shape))
+    if (auto [least, greatest] = builder.getRange(index);
+        least < 0 || greatest >= extent)
+      inside.addInBounds(builder, builder.build(index), extent);
+  std::optional<FlatBuffer> row =
+      inside.holds
+          ? source.selectRow(builder, inside.holds, leading, paddingRow)
+          : std::nullopt;
+  return row ? row->load(builder, indices.drop_front(leading.size())) : nullptr;
+}

@@ -3,7 +3,7 @@
 #ifndef EXG_CONVERSION_CPU_PADDEDREAD_H
 #define EXG_CONVERSION_CPU_PADDEDREAD_H
 
-#include "Conversion/CPU/Index.h"
+#include "Conversion/CPU/FlatBuffer.h"
 
 namespace mlir::exg {
 
@@ -12,6 +12,13 @@ namespace mlir::exg {
 Value buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
                       ArrayRef<int64_t> shape, Value padding,
                       function_ref<Value(ArrayRef<Index>)> read);
+
+/// Reads `source` where the leading `indices` lie within `shape`, and else
+/// `paddingRow`. It chooses a row rather than an element, so a loop along the
+/// row pays nothing for the test. Returns null if the lanes span several rows.
+Value buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
+                         ArrayRef<int64_t> shape, const FlatBuffer &source,
+                         const FlatBuffer &paddingRow);
 
 } // namespace mlir::exg
 

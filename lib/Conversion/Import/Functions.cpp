@@ -6,11 +6,7 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-static LogicalResult importFunction(RewriterBase &rewriter, func::FuncOp op) {
-  if (op.isExternal())
-    return emitError(op.getLoc())
-           << "the function '" << op.getName()
-           << "' has no body; external functions are not supported";
+static LogicalResult importBody(RewriterBase &rewriter, func::FuncOp op) {
   if (!op.getBody().hasOneBlock() || !isa<func::ReturnOp>(op.front().back()))
     return emitError(op.getLoc())
            << "the function '" << op.getName()
@@ -24,7 +20,12 @@ static LogicalResult importFunction(RewriterBase &rewriter, func::FuncOp op) {
   Operation *terminator = op.front().getTerminator();
   rewriter.setInsertionPoint(terminator);
   rewriter.replaceOpWithNewOp<ReturnOp>(terminator, terminator->getOperands());
+  return success();
+}
 
+static LogicalResult importFunction(RewriterBase &rewriter, func::FuncOp op) {
+  if (!op.isExternal() && failed(importBody(rewriter, op)))
+    return failure();
   rewriter.setInsertionPoint(op);
   auto graph =
       GraphOp::create(rewriter, op.getLoc(), op.getName(), op.getFunctionType(),

@@ -278,7 +278,8 @@ private:
 } // namespace
 
 bool CallRefiner::refineArguments(CallOp call) {
-  if (!skipCasts(call))
+  if (symbols.lookup<GraphOp>(call.getCallee()).isExternal() ||
+      !skipCasts(call))
     return false;
   Type signature = rewriter.getTupleType(call.getArguments().getTypes());
   StringAttr &name = clones[{call.getCalleeAttr(), signature}];
@@ -298,6 +299,8 @@ bool CallRefiner::refineArguments(CallOp call) {
 bool CallRefiner::run() {
   bool changed = false;
   for (GraphOp graph : module.getOps<GraphOp>()) {
+    if (graph.isExternal())
+      continue;
     changed |= skipCasts(graph.getBody()->getTerminator());
     graph.updateTypeFromBody();
   }

@@ -1,177 +1,135 @@
-//===- Coalesce.cpp - Merging buffers that need not differ ----------------===//
+//===- Coalesce.cpp - Removing the copies of a draft ----------------------===//
 //
-// Both rewrites replace an allocation by a buffer that is idle for as long as
-// the allocation is in use. They rely on what the rewrite to buffers ensures:
-// different roots never overlap, unless both are only read.
+// Merges exclude one another, so their order decides which copies stay. Inner
+// loops come first, and within a depth the largest saving. Handovers wait for
+// the rest: if they fail, trading buffers still makes them free. That is why a
+// stencil, whose update leaves little to copy, alternates between two buffers,
+// while a row update keeps one.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Bufferize/Coalesce.h"
 
-#include "Analysis/BufferAliases.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/ADT/SetVector.h"
+#include "Analysis/Structure.h"
+#include "Transforms/Bufferize/Borders.h"
+#include "Transforms/Bufferize/Merge.h"
+#include "Transforms/Bufferize/Rebind.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Returns the ops of `block` that are or contain one of `ops`, in order.
-static SmallVector<Operation *> liftTo(Block &block,
-                                       ArrayRef<Operation *> ops) {
-  SmallVector<Operation *> lifted;
-  for (Operation *op : ops)
-    if (Operation *ancestor = block.findAncestorOpInBlock(*op))
-      lifted.push_back(ancestor);
-  llvm::sort(lifted,
-             [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
-  return lifted;
-}
+namespace {
+/// The work at one loop depth.
+struct Level {
+  SmallVector<Copy *> copies;
+  /// The steps that may be able to write over an input.
+  SmallVector<Step *> computations;
+};
 
-/// Returns the ops of `block` that may access the root of `buffer`, in order.
-static SmallVector<Operation *> getAccessesIn(Block &block, Value buffer) {
-  Value root = getRootBuffer(buffer);
-  SmallVector<Operation *> accesses = getAccesses(root);
-  if (root.getDefiningOp<memref::GetGlobalOp>())
-    block.walk([&](CallOp call) { accesses.push_back(call); });
-  return liftTo(block, accesses);
-}
+class Coalescer {
+public:
+  explicit Coalescer(Model &model);
 
-/// Whether `op` is a kernel that can write `output` over `buffer`, because it
-/// touches that storage only to read the element that it is about to write.
-static bool canWriteOver(Operation *op, Value output, Value buffer) {
-  auto kernel = dyn_cast<KernelOp>(op);
-  if (!kernel || !llvm::is_contained(kernel.getOutputs(), output))
-    return false;
-  return llvm::all_of(kernel->getOpOperands(), [&](OpOperand &operand) {
-    return getRootBuffer(operand.get()) != getRootBuffer(buffer) ||
-           (isSameView(operand.get(), buffer) &&
-            llvm::is_contained(kernel.getInPlace(),
-                               operand.getOperandNumber()));
+  void run();
+
+private:
+  void runLevel(Level &level);
+  bool tryRemove(Copy &copy);
+  void tryHandOver(Copy &copy);
+  void reuseInput(Step &step);
+
+  Model &model;
+  std::map<int64_t, Level, std::greater<>> levels;
+  /// The first halves of relayed handovers, by their second.
+  DenseMap<Copy *, Copy *> relays;
+};
+} // namespace
+
+Coalescer::Coalescer(Model &model) : model(model) {
+  const Timeline &timeline = model.getTimeline();
+  timeline.walk(timeline.getStep(model.getFunction()), [&](Step &step) {
+    Copy *copy = model.findCopy(step);
+    if (!copy) {
+      if (step.accesses.size() > 1)
+        levels[getLoopDepth(step.op)].computations.push_back(&step);
+      return;
+    }
+    levels[getLoopDepth(step.op)].copies.push_back(copy);
+    AccessIndex &writes = copy->read->view->getBuffer().writes;
+    Copy *first =
+        writes.empty() ? nullptr : model.findCopy(*writes.front().step);
+    if (first && first->purpose == CopyPurpose::Relay)
+      relays[copy] = first;
   });
 }
 
-//===----------------------------------------------------------------------===//
-// Forwarding copies
-//===----------------------------------------------------------------------===//
-
-/// Turns a copy from a reshape into a copy to the opposite reshape.
-static void moveReshapesToTarget(CopyOp copy) {
-  OpBuilder builder(copy);
-  while (copy.getSource().hasOneUse()) {
-    Operation *reshape = copy.getSource().getDefiningOp();
-    TypedValue<MemRefType> target = copy.getTarget();
-    Value reshaped;
-    if (auto collapse = dyn_cast_if_present<memref::CollapseShapeOp>(reshape))
-      reshaped = memref::ExpandShapeOp::create(
-          builder, copy.getLoc(), collapse.getSrcType().getShape(), target,
-          collapse.getReassociationIndices());
-    else if (auto expand = dyn_cast_if_present<memref::ExpandShapeOp>(reshape);
-             expand && memref::CollapseShapeOp::isGuaranteedCollapsible(
-                           target.getType(), expand.getReassociationIndices()))
-      reshaped = memref::CollapseShapeOp::create(
-          builder, copy.getLoc(), target, expand.getReassociationIndices());
-    else
-      return;
-    copy->setOperands({reshape->getOperand(0), reshaped});
-    reshape->erase();
-  }
+bool Coalescer::tryRemove(Copy &copy) {
+  if (!copy.isKept())
+    return false;
+  if (Obstacle obstacle = tryMerge(model, *copy.read->view, *copy.write->view,
+                                   MergeGoal::SaveCopy))
+    copy.obstacle = std::move(*obstacle);
+  return !copy.isKept();
 }
 
-/// Collects the ops that must move for `value` to be available
-/// before `point`. Fails if one of them cannot move.
-static LogicalResult findOpsToHoist(Value value, Operation *point,
-                                    SetVector<Operation *> &ops) {
-  // An address takes a few ops; a long chain is not worth following.
-  constexpr size_t kMaxOps = 64;
-  SmallVector<Value> pending = {value};
-  while (!pending.empty()) {
-    Operation *op = pending.pop_back_val().getDefiningOp();
-    if (!op || op->getBlock() != point->getBlock() ||
-        op->isBeforeInBlock(point) || !ops.insert(op))
+/// A relay that joined either end now could keep the other from an input.
+void Coalescer::tryHandOver(Copy &copy) {
+  Copy *first = relays.lookup(&copy);
+  if (!first || !first->isKept() ||
+      !tryMerge(model, *first->read->view, *copy.write->view,
+                MergeGoal::SaveCopy))
+    tryRemove(copy);
+}
+
+void Coalescer::reuseInput(Step &step) {
+  for (Access *write : step.accesses) {
+    if (write->kind != Access::Kind::Overwrite || !write->view->isWhole())
       continue;
-    if (ops.size() > kMaxOps || op == point || op->getNumRegions() != 0 ||
-        (!isMemoryEffectFree(op) && !isa<memref::AllocOp>(op)))
-      return failure();
-    llvm::append_range(pending, op->getOperands());
-  }
-  return success();
-}
-
-static void forwardCopy(CopyOp copy) {
-  moveReshapesToTarget(copy);
-  Value source = copy.getSource(), target = copy.getTarget();
-  Block &block = *copy->getBlock();
-  auto alloc = source.getDefiningOp<memref::AllocOp>();
-  if (!alloc || alloc->getBlock() != &block || mayEscape(source) ||
-      getRootBuffer(target) == source)
-    return;
-  // Views and calls fix the layout of their operand.
-  if (source.getType() != target.getType() &&
-      !llvm::all_of(source.getUsers(), llvm::IsaPred<CopyOp, KernelOp>))
-    return;
-
-  SmallVector<Operation *> accesses = getAccessesIn(block, source);
-  if (accesses.back() != copy)
-    return;
-  Operation *first = accesses.front();
-  for (Operation *other : getAccessesIn(block, target)) {
-    bool isMeanwhile =
-        !other->isBeforeInBlock(first) && other->isBeforeInBlock(copy);
-    if (isMeanwhile && !(other == first && canWriteOver(first, source, target)))
-      return;
-  }
-
-  Operation *firstUser =
-      liftTo(block, llvm::to_vector(source.getUsers())).front();
-  SetVector<Operation *> hoisted;
-  if (failed(findOpsToHoist(target, firstUser, hoisted)))
-    return;
-  for (Operation *op : liftTo(block, hoisted.getArrayRef()))
-    op->moveBefore(firstUser);
-  copy.erase();
-  source.replaceAllUsesWith(target);
-  alloc.erase();
-}
-
-void exg::forwardCopies(GraphOp graph) {
-  SmallVector<CopyOp> copies;
-  graph.walk([&](CopyOp copy) { copies.push_back(copy); });
-  llvm::for_each(copies, forwardCopy);
-}
-
-//===----------------------------------------------------------------------===//
-// Reusing inputs
-//===----------------------------------------------------------------------===//
-
-/// Whether `buffer` covers a whole allocation made in the block of `kernel`.
-static bool isLocalAllocation(Value buffer, KernelOp kernel) {
-  auto alloc = getRootBuffer(buffer).getDefiningOp<memref::AllocOp>();
-  return alloc && alloc->getBlock() == kernel->getBlock() &&
-         !mayEscape(alloc) && alloc.getType().hasStaticShape() &&
-         alloc.getType().getNumElements() ==
-             cast<ShapedType>(buffer.getType()).getNumElements();
-}
-
-static void reuseDyingInput(KernelOp kernel, Value output) {
-  Block &block = *kernel->getBlock();
-  if (!output.getDefiningOp<memref::AllocOp>() ||
-      !isLocalAllocation(output, kernel) ||
-      liftTo(block, llvm::to_vector(output.getUsers())).front() != kernel)
-    return;
-  for (int64_t position : kernel.getInPlace()) {
-    Value input = kernel.getInputs()[position];
-    if (input.getType() == output.getType() &&
-        isLocalAllocation(input, kernel) &&
-        getAccessesIn(block, input).back() == kernel &&
-        canWriteOver(kernel, output, input))
-      return output.replaceAllUsesWith(input);
+    for (Access *read : step.accesses)
+      if (read->reads() && read->view->isWhole() &&
+          read->view->getBuffer().isWritable() &&
+          model.isElementwise(*write, *read) &&
+          !tryMerge(model, *read->view, *write->view, MergeGoal::SaveBuffer))
+        break;
   }
 }
 
-void exg::reuseDyingInputs(GraphOp graph) {
-  SmallVector<KernelOp> kernels;
-  graph.walk([&](KernelOp kernel) { kernels.push_back(kernel); });
-  for (KernelOp kernel : kernels)
-    for (Value output : kernel.getOutputs())
-      reuseDyingInput(kernel, output);
+void Coalescer::runLevel(Level &level) {
+  auto ranked = llvm::map_to_vector(level.copies, [](Copy *copy) {
+    uint64_t cost = copy->isKept() ? copy->draft.getCost() : 0;
+    return std::tuple(isHandover(copy->purpose), ~cost,
+                      copy->purpose > CopyPurpose::Donation, copy->read->id,
+                      copy);
+  });
+  llvm::sort(ranked);
+  level.copies = llvm::map_to_vector(
+      ranked, [](auto &entry) { return std::get<Copy *>(entry); });
+
+  for (Copy *copy : level.copies)
+    if (copy->purpose != CopyPurpose::Relay)
+      tryHandOver(*copy);
+  for (Step *step : level.computations)
+    reuseInput(*step);
+  // A copy that was in the way of a merge may be gone by now.
+  for (Copy *copy : level.copies)
+    tryRemove(*copy);
+
+  llvm::erase_if(level.copies, [](Copy *copy) { return !copy->isKept(); });
+  for (Copy *copy : level.copies)
+    tryTrade(model, *copy);
 }
+
+void Coalescer::run() {
+  for (auto &[depth, level] : levels)
+    runLevel(level);
+  for (auto &[depth, level] : levels)
+    for (Copy *copy : level.copies)
+      if (copy->isKept())
+        tryBorrow(model, *copy);
+  for (auto &[depth, level] : levels)
+    for (Copy *copy : level.copies)
+      if (copy->isKept())
+        hoistBorderCopy(model, *copy);
+}
+
+void exg::coalesce(Model &model) { Coalescer(model).run(); }

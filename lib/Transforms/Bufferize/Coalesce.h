@@ -1,17 +1,14 @@
-//===- Coalesce.h - Merging buffers that need not differ --------*- C++ -*-===//
+//===- Coalesce.h - Removing the copies of a draft --------------*- C++ -*-===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_COALESCE_H
 #define EXG_TRANSFORMS_BUFFERIZE_COALESCE_H
 
-#include "exg/IR/Ops.h"
+#include "Transforms/Bufferize/Model.h"
 
 namespace mlir::exg {
 
-/// Removes each copy whose source can be computed in the target instead.
-void forwardCopies(GraphOp graph);
-
-/// Lets each kernel write its output over an input that dies with it.
-void reuseDyingInputs(GraphOp graph);
+/// Decides the fate of each copy, and which ops write over their inputs.
+void coalesce(Model &model);
 
 } // namespace mlir::exg
 

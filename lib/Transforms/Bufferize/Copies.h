@@ -1,34 +1,74 @@
-//===- Copies.h - Building allocations and copies ---------------*- C++ -*-===//
+//===- Copies.h - Copies and their reasons ----------------------*- C++ -*-===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_COPIES_H
 #define EXG_TRANSFORMS_BUFFERIZE_COPIES_H
 
-#include "mlir/IR/Builders.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::exg {
 
-/// Returns the dense buffer type with the shape and elements of `type`.
-MemRefType getDenseBufferType(Type type);
+/// Why a draft makes a copy.
+enum class CopyPurpose {
+  /// An op gets its own destination to update.
+  Update,
+  /// A callee gets its own argument to overwrite.
+  Donation,
+  /// A view gets its own dense buffer.
+  Slice,
+  /// A value read from memory that may change gets its own buffer.
+  Snapshot,
+  /// An op puts a tensor into another.
+  Placement,
 
-Value buildAllocation(OpBuilder &builder, Location loc, Type like);
-
-/// Copies `source` to `target`, unless that would change nothing.
-void buildCopy(OpBuilder &builder, Location loc, Value source, Value target,
-               StringRef reason);
-
-/// Returns a new dense buffer with the contents of `source`.
-Value buildClone(OpBuilder &builder, Location loc, Value source,
-                 StringRef reason);
-
-struct BufferMove {
-  Value source;
-  Value target;
+  // The rest hand a whole tensor over to the buffer where it is expected.
+  Store,
+  LoopEntry,
+  BackEdge,
+  Branch,
+  Result,
+  /// The first half of a handover that goes by way of a temporary, so that
+  /// several act at once.
+  Relay,
 };
 
-/// Builds copies that act as if all sources were read before any target is
-/// written. A cycle is broken with a temporary.
-void buildParallelMove(OpBuilder &builder, Location loc,
-                       SmallVector<BufferMove> moves, StringRef reason);
+inline bool isHandover(CopyPurpose purpose) {
+  return purpose >= CopyPurpose::Store;
+}
+
+/// A box of a buffer that a copy leaves out, since it is about to be replaced.
+struct Hole {
+  ArrayRef<int64_t> offsets;
+  ArrayRef<int64_t> sizes;
+};
+
+/// A copy that may yet be removed. It is marked by attributes, which survive if
+/// another dialect clones the region around it.
+class DraftCopy {
+public:
+  static void build(OpBuilder &builder, Location loc, Value source,
+                    Value target, CopyPurpose purpose,
+                    std::optional<Hole> hole = std::nullopt);
+  /// Returns nothing unless `op` was made by `build`.
+  static std::optional<DraftCopy> get(Operation *op);
+
+  CopyPurpose getPurpose() const;
+  std::optional<Hole> getHole() const;
+  /// Estimates the bytes that it moves.
+  uint64_t getCost() const;
+
+  /// Replaces it by final copies. `obstacle` says why it could not be removed.
+  void finish(StringRef obstacle);
+
+private:
+  explicit DraftCopy(memref::CopyOp op) : op(op) {}
+
+  memref::CopyOp op;
+};
+
+/// Builds an `exg.copy` in a graph. In other functions, which are to stay free
+/// of exg ops, it is a `memref.copy` with the reason in its location.
+void buildCopy(OpBuilder &builder, Location loc, Value source, Value target,
+               StringRef reason);
 
 } // namespace mlir::exg
 

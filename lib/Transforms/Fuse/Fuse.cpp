@@ -133,6 +133,30 @@ static void buildKernel(const FusionGroup &group) {
   root->replaceAllUsesWith(kernel.getResults());
 }
 
+/// Turns a pad that is stored into a fill and an insertion, so that the kernel
+/// before it can write straight into the middle. Returns the fill.
+static Operation *splitPad(tensor::PadOp pad) {
+  OpBuilder builder(pad);
+  Location loc = pad.getLoc();
+  Value padding = pad.getConstantPaddingValue();
+  if (padding.getParentRegion() == &pad.getRegion())
+    padding = builder.clone(*padding.getDefiningOp())->getResult(0);
+  Value fill = buildFill(builder, loc, pad.getResultType(), padding);
+  SmallVector<OpFoldResult> ones(pad.getSourceType().getRank(),
+                                 builder.getIndexAttr(1));
+  pad.replaceAllUsesWith(Value(tensor::InsertSliceOp::create(
+      builder, loc, pad.getSource(), fill, pad.getMixedLowPad(),
+      tensor::getMixedSizes(builder, loc, pad.getSource()), ones)));
+  return fill.getDefiningOp();
+}
+
+static void buildKernelOrInsertion(const FusionGroup &group) {
+  auto pad = dyn_cast<tensor::PadOp>(group.back());
+  if (pad && pad.getSource().getDefiningOp<linalg::GenericOp>())
+    return buildKernel({splitPad(pad)});
+  buildKernel(group);
+}
+
 namespace {
 struct Fuse : exg::impl::FusePassBase<Fuse> {
   void runOnOperation() override {
@@ -141,7 +165,7 @@ struct Fuse : exg::impl::FusePassBase<Fuse> {
       eraseDeadOps(graph);
       // Consumers come first, so a group is cloned before any of its members is
       // replaced by a kernel of its own.
-      llvm::for_each(findFusionGroups(graph), buildKernel);
+      llvm::for_each(findFusionGroups(graph), buildKernelOrInsertion);
       eraseDeadOps(graph);
     }
   }

@@ -88,7 +88,8 @@ bool Grouper::canJoin(Operation *op, const Group &group,
   if (group.ops.size() >= kMaxOpsInKernel || !isLinear(access) ||
       group.addressed.contains(op->getResult(0)))
     return false;
-  if (isLinearView(op) || isBroadcast(op))
+  if (isLinearView(op) || isBroadcast(op) ||
+      (isUniformPad(op) && getPaddingRowRank(op) != 0))
     return true;
 
   // Otherwise no element may be computed more often than it was.

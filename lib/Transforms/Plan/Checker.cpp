@@ -11,6 +11,7 @@
 #include "IR/Sizes.h"
 #include "exg/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <map>
 
@@ -28,7 +29,7 @@ using Peaks = DenseMap<Operation *, Peak>;
 static int64_t sizeOf(SlotOp slot) { return getByteSize(slot.getType()); }
 
 int64_t exg::getArenaBytes(GraphOp graph) {
-  auto arenas = graph.getBody()->getOps<ArenaOp>();
+  auto arenas = graph.getOps<ArenaOp>();
   return arenas.empty() ? 0 : (*arenas.begin()).getType().getSize();
 }
 
@@ -50,7 +51,8 @@ public:
   FailureOr<Peak> check(GraphOp graph);
 
 private:
-  LogicalResult recordUses(Operation *op);
+  LogicalResult recordAliases(SlotOp slot);
+  void recordUses(Operation *op);
   /// `dying` are the slots from outside that nothing uses after `block`.
   LogicalResult checkBlock(Block &block, const Slots &dying);
   LogicalResult checkBranch(IfOp op, const Slots &starting,
@@ -105,26 +107,48 @@ void Occupancy::release(SlotOp slot) {
   bytes -= sizeOf(slot);
 }
 
-LogicalResult GraphChecker::recordUses(Operation *op) {
-  if (auto slot = dyn_cast<SlotOp>(op))
-    slotsOf[slot] = {slot};
+/// Returns the values that the op of `use` makes aliases of it.
+static SmallVector<Value> getForwardedAliases(OpOperand &use) {
+  Operation *op = use.getOwner();
+  auto branch = dyn_cast<RegionBranchOpInterface>(
+      op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp() : op);
+  if (!branch)
+    return llvm::filter_to_vector<6>(
+        ValueRange(op->getResults()),
+        [](Value result) { return isa<BaseMemRefType>(result.getType()); });
+  RegionBranchSuccessorMapping inputs;
+  branch.getSuccessorOperandInputMapping(inputs);
+  return inputs.lookup(&use);
+}
+
+LogicalResult GraphChecker::recordAliases(SlotOp slot) {
+  SetVector<Value> aliases;
+  aliases.insert(slot);
+  for (size_t next = 0; next < aliases.size(); ++next) {
+    slotsOf[aliases[next]].push_back(slot);
+    for (OpOperand &use : aliases[next].getUses()) {
+      Operation *user = use.getOwner();
+      if (user->hasTrait<OpTrait::IsTerminator>() &&
+          (user->getBlock() == slot->getBlock() ||
+           !isa<RegionBranchOpInterface>(user->getParentOp())))
+        return user->emitOpError(
+            "takes a slot out of its block, which the plan cannot follow");
+      aliases.insert_range(getForwardedAliases(use));
+    }
+  }
+  return success();
+}
+
+void GraphChecker::recordUses(Operation *op) {
+  bool isView =
+      isMemoryEffectFree(op) &&
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
+  if (isView || isa<AfterOp, RegionBranchOpInterface>(op) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return;
   Slots used;
   for (Value operand : op->getOperands())
     llvm::append_range(used, slotsOf.lookup(operand));
-  if (used.empty())
-    return success();
-  if (isa<RegionBranchOpInterface>(op) || op->hasTrait<OpTrait::IsTerminator>())
-    return op->emitOpError("passes a slot on, which the plan cannot follow");
-
-  bool isView = false;
-  for (Value result : op->getResults()) {
-    if (isa<BaseMemRefType>(result.getType())) {
-      slotsOf[result] = used;
-      isView = isMemoryEffectFree(op);
-    }
-  }
-  if (isView)
-    return success();
   for (SlotOp slot : used) {
     for (Operation *holder = op;; holder = holder->getParentOp()) {
       auto &[first, last] = uses[holder->getBlock()][slot];
@@ -134,7 +158,6 @@ LogicalResult GraphChecker::recordUses(Operation *op) {
         break;
     }
   }
-  return success();
 }
 
 LogicalResult GraphChecker::checkFrame(CallOp call) {
@@ -163,7 +186,7 @@ LogicalResult GraphChecker::checkOp(Operation *op, const Slots &starting,
       return failure();
     for (SlotOp frame : slotsOf.lookup(call.getFrame()))
       live -= sizeOf(frame);
-    live += calleePeaks.at(calls.getCallee(call)).bytes;
+    live += calleePeaks.lookup(calls.getCallee(call)).bytes;
   }
   if (live > peak.bytes)
     peak = {live, op};
@@ -215,10 +238,12 @@ LogicalResult GraphChecker::checkBlock(Block &block, const Slots &dying) {
 }
 
 FailureOr<Peak> GraphChecker::check(GraphOp graph) {
-  WalkResult walk = graph.walk<WalkOrder::PreOrder>(
-      [&](Operation *op) { return WalkResult(recordUses(op)); });
+  if (graph.walk([&](SlotOp slot) { return WalkResult(recordAliases(slot)); })
+          .wasInterrupted())
+    return failure();
+  graph.walk<WalkOrder::PreOrder>([&](Operation *op) { recordUses(op); });
   peak.op = graph;
-  if (walk.wasInterrupted() || failed(checkBlock(*graph.getBody(), {})))
+  if (failed(checkBlock(*graph.getBody(), {})))
     return failure();
   return peak;
 }

@@ -77,8 +77,9 @@ static void applyPacking(GraphOp graph, ArrayRef<memref::AllocOp> allocs,
                          const planning::Packing &packing) {
   IRRewriter rewriter(graph.getContext());
   rewriter.setInsertionPointToStart(graph.getBody());
-  Value arena = ArenaOp::create(rewriter, graph.getLoc(),
-                                rewriter.getType<ArenaType>(packing.size));
+  Value arena =
+      ArenaOp::create(rewriter, graph.getLoc(),
+                      rewriter.getType<ArenaType>(packing.size), Attribute());
   for (auto [id, offset] : llvm::enumerate(packing.offsets)) {
     memref::AllocOp alloc = allocs[id];
     rewriter.setInsertionPoint(alloc);

@@ -2,7 +2,7 @@
 
 #include "Transforms/Plan/Report.h"
 
-#include "IR/Carries.h"
+#include "Analysis/Copies.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
 #include "Transforms/Plan/Checker.h"
@@ -21,45 +21,13 @@ static DenseMap<Operation *, int64_t> measureUnshared(const Calls &calls) {
       uint64_t bytes = getByteSize(slot.getType());
       for (Operation *user : slot->getUsers())
         if (auto call = dyn_cast<CallOp>(user); call && call.getFrame() == slot)
-          bytes = sizes.at(calls.getCallee(call));
+          bytes = sizes.lookup(calls.getCallee(call));
       total =
           llvm::SaturatingAdd(total, llvm::alignTo(bytes, kStorageAlignment));
     });
     sizes[graph] = std::min<uint64_t>(total, INT64_MAX);
   }
   return sizes;
-}
-
-static std::vector<MemoryReport::Copy> listCopies(const Calls &calls) {
-  // The most loops around any call of each graph, its callers' included.
-  DenseMap<Operation *, int64_t> callDepths;
-  auto getLoopDepth = [&](Operation *op) {
-    int64_t depth = 0;
-    for (; !isa<GraphOp>(op); op = op->getParentOp())
-      depth += isLoop(op);
-    return depth + callDepths.lookup(op);
-  };
-
-  std::vector<MemoryReport::Copy> copies;
-  auto add = [&](Operation *op, Value target, StringRef reason) {
-    if (hasByteSize(cast<ShapedType>(target.getType())))
-      copies.push_back({getByteSize(target.getType()), getLoopDepth(op),
-                        describeLocation(op->getLoc()), reason.str()});
-  };
-  for (GraphOp graph : llvm::reverse(calls.getCalleesFirst())) {
-    for (CallOp call : calls.getCallsOf(graph)) {
-      int64_t depth = std::max(callDepths.lookup(graph), getLoopDepth(call));
-      callDepths[graph] = depth;
-    }
-    graph.walk([&](Operation *op) {
-      if (auto copy = dyn_cast<CopyOp>(op))
-        add(op, copy.getTarget(), copy.getReason());
-      else if (auto kernel = dyn_cast<KernelOp>(op);
-               kernel && kernel.getCopyReason())
-        add(op, kernel.getOutputs().front(), *kernel.getCopyReason());
-    });
-  }
-  return copies;
 }
 
 FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module) {
@@ -83,7 +51,11 @@ FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module) {
   report.persistentBytes = Storage(module, Storage::Kind::Variables).size;
   report.constantBytes = Storage(module, Storage::Kind::Constants).size;
   module.walk([&](memref::AllocOp) { ++report.heapAllocations; });
-  report.copies = listCopies(*calls);
+  for (const CopySite &copy : listCopies(module))
+    if (copy.bytes)
+      report.copies.push_back({*copy.bytes, copy.loopDepth,
+                               describeLocation(copy.op->getLoc()),
+                               copy.reason.str()});
   return report;
 }
 

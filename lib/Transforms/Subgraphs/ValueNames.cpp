@@ -6,7 +6,8 @@ using namespace mlir;
 using namespace mlir::exg;
 
 FailureOr<GraphOp> ValueNames::findGraph(ModuleOp module, StringRef name) {
-  if (auto graph = module.lookupSymbol<GraphOp>(name))
+  if (auto graph = module.lookupSymbol<GraphOp>(name);
+      graph && !graph.isExternal())
     return graph;
   return emitError(module.getLoc())
          << "the module has no 'exg.graph' called '" << name

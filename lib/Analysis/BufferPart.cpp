@@ -1,0 +1,141 @@
+//===- BufferPart.cpp - Which part of a buffer a view is ------------------===//
+
+#include "Analysis/BufferPart.h"
+
+#include "IR/Sizes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using MaybeRegion = std::optional<StridedRegion>;
+
+BufferPart BufferPart::getWhole(BaseMemRefType type) {
+  BufferPart part;
+  if (type.hasRank() && hasByteSize(type))
+    part.bound = StridedRegion::getDense(type.getShape());
+  return part;
+}
+
+std::optional<BufferPart> BufferPart::derive(
+    function_ref<MaybeRegion(const StridedRegion &)> view) const {
+  BufferPart part;
+  if (bound && isExact())
+    part.bound = view(*bound);
+  return part.bound ? std::optional(std::move(part)) : std::nullopt;
+}
+
+static MaybeRegion applyView(Operation *view, const StridedRegion &source) {
+  auto type = cast<BaseMemRefType>(view->getResult(0).getType());
+  if (auto slice = dyn_cast<memref::SubViewOp>(view)) {
+    MaybeRegion region =
+        source.slice(slice.getMixedOffsets(), slice.getStaticSizes(),
+                     slice.getStaticStrides());
+    return region ? region->reshape(type.getShape()) : std::nullopt;
+  }
+  if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(view))
+    return source.reshape(type.getShape());
+  if (auto transpose = dyn_cast<memref::TransposeOp>(view)) {
+    AffineMap map = transpose.getPermutation();
+    return source.permute(llvm::map_to_vector(
+        llvm::seq(map.getNumResults()),
+        [&](unsigned dim) -> int64_t { return map.getDimPosition(dim); }));
+  }
+  return std::nullopt;
+}
+
+BufferPart BufferPart::apply(Operation *view) const {
+  if (isa<memref::CastOp>(view))
+    return *this;
+  if (std::optional<BufferPart> exact = derive(
+          [&](const StridedRegion &source) { return applyView(view, source); }))
+    return *exact;
+  BufferPart part = *this;
+  part.opaqueViews.push_back(view);
+  return part;
+}
+
+std::optional<BufferPart> BufferPart::reshape(ArrayRef<int64_t> shape) const {
+  return derive(
+      [&](const StridedRegion &source) { return source.reshape(shape); });
+}
+
+std::optional<BufferPart> BufferPart::slice(ArrayRef<OpFoldResult> offsets,
+                                            ArrayRef<int64_t> sizes) const {
+  return derive([&](const StridedRegion &source) {
+    return source.slice(offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
+  });
+}
+
+std::optional<BufferPart> BufferPart::locate(const StridedRegion &inner) const {
+  return derive([&](const StridedRegion &source) {
+    return source.isContiguous() ? MaybeRegion(source.locate(inner))
+                                 : std::nullopt;
+  });
+}
+
+BufferPart BufferPart::widen(Operation *scope) const {
+  auto varies = [&](Value value) {
+    return scope->isAncestor(value.getParentBlock()->getParentOp());
+  };
+  BufferPart wide = *this;
+  if (bound)
+    wide.bound = bound->widen(varies);
+  if (llvm::any_of(opaqueViews, [&](Operation *view) {
+        return llvm::any_of(view->getOperands().drop_front(), varies);
+      }))
+    wide.opaqueViews.clear();
+  return wide;
+}
+
+bool BufferPart::isAllOf(BaseMemRefType type) const {
+  return isExact() && (!bound || bound->isAllOf(type.getNumElements()));
+}
+
+static bool isSameViewOp(Operation *a, Operation *b) {
+  auto getShape = [](Operation *op) {
+    return cast<BaseMemRefType>(op->getResult(0).getType()).getShape();
+  };
+  return a == b ||
+         (isa<memref::SubViewOp, memref::CollapseShapeOp,
+              memref::ExpandShapeOp>(a) &&
+          a->getName() == b->getName() && getShape(a) == getShape(b) &&
+          a->getPropertiesAsAttribute() == b->getPropertiesAsAttribute() &&
+          llvm::equal(a->getOperands().drop_front(),
+                      b->getOperands().drop_front()));
+}
+
+/// Whether `other` is this part, or a view of it.
+bool BufferPart::isPrefixOf(const BufferPart &other) const {
+  auto hasSameSizes = [&] {
+    return llvm::equal(bound->getDims(), other.bound->getDims(),
+                       [](auto a, auto b) { return a.size == b.size; });
+  };
+  // A view op means the same only on a source of the same shape.
+  if (bound &&
+      !(bound->isSameView(*other.bound) && (isExact() || hasSameSizes())))
+    return false;
+  return opaqueViews.size() <= other.opaqueViews.size() &&
+         std::equal(opaqueViews.begin(), opaqueViews.end(),
+                    other.opaqueViews.begin(), isSameViewOp);
+}
+
+bool BufferPart::isSameView(const BufferPart &other) const {
+  return opaqueViews.size() == other.opaqueViews.size() && isPrefixOf(other);
+}
+
+bool BufferPart::isSameOrDisjoint(const BufferPart &other) const {
+  return bound && isExact() && other.isExact()
+             ? bound->isSameOrDisjoint(*other.bound)
+             : isSameView(other);
+}
+
+bool BufferPart::contains(const BufferPart &other) const {
+  if (!isExact())
+    return isPrefixOf(other);
+  return !bound || bound->contains(*other.bound);
+}
+
+bool BufferPart::mayOverlap(const BufferPart &other) const {
+  return !bound || bound->mayOverlap(*other.bound);
+}

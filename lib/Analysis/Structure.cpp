@@ -1,0 +1,100 @@
+//===- Structure.cpp - Branches and loops of exg and scf ------------------===//
+
+#include "Analysis/Structure.h"
+
+#include "IR/Carries.h"
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+
+bool exg::isBranch(Operation *op) {
+  return isa<IfOp, scf::IfOp, scf::IndexSwitchOp>(op);
+}
+
+bool exg::isStructured(Operation *op) {
+  return isBranch(op) || isLoop(op) || isa<scf::ForOp, scf::WhileOp>(op);
+}
+
+SmallVector<Region *, 2> exg::getNextRegions(Operation *op, Region *from) {
+  if (isBranch(op) && from)
+    return {nullptr};
+  // A while loop goes on, or leaves, only from its first region.
+  if (isStructured(op) && !isBranch(op) && op->getNumRegions() == 2) {
+    if (from == &op->getRegion(0))
+      return {&op->getRegion(1), nullptr};
+    return {&op->getRegion(0)};
+  }
+  SmallVector<Region *, 2> next;
+  for (Region &region : op->getRegions())
+    next.push_back(region.empty() ? nullptr : &region);
+  if (!isBranch(op))
+    next.push_back(nullptr);
+  return next;
+}
+
+SmallVector<exg::Channel> exg::getChannels(Operation *op) {
+  SmallVector<Channel> channels;
+  // Each list of values ends in those that pass through the channels.
+  auto addChannels = [&](unsigned count, ArrayRef<Operation *> senders,
+                         ArrayRef<ValueRange> receivers) {
+    for (unsigned position : llvm::seq(count)) {
+      Channel &channel = channels.emplace_back();
+      for (Operation *sender : senders)
+        channel.sources.push_back(
+            &sender->getOpOperands().take_back(count)[position]);
+      for (ValueRange values : receivers)
+        channel.targets.push_back(values.take_back(count)[position]);
+    }
+  };
+  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+    addChannels(op->getNumOperands(), {op, loop.getYieldOp()},
+                {loop.getBeforeArguments()});
+    addChannels(op->getNumResults(), {loop.getConditionOp()},
+                {loop.getAfterArguments(), op->getResults()});
+    return channels;
+  }
+  SmallVector<Operation *> senders;
+  SmallVector<ValueRange> receivers;
+  if (!isBranch(op))
+    senders.push_back(op);
+  for (Region &region : op->getRegions()) {
+    if (region.empty())
+      continue;
+    senders.push_back(region.front().getTerminator());
+    if (!isBranch(op))
+      receivers.push_back(region.getArguments());
+  }
+  receivers.push_back(op->getResults());
+  addChannels(op->getNumResults(), senders, receivers);
+  return channels;
+}
+
+int64_t exg::getLoopDepth(Operation *op) {
+  int64_t depth = 0;
+  for (op = op->getParentOp(); !isa<FunctionOpInterface>(op);
+       op = op->getParentOp())
+    depth += isa<LoopLikeOpInterface>(op);
+  return depth;
+}
+
+static Block *getOuterBlock(Block *block) {
+  return block->getParentOp()->getBlock();
+}
+
+bool exg::isWithin(Block *inner, Block *outer) {
+  return inner == outer || outer->findAncestorOpInBlock(*inner->getParentOp());
+}
+
+Block *exg::getCommonBlock(Block *a, Block *b) {
+  while (!isWithin(b, a))
+    a = getOuterBlock(a);
+  return a;
+}
+
+bool exg::isStructuredWithin(Block *inner, Block *outer) {
+  for (; inner != outer; inner = getOuterBlock(inner))
+    if (!isStructured(inner->getParentOp()))
+      return false;
+  return true;
+}

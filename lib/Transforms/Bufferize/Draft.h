@@ -1,0 +1,51 @@
+//===- Draft.h - Buffers that share nothing ---------------------*- C++ -*-===//
+//
+// The first step of bufferization needs no analysis. Whatever writes gets a new
+// buffer, and a copy of the old contents if it needs them, so no buffer changes
+// once a tensor stands for it. Branches and loops get one buffer for each value
+// that they pass on. The draft is correct as it is; the later steps remove its
+// copies.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef EXG_TRANSFORMS_BUFFERIZE_DRAFT_H
+#define EXG_TRANSFORMS_BUFFERIZE_DRAFT_H
+
+#include "Transforms/Bufferize/Globals.h"
+#include "Transforms/Bufferize/Summary.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::exg {
+
+/// What the ops of a draft do not tell.
+struct DraftNotes {
+  /// The arguments and results that were tensors.
+  llvm::BitVector tensorArguments, tensorResults;
+  /// The allocations and views that the function had before.
+  DenseSet<Operation *> userOps;
+  /// The user's buffers that nothing else aliases, and whether they may be
+  /// written.
+  DenseMap<Value, bool> exclusive;
+  /// Pairs of a destination and an input that its op reads only at the element
+  /// being written.
+  DenseSet<std::pair<Value, Value>> elementwise;
+  /// The ops on tensors that others came from.
+  DenseMap<Operation *, OperationName> origins;
+  /// The buffers that the probes saw, by the probes' `id`.
+  DenseMap<int64_t, std::pair<Value, Operation *>> probes;
+};
+
+/// Builds an op that reports the buffer of `tensor`, and the op around itself,
+/// in `DraftNotes::probes`.
+void buildProbe(OpBuilder &builder, Value tensor, int64_t id);
+bool isProbe(Operation *op);
+
+/// Replaces the tensors of `function` by buffers. Each result is returned in a
+/// new buffer, and the function's type is not yet updated.
+FailureOr<DraftNotes> draftBuffers(FunctionOpInterface function,
+                                   const Summaries &summaries,
+                                   Globals &globals);
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_BUFFERIZE_DRAFT_H

@@ -1,0 +1,163 @@
+//===- DraftForeign.cpp - Other dialects in a draft -----------------------===//
+
+#include "Transforms/Bufferize/Drafter.h"
+#include "Transforms/Bufferize/Views.h"
+#include "mlir/Dialect/Bufferization/Transforms/Bufferize.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/Interfaces/SubsetOpInterface.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using bufferization::BufferizableOpInterface;
+
+LogicalResult Drafter::rewrite(tensor::EmptyOp op) {
+  Value buffer = memref::AllocOp::create(
+      rewriter, op.getLoc(), cast<MemRefType>(getDenseBufferType(op.getType())),
+      op.getDynamicSizes());
+  undefined.insert(buffer);
+  return replace(op, buffer);
+}
+
+/// Folded, a size can be had before the tensor is computed.
+LogicalResult Drafter::rewrite(tensor::DimOp op) {
+  return replace(op, rewriter.createOrFold<memref::DimOp>(
+                         op.getLoc(), bufferOf(op.getSource()), op.getIndex()));
+}
+
+/// As a branch, a choice between tensors does not hide their aliases.
+LogicalResult Drafter::rewrite(arith::SelectOp op) {
+  if (isTensor(op.getCondition()))
+    return rewriteForeign(op);
+  auto branch = scf::IfOp::create(rewriter, op.getLoc(), op.getType(),
+                                  op.getCondition(), /*withElseRegion=*/true);
+  for (auto [arm, value] :
+       llvm::zip_equal(branch->getRegions(), op.getOperands().drop_front())) {
+    OpBuilder builder = OpBuilder::atBlockEnd(&arm.front());
+    scf::YieldOp::create(builder, op.getLoc(), value);
+  }
+  rewriter.replaceOp(op, branch);
+  return rewriteOp(branch);
+}
+
+LogicalResult Drafter::rewrite(bufferization::ToTensorOp op) {
+  Value buffer = op.getBuffer();
+  if (!isa<MemRefType>(buffer.getType()))
+    return op.emitOpError("needs a buffer of known rank");
+  if (op.getRestrict())
+    notes.exclusive[buffer] |= op.getWritable();
+  return replace(op, freeze(op.getLoc(), buffer, /*mayChange=*/true));
+}
+
+LogicalResult Drafter::rewrite(bufferization::ToBufferOp op) {
+  Value buffer = bufferOf(op.getTensor());
+  if (!op.getReadOnly() && isa<MemRefType>(buffer.getType()))
+    buffer = clone(op.getLoc(), buffer, CopyPurpose::Donation);
+  if (!memref::CastOp::areCastCompatible(buffer.getType(), op.getType()))
+    return op.emitOpError() << "asks for " << op.getType()
+                            << ", but the tensor lies in " << buffer.getType();
+  return replace(op, buildCast(rewriter, buffer, op.getType()));
+}
+
+/// Returns the box of `destination` that its op replaces, if that is large.
+/// Leaving out a small one would only split the copy.
+static std::optional<Hole> findHole(OpOperand &destination) {
+  auto insertion = dyn_cast<SubsetInsertionOpInterface>(destination.getOwner());
+  auto box = dyn_cast<OffsetSizeAndStrideOpInterface>(destination.getOwner());
+  auto type = cast<ShapedType>(destination.get().getType());
+  if (!insertion || !box ||
+      &insertion.getDestinationOperand() != &destination ||
+      !type.hasStaticShape() || !box.hasUnitStride() ||
+      !box.getOffsets().empty() || !box.getSizes().empty() ||
+      ShapedType::getNumElements(box.getStaticSizes()) <
+          llvm::divideCeilSigned(type.getNumElements(), 4))
+    return std::nullopt;
+  return Hole{box.getStaticOffsets(), box.getStaticSizes()};
+}
+
+/// Whether some old element may survive in `destination`, although its op does
+/// not read it. Upstream overlooks these.
+static bool isWrittenInPart(OpOperand &destination) {
+  Operation *op = destination.getOwner();
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+    return !structured.getMatchingIndexingMap(&destination).isPermutation();
+  return isa<vector::MaskingOpInterface>(op->getParentOp());
+}
+
+/// Gives `op` a new buffer for each operand that it writes.
+void Drafter::separateDestinations(Operation *op) {
+  auto bufferizable = dyn_cast<BufferizableOpInterface>(op);
+  SmallVector<OpOperand *> inputs, destinations;
+  for (OpOperand &operand : op->getOpOperands())
+    if (bufferizable && isTensor(operand.get()))
+      (queries.bufferizesToMemoryWrite(operand) ? destinations : inputs)
+          .push_back(&operand);
+
+  for (OpOperand *destination : destinations) {
+    Value old = bufferOf(destination->get());
+    Value buffer = allocateLike(op->getLoc(), old);
+    if (queries.bufferizesToMemoryRead(*destination) ||
+        isWrittenInPart(*destination))
+      copy(op->getLoc(), old, buffer, CopyPurpose::Update,
+           findHole(*destination));
+    for (OpOperand *input : inputs) {
+      SmallVector<OpOperand *> together = {destination};
+      llvm::copy_if(inputs, std::back_inserter(together),
+                    [&](OpOperand *other) {
+                      return bufferOf(other->get()) == bufferOf(input->get());
+                    });
+      if (bufferizable.bufferizesToElementwiseAccess(queries, together))
+        notes.elementwise.insert({buffer, bufferOf(input->get())});
+    }
+    destination->set(bufferization::ToTensorOp::create(
+        rewriter, op->getLoc(), destination->get().getType(), buffer));
+  }
+}
+
+/// Lets `op`, whose regions are done, rewrite itself.
+LogicalResult Drafter::applyInterface(Operation *op) {
+  Location loc = op->getLoc();
+  Operation *next = op->getNextNode();
+  auto allocation = dyn_cast<bufferization::AllocTensorOp>(op);
+  bool isEmpty = allocation && !allocation.getCopy();
+  // The op will be gone, but its users will lead to what replaced it.
+  SmallVector<OpOperand *> uses;
+  for (Value result : op->getResults())
+    if (isTensor(result) && !result.use_empty())
+      uses.push_back(&*result.use_begin());
+  if (failed(bufferization::bufferizeOp(op, options, foreignState)))
+    return failure();
+
+  rewriter.setInsertionPoint(next);
+  for (OpOperand *use : uses) {
+    Value buffer = bufferOf(use->get());
+    if (isEmpty)
+      undefined.insert(buffer);
+    memref::GlobalOp global = globals.findRoot(buffer);
+    bool mayChange = global && !global.getConstant();
+    if (Value frozen = freeze(loc, buffer, mayChange); frozen != buffer)
+      bind(use->get(), frozen);
+  }
+  return success();
+}
+
+LogicalResult Drafter::rewriteForeign(Operation *op) {
+  if (isa<bufferization::DeallocTensorOp>(op))
+    return replace(op, {});
+  if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
+      store && store.getRestrict() && store.getWritable())
+    notes.exclusive[store.getDest()] = true;
+
+  separateDestinations(op);
+  // A mask holds exactly one op, and is rewritten with it.
+  if (auto mask = dyn_cast<vector::MaskingOpInterface>(op)) {
+    if (Operation *masked = mask.getMaskableOp())
+      separateDestinations(masked);
+    return applyInterface(op);
+  }
+  if (failed(rewriteRegions(op)))
+    return failure();
+  return bufferization::hasTensorSemantics(op) ? applyInterface(op) : success();
+}

@@ -1,0 +1,291 @@
+//===- Merge.cpp - Making two views one -----------------------------------===//
+
+#include "Transforms/Bufferize/Merge.h"
+
+#include "Analysis/Structure.h"
+#include "Transforms/Bufferize/Conflicts.h"
+#include "Transforms/Bufferize/Reorder.h"
+#include "exg/IR/Ops.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using Kind = Buffer::Kind;
+
+bool exg::canRotate(const Buffer &buffer) {
+  if (!buffer.isWritable() || buffer.isPinned || !buffer.root->part.getBound())
+    return false;
+  if (buffer.kind == Kind::Parameter)
+    return !buffer.writes.empty();
+  return buffer.root->isFloating || buffer.kind == Kind::Donated;
+}
+
+bool exg::canRotateTogether(Buffer &a, Buffer &b) {
+  Block *scope = getCommonBlock(a.scope, b.scope);
+  return canRotate(a) && canRotate(b) && isStructuredWithin(a.scope, scope) &&
+         isStructuredWithin(b.scope, scope) &&
+         (!a.getAnchor() || !b.getAnchor() || a.getAnchor() == b.getAnchor());
+}
+
+static std::string describe(View &view) {
+  Buffer &buffer = view.getBuffer();
+  std::string part = view.isWhole() ? "" : "part of ";
+  switch (buffer.kind) {
+  case Kind::Local:
+    return part + (buffer.isReturned ? "a result" : "another tensor");
+  case Kind::Parameter:
+  case Kind::Donated:
+  case Kind::Input:
+    return part + "an input";
+  case Kind::Constant:
+    return part + "a constant";
+  case Kind::Lasting:
+  case Kind::Foreign:
+    return part +
+           (buffer.isVariable() ? "a variable" : "a buffer from outside");
+  }
+  llvm_unreachable("unknown kind");
+}
+
+namespace {
+/// One attempt to put all of the allocation `guest` into `place`.
+class Merge {
+public:
+  Merge(Model &model, Buffer &guest, View &place, MergeGoal goal)
+      : model(model), timeline(model.getTimeline()), guest(guest),
+        host(place.getBuffer()), place(place), goal(goal), reordering(model),
+        interference(model, guest, host, place.part,
+                     Interference::Copies::Vanish) {}
+
+  Obstacle run();
+  /// Whether the guest's accesses would keep their description. Nor does it
+  /// matter then which of the two buffers is the guest.
+  bool isRenaming();
+
+private:
+  Obstacle checkStorage();
+  Obstacle checkRoles();
+  Obstacle checkResult();
+  Obstacle relocate();
+  Obstacle makeAvailable(Value value);
+  bool precedesHost() const;
+  Obstacle checkWrites();
+  Obstacle resolveConflicts();
+  bool resolve(const Conflict &conflict);
+
+  Model &model;
+  const Timeline &timeline;
+  Buffer &guest, &host;
+  View &place;
+  MergeGoal goal;
+  Reordering reordering;
+  Interference interference;
+};
+} // namespace
+
+bool Merge::isRenaming() {
+  View &root = *host.root;
+  return place.isWhole() && root.part.getBound() &&
+         guest.root->part.getBound() && guest.root->isFloating &&
+         (root.isFloating || host.kind == Kind::Parameter ||
+          host.kind == Kind::Donated || host.kind == Kind::Input) &&
+         cast<MemRefType>(root.type).getLayout().isIdentity();
+}
+
+/// A caller must be able to find the result.
+Obstacle Merge::checkResult() {
+  bool isNew = host.kind == Kind::Local && !host.escapes;
+  if (model.hasFixedSignature()) {
+    if (isNew && place.isWhole() && !host.isReturned &&
+        !isa<GraphOp>(model.getFunction()))
+      return std::nullopt;
+    if (host.isReturned && isNew)
+      return "its buffer holds another result";
+    return "a result cannot stay in " + describe(place);
+  }
+  bool isKnown =
+      isNew ? place.isWhole() || host.isReturned
+            : host.kind == Kind::Parameter ||
+                  host.root->value.getDefiningOp<memref::GetGlobalOp>();
+  auto isKnownToCaller = [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    return value == host.root->value ||
+           (op ? op->hasTrait<OpTrait::ConstantLike>()
+               : value.getParentBlock() == &model.getFunction().front());
+  };
+  if (isKnown && llvm::all_of(place.needs, isKnownToCaller))
+    return std::nullopt;
+  return "the result is " + describe(place) + ", where no caller could find it";
+}
+
+Obstacle Merge::checkRoles() {
+  if (Obstacle obstacle = guest.isReturned ? checkResult() : std::nullopt)
+    return obstacle;
+  if ((guest.rotation || (host.rotation && guest.isReturned)) &&
+      !(isRenaming() && canRotateTogether(guest, host)))
+    return place.isWhole()
+               ? "the buffers that a loop trades hold another result or "
+                 "variable already"
+               : "a buffer that a loop trades cannot be part of another";
+  return std::nullopt;
+}
+
+Obstacle Merge::checkStorage() {
+  if (guest.root->type.getMemorySpace() != place.type.getMemorySpace())
+    return "the two lie in different memory spaces";
+  if (guest.escapes)
+    return "an op takes the address of the buffer";
+  if (!isWithin(guest.scope, host.scope) &&
+      !(host.root->isFloating && !host.escapes &&
+        isStructuredWithin(host.scope,
+                           getCommonBlock(guest.scope, host.scope))))
+    return "one of the two exists only inside a region";
+  return std::nullopt;
+}
+
+Obstacle Merge::makeAvailable(Value value) {
+  Step &first =
+      timeline.getStepIn(guest.scope, guest.accesses.front().step->op);
+  Operation *op = value.getDefiningOp();
+  if (isWithin(guest.scope, value.getParentBlock()) &&
+      (!op || timeline.getStep(op).end < first.begin ||
+       (op->getBlock() == guest.scope && goal == MergeGoal::SaveCopy &&
+        succeeded(reordering.hoist(timeline.getStep(op), first)))))
+    return std::nullopt;
+  return "its offset is computed too late for " +
+         model.describe(*guest.accesses.front().step);
+}
+
+Obstacle Merge::relocate() {
+  // Each try takes time linear in the guest.
+  constexpr unsigned kMaxRelocations = 8;
+  if (++guest.numRelocations > kMaxRelocations)
+    return "the tensor is also wanted in many other places";
+  if (Operation *op = model.relocate(guest, &place))
+    return isa<memref::AllocOp, memref::CollapseShapeOp>(op)
+               ? "a reshape cannot work on strided elements"
+               : "'" + op->getName().getStringRef().str() +
+                     "' cannot work on strided elements";
+  for (Value value : place.needs)
+    if (Obstacle obstacle = makeAvailable(value))
+      return obstacle;
+  return std::nullopt;
+}
+
+/// A new buffer has no hidden aliases before its first access.
+bool Merge::precedesHost() const {
+  return host.isReplaceable() && host.scope == guest.scope &&
+         guest.accesses.back().step == host.accesses.front().step;
+}
+
+/// Checks that the host may take the guest's writes.
+Obstacle Merge::checkWrites() {
+  // A caller that has to copy for a donation copies the whole.
+  bool mayWrite = host.isWritable() &&
+                  (host.kind != Kind::Parameter || !host.writes.empty() ||
+                   (goal == MergeGoal::SaveCopy && place.isWhole()));
+  if (mayWrite || precedesHost())
+    return std::nullopt;
+  auto write = llvm::find_if(guest.writes, [&](Access *access) {
+    return !interference.isIdle(*access);
+  });
+  if (write == guest.writes.end())
+    return std::nullopt;
+  return model.describe(*(*write)->step) + " would then overwrite " +
+         describe(place);
+}
+
+/// Moves the read before the write, or else the write before all that the other
+/// buffer holds.
+bool Merge::resolve(const Conflict &conflict) {
+  Access *victim = conflict.victim.access;
+  Step &write = *conflict.write->step;
+  if (!victim || victim->step == &write)
+    return false;
+  Buffer &other = victim->view->getBuffer();
+  // Ahead of the write, a handover would be a copy for good. Behind it, it can
+  // still be merged, traded or borrowed.
+  if (Copy *copy = model.findCopy(*victim->step);
+      copy && isHandover(copy->purpose) && other.isReplaceable() &&
+      victim->view->isWhole() &&
+      getLoopDepth(victim->step->op) >= getLoopDepth(write.op))
+    return false;
+  return succeeded(reordering.hoist(*victim->step, write)) ||
+         (other.isReplaceable() &&
+          succeeded(reordering.hoist(write, *other.accesses.front().step)));
+}
+
+Obstacle Merge::resolveConflicts() {
+  // A move can bring up new conflicts, so only a round without any counts.
+  int roundsLeft = goal == MergeGoal::SaveCopy ? 3 : 0;
+  for (bool hasMoved = true; std::exchange(hasMoved, false); --roundsLeft) {
+    for (Buffer *written : {&guest, &host}) {
+      Time from = 0;
+      while (std::optional<Conflict> conflict =
+                 interference.findConflict(*written, from)) {
+        from = conflict->write->step->begin;
+        if (roundsLeft == 0 || !resolve(*conflict))
+          return conflict->describe(model);
+        hasMoved = true;
+      }
+    }
+  }
+  if (host.isExposed() && !precedesHost())
+    if (std::optional<Conflict> conflict = interference.findHiddenConflict())
+      return "by an unknown alias, " + conflict->describe(model);
+  return std::nullopt;
+}
+
+Obstacle Merge::run() {
+  if (Obstacle obstacle = checkStorage())
+    return obstacle;
+  bool renames = isRenaming();
+  Obstacle obstacle = renames ? std::nullopt : relocate();
+  if (!obstacle)
+    obstacle = checkWrites();
+  if (!obstacle)
+    obstacle = checkRoles();
+  if (!obstacle)
+    obstacle = resolveConflicts();
+  if (!obstacle) {
+    reordering.keep();
+    model.merge(guest, renames ? *host.root : place);
+  } else if (guest.root->source) {
+    model.relocate(guest, nullptr);
+  }
+  return obstacle;
+}
+
+Obstacle exg::tryMerge(Model &model, View &source, View &target,
+                       MergeGoal goal) {
+  if (&source.getBuffer() == &target.getBuffer())
+    return source.part.isSameView(target.part)
+               ? Obstacle()
+               : "the two are different parts of one buffer";
+
+  auto canMove = [](View &view) {
+    return view.getBuffer().isReplaceable() && view.isWhole();
+  };
+  View *guest = &target, *place = &source;
+  // What has a role of its own should be the host.
+  Buffer &first = target.getBuffer();
+  if (!canMove(target) ||
+      (canMove(source) && (first.isReturned || first.escapes)))
+    std::swap(guest, place);
+  if (!canMove(*guest))
+    return "both have a fixed place: the source is " + describe(source) +
+           ", the target " + describe(target);
+
+  Obstacle obstacle;
+  bool isSymmetric = false;
+  {
+    Merge merge(model, guest->getBuffer(), *place, goal);
+    isSymmetric = merge.isRenaming() && !guest->getBuffer().isReturned &&
+                  !guest->getBuffer().escapes;
+    obstacle = merge.run();
+  }
+  if (obstacle && !isSymmetric && canMove(*place) &&
+      !Merge(model, place->getBuffer(), *guest, goal).run())
+    return std::nullopt;
+  return obstacle;
+}

@@ -1,0 +1,32 @@
+//===- Merge.h - Making two views one ---------------------------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_BUFFERIZE_MERGE_H
+#define EXG_TRANSFORMS_BUFFERIZE_MERGE_H
+
+#include "Transforms/Bufferize/Model.h"
+
+namespace mlir::exg {
+
+/// Why something cannot be done, as a clause, or nothing if it can.
+using Obstacle = std::optional<std::string>;
+
+enum class MergeGoal {
+  /// Ops may be reordered for it, and callers be made to donate an input.
+  SaveCopy,
+  SaveBuffer,
+};
+
+/// Puts the buffer of one view into the other view, so that the two hold the
+/// same elements. Leaves all as it was if that is not possible.
+Obstacle tryMerge(Model &model, View &source, View &target, MergeGoal goal);
+
+/// Whether `buffer` may exchange its storage with that of others.
+bool canRotate(const Buffer &buffer);
+
+/// Whether `a` and `b` can be in one rotation. Its storage returns to one
+/// anchor with one copy; more anchors would need a permutation at run time.
+bool canRotateTogether(Buffer &a, Buffer &b);
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_BUFFERIZE_MERGE_H
