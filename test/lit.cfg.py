@@ -1,6 +1,7 @@
 """Configures lit: every .mlir file outside python/ is a test."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -19,3 +20,17 @@ config.substitutions.append(("%{python}", sys.executable))
 config.substitutions.append(("%{exg-bin}", config.exg_tools_dir))
 config.substitutions.append(("%{llvm-bin}", config.llvm_tools_dir))
 config.substitutions.append(("%{mlir-include}", config.mlir_include_dirs))
+config.substitutions.append(("%{cc}", shutil.which("clang", path=config.llvm_tools_dir) or os.environ.get("CC", "cc")))
+
+# Runs @main of a module that holds only upstream ops on buffers. glibc fills what malloc returns with garbage.
+libraries = Path(config.llvm_tools_dir).parent / "lib"
+config.substitutions.append(
+    (
+        "%{run-upstream}",
+        "mlir-opt --convert-linalg-to-loops --lower-vector-mask --convert-vector-to-scf --scf-forall-to-for"
+        " --memref-expand --expand-strided-metadata --lower-affine --convert-scf-to-cf --convert-vector-to-llvm"
+        " --convert-to-llvm --reconcile-unrealized-casts"
+        " | env MALLOC_PERTURB_=165 mlir-runner --entry-point-result=void"
+        f" --shared-libs={libraries}/libmlir_runner_utils.so,{libraries}/libmlir_c_runner_utils.so",
+    )
+)

@@ -50,3 +50,92 @@ exg.graph @unknown_result_attribute(%x: f32) -> (f32 {exg.speed}) {
 exg.graph @output_tensor(%x: tensor<4xf32> {exg.output}) {
   exg.return
 }
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph @modifies_with_body(%x: tensor<4xf32> {exg.modifies = [array<i64: 0>, array<i64: 2>]}) {
+  exg.return
+}
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_no_sizes(tensor<4xf32> {exg.modifies = [array<i64: 0>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_other_rank(tensor<4xf32> {exg.modifies = [array<i64: 0, 0>, array<i64: 1, 1>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_past_end(tensor<4xf32> {exg.modifies = [array<i64: 3>, array<i64: 2>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_before_start(tensor<4xf32> {exg.modifies = [array<i64: -1>, array<i64: 2>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_negative_size(tensor<4xf32> {exg.modifies = [array<i64: 1>, array<i64: -1>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_dynamic(tensor<?xf32> {exg.modifies = [array<i64: 0>, array<i64: 2>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the offsets and sizes of a box in}}
+exg.graph private @modifies_scalar(f32 {exg.modifies = [array<i64>, array<i64>]})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the position of a tensor argument of type}}
+exg.graph @aliases_with_body(%x: tensor<4xf32>) -> (tensor<4xf32> {exg.aliases = 0}) {
+  exg.return %x : tensor<4xf32>
+}
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the position of a tensor argument of type}}
+exg.graph private @aliases_missing_argument(tensor<4xf32>) -> (tensor<4xf32> {exg.aliases = 1})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the position of a tensor argument of type}}
+exg.graph private @aliases_negative(tensor<4xf32>) -> (tensor<4xf32> {exg.aliases = -1})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the position of a tensor argument of type}}
+exg.graph private @aliases_no_number(tensor<4xf32>) -> (tensor<4xf32> {exg.aliases = "x"})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the position of a tensor argument of type}}
+exg.graph private @aliases_other_type(tensor<2x2xf32>) -> (tensor<4xf32> {exg.aliases = 0})
+
+// -----
+
+// expected-error @below {{must be on a declaration, and give the position of a tensor argument of type}}
+exg.graph private @aliases_scalar(f32) -> (f32 {exg.aliases = 0})
+
+// -----
+
+// expected-error @below {{"exg.shares" must list positions of arguments}}
+exg.graph private @shares_missing_argument(memref<4xf32> {exg.shares = array<i64: 1>})
+
+// -----
+
+// expected-error @below {{"exg.shares" must list positions of arguments}}
+exg.graph private @shares_negative(memref<4xf32> {exg.shares = array<i64: -1>})
+
+// -----
+
+// expected-error @below {{"exg.shares" must list positions of arguments}}
+exg.graph private @shares_no_list(memref<4xf32> {exg.shares = 0})

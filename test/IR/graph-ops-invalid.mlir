@@ -7,8 +7,8 @@ exg.graph @graph_wrong_terminator() {
 
 // -----
 
-// expected-error @below {{region with 1 blocks}}
-exg.graph private @graph_without_body()
+// expected-error @below {{symbol declaration cannot have public visibility}}
+exg.graph @entry_without_body()
 
 // -----
 

@@ -5,7 +5,7 @@
 // RUN: %{fuse} | FileCheck %s --check-prefixes=CHECK,KEPT,INLINED
 // RUN: %{fuse} --exg-schedule | FileCheck %s --check-prefixes=CHECK,KEPT,INLINED
 // RUN: %{fuse} --exg-schedule --exg-bufferize \
-// RUN:   | FileCheck %s --implicit-check-not=exg.after --implicit-check-not=exg.token
+// RUN:   | FileCheck %s --check-prefixes=CHECK,BUFFERS --implicit-check-not=exg.token
 
 !Large = tensor<1024xf32>
 
@@ -15,6 +15,7 @@ exg.variable @state = dense<0.0> : tensor<4xf32>
 // CHECK-LABEL: @not_fused
 // CHECK:         math.exp
 // KEPT:          exg.after %arg1, [%
+// BUFFERS:       exg.after %arg1, [%{{.+}} : memref<1024xf32>]
 // INLINED:       exg.kernel
 // CHECK:         math.tanh
 exg.graph @not_fused(%x: !Large, %y: !Large) -> !Large {
@@ -32,6 +33,7 @@ exg.graph @not_fused(%x: !Large, %y: !Large) -> !Large {
 // CHECK:         math.exp
 // CHECK:         arith.mulf
 // KEPT:          exg.after %arg1, [%
+// BUFFERS:       exg.after %arg1, [%{{.+}} : memref<1024xf32>]
 // CHECK:         math.rsqrt
 exg.graph @whole_sequences(%x: !Large, %y: !Large) -> (tensor<f32>, !Large) {
   %a = exg.softmax %x axis 0 : !Large -> !Large
@@ -46,6 +48,8 @@ exg.graph @whole_sequences(%x: !Large, %y: !Large) -> (tensor<f32>, !Large) {
 // CHECK:         math.exp
 // INLINED:       exg.after %arg1, [%
 // INLINED:       math.tanh
+// BUFFERS:       exg.after %arg1, [%{{.+}} : memref<1024xf32>]
+// BUFFERS:       math.tanh
 exg.graph @through_call(%x: !Large, %y: !Large) -> (!Large, !Large) {
   %a = exg.elementwise exp %x : !Large -> !Large
   %b = exg.call @wait(%y, %a) : (!Large, !Large) -> !Large
@@ -61,6 +65,8 @@ exg.graph private @wait(%x: !Large, %first: !Large) -> !Large {
 // CHECK:         math.exp
 // KEPT:          %[[DONE:.+]] = exg.write @state
 // KEPT:          exg.after %arg0, [%[[DONE]] : !exg.token]
+// BUFFERS:       %[[DONE:.+]] = exg.after %true, [%{{.+}} : memref<4xf32>]
+// BUFFERS:       exg.after %arg0, [%[[DONE]] : i1]
 // CHECK:         math.tanh
 exg.graph @token(%x: tensor<4xf32>) -> tensor<4xf32> {
   %a = exg.elementwise exp %x : tensor<4xf32> -> tensor<4xf32>

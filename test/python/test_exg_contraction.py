@@ -121,6 +121,18 @@ def test_pool(backend, draw, element):
     batch.check(backend)
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("shape", [(1, 61, 67, 19), (2, 9, 11, 1024), (2, 9, 11, 1025)])
+def test_padded_windows_large_enough_for_threads(exg, draw, shape, threads):
+    """Each task has its own row of padding, if that takes at most 4096 bytes."""
+    batch, x = Batch(), encode(draw.between(-8, -1, shape, "i32"), "f32")
+    options = {"low": [1, 2], "high": [2, 0]}
+    add_pools(batch, x, "f32", [3, 3], options)
+    weights = constant_if(True, summands(draw, (5, 3, 3, shape[-1]), "f32"))
+    batch.add(f"conv {{}}, {{}} {window_text(options)}", [x, weights], partial(conv, **options))
+    batch.check(exg, f"--threads={threads}", "--poison")
+
+
 @pytest.mark.parametrize("element", ["f32", "f16"])
 def test_nan_and_infinities(backend, element):
     """A constant zero does not silence NaN or an infinity."""

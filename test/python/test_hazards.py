@@ -305,6 +305,28 @@ def concat_of_regions(x, mask, n):
     return [np.vstack([looped, looped + x if mask[0] else looped * x, x * x, looped])]
 
 
+def keep_previous(x, y, n):
+    previous, t = x + y, x * y
+    for _ in range(n):
+        previous, t = t, t + t
+    return [t - previous]
+
+
+def call_column_halves(x, n):
+    t = x + x
+    for _ in range(n):
+        t[:, :128] += t[:, 128:]
+        t[:, 128:] += t[:, :128]
+    return [t]
+
+
+def row_from_any_row(x, n):
+    t = x + x
+    for i in range(n):
+        t[i] += t[i * i]
+    return [t]
+
+
 INPUTS = {
     loop_swap: [BIG, BIG, TRIPS],
     loop_same_init_twice: [BIG, BIG, TRIPS],
@@ -349,6 +371,9 @@ INPUTS = {
     reshape_swap: [BIG, BIG, TRIPS],
     concat_nested: [floats(128, 128), floats(128, 128)],
     concat_of_regions: [floats(64, 256), flags(8), TRIPS],
+    keep_previous: [BIG, BIG, TRIPS],
+    call_column_halves: [BIG, TRIPS],
+    row_from_any_row: [BIG, TRIPS],
 }
 
 # The copies of each program, as (bytes, loop depth); one that is not listed has none. They follow from three rules:
@@ -404,10 +429,6 @@ COPIES = {
     # One value fills two places.
     concat_of_regions: [(64 * ROW, 0)],
 }
-COPIES_TOO_MUCH = {
-    branch_input_or_fresh: "s is copied, though the subtraction could read it from its output",
-    loop_stencil_pingpong: "the first and the last row are copied on every trip",
-}
 REFERENCES = {reference.__name__: reference for reference in INPUTS}
 PROGRAMS = {path.stem: path.read_text() for path in sorted(HAZARDS.glob("*.mlir"))}
 WITH_INLINED_CALLS = [name for name, text in PROGRAMS.items() if "call @" in text and "no_inline" not in text]
@@ -445,13 +466,8 @@ def test_hazard_with_its_calls_kept(backend, name, seed):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_copies(exg, name):
-    reference = REFERENCES[name]
-    copies, least = copies_of(check_hazard(exg, HAZARDS / f"{name}.mlir", name, 0)), sorted(COPIES.get(reference, []))
-    if reference in COPIES_TOO_MUCH:
-        assert copies != least, "remove this program from COPIES_TOO_MUCH"
-        assert all(size <= ROW for size, depth in copies if depth)
-        pytest.xfail(COPIES_TOO_MUCH[reference])
-    assert copies == least
+    copies = copies_of(check_hazard(exg, HAZARDS / f"{name}.mlir", name, 0))
+    assert copies == sorted(COPIES.get(REFERENCES[name], []))
 
 
 @pytest.mark.parametrize("name", WITH_INLINED_CALLS)

@@ -48,3 +48,15 @@ func.func @signedness(%x: tensor<2xui8>, %y: tensor<2xsi8>)
   %s = builtin.unrealized_conversion_cast %x : tensor<2xui8> to tensor<2xi8>
   return %s, %c : tensor<2xi8>, tensor<2xui8>
 }
+
+// -----
+
+// A declaration stays one.
+// CHECK:       exg.graph private @external(tensor<4xf32> {exg.donated}) -> f32{{$}}
+// CHECK-LABEL: exg.graph @calls_external
+// CHECK-NEXT:    exg.call @external
+func.func private @external(tensor<4xf32> {exg.donated}) -> f32
+func.func @calls_external(%x: tensor<4xf32>) {
+  %r = call @external(%x) : (tensor<4xf32>) -> f32
+  return
+}

@@ -1,15 +1,6 @@
 // RUN: exg-opt %s --exg-import --split-input-file --verify-diagnostics \
 // RUN:   --allow-unregistered-dialect
 
-// expected-error @below {{the function 'external' has no body}}
-func.func private @external()
-func.func @calls_external() {
-  call @external() : () -> ()
-  return
-}
-
-// -----
-
 // expected-error @below {{has unstructured control flow; run --lift-cf-to-scf first}}
 func.func @unstructured() {
   cf.br ^next

@@ -21,7 +21,7 @@ exg.graph @result(%x: !Row) -> !Row {
 // CHECK:         exg.kernel {{.*}} outs(%[[OUT]] :
 // CHECK:         memref.load %[[OUT]]
 // CHECK-NEXT:    memref.store %{{.+}}, %[[OUT]]
-exg.graph private @update(%x: !Row, %i: index, %v: f32) -> (!Row, f32) {
+exg.graph @update(%x: !Row, %i: index, %v: f32) -> (!Row, f32) {
   %a = math.exp %x : !Row
   %old = tensor.extract %a[%i] : !Row
   %b = tensor.insert %v into %a[%i] : !Row
@@ -39,6 +39,41 @@ exg.graph @concat(%x: !Row) -> tensor<16xf32> {
   %b = math.tanh %x : !Row
   %r = tensor.concat dim(0) %a, %b : (!Row, !Row) -> tensor<16xf32>
   exg.return %r : tensor<16xf32>
+}
+
+// So they do into a concatenation of concatenations, along any dimension.
+// CHECK-LABEL: @nested_concat
+// CHECK-COUNT-3: exg.kernel {{.*}} outs(%{{.+}} : memref<{{.*}}, strided<[16, 1]
+exg.graph @nested_concat(%x: !Matrix, %y: tensor<8x16xf32>) -> tensor<16x16xf32> {
+  %a = math.exp %x : !Matrix
+  %b = math.tanh %x : !Matrix
+  %top = tensor.concat dim(1) %a, %b : (!Matrix, !Matrix) -> tensor<8x16xf32>
+  %bottom = math.exp %y : tensor<8x16xf32>
+  %r = tensor.concat dim(0) %top, %bottom : (tensor<8x16xf32>, tensor<8x16xf32>) -> tensor<16x16xf32>
+  exg.return %r : tensor<16x16xf32>
+}
+
+// The place of a slice is made before its producer runs.
+// CHECK-LABEL: @inserted_slice
+// CHECK:         %[[ROW:.+]] = arith.addi
+// CHECK:         %[[PLACE:.+]] = memref.subview %{{.+}}[%[[ROW]], 0]
+// CHECK-NEXT:    exg.kernel {{.*}} outs(%[[PLACE]] :
+exg.graph @inserted_slice(%x: !Matrix, %y: !Row, %i: index) -> !Matrix {
+  %all = math.exp %x : !Matrix
+  %row = math.tanh %y : !Row
+  %j = arith.addi %i, %i : index
+  %r = tensor.insert_slice %row into %all[%j, 0] [1, 8] [1, 1] : !Row into !Matrix
+  exg.return %r : !Matrix
+}
+
+// The producer of a padded tensor writes the middle of the result.
+// CHECK-LABEL: @pad
+// CHECK:         %[[MIDDLE:.+]] = memref.subview %arg1[1] [8]
+// CHECK-NEXT:    exg.kernel ins(%arg0 : memref<8xf32>) outs(%[[MIDDLE]] :
+exg.graph @pad(%x: !Row) -> tensor<10xf32> {
+  %a = math.exp %x : !Row
+  %r = exg.pad %a low [1] high [1] : !Row -> tensor<10xf32>
+  exg.return %r : tensor<10xf32>
 }
 
 // A reshaped result is written through the opposite reshape.
@@ -107,20 +142,4 @@ exg.graph @living_input(%x: !Row, %i: index) -> (f32, f32) {
   %e = tensor.extract %b[%i] : !Row
   %f = tensor.extract %a[%i] : !Row
   exg.return %e, %f : f32, f32
-}
-
-// A variable becomes a global and is updated where it lies.
-// CHECK:      memref.global @state : memref<2xi32> = dense<0>
-// CHECK-NEXT: memref.global "private" constant @[[STEP:.+]] : memref<2xi32> = dense<[1, 2]>
-// CHECK-NEXT: exg.graph @accumulate
-// CHECK-DAG:    %[[STATE:.+]] = memref.get_global @state
-// CHECK-DAG:    %[[STEP_BUFFER:.+]] = memref.get_global @[[STEP]]
-// CHECK:        exg.kernel ins(%[[STATE]], %[[STEP_BUFFER]] : {{.*}}) outs(%[[STATE]] :
-exg.variable @state = dense<0> : tensor<2xi32>
-exg.graph @accumulate() {
-  %old = exg.read @state : tensor<2xi32>
-  %step = arith.constant dense<[1, 2]> : tensor<2xi32>
-  %new = arith.addi %old, %step : tensor<2xi32>
-  exg.write @state, %new : tensor<2xi32>
-  exg.return
 }

@@ -156,6 +156,78 @@ exg.graph @frame_misaligned() {
 exg.graph @escaping_slot() -> memref<i64> {
   %arena = exg.arena : !exg.arena<8>
   %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
-  // expected-error @below {{passes a slot on, which the plan cannot follow}}
+  // expected-error @below {{takes a slot out of its block, which the plan cannot follow}}
   exg.return %a : memref<i64>
+}
+
+// -----
+
+exg.graph @slot_leaves_its_arm(%flag: i1, %x: memref<i64>) {
+  %arena = exg.arena : !exg.arena<8>
+  %r = exg.if %flag -> memref<i64> {
+    %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+    // expected-error @below {{takes a slot out of its block}}
+    exg.yield %a : memref<i64>
+  } else {
+    exg.yield %x : memref<i64>
+  }
+  exg.return
+}
+
+// -----
+
+// A slot lives as long as a branch result that may be it.
+exg.graph @live_through_branch(%flag: i1, %x: memref<i64>, %v: i64) {
+  %arena = exg.arena : !exg.arena<8>
+  // expected-note @below {{the other is at}}
+  %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  // expected-error @below {{overlaps another}}
+  %b = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  memref.store %v, %a[] : memref<i64>
+  %r = exg.if %flag -> memref<i64> {
+    exg.yield %x : memref<i64>
+  } else {
+    exg.yield %a : memref<i64>
+  }
+  // expected-note @below {{both are live here}}
+  memref.store %v, %b[] : memref<i64>
+  %y = memref.load %r[] : memref<i64>
+  exg.return
+}
+
+// -----
+
+// %b reaches the first result only by the back edge.
+exg.graph @live_through_traded_carries(%n: index, %v: i64) {
+  %arena = exg.arena : !exg.arena<16>
+  %a = exg.slot %arena[0] : !exg.arena<16> -> memref<i64>
+  // expected-note @below {{the other is at bytes [8, 16)}}
+  %b = exg.slot %arena[8] : !exg.arena<16> -> memref<i64>
+  // expected-error @below {{overlaps another}}
+  %c = exg.slot %arena[8] : !exg.arena<16> -> memref<i64>
+  %r:2 = exg.for %i = %n to %n step %n carry (%p = %a, %q = %b) : memref<i64>, memref<i64> {
+    memref.store %v, %q[] : memref<i64>
+    exg.yield %q, %p : memref<i64>, memref<i64>
+  }
+  // expected-note @below {{both are live here}}
+  memref.store %v, %c[] : memref<i64>
+  %x = memref.load %r#0[] : memref<i64>
+  exg.return
+}
+
+// -----
+
+// Once the results of the loop are dead, the bytes are free again.
+exg.graph @free_after_traded_carries(%n: index, %v: i64) {
+  %arena = exg.arena : !exg.arena<16>
+  %a = exg.slot %arena[0] : !exg.arena<16> -> memref<i64>
+  %b = exg.slot %arena[8] : !exg.arena<16> -> memref<i64>
+  %c = exg.slot %arena[8] : !exg.arena<16> -> memref<i64>
+  %r:2 = exg.for %i = %n to %n step %n carry (%p = %a, %q = %b) : memref<i64>, memref<i64> {
+    memref.store %v, %q[] : memref<i64>
+    exg.yield %q, %p : memref<i64>, memref<i64>
+  }
+  %x = memref.load %r#0[] : memref<i64>
+  memref.store %x, %c[] : memref<i64>
+  exg.return
 }
