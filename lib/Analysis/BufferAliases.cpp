@@ -1,15 +1,14 @@
-//===- BufferAliases.cpp - Buffers and their views ------------------------===//
+//===- BufferAliases.cpp - Buffers and what may refer to them -------------===//
 
 #include "Analysis/BufferAliases.h"
 
-#include "Analysis/Structure.h"
 #include "exg/IR/Ops.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
+using namespace mlir::exg;
 
 Value exg::getRootBuffer(Value buffer) {
   while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
@@ -17,48 +16,114 @@ Value exg::getRootBuffer(Value buffer) {
   return buffer;
 }
 
-/// Visits the uses of `root` and of all that may alias it, except those that
-/// only form an alias. A terminator that takes it out of its block is a use.
-static void visitAccesses(Value root, function_ref<void(Operation *)> visit) {
-  SetVector<Value> aliases;
-  aliases.insert(root);
-  for (size_t next = 0; next < aliases.size(); ++next) {
-    for (OpOperand &use : aliases[next].getUses()) {
+static bool isBuffer(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
+
+/// Whether the buffers that the owner of `use` gives are views of it.
+static bool formsAlias(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (auto view = dyn_cast<ViewLikeOpInterface>(op))
+    return view.getViewSource() == use.get();
+  return isa<SelectLikeOpInterface, memref::ExtractStridedMetadataOp,
+             memref::TransposeOp>(op) ||
+         (isa<AfterOp>(op) && use.getOperandNumber() == 0);
+}
+
+/// Whether the owner of `use` does no more than to read and write it while it
+/// runs.
+static bool isPlainAccess(OpOperand &use) {
+  Operation *op = use.getOwner();
+  // Deallocation compares addresses, and so does the return from a trade.
+  if (isa<memref::ExtractAlignedPointerAsIndexOp>(op))
+    return llvm::all_of(op->getUsers(), llvm::IsaPred<arith::CmpIOp>);
+  if (auto dealloc = dyn_cast<bufferization::DeallocOp>(op))
+    return !llvm::is_contained(dealloc.getMemrefs(), use.get());
+  if (llvm::any_of(op->getResults(), [&](Value result) {
+        Type type = result.getType();
+        return !type.isIntOrIndexOrFloat() &&
+               !isa<VectorType, ComplexType>(type) &&
+               !hasEffect<MemoryEffects::Allocate>(op, result);
+      }))
+    return false;
+  // An op that neither reads nor writes must want the address.
+  return !hasEffect<MemoryEffects::Free>(op) &&
+         (hasEffect<MemoryEffects::Read>(op, use.get()) ||
+          hasEffect<MemoryEffects::Write>(op, use.get()));
+}
+
+void BufferAliases::trace(Value value, FateOf fateOf) {
+  unsigned id = roots.size();
+  Root &root = roots.emplace_back(Root{value});
+  auto reach = [&](ValueRange values) {
+    for (Value alias : llvm::make_filter_range(values, isBuffer)) {
+      SmallVector<unsigned, 1> &known = rootsOf[alias];
+      if (!known.empty() && known.back() == id)
+        continue;
+      known.push_back(id);
+      root.aliases.push_back(alias);
+    }
+  };
+  reach(value);
+  for (size_t next = 0; next < root.aliases.size(); ++next) {
+    for (OpOperand &use : root.aliases[next].getUses()) {
       Operation *user = use.getOwner();
-      bool isExit = user->hasTrait<OpTrait::IsTerminator>();
-      Operation *owner = isExit ? user->getParentOp() : user;
-      auto view = dyn_cast<ViewLikeOpInterface>(user);
-      if (view && view.getViewSource() == use.get()) {
-        aliases.insert(view.getViewDest());
-      } else if (exg::isStructured(owner) &&
-                 !(isExit && user->getBlock() == root.getParentBlock())) {
-        for (const exg::Channel &channel : exg::getChannels(owner))
-          if (llvm::is_contained(channel.sources, &use))
-            aliases.insert_range(channel.targets);
-      } else if (!isa<exg::AfterOp>(user) || !user->use_empty()) {
-        visit(user);
+      if (auto channel = channels.find(&use); channel != channels.end()) {
+        reach(channel->second);
+      } else if (formsAlias(use)) {
+        reach(user->getResults());
+      } else if (isa<memref::DeallocOp>(user)) {
+        root.deallocations.push_back(user);
+      } else if (!isa<AfterOp, memref::DimOp, memref::RankOp>(user)) {
+        root.accesses.push_back(user);
+        Fate fate = fateOf && isa<CallOpInterface>(user) ? fateOf(use)
+                    : isa<CallOpInterface>(user)         ? Fate::Returned
+                    : isPlainAccess(use)                 ? Fate::Used
+                                                         : Fate::Kept;
+        if (fate == Fate::Returned)
+          reach(user->getResults());
+        // Being returned is the mildest escape, so it hides no other.
+        if (fate == Fate::Kept &&
+            !(root.escape && user->hasTrait<OpTrait::ReturnLike>()))
+          root.escape = user;
       }
     }
   }
 }
 
-SmallVector<Operation *> exg::getAccesses(Value root) {
-  SmallVector<Operation *> accesses;
-  visitAccesses(root, [&](Operation *op) { accesses.push_back(op); });
-  return accesses;
-}
-
-bool exg::mayEscape(Value root) {
-  return llvm::any_of(getAccesses(root), [](Operation *op) {
-    if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op))
-      return !metadata.getBaseBuffer().use_empty();
-    if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<ShapedType>) &&
-        !llvm::all_of(op->getResultTypes(), llvm::IsaPred<VectorType>))
-      return true;
-    if (isa<memref::ExtractAlignedPointerAsIndexOp>(op))
-      return !llvm::all_of(op->getUsers(), llvm::IsaPred<arith::CmpIOp>);
-    // An op that neither reads nor writes must want the address.
-    return !isa<CallOp>(op) && !hasEffect<MemoryEffects::Read>(op) &&
-           !hasEffect<MemoryEffects::Write>(op);
+BufferAliases::BufferAliases(Operation *function, FateOf fateOf) {
+  SmallVector<Value> buffers;
+  DenseSet<Value> derived;
+  auto addChannel = [&](OpOperand &operand, ValueRange targets) {
+    if (isBuffer(operand.get())) {
+      llvm::append_range(channels[&operand], targets);
+      derived.insert_range(targets);
+    }
+  };
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    bool isView = llvm::any_of(op->getOpOperands(), formsAlias);
+    if (!isView)
+      llvm::copy_if(op->getResults(), std::back_inserter(buffers), isBuffer);
+    if (op != function && op->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return WalkResult::skip();
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        llvm::copy_if(block.getArguments(), std::back_inserter(buffers),
+                      isBuffer);
+    if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
+      RegionBranchSuccessorMapping inputs;
+      branch.getSuccessorOperandInputMapping(inputs);
+      for (auto &[operand, targets] : inputs)
+        addChannel(*operand, targets);
+    } else if (auto jump = dyn_cast<BranchOpInterface>(op)) {
+      for (OpOperand &operand : op->getOpOperands())
+        if (auto target =
+                jump.getSuccessorBlockArgument(operand.getOperandNumber()))
+          addChannel(operand, *target);
+    }
+    return WalkResult::advance();
   });
+  for (Value buffer : buffers)
+    if (!derived.contains(buffer))
+      trace(buffer, fateOf);
 }

@@ -1,20 +1,54 @@
-//===- BufferAliases.h - Buffers and their views ----------------*- C++ -*-===//
+//===- BufferAliases.h - Buffers and what may refer to them -----*- C++ -*-===//
 
 #ifndef EXG_ANALYSIS_BUFFERALIASES_H
 #define EXG_ANALYSIS_BUFFERALIASES_H
 
-#include "mlir/IR/Value.h"
+#include "mlir/IR/Operation.h"
 
 namespace mlir::exg {
 
 /// Returns the buffer that `buffer` is a view of, or else `buffer`.
 Value getRootBuffer(Value buffer);
 
-/// Returns the ops that use `root`, through any view, branch or loop.
-SmallVector<Operation *> getAccesses(Value root);
+/// Follows the buffers of a function through views, selections, branches, loops
+/// and calls. A *root* is a memref that is not known to come from another: an
+/// allocation, an argument, a global, or the result of an unknown op.
+class BufferAliases {
+public:
+  struct Root {
+    Value value;
+    /// The root itself first.
+    SmallVector<Value> aliases = {};
+    /// The ops that use an alias, other than to form another or to free it.
+    SmallVector<Operation *> accesses = {};
+    SmallVector<Operation *, 0> deallocations = {};
+    /// An op after which there may be further aliases, if there is one.
+    Operation *escape = nullptr;
+  };
 
-/// Whether an access may hand `root` on, so that it has further aliases.
-bool mayEscape(Value root);
+  /// The worst that a callee may do with an operand, beyond reading and writing
+  /// it.
+  enum class Fate { Used, Returned, Kept };
+  using FateOf = function_ref<Fate(OpOperand &)>;
+
+  /// Without `fateOf`, a callee may return any operand, but keeps none.
+  explicit BufferAliases(Operation *function, FateOf fateOf = nullptr);
+
+  ArrayRef<Root> getRoots() const { return roots; }
+  /// Returns the positions of the roots that `buffer` may be part of.
+  ArrayRef<unsigned> getRootsOf(Value buffer) const {
+    auto found = rootsOf.find(buffer);
+    return found == rootsOf.end() ? ArrayRef<unsigned>() : found->second;
+  }
+
+private:
+  void trace(Value value, FateOf fateOf);
+
+  std::vector<Root> roots;
+  DenseMap<Value, SmallVector<unsigned, 1>> rootsOf;
+  /// Where the operands of branches and loops go.
+  DenseMap<OpOperand *, SmallVector<Value, 2>> channels;
+};
 
 } // namespace mlir::exg
 

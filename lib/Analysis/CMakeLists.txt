@@ -1,5 +1,7 @@
 add_exg_library(ExgAnalysis
+  Allocations.cpp
   BoundedSum.cpp
+  Bounds.cpp
   BufferAliases.cpp
   BufferPart.cpp
   Calls.cpp

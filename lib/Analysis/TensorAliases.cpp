@@ -16,10 +16,10 @@ TensorAliases::TensorAliases(Operation *graph) {
 }
 
 void TensorAliases::record(Operation *op) {
-  positions.try_emplace(op, positions.size());
   // An ordered value is the value itself, and a dependence is not a use.
   if (auto after = dyn_cast<AfterOp>(op)) {
-    origins[after] = getOrigin(after.getValue());
+    Value origin = getOrigin(after.getValue());
+    origins[after] = origin;
     return;
   }
   bool mayBeView =
@@ -51,33 +51,4 @@ bool TensorAliases::isOverwritten(OpOperand &operand) const {
   if (isa_and_present<ExgDialect>(op->getDialect()))
     return isLoop(op);
   return state.bufferizesToMemoryWrite(operand);
-}
-
-bool TensorAliases::isRead(OpOperand &operand) const {
-  if (auto kernel = dyn_cast<KernelOp>(operand.getOwner()))
-    return !kernel.isDpsInit(&operand);
-  return state.bufferizesToMemoryRead(operand);
-}
-
-OpOperand *TensorAliases::findUseFrom(Value value, Operation *op,
-                                      OpOperand *except) const {
-  // Whatever a loop does to a tensor from outside, it does again after `op`.
-  // Any region but that of a branch may repeat.
-  Region *home = getOrigin(value).getParentRegion();
-  for (Operation *inner = op; home->isProperAncestor(inner->getParentRegion());
-       inner = inner->getParentOp()) {
-    if (!isa<IfOp>(inner->getParentOp())) {
-      op = inner->getParentOp();
-      except = nullptr;
-    }
-  }
-  for (OpOperand *use : llvm::reverse(getUses(value))) {
-    Operation *user = use->getOwner();
-    if (precedes(user, op))
-      break;
-    if (use != except &&
-        (op->isAncestor(user) || !insideMutuallyExclusiveRegions(user, op)))
-      return use;
-  }
-  return nullptr;
 }

@@ -7,9 +7,9 @@
 
 namespace mlir::exg {
 
-/// Groups each tensor of a graph with its views, and knows where the group is
-/// used. Views are whole-buffer aliases: two slices of one tensor count as
-/// overlapping. Ops are asked through `BufferizableOpInterface`.
+/// Groups each tensor of a function with its views, and knows where the group
+/// is used. It serves for estimates of memory before bufferization. Ops are
+/// asked through `BufferizableOpInterface`.
 class TensorAliases {
 public:
   explicit TensorAliases(Operation *graph);
@@ -23,25 +23,12 @@ public:
 
   /// Whether the owner of `operand` would like to write to its buffer.
   bool isOverwritten(OpOperand &operand) const;
-  /// Whether the owner of `operand` needs its contents.
-  bool isRead(OpOperand &operand) const;
-
-  /// Whether `a` starts before `b` in the text of the graph.
-  bool precedes(Operation *a, Operation *b) const {
-    return positions.at(a) < positions.at(b);
-  }
-
-  /// Returns a use of `value` or an alias that may run during or after `op`,
-  /// or null. `except` counts only if a loop lets it run again.
-  OpOperand *findUseFrom(Value value, Operation *op,
-                         OpOperand *except = nullptr) const;
 
 private:
   void record(Operation *op);
 
   bufferization::BufferizationOptions options;
   bufferization::AnalysisState state{options};
-  DenseMap<Operation *, unsigned> positions;
   DenseMap<Value, Value> origins;
   DenseMap<Value, SmallVector<OpOperand *>> uses;
 };

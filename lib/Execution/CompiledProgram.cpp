@@ -69,13 +69,15 @@ LogicalResult CompiledProgram::build(ModuleOp module,
   if (failed(selectEntries(module, options, hostOptions)))
     return failure();
   hostOptions.cpu = "host";
+  hostOptions.report = "";
   PassManager planning(module.getContext()), lowering(module.getContext());
   buildCpuPlanPipeline(planning, hostOptions);
   buildCpuLoweringPipeline(lowering);
 
   if (failed(planning.run(module)))
     return failure();
-  FailureOr<MemoryReport> measured = MemoryReport::measure(module);
+  FailureOr<MemoryReport> measured =
+      MemoryReport::measure(module, options.report);
   if (failed(measured))
     return failure();
   report = std::move(*measured);

@@ -31,7 +31,8 @@ struct Entry {
 /// context of the module must outlive it.
 class Program {
 public:
-  /// Compiles for the host CPU.
+  /// Compiles for the host CPU. The report of `options` is measured, but not
+  /// written.
   static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
                                           const PipelineOptions &options);
   /// Prepares the reference interpreter, which prints each value to `trace`.

@@ -3,6 +3,8 @@
 #include "IR/Locations.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/OperationSupport.h"
+#include "mlir/IR/Visitors.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -14,4 +16,17 @@ std::string exg::describeLocation(Location loc) {
   if (auto name = loc->findInstanceOf<NameLoc>())
     return name.getName().str();
   return "<unknown>";
+}
+
+StringRef exg::getLocationName(Location loc) {
+  StringRef found;
+  loc->walk([&](Location nested) {
+    // An expansion puts the name of the op that it replaces around a location.
+    auto name = dyn_cast<NameLoc>(nested);
+    if (name &&
+        !RegisteredOperationName::lookup(name.getName(), loc.getContext()))
+      found = name.getName();
+    return WalkResult(success(found.empty()));
+  });
+  return found;
 }

@@ -11,6 +11,9 @@ namespace mlir::exg {
 /// run-time messages.
 std::string describeLocation(Location loc);
 
+/// Returns the outermost name in `loc` that a model gave, or nothing.
+StringRef getLocationName(Location loc);
+
 } // namespace mlir::exg
 
 #endif // EXG_IR_LOCATIONS_H

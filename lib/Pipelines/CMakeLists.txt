@@ -1,4 +1,5 @@
 add_exg_library(ExgPipelines
+  FitMemory.cpp
   Pipelines.cpp
   Registration.cpp
 

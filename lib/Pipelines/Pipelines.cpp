@@ -2,6 +2,7 @@
 
 #include "exg/Pipelines/Pipelines.h"
 
+#include "Pipelines/FitMemory.h"
 #include "exg/Conversion/Passes.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"
@@ -24,39 +25,66 @@ void exg::buildExpansionPipeline(OpPassManager &manager,
   manager.addPass(createExpandSequencesPass());
 }
 
-/// Import to Bufferize: what all targets share.
-static void addTensorPhases(OpPassManager &manager,
-                            const PipelineOptions &options) {
+static void addFusion(OpPassManager &manager, uint64_t scratchBudget) {
+  manager.addPass(createAssignLayoutsPass({scratchBudget}));
+  manager.addPass(createFusePass());
+  manager.addPass(createSchedulePass());
+}
+
+/// Adds the Generate phase of a target.
+using Generator = void (*)(OpPassManager &);
+
+static void addPlanning(OpPassManager &manager,
+                        const BufferizePassOptions &bufferization,
+                        Generator addGenerate,
+                        const PlanMemoryPassOptions &planning) {
+  manager.addPass(createBufferizePass(bufferization));
+  if (addGenerate)
+    addGenerate(manager);
+  manager.addPass(createSchedulePass());
+  manager.addPass(createPlanMemoryPass(planning));
+}
+
+/// Import to Plan.
+static void addPhases(OpPassManager &manager, const PipelineOptions &options,
+                      Generator addGenerate) {
   buildExpansionPipeline(manager, options);
   manager.addPass(createSetTargetPass({options.cpu, options.threads}));
   manager.addPass(createGuardOperandsPass());
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
-  manager.addPass(createAssignLayoutsPass({options.scratchBudget}));
-  manager.addPass(createFusePass());
-  manager.addNestedPass<GraphOp>(createSchedulePass());
-  manager.addPass(
-      createBufferizePass({options.alwaysCopy, options.explainCopies,
-                           options.maxCopyBytes, options.maxLoopCopyBytes}));
-}
 
-static void addPlanPhase(OpPassManager &manager,
-                         const PipelineOptions &options) {
-  manager.addPass(createPlanMemoryPass({options.memoryLimit, options.report}));
+  BufferizePassOptions bufferization;
+  bufferization.alwaysCopy = options.alwaysCopy;
+  auto addTrial = [=](OpPassManager &trial) {
+    addPlanning(trial, bufferization, addGenerate, {});
+  };
+  if (options.memoryLimit == UINT64_MAX)
+    addFusion(manager, options.scratchBudget);
+  else
+    manager.addPass(createFitMemoryPass(
+        {addFusion, addTrial}, options.scratchBudget, options.memoryLimit));
+
+  bufferization.explainCopies = options.explainCopies;
+  bufferization.maxCopyBytes = options.maxCopyBytes;
+  bufferization.maxLoopCopyBytes = options.maxLoopCopyBytes;
+  PlanMemoryPassOptions planning;
+  planning.memoryLimit = options.memoryLimit;
+  planning.reportPath = options.report;
+  addPlanning(manager, bufferization, addGenerate, planning);
 }
 
 void exg::buildPlanPipeline(OpPassManager &manager,
                             const PipelineOptions &options) {
-  addTensorPhases(manager, options);
-  addPlanPhase(manager, options);
+  addPhases(manager, options, nullptr);
 }
 
 void exg::buildCpuPlanPipeline(OpPassManager &manager,
                                const PipelineOptions &options) {
-  addTensorPhases(manager, options);
-  manager.addNestedPass<GraphOp>(createGenerateCpuPass());
-  addPlanPhase(manager, options);
+  addPhases(manager, options, [](OpPassManager &phases) {
+    phases.addNestedPass<GraphOp>(createGenerateCpuPass());
+  });
 }
 
 /// Computes bf16 in f32 and converts with integer ops, which vectorize where

@@ -1,4 +1,15 @@
 # Problems over plain integers. They know LLVM's containers, but no MLIR.
-add_library(ExgPlanning STATIC Ordering.cpp Packing.cpp)
-target_include_directories(ExgPlanning PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+add_library(ExgPlanning STATIC
+  Csv.cpp
+  ExactOrdering.cpp
+  ExactPacking.cpp
+  FirstFit.cpp
+  GreedyPacking.cpp
+  Ordering.cpp
+  Packing.cpp
+  PackingChecker.cpp
+  PackingCsv.cpp
+  Skyline.cpp
+)
+target_include_directories(ExgPlanning PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ExgPlanning PUBLIC LLVM)

@@ -1,92 +1,39 @@
 //===- Packing.cpp - Placing buffers in one arena -------------------------===//
+//
+// The portfolio. Stretches of time that no buffer spans are separate problems.
+// Each gets the quick heuristics and, if it is still the highest, the search.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Packing.h"
 
+#include "Planning/ExactPacking.h"
+#include "Planning/GreedyPacking.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/Support/MathExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+#include <numeric>
 
 using namespace llvm;
 using namespace mlir::exg;
 using namespace mlir::exg::planning;
 
-/// For each buffer, the others that are live at some time that it is.
-using Conflicts = std::vector<SmallVector<unsigned>>;
-/// Buffers with a higher priority are placed first.
-using Priority = double (*)(const Buffer &);
-
-static SmallVector<unsigned> sortBy(ArrayRef<Buffer> buffers,
-                                    Priority priority) {
-  auto order = to_vector(seq<unsigned>(buffers.size()));
-  stable_sort(order, [&](unsigned a, unsigned b) {
-    return priority(buffers[a]) > priority(buffers[b]);
-  });
-  return order;
+Buffer Buffer::get(ArrayRef<Interval> times, int64_t size, int64_t alignment) {
+  Buffer buffer = {{}, size, alignment};
+  for (Interval interval : times)
+    if (size != 0 && !interval.isEmpty())
+      buffer.pieces.push_back({interval, {0, size}});
+  return buffer;
 }
 
-static double earliest(const Buffer &buffer) { return -buffer.start; }
-static double largest(const Buffer &buffer) { return buffer.size; }
-static double longest(const Buffer &buffer) {
-  return buffer.end - buffer.start;
-}
-static double bulkiest(const Buffer &buffer) {
-  return largest(buffer) * longest(buffer);
-}
-
-static Conflicts findConflicts(ArrayRef<Buffer> buffers) {
-  Conflicts conflicts(buffers.size());
-  SmallVector<unsigned> live;
-  for (unsigned next : sortBy(buffers, earliest)) {
-    erase_if(live, [&](unsigned id) {
-      return buffers[id].end <= buffers[next].start;
-    });
-    for (unsigned id : live)
-      conflicts[id].push_back(next);
-    conflicts[next] = live;
-    live.push_back(next);
-  }
-  return conflicts;
-}
-
-/// Returns the offset of the smallest gap between the sorted byte ranges
-/// `taken` that holds `buffer`, or else the first offset above them.
-static int64_t findBestFit(const Buffer &buffer,
-                           ArrayRef<std::pair<int64_t, int64_t>> taken) {
-  int64_t candidate = 0, best = 0, bestGap = INT64_MAX;
-  for (auto [begin, end] : taken) {
-    int64_t gap = begin - candidate;
-    if (gap >= buffer.size && gap < bestGap) {
-      best = candidate;
-      bestGap = gap;
-    }
-    candidate = std::max<int64_t>(candidate, alignTo(end, buffer.alignment));
-  }
-  return bestGap == INT64_MAX ? candidate : best;
-}
-
-static Packing packInOrder(ArrayRef<Buffer> buffers, const Conflicts &conflicts,
-                           ArrayRef<unsigned> order) {
-  constexpr int64_t kUnplaced = -1;
-  Packing packing;
-  packing.offsets.assign(buffers.size(), kUnplaced);
-  for (unsigned id : order) {
-    SmallVector<std::pair<int64_t, int64_t>> taken;
-    for (unsigned other : conflicts[id])
-      if (int64_t offset = packing.offsets[other]; offset != kUnplaced)
-        taken.emplace_back(offset, offset + buffers[other].size);
-    sort(taken);
-    packing.offsets[id] = findBestFit(buffers[id], taken);
-    packing.size =
-        std::max(packing.size, packing.offsets[id] + buffers[id].size);
-  }
-  return packing;
-}
-
-int64_t planning::getLowerBound(ArrayRef<Buffer> buffers) {
+int64_t planning::getPeakBytes(ArrayRef<Buffer> buffers) {
   // At equal times, the negative changes sort first.
   SmallVector<std::pair<int64_t, int64_t>> changes;
   for (const Buffer &buffer : buffers)
-    changes.append({{buffer.start, buffer.size}, {buffer.end, -buffer.size}});
+    for (const Piece &piece : buffer.pieces)
+      changes.append({{piece.times.begin, piece.bytes.getLength()},
+                      {piece.times.end, -piece.bytes.getLength()}});
   sort(changes);
   int64_t live = 0, peak = 0;
   for (auto [time, change] : changes) {
@@ -96,16 +43,120 @@ int64_t planning::getLowerBound(ArrayRef<Buffer> buffers) {
   return peak;
 }
 
-Packing planning::pack(ArrayRef<Buffer> buffers) {
-  Conflicts conflicts = findConflicts(buffers);
-  int64_t lowerBound = getLowerBound(buffers);
-  Packing best = packInOrder(buffers, conflicts, sortBy(buffers, largest));
-  for (Priority priority : {bulkiest, longest, earliest}) {
-    if (best.size == lowerBound)
-      break;
-    Packing next = packInOrder(buffers, conflicts, sortBy(buffers, priority));
-    if (next.size < best.size)
-      best = std::move(next);
+int64_t planning::getPackedSize(ArrayRef<Buffer> buffers,
+                                ArrayRef<int64_t> offsets) {
+  int64_t size = 0;
+  for (auto [buffer, offset] : zip_equal(buffers, offsets))
+    size = std::max(size, offset + buffer.size);
+  return size;
+}
+
+namespace {
+/// Buffers that are not live together with any of the others.
+struct Stretch {
+  void adopt(Offsets next) {
+    if (int64_t nextSize = getPackedSize(buffers, next); nextSize < size) {
+      size = nextSize;
+      offsets = std::move(next);
+    }
   }
-  return best;
+
+  SmallVector<unsigned, 0> ids;
+  SmallVector<Buffer, 0> buffers;
+  Offsets offsets;
+  int64_t size = INT64_MAX;
+};
+} // namespace
+
+static SmallVector<Stretch, 0> splitByTime(ArrayRef<Buffer> buffers) {
+  auto ids = filter_to_vector(seq<unsigned>(buffers.size()), [&](unsigned id) {
+    return !buffers[id].pieces.empty();
+  });
+  stable_sort(ids, [&](unsigned a, unsigned b) {
+    return buffers[a].getLifespan().begin < buffers[b].getLifespan().begin;
+  });
+  SmallVector<Stretch, 0> stretches;
+  int64_t end = INT64_MIN;
+  for (unsigned id : ids) {
+    Interval lifespan = buffers[id].getLifespan();
+    if (lifespan.begin >= end)
+      stretches.emplace_back();
+    stretches.back().ids.push_back(id);
+    stretches.back().buffers.push_back(buffers[id]);
+    end = std::max(end, lifespan.end);
+  }
+  return stretches;
+}
+
+/// Returns a number that divides the size of some least packing.
+static int64_t getGrain(ArrayRef<Buffer> buffers) {
+  int64_t grain = 0;
+  for (const Buffer &buffer : buffers) {
+    grain =
+        std::gcd(std::gcd(grain, buffer.size), buffer.fixedOffset.value_or(0));
+    for (const Piece &piece : buffer.pieces)
+      grain = std::gcd(grain, std::gcd(piece.bytes.begin, piece.bytes.end));
+  }
+  // An alignment that divides all of those never moves a buffer.
+  int64_t unaligned = grain;
+  for (const Buffer &buffer : buffers)
+    if (unaligned % buffer.alignment != 0)
+      grain = std::gcd(grain, buffer.alignment);
+  return grain;
+}
+
+/// Searches for a packing of `stretch` within `target`, and then for the least
+/// above it if `isMinimizing`. Raises `lowerBound` by what it proves.
+static void search(Stretch &stretch, int64_t target, bool isMinimizing,
+                   int64_t &budget, int64_t &lowerBound) {
+  int64_t grain = getGrain(stretch.buffers);
+  // Capacities from `least` on are yet to be tried.
+  for (int64_t least = target, capacity = target;
+       least < stretch.size && budget > 0;
+       capacity = least + (stretch.size - grain - least) / 2) {
+    int64_t share = isMinimizing ? budget - budget / 2 : budget;
+    budget -= share;
+    SearchResult result = searchPacking(stretch.buffers, capacity, share);
+    budget += std::max<int64_t>(share, 0);
+    int64_t above = (capacity / grain + 1) * grain;
+    if (result.offsets)
+      stretch.adopt(std::move(*result.offsets));
+    else
+      least = above;
+    if (result.isImpossible)
+      lowerBound = std::max(lowerBound, above);
+    if (!isMinimizing)
+      return;
+  }
+}
+
+Packing planning::pack(ArrayRef<Buffer> buffers,
+                       const PackingOptions &options) {
+  Packing packing;
+  packing.lowerBound = getPeakBytes(buffers);
+  for (const Buffer &buffer : buffers) {
+    packing.offsets.push_back(buffer.fixedOffset.value_or(0));
+    packing.lowerBound =
+        std::max(packing.lowerBound, packing.offsets.back() + buffer.size);
+  }
+  int64_t target = std::max(packing.lowerBound, options.capacity.value_or(0));
+
+  SmallVector<Stretch, 0> stretches = splitByTime(buffers);
+  int64_t budget = options.budget;
+  for (Stretch &stretch : stretches)
+    stretch.adopt(packGreedily(stretch.buffers, target));
+  stable_sort(stretches, [](const Stretch &a, const Stretch &b) {
+    return a.size > b.size;
+  });
+  for (Stretch &stretch : stretches) {
+    if (!options.capacity || packing.lowerBound <= *options.capacity)
+      search(stretch, target, !options.capacity, budget, packing.lowerBound);
+    // Nothing is gained by lowering a stretch under one that stays high.
+    if (!options.capacity)
+      target = std::max(target, stretch.size);
+    for (auto [id, offset] : zip_equal(stretch.ids, stretch.offsets))
+      packing.offsets[id] = offset;
+  }
+  packing.size = getPackedSize(buffers, packing.offsets);
+  return packing;
 }

@@ -44,10 +44,19 @@ add_exg_library(ExgTransforms
   Layout/ConstantArguments.cpp
   Layout/ConstantMoves.cpp
   LimitIterations.cpp
+  Plan/Arenas.cpp
+  Plan/Candidates.cpp
   Plan/Checker.cpp
+  Plan/Normalize.cpp
   Plan/PlanMemory.cpp
+  Plan/PrintGraphviz.cpp
+  Plan/PrintLiveness.cpp
+  Plan/Recompute.cpp
   Plan/Report.cpp
+  Plan/ReportPage.cpp
+  Plan/SlotUses.cpp
   Plan/Storage.cpp
+  Schedule/Constraints.cpp
   Schedule/Schedule.cpp
   SetTarget.cpp
   Simplify/PruneSubgraphs.cpp
@@ -65,3 +74,5 @@ add_exg_library(ExgTransforms
 
   LINK ExgAnalysis ExgPlanning
 )
+
+exg_embed_text(ExgTransforms Plan/Report.html)

@@ -312,6 +312,13 @@ def keep_previous(x, y, n):
     return [t - previous]
 
 
+def pad_carry(x, n):
+    u = x + x
+    for _ in range(n):
+        u = np.pad(u[:-2, 1:-1] - u[2:, 1:-1], 1, constant_values=1)
+    return [u - x]
+
+
 def call_column_halves(x, n):
     t = x + x
     for _ in range(n):
@@ -372,6 +379,7 @@ INPUTS = {
     concat_nested: [floats(128, 128), floats(128, 128)],
     concat_of_regions: [floats(64, 256), flags(8), TRIPS],
     keep_previous: [BIG, BIG, TRIPS],
+    pad_carry: [BIG, TRIPS],
     call_column_halves: [BIG, TRIPS],
     row_from_any_row: [BIG, TRIPS],
 }

@@ -3,6 +3,7 @@ add_exg_tool(exg-unit-tests
   OrderingTest.cpp
   PackingTest.cpp
   SequenceOpInterfaceTest.cpp
+  StridedRegionTest.cpp
   ThreadPoolTest.cpp
 
   LINK ExgExecution GTest::gtest_main

@@ -9,62 +9,105 @@
 #include <random>
 
 using namespace mlir::exg::planning;
-using Order = llvm::SmallVector<unsigned>;
 
-static Step reading(int64_t bytes, const Order &producers) {
-  return {bytes, producers, producers, {}};
+/// Adds a step that makes a buffer of `bytes` from those of `producers`.
+static unsigned addStep(OrderingProblem &problem, int64_t bytes,
+                        llvm::ArrayRef<unsigned> producers) {
+  unsigned id = problem.steps.size();
+  OrderingProblem::Step step = {llvm::to_vector<2>(producers),
+                                llvm::to_vector<2>(producers)};
+  step.buffers.push_back(id);
+  problem.steps.push_back(step);
+  problem.sizes.push_back(bytes);
+  return id;
 }
 
-static Order givenOrder(size_t count) {
-  return llvm::to_vector(llvm::seq<unsigned>(count));
+static Order getGivenOrder(const OrderingProblem &problem) {
+  return llvm::to_vector<0>(llvm::seq<unsigned>(problem.steps.size()));
 }
 
-TEST(Ordering, FinishesOneChainBeforeStartingTheNext) {
-  std::vector<Step> steps = {reading(100, {}), reading(100, {}),
-                             reading(1, {0}), reading(1, {1}),
-                             reading(0, {2, 3})};
-  EXPECT_EQ(getPeakBytes(steps, givenOrder(5)), 201);
-  EXPECT_EQ(findOrder(steps), Order({0, 2, 1, 3, 4}));
-  EXPECT_EQ(getPeakBytes(steps, findOrder(steps)), 102);
-}
-
-TEST(Ordering, KeepsAnOrderThatItCannotImprove) {
-  std::vector<Step> steps = {reading(8, {}), reading(8, {}),
-                             reading(0, {1, 0})};
-  EXPECT_EQ(findOrder(steps), givenOrder(3));
-}
-
-TEST(Ordering, BringsTiedStepsTogether) {
-  std::vector<Step> steps = {reading(1, {}), reading(50, {}), reading(1, {1}),
-                             reading(1, {0}), reading(0, {2, 3})};
-  steps[3].tied = {0};
-  EXPECT_EQ(findOrder(steps), Order({1, 2, 0, 3, 4}));
-}
-
-TEST(Ordering, ALongChainDoesNotExhaustTheStack) {
-  std::vector<Step> steps = {reading(1, {})};
-  while (steps.size() < 200000)
-    steps.push_back(reading(1, {static_cast<unsigned>(steps.size() - 1)}));
-  EXPECT_EQ(getPeakBytes(steps, findOrder(steps)), 2);
-}
-
-TEST(Ordering, RandomOrdersAreValidAndNoWorse) {
-  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
-  for (int problem = 0; problem < 300; ++problem) {
-    std::vector<Step> steps;
-    for (unsigned id : givenOrder(1 + random() % 30)) {
-      Order producers;
-      for (unsigned count = id ? random() % 3 : 0; count > 0; --count)
-        producers.push_back(random() % id);
-      steps.push_back(reading(random() % 100, producers));
-    }
-    Order order = findOrder(steps), given = givenOrder(steps.size());
-    ASSERT_TRUE(std::is_permutation(order.begin(), order.end(), given.begin(),
-                                    given.end()));
-    EXPECT_EQ(order.back(), given.back());
-    EXPECT_LE(getPeakBytes(steps, order), getPeakBytes(steps, given));
-    for (unsigned id : given)
-      for (unsigned predecessor : steps[id].predecessors)
-        EXPECT_LT(llvm::find(order, predecessor), llvm::find(order, id));
+static bool isValid(const OrderingProblem &problem, const Order &order) {
+  llvm::SmallVector<bool> hasRun(problem.steps.size());
+  for (unsigned id : order) {
+    if (hasRun[id] ||
+        !llvm::all_of(problem.steps[id].predecessors,
+                      [&](unsigned other) { return hasRun[other]; }))
+      return false;
+    hasRun[id] = true;
   }
+  return order.size() == hasRun.size() && order.back() + 1 == order.size();
+}
+
+static OrderingProblem drawProblem(unsigned seed, unsigned numSteps) {
+  std::mt19937 random(seed);
+  OrderingProblem problem;
+  for (unsigned id = 0; id < numSteps; ++id) {
+    llvm::SmallVector<unsigned> producers;
+    for (unsigned earlier = 0; earlier < id; ++earlier)
+      if (random() % numSteps < 2)
+        producers.push_back(earlier);
+    addStep(problem, random() % 10, producers);
+    OrderingProblem::Step &step = problem.steps.back();
+    step.scratch = random() % 4 == 0 ? random() % 10 : 0;
+    // An order without data, a shared buffer without an order, and a step
+    // without memory.
+    unsigned other = random() % (id + 1), kind = random() % 8;
+    if (kind == 0 && other != id)
+      step.predecessors.push_back(other);
+    if (kind == 1 && !llvm::is_contained(step.buffers, other))
+      step.buffers.push_back(other);
+    if (kind == 2)
+      step.buffers.clear();
+  }
+  return problem;
+}
+
+TEST(Ordering, MatchesBruteForce) {
+  int improved = 0;
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    OrderingProblem problem = drawProblem(seed, 3 + seed % 6);
+    Order order = getGivenOrder(problem);
+    int64_t given = getPeakBytes(problem, order), least = given;
+    while (std::next_permutation(order.begin(), order.end() - 1))
+      if (isValid(problem, order))
+        least = std::min(least, getPeakBytes(problem, order));
+
+    Order found = findOrder(problem);
+    ASSERT_TRUE(isValid(problem, found)) << seed;
+    ASSERT_EQ(getPeakBytes(problem, found), least) << seed;
+    ASSERT_TRUE(least < given || found == getGivenOrder(problem)) << seed;
+    improved += least < given;
+  }
+  EXPECT_GT(improved, 500);
+}
+
+TEST(Ordering, IsValidAndNoWorseWhenTheBudgetRunsOut) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    OrderingProblem problem = drawProblem(seed, 400);
+    Order found = findOrder(problem, /*budget=*/1'000'000);
+    EXPECT_TRUE(isValid(problem, found));
+    EXPECT_LE(getPeakBytes(problem, found),
+              getPeakBytes(problem, getGivenOrder(problem)));
+  }
+}
+
+TEST(Ordering, ReducesALargeTreeDepthFirst) {
+  constexpr unsigned kHeight = 15;
+  OrderingProblem problem;
+  while (problem.steps.size() < 1U << kHeight)
+    addStep(problem, 1, {});
+  for (unsigned next = 0; next + 1 < problem.steps.size(); next += 2)
+    addStep(problem, 1, {next, next + 1});
+  EXPECT_EQ(getPeakBytes(problem, findOrder(problem)), kHeight + 2);
+}
+
+TEST(Ordering, GrantsATieOnlyIfItIsFree) {
+  OrderingProblem problem;
+  addStep(problem, 1, {});
+  addStep(problem, 1, {});
+  addStep(problem, 1, {0, 1});
+  problem.steps[2].tied = {0};
+  EXPECT_EQ(findOrder(problem), Order({1, 0, 2}));
+  problem.steps[0].scratch = 100;
+  EXPECT_EQ(findOrder(problem), Order({0, 1, 2}));
 }

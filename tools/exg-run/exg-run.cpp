@@ -59,9 +59,10 @@ struct Flags {
   cl::opt<uint64_t> scratchBudget{
       "scratch-budget", cl::value_desc("BYTES"), cl::init(UINT64_MAX),
       cl::cat(category), cl::desc("The extra arena that speed may cost")};
-  cl::opt<uint64_t> memoryLimit{"memory-limit", cl::value_desc("BYTES"),
-                                cl::init(UINT64_MAX), cl::cat(category),
-                                cl::desc("Fail if the arena would be larger")};
+  cl::opt<uint64_t> memoryLimit{
+      "memory-limit", cl::value_desc("BYTES"), cl::init(UINT64_MAX),
+      cl::cat(category),
+      cl::desc("Recompute tensors until the arena fits, or fail")};
   cl::opt<bool> explainCopies{"explain-copies", cl::cat(category),
                               cl::desc("Give a remark for each copy")};
   cl::opt<uint64_t> maxCopyBytes{"max-copy-bytes", cl::value_desc("BYTES"),
@@ -77,7 +78,7 @@ struct Flags {
       cl::desc("Fill the arena and outputs with garbage before each call, and "
                "fail if it changes an input that is not donated")};
   cl::opt<std::string> report{
-      "report", cl::value_desc("FILE.json"), cl::cat(category),
+      "report", cl::value_desc("FILE.json|FILE.html"), cl::cat(category),
       cl::desc("Write the memory figures, copies and times")};
 };
 
@@ -104,9 +105,9 @@ static Error checkFlags(const Flags &flags) {
     return createStringError("--trace needs --target=interp");
   if (flags.threads == 0 || flags.repeat == 0)
     return createStringError("--threads and --repeat must be at least 1");
-  if (StringRef(flags.report).ends_with_insensitive(".html"))
-    return createStringError("the report is not available as HTML; use a .json "
-                             "file");
+  if (MemoryReport::isPage(flags.report) && flags.target == "interp")
+    return createStringError("the interpreter has no plan to show as HTML; use "
+                             "--target=cpu");
   return Error::success();
 }
 
@@ -151,6 +152,7 @@ compile(const Flags &flags, std::unique_ptr<llvm::MemoryBuffer> model,
   options.explainCopies = flags.explainCopies.getValue();
   options.maxCopyBytes = flags.maxCopyBytes.getValue();
   options.maxLoopCopyBytes = flags.maxLoopCopyBytes.getValue();
+  options.report = flags.report.getValue();
   options.alwaysCopy = flags.alwaysCopy.getValue();
   if (flags.maxIterations.getNumOccurrences())
     options.maxIterations = std::min<uint64_t>(flags.maxIterations, INT64_MAX);
@@ -168,16 +170,15 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
       return llvm::createFileError(flags.outputDir, error);
   OutputFiles files;
   if (!flags.report.empty()) {
-    llvm::json::Object report =
-        memory ? memory->toJson() : MemoryReport().toJson();
+    llvm::json::Object extra{{"compile_seconds", times.compile},
+                             {"run_seconds", times.runs}};
     // Without a plan there is nothing to measure.
+    MemoryReport none;
     if (!memory)
-      for (auto &figure : report)
-        figure.second = nullptr;
-    report["compile_seconds"] = times.compile;
-    report["run_seconds"] = times.runs;
+      for (auto &figure : none.toJson())
+        extra[figure.first] = nullptr;
     if (Error error = files.add(flags.report, [&](raw_ostream &os) {
-          os << formatReport(std::move(report));
+          (memory ? *memory : none).write(os, std::move(extra));
         }))
       return error;
   }

@@ -39,9 +39,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::desc("Make a larger copy in a loop an error")};
   Option<uint64_t> memoryLimit{
       *this, "memory-limit", llvm::cl::init(UINT64_MAX),
-      llvm::cl::desc("Fail if the arena would be larger")};
+      llvm::cl::desc("Recompute tensors until the arena fits, or fail")};
   Option<std::string> report{
-      *this, "report", llvm::cl::desc("Write the JSON report to this file")};
+      *this, "report",
+      llvm::cl::desc("Write the report to this .json or .html file")};
 };
 
 /// Import and Expand, with which every pipeline starts. The interpreter runs

@@ -193,13 +193,16 @@ def FusePass : Pass<"exg-fuse", "::mlir::ModuleOp"> {
     "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }
 
-def SchedulePass : Pass<"exg-schedule", "::mlir::exg::GraphOp"> {
+def SchedulePass : Pass<"exg-schedule", "::mlir::ModuleOp"> {
   let summary = "Orders each block for low peak memory";
   let description = [{
-    Works on tensors. Effects keep their order, and a read stays ahead of an op
-    that could update the tensor in place. A block changes only if its peak
-    falls, or to grant a `tied` order at no cost.
+    Works on tensors and on buffers, in graphs and functions. Data, effects and
+    `exg.after` keep their order, and a read stays ahead of an op that could
+    update the tensor in place. The search is exact unless it spends its budget,
+    which small blocks do not. A block changes only if its peak falls, or to grant
+    a `tied` order at no cost.
   }];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
 }
 
 def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {
@@ -248,23 +251,54 @@ def PrintAliasesPass : Pass<"exg-print-aliases", "::mlir::ModuleOp"> {
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
+def PrintLivenessPass : Pass<"exg-print-liveness", "::mlir::ModuleOp"> {
+  let summary = "Prints the scratch memory that is live at each op";
+  let description = [{
+    For each op that matters to memory, prints the tensors, allocations or slots
+    that are new, live and freed there, and their bytes. At a call those include
+    the callee's peak. Once memory is planned it also prints the footprint, which
+    is the highest address in use, and the ratio of the two.
+  }];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def PrintGraphvizPass : Pass<"exg-print-graphviz", "::mlir::ModuleOp"> {
+  let summary = "Prints the graphs of a module for Graphviz";
+  let description = [{
+    Each graph and region is a box. Values that may share storage have one colour.
+    An edge is dashed if it forms an alias, red if it writes to a buffer, and
+    dotted if it leaves a region.
+  }];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+}
+
 def PlanMemoryPass : Pass<"exg-plan-memory", "::mlir::ModuleOp"> {
   let summary = "Places every allocation in an arena";
   let description = [{
-    Replaces the `memref.alloc`s of each graph by slots of its arena, and gives
-    each call a slot as the frame of its callee. An allocation that has no
-    static size or that escapes stays on the heap, with a remark.
+    Replaces the `memref.alloc`s of each graph and function by places in an arena,
+    one for each memory space, and removes their deallocations. Each call gets a
+    place as the frame of its callee. What cannot be planned stays on the heap,
+    with a remark. [Planning](planning.md) has the rules.
+
+    A graph gets `exg.arena` and `exg.slot`. A `func.func` gets only upstream ops:
+    a private one takes its arena as a last argument, and a public one allocates it
+    on entry.
 
     The checks of `exg-verify-plan` always run on the result.
   }];
   let options = [
+    Option<"arenaArgument", "arena-argument", "bool", "false",
+           "Make public functions take their arenas as last arguments">,
+    Option<"forbidHeap", "forbid-heap", "bool", "false",
+           "Make an allocation that stays on the heap an error">,
     Option<"memoryLimit", "memory-limit", "uint64_t", "UINT64_MAX",
            "Fail if an entry point needs a larger arena">,
     Option<"reportPath", "report", "std::string", "",
-           "Write the JSON report to this file">
+           "Write the report to this file, as HTML if its name ends so, else as JSON">
   ];
   let dependentDialects = [
-    "::mlir::exg::ExgDialect", "::mlir::memref::MemRefDialect"];
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::memref::MemRefDialect"];
 }
 
 def VerifyPlanPass : Pass<"exg-verify-plan", "::mlir::ModuleOp"> {

@@ -5,11 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Calls.h"
 #include "Analysis/Constants.h"
 #include "Conversion/CPU/FlatBuffer.h"
 #include "Conversion/CPU/Lowerings.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/Arenas.h"
 #include "Transforms/Plan/Checker.h"
 #include "Transforms/Plan/Storage.h"
 #include "exg-c/ABI.h"
@@ -327,6 +329,8 @@ static std::optional<StringRef> findMissingPhase(Operation *op) {
 static LogicalResult checkLowerable(Operation *op) {
   if (std::optional<StringRef> pass = findMissingPhase(op))
     return op->emitOpError() << "cannot be lowered; run " << *pass << " first";
+  if (auto arena = dyn_cast<ArenaOp>(op); arena && arena.getMemorySpace())
+    return op->emitOpError("lies in a memory space that a CPU does not have");
   if (auto global = dyn_cast<memref::GlobalOp>(op)) {
     auto value =
         dyn_cast_if_present<ElementsAttr>(global.getInitialValueAttr());
@@ -363,7 +367,7 @@ struct LowerCpu : exg::impl::LowerCpuPassBase<LowerCpu> {
             .walk<WalkOrder::PreOrder>(
                 [](Operation *op) { return WalkResult(checkLowerable(op)); })
             .wasInterrupted() ||
-        failed(checkPlan(*calls)))
+        failed(checkPlan(module)))
       return signalPassFailure();
     ModuleLowering(module).run(*calls);
   }

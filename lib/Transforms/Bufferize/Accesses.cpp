@@ -83,13 +83,14 @@ Step *AccessIndex::findByPlace(const Footprint &footprint, Period period) {
 }
 
 Step *AccessIndex::findFirst(const Footprint &footprint, Period period) {
-  constexpr unsigned kPatience = 16;
+  // Filing all accesses by place pays only if searches are often long.
+  unsigned patience = byPlace ? 3 : 16;
   unsigned misses = 0;
   for (auto next = byTime.lower_bound(period.begin);
        next != byTime.end() && (*next)->step->begin <= period.end; ++next) {
     if (footprint.mayOverlap((*next)->footprint))
       return (*next)->step;
-    if (++misses == kPatience && footprint.part.getBound())
+    if (++misses == patience && footprint.part.getBound())
       return findByPlace(footprint, period);
   }
   return nullptr;

@@ -17,7 +17,7 @@ using namespace mlir::exg;
 
 static std::string describe(const CopySite &copy) {
   std::string amount = copy.bytes ? std::to_string(*copy.bytes) + " bytes"
-                                  : "a tensor of dynamic size";
+                                  : "a tensor of unknown size";
   std::string place =
       copy.loopDepth ? " at loop depth " + std::to_string(copy.loopDepth) : "";
   return "copies " + amount + place + ": " + copy.reason.str();

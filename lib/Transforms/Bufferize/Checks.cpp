@@ -6,7 +6,7 @@
 #include "IR/Sizes.h"
 #include "Transforms/Bufferize/Draft.h"
 #include "exg/IR/SequenceOpInterface.h"
-#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
@@ -85,9 +85,14 @@ LogicalResult exg::checkBufferizable(const FunctionOrder &functions) {
         failed(visitOps(function,
                         [&](Operation *op) { return checkOp(op, isGraph); })))
       return failure();
-    if (isGraph && functions.recursive.contains(function))
-      return function.emitOpError(
-          "calls itself, which is not supported; write it as a loop");
+    for (unsigned position : llvm::seq(function.getNumArguments()))
+      if (function.getArgAttr(
+              position,
+              bufferization::BufferizationDialect::kBufferLayoutAttrName))
+        return function.emitOpError()
+               << "asks for a layout for argument #" << position
+               << ", but arguments are dense; pass a memref and use "
+                  "bufferization.to_tensor";
     WalkResult walk = function.walk([](func::ConstantOp op) {
       auto type = cast<FunctionType>(op.getType());
       if (llvm::none_of(

@@ -69,6 +69,8 @@ bool Coalescer::tryRemove(Copy &copy) {
   if (Obstacle obstacle = tryMerge(model, *copy.read->view, *copy.write->view,
                                    MergeGoal::SaveCopy))
     copy.obstacle = std::move(*obstacle);
+  else if (copy.isKept())
+    model.remove(copy);
   return !copy.isKept();
 }
 

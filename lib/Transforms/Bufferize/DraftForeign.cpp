@@ -5,7 +5,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/Bufferize.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/SubsetOpInterface.h"
 
 using namespace mlir;
@@ -48,7 +48,10 @@ LogicalResult Drafter::rewrite(bufferization::ToTensorOp op) {
     return op.emitOpError("needs a buffer of known rank");
   if (op.getRestrict())
     notes.exclusive[buffer] |= op.getWritable();
-  return replace(op, freeze(op.getLoc(), buffer, /*mayChange=*/true));
+  Value snapshot = freeze(op.getLoc(), buffer, /*mayChange=*/true);
+  if (op.getWritable())
+    homes[snapshot] = buffer;
+  return replace(op, snapshot);
 }
 
 LogicalResult Drafter::rewrite(bufferization::ToBufferOp op) {
@@ -59,6 +62,19 @@ LogicalResult Drafter::rewrite(bufferization::ToBufferOp op) {
     return op.emitOpError() << "asks for " << op.getType()
                             << ", but the tensor lies in " << buffer.getType();
   return replace(op, buildCast(rewriter, buffer, op.getType()));
+}
+
+/// A tensor as the destination matters only if it stands for a buffer of the
+/// user's.
+LogicalResult Drafter::rewrite(bufferization::MaterializeInDestinationOp op) {
+  Value source = bufferOf(op.getSource()), target = op.getDest();
+  if (isTensor(target))
+    target = homes.lookup(bufferOf(target));
+  else if (op.getRestrict() && op.getWritable())
+    notes.exclusive[target] = true;
+  if (target)
+    copy(op.getLoc(), source, target, CopyPurpose::Store);
+  return replace(op, ValueRange(source).take_front(op->getNumResults()));
 }
 
 /// Returns the box of `destination` that its op replaces, if that is large.
@@ -83,7 +99,14 @@ static bool isWrittenInPart(OpOperand &destination) {
   Operation *op = destination.getOwner();
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
     return !structured.getMatchingIndexingMap(&destination).isPermutation();
-  return isa<vector::MaskingOpInterface>(op->getParentOp());
+  if (auto write = dyn_cast<vector::TransferWriteOp>(op))
+    return write.getMask() || write.isMasked() ||
+           !write.getPermutationMap().isIdentity() ||
+           write.getVectorType().getShape() !=
+               write.getShapedType().getShape() ||
+           !llvm::all_of(write.getIndices(), isZeroInteger);
+  // Without a result, the "destination" is the value that is stored somewhere.
+  return op->getNumResults() == 0;
 }
 
 /// Gives `op` a new buffer for each operand that it writes.
@@ -102,6 +125,8 @@ void Drafter::separateDestinations(Operation *op) {
         isWrittenInPart(*destination))
       copy(op->getLoc(), old, buffer, CopyPurpose::Update,
            findHole(*destination));
+    if (Value home = homes.lookup(old))
+      homes[buffer] = home;
     for (OpOperand *input : inputs) {
       SmallVector<OpOperand *> together = {destination};
       llvm::copy_if(inputs, std::back_inserter(together),
@@ -137,8 +162,14 @@ LogicalResult Drafter::applyInterface(Operation *op) {
       undefined.insert(buffer);
     memref::GlobalOp global = globals.findRoot(buffer);
     bool mayChange = global && !global.getConstant();
-    if (Value frozen = freeze(loc, buffer, mayChange); frozen != buffer)
+    Value frozen = freeze(loc, buffer, mayChange);
+    if (frozen != buffer)
       bind(use->get(), frozen);
+    if (Operation *view = buffer.getDefiningOp();
+        view && acceptsAnyLayout(view))
+      if (Value home = homes.lookup(view->getOperand(0));
+          home && inferViewType(view, cast<BaseMemRefType>(home.getType())))
+        homes[frozen] = cloneView(rewriter, view, home);
   }
   return success();
 }
@@ -146,10 +177,8 @@ LogicalResult Drafter::applyInterface(Operation *op) {
 LogicalResult Drafter::rewriteForeign(Operation *op) {
   if (isa<bufferization::DeallocTensorOp>(op))
     return replace(op, {});
-  if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
-      store && store.getRestrict() && store.getWritable())
-    notes.exclusive[store.getDest()] = true;
-
+  if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op))
+    return rewrite(store);
   separateDestinations(op);
   // A mask holds exactly one op, and is rewritten with it.
   if (auto mask = dyn_cast<vector::MaskingOpInterface>(op)) {

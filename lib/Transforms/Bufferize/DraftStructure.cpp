@@ -121,7 +121,7 @@ LogicalResult Drafter::rewriteStructured(Operation *op) {
   if (!sizes)
     return applyInterface(op);
 
-  llvm::MapVector<Operation *, SmallVector<std::pair<Value, Value>>> moves;
+  SmallVector<Value> buffers;
   for (auto [channel, like] : llvm::zip_equal(channels, *sizes)) {
     OpOperand *init = getInit(channel, op);
     Value typed = init ? bufferOf(init->get()) : channel.targets.front();
@@ -130,25 +130,22 @@ LogicalResult Drafter::rewriteStructured(Operation *op) {
              : memref::AllocOp::create(
                    rewriter, op->getLoc(),
                    cast<MemRefType>(getDenseBufferType(typed.getType())));
-    for (OpOperand *source : channel.sources)
-      moves[source->getOwner()].emplace_back(bufferOf(source->get()), buffer);
-    for (Value target : channel.targets) {
-      if (isa<OpResult>(target))
-        bind(target, buffer);
-      else
-        placeholders[placeholders.lookup(target)] = buffer;
-    }
-  }
-  for (auto &[sender, list] : moves)
-    handOver(sender, list);
-  for (const Channel &channel : channels) {
+    buffers.push_back(buffer);
     for (Value target : channel.targets) {
       if (Value placeholder = placeholders.lookup(target)) {
-        placeholder.replaceAllUsesWith(placeholders.lookup(placeholder));
-        placeholder.getDefiningOp()->erase();
+        rewriter.replaceOp(placeholder.getDefiningOp(), buffer);
+      } else {
+        bind(target, buffer);
       }
     }
   }
+  llvm::MapVector<Operation *, SmallVector<std::pair<Value, Value>>> moves;
+  for (auto [channel, buffer] : llvm::zip_equal(channels, buffers))
+    for (OpOperand *source : channel.sources)
+      if (Value next = bufferOf(source->get()); next != buffer)
+        moves[source->getOwner()].emplace_back(next, buffer);
+  for (auto &[sender, list] : moves)
+    handOver(sender, list);
   eraseTensorChannels(rewriter, op);
   return success();
 }

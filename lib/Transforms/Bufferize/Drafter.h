@@ -69,6 +69,7 @@ private:
   LogicalResult rewrite(arith::SelectOp op);
   LogicalResult rewrite(bufferization::ToTensorOp op);
   LogicalResult rewrite(bufferization::ToBufferOp op);
+  LogicalResult rewrite(bufferization::MaterializeInDestinationOp op);
 
   FunctionOpInterface function;
   const Summaries &summaries;
@@ -84,6 +85,9 @@ private:
   DenseSet<Operation *> userCasts;
   /// The allocations that stand for empty tensors.
   DenseSet<Value> undefined;
+  /// For some buffers, the writable one of the user's that their tensor came
+  /// from.
+  DenseMap<Value, Value> homes;
   /// For a buffer of dynamic shape, the first one known to have its sizes.
   DenseMap<Value, Value> sizeOrigins;
 };

@@ -153,7 +153,12 @@ void Materializer::planHomecomings() {
       homecomings[body.getTerminator()].push_back({&buffer, true});
   }
   for (auto [anchor, last] : lastUses) {
-    if (Access *write = findWriteHome(*last, *anchor)) {
+    Access *write = findWriteHome(*last, *anchor);
+    if (Step *next =
+            anchor->accesses.findFirst({anchor->root->part}, {last->end + 1});
+        !write && next && next->op->getBlock() == &body)
+      write = findWriteHome(*next, *anchor);
+    if (write) {
       writesHome.insert(write);
       continue;
     }

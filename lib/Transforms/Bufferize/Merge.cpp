@@ -69,6 +69,7 @@ private:
   Obstacle relocate();
   Obstacle makeAvailable(Value value);
   bool precedesHost() const;
+  bool mayBeSharedWithOtherThreads() const;
   Obstacle checkWrites();
   Obstacle resolveConflicts();
   bool resolve(const Conflict &conflict);
@@ -178,21 +179,45 @@ bool Merge::precedesHost() const {
          guest.accesses.back().step == host.accesses.front().step;
 }
 
+/// The regions of other dialects may run in parallel. There, a thread owns only
+/// the parts of outer buffers that the draft has it write.
+bool Merge::mayBeSharedWithOtherThreads() const {
+  Block *block = guest.scope;
+  while (!isWithin(host.scope, block) && isStructured(block->getParentOp()))
+    block = block->getParentOp()->getBlock();
+  if (isWithin(host.scope, block))
+    return false;
+  Footprint wanted = {place.part};
+  for (Period period = timeline.getPeriod(block);
+       Step *step = host.writes.findFirst(wanted, period);
+       period.begin = step->begin + 1)
+    for (Access *access : step->accesses)
+      if (access->writes() && access->isExact &&
+          &access->view->getBuffer() == &host &&
+          access->footprint.part.contains(place.part))
+        return false;
+  return true;
+}
+
 /// Checks that the host may take the guest's writes.
 Obstacle Merge::checkWrites() {
   // A caller that has to copy for a donation copies the whole.
   bool mayWrite = host.isWritable() &&
                   (host.kind != Kind::Parameter || !host.writes.empty() ||
                    (goal == MergeGoal::SaveCopy && place.isWhole()));
-  if (mayWrite || precedesHost())
+  bool isShared = mayBeSharedWithOtherThreads();
+  if ((mayWrite || precedesHost()) && !isShared)
     return std::nullopt;
   auto write = llvm::find_if(guest.writes, [&](Access *access) {
     return !interference.isIdle(*access);
   });
   if (write == guest.writes.end())
     return std::nullopt;
-  return model.describe(*(*write)->step) + " would then overwrite " +
-         describe(place);
+  Step &step = *(*write)->step;
+  Copy *copy = model.findCopy(step);
+  return (copy && isHandover(copy->purpose) ? "reusing the buffer at " : "") +
+         model.describe(step) + " would then overwrite " + describe(place) +
+         (isShared ? " that other threads may use" : "");
 }
 
 /// Moves the read before the write, or else the write before all that the other
@@ -205,12 +230,11 @@ bool Merge::resolve(const Conflict &conflict) {
   Buffer &other = victim->view->getBuffer();
   // Ahead of the write, a handover would be a copy for good. Behind it, it can
   // still be merged, traded or borrowed.
-  if (Copy *copy = model.findCopy(*victim->step);
-      copy && isHandover(copy->purpose) && other.isReplaceable() &&
-      victim->view->isWhole() &&
-      getLoopDepth(victim->step->op) >= getLoopDepth(write.op))
-    return false;
-  return succeeded(reordering.hoist(*victim->step, write)) ||
+  Copy *copy = model.findCopy(*victim->step);
+  bool shouldStay = copy && isHandover(copy->purpose) &&
+                    other.isReplaceable() && victim->view->isWhole() &&
+                    getLoopDepth(victim->step->op) >= getLoopDepth(write.op);
+  return (!shouldStay && succeeded(reordering.hoist(*victim->step, write))) ||
          (other.isReplaceable() &&
           succeeded(reordering.hoist(write, *other.accesses.front().step)));
 }

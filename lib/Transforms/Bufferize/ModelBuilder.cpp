@@ -261,8 +261,10 @@ void ModelBuilder::addAccesses(Step &step, Operation *op) {
       return;
     Copy &copy = model.copies.emplace_back(
         Copy{*draft, draft->getPurpose(), &read, &write});
-    if (op != step.op)
+    if (op != step.op) {
+      copy.obstacle = "it lies in the body of " + model.describe(step);
       return;
+    }
     std::tie(read.twin, write.twin) = std::pair(&write, &read);
     model.copyOf[&step] = &copy;
   } else if (auto kernel = dyn_cast<KernelOp>(op)) {

@@ -254,12 +254,12 @@ struct KernelModel : ReaderModel<KernelModel, KernelOp> {
       Type type = value.get().getType();
       if (failed(useBuffer(rewriter, value, options, state)))
         return failure();
-      Value buffer = value.get();
+      Value buffer = skipGlue(value.get());
       if (!buffer.getDefiningOp<memref::AllocOp>() || isInput(kernel, buffer) ||
           llvm::is_contained(results, buffer)) {
         FailureOr<Value> own = allocate(rewriter, op, type, options);
-        if (failed(own) ||
-            failed(options.createMemCpy(rewriter, op->getLoc(), buffer, *own)))
+        if (failed(own) || failed(options.createMemCpy(rewriter, op->getLoc(),
+                                                       value.get(), *own)))
           return failure();
         buffer = *own;
       }

@@ -44,12 +44,12 @@ static SmallVector<Value> getDefinedTensors(Operation *op) {
   return values;
 }
 
-/// Returns the tensors that `op` takes, captures or, as a function, is given.
+/// Returns the tensors that `op` takes, captures or passes to its first region.
 static SetVector<Value> getUsedTensors(Operation *op) {
   SetVector<Value> values;
   values.insert_range(op->getOperands());
   getUsedValuesDefinedAbove(op->getRegions(), values);
-  if (isa<FunctionOpInterface>(op))
+  if (isa<FunctionOpInterface>(op) || isStructured(op))
     values.insert_range(op->getRegion(0).getArguments());
   values.remove_if(std::not_fn(isTensor));
   return values;
@@ -122,7 +122,9 @@ StringRef Printer::compare(View &a, View &b) const {
   if (&first == &second) {
     if (!a.part.mayOverlap(b.part))
       return "is disjoint from";
-    bool isNested = a.part.contains(b.part) || b.part.contains(a.part);
+    // A name that is traded or borrows stands for different storage in turn.
+    bool isNested = !first.rotation && first.lenders.empty() &&
+                    (a.part.contains(b.part) || b.part.contains(a.part));
     return isNested ? "must alias" : "may alias";
   }
   auto isHidden = [](Buffer &buffer) {
@@ -202,7 +204,8 @@ void Printer::printSummary(Operation *op, ArrayRef<View *> results,
     SmallVector<BufferPart> parts;
     for (Access *write : view->getBuffer().writes) {
       BufferPart part = write->footprint.part.widen(model.getFunction());
-      if (write->step->begin < period.begin ||
+      Copy *copy = model.findCopy(*write->step);
+      if ((copy && !copy->isKept()) || write->step->begin < period.begin ||
           write->step->begin > period.end || !part.mayOverlap(view->part) ||
           llvm::any_of(parts,
                        [&](auto &known) { return known.contains(part); }))

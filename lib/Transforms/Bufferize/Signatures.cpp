@@ -58,10 +58,11 @@ static Argument declareArgument(FunctionOpInterface function,
   argument.isRead = true;
   argument.isModified = isDonated(function, position);
   // As upstream does, assume the worst of a foreign function.
-  if (function.isExternal() && !isa<GraphOp>(function)) {
+  if (function.isExternal()) {
     auto access = function.getArgAttrOfType<StringAttr>(
         position, BufferizationDialect::kBufferAccessAttrName);
-    argument.isModified |= !access || access.getValue().contains("write");
+    argument.isModified |=
+        access ? access.getValue().contains("write") : !isa<GraphOp>(function);
   }
   if (auto box = function.getArgAttrOfType<ArrayAttr>(
           position, ExgDialect::kModifiesAttrName)) {
@@ -284,7 +285,7 @@ void exg::finishSignature(FunctionOpInterface function, const DraftNotes &notes,
   (void)function.eraseResults(dropped);
   function.setType(function.cloneTypeWith(body.getArgumentTypes(),
                                           terminator->getOperandTypes()));
-  if (isa<GraphOp>(function))
+  if (isa<GraphOp>(function) && !isFixed)
     recordSummary(function, summary);
 
   setType(summary, function);

@@ -8,9 +8,12 @@
 
 #include "Transforms/Plan/Checker.h"
 
+#include "Analysis/Calls.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/Arenas.h"
+#include "Transforms/Plan/SlotUses.h"
 #include "exg/Transforms/Passes.h"
-#include "llvm/ADT/MapVector.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <map>
@@ -23,52 +26,50 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-using Slots = SmallVector<SlotOp, 2>;
+using Slots = SetVector<SlotOp>;
 using Peaks = DenseMap<Operation *, Peak>;
 
 static int64_t sizeOf(SlotOp slot) { return getByteSize(slot.getType()); }
 
-int64_t exg::getArenaBytes(GraphOp graph) {
-  auto arenas = graph.getOps<ArenaOp>();
-  return arenas.empty() ? 0 : (*arenas.begin()).getType().getSize();
-}
-
 namespace {
-/// The slots that hold something, by offset.
+/// The slots that hold something, by arena and offset.
 struct Occupancy {
+  using Address = std::pair<const void *, int64_t>;
+  static Address locate(SlotOp slot, int64_t displacement = 0) {
+    return {slot.getArena().getAsOpaquePointer(),
+            slot.getOffset() + displacement};
+  }
+
   LogicalResult occupy(SlotOp slot, Operation *at);
   void release(SlotOp slot);
 
-  std::map<int64_t, SlotOp> slots;
+  std::map<Address, SlotOp> slots;
   int64_t bytes = 0;
 };
 
-class GraphChecker {
+class FunctionChecker {
 public:
-  GraphChecker(const Calls &calls, const Peaks &calleePeaks)
-      : calls(calls), calleePeaks(calleePeaks) {}
+  FunctionChecker(SlotUses uses, const SymbolTable &symbols,
+                  const Peaks &calleePeaks)
+      : uses(std::move(uses)), symbols(symbols), calleePeaks(calleePeaks) {}
 
-  FailureOr<Peak> check(GraphOp graph);
+  FailureOr<Peak> check(FunctionOpInterface function);
 
 private:
-  LogicalResult recordAliases(SlotOp slot);
-  void recordUses(Operation *op);
-  /// `dying` are the slots from outside that nothing uses after `block`.
-  LogicalResult checkBlock(Block &block, const Slots &dying);
-  LogicalResult checkBranch(IfOp op, const Slots &starting,
+  /// `dying` are the slots from outside that nothing uses after the region or
+  /// block.
+  LogicalResult checkRegion(Region &region, const Slots &dying);
+  LogicalResult checkBlock(Block &block, function_ref<bool(SlotOp)> isDying);
+  LogicalResult checkBranch(Operation *op, const Slots &starting,
                             const Slots &ending);
   LogicalResult checkOp(Operation *op, const Slots &starting,
                         const Slots &ending);
-  LogicalResult checkFrame(CallOp call);
+  FailureOr<int64_t> checkFrames(Operation *call, FunctionOpInterface callee);
+  DenseMap<Block *, Slots> findLiveIn(Region &region);
 
-  const Calls &calls;
+  SlotUses uses;
+  const SymbolTable &symbols;
   const Peaks &calleePeaks;
-  /// The slots that a buffer may be part of.
-  DenseMap<Value, Slots> slotsOf;
-  /// For each block and slot, the first and last op that is or holds a use.
-  DenseMap<Block *,
-           llvm::MapVector<SlotOp, std::pair<Operation *, Operation *>>>
-      uses;
   Occupancy occupancy;
   Peak peak;
 };
@@ -80,181 +81,182 @@ LogicalResult Occupancy::occupy(SlotOp slot, Operation *at) {
     return success();
   // Occupied ranges are disjoint, so only the last one below `end` can reach
   // in.
-  if (auto above = slots.lower_bound(end); above != slots.begin()) {
-    auto [otherBegin, other] = *std::prev(above);
+  if (auto above = slots.lower_bound(locate(slot, sizeOf(slot)));
+      above != slots.begin()) {
+    SlotOp other = std::prev(above)->second;
     if (other == slot)
       return success();
-    if (int64_t otherEnd = otherBegin + sizeOf(other); otherEnd > begin) {
+    if (locate(other, sizeOf(other)) > locate(slot)) {
       InFlightDiagnostic diag = emitError(slot.getLoc())
                                 << "the slot at bytes [" << begin << ", " << end
                                 << ") overlaps another that is live";
       diag.attachNote(other.getLoc())
-          << "the other is at bytes [" << otherBegin << ", " << otherEnd << ")";
+          << "the other is at bytes [" << other.getOffset() << ", "
+          << other.getOffset() + sizeOf(other) << ")";
       diag.attachNote(at->getLoc()) << "both are live here";
       return diag;
     }
   }
-  slots[begin] = slot;
+  slots[locate(slot)] = slot;
   bytes += end - begin;
   return success();
 }
 
 void Occupancy::release(SlotOp slot) {
-  auto found = slots.find(slot.getOffset());
+  auto found = slots.find(locate(slot));
   if (found == slots.end() || found->second != slot)
     return;
   slots.erase(found);
   bytes -= sizeOf(slot);
 }
 
-/// Returns the values that the op of `use` makes aliases of it.
-static SmallVector<Value> getForwardedAliases(OpOperand &use) {
-  Operation *op = use.getOwner();
-  auto branch = dyn_cast<RegionBranchOpInterface>(
-      op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp() : op);
-  if (!branch)
-    return llvm::filter_to_vector<6>(
-        ValueRange(op->getResults()),
-        [](Value result) { return isa<BaseMemRefType>(result.getType()); });
-  RegionBranchSuccessorMapping inputs;
-  branch.getSuccessorOperandInputMapping(inputs);
-  return inputs.lookup(&use);
-}
-
-LogicalResult GraphChecker::recordAliases(SlotOp slot) {
-  SetVector<Value> aliases;
-  aliases.insert(slot);
-  for (size_t next = 0; next < aliases.size(); ++next) {
-    slotsOf[aliases[next]].push_back(slot);
-    for (OpOperand &use : aliases[next].getUses()) {
-      Operation *user = use.getOwner();
-      if (user->hasTrait<OpTrait::IsTerminator>() &&
-          (user->getBlock() == slot->getBlock() ||
-           !isa<RegionBranchOpInterface>(user->getParentOp())))
-        return user->emitOpError(
-            "takes a slot out of its block, which the plan cannot follow");
-      aliases.insert_range(getForwardedAliases(use));
-    }
+/// Returns by how much the callee's peak differs from the size of its frames.
+FailureOr<int64_t> FunctionChecker::checkFrames(Operation *call,
+                                                FunctionOpInterface callee) {
+  OperandRange frames = getFrames(call, callee);
+  // A function may allocate its arenas itself.
+  if (frames.empty() && !isa<GraphOp>(callee))
+    return 0;
+  int64_t excess = calleePeaks.lookup(callee).bytes;
+  for (auto [position, arena] : llvm::enumerate(getArenas(callee))) {
+    int64_t needed = arena.getType().getSize();
+    auto frame = position < frames.size()
+                     ? frames[position].getDefiningOp<SlotOp>()
+                     : nullptr;
+    if (needed != 0 && !(frame && sizeOf(frame) >= needed &&
+                         frame.getOffset() % kStorageAlignment == 0))
+      return call->emitOpError()
+             << "needs as its frame a slot of " << needed
+             << " bytes at a multiple of " << kStorageAlignment;
+    excess -= frame ? sizeOf(frame) : 0;
   }
-  return success();
+  return excess;
 }
 
-void GraphChecker::recordUses(Operation *op) {
-  bool isView =
-      isMemoryEffectFree(op) &&
-      llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
-  if (isView || isa<AfterOp, RegionBranchOpInterface>(op) ||
-      op->hasTrait<OpTrait::IsTerminator>())
-    return;
-  Slots used;
-  for (Value operand : op->getOperands())
-    llvm::append_range(used, slotsOf.lookup(operand));
-  for (SlotOp slot : used) {
-    for (Operation *holder = op;; holder = holder->getParentOp()) {
-      auto &[first, last] = uses[holder->getBlock()][slot];
-      first = first ? first : holder;
-      last = holder;
-      if (holder->getParentRegion() == slot->getParentRegion())
-        break;
-    }
-  }
-}
-
-LogicalResult GraphChecker::checkFrame(CallOp call) {
-  int64_t needed = getArenaBytes(calls.getCallee(call));
-  if (needed == 0)
-    return success();
-  auto frame =
-      call.getFrame() ? call.getFrame().getDefiningOp<SlotOp>() : nullptr;
-  if (frame && sizeOf(frame) >= needed &&
-      frame.getOffset() % kStorageAlignment == 0)
-    return success();
-  return call.emitOpError() << "needs as its frame a slot of " << needed
-                            << " bytes at a multiple of " << kStorageAlignment;
-}
-
-LogicalResult GraphChecker::checkOp(Operation *op, const Slots &starting,
-                                    const Slots &ending) {
+LogicalResult FunctionChecker::checkOp(Operation *op, const Slots &starting,
+                                       const Slots &ending) {
   for (SlotOp slot : starting)
     if (failed(occupancy.occupy(slot, op)))
       return failure();
 
-  // Of a frame, only what the callee really holds counts as live.
-  int64_t live = occupancy.bytes;
-  if (auto call = dyn_cast<CallOp>(op)) {
-    if (failed(checkFrame(call)))
-      return failure();
-    for (SlotOp frame : slotsOf.lookup(call.getFrame()))
-      live -= sizeOf(frame);
-    live += calleePeaks.lookup(calls.getCallee(call)).bytes;
-  }
-  if (live > peak.bytes)
-    peak = {live, op};
+  FailureOr<int64_t> excess = 0;
+  if (StringAttr callee = getCalleeName(op))
+    excess = checkFrames(op, symbols.lookup<FunctionOpInterface>(callee));
+  if (failed(excess))
+    return failure();
+  if (occupancy.bytes + *excess > peak.bytes)
+    peak = {occupancy.bytes + *excess, op};
 
   // These regions may repeat, so nothing from outside dies in them.
-  for (Region &region : op->getRegions())
-    for (Block &block : region)
-      if (failed(checkBlock(block, {})))
+  if (!op->hasTrait<OpTrait::IsIsolatedFromAbove>())
+    for (Region &region : op->getRegions())
+      if (failed(checkRegion(region, {})))
         return failure();
   for (SlotOp slot : ending)
     occupancy.release(slot);
   return success();
 }
 
-LogicalResult GraphChecker::checkBranch(IfOp op, const Slots &starting,
-                                        const Slots &ending) {
+LogicalResult FunctionChecker::checkBranch(Operation *op, const Slots &starting,
+                                           const Slots &ending) {
   Occupancy before = occupancy;
-  for (Region *arm : op.getRegions()) {
+  for (Region &arm : op->getRegions()) {
     for (SlotOp slot : ending)
-      if (!uses[&arm->front()].contains(slot))
+      if (arm.empty() || !uses.spans[&arm.front()].contains(slot))
         occupancy.release(slot);
-    if (failed(checkBlock(arm->front(), ending)))
+    if (failed(checkRegion(arm, ending)))
       return failure();
     occupancy = before;
   }
   for (SlotOp slot : ending)
     occupancy.release(slot);
   for (SlotOp slot : starting)
-    if (!llvm::is_contained(ending, slot) && failed(occupancy.occupy(slot, op)))
+    if (!ending.contains(slot) && failed(occupancy.occupy(slot, op)))
       return failure();
   return success();
 }
 
-LogicalResult GraphChecker::checkBlock(Block &block, const Slots &dying) {
+LogicalResult FunctionChecker::checkBlock(Block &block,
+                                          function_ref<bool(SlotOp)> isDying) {
   DenseMap<Operation *, Slots> starting, ending;
-  for (auto [slot, span] : uses[&block]) {
-    starting[span.first].push_back(slot);
-    if (slot->getBlock() == &block || llvm::is_contained(dying, slot))
-      ending[span.second].push_back(slot);
+  for (auto [slot, span] : uses.spans[&block]) {
+    starting[span.first].insert(slot);
+    if (isDying(slot))
+      ending[span.second].insert(slot);
   }
   for (Operation &op : block) {
-    auto branch = dyn_cast<IfOp>(op);
-    if (failed(branch ? checkBranch(branch, starting.lookup(&op),
-                                    ending.lookup(&op))
-                      : checkOp(&op, starting.lookup(&op), ending.lookup(&op))))
+    bool isBranch = isa<IfOp, scf::IfOp, scf::IndexSwitchOp>(op);
+    if (failed(isBranch
+                   ? checkBranch(&op, starting.lookup(&op), ending.lookup(&op))
+                   : checkOp(&op, starting.lookup(&op), ending.lookup(&op))))
       return failure();
   }
   return success();
 }
 
-FailureOr<Peak> GraphChecker::check(GraphOp graph) {
-  if (graph.walk([&](SlotOp slot) { return WalkResult(recordAliases(slot)); })
-          .wasInterrupted())
-    return failure();
-  graph.walk<WalkOrder::PreOrder>([&](Operation *op) { recordUses(op); });
-  peak.op = graph;
-  if (failed(checkBlock(*graph.getBody(), {})))
+/// Solves the usual backward equations for the slots that are at home in
+/// `region`.
+DenseMap<Block *, Slots> FunctionChecker::findLiveIn(Region &region) {
+  DenseMap<Block *, Slots> liveIn;
+  for (bool hasGrown = !region.hasOneBlock(); std::exchange(hasGrown, false);) {
+    for (Block &block : llvm::reverse(region)) {
+      auto needed = llvm::to_vector_of<SlotOp>(
+          llvm::make_first_range(uses.spans[&block]));
+      for (Block *successor : block.getSuccessors())
+        llvm::append_range(needed, liveIn[successor]);
+      for (SlotOp slot : needed)
+        if (Block *home = uses.homes.at(slot);
+            home->getParent() == &region && home != &block)
+          hasGrown |= liveIn[&block].insert(slot);
+    }
+  }
+  return liveIn;
+}
+
+LogicalResult FunctionChecker::checkRegion(Region &region, const Slots &dying) {
+  DenseMap<Block *, Slots> liveIn = findLiveIn(region);
+  for (Block &block : region) {
+    Slots liveOut;
+    for (Block *successor : block.getSuccessors())
+      liveOut.insert_range(liveIn[successor]);
+    for (SlotOp slot : liveIn[&block])
+      if (failed(occupancy.occupy(slot, &block.front())))
+        return failure();
+    if (failed(checkBlock(block, [&](SlotOp slot) {
+          return uses.homes.at(slot)->getParent() == &region
+                     ? !liveOut.contains(slot)
+                     : dying.contains(slot);
+        })))
+      return failure();
+    for (SlotOp slot : liveOut)
+      occupancy.release(slot);
+  }
+  return success();
+}
+
+FailureOr<Peak> FunctionChecker::check(FunctionOpInterface function) {
+  peak.op = function;
+  if (failed(checkRegion(function.getFunctionBody(), {})))
     return failure();
   return peak;
 }
 
-FailureOr<Peaks> exg::checkPlan(const Calls &calls) {
+FailureOr<Peaks> exg::checkPlan(ModuleOp module) {
+  if (failed(Calls::analyze(module)))
+    return failure();
+  SymbolTable symbols(module);
+  FunctionOrder order(module);
+  SlotUseFinder finder;
   Peaks peaks;
-  for (GraphOp graph : calls.getCalleesFirst()) {
-    FailureOr<Peak> peak = GraphChecker(calls, peaks).check(graph);
+  for (FunctionOpInterface function : order.calleesFirst) {
+    FailureOr<SlotUses> uses = finder.find(function);
+    if (failed(uses))
+      return failure();
+    FailureOr<Peak> peak =
+        FunctionChecker(std::move(*uses), symbols, peaks).check(function);
     if (failed(peak))
       return failure();
-    peaks[graph] = *peak;
+    peaks[function] = *peak;
   }
   return peaks;
 }
@@ -262,8 +264,7 @@ FailureOr<Peaks> exg::checkPlan(const Calls &calls) {
 namespace {
 struct VerifyPlan : exg::impl::VerifyPlanPassBase<VerifyPlan> {
   void runOnOperation() override {
-    FailureOr<Calls> calls = Calls::analyze(getOperation());
-    if (failed(calls) || failed(checkPlan(*calls)))
+    if (failed(checkPlan(getOperation())))
       return signalPassFailure();
     markAllAnalysesPreserved();
   }

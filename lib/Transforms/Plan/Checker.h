@@ -3,21 +3,18 @@
 #ifndef EXG_TRANSFORMS_PLAN_CHECKER_H
 #define EXG_TRANSFORMS_PLAN_CHECKER_H
 
-#include "Analysis/Calls.h"
+#include "exg/IR/Ops.h"
 
 namespace mlir::exg {
 
-/// The moment at which most bytes are live in a graph and its callees.
+/// The moment at which most bytes are live in a function and its callees.
 struct Peak {
   int64_t bytes = 0;
   Operation *op = nullptr;
 };
 
-/// Checks the plan of every graph, and returns their peaks.
-FailureOr<DenseMap<Operation *, Peak>> checkPlan(const Calls &calls);
-
-/// Returns the size of the arena of `graph`, which is zero if it has none.
-int64_t getArenaBytes(GraphOp graph);
+/// Checks the plan of every graph and function, and returns their peaks.
+FailureOr<DenseMap<Operation *, Peak>> checkPlan(ModuleOp module);
 
 } // namespace mlir::exg
 

@@ -1,14 +1,14 @@
 //===- PlanMemory.cpp - The Plan phase ------------------------------------===//
 
-#include "Analysis/BufferAliases.h"
 #include "Analysis/Liveness.h"
-#include "IR/Carries.h"
 #include "IR/Sizes.h"
 #include "Planning/Packing.h"
-#include "Transforms/Plan/Checker.h"
+#include "Transforms/Plan/Arenas.h"
+#include "Transforms/Plan/Candidates.h"
+#include "Transforms/Plan/Normalize.h"
 #include "Transforms/Plan/Report.h"
 #include "exg/Transforms/Passes.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_PLANMEMORYPASS
@@ -18,88 +18,85 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Allocates a frame for each call, to be planned like any other buffer.
-static void allocateFrames(GraphOp graph, const Calls &calls) {
-  graph.walk([&](CallOp call) {
-    int64_t bytes = getArenaBytes(calls.getCallee(call));
-    if (bytes == 0 || call.getFrame())
+/// The arenas of the functions that take them from their callers, by name.
+using FrameTypes = DenseMap<StringAttr, SmallVector<MemRefType>>;
+
+/// Allocates the frames of each call, to be planned like any other buffer.
+static void allocateFrames(FunctionOpInterface function,
+                           const FrameTypes &frameTypes) {
+  function.walk([&](CallOpInterface call) {
+    auto graphCall = dyn_cast<CallOp>(call.getOperation());
+    if (graphCall && graphCall.getFrame())
       return;
     OpBuilder builder(call);
-    call.getFrameMutable().assign(memref::AllocOp::create(
-        builder, call.getLoc(), MemRefType::get(bytes, builder.getI8Type()),
-        builder.getI64IntegerAttr(kStorageAlignment)));
+    for (MemRefType type : frameTypes.lookup(getCalleeName(call))) {
+      Value frame =
+          memref::AllocOp::create(builder, call.getLoc(), type,
+                                  builder.getI64IntegerAttr(kStorageAlignment));
+      (graphCall ? graphCall.getFrameMutable() : call.getArgOperandsMutable())
+          .append(frame);
+    }
   });
 }
 
-/// Returns why `alloc` cannot have a fixed place, if it cannot.
-static std::optional<StringRef> findObstacle(memref::AllocOp alloc) {
-  MemRefType type = alloc.getType();
-  if (!hasByteSize(type))
-    return "it has no static size";
-  if (!type.getLayout().isIdentity() || type.getMemorySpace() ||
-      alloc.getAlignment().value_or(1) > kStorageAlignment)
-    return "it asks for a layout, memory space or alignment of its own";
-  for (Operation *op = alloc->getParentOp(); !isa<GraphOp>(op);
-       op = op->getParentOp())
-    if (!isLoop(op) && !isa<IfOp>(op))
-      return "it lies in a region that is not exg control flow";
-  if (mayEscape(alloc))
-    return "it is freed by hand or passed on";
-  return std::nullopt;
-}
-
-static SmallVector<memref::AllocOp> findPlannable(GraphOp graph) {
-  SmallVector<memref::AllocOp> allocs;
-  graph.walk([&](memref::AllocOp alloc) {
-    if (std::optional<StringRef> obstacle = findObstacle(alloc))
-      emitRemark(alloc.getLoc())
-          << "this allocation stays on the heap: " << *obstacle;
-    else
-      allocs.push_back(alloc);
-  });
-  return allocs;
-}
-
-static SmallVector<planning::Buffer>
-extractProblem(GraphOp graph, ArrayRef<memref::AllocOp> allocs) {
-  exg::Liveness liveness(graph);
-  return llvm::map_to_vector(allocs, [&](memref::AllocOp alloc) {
-    LiveRange range = liveness.getRange(alloc);
-    int64_t bytes = getByteSize(alloc.getType());
-    int64_t alignment = std::max<int64_t>(
-        {getAlignment(bytes), getElementBytes(alloc.getType().getElementType()),
-         static_cast<int64_t>(alloc.getAlignment().value_or(1))});
-    return planning::Buffer{range.start, range.end, bytes, alignment};
-  });
-}
-
-static void applyPacking(GraphOp graph, ArrayRef<memref::AllocOp> allocs,
-                         const planning::Packing &packing) {
-  IRRewriter rewriter(graph.getContext());
-  rewriter.setInsertionPointToStart(graph.getBody());
-  Value arena =
-      ArenaOp::create(rewriter, graph.getLoc(),
-                      rewriter.getType<ArenaType>(packing.size), Attribute());
-  for (auto [id, offset] : llvm::enumerate(packing.offsets)) {
-    memref::AllocOp alloc = allocs[id];
-    rewriter.setInsertionPoint(alloc);
-    rewriter.replaceOpWithNewOp<SlotOp>(alloc, alloc.getType(), arena, offset);
+/// `allocs` are static, and in one memory space.
+static LogicalResult
+placeInArena(FunctionOpInterface function, ArrayRef<memref::AllocOp> allocs,
+             const BufferAliases &aliases, const exg::Liveness &liveness,
+             SmallVectorImpl<std::pair<Value, Value>> &slots) {
+  SmallVector<planning::Buffer, 0> buffers;
+  for (memref::AllocOp alloc : allocs) {
+    Allocation allocation = {
+        alloc, getByteSize(alloc.getType()),
+        aliases.getRoots()[aliases.getRootsOf(alloc).front()].accesses};
+    auto times = llvm::map_to_vector(
+        liveness.getRanges(allocation), [](LiveRange range) {
+          return planning::Interval{range.begin, range.end};
+        });
+    buffers.push_back(planning::Buffer::get(times, allocation.bytes,
+                                            getSlotAlignment(alloc)));
   }
-}
-
-static LogicalResult planGraph(GraphOp graph, const Calls &calls) {
-  if (!graph.getBody()->getOps<ArenaOp>().empty())
-    return success();
-  allocateFrames(graph, calls);
-  SmallVector<memref::AllocOp> allocs = findPlannable(graph);
-  if (allocs.empty())
-    return success();
-  planning::Packing packing = planning::pack(extractProblem(graph, allocs));
+  constexpr int64_t kBudgetForEachBuffer = 1'000'000, kMaxBudget = 500'000'000;
+  planning::Packing packing = planning::pack(
+      buffers,
+      {std::nullopt,
+       std::min<int64_t>(kBudgetForEachBuffer * buffers.size(), kMaxBudget)});
   if (packing.size > kMaxBufferBytes)
-    return emitError(graph.getLoc())
+    return emitError(function.getLoc())
            << "the arena needs " << packing.size << " bytes, but at most "
            << kMaxBufferBytes << " are supported";
-  applyPacking(graph, allocs, packing);
+
+  OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
+  Value arena = ArenaOp::create(
+      builder, function.getLoc(), builder.getType<ArenaType>(packing.size),
+      memref::AllocOp(allocs.front()).getType().getMemorySpace());
+  for (auto [id, offset] : llvm::enumerate(packing.offsets)) {
+    memref::AllocOp alloc = allocs[id];
+    builder.setInsertionPoint(alloc);
+    slots.emplace_back(alloc, SlotOp::create(builder, alloc.getLoc(),
+                                             alloc.getType(), arena, offset));
+  }
+  return success();
+}
+
+static LogicalResult planFunction(FunctionOpInterface function,
+                                  const Candidates &candidates,
+                                  const CandidateFinder &finder) {
+  for (Operation *dealloc : candidates.deallocations)
+    dealloc->erase();
+  llvm::MapVector<Attribute, SmallVector<memref::AllocOp>> bySpace;
+  for (memref::AllocOp alloc : candidates.allocations) {
+    alloc = normalize(alloc);
+    bySpace[alloc.getType().getMemorySpace()].push_back(alloc);
+  }
+  BufferAliases aliases = finder.findAliases(function);
+  exg::Liveness liveness(function);
+  SmallVector<std::pair<Value, Value>> slots;
+  for (auto &[space, allocs] : bySpace)
+    if (failed(placeInArena(function, allocs, aliases, liveness, slots)))
+      return failure();
+  for (auto [alloc, slot] : slots)
+    IRRewriter(function.getContext()).replaceOp(alloc.getDefiningOp(), slot);
   return success();
 }
 
@@ -112,39 +109,104 @@ struct PlanMemory : exg::impl::PlanMemoryPassBase<PlanMemory> {
       signalPassFailure();
   }
 
-  LogicalResult plan() {
-    FailureOr<Calls> calls = Calls::analyze(getOperation());
-    if (failed(calls))
-      return failure();
-    for (GraphOp graph : calls->getCalleesFirst())
-      if (failed(planGraph(graph, *calls)))
-        return failure();
-    FailureOr<MemoryReport> report = MemoryReport::measure(getOperation());
-    return failure(failed(report) || failed(checkLimit(*report)) ||
-                   failed(write(*report)));
-  }
-
-  LogicalResult checkLimit(const MemoryReport &report) {
-    if (static_cast<uint64_t>(report.arenaBytes) <= memoryLimit)
-      return success();
-    return emitError(report.peakLocation)
-           << "the arena needs " << report.arenaBytes
-           << " bytes, but the memory limit is " << memoryLimit.getValue()
-           << "; " << report.peakLiveBytes
-           << " bytes are live here. A scratch budget of 0 may need less";
-  }
-
-  LogicalResult write(const MemoryReport &report) {
-    if (reportPath.empty())
-      return success();
-    llvm::Error error = llvm::writeToOutput(reportPath, [&](raw_ostream &os) {
-      os << formatReport(report.toJson());
-      return llvm::Error::success();
-    });
-    if (!error)
-      return success();
-    return emitError(getOperation().getLoc())
-           << "cannot write the report: " << toString(std::move(error));
-  }
+  LogicalResult plan();
+  DenseSet<Operation *> findArenaTakers(const FunctionOrder &order);
+  LogicalResult explain(const Candidates &candidates);
+  LogicalResult checkLimit(const MemoryReport &report);
+  LogicalResult write(const MemoryReport &report);
 };
 } // namespace
+
+/// Returns the functions whose callers provide their arenas.
+DenseSet<Operation *> PlanMemory::findArenaTakers(const FunctionOrder &order) {
+  // A call from a parallel loop or an unknown region would need a frame on the
+  // heap.
+  DenseSet<StringAttr> onTheirOwn;
+  for (Operation &top : *getOperation().getBody())
+    for (const SymbolTable::SymbolUse &use :
+         SymbolTable::getSymbolUses(&top).value_or(SymbolTable::UseRange({})))
+      if (!getCalleeName(use.getUser()) || !isa<GraphOp, func::FuncOp>(top) ||
+          !runsOneAtATime(use.getUser()))
+        onTheirOwn.insert(use.getSymbolRef().getRootReference());
+
+  DenseSet<Operation *> takers;
+  for (FunctionOpInterface function : order.calleesFirst)
+    if (isa<GraphOp>(function) ||
+        ((function.isPrivate() || arenaArgument) &&
+         !order.recursive.contains(function) &&
+         !onTheirOwn.contains(function.getNameAttr())))
+      takers.insert(function);
+  return takers;
+}
+
+LogicalResult PlanMemory::explain(const Candidates &candidates) {
+  for (auto [alloc, obstacle] : candidates.refused)
+    (forbidHeap ? emitError(alloc.getLoc()) : emitRemark(alloc.getLoc()))
+        << "this allocation stays on the heap: " << obstacle;
+  return failure(forbidHeap && !candidates.refused.empty());
+}
+
+LogicalResult PlanMemory::plan() {
+  FailureOr<Calls> calls = Calls::analyze(getOperation());
+  if (failed(calls))
+    return failure();
+  FunctionOrder order(getOperation());
+  DenseSet<Operation *> takers = findArenaTakers(order);
+  CandidateFinder finder;
+  FrameTypes frameTypes;
+  for (FunctionOpInterface function : order.calleesFirst) {
+    bool isPlanned = !getArenas(function).empty();
+    if (!isPlanned)
+      allocateFrames(function, frameTypes);
+    auto graph = dyn_cast<GraphOp>(function.getOperation());
+    Candidates candidates =
+        finder.find(function, graph && !calls->getCallsOf(graph).empty());
+    if (!isPlanned && (failed(explain(candidates)) ||
+                       failed(planFunction(function, candidates, finder))))
+      return failure();
+    if (takers.contains(function))
+      for (ArenaOp arena : getArenas(function))
+        frameTypes[function.getNameAttr()].push_back(getFrameType(arena));
+  }
+
+  FailureOr<MemoryReport> report =
+      MemoryReport::measure(getOperation(), reportPath);
+  if (failed(report) || failed(checkLimit(*report)) || failed(write(*report)))
+    return failure();
+  for (FunctionOpInterface function : order.calleesFirst)
+    if (!isa<GraphOp>(function))
+      lowerArenas(function, takers.contains(function));
+  return success();
+}
+
+LogicalResult PlanMemory::checkLimit(const MemoryReport &report) {
+  if (static_cast<uint64_t>(report.arenaBytes) <= memoryLimit)
+    return success();
+  InFlightDiagnostic diag = emitError(report.peakLocation)
+                            << "the arena needs " << report.arenaBytes
+                            << " bytes, but the memory limit is "
+                            << memoryLimit.getValue() << "; "
+                            << report.peakLiveBytes << " bytes are live here";
+  constexpr size_t kMaxNotes = 10;
+  for (const MemoryReport::Resident &resident :
+       ArrayRef(report.residents).take_front(kMaxNotes))
+    diag.attachNote(resident.location)
+        << resident.bytes << " bytes of " << resident.type;
+  if (report.residents.size() > kMaxNotes)
+    diag.attachNote() << "and " << report.residents.size() - kMaxNotes
+                      << " smaller ones";
+  return diag;
+}
+
+LogicalResult PlanMemory::write(const MemoryReport &report) {
+  if (reportPath.empty())
+    return success();
+  llvm::Error error = llvm::writeToOutput(reportPath, [&](raw_ostream &os) {
+    report.write(os);
+    return llvm::Error::success();
+  });
+  if (!error)
+    return success();
+  return emitError(getOperation().getLoc())
+         << "cannot write the report: " << toString(std::move(error));
+}

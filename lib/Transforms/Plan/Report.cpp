@@ -2,51 +2,95 @@
 
 #include "Transforms/Plan/Report.h"
 
+#include "Analysis/Calls.h"
 #include "Analysis/Copies.h"
+#include "Analysis/Liveness.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/Arenas.h"
 #include "Transforms/Plan/Checker.h"
+#include "Transforms/Plan/ReportPage.h"
 #include "Transforms/Plan/Storage.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Returns for each graph its arena if no two buffers shared space.
-static DenseMap<Operation *, int64_t> measureUnshared(const Calls &calls) {
+/// Returns for each function its arena if no two buffers shared space.
+static DenseMap<Operation *, int64_t>
+measureUnshared(ModuleOp module, const SymbolTable &symbols) {
   DenseMap<Operation *, int64_t> sizes;
-  for (GraphOp graph : calls.getCalleesFirst()) {
+  FunctionOrder order(module);
+  for (FunctionOpInterface function : order.calleesFirst) {
     uint64_t total = 0;
-    graph.walk([&](SlotOp slot) {
-      uint64_t bytes = getByteSize(slot.getType());
-      for (Operation *user : slot->getUsers())
-        if (auto call = dyn_cast<CallOp>(user); call && call.getFrame() == slot)
-          bytes = sizes.lookup(calls.getCallee(call));
+    auto add = [&](uint64_t bytes) {
       total =
           llvm::SaturatingAdd(total, llvm::alignTo(bytes, kStorageAlignment));
+    };
+    DenseSet<Value> frames;
+    function.walk([&](Operation *op) {
+      auto callee = getCalleeName(op)
+                        ? symbols.lookup<FunctionOpInterface>(getCalleeName(op))
+                        : nullptr;
+      if (callee && !getFrames(op, callee).empty()) {
+        frames.insert_range(getFrames(op, callee));
+        add(sizes.lookup(callee));
+      }
     });
-    sizes[graph] = std::min<uint64_t>(total, INT64_MAX);
+    function.walk([&](SlotOp slot) {
+      if (!frames.contains(slot))
+        add(getByteSize(slot.getType()));
+    });
+    sizes[function] = std::min<uint64_t>(total, INT64_MAX);
   }
   return sizes;
 }
 
-FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module) {
-  FailureOr<Calls> calls = Calls::analyze(module);
-  if (failed(calls))
-    return failure();
-  FailureOr<DenseMap<Operation *, Peak>> peaks = checkPlan(*calls);
+/// Follows the peak of `function` down through its callees.
+static void findResidents(FunctionOpInterface function,
+                          const DenseMap<Operation *, Peak> &peaks,
+                          const SymbolTable &symbols, MemoryReport &report) {
+  while (function) {
+    Operation *op = peaks.at(function).op;
+    StringAttr name = getCalleeName(op);
+    auto callee = name ? symbols.lookup<FunctionOpInterface>(name) : nullptr;
+    ValueRange frames =
+        callee ? ValueRange(getFrames(op, callee)) : ValueRange();
+    exg::Liveness liveness(function);
+    int64_t step = liveness.getSpan(op).begin;
+    for (const Allocation &slot : findAllocations(BufferAliases(function)))
+      if (slot.value.getDefiningOp<SlotOp>() &&
+          !llvm::is_contained(frames, slot.value) &&
+          llvm::any_of(liveness.getRanges(slot), [&](LiveRange range) {
+            return range.begin <= step && step < range.end;
+          }))
+        report.residents.push_back(
+            {slot.bytes, slot.value.getType(), slot.value.getLoc()});
+    report.peakLocation = op->getLoc();
+    function = frames.empty() ? nullptr : callee;
+  }
+  llvm::stable_sort(report.residents, [](const auto &a, const auto &b) {
+    return a.bytes > b.bytes;
+  });
+}
+
+FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
+  FailureOr<DenseMap<Operation *, Peak>> peaks = checkPlan(module);
   if (failed(peaks))
     return failure();
 
   MemoryReport report;
-  DenseMap<Operation *, int64_t> unshared = measureUnshared(*calls);
-  for (GraphOp graph : module.getOps<GraphOp>()) {
-    if (!graph.isPublic() || getArenaBytes(graph) < report.arenaBytes)
-      continue;
-    report.arenaBytes = getArenaBytes(graph);
-    report.unsharedBytes = unshared.at(graph);
-    report.peakLiveBytes = peaks->at(graph).bytes;
-    report.peakLocation = peaks->at(graph).op->getLoc();
+  SymbolTable symbols(module);
+  FunctionOpInterface largest;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (function.isPublic() && peaks->contains(function) &&
+        (!largest || getArenaBytes(function) >= getArenaBytes(largest)))
+      largest = function;
+  if (largest) {
+    report.arenaBytes = getArenaBytes(largest);
+    report.unsharedBytes = measureUnshared(module, symbols).at(largest);
+    report.peakLiveBytes = peaks->at(largest).bytes;
+    findResidents(largest, *peaks, symbols, report);
   }
   report.persistentBytes = Storage(module, Storage::Kind::Variables).size;
   report.constantBytes = Storage(module, Storage::Kind::Constants).size;
@@ -56,12 +100,9 @@ FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module) {
       report.copies.push_back({*copy.bytes, copy.loopDepth,
                                describeLocation(copy.op->getLoc()),
                                copy.reason.str()});
+  if (isPage(path))
+    report.pageDetails = describeForPage(module);
   return report;
-}
-
-/// File names need not be UTF-8, but JSON must.
-static std::string toUtf8(const std::string &text) {
-  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
 }
 
 llvm::json::Object MemoryReport::toJson() const {
@@ -78,6 +119,11 @@ llvm::json::Object MemoryReport::toJson() const {
       {"copies", std::move(list)}};
 }
 
-std::string exg::formatReport(llvm::json::Object report) {
-  return llvm::formatv("{0:2}\n", llvm::json::Value(std::move(report)));
+void MemoryReport::write(raw_ostream &os, llvm::json::Object extra) const {
+  for (auto &[key, value] : toJson())
+    extra.try_emplace(key, std::move(value));
+  if (pageDetails)
+    writePage(os, std::move(extra), *pageDetails);
+  else
+    os << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(extra)));
 }

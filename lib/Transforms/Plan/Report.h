@@ -17,11 +17,25 @@ struct MemoryReport {
     std::string location;
     std::string reason;
   };
+  /// A buffer that is live at the peak.
+  struct Resident {
+    int64_t bytes;
+    Type type;
+    Location location;
+  };
 
-  /// Checks the plan of `module` and measures it.
-  static FailureOr<MemoryReport> measure(ModuleOp module);
+  /// Checks the plan of `module` and measures it. The maps of its arenas are
+  /// made only if the report is to be written to `path` as HTML.
+  static FailureOr<MemoryReport> measure(ModuleOp module, StringRef path = "");
+  /// Whether a report at `path` is a page of HTML, and not JSON.
+  static bool isPage(StringRef path) {
+    return path.ends_with_insensitive(".html") ||
+           path.ends_with_insensitive(".htm");
+  }
 
   llvm::json::Object toJson() const;
+  /// Writes the report in the form that it was measured for, with `extra` keys.
+  void write(raw_ostream &os, llvm::json::Object extra = {}) const;
 
   int64_t arenaBytes = 0;
   int64_t peakLiveBytes = 0;
@@ -30,12 +44,12 @@ struct MemoryReport {
   int64_t constantBytes = 0;
   int64_t heapAllocations = 0;
   std::vector<Copy> copies;
-  /// Where the peak is reached.
-  LocationAttr peakLocation;
-};
 
-/// Returns `report` as the text of a file.
-std::string formatReport(llvm::json::Object report);
+  /// Where the peak is reached, and what is live there, the largest first.
+  LocationAttr peakLocation;
+  std::vector<Resident> residents;
+  std::optional<llvm::json::Object> pageDetails;
+};
 
 } // namespace mlir::exg
 

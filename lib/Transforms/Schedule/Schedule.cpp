@@ -1,11 +1,11 @@
 //===- Schedule.cpp - The Schedule phase ----------------------------------===//
 
-#include "Analysis/TensorAliases.h"
-#include "IR/Carries.h"
-#include "IR/Sizes.h"
-#include "Planning/Ordering.h"
+#include "Analysis/Calls.h"
+#include "Analysis/Liveness.h"
+#include "Analysis/Structure.h"
+#include "Transforms/Schedule/Constraints.h"
 #include "exg/Transforms/Passes.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_SCHEDULEPASS
@@ -15,73 +15,92 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Estimates what `op` allocates; constants and views cost nothing.
-static int64_t getAllocatedBytes(Operation &op, const TensorAliases &aliases) {
-  if (op.hasTrait<OpTrait::ConstantLike>() || isa<tensor::EmptyOp>(op))
-    return 0;
-  int64_t bytes = 0;
-  for (Value result : op.getResults()) {
-    auto type = dyn_cast<TensorType>(result.getType());
-    if (type && hasByteSize(type) && aliases.getOrigin(result) == result)
-      bytes += getByteSize(type);
-  }
-  return bytes;
+using planning::OrderingProblem;
+
+namespace {
+class Scheduler {
+public:
+  explicit Scheduler(ModuleOp module) : symbols(module) {}
+
+  /// Its callees must be done.
+  void schedule(FunctionOpInterface function);
+
+private:
+  /// These return the peak of what is allocated inside.
+  int64_t schedule(Block &block, const Constraints &constraints);
+  int64_t scheduleRegions(Operation *op, const Constraints &constraints);
+
+  SymbolTable symbols;
+  DenseSet<StringAttr> selfContained;
+  DenseMap<StringAttr, int64_t> peaks;
+  /// The allocations of the current function, by their scope.
+  DenseMap<Region *, SmallVector<const Allocation *>> locals;
+};
+} // namespace
+
+int64_t Scheduler::scheduleRegions(Operation *op,
+                                   const Constraints &constraints) {
+  int64_t peak = peaks.lookup(getCalleeName(op));
+  if (isStructured(op) || isa<FunctionOpInterface>(op))
+    for (Region &region : op->getRegions())
+      if (region.hasOneBlock())
+        peak = std::max(peak, schedule(region.front(), constraints));
+  return peak;
 }
 
-/// States the order of `block` as a problem with one step for each op.
-static SmallVector<planning::Step> getSteps(Block &block,
-                                            const TensorAliases &aliases) {
-  SmallVector<planning::Step> steps;
-  // Holds only the ops before the current one, so no step refers forward.
-  DenseMap<Operation *, unsigned> ids;
-  auto link = [&](SmallVector<unsigned> &list, Operation *op) {
-    if (auto found = ids.find(op); found != ids.end())
-      list.push_back(found->second);
-  };
-
-  Operation *lastEffect = nullptr;
-  for (Operation &op : block) {
-    planning::Step &step = steps.emplace_back();
-    step.bytes = getAllocatedBytes(op, aliases);
-    if (!isMemoryEffectFree(&op))
-      link(step.predecessors, std::exchange(lastEffect, &op));
-    op.walk([&](Operation *nested) {
-      for (OpOperand &operand : nested->getOpOperands()) {
-        Value value = operand.get();
-        link(step.predecessors, value.getDefiningOp());
-        auto after = dyn_cast<AfterOp>(nested);
-        auto ordered = value.getDefiningOp<AfterOp>();
-        if ((ordered && ordered.getTied()) ||
-            (after && after.getTied() && value != after.getValue()))
-          link(step.tied, value.getDefiningOp());
-        if (after || !isa<TensorType>(value.getType()) ||
-            value.getDefiningOp<tensor::EmptyOp>())
-          continue;
-        link(step.reads, aliases.getOrigin(value).getDefiningOp());
-        // A read that slipped behind an update would force a copy.
-        if (aliases.isOverwritten(operand))
-          for (OpOperand *use : aliases.getUses(value))
-            link(step.predecessors,
-                 block.findAncestorOpInBlock(*use->getOwner()));
-      }
-    });
-    ids[&op] = steps.size() - 1;
+int64_t Scheduler::schedule(Block &block, const Constraints &constraints) {
+  auto ops = llvm::to_vector(llvm::make_pointer_range(block));
+  OrderingProblem problem = {constraints.getSteps(block), {}};
+  DenseMap<Operation *, OrderingProblem::Step *> steps;
+  for (auto [op, step] : llvm::zip_equal(ops, problem.steps)) {
+    step.scratch = scheduleRegions(op, constraints);
+    steps[op] = &step;
   }
-  return steps;
+  for (const Allocation *allocation : locals.lookup(block.getParent())) {
+    unsigned id = problem.sizes.size();
+    problem.sizes.push_back(allocation->bytes);
+    for (Operation *access : allocation->accesses)
+      if (auto &used = steps.at(block.findAncestorOpInBlock(*access))->buffers;
+          used.empty() || used.back() != id)
+        used.push_back(id);
+  }
+
+  // In proportion to the block, so that the whole pass stays linear.
+  constexpr int64_t kBudgetForEachOp = 100'000, kMaxBudget = 200'000'000;
+  planning::Order order = planning::findOrder(
+      problem, std::min<int64_t>(kBudgetForEachOp * ops.size(), kMaxBudget));
+  for (unsigned id : order)
+    ops[id]->moveBefore(&block, block.end());
+  return planning::getPeakBytes(problem, order);
+}
+
+void Scheduler::schedule(FunctionOpInterface function) {
+  // Slots share space on the strength of the order that they were planned for.
+  if (function.isExternal() ||
+      !function.getFunctionBody().getOps<ArenaOp>().empty())
+    return;
+  BufferAliases buffers(function);
+  TensorAliases tensors(function);
+  SmallVector<Allocation, 0> allocations = findAllocations(buffers);
+  allocations.append(findAllocations(function, tensors));
+  locals.clear();
+  for (const Allocation &allocation : allocations)
+    locals[getScope(allocation)].push_back(&allocation);
+
+  Constraints constraints(function, buffers, tensors, symbols, selfContained);
+  int64_t peak = scheduleRegions(function, constraints);
+  peaks[function.getNameAttr()] = peak;
+  if (constraints.isSelfContained())
+    selfContained.insert(function.getNameAttr());
 }
 
 namespace {
 struct Schedule : exg::impl::SchedulePassBase<Schedule> {
   void runOnOperation() override {
-    TensorAliases aliases(getOperation());
-    getOperation().walk([&](Block *block) {
-      Operation *parent = block->getParentOp();
-      if (!isa<GraphOp, IfOp>(parent) && !isLoop(parent))
-        return;
-      auto ops = llvm::to_vector(llvm::make_pointer_range(*block));
-      for (unsigned id : planning::findOrder(getSteps(*block, aliases)))
-        ops[id]->moveBefore(block, block->end());
-    });
+    Scheduler scheduler(getOperation());
+    FunctionOrder order(getOperation());
+    for (FunctionOpInterface function : order.calleesFirst)
+      scheduler.schedule(function);
   }
 };
 } // namespace

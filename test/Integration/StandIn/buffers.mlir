@@ -43,6 +43,24 @@ func.func private @clear_first() {
   return
 }
 
+// A load is a value, whatever is stored later.
+func.func @globals() {
+  %c1 = arith.constant 1 : index
+  %v9 = arith.constant 9 : i32
+  %old = ml_program.global_load @state : !Row
+  call @clear_first() : () -> ()
+  %new = ml_program.global_load @state : !Row
+  %local = tensor.insert %v9 into %new[%c1] : !Row
+  %last = ml_program.global_load @state : !Row
+  // CHECK: [1, 2, 3, 4]
+  func.call @show(%old) : (!Row) -> ()
+  // CHECK: [0, 9, 3, 4]
+  func.call @show(%local) : (!Row) -> ()
+  // CHECK: [0, 2, 3, 4]
+  func.call @show(%last) : (!Row) -> ()
+  return
+}
+
 func.func @constant_global() {
   %c1 = arith.constant 1 : index
   %v9 = arith.constant 9 : i32
@@ -168,6 +186,24 @@ func.func @materialize_in_buffer() {
   return
 }
 
+// The destination is a tensor, but the buffer behind it must get the value.
+func.func @materialize_in_tensor() {
+  %c3 = arith.constant 3 : index
+  %v0 = arith.constant 0 : i32
+  %buffer = memref.alloc() : memref<4xi32>
+  linalg.fill ins(%v0 : i32) outs(%buffer : memref<4xi32>)
+  %destination = bufferization.to_tensor %buffer restrict writable : memref<4xi32> to !Row
+  %x = func.call @fresh() : () -> !Row
+  %r = bufferization.materialize_in_destination %x in %destination : (!Row, !Row) -> !Row
+  %last = memref.load %buffer[%c3] : memref<4xi32>
+  %all = tensor.splat %last : !Row
+  // CHECK: [1, 2, 3, 4]
+  func.call @show(%r) : (!Row) -> ()
+  // CHECK: [4, 4, 4, 4]
+  func.call @show(%all) : (!Row) -> ()
+  return
+}
+
 func.func @memory_space() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -201,6 +237,7 @@ func.func @mixed_memory_spaces() {
 }
 
 func.func @main() {
+  call @globals() : () -> ()
   call @constant_global() : () -> ()
   call @to_tensor() : () -> ()
   call @to_tensor_of_changing_buffer() : () -> ()
@@ -208,6 +245,7 @@ func.func @main() {
   call @to_read_only_buffer() : () -> ()
   call @alloc_tensor() : () -> ()
   call @materialize_in_buffer() : () -> ()
+  call @materialize_in_tensor() : () -> ()
   call @memory_space() : () -> ()
   call @mixed_memory_spaces() : () -> ()
   return

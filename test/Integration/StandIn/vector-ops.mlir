@@ -52,6 +52,44 @@ func.func @transfer_whole() {
   return
 }
 
+// The vector is as large as the tensor, but starts inside it.
+func.func @run_time_offset() {
+  %c0 = arith.constant 0 : index
+  %x = func.call @fresh() : () -> !Row
+  %first = tensor.extract %x[%c0] : !Row
+  %i = arith.index_cast %first : i32 to index
+  %nines = arith.constant dense<9> : vector<4xi32>
+  %y = vector.transfer_write %nines, %x[%i] : vector<4xi32>, !Row
+  // CHECK: [1, 9, 9, 9]
+  func.call @show(%y) : (!Row) -> ()
+  return
+}
+
+func.func @one_row() {
+  %c0 = arith.constant 0 : index
+  %x = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
+  %nines = arith.constant dense<9> : vector<2xi32>
+  %y = vector.transfer_write %nines, %x[%c0, %c0] : vector<2xi32>, tensor<2x2xi32>
+  %flat = tensor.collapse_shape %y [[0, 1]] : tensor<2x2xi32> into !Row
+  // CHECK: [9, 9, 3, 4]
+  func.call @show(%flat) : (!Row) -> ()
+  return
+}
+
+func.func @mask_operand() {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %x = func.call @fresh() : () -> !Row
+  %nines = arith.constant dense<9> : vector<4xi32>
+  %mask = vector.create_mask %c2 : vector<4xi1>
+  %y = vector.transfer_write %nines, %x[%c0], %mask : vector<4xi32>, !Row
+  // CHECK: [9, 9, 3, 4]
+  func.call @show(%y) : (!Row) -> ()
+  // CHECK: [1, 2, 3, 4]
+  func.call @show(%x) : (!Row) -> ()
+  return
+}
+
 func.func @masked_write() {
   %c0 = arith.constant 0 : index
   %c3 = arith.constant 3 : index
@@ -105,6 +143,9 @@ func.func @gather() {
 func.func @main() {
   call @transfer_part() : () -> ()
   call @transfer_whole() : () -> ()
+  call @run_time_offset() : () -> ()
+  call @one_row() : () -> ()
+  call @mask_operand() : () -> ()
   call @masked_write() : () -> ()
   call @masked_read() : () -> ()
   call @gather() : () -> ()

@@ -42,6 +42,53 @@ func.func @writable_argument(%x: !Any {bufferization.writable = true}, %i: index
   return %e : f32
 }
 
+// Loops as upstream tiles them write each tile in place.
+// CHECK-LABEL: @tiled_matmul
+// CHECK-NOT:     memref.alloc
+// CHECK:         scf.forall
+// CHECK-NOT:       memref.alloc
+// CHECK:           scf.for
+// CHECK-NOT:         memref.alloc
+// CHECK:             linalg.matmul
+func.func private @tiled_matmul(%a: !Tile, %b: !Tile, %c: !Tile, %m: index, %n: index, %k: index) -> !Tile {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %r = scf.forall (%i) = (0) to (%m) step (4) shared_outs(%all = %c) -> !Tile {
+    %height = affine.min affine_map<(i)[n] -> (4, n - i)>(%i)[%m]
+    %rows = tensor.extract_slice %all[%i, 0] [%height, %n] [1, 1] : !Tile to !Tile
+    %done = scf.for %j = %c0 to %n step %c4 iter_args(%t = %rows) -> !Tile {
+      %width = affine.min affine_map<(i)[n] -> (4, n - i)>(%j)[%n]
+      %left = tensor.extract_slice %a[%i, 0] [%height, %k] [1, 1] : !Tile to !Tile
+      %right = tensor.extract_slice %b[0, %j] [%k, %width] [1, 1] : !Tile to !Tile
+      %old = tensor.extract_slice %t[0, %j] [%height, %width] [1, 1] : !Tile to !Tile
+      %new = linalg.matmul ins(%left, %right : !Tile, !Tile) outs(%old : !Tile) -> !Tile
+      %next = tensor.insert_slice %new into %t[0, %j] [%height, %width] [1, 1] : !Tile into !Tile
+      scf.yield %next : !Tile
+    }
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %done into %all[%i, 0] [%height, %n] [1, 1] : !Tile into !Tile
+    }
+  }
+  return %r : !Tile
+}
+
+// Threads that update the same part of a capture each need their own.
+// CHECK-LABEL: @forall_updates_capture
+// CHECK:         scf.forall
+// CHECK:           %[[OWN:.+]] = memref.alloc() : memref<8xf32>
+// CHECK:           memref.copy
+// CHECK:           memref.load %[[OWN]]
+func.func private @forall_updates_capture(%x: !Row, %values: memref<2xf32>, %j: index) {
+  scf.forall (%i) in (2) {
+    %v = memref.load %values[%i] : memref<2xf32>
+    %head = tensor.splat %v : tensor<4xf32>
+    %own = tensor.insert_slice %head into %x[0] [4] [1] : tensor<4xf32> into !Row
+    %e = tensor.extract %own[%j] : !Row
+    memref.store %e, %values[%i] : memref<2xf32>
+  }
+  return
+}
+
 // CHECK-LABEL: @swap
 // CHECK:         scf.for {{.*}} iter_args(%[[A:[^ ]+]] = %{{.+}}, %[[B:[^ ]+]] = %{{.+}}) ->
 // CHECK-NEXT:      scf.yield %[[B]], %[[A]]
@@ -90,6 +137,15 @@ func.func @materialize(%out: memref<8xf32>, %v: f32) {
   %full = linalg.fill ins(%v : f32) outs(%empty : !Row) -> !Row
   bufferization.materialize_in_destination %full in restrict writable %out : (!Row, memref<8xf32>) -> ()
   return
+}
+
+// CHECK-LABEL: @writable_buffer
+// CHECK-NEXT:    memref.store %{{.+}}, %arg0
+func.func @writable_buffer(%buffer: memref<8xf32>, %i: index, %j: index, %v: f32) -> f32 {
+  %x = bufferization.to_tensor %buffer restrict writable : memref<8xf32> to !Row
+  %y = tensor.insert %v into %x[%i] : !Row
+  %e = tensor.extract %y[%j] : !Row
+  return %e : f32
 }
 
 // A copy stays in the memory space of its source.

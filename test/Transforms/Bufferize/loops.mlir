@@ -46,6 +46,22 @@ exg.graph @ping_pong(%n: index, %x: !Matrix) -> !Matrix {
   exg.return %r : !Matrix
 }
 
+// A last kernel writes the output from whichever buffer holds the carry.
+// CHECK-LABEL: @kernel_after_ping_pong
+// CHECK:         %[[RESULT:.+]]:2 = exg.for
+// CHECK:         exg.kernel ins(%[[RESULT]]#{{.}} : memref<8x8xf32>) outs(%arg2 :
+exg.graph @kernel_after_ping_pong(%n: index, %x: !Matrix) -> !Matrix {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %start = math.exp %x : !Matrix
+  %r = exg.for %i = %c0 to %n step %c1 carry (%a = %start) : !Matrix {
+    %t = linalg.transpose ins(%a : !Matrix) outs(%a : !Matrix) permutation = [1, 0]
+    exg.yield %t : !Matrix
+  }
+  %result = math.tanh %r : !Matrix
+  exg.return %result : !Matrix
+}
+
 // CHECK-LABEL: @ping_pong_in_variable
 // CHECK:         %[[STATE:.+]] = memref.get_global @state
 // CHECK:         exg.for
@@ -124,6 +140,32 @@ exg.graph @while(%x: !Row, %limit: f32) -> !Row {
     exg.yield %next : !Row
   }
   exg.return %r : !Row
+}
+
+// The trip that finds the end leaves the carry as it is.
+// CHECK-LABEL: @early_exit
+// CHECK-SAME:    %[[OUT:[^:]+]]: memref<8xf32> {exg.output})
+// CHECK:         exg.while (%{{.+}} = %true) : i1 {
+// CHECK:           exg.if %{{[^ ]+}} {
+// CHECK-NEXT:        exg.kernel ins(%[[OUT]] : memref<8xf32>) outs(%[[OUT]] :
+exg.graph @early_exit(%x: !Row, %limit: f32) -> !Row {
+  %c0 = arith.constant 0 : index
+  %true = arith.constant true
+  %start = math.exp %x : !Row
+  %r:2 = exg.while (%a = %start, %more = %true) : !Row, i1 {
+    exg.condition(%more) %a, %more : !Row, i1
+  } do (%a, %more) {
+    %first = tensor.extract %a[%c0] : !Row
+    %small = arith.cmpf olt, %first, %limit : f32
+    %next = exg.if %small -> !Row {
+      %b = math.tanh %a : !Row
+      exg.yield %b : !Row
+    } else {
+      exg.yield %a : !Row
+    }
+    exg.yield %next, %small : !Row, i1
+  }
+  exg.return %r#0 : !Row
 }
 
 // The next trip needs the captured tensor unchanged.

@@ -68,6 +68,24 @@ func.func @while(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
 
 // -----
 
+// A kernel dissolves into its body.
+// CHECK-LABEL: @kernel
+// CHECK-NEXT:    %[[RESULT:.+]] = memref.alloc
+// CHECK-NEXT:    linalg.add ins(%arg0, %arg0 : {{.*}}) outs(%[[RESULT]] :
+// CHECK:         return %[[RESULT]]
+func.func @kernel(%x: tensor<4xi32>) -> tensor<4xi32> {
+  %empty = tensor.empty() : tensor<4xi32>
+  %r = exg.kernel ins(%x : tensor<4xi32>) outs(%empty : tensor<4xi32>) in_place [0] {
+  ^bb0(%a: tensor<4xi32>):
+    %e = tensor.empty() : tensor<4xi32>
+    %sum = linalg.add ins(%a, %a : tensor<4xi32>, tensor<4xi32>) outs(%e : tensor<4xi32>) -> tensor<4xi32>
+    exg.yield %sum : tensor<4xi32>
+  } -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+
+// -----
+
 // CHECK: memref.global @state : memref<4xi32> = dense<0>
 exg.variable @state = dense<0> : tensor<4xi32>
 

@@ -62,3 +62,22 @@ exg.graph @pick(%flag: i1, %x: !Row, %y: !Row, %i: index) -> f32 {
   %e = tensor.extract %picked[%i] : !Row
   exg.return %e : f32
 }
+
+// Only the run tells where a traded carry ends.
+// CHECK-LABEL: @swap
+// CHECK-NEXT:    %[[P:.+]]: buffer 0, all, traded
+// CHECK-NEXT:    %[[Q:.+]]: buffer 1, all, traded
+// CHECK:         summary of 'exg.for'
+// CHECK-NEXT:      result 0 may alias %[[P]]
+// CHECK-NEXT:      result 0 may alias %[[Q]]
+exg.graph @swap(%n: index, %v: f32, %w: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %p = tensor.splat %v : !Row
+  %q = tensor.splat %w : !Row
+  %r:2 = exg.for %i = %c0 to %n step %c1 carry (%a = %p, %b = %q) : !Row, !Row {
+    exg.yield %b, %a : !Row, !Row
+  }
+  %e = tensor.extract %r#0[%n] : !Row
+  exg.return %e : f32
+}

@@ -82,6 +82,20 @@ exg.graph private @scalar_after_tensor(%x: !Row {exg.donated}, %i: index, %j: in
   exg.return %new, %old : !Row, f32
 }
 
+// CHECK-LABEL: @after_token
+// CHECK:         exg.copy
+// CHECK:         memref.store
+// CHECK:         exg.after
+// CHECK:         memref.load
+exg.graph private @after_token(%i: index, %j: index, %v: f32) -> f32 {
+  %x = exg.read @state : !Row
+  %new = tensor.insert %v into %x[%i] : !Row
+  %done = exg.write @state, %new : !Row -> !exg.token
+  %later = exg.after %j, [%done : !exg.token] : index
+  %old = tensor.extract %x[%later] : !Row
+  exg.return %old : f32
+}
+
 // An order that does not concern the update moves along with the read.
 // CHECK-LABEL: @unrelated_after
 // CHECK:         math.exp

@@ -1,0 +1,51 @@
+//===- FirstFit.cpp - Each buffer as low as it fits -----------------------===//
+
+#include "Planning/FirstFit.h"
+
+#include "Planning/StartTree.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+using namespace mlir::exg;
+using namespace mlir::exg::planning;
+
+/// Appends the offsets at which `buffer` would overlap `other` at `offset`.
+static void addForbidden(const Buffer &buffer, const Buffer &other,
+                         int64_t offset, SmallVectorImpl<Interval> &forbidden) {
+  for (const Piece &own : buffer.pieces)
+    for (const Piece &piece : other.pieces)
+      if (own.times.overlaps(piece.times))
+        forbidden.push_back({offset + piece.bytes.begin - own.bytes.end + 1,
+                             offset + piece.bytes.end - own.bytes.begin});
+}
+
+Offsets planning::packFirstFit(ArrayRef<Buffer> buffers,
+                               ArrayRef<unsigned> order) {
+  Offsets offsets(buffers.size());
+  // Holds the latest end among the placed buffers.
+  StartTree<int64_t> placed(
+      buffers, INT64_MIN, [](int64_t a, int64_t b) { return std::max(a, b); });
+  SmallVector<unsigned> fixedFirst(order);
+  std::stable_partition(fixedFirst.begin(), fixedFirst.end(),
+                        [&](unsigned id) { return buffers[id].fixedOffset; });
+  SmallVector<Interval> forbidden;
+  for (unsigned id : fixedFirst) {
+    const Buffer &buffer = buffers[id];
+    Interval lifespan = buffer.getLifespan();
+    forbidden.clear();
+    placed.search(
+        {INT64_MIN, lifespan.end},
+        [&](int64_t end) { return end > lifespan.begin; },
+        [&](unsigned other) {
+          addForbidden(buffer, buffers[other], offsets[other], forbidden);
+        });
+    sort(forbidden, [](Interval a, Interval b) { return a.begin < b.begin; });
+    int64_t offset = 0;
+    for (Interval interval : forbidden)
+      if (interval.begin <= offset && offset < interval.end)
+        offset = alignTo(interval.end, buffer.alignment);
+    offsets[id] = buffer.fixedOffset.value_or(offset);
+    placed.set(id, lifespan.end);
+  }
+  return offsets;
+}

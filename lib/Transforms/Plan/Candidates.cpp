@@ -1,0 +1,172 @@
+//===- Candidates.cpp - Which allocations can be planned ------------------===//
+
+#include "Transforms/Plan/Candidates.h"
+
+#include "Analysis/Bounds.h"
+#include "Analysis/Structure.h"
+#include "IR/Locations.h"
+#include "IR/Sizes.h"
+#include "Transforms/Plan/Normalize.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Dominance.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using Root = BufferAliases::Root;
+using Fate = BufferAliases::Fate;
+using Obstacle = std::optional<std::string>;
+
+static std::string describe(Operation *op) {
+  return ("'" + op->getName().getStringRef() + "' at " +
+          describeLocation(op->getLoc()))
+      .str();
+}
+
+static Obstacle checkType(memref::AllocOp alloc, bool hasOneArena) {
+  MemRefType type = alloc.getType();
+  if (!isStorableElement(type.getElementType()))
+    return "the size of its elements is not known";
+  if (!findMostBytes(alloc))
+    return "no bound on its size can be proved; clamp each size, as with "
+           "arith.minui";
+  if (!type.getLayout().isIdentity() ||
+      alloc.getAlignment().value_or(1) > kStorageAlignment)
+    return "it asks for a layout of its own, or an alignment above 64";
+  if (type.getMemorySpace() && hasOneArena)
+    return "the frame of a subgraph lies in the default memory space";
+  return std::nullopt;
+}
+
+/// Whether the regions of `op` run one at a time, and are done when it is.
+static bool isSequential(Operation *op) {
+  return isStructured(op) ||
+         isa<affine::AffineForOp, affine::AffineIfOp, memref::AllocaScopeOp,
+             scf::ExecuteRegionOp>(op);
+}
+
+bool exg::runsOneAtATime(Operation *op) {
+  do
+    op = op->getParentOp();
+  while (isSequential(op));
+  return isa<FunctionOpInterface>(op);
+}
+
+static Obstacle checkPlace(const Root &root, Operation *function) {
+  Operation *alloc = root.value.getDefiningOp();
+  for (Operation *op = alloc->getParentOp(); op != function;
+       op = op->getParentOp())
+    if (!isSequential(op) && !isParallelLoop(op))
+      return "it lies in " + describe(op) +
+             ", whose regions may run at any time";
+  if (!countCopies(alloc))
+    return "each iteration of a parallel loop needs one, and they may be too "
+           "many";
+  for (Operation *access : root.accesses)
+    for (Operation *op = access; op != function; op = op->getParentOp())
+      if (op->getName().getDialectNamespace() == "async")
+        return describe(op) + " may use it at any time";
+  return std::nullopt;
+}
+
+static Obstacle checkLifetime(const Root &root, Operation *function,
+                              DominanceInfo &dominance) {
+  if (root.escape)
+    return root.escape->hasTrait<OpTrait::ReturnLike>() &&
+                   root.escape->getParentOp() == function
+               ? "it is returned"
+               : describe(root.escape) + " may keep or free it";
+  // A value that is there before the allocation can only be an earlier one.
+  Operation *alloc = root.value.getDefiningOp();
+  if (llvm::any_of(root.aliases, [&](Value alias) {
+        return isa<BlockArgument>(alias) &&
+               dominance.properlyDominates(alias, alloc);
+      }))
+    return "it outlives an iteration of its loop";
+  return std::nullopt;
+}
+
+BufferAliases CandidateFinder::findAliases(FunctionOpInterface function) const {
+  return BufferAliases(function, [&](OpOperand &operand) {
+    auto callee = fates.find(getCalleeName(operand.getOwner()));
+    if (callee == fates.end())
+      return Fate::Kept;
+    bool isFrame = operand.getOperandNumber() >= callee->second.size();
+    return isFrame ? Fate::Used : callee->second[operand.getOperandNumber()];
+  });
+}
+
+static Fate getFate(const Root &argument) {
+  if (!argument.deallocations.empty())
+    return Fate::Kept;
+  if (!argument.escape)
+    return Fate::Used;
+  return isa<ReturnOp, func::ReturnOp>(argument.escape) ? Fate::Returned
+                                                        : Fate::Kept;
+}
+
+/// A deallocation must stay if it may free something from the heap, and then so
+/// must all that it may free.
+static void propagateRefusals(const BufferAliases &aliases,
+                              MutableArrayRef<Obstacle> obstacles) {
+  ArrayRef<Root> roots = aliases.getRoots();
+  auto pending =
+      llvm::filter_to_vector(llvm::seq(roots.size()), [&](size_t id) {
+        // A function does not own its arguments or the globals.
+        Operation *op = roots[id].value.getDefiningOp();
+        return obstacles[id] && op &&
+               !isa<memref::AllocaOp, memref::GetGlobalOp>(op);
+      });
+  while (!pending.empty()) {
+    for (Operation *dealloc : roots[pending.pop_back_val()].deallocations) {
+      for (unsigned id : aliases.getRootsOf(dealloc->getOperand(0))) {
+        if (obstacles[id])
+          continue;
+        obstacles[id] =
+            describe(dealloc) + " frees either it or a buffer that stays there";
+        pending.push_back(id);
+      }
+    }
+  }
+}
+
+Candidates CandidateFinder::find(FunctionOpInterface function,
+                                 bool hasOneArena) {
+  SmallVector<Fate> ownFates(function.getNumArguments(), Fate::Returned);
+  BufferAliases aliases = findAliases(function);
+  DominanceInfo dominance;
+  SmallVector<Obstacle> obstacles;
+  for (const Root &root : aliases.getRoots()) {
+    auto alloc = root.value.getDefiningOp<memref::AllocOp>();
+    Obstacle &obstacle =
+        obstacles.emplace_back(alloc ? checkType(alloc, hasOneArena) : "");
+    if (!obstacle)
+      obstacle = checkLifetime(root, function, dominance);
+    if (!obstacle)
+      obstacle = checkPlace(root, function);
+    if (auto argument = dyn_cast<BlockArgument>(root.value);
+        argument && argument.getOwner() == &function.front())
+      ownFates[argument.getArgNumber()] = getFate(root);
+  }
+  fates[function.getNameAttr()] = std::move(ownFates);
+  propagateRefusals(aliases, obstacles);
+
+  Candidates candidates;
+  for (auto [root, obstacle] : llvm::zip_equal(aliases.getRoots(), obstacles)) {
+    auto alloc = root.value.getDefiningOp<memref::AllocOp>();
+    if (alloc && obstacle) {
+      candidates.refused.emplace_back(alloc, *obstacle);
+    } else if (alloc) {
+      candidates.allocations.push_back(alloc);
+      candidates.deallocations.insert_range(root.deallocations);
+    }
+  }
+  function.walk([&](memref::AllocOp alloc) {
+    if (aliases.getRootsOf(alloc).empty())
+      candidates.refused.emplace_back(
+          alloc, "it lies in a region that is isolated from the arena");
+  });
+  return candidates;
+}

@@ -1,0 +1,39 @@
+//===- Candidates.h - Which allocations can be planned ----------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_PLAN_CANDIDATES_H
+#define EXG_TRANSFORMS_PLAN_CANDIDATES_H
+
+#include "Analysis/BufferAliases.h"
+#include "Analysis/Calls.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace mlir::exg {
+
+struct Candidates {
+  SmallVector<memref::AllocOp> allocations;
+  /// The deallocations that free none but those.
+  SetVector<Operation *> deallocations;
+  /// The other allocations, each with why it stays on the heap.
+  SmallVector<std::pair<memref::AllocOp, std::string>> refused;
+};
+
+/// Whether only sequential branches and loops lie around `op` in its function.
+bool runsOneAtATime(Operation *op);
+
+class CandidateFinder {
+public:
+  /// Its callees must have been seen. `hasOneArena` refuses other memory spaces
+  /// than the default.
+  Candidates find(FunctionOpInterface function, bool hasOneArena);
+  /// Follows buffers with what is known of the functions seen.
+  BufferAliases findAliases(FunctionOpInterface function) const;
+
+private:
+  /// For each function, what it does with its arguments.
+  DenseMap<StringAttr, SmallVector<BufferAliases::Fate>> fates;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_PLAN_CANDIDATES_H

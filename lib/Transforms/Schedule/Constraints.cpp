@@ -1,0 +1,197 @@
+//===- Constraints.cpp - What must run before what ------------------------===//
+
+#include "Transforms/Schedule/Constraints.h"
+
+#include "Analysis/Calls.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using Step = planning::OrderingProblem::Step;
+
+/// Visits `root` and the ops in it that can refer to values outside it.
+static void visitOps(Operation *root, function_ref<void(Operation *)> visit) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    visit(op);
+    return op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? WalkResult::skip()
+                                                        : WalkResult::advance();
+  });
+}
+
+/// Whether `function` is a graph that says it writes argument `position`.
+static bool isMarkedWritten(Operation *function, unsigned position) {
+  auto graph = dyn_cast_if_present<GraphOp>(function);
+  return graph && position < graph.getNumArguments() &&
+         (graph.getArgAttr(position, ExgDialect::kOutputAttrName) ||
+          graph.getArgAttr(position, ExgDialect::kDonatedAttrName));
+}
+
+Constraints::Resource Constraints::classify(const BufferAliases::Root &root,
+                                            unsigned position) const {
+  if (auto global = root.value.getDefiningOp<memref::GetGlobalOp>())
+    return symbols.lookup<memref::GlobalOp>(global.getName()).getConstant()
+               ? kConstant
+               : kWorld;
+  if (root.value.getDefiningOp<memref::AllocOp>())
+    return root.escape ? kWorld : position;
+  // The ABI keeps apart the arguments of a graph, unless both are only read.
+  auto argument = dyn_cast<BlockArgument>(root.value);
+  if (!argument || !isa<GraphOp>(argument.getOwner()->getParentOp()) ||
+      root.escape)
+    return kWorld;
+  bool isWritten = llvm::any_of(root.accesses, [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) {
+      return llvm::is_contained(buffers.getRootsOf(operand), position) &&
+             hasEffect<MemoryEffects::Write>(op, operand);
+    });
+  });
+  return !isWritten || isMarkedWritten(function, argument.getArgNumber())
+             ? position
+             : kWorld;
+}
+
+Constraints::Constraints(Operation *function, const BufferAliases &buffers,
+                         const TensorAliases &tensors,
+                         const SymbolTable &symbols,
+                         const DenseSet<StringAttr> &selfContained)
+    : function(function), buffers(buffers), tensors(tensors), symbols(symbols),
+      selfContained(selfContained) {
+  bool hasUnmarkedWrite = false;
+  for (auto [position, root] : llvm::enumerate(buffers.getRoots())) {
+    resources.push_back({classify(root, position)});
+    hasUnmarkedWrite |=
+        isa<BlockArgument>(root.value) && resources.back().front() == kWorld;
+  }
+  auto graph = dyn_cast<GraphOp>(function);
+  for (auto [list, root] : llvm::zip_equal(resources, buffers.getRoots())) {
+    auto argument = dyn_cast<BlockArgument>(root.value);
+    if (!graph || !argument || argument.getOwner() != graph.getBody())
+      continue;
+    // A graph that no bufferizer made may be called with any aliases.
+    if (hasUnmarkedWrite)
+      list = {kWorld};
+    else if (auto sharers = graph.getArgAttrOfType<DenseI64ArrayAttr>(
+                 argument.getArgNumber(), ExgDialect::kSharesAttrName))
+      for (int64_t sharer : sharers.asArrayRef())
+        llvm::append_range(list, buffers.getRootsOf(graph.getArgument(sharer)));
+  }
+}
+
+void Constraints::visitBuffer(Value buffer, bool isChanged,
+                              Visitor visit) const {
+  for (unsigned root : buffers.getRootsOf(buffer))
+    for (Resource resource : resources[root])
+      visit(resource, isChanged);
+  // Outside graphs, an assertion may be what keeps an access in bounds.
+  if (!isa<GraphOp>(function))
+    visit(kWorld, false);
+}
+
+void Constraints::visitCall(Operation *op, Visitor visit) const {
+  StringAttr name = getCalleeName(op);
+  bool isKnown = name && selfContained.contains(name);
+  if (!isKnown)
+    visit(kWorld, true);
+  Operation *callee = name ? symbols.lookup(name) : nullptr;
+  for (OpOperand &operand : op->getOpOperands())
+    if (isa<BaseMemRefType>(operand.get().getType()))
+      visitBuffer(operand.get(),
+                  !isKnown ||
+                      isMarkedWritten(callee, operand.getOperandNumber()),
+                  visit);
+}
+
+void Constraints::visitResources(Operation *op, Visitor visit) const {
+  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
+  if (isa<AfterOp>(op)) {
+    for (OpOperand &operand : op->getOpOperands())
+      for (unsigned root : buffers.getRootsOf(operand.get()))
+        for (Resource resource : resources[root])
+          visit(resource, operand.getOperandNumber() == 0);
+    return;
+  }
+  if (!interface && !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
+    return visitCall(op, visit);
+
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  if (interface)
+    interface.getEffects(effects);
+  for (const MemoryEffects::EffectInstance &effect : effects) {
+    bool isChange = !isa<MemoryEffects::Read>(effect.getEffect());
+    if (!effect.getValue() || !isa<BaseMemRefType>(effect.getValue().getType()))
+      visit(kWorld, isChange);
+    else if (!isa<MemoryEffects::Allocate>(effect.getEffect()))
+      visitBuffer(effect.getValue(), isChange, visit);
+  }
+  if (effects.empty() && op->getNumRegions() == 0 && !isSpeculatable(op) &&
+      !isa<GraphOp>(function))
+    visit(kWorld, false);
+}
+
+bool Constraints::isSelfContained() const {
+  bool touchesWorld = false;
+  for (Operation &top : function->getRegion(0).getOps())
+    visitOps(&top, [&](Operation *op) {
+      visitResources(op, [&](Resource resource, bool) {
+        touchesWorld |= resource == kWorld;
+      });
+    });
+  return !touchesWorld;
+}
+
+SmallVector<Step, 0> Constraints::getSteps(Block &block) const {
+  SmallVector<Step, 0> steps;
+  // Holds only the ops before the current one, so no step refers forward.
+  DenseMap<Operation *, unsigned> ids;
+  auto link = [&](SmallVectorImpl<unsigned> &list, Operation *op) {
+    if (auto found = ids.find(op); found != ids.end())
+      list.push_back(found->second);
+  };
+  struct History {
+    Operation *change = nullptr;
+    SmallVector<Operation *> reads;
+  };
+  DenseMap<Resource, History> histories;
+
+  for (Operation &top : block) {
+    Step &step = steps.emplace_back();
+    llvm::SmallMapVector<Resource, bool, 4> used;
+    visitOps(&top, [&](Operation *op) {
+      visitResources(op, [&](Resource resource, bool isChanged) {
+        used[resource] |= isChanged;
+      });
+      auto after = dyn_cast<AfterOp>(op);
+      for (OpOperand &operand : op->getOpOperands()) {
+        Value value = operand.get();
+        link(step.predecessors, value.getDefiningOp());
+        auto ordered = value.getDefiningOp<AfterOp>();
+        if ((ordered && ordered.getTied()) ||
+            (after && after.getTied() && value != after.getValue()))
+          link(step.tied, value.getDefiningOp());
+        // A read that slipped behind an update would have to be moved back.
+        if (!after && isa<TensorType>(value.getType()) &&
+            !value.getDefiningOp<tensor::EmptyOp>() &&
+            tensors.isOverwritten(operand))
+          for (OpOperand *use : tensors.getUses(value))
+            link(step.predecessors,
+                 block.findAncestorOpInBlock(*use->getOwner()));
+      }
+    });
+    for (auto [resource, isChanged] : used) {
+      History &history = histories[resource];
+      link(step.predecessors, history.change);
+      if (!isChanged) {
+        history.reads.push_back(&top);
+        continue;
+      }
+      for (Operation *read : history.reads)
+        link(step.predecessors, read);
+      history = {&top, {}};
+    }
+    ids[&top] = steps.size() - 1;
+  }
+  return steps;
+}

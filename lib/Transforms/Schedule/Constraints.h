@@ -1,0 +1,50 @@
+//===- Constraints.h - What must run before what ----------------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_SCHEDULE_CONSTRAINTS_H
+#define EXG_TRANSFORMS_SCHEDULE_CONSTRAINTS_H
+
+#include "Analysis/Allocations.h"
+#include "Planning/Ordering.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::exg {
+
+/// The orders that data, effects and `exg.after` impose on the ops of a
+/// function.
+class Constraints {
+public:
+  /// `selfContained` holds the names of the functions that touch nothing but
+  /// their arguments and their own buffers.
+  Constraints(Operation *function, const BufferAliases &buffers,
+              const TensorAliases &tensors, const SymbolTable &symbols,
+              const DenseSet<StringAttr> &selfContained);
+
+  /// Returns a step for each op of `block`, with its predecessors and ties.
+  SmallVector<planning::OrderingProblem::Step, 0> getSteps(Block &block) const;
+
+  bool isSelfContained() const;
+
+private:
+  /// Memory that no other resource overlaps: a root, or else `kWorld`.
+  using Resource = unsigned;
+  using Visitor = function_ref<void(Resource, bool isChanged)>;
+  static constexpr Resource kWorld = UINT_MAX - 2, kConstant = UINT_MAX - 3;
+
+  Resource classify(const BufferAliases::Root &root, unsigned position) const;
+  /// Visits what `op` itself uses, not the ops in its regions.
+  void visitResources(Operation *op, Visitor visit) const;
+  void visitCall(Operation *op, Visitor visit) const;
+  void visitBuffer(Value buffer, bool isChanged, Visitor visit) const;
+
+  Operation *function;
+  const BufferAliases &buffers;
+  const TensorAliases &tensors;
+  const SymbolTable &symbols;
+  const DenseSet<StringAttr> &selfContained;
+  /// For each root.
+  SmallVector<SmallVector<Resource, 1>> resources;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_SCHEDULE_CONSTRAINTS_H
