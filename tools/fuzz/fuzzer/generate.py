@@ -10,13 +10,16 @@ from fuzzer.control_ops import Read
 from fuzzer.ir import Block, Index, Program, Settings, Shape, Tensor, Variable
 
 SEEDS_PER_SETTING = 10
+PLANNING = ("--exg-schedule", "--exg-plan-memory")
+# What follows exg-bufferize on the func route.
+FUNC_PASSES = [(), PLANNING, ("--convert-scf-to-cf", *PLANNING)]
 
 
 def settings_for(seed: int, route: str = "cpu", large: bool = False) -> Settings:
     """Neighbouring seeds have the same settings, so that they can share a run."""
     n = seed // SEEDS_PER_SETTING
     if route == "func":
-        return Settings(route, dynamic=n % 2 == 1, large=large)
+        return Settings(route, dynamic=n % 2 == 1, large=large, flags=FUNC_PASSES[n % len(FUNC_PASSES)])
     flags = [f"--threads={1 + n % 3}" if large else "--threads=1"]
     flags += ["--scratch-budget=0"] * (large and n % 4 == 3) + ["--always-copy"] * (n % 7 == 4)
     return Settings(route, native=n % 2 == 1, large=large, calls=3 if n % 5 == 0 else 2, flags=tuple(flags))

@@ -152,12 +152,12 @@ class Variable:
 class Settings:
     """How a program is spelled and run. Programs with equal settings can share a run."""
 
-    route: str = "cpu"  # "cpu" for exg-run, "func" for exg-bufferize alone
+    route: str = "cpu"  # "cpu" for exg-run, "func" for exg-opt and upstream's lowering
     native: bool = False  # exg.graph and its kin, in place of func, scf and ml_program
     dynamic: bool = False  # `?` in types, which the interpreter refuses
     large: bool = False
     calls: int = 1
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # of exg-run, or the passes after exg-bufferize
 
 
 @dataclass(eq=False)

@@ -106,7 +106,8 @@ class Trial:
         if not runner:
             raise FileNotFoundError("the func route needs mlir-runner-22 or mlir-runner on PATH")
         (self.folder / "harness.mlir").write_text(harness.text(self.program))
-        self.execute(self.tools / "exg-opt", "model.mlir", "--exg-bufferize", output="buffers.mlir")
+        passes = ["--exg-bufferize", *self.program.settings.flags]
+        self.execute(self.tools / "exg-opt", "model.mlir", *passes, output="buffers.mlir")
         self.execute("sed", "/^module .*{$/r harness.mlir", "buffers.mlir", output="whole.mlir")
         self.execute(runner.with_name("mlir-opt"), "whole.mlir", *LOWERING, output="llvm.mlir")
         library = f"--shared-libs={runner.parents[1] / 'lib' / 'libmlir_c_runner_utils.so'}"
