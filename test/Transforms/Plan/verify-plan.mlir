@@ -156,21 +156,28 @@ exg.graph @frame_misaligned() {
 exg.graph @escaping_slot() -> memref<i64> {
   %arena = exg.arena : !exg.arena<8>
   %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
-  // expected-error @below {{takes a slot out of its block, which the plan cannot follow}}
+  // expected-error @below {{passes a slot on, which the plan cannot follow}}
   exg.return %a : memref<i64>
 }
 
 // -----
 
-exg.graph @slot_leaves_its_arm(%flag: i1, %x: memref<i64>) {
+// A slot may leave its arm, and then lives on with the result.
+exg.graph @slot_leaves_its_arm(%flag: i1, %x: memref<i64>, %v: i64) {
   %arena = exg.arena : !exg.arena<8>
   %r = exg.if %flag -> memref<i64> {
+    // expected-note @below {{the other is at}}
     %a = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
-    // expected-error @below {{takes a slot out of its block}}
+    memref.store %v, %a[] : memref<i64>
     exg.yield %a : memref<i64>
   } else {
     exg.yield %x : memref<i64>
   }
+  // expected-error @below {{overlaps another}}
+  %b = exg.slot %arena[0] : !exg.arena<8> -> memref<i64>
+  // expected-note @below {{both are live here}}
+  memref.store %v, %b[] : memref<i64>
+  %y = memref.load %r[] : memref<i64>
   exg.return
 }
 
