@@ -1,4 +1,5 @@
 // The listings in the manual are what the tools print.
 
 // RUN: %{python} %{root}/tools/docs/check_listings.py --bin=%{exg-bin} \
-// RUN:   %{root}/docs/tutorial.md %{root}/docs/extending.md %{root}/docs/bufferization.md
+// RUN:   %{root}/docs/tutorial.md %{root}/docs/extending.md %{root}/docs/bufferization.md \
+// RUN:   %{root}/docs/planning.md
