@@ -182,7 +182,7 @@ def main() -> int:
     parser.add_argument("--lifetimes", nargs="*", choices=LIFETIMES, default=list(LIFETIMES))
     parser.add_argument("--timeout", type=positive, default=60, help="the seconds for one run of exg-pack (60)")
     parser.add_argument("--peer-search", type=positive, default=2, help="the seconds that supermalloc is given (2)")
-    parser.add_argument("--peer-timeout", type=positive, default=5, help="the seconds until a peer is stopped (5)")
+    parser.add_argument("--peer-timeout", type=positive, default=8, help="the seconds for a peer and its setup (8)")
     arguments = parser.parse_args()
 
     peers = PEERS if importlib.util.find_spec("omnimalloc") and not arguments.no_peers else []
