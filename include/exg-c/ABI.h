@@ -7,8 +7,7 @@
 |*                          const void *input0, ..., void *output0, ...);     *|
 |*                                                                            *|
 |* which returns an ExgStatus. The caller owns all memory, and no two buffers *|
-|* may overlap unless both are inputs, and neither is donated. docs/abi.md has
-the details.           *|
+|* may overlap unless both are inputs that are not donated. See docs/abi.md.  *|
 |*                                                                            *|
 \*===----------------------------------------------------------------------===*/
 

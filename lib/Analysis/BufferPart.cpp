@@ -81,10 +81,12 @@ BufferPart BufferPart::widen(Operation *scope) const {
   BufferPart wide = *this;
   if (bound)
     wide.bound = bound->widen(varies);
-  if (llvm::any_of(opaqueViews, [&](Operation *view) {
-        return llvm::any_of(view->getOperands().drop_front(), varies);
-      }))
-    wide.opaqueViews.clear();
+  auto moves = [&](Operation *view) {
+    return llvm::any_of(view->getOperands().drop_front(), varies);
+  };
+  bool boundMoves = bound && !wide.bound->isSameView(*bound);
+  wide.opaqueViews.truncate(
+      boundMoves ? 0 : llvm::find_if(opaqueViews, moves) - opaqueViews.begin());
   return wide;
 }
 

@@ -85,6 +85,9 @@ LogicalResult exg::checkBufferizable(const FunctionOrder &functions) {
         failed(visitOps(function,
                         [&](Operation *op) { return checkOp(op, isGraph); })))
       return failure();
+    if (isGraph && functions.recursive.contains(function))
+      return function.emitOpError(
+          "calls itself, which is not supported; write it as a loop");
     for (unsigned position : llvm::seq(function.getNumArguments()))
       if (function.getArgAttr(
               position,

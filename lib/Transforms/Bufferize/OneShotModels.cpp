@@ -250,16 +250,19 @@ struct KernelModel : ReaderModel<KernelModel, KernelOp> {
     Operation *yield = kernel.getBody()->getTerminator();
     rewriter.inlineBlockBefore(kernel.getBody(), op, kernel.getInputs());
     SmallVector<Value> results;
+    DenseSet<Value> taken(llvm::from_range,
+                          llvm::map_range(kernel.getInputs(), skipGlue));
     for (OpOperand &value : yield->getOpOperands()) {
       Type type = value.get().getType();
       if (failed(useBuffer(rewriter, value, options, state)))
         return failure();
-      Value buffer = skipGlue(value.get());
-      if (!buffer.getDefiningOp<memref::AllocOp>() || isInput(kernel, buffer) ||
-          llvm::is_contained(results, buffer)) {
+      Value buffer = value.get(), origin = skipGlue(buffer);
+      if (!isa_and_present<AllocTensorOp, memref::AllocOp>(
+              origin.getDefiningOp()) ||
+          !taken.insert(origin).second) {
         FailureOr<Value> own = allocate(rewriter, op, type, options);
-        if (failed(own) || failed(options.createMemCpy(rewriter, op->getLoc(),
-                                                       value.get(), *own)))
+        if (failed(own) ||
+            failed(options.createMemCpy(rewriter, op->getLoc(), buffer, *own)))
           return failure();
         buffer = *own;
       }
@@ -268,11 +271,6 @@ struct KernelModel : ReaderModel<KernelModel, KernelOp> {
     rewriter.eraseOp(yield);
     replaceOpWithBufferizedValues(rewriter, op, results);
     return success();
-  }
-
-  static bool isInput(KernelOp kernel, Value buffer) {
-    return llvm::any_of(kernel.getInputs(),
-                        [&](Value input) { return skipGlue(input) == buffer; });
   }
 };
 

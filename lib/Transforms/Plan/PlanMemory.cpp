@@ -39,11 +39,17 @@ static void allocateFrames(FunctionOpInterface function,
   });
 }
 
-/// `allocs` are static, and in one memory space.
-static LogicalResult
-placeInArena(FunctionOpInterface function, ArrayRef<memref::AllocOp> allocs,
-             const BufferAliases &aliases, const exg::Liveness &liveness,
-             SmallVectorImpl<std::pair<Value, Value>> &slots) {
+namespace {
+/// The static allocations of one memory space, and where they go.
+struct Arena {
+  SmallVector<memref::AllocOp> allocs;
+  planning::Packing packing;
+};
+} // namespace
+
+static planning::Packing packAllocations(ArrayRef<memref::AllocOp> allocs,
+                                         const BufferAliases &aliases,
+                                         const exg::Liveness &liveness) {
   SmallVector<planning::Buffer, 0> buffers;
   for (memref::AllocOp alloc : allocs) {
     Allocation allocation = {
@@ -57,24 +63,28 @@ placeInArena(FunctionOpInterface function, ArrayRef<memref::AllocOp> allocs,
                                             getSlotAlignment(alloc)));
   }
   constexpr int64_t kBudgetForEachBuffer = 1'000'000, kMaxBudget = 500'000'000;
-  planning::Packing packing = planning::pack(
+  return planning::pack(
       buffers,
       {std::nullopt,
        std::min<int64_t>(kBudgetForEachBuffer * buffers.size(), kMaxBudget)});
-  if (packing.size > kMaxBufferBytes)
-    return emitError(function.getLoc())
-           << "the arena needs " << packing.size << " bytes, but at most "
-           << kMaxBufferBytes << " are supported";
+}
 
-  OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
-  Value arena = ArenaOp::create(
-      builder, function.getLoc(), builder.getType<ArenaType>(packing.size),
-      memref::AllocOp(allocs.front()).getType().getMemorySpace());
-  for (auto [id, offset] : llvm::enumerate(packing.offsets)) {
-    memref::AllocOp alloc = allocs[id];
-    builder.setInsertionPoint(alloc);
-    slots.emplace_back(alloc, SlotOp::create(builder, alloc.getLoc(),
-                                             alloc.getType(), arena, offset));
+static LogicalResult buildArena(FunctionOpInterface function, Attribute space,
+                                Arena &arena) {
+  if (arena.packing.size > kMaxBufferBytes)
+    return emitError(function.getLoc())
+           << "the arena needs " << arena.packing.size << " bytes, but at most "
+           << kMaxBufferBytes << " are supported";
+  IRRewriter rewriter(function.getContext());
+  rewriter.setInsertionPointToStart(&function.front());
+  Value storage =
+      ArenaOp::create(rewriter, function.getLoc(),
+                      rewriter.getType<ArenaType>(arena.packing.size), space);
+  for (auto [alloc, offset] :
+       llvm::zip_equal(arena.allocs, arena.packing.offsets)) {
+    rewriter.setInsertionPoint(alloc);
+    rewriter.replaceOpWithNewOp<SlotOp>(alloc, alloc.getType(), storage,
+                                        offset);
   }
   return success();
 }
@@ -84,19 +94,18 @@ static LogicalResult planFunction(FunctionOpInterface function,
                                   const CandidateFinder &finder) {
   for (Operation *dealloc : candidates.deallocations)
     dealloc->erase();
-  llvm::MapVector<Attribute, SmallVector<memref::AllocOp>> bySpace;
+  llvm::MapVector<Attribute, Arena> arenas;
   for (memref::AllocOp alloc : candidates.allocations) {
     alloc = normalize(alloc);
-    bySpace[alloc.getType().getMemorySpace()].push_back(alloc);
+    arenas[alloc.getType().getMemorySpace()].allocs.push_back(alloc);
   }
   BufferAliases aliases = finder.findAliases(function);
   exg::Liveness liveness(function);
-  SmallVector<std::pair<Value, Value>> slots;
-  for (auto &[space, allocs] : bySpace)
-    if (failed(placeInArena(function, allocs, aliases, liveness, slots)))
+  for (auto &[space, arena] : arenas)
+    arena.packing = packAllocations(arena.allocs, aliases, liveness);
+  for (auto &[space, arena] : llvm::reverse(arenas))
+    if (failed(buildArena(function, space, arena)))
       return failure();
-  for (auto [alloc, slot] : slots)
-    IRRewriter(function.getContext()).replaceOp(alloc.getDefiningOp(), slot);
   return success();
 }
 

@@ -56,9 +56,9 @@ std::string SourceLines::get(Location loc) {
     }
   constexpr size_t kMaxLength = 200;
   size_t index = place.getLine() - size_t{1};
-  return index < file.lines.size()
-             ? toUtf8(file.lines[index].trim().take_front(kMaxLength))
-             : "";
+  StringRef line = index < file.lines.size() ? file.lines[index].trim() : "";
+  return toUtf8(line.take_front(kMaxLength)) +
+         (line.size() > kMaxLength ? "..." : "");
 }
 
 template <typename Printable>

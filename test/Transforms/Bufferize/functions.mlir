@@ -139,8 +139,10 @@ func.func @materialize(%out: memref<8xf32>, %v: f32) {
   return
 }
 
+// The user's buffer changes only where the program says so.
 // CHECK-LABEL: @writable_buffer
-// CHECK-NEXT:    memref.store %{{.+}}, %arg0
+// CHECK:         memref.copy %arg0, %[[OWN:[a-z0-9_]+]]
+// CHECK-NEXT:    memref.store %{{.+}}, %[[OWN]]
 func.func @writable_buffer(%buffer: memref<8xf32>, %i: index, %j: index, %v: f32) -> f32 {
   %x = bufferization.to_tensor %buffer restrict writable : memref<8xf32> to !Row
   %y = tensor.insert %v into %x[%i] : !Row

@@ -84,12 +84,12 @@ exg.graph private @scalar_after_tensor(%x: !Row {exg.donated}, %i: index, %j: in
 
 // CHECK-LABEL: @after_token
 // CHECK:         exg.copy
-// CHECK:         memref.store
+// CHECK:         math.exp
 // CHECK:         exg.after
 // CHECK:         memref.load
-exg.graph private @after_token(%i: index, %j: index, %v: f32) -> f32 {
+exg.graph private @after_token(%j: index, %y: !Row) -> f32 {
   %x = exg.read @state : !Row
-  %new = tensor.insert %v into %x[%i] : !Row
+  %new = math.exp %y : !Row
   %done = exg.write @state, %new : !Row -> !exg.token
   %later = exg.after %j, [%done : !exg.token] : index
   %old = tensor.extract %x[%later] : !Row

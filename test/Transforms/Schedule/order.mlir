@@ -6,22 +6,28 @@
 // CHECK-LABEL: @free
 // CHECK:         math.tanh
 // CHECK:         math.exp
-exg.graph @free(%x: !Large, %y: !Large, %i: index) -> (f32, !Large) {
+exg.graph @free(%x: !Large, %y: !Large, %i: index) -> f32 {
   %a = math.exp %x : !Large
   %b = math.tanh %y : !Large
   %q = tensor.extract %b[%i] : !Large
-  exg.return %q, %a : f32, !Large
+  %whole = arith.fptosi %q : f32 to i32
+  %j = arith.index_cast %whole : i32 to index
+  %r = tensor.extract %a[%j] : !Large
+  exg.return %r : f32
 }
 
 // CHECK-LABEL: @ordered
 // CHECK:         math.exp
 // CHECK:         math.tanh
-exg.graph @ordered(%x: !Large, %y: !Large, %i: index) -> (f32, !Large) {
+exg.graph @ordered(%x: !Large, %y: !Large, %i: index) -> f32 {
   %a = math.exp %x : !Large
   %later = exg.after %y, [%a : !Large] : !Large
   %b = math.tanh %later : !Large
   %q = tensor.extract %b[%i] : !Large
-  exg.return %q, %a : f32, !Large
+  %whole = arith.fptosi %q : f32 to i32
+  %j = arith.index_cast %whole : i32 to index
+  %r = tensor.extract %a[%j] : !Large
+  exg.return %r : f32
 }
 
 // CHECK-LABEL: @untied
