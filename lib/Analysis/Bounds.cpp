@@ -3,6 +3,7 @@
 #include "Analysis/Bounds.h"
 
 #include "IR/Sizes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
@@ -12,7 +13,11 @@ using namespace mlir;
 std::optional<int64_t> exg::findUpperBound(OpFoldResult size) {
   if (std::optional<int64_t> constant = getConstantIntValue(size))
     return constant;
-  // Upstream's analysis does not know these, which is how people clamp a size.
+  // Upstream's analysis knows neither these counters, nor how people clamp a
+  // size.
+  if (auto loop = affine::getForInductionVarOwner(cast<Value>(size));
+      loop && loop.hasConstantUpperBound())
+    return loop.getConstantUpperBound() - 1;
   Operation *op = cast<Value>(size).getDefiningOp();
   if (isa_and_present<arith::AndIOp, arith::MinSIOp, arith::MinUIOp,
                       arith::RemUIOp>(op)) {

@@ -76,6 +76,8 @@ void BufferAliases::trace(Value value, FateOf fateOf) {
         root.deallocations.push_back(user);
       } else if (!isa<AfterOp, memref::DimOp, memref::RankOp>(user)) {
         root.accesses.push_back(user);
+        if (isa<memref::ExtractAlignedPointerAsIndexOp>(user))
+          llvm::append_range(root.accesses, user->getUsers());
         Fate fate = fateOf && isa<CallOpInterface>(user) ? fateOf(use)
                     : isa<CallOpInterface>(user)         ? Fate::Returned
                     : isPlainAccess(use)                 ? Fate::Used

@@ -98,7 +98,8 @@ static Expected<Header> parseHeader(const CsvRow &row) {
 /// Spreadsheets and data frames may write a whole number as `+8` or `8.0`.
 static std::optional<int64_t> parseInteger(StringRef text) {
   text.consume_front("+");
-  text.consume_back(".0");
+  if (auto [whole, fraction] = text.split('.'); fraction.ltrim('0').empty())
+    text = whole;
   int64_t number = 0;
   if (text.getAsInteger(10, number) || number < -kMaxMagnitude ||
       number > kMaxMagnitude)
@@ -235,6 +236,15 @@ static Expected<std::vector<CsvRow>> splitFromHeader(StringRef text) {
   return createStringError("no line is a header such as 'id,lower,upper,size'");
 }
 
+static bool endsInTotals(const PackingTable &table) {
+  int64_t sum = 0;
+  for (const Buffer &buffer : table.buffers)
+    sum += buffer.size;
+  return table.rows.size() > 1 && sum == 2 * table.buffers.back().size &&
+         is_contained({"total", "totals", "sum"},
+                      StringRef(table.rows.back().id).lower());
+}
+
 Expected<PackingTable> planning::parsePackingTable(StringRef bytes) {
   Expected<std::string> text = decodeText(bytes);
   if (!text)
@@ -247,6 +257,8 @@ Expected<PackingTable> planning::parsePackingTable(StringRef bytes) {
     return header.takeError();
 
   PackingTable table;
+  copy_if(rows->front().fields, std::back_inserter(table.ignoredColumns),
+          [](StringRef name) { return !name.empty() && !findColumn(name); });
   int64_t total = 0;
   for (const CsvRow &row : drop_begin(*rows)) {
     Buffer &buffer = table.buffers.emplace_back();
@@ -258,6 +270,9 @@ Expected<PackingTable> planning::parsePackingTable(StringRef bytes) {
     if (total > kMaxMagnitude)
       return createLineError(row.line, "the sizes add up to more than 2^61");
   }
+  if (endsInTotals(table))
+    return createLineError(table.rows.back().line,
+                           "this row holds totals, not a buffer; remove it");
   return table;
 }
 

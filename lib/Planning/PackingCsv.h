@@ -21,6 +21,7 @@ struct PackingTable {
 
   std::vector<Buffer> buffers;
   std::vector<Row> rows;
+  std::vector<std::string> ignoredColumns;
 };
 
 /// Errors name the line. docs/planning.md describes the format.

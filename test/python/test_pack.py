@@ -177,7 +177,15 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_as_people_save_it(pack, form):
-    assert pack(SAVED[form]) == pack(CLEAN)
+    assert pack(SAVED[form]).rows == pack(CLEAN).rows
+
+
+def test_a_misspelt_column_gets_a_warning(pack):
+    assert "ignoring the column 'align'" in pack(f"{HEADER},align\na,0,1,4,8\n").message
+
+
+def test_a_row_of_totals_is_refused(pack):
+    pack(CLEAN + "Total,12,63,20\n").expect_failure(ERROR, "line 7: this row holds totals")
 
 
 DIAGNOSTICS = {

@@ -77,6 +77,9 @@ static ExitStatus packFile(const Flags &flags) {
   Expected<PackingTable> table = parsePackingTable((*file)->getBuffer());
   if (!table)
     return report(kError, flags.input + ": " + toString(table.takeError()));
+  for (StringRef name : table->ignoredColumns)
+    WithColor::warning(errs(), "exg-pack")
+        << "ignoring the column '" << name << "'\n";
   if (auto pair = findFixedOverlap(table->buffers))
     return report(kImpossible,
                   "proved impossible: the fixed offsets on lines " +

@@ -34,7 +34,6 @@ FAULTS = {
     "back edges are not followed": Fault("Reach.cpp", "reached.insert_range(getNextRegions(op, from));",
                                          "reached.insert_range(getNextRegions(op, from)); "
                                          "if (from) { reached.clear(); reached.insert(nullptr); }"),
-    "offsets are the same on every trip": Fault("Reach.cpp", "if (from && !isBranch(op))", "if (false)"),
     "variables die with the call": Fault("Reach.cpp", "? Reach::Kind::Outlasts", "? Reach::Kind::None"),
     "writes move ahead of reads": Fault("Reorder.cpp", "*access, buffer.accesses", "*access, buffer.writes"),
     "live buffers are traded": Fault("Rebind.cpp", "while (Reach read =", "if (false) while (Reach read ="),

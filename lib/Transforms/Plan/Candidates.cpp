@@ -29,6 +29,8 @@ static Obstacle checkType(memref::AllocOp alloc, bool hasOneArena) {
   MemRefType type = alloc.getType();
   if (!isStorableElement(type.getElementType()))
     return "the size of its elements is not known";
+  if (type.hasStaticShape() && !hasByteSize(type))
+    return "it is larger than an arena can be";
   if (!findMostBytes(alloc))
     return "no bound on its size can be proved; clamp each size, as with "
            "arith.minui";
@@ -107,6 +109,15 @@ static Fate getFate(const Root &argument) {
                                                         : Fate::Kept;
 }
 
+/// Upstream frees a buffer that may be an argument only if a flag says that it
+/// is not.
+static bool isConditional(Operation *dealloc) {
+  Block *block = dealloc->getBlock();
+  return llvm::hasSingleElement(block->without_terminator()) &&
+         (isa<scf::IfOp>(block->getParentOp()) ||
+          block->getSinglePredecessor());
+}
+
 /// A deallocation must stay if it may free something from the heap, and then so
 /// must all that it may free.
 static void propagateRefusals(const BufferAliases &aliases,
@@ -114,10 +125,11 @@ static void propagateRefusals(const BufferAliases &aliases,
   ArrayRef<Root> roots = aliases.getRoots();
   auto pending =
       llvm::filter_to_vector(llvm::seq(roots.size()), [&](size_t id) {
-        // A function does not own its arguments or the globals.
         Operation *op = roots[id].value.getDefiningOp();
-        return obstacles[id] && op &&
-               !isa<memref::AllocaOp, memref::GetGlobalOp>(op);
+        bool mayBeOwned =
+            op ? !isa<memref::AllocaOp, memref::GetGlobalOp>(op)
+               : !llvm::all_of(roots[id].deallocations, isConditional);
+        return obstacles[id] && mayBeOwned;
       });
   while (!pending.empty()) {
     for (Operation *dealloc : roots[pending.pop_back_val()].deallocations) {
@@ -168,5 +180,17 @@ Candidates CandidateFinder::find(FunctionOpInterface function,
       candidates.refused.emplace_back(
           alloc, "it lies in a region that is isolated from the arena");
   });
+  return candidates;
+}
+
+Candidates exg::findOutsiders(ModuleOp module) {
+  Candidates candidates;
+  for (Operation &op : *module.getBody())
+    if (!isa<GraphOp, func::FuncOp>(op))
+      op.walk([&](memref::AllocOp alloc) {
+        candidates.refused.emplace_back(
+            alloc, "it lies in " + describe(&op) +
+                       ", not in a function of this module");
+      });
   return candidates;
 }

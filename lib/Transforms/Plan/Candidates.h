@@ -21,6 +21,10 @@ struct Candidates {
 /// Whether only sequential branches and loops lie around `op` in its function.
 bool runsOneAtATime(Operation *op);
 
+/// Refuses the allocations that lie in no graph or `func.func` of `module`
+/// itself.
+Candidates findOutsiders(ModuleOp module);
+
 class CandidateFinder {
 public:
   /// Its callees must have been seen. `hasOneArena` refuses other memory spaces

@@ -21,22 +21,29 @@ using namespace mlir::exg;
 /// The arenas of the functions that take them from their callers, by name.
 using FrameTypes = DenseMap<StringAttr, SmallVector<MemRefType>>;
 
-/// Allocates the frames of each call, to be planned like any other buffer.
-static void allocateFrames(FunctionOpInterface function,
-                           const FrameTypes &frameTypes) {
-  function.walk([&](CallOpInterface call) {
-    auto graphCall = dyn_cast<CallOp>(call.getOperation());
-    if (graphCall && graphCall.getFrame())
-      return;
-    OpBuilder builder(call);
-    for (MemRefType type : frameTypes.lookup(getCalleeName(call))) {
-      Value frame =
-          memref::AllocOp::create(builder, call.getLoc(), type,
-                                  builder.getI64IntegerAttr(kStorageAlignment));
-      (graphCall ? graphCall.getFrameMutable() : call.getArgOperandsMutable())
-          .append(frame);
+/// Allocates the frames of `call`, to be planned like any other buffer.
+static LogicalResult allocateFrames(CallOpInterface call,
+                                    const FrameTypes &frameTypes) {
+  auto graphCall = dyn_cast<CallOp>(call.getOperation());
+  if (graphCall && graphCall.getFrame())
+    return success();
+  OpBuilder builder(call);
+  for (MemRefType type : frameTypes.lookup(getCalleeName(call))) {
+    if (!runsOneAtATime(call))
+      return call.emitOpError(
+          "may run beside itself, but its callee needs an arena; inline it");
+    Value frame =
+        memref::AllocOp::create(builder, call.getLoc(), type,
+                                builder.getI64IntegerAttr(kStorageAlignment));
+    (graphCall ? graphCall.getFrameMutable() : call.getArgOperandsMutable())
+        .append(frame);
+    if (ArrayAttr attributes = graphCall ? nullptr : call.getArgAttrsAttr()) {
+      SmallVector<Attribute> extended(attributes.getValue());
+      extended.push_back(builder.getDictionaryAttr({}));
+      call.setArgAttrsAttr(builder.getArrayAttr(extended));
     }
-  });
+  }
+  return success();
 }
 
 namespace {
@@ -95,10 +102,11 @@ static LogicalResult planFunction(FunctionOpInterface function,
   for (Operation *dealloc : candidates.deallocations)
     dealloc->erase();
   llvm::MapVector<Attribute, Arena> arenas;
-  for (memref::AllocOp alloc : candidates.allocations) {
-    alloc = normalize(alloc);
+  // Backward, since the bound of a size may follow from an earlier allocation.
+  auto allocs =
+      llvm::map_to_vector(llvm::reverse(candidates.allocations), normalize);
+  for (memref::AllocOp alloc : llvm::reverse(allocs))
     arenas[alloc.getType().getMemorySpace()].allocs.push_back(alloc);
-  }
   BufferAliases aliases = finder.findAliases(function);
   exg::Liveness liveness(function);
   for (auto &[space, arena] : arenas)
@@ -165,8 +173,11 @@ LogicalResult PlanMemory::plan() {
   FrameTypes frameTypes;
   for (FunctionOpInterface function : order.calleesFirst) {
     bool isPlanned = !getArenas(function).empty();
-    if (!isPlanned)
-      allocateFrames(function, frameTypes);
+    auto addFrames = [&](CallOpInterface call) {
+      return WalkResult(allocateFrames(call, frameTypes));
+    };
+    if (!isPlanned && function.walk(addFrames).wasInterrupted())
+      return failure();
     auto graph = dyn_cast<GraphOp>(function.getOperation());
     Candidates candidates =
         finder.find(function, graph && !calls->getCallsOf(graph).empty());
@@ -177,6 +188,9 @@ LogicalResult PlanMemory::plan() {
       for (ArenaOp arena : getArenas(function))
         frameTypes[function.getNameAttr()].push_back(getFrameType(arena));
   }
+
+  if (failed(explain(findOutsiders(getOperation()))))
+    return failure();
 
   FailureOr<MemoryReport> report =
       MemoryReport::measure(getOperation(), reportPath);

@@ -5,6 +5,7 @@
 #include "Transforms/Plan/Arenas.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/Format.h"
 
@@ -85,13 +86,18 @@ int64_t Printer::print() {
   ArrayRef<Operation *> steps = liveness.getSteps();
   SmallVector<Set, 0> born(steps.size()), freed(steps.size());
   SmallVector<bool, 0> isAccess(steps.size());
+  // The scalar body of an op counts as that op.
+  auto getShownStep = [&](int64_t step) {
+    Operation *owner = steps[step]->getParentOfType<linalg::LinalgOp>();
+    return owner ? liveness.getSpan(owner).begin : step;
+  };
   for (auto [id, allocation] : llvm::enumerate(allocations)) {
     for (LiveRange range : liveness.getRanges(allocation)) {
-      born[range.begin].insert(id);
-      freed[range.end - 1].insert(id);
+      born[getShownStep(range.begin)].insert(id);
+      freed[getShownStep(range.end - 1)].insert(id);
     }
     for (Operation *access : allocation.accesses)
-      isAccess[liveness.getSpan(access).begin] = true;
+      isAccess[getShownStep(liveness.getSpan(access).begin)] = true;
   }
 
   os << "@" << function.getName() << "\n";

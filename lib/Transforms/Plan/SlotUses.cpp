@@ -61,6 +61,9 @@ SlotUseFinder::findUsers(Value buffer, SetVector<Value> &aliases) const {
           aliases.insert(result);
       if (!isBlind(user))
         users.push_back(user);
+      // Two addresses differ only while both buffers are there.
+      if (isa<memref::ExtractAlignedPointerAsIndexOp>(user))
+        llvm::append_range(users, user->getUsers());
     }
   }
   return users;

@@ -29,6 +29,12 @@ static bool isMarkedWritten(Operation *function, unsigned position) {
           graph.getArgAttr(position, ExgDialect::kDonatedAttrName));
 }
 
+bool Constraints::mayBeWrittenByCallee(OpOperand &operand) const {
+  StringAttr name = getCalleeName(operand.getOwner());
+  return !selfContained.contains(name) ||
+         isMarkedWritten(symbols.lookup(name), operand.getOperandNumber());
+}
+
 Constraints::Resource Constraints::classify(const BufferAliases::Root &root,
                                             unsigned position) const {
   if (auto global = root.value.getDefiningOp<memref::GetGlobalOp>())
@@ -43,9 +49,11 @@ Constraints::Resource Constraints::classify(const BufferAliases::Root &root,
       root.escape)
     return kWorld;
   bool isWritten = llvm::any_of(root.accesses, [&](Operation *op) {
-    return llvm::any_of(op->getOperands(), [&](Value operand) {
-      return llvm::is_contained(buffers.getRootsOf(operand), position) &&
-             hasEffect<MemoryEffects::Write>(op, operand);
+    return llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
+      return llvm::is_contained(buffers.getRootsOf(operand.get()), position) &&
+             (isa<CallOpInterface>(op)
+                  ? mayBeWrittenByCallee(operand)
+                  : hasEffect<MemoryEffects::Write>(op, operand.get()));
     });
   });
   return !isWritten || isMarkedWritten(function, argument.getArgNumber())
@@ -91,17 +99,11 @@ void Constraints::visitBuffer(Value buffer, bool isChanged,
 }
 
 void Constraints::visitCall(Operation *op, Visitor visit) const {
-  StringAttr name = getCalleeName(op);
-  bool isKnown = name && selfContained.contains(name);
-  if (!isKnown)
+  if (!selfContained.contains(getCalleeName(op)))
     visit(kWorld, true);
-  Operation *callee = name ? symbols.lookup(name) : nullptr;
   for (OpOperand &operand : op->getOpOperands())
     if (isa<BaseMemRefType>(operand.get().getType()))
-      visitBuffer(operand.get(),
-                  !isKnown ||
-                      isMarkedWritten(callee, operand.getOperandNumber()),
-                  visit);
+      visitBuffer(operand.get(), mayBeWrittenByCallee(operand), visit);
 }
 
 void Constraints::visitResources(Operation *op, Visitor visit) const {

@@ -30,6 +30,7 @@ private:
   using Visitor = function_ref<void(Resource, bool isChanged)>;
   static constexpr Resource kWorld = UINT_MAX - 2, kConstant = UINT_MAX - 3;
 
+  bool mayBeWrittenByCallee(OpOperand &operand) const;
   Resource classify(const BufferAliases::Root &root, unsigned position) const;
   /// Visits what `op` itself uses, not the ops in its regions.
   void visitResources(Operation *op, Visitor visit) const;
