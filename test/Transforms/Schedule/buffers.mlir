@@ -121,19 +121,17 @@ func.func private @unknown()
 
 // Nothing passes a call whose effects are unknown.
 // CHECK-LABEL: @effect(
-// CHECK:         memref.copy %arg
-// CHECK:         memref.copy %arg
+// CHECK-COUNT-2: memref.copy
 // CHECK:         call @unknown
-// CHECK:         memref.copy %alloc
-// CHECK:         memref.copy %alloc
-func.func @effect(%x: !B, %y: !B) {
+// CHECK-COUNT-2: memref.load
+func.func @effect(%x: !B, %i: index) {
   %a = memref.alloc() : !B
   %b = memref.alloc() : !B
   memref.copy %x, %a : !B to !B
   memref.copy %x, %b : !B to !B
   call @unknown() : () -> ()
-  memref.copy %a, %y : !B to !B
-  memref.copy %b, %y : !B to !B
+  %p = memref.load %a[%i] : !B
+  %q = memref.load %b[%i] : !B
   return
 }
 
