@@ -40,7 +40,7 @@ SmallVector<Allocation, 0> exg::findAllocations(Operation *function,
     Value updated = findUpdated(tensor);
     updated = updated ? aliases.getOrigin(updated) : nullptr;
     size_t position = positions.lookup_or(updated, allocations.size());
-    bool isCarry = updated && isa<BlockArgument>(updated) &&
+    bool isCarry = isa_and_present<BlockArgument>(updated) &&
                    updated.getParentBlock()->getParentOp() != function;
     if (!bytes || isCarry) {
       positions[tensor] = SIZE_MAX;

@@ -32,10 +32,12 @@ bool BoundedSum::search(llvm::ArrayRef<Summand> summands, int64_t value,
     return false;
   int64_t first = llvm::divideCeilSigned(value - reach, largest.factor);
   int64_t last = std::min(largest.bound, value / largest.factor);
-  for (int64_t x = std::max<int64_t>(first, 0); x <= last; ++x)
-    if (--budget < 0 ||
+  for (int64_t x = std::max<int64_t>(first, 0); x <= last; ++x) {
+    --budget;
+    if (budget < 0 ||
         search(summands.drop_back(), value - x * largest.factor, budget))
       return true;
+  }
   return false;
 }
 

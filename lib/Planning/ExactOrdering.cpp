@@ -13,7 +13,7 @@ OrderSearch::OrderSearch(const OrderingProblem &problem)
     : problem(problem), successors(problem.steps.size()),
       numUses(problem.sizes.size()), numUsed(problem.sizes.size()),
       readyAt(problem.steps.size()) {
-  std::mt19937_64 random;
+  std::mt19937_64 random(problem.steps.size());
   for (auto [id, step] : enumerate(problem.steps)) {
     for (unsigned predecessor : step.predecessors)
       successors[predecessor].push_back(id);

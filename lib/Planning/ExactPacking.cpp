@@ -91,13 +91,14 @@ private:
   std::vector<double> blame;
   DenseSet<std::pair<uint64_t, uint64_t>> failed;
   int64_t nodesLeft = 0;
-  /// Its default seed makes the search repeatable.
+  /// Seeded by the problem, so that the search is repeatable.
   std::mt19937_64 random;
 };
 } // namespace
 
 Search::Search(ArrayRef<Buffer> buffers, int64_t capacity, int64_t &budget)
-    : capacity(capacity), budget(budget), offsets(buffers.size()) {
+    : capacity(capacity), budget(budget), offsets(buffers.size()),
+      random(buffers.size()) {
   // A section starts only where a piece starts after another has ended. Any
   // other would hold no more than its neighbour.
   SmallVector<std::pair<int64_t, bool>> events;
@@ -156,7 +157,7 @@ bool Search::findFloors(const State &state, int begin, int end) {
       ++blame[item.begin];
       return false;
     }
-    budget -= 3 * (item.end - item.begin + 16);
+    budget -= int64_t{3} * (item.end - item.begin + 16);
     for (const Run &run : item.runs) {
       // Without a branch, the loop is vectorized.
       int64_t signs = 0, height = run.height;

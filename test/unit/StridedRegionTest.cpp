@@ -18,7 +18,7 @@ struct Sample {
 };
 } // namespace
 
-static Sample drawSample(std::mt19937 &random, MLIRContext &context) {
+static Sample drawSample(std::minstd_rand &random, MLIRContext &context) {
   const std::array<std::vector<int64_t>, 3> shapes = {
       {{4, 6, 6}, {12, 12}, {144}}};
   const std::vector<int64_t> &shape = shapes[random() % shapes.size()];
@@ -45,9 +45,10 @@ static Sample drawSample(std::mt19937 &random, MLIRContext &context) {
 
 TEST(StridedRegion, AgreesWithListsOfElements) {
   MLIRContext context;
-  std::mt19937 random(0);
   int numContained = 0;
   for (int round = 0; round < 50'000; ++round) {
+    std::minstd_rand random(round + 1);
+    random.discard(3);
     Sample a = drawSample(random, context), b = drawSample(random, context);
     std::vector<int64_t> shared;
     std::set_intersection(a.elements.begin(), a.elements.end(),

@@ -51,6 +51,8 @@ static Value skipGlue(Value value) {
   return value;
 }
 
+// A model replaces the defaults of its interface by hiding them.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
 namespace {
 /// An op that only reads its operands, and whose results are new.
 template <typename Model, typename Op>
@@ -332,6 +334,7 @@ struct VariableModel : ReaderModel<VariableModel, VariableOp> {
   }
 };
 } // namespace
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 void exg::registerBufferizableModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, ExgDialect *) {

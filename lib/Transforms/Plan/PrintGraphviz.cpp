@@ -62,7 +62,8 @@ private:
 };
 } // namespace
 
-/// Values that may share storage get one of twelve colours.
+/// A value has the colour of the first storage that it may lie in, one of
+/// twelve.
 std::optional<size_t> Drawer::findColour(Value value) {
   constexpr size_t kNumColours = 12;
   if (ArrayRef<unsigned> roots = buffers.getRootsOf(value); !roots.empty())
