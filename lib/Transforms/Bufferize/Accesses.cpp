@@ -5,6 +5,9 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+/// The misses after which a search by time turns to one by place.
+static constexpr size_t kPatience = 16;
+
 bool Footprint::mayOverlap(const Footprint &other) const {
   return part.mayOverlap(other.part) && !(hole && hole->contains(other.part)) &&
          !(other.hole && other.hole->contains(part));
@@ -33,9 +36,9 @@ void AccessIndex::file(Access *access, bool isPresent) {
   }
   Shelf &shelf = (*byPlace)[{modulus, llvm::Log2_64_Ceil(span.length)}];
   if (isPresent)
-    shelf.emplace(span.first, access);
+    shelf.emplace(span.first, span.first + span.length, access);
   else
-    shelf.erase({span.first, access});
+    shelf.erase({span.first, span.first + span.length, access});
 }
 
 void AccessIndex::insert(Access *access) {
@@ -64,33 +67,38 @@ Step *AccessIndex::findByPlace(const Footprint &footprint, Period period) {
       file(access, true);
   }
   Step *first = nullptr;
+  size_t numSeen = 0;
   for (auto &[key, shelf] : *byPlace) {
     auto [modulus, logLength] = key;
     StridedRegion::Span span = footprint.part.getBound()->project(modulus);
     for (auto entry = shelf.lower_bound(
-             {span.first - (int64_t{1} << logLength) + 1, nullptr});
-         entry != shelf.end() && entry->first < span.first + span.length;
+             {span.first - (int64_t{1} << logLength) + 1, 0, nullptr});
+         entry != shelf.end() && std::get<0>(*entry) < span.first + span.length;
          ++entry) {
-      Step *step = entry->second->step;
-      if (period.begin <= step->begin && step->begin <= period.end &&
-          footprint.mayOverlap(entry->second->footprint)) {
+      auto [begin, end, access] = *entry;
+      if (++numSeen > 4 * kPatience && std::exchange(prefersPlace, false))
+        return findFirst(footprint, period);
+      Step *step = end > span.first ? access->step : nullptr;
+      if (step && period.begin <= step->begin && step->begin <= period.end &&
+          footprint.mayOverlap(access->footprint)) {
         first = step;
         period.end = step->begin;
       }
     }
   }
+  prefersPlace = numSeen <= 4 * kPatience;
   return first;
 }
 
 Step *AccessIndex::findFirst(const Footprint &footprint, Period period) {
-  // Filing all accesses by place pays only if searches are often long.
-  unsigned patience = byPlace ? 3 : 16;
+  if (byPlace && prefersPlace)
+    return findByPlace(footprint, period);
   unsigned misses = 0;
   for (auto next = byTime.lower_bound(period.begin);
        next != byTime.end() && (*next)->step->begin <= period.end; ++next) {
     if (footprint.mayOverlap((*next)->footprint))
       return (*next)->step;
-    if (++misses == patience && footprint.part.getBound())
+    if (++misses == kPatience && footprint.part.getBound())
       return findByPlace(footprint, period);
   }
   return nullptr;

@@ -100,9 +100,9 @@ public:
 
 private:
   /// Accesses are filed by the modulus under which they are narrowest, by the
-  /// logarithm of their length there, and then by their first element. Under
-  /// the length of a row, the columns of a matrix do not overlap.
-  using Shelf = std::set<std::pair<int64_t, Access *>>;
+  /// logarithm of their length there, and then by their first and last element.
+  /// Under the length of a row, the columns of a matrix do not overlap.
+  using Shelf = std::set<std::tuple<int64_t, int64_t, Access *>>;
   using Shelves = std::map<std::pair<int64_t, unsigned>, Shelf>;
 
   void file(Access *access, bool isPresent);
@@ -111,6 +111,8 @@ private:
   std::set<Access *, IsEarlier> byTime;
   /// Made only once a search by time has taken long.
   std::unique_ptr<Shelves> byPlace;
+  /// Whether the last search by place was short, so that the next starts there.
+  bool prefersPlace = false;
 };
 
 } // namespace mlir::exg
