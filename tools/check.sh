@@ -11,7 +11,7 @@ use_toolchain check
 use_venv
 configure
 require_gtest
-build_targets exg-run exg-opt exg-unit-tests
+build_targets all
 
 step "unit tests" build/bin/exg-unit-tests --gtest_brief=1
 step "lit tests" build_targets check-exg
