@@ -22,7 +22,7 @@ extern "C" {
 
 typedef enum ExgStatus {
   ExgStatusValid = 0,
-  /// The call broke the ABI. Nothing was computed.
+  /// The call broke the ABI, and nothing was computed; or the GPU failed.
   ExgStatusError = 1,
   /// A run-time condition failed. Outputs and variables are unspecified.
   ExgStatusUnpredictable = 2,
@@ -38,9 +38,11 @@ typedef struct ExgContext {
   void (*parallelFor)(void *pool, ExgTask task, void *closure, int64_t count);
   /// Passed to `parallelFor`.
   void *pool;
-  /// Set by each call: null if it was valid, or else a static string with the
-  /// place and cause of the failure.
+  /// Set by each call: null if it was valid, or else the place and cause of
+  /// the failure. It lasts until the next call.
   const char *failure;
+  /// Set by `exgDeviceOpen`. Only code compiled for a GPU uses it.
+  struct ExgDevice *device;
 } ExgContext;
 
 #ifdef __cplusplus

@@ -1,0 +1,44 @@
+/*===- Device.h - The GPU that compiled code runs on --------------*- C -*-===*\
+|*                                                                            *|
+|* Code compiled for a GPU has the ABI of ABI.h, with an open device in its   *|
+|* context and device addresses for all buffers. See docs/gpu.md.             *|
+|*                                                                            *|
+|* A function that fails returns ExgStatusError and sets `context->failure`.  *|
+|*                                                                            *|
+\*===----------------------------------------------------------------------===*/
+
+#ifndef EXG_C_DEVICE_H
+#define EXG_C_DEVICE_H
+
+#include "exg-c/ABI.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The kernels of a module, which defines one as `exg_device_code`.
+typedef struct ExgDeviceCode ExgDeviceCode;
+
+/// Loads the CUDA driver, and `code` onto the GPU with that ordinal. Call
+/// `exgDeviceClose` afterwards even if this fails.
+ExgStatus exgDeviceOpen(ExgContext *context, const ExgDeviceCode *code,
+                        int32_t ordinal);
+/// Free the device's memory first. It also ends the life of `failure`.
+void exgDeviceClose(ExgContext *context);
+
+/// Sets `address` to memory that is aligned for any buffer, or to null if
+/// `bytes` is zero.
+ExgStatus exgDeviceAllocate(ExgContext *context, void **address, int64_t bytes);
+ExgStatus exgDeviceFree(ExgContext *context, void *address);
+
+/// These return once the copy is complete.
+ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
+                          int64_t bytes);
+ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,
+                            int64_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // EXG_C_DEVICE_H
