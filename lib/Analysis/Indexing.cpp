@@ -231,3 +231,14 @@ AffineMap exg::getIdentityAccess(ShapedType type) {
                                   : getAffineDimExpr(dim, context));
   return AffineMap::get(type.getRank(), 0, indices, context);
 }
+
+bool exg::isLinear(AffineMap access) {
+  bool linear = true;
+  access.walkExprs([&](AffineExpr expr) {
+    linear &=
+        !llvm::is_contained({AffineExprKind::CeilDiv, AffineExprKind::FloorDiv,
+                             AffineExprKind::Mod},
+                            expr.getKind());
+  });
+  return linear;
+}

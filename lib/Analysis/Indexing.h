@@ -67,6 +67,9 @@ bool readsElements(OpOperand &operand);
 /// it may lie out of bounds.
 AffineMap getAccess(OpOperand &operand, AffineMap resultAccess);
 
+/// Whether `access` is free of divisions and remainders.
+bool isLinear(AffineMap access);
+
 /// Whether each result of `map` is zero or a dimension that no other is. Unlike
 /// a projected permutation, the map may have more results than dimensions.
 bool selectsDims(AffineMap map);

@@ -1,17 +1,35 @@
 add_exg_library(ExgConversion
-  CPU/BFloat16.cpp
-  CPU/ElementEmitter.cpp
-  CPU/FlatBuffer.cpp
   CPU/Generate.cpp
-  CPU/Index.cpp
   CPU/LoopEmitter.cpp
   CPU/Lower.cpp
-  CPU/LowerControlFlow.cpp
   CPU/LowerKernel.cpp
-  CPU/LowerMath.cpp
-  CPU/PaddedRead.cpp
-  CPU/Pointers.cpp
   CPU/Tiling.cpp
+  Elements/BufferForm.cpp
+  Elements/ElementEmitter.cpp
+  Elements/FlatBuffer.cpp
+  Elements/Index.cpp
+  Elements/KernelWork.cpp
+  Elements/PaddedRead.cpp
+  GPU/Alignment.cpp
+  GPU/BlockBuilder.cpp
+  GPU/DeviceLowering.cpp
+  GPU/DeviceRuns.cpp
+  GPU/Embed.cpp
+  GPU/EmitItems.cpp
+  GPU/EmitProduct.cpp
+  GPU/Generate.cpp
+  GPU/HostLowering.cpp
+  GPU/ItemMapping.cpp
+  GPU/Libdevice.cpp
+  GPU/Lower.cpp
+  GPU/Outline.cpp
+  GPU/Placement.cpp
+  GPU/Product.cpp
+  GPU/ProductTiling.cpp
+  GPU/RegisterMultiplier.cpp
+  GPU/RowGroups.cpp
+  GPU/TensorCoreMultiplier.cpp
+  GPU/WritesAsKernels.cpp
   Import/Checks.cpp
   Import/Entries.cpp
   Import/Functions.cpp
@@ -24,6 +42,13 @@ add_exg_library(ExgConversion
   Import/TosaControlFlow.cpp
   Import/TosaOperators.cpp
   Import/Variables.cpp
+  Lowering/BFloat16.cpp
+  Lowering/Branches.cpp
+  Lowering/Checks.cpp
+  Lowering/GraphLowering.cpp
+  Lowering/LowerMath.cpp
+  Lowering/Pointers.cpp
+  Lowering/StoredGlobals.cpp
 
   LINK ExgTransforms
 )

@@ -7,6 +7,8 @@
 
 #include <charconv>
 
+#include <random>
+
 using namespace mlir;
 using namespace mlir::exg;
 
@@ -74,4 +76,10 @@ static void printNested(raw_ostream &os, ArrayRef<int64_t> shape, Type element,
 void Array::print(raw_ostream &os) const {
   const char *next = data->getBufferStart();
   printNested(os, type.getShape(), type.getElementType(), next);
+}
+
+void exg::fillWithNoise(MutableArrayRef<char> bytes) {
+  std::minstd_rand noise(bytes.size());
+  for (char &byte : bytes)
+    byte = static_cast<char>(noise());
 }

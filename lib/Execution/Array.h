@@ -15,6 +15,9 @@ using Memory = std::unique_ptr<llvm::WritableMemoryBuffer>;
 /// names it in the error.
 llvm::Expected<Memory> allocate(int64_t bytes, StringRef purpose);
 
+/// Unlike one repeated byte, noise does not cancel out or compare equal.
+void fillWithNoise(MutableArrayRef<char> bytes);
+
 /// A dense array in row-major order.
 struct Array {
   static llvm::Expected<Array> create(RankedTensorType type);

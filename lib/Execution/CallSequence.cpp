@@ -4,8 +4,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <random>
-
 using namespace mlir;
 using namespace mlir::exg;
 
@@ -53,13 +51,6 @@ CallSequence::create(Program &program, ArrayRef<Array> inputs, bool poison) {
   return sequence;
 }
 
-/// Unlike one repeated byte, noise does not cancel out or compare equal.
-static void fillWithNoise(MutableArrayRef<char> bytes) {
-  std::minstd_rand noise(bytes.size());
-  for (char &byte : bytes)
-    byte = static_cast<char>(noise());
-}
-
 void CallSequence::prepare() {
   for (Call &call : calls) {
     for (auto [input, original] : llvm::zip_equal(call.inputs, call.originals))
@@ -74,7 +65,7 @@ void CallSequence::prepare() {
 ExgStatus CallSequence::run() {
   for (const Call &call : calls) {
     if (poison)
-      fillWithNoise(program->getArena());
+      program->poisonNextCall();
     if (ExgStatus status = program->run(*call.entry, call.inputs, call.outputs))
       return status;
   }

@@ -80,8 +80,9 @@ LogicalResult InterpretedProgram::build(const PipelineOptions &options,
   PassManager manager(module->getContext());
   buildExpansionPipeline(manager, selected);
   if (failed(manager.run(*module)) || failed(checkSize(*module)) ||
-      failed(readSignatures(*module)))
+      failed(checkSelfContained(*module)))
     return failure();
+  entries = readEntries(*module, selected);
 
   Evaluator::Observer observer;
   if (trace)

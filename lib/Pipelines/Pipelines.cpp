@@ -8,6 +8,7 @@
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
@@ -32,11 +33,11 @@ static void addFusion(OpPassManager &manager, uint64_t scratchBudget) {
 }
 
 /// Adds the Generate phase of a target.
-using Generator = void (*)(OpPassManager &);
+using Generator = std::function<void(OpPassManager &)>;
 
 static void addPlanning(OpPassManager &manager,
                         const BufferizePassOptions &bufferization,
-                        Generator addGenerate,
+                        const Generator &addGenerate,
                         const PlanMemoryPassOptions &planning) {
   manager.addPass(createBufferizePass(bufferization));
   if (addGenerate)
@@ -47,9 +48,9 @@ static void addPlanning(OpPassManager &manager,
 
 /// Import to Plan.
 static void addPhases(OpPassManager &manager, const PipelineOptions &options,
-                      Generator addGenerate) {
+                      StringRef cpu, const Generator &addGenerate) {
   buildExpansionPipeline(manager, options);
-  manager.addPass(createSetTargetPass({options.cpu, options.threads}));
+  manager.addPass(createSetTargetPass({cpu.str(), options.threads}));
   manager.addPass(createGuardOperandsPass());
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
@@ -77,13 +78,21 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
 
 void exg::buildPlanPipeline(OpPassManager &manager,
                             const PipelineOptions &options) {
-  addPhases(manager, options, nullptr);
+  addPhases(manager, options, options.cpu, nullptr);
 }
 
 void exg::buildCpuPlanPipeline(OpPassManager &manager,
                                const PipelineOptions &options) {
-  addPhases(manager, options, [](OpPassManager &phases) {
+  addPhases(manager, options, options.cpu, [](OpPassManager &phases) {
     phases.addNestedPass<GraphOp>(createGenerateCpuPass());
+  });
+}
+
+void exg::buildGpuPlanPipeline(OpPassManager &manager,
+                               const PipelineOptions &options) {
+  GenerateGpuPassOptions generation{options.separateLaunches};
+  addPhases(manager, options, "sm_80", [=](OpPassManager &phases) {
+    phases.addPass(createGenerateGpuPass(generation));
   });
 }
 
@@ -98,15 +107,35 @@ static void addBFloat16Emulation(OpPassManager &manager) {
   manager.addPass(arith::createArithExpandOpsPass(expansion));
 }
 
-void exg::buildCpuLoweringPipeline(OpPassManager &manager) {
-  manager.addPass(createLowerCpuPass());
+/// Leaves only ops that convert directly to the LLVM dialect.
+static void addExpansions(OpPassManager &manager) {
   manager.addPass(createLowerMathPass());
-  manager.addPass(createConvertMathToFuncs());
   manager.addPass(memref::createExpandStridedMetadataPass());
   manager.addPass(createLowerAffinePass());
   manager.addPass(createSCFToControlFlowPass());
   addBFloat16Emulation(manager);
+}
+
+static void addHostConversion(OpPassManager &manager) {
+  addExpansions(manager);
   manager.addPass(createConvertVectorToLLVMPass());
   manager.addPass(createConvertToLLVMPass());
   manager.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void exg::buildCpuLoweringPipeline(OpPassManager &manager) {
+  manager.addPass(createLowerCpuPass());
+  addHostConversion(manager);
+}
+
+void exg::buildGpuLoweringPipeline(OpPassManager &manager, GpuFormat format) {
+  manager.addPass(createLowerGpuPass());
+  OpPassManager &device = manager.nest<gpu::GPUModuleOp>();
+  addExpansions(device);
+  device.addPass(createConvertNVGPUToNVVMPass());
+  device.addPass(createConvertGpuOpsToNVVMOps());
+  device.addPass(createReconcileUnrealizedCastsPass());
+  if (format != GpuFormat::Nvvm)
+    manager.addPass(createEmbedGpuPass({format == GpuFormat::Simulated}));
+  addHostConversion(manager);
 }

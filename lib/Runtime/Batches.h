@@ -16,7 +16,7 @@
 enum {
   kExgQueueLaunches = 256,
   kExgQueueWords = 8192,
-  kExgCachedBatches = 64,
+  kExgCachedBatches = 256,
 };
 
 /// A launch is a run of words: the number of its kernel, then its arguments.

@@ -46,7 +46,7 @@ ExgContext ThreadPool::createContext() {
   auto run = [](void *pool, ExgTask task, void *closure, int64_t count) {
     static_cast<ThreadPool *>(pool)->parallelFor(task, closure, count);
   };
-  return {run, this, nullptr};
+  return {run, this, nullptr, nullptr};
 }
 
 void ThreadPool::parallelFor(ExgTask task, void *closure, int64_t count) {

@@ -41,8 +41,11 @@ struct SetTarget : exg::impl::SetTargetPassBase<SetTarget> {
     else if (cpu == "host")
       target = describe(llvm::sys::getProcessTriple(),
                         llvm::sys::getHostCPUName(), getHostFeatures());
+    else if (cpu == "sm_80")
+      target = describe("nvptx64-nvidia-cuda", cpu, "");
     else
-      emitError() << "unknown cpu '" << cpu << "'; use 'host' or 'generic'";
+      emitError() << "unknown cpu '" << cpu
+                  << "'; use 'host', 'generic' or 'sm_80'";
     if (!target)
       return signalPassFailure();
     module->setAttr(ExgDialect::kTargetAttrName, target);

@@ -1,19 +1,13 @@
 //===- exg-run.cpp - Compiles a model and runs it -------------------------===//
 
 #include "Execution/CallSequence.h"
+#include "Execution/CommandLine.h"
 #include "Execution/Npy.h"
 #include "Execution/OutputFiles.h"
 #include "Execution/Program.h"
-#include "mlir/IR/Diagnostics.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/WithColor.h"
-
-#include <chrono>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -23,63 +17,34 @@ using llvm::Expected;
 namespace cl = llvm::cl;
 
 namespace {
-struct Flags {
-  cl::OptionCategory category{"exg-run options"};
-  cl::opt<std::string> model{cl::Positional, cl::Required, cl::desc("MODEL"),
-                             cl::cat(category)};
+struct Flags : CompileFlags {
+  Flags() : CompileFlags("exg-run options") {}
+
   cl::list<std::string> inputs{
-      "input", cl::value_desc("FILE.npy"), cl::cat(category),
-      cl::desc("An input; one for each argument, in order")};
-  cl::opt<std::string> outputDir{
-      "output-dir", cl::value_desc("DIR"), cl::cat(category),
-      cl::desc("Write the results as 0.npy, 1.npy, ... instead of printing")};
+      "input", Form("FILE.npy"), ours,
+      Help("An input; one for each argument, in order")};
+  Flag<std::string> outputDir{
+      "output-dir", Form("DIR"), ours,
+      Help("Write the results as 0.npy, 1.npy, ... instead of printing")};
   cl::list<std::string> entries{
-      "entry", cl::value_desc("NAME"), cl::CommaSeparated, cl::cat(category),
-      cl::desc("The entry point (default: main, or the only one); several are "
-               "called in turn")};
-  cl::opt<std::string> target{"target", cl::value_desc("cpu|interp"),
-                              cl::init("cpu"), cl::cat(category),
-                              cl::desc("Where to run")};
-  cl::opt<bool> trace{
-      "trace", cl::cat(category),
-      cl::desc("With --target=interp, print the value of each op")};
-  cl::opt<unsigned> threads{
-      "threads", cl::value_desc("N"), cl::cat(category),
+      "entry", Form("NAME"), cl::CommaSeparated, ours,
+      Help("The entry point (default: main, or the only one); several are "
+           "called in turn")};
+  Flag<std::string> target{"target", Form("cpu|cuda|gpu-sim|interp"),
+                           cl::init("cpu"), ours, Help("Where to run")};
+  Flag<bool> trace{"trace", ours,
+                   Help("With --target=interp, print the value of each op")};
+  Flag<unsigned> threads{
+      "threads", Form("N"), ours,
       cl::init(llvm::hardware_concurrency().compute_thread_count()),
-      cl::desc("The most threads to use (default: one for each CPU)")};
-  cl::opt<unsigned> repeat{
-      "repeat", cl::value_desc("N"), cl::init(1), cl::cat(category),
-      cl::desc("Make N calls; variables persist, the last results are kept")};
-  cl::opt<uint64_t> maxIterations{
-      "max-iterations", cl::value_desc("N"), cl::cat(category),
-      cl::desc("Make a loop with more than N trips unpredictable")};
-  cl::list<std::string> shapes{
-      "shape", cl::value_desc("INDEX:2x3x4"), cl::CommaSeparated,
-      cl::cat(category), cl::desc("Fix the dynamic shape of an argument")};
-  cl::opt<uint64_t> scratchBudget{
-      "scratch-budget", cl::value_desc("BYTES"), cl::init(UINT64_MAX),
-      cl::cat(category), cl::desc("The extra arena that speed may cost")};
-  cl::opt<uint64_t> memoryLimit{
-      "memory-limit", cl::value_desc("BYTES"), cl::init(UINT64_MAX),
-      cl::cat(category),
-      cl::desc("Recompute tensors until the arena fits, or fail")};
-  cl::opt<bool> explainCopies{"explain-copies", cl::cat(category),
-                              cl::desc("Give a remark for each copy")};
-  cl::opt<uint64_t> maxCopyBytes{"max-copy-bytes", cl::value_desc("BYTES"),
-                                 cl::init(UINT64_MAX), cl::cat(category),
-                                 cl::desc("Make a larger copy an error")};
-  cl::opt<uint64_t> maxLoopCopyBytes{
-      "max-loop-copy-bytes", cl::value_desc("BYTES"), cl::init(UINT64_MAX),
-      cl::cat(category), cl::desc("Make a larger copy in a loop an error")};
-  cl::opt<bool> alwaysCopy{"always-copy", cl::cat(category),
-                           cl::desc("Share no buffer, for cross-checking")};
-  cl::opt<bool> poison{
-      "poison", cl::cat(category),
-      cl::desc("Fill the arena and outputs with garbage before each call, and "
-               "fail if it changes an input that is not donated")};
-  cl::opt<std::string> report{
-      "report", cl::value_desc("FILE.json|FILE.html"), cl::cat(category),
-      cl::desc("Write the memory figures, copies and times")};
+      Help("The most threads to use (default: one for each CPU)")};
+  Flag<unsigned> repeat{
+      "repeat", Form("N"), cl::init(1), ours,
+      Help("Make N calls; variables persist, the last results are kept")};
+  Flag<bool> poison{
+      "poison", ours,
+      Help("Fill the arena and outputs with garbage before each call, and "
+           "fail if it changes an input that is not donated")};
 };
 
 /// The times of the report.
@@ -89,18 +54,11 @@ struct Times {
 };
 } // namespace
 
-template <typename Action>
-static double measureSeconds(Action action) {
-  auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
 static Error checkFlags(const Flags &flags) {
-  if (flags.target != "cpu" && flags.target != "interp")
-    return createStringError("the target '" + flags.target +
-                             "' is not available; use cpu or interp");
+  if (!parseTarget(flags.target) && flags.target != "interp")
+    return createStringError(
+        "the target '" + flags.target +
+        "' is not available; use cpu, cuda, gpu-sim or interp");
   if (flags.trace && flags.target != "interp")
     return createStringError("--trace needs --target=interp");
   if (flags.threads == 0 || flags.repeat == 0)
@@ -109,14 +67,6 @@ static Error checkFlags(const Flags &flags) {
     return createStringError("the interpreter has no plan to show as HTML; use "
                              "--target=cpu");
   return Error::success();
-}
-
-static Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return createStringError("cannot read '" + path +
-                             "': " + file.getError().message());
-  return std::move(*file);
 }
 
 static Expected<std::vector<Array>> readInputs(const Flags &flags,
@@ -133,33 +83,16 @@ static Expected<std::vector<Array>> readInputs(const Flags &flags,
   return inputs;
 }
 
-static std::unique_ptr<Program>
-compile(const Flags &flags, std::unique_ptr<llvm::MemoryBuffer> model,
-        MLIRContext *context) {
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(model), SMLoc());
-  SourceMgrDiagnosticHandler handler(sources, context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, context);
-  if (!module)
-    return nullptr;
-
+static std::unique_ptr<Program> compile(const Flags &flags,
+                                        OwningOpRef<ModuleOp> module) {
   PipelineOptions options;
+  flags.fill(options);
   options.entries = ArrayRef<std::string>(flags.entries);
-  options.shapes = ArrayRef<std::string>(flags.shapes);
   options.threads = flags.threads.getValue();
-  options.scratchBudget = flags.scratchBudget.getValue();
-  options.memoryLimit = flags.memoryLimit.getValue();
-  options.explainCopies = flags.explainCopies.getValue();
-  options.maxCopyBytes = flags.maxCopyBytes.getValue();
-  options.maxLoopCopyBytes = flags.maxLoopCopyBytes.getValue();
-  options.report = flags.report.getValue();
-  options.alwaysCopy = flags.alwaysCopy.getValue();
-  if (flags.maxIterations.getNumOccurrences())
-    options.maxIterations = std::min<uint64_t>(flags.maxIterations, INT64_MAX);
-  if (flags.target == "interp")
-    return Program::interpret(std::move(module), options,
-                              flags.trace ? &llvm::errs() : nullptr);
-  return Program::compile(std::move(module), options);
+  if (std::optional<Target> target = parseTarget(flags.target))
+    return Program::compile(std::move(module), options, *target);
+  return Program::interpret(std::move(module), options,
+                            flags.trace ? &llvm::errs() : nullptr);
 }
 
 static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
@@ -215,22 +148,23 @@ static void printSummary(const Flags &flags, ArrayRef<Array> outputs,
 static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   if (Error error = checkFlags(flags))
     return error;
-  DialectRegistry registry;
-  registerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-
+  std::unique_ptr<MLIRContext> context = createContext();
   auto model = readFile(flags.model);
   if (!model)
     return model.takeError();
-  Expected<std::vector<Array>> inputs = readInputs(flags, &context);
+  Expected<std::vector<Array>> inputs = readInputs(flags, context.get());
   if (!inputs)
     return inputs.takeError();
 
   Times times;
   std::unique_ptr<Program> program;
-  times.compile = measureSeconds(
-      [&] { program = compile(flags, std::move(*model), &context); });
+  times.compile = measureSeconds([&] {
+    (void)withModel(std::move(*model), context.get(),
+                    [&](OwningOpRef<ModuleOp> module) {
+                      program = compile(flags, std::move(module));
+                      return success(program != nullptr);
+                    });
+  });
   if (!program)
     return ExgStatusError;
   Expected<CallSequence> calls =
@@ -262,8 +196,6 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  // libLLVM registers thousands of options, among them one named "threads".
-  cl::ResetCommandLineParser();
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(

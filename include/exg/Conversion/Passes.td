@@ -56,11 +56,63 @@ def LowerCpuPass : Pass<"exg-lower-cpu", "::mlir::ModuleOp"> {
     "::mlir::cf::ControlFlowDialect", "::mlir::scf::SCFDialect"];
 }
 
-def LowerMathPass : Pass<"exg-lower-math", "::mlir::ModuleOp"> {
+def GenerateGpuPass : Pass<"exg-generate-gpu", "::mlir::ModuleOp"> {
+  let summary = "Turns bufferized kernels and copies into GPU launches";
+  let description = [{
+    Brings each kernel from value form to buffer form, as one `gpu.launch`.
+    Kernels that work row by row on the same buffers, such as those of a
+    softmax, become one. Small kernels, and all those of a loop that is quicker
+    that way, get a lone block, so that `exg-lower-gpu` can merge them.
+  }];
+  let options = [
+    Option<"separateLaunches", "separate-launches", "bool", "false",
+           "Give no kernel a lone block, for cross-checking">
+  ];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect",
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect", "::mlir::gpu::GPUDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::nvgpu::NVGPUDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::vector::VectorDialect"];
+}
+
+def LowerGpuPass : Pass<"exg-lower-gpu", "::mlir::ModuleOp"> {
+  let summary = "Splits a planned module into host functions and GPU kernels";
+  let description = [{
+    Like `exg-lower-cpu`, but launches go to a `gpu.module`, and the host calls
+    the launcher in their place. Neighbouring launches of a lone block become
+    one `gpu.func`, with the loads, checks, branches, loops and calls between
+    them.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::gpu::GPUDialect",
+    "::mlir::scf::SCFDialect"];
+}
+
+def EmbedGpuPass : Pass<"exg-embed-gpu", "::mlir::ModuleOp"> {
+  let summary = "Compiles the NVVM kernels, and embeds them in the host code";
+  let description = [{
+    Replaces the `gpu.module` that `exg-lower-gpu` made by its PTX for sm_80 and
+    later. Kernels that call math functions are linked with the libdevice of the
+    CUDA toolkit.
+  }];
+  let options = [
+    Option<"simulated", "simulated", "bool", "false",
+           "Stop short of PTX, at the LLVM IR that the simulator loads">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def LowerMathPass : Pass<"exg-lower-math"> {
   let summary = "Expands the arithmetic that LLVM lacks or would not vectorize";
   let description = [{
     Up to single precision, exp, tanh and erf become polynomials. Functions
     that LLVM has no accurate intrinsic for become calls of the C library.
+    In a `gpu.module`, both kinds are left to libdevice.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",

@@ -8,7 +8,7 @@
 
 namespace mlir::exg {
 
-/// The options of `exg-to-plan` and `exg-to-llvm`.
+/// The options of `exg-to-plan`, `exg-to-llvm` and `exg-to-gpu`.
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   ListOption<std::string> entries{
       *this, "entry", llvm::cl::desc("Keep only these entry points")};
@@ -29,6 +29,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> alwaysCopy{
       *this, "always-copy",
       llvm::cl::desc("Share no buffer, for cross-checking")};
+  Option<bool> separateLaunches{
+      *this, "separate-launches",
+      llvm::cl::desc(
+          "On a GPU, merge no loops or small kernels, for cross-checking")};
   Option<bool> explainCopies{*this, "explain-copies",
                              llvm::cl::desc("Give a remark for each copy")};
   Option<uint64_t> maxCopyBytes{*this, "max-copy-bytes",
@@ -57,6 +61,20 @@ void buildPlanPipeline(OpPassManager &manager, const PipelineOptions &options);
 void buildCpuPlanPipeline(OpPassManager &manager,
                           const PipelineOptions &options);
 void buildCpuLoweringPipeline(OpPassManager &manager);
+
+/// What the kernels of a GPU end as.
+enum class GpuFormat : uint8_t {
+  /// A `gpu.module` in the NVVM dialect, for `exg-embed-gpu`.
+  Nvvm,
+  Ptx,
+  /// What the simulated driver loads.
+  Simulated
+};
+
+/// The two halves of `exg-to-gpu`.
+void buildGpuPlanPipeline(OpPassManager &manager,
+                          const PipelineOptions &options);
+void buildGpuLoweringPipeline(OpPassManager &manager, GpuFormat format);
 
 /// Adds exg, and all upstream dialects with their interfaces.
 void registerDialects(DialectRegistry &registry);

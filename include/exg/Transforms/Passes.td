@@ -13,7 +13,7 @@ def SetTargetPass : Pass<"exg-set-target", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"cpu", "cpu", "std::string", "",
-           "'host' for this machine, or 'generic'">,
+           "'host' for this machine, 'generic', or 'sm_80' for NVIDIA GPUs">,
     Option<"threads", "threads", "unsigned", "0",
            "The most threads that one call uses">
   ];

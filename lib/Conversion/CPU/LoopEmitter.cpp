@@ -10,6 +10,7 @@
 #include "Conversion/CPU/LoopEmitter.h"
 
 #include "Analysis/Indexing.h"
+#include "Conversion/Elements/KernelWork.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -19,8 +20,6 @@ using namespace mlir;
 using namespace mlir::exg;
 
 using Values = SmallVector<Value>;
-/// An index for each dimension of the kernel's space.
-using Point = SmallVector<Index>;
 
 namespace {
 /// The iterations that one trip of the parallel loops computes.
@@ -31,11 +30,10 @@ struct Tile {
 
 class LoopEmitter {
 public:
-  LoopEmitter(OpBuilder &builder, Location loc, ValueRange results,
-              const KernelSpace &space, const Tiling &tiling,
-              const KernelBindings &bindings)
-      : builder(builder), loc(loc), results(results), space(space),
-        tiling(tiling), bindings(bindings) {}
+  LoopEmitter(OpBuilder &builder, Location loc, const KernelSpace &space,
+              const Tiling &tiling, const KernelBindings &bindings)
+      : builder(builder), loc(loc), space(space), tiling(tiling),
+        bindings(bindings) {}
 
   void emit();
 
@@ -57,7 +55,6 @@ private:
 
   OpBuilder &builder;
   Location loc;
-  ValueRange results;
   const KernelSpace &space;
   const Tiling &tiling;
   KernelBindings bindings;
@@ -100,12 +97,7 @@ Tile LoopEmitter::enter(Tile tile, const Axis &axis, const Index &start,
   for (auto [row, point] : llvm::enumerate(tile.rows)) {
     Index flat = start + (hasLanes ? Index::lane() : 0) +
                  (axis.role == Axis::Role::Rows ? row : 0);
-    for (unsigned dim : llvm::reverse(axis.dims)) {
-      if (dim == axis.dims.front())
-        point[dim] = flat;
-      else
-        std::tie(flat, point[dim]) = indices.divide(flat, space.extents[dim]);
-    }
+    indices.delinearize(flat, axis.dims, space.extents, point);
   }
   return tile;
 }
@@ -204,13 +196,7 @@ void LoopEmitter::emitTile(const Tile &tile) {
     if (space.reduction)
       elements.define(space.reduction, space.reductionAccess,
                       ArrayRef(sums).slice(row * count, count));
-    // All loads precede the stores, since an output may overwrite an input.
-    Values values = llvm::map_to_vector(results, [&](Value result) {
-      return elements.emit(result, space.resultAccess);
-    });
-    SmallVector<Index> indices = elements.getIndices(space.resultAccess);
-    for (auto [output, value] : llvm::zip_equal(bindings.outputs, values))
-      output.store(lanes, indices, value);
+    elements.storeResults(space.resultAccess);
   }
 }
 
@@ -251,8 +237,7 @@ void LoopEmitter::emit() {
   emitAxis(0, Tile{{Point(space.extents.size())}});
 }
 
-void exg::emitLoops(OpBuilder &builder, Location loc, ValueRange results,
-                    const KernelSpace &space, const Tiling &tiling,
-                    const KernelBindings &bindings) {
-  LoopEmitter(builder, loc, results, space, tiling, bindings).emit();
+void exg::emitLoops(OpBuilder &builder, Location loc, const KernelSpace &space,
+                    const Tiling &tiling, const KernelBindings &bindings) {
+  LoopEmitter(builder, loc, space, tiling, bindings).emit();
 }

@@ -1,6 +1,8 @@
 //===- LowerKernel.cpp - Kernels and copies as LLVM code ------------------===//
 
-#include "Conversion/CPU/Lowerings.h"
+#include "Conversion/CPU/LowerKernel.h"
+
+#include "Conversion/Lowering/Symbols.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -12,15 +14,6 @@ using namespace mlir::exg;
 //===----------------------------------------------------------------------===//
 // Kernels
 //===----------------------------------------------------------------------===//
-
-/// Moves the body of `op` to the insertion point of `builder`.
-static void inlineBody(PointerBuilder &builder, KernelOp op,
-                       ValueRange operands) {
-  Block *body = op.getBody();
-  body->getTerminator()->erase();
-  IRRewriter(builder).inlineBlockBefore(body, builder.getBlock(),
-                                        builder.getInsertionPoint(), operands);
-}
 
 /// Returns the loop that threads can share: all else in `op` may be repeated by
 /// each of them.
@@ -61,7 +54,7 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
         LLVM::ExtractValueOp::create(builder, closure, position), operand));
   Value index =
       builder.receive(function.getArgument(1), builder.getIndexType());
-  inlineBody(builder, op, operands);
+  inlineKernel(builder, op, operands);
   LLVM::ReturnOp::create(builder, ValueRange());
   if (tasks) {
     tasks.getTerminator().erase();
@@ -76,7 +69,7 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
   // Without loops it is small, and LLVM can keep its operands in registers.
   if (llvm::none_of(*op.getBody(),
                     llvm::IsaPred<LoopLikeOpInterface, memref::AllocaOp>)) {
-    inlineBody(builder, op, op.getOperands());
+    inlineKernel(builder, op, op.getOperands());
     return op.erase();
   }
 
@@ -96,7 +89,7 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
   LLVM::LLVMFuncOp &task = functions[getFingerprint(op)];
   if (!task)
     task = outline(builder, op,
-                   "exg_kernel_" + std::to_string(functions.size() - 1),
+                   (kKernelPrefix + Twine(functions.size() - 1)).str(),
                    closureType, tasks);
   if (isParallel) {
     auto loadField = [&](PointerBuilder::ContextField field) -> Value {

@@ -4,33 +4,18 @@
 
 #include "Analysis/Contraction.h"
 #include "Analysis/Indexing.h"
-#include "Conversion/CPU/ElementEmitter.h"
+#include "Conversion/Elements/KernelWork.h"
 #include "IR/Sizes.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-Operation *exg::findAssociativeCombiner(linalg::GenericOp reduction) {
-  if (reduction.getNumResults() != 1)
-    return nullptr;
-  Value accumulator = reduction.getRegionOutputArgs().front();
-  Operation *combiner =
-      reduction.getBody()->back().getOperand(0).getDefiningOp();
-  bool matches = combiner && accumulator.hasOneUse() &&
-                 *accumulator.user_begin() == combiner &&
-                 !accumulator.getType().isIndex() &&
-                 linalg::getCombinerOpKind(combiner) &&
-                 arith::getNeutralElement(combiner);
-  return matches ? combiner : nullptr;
-}
-
 namespace {
 class Tiler {
 public:
-  Tiler(KernelOp kernel, const KernelSpace &space, TargetAttr target);
+  Tiler(KernelOp kernel, const KernelSpace &space, TargetAttr target)
+      : space(space), target(target), work(kernel, space),
+        registerLanes(target.getVectorBytes() / work.widestElementBytes) {}
 
   Tiling run();
 
@@ -42,7 +27,6 @@ private:
   std::optional<unsigned> chooseLaneDim() const;
   double estimateMemoryCost(unsigned laneDim) const;
   double estimateCycles() const;
-  double countTrips(const TensorAccess &access) const;
 
   Axis makeAxis(Axis::Role role, ArrayRef<unsigned> dims, int64_t width) const;
   /// Appends a plain loop for each parallel dimension outside `tiled`.
@@ -50,30 +34,11 @@ private:
 
   const KernelSpace &space;
   TargetAttr target;
-  /// The accesses that reach memory, each with its buffer in place of a tensor.
-  SmallVector<TensorAccess> memoryAccesses;
+  KernelWork work;
   /// The elements of the widest type that one register holds.
   int64_t registerLanes;
-  bool isVectorizable = true;
 };
 } // namespace
-
-Tiler::Tiler(KernelOp kernel, const KernelSpace &space, TargetAttr target)
-    : space(space), target(target) {
-  int64_t widest = 1;
-  for (const TensorAccess &access : space.accesses) {
-    widest =
-        std::max(widest, getElementBytes(getElementTypeOrSelf(access.tensor)));
-    if (auto input = dyn_cast<BlockArgument>(access.tensor))
-      memoryAccesses.push_back(
-          {kernel.getInputs()[input.getArgNumber()], access.map});
-    else if (auto generic = access.tensor.getDefiningOp<linalg::GenericOp>())
-      isVectorizable &= ElementEmitter::isVectorizable(generic);
-  }
-  for (Value output : kernel.getOutputs())
-    memoryAccesses.push_back({output, space.resultAccess});
-  registerLanes = target.getVectorBytes() / widest;
-}
 
 //===----------------------------------------------------------------------===//
 // Axes
@@ -109,7 +74,7 @@ void Tiler::addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const {
 
 bool Tiler::tileContraction(Tiling &tiling) const {
   linalg::GenericOp op = space.reduction;
-  if (!op || !isVectorizable || !selectsDims(space.reductionAccess))
+  if (!op || !work.isVectorizable || !selectsDims(space.reductionAccess))
     return false;
   std::optional<Contraction> contraction = Contraction::find(op, target);
   if (!contraction || !contraction->hasContiguousColumns())
@@ -147,41 +112,23 @@ bool Tiler::tileContraction(Tiling &tiling) const {
 // Other kernels
 //===----------------------------------------------------------------------===//
 
-double Tiler::countTrips(const TensorAccess &access) const {
-  double trips = 1;
-  for (int64_t extent :
-       ArrayRef(space.extents).take_front(access.map.getNumDims()))
-    trips *= extent;
-  return trips;
-}
-
-/// Returns by how many elements `access` moves with one step along `dim`.
-static int64_t getStride(const TensorAccess &access, unsigned dim) {
-  SmallVector<int64_t> strides =
-      cast<MemRefType>(access.tensor.getType()).getStridesAndOffset().first;
-  SmallVector<int64_t> point(access.map.getNumDims(), 0);
-  int64_t origin = linearize(access.map.compose(point), strides);
-  point[dim] = 1;
-  return linearize(access.map.compose(point), strides) - origin;
-}
-
 /// Counts the memory instructions if the vectors lie along `laneDim`.
 double Tiler::estimateMemoryCost(unsigned laneDim) const {
   double lanes = std::min(space.extents[laneDim], registerLanes);
   double cost = 0;
-  for (const TensorAccess &access : memoryAccesses) {
+  for (const TensorAccess &access : work.memoryAccesses) {
     bool isVector = laneDim < access.map.getNumDims() &&
                     llvm::is_contained({0, 1}, getStride(access, laneDim));
-    cost += countTrips(access) / (isVector ? lanes : 1);
+    cost += work.countTrips(access) / (isVector ? lanes : 1);
   }
   // Each result then ends in a sum across the lanes.
   if (space.isReductionDim(laneDim))
-    cost += countTrips(memoryAccesses.back()) * std::log2(lanes) * 2;
+    cost += work.countTrips(work.memoryAccesses.back()) * std::log2(lanes) * 2;
   return cost;
 }
 
 std::optional<unsigned> Tiler::chooseLaneDim() const {
-  if (!isVectorizable || llvm::is_contained(space.extents, 0))
+  if (!work.isVectorizable || llvm::is_contained(space.extents, 0))
     return std::nullopt;
   bool canReorder = space.reduction && findAssociativeCombiner(space.reduction);
   std::optional<unsigned> best;
@@ -217,26 +164,9 @@ void Tiler::tileByStrides(Tiling &tiling) const {
 //===----------------------------------------------------------------------===//
 
 double Tiler::estimateCycles() const {
-  constexpr double kMathFunctionCost = 16, kInstructionsPerCycle = 4;
-  double instructions = 0;
-  for (const TensorAccess &access : memoryAccesses)
-    instructions += countTrips(access);
-  for (const TensorAccess &access : space.accesses) {
-    auto op = access.tensor.getDefiningOp<linalg::GenericOp>();
-    if (!op)
-      continue;
-    double trips = countTrips(access);
-    if (op == space.reduction)
-      for (int64_t extent :
-           ArrayRef(space.extents).drop_front(space.numParallelDims))
-        trips *= extent;
-    for (Operation &step : op.getBody()->without_terminator())
-      instructions +=
-          trips *
-          (isa<math::MathDialect>(step.getDialect()) ? kMathFunctionCost : 1);
-  }
-  return instructions / kInstructionsPerCycle /
-         (isVectorizable ? registerLanes : 1);
+  constexpr double kInstructionsPerCycle = 4;
+  return work.countInstructions() / kInstructionsPerCycle /
+         (work.isVectorizable ? registerLanes : 1);
 }
 
 void Tiler::shareAmongThreads(Tiling &tiling) const {

@@ -43,10 +43,6 @@ struct Tiling {
 Tiling chooseTiling(KernelOp kernel, const KernelSpace &space,
                     TargetAttr target);
 
-/// Returns the op that folds a new term into the one accumulator of
-/// `reduction`, if the terms may be combined in any order.
-Operation *findAssociativeCombiner(linalg::GenericOp reduction);
-
 } // namespace mlir::exg
 
 #endif // EXG_CONVERSION_CPU_TILING_H

@@ -65,18 +65,6 @@ static bool isBroadcast(Operation *op) {
           countElements(input->get()) < countElements(op->getResult(0)));
 }
 
-/// Whether `access` is free of divisions, which would pile up if composed.
-static bool isLinear(AffineMap access) {
-  bool linear = true;
-  access.walkExprs([&](AffineExpr expr) {
-    linear &=
-        !llvm::is_contained({AffineExprKind::CeilDiv, AffineExprKind::FloorDiv,
-                             AffineExprKind::Mod},
-                            expr.getKind());
-  });
-  return linear;
-}
-
 static bool needsKernel(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   return isUniformPad(op) || (generic && generic.hasPureTensorSemantics() &&
@@ -85,6 +73,7 @@ static bool needsKernel(Operation *op) {
 
 bool Grouper::canJoin(Operation *op, const Group &group,
                       AffineMap access) const {
+  // Divisions would pile up if composed.
   if (group.ops.size() >= kMaxOpsInKernel || !isLinear(access) ||
       group.addressed.contains(op->getResult(0)))
     return false;

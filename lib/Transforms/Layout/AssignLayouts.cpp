@@ -14,6 +14,7 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_ASSIGNLAYOUTSPASS
@@ -100,6 +101,9 @@ static bool paysToPack(const Contraction &contraction) {
 static SmallVector<PanelLayout>
 chooseLayouts(ModuleOp module, const Calls &calls, uint64_t budget) {
   TargetAttr target = TargetAttr::lookup(module);
+  // A GPU reads weights coalesced whichever way round they lie.
+  if (llvm::Triple(target.getTriple()).isGPU())
+    return {};
   ConstantArguments constants(calls);
   SmallVector<PanelLayout> layouts;
   module.walk([&](linalg::GenericOp op) {

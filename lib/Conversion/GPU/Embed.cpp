@@ -1,0 +1,119 @@
+//===- Embed.cpp - Kernels as text in the host code -----------------------===//
+
+#include "Conversion/GPU/Libdevice.h"
+#include "Conversion/Lowering/StoredGlobals.h"
+#include "Conversion/Lowering/Symbols.h"
+#include "exg/Conversion/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Target/LLVM/NVVM/Utils.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "llvm/IR/Module.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_EMBEDGPUPASS
+#include "exg/Conversion/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+namespace {
+/// Upstream translates, links and optimizes; this prints the outcome.
+class Serializer final : public NVVM::SerializeGPUModuleBase {
+public:
+  Serializer(gpu::GPUModuleOp device, NVVM::NVVMTargetAttr target,
+             bool stopsAtIr)
+      : SerializeGPUModuleBase(*device, target), stopsAtIr(stopsAtIr) {}
+
+  /// Upstream would add the toolkit that it finds, or go on without one.
+  void setLibraries(ArrayRef<Attribute> libraries) {
+    librariesToLink.assign(libraries);
+  }
+
+protected:
+  FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &ir) override {
+    SmallVector<char, 0> text;
+    if (stopsAtIr) {
+      llvm::raw_svector_ostream(text) << ir;
+      return text;
+    }
+    FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
+    if (failed(machine))
+      return failure();
+    FailureOr<SmallString<0>> ptx = translateModuleToISA(
+        ir, **machine, [&] { return getOperation().emitError(); });
+    if (failed(ptx))
+      return failure();
+    text.assign(ptx->begin(), ptx->end());
+    return text;
+  }
+
+private:
+  bool stopsAtIr;
+};
+
+struct EmbedGpu : exg::impl::EmbedGpuPassBase<EmbedGpu> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registerGPUDialectTranslation(registry);
+    registerLLVMDialectTranslation(registry);
+    registerNVVMDialectTranslation(registry);
+  }
+  void runOnOperation() override;
+};
+} // namespace
+
+/// Returns libdevice if `device` calls into it.
+static FailureOr<SmallVector<Attribute>>
+findLibraries(gpu::GPUModuleOp device) {
+  for (auto function : device.getOps<LLVM::LLVMFuncOp>()) {
+    if (!function.isExternal() || !function.getName().starts_with("__nv_"))
+      continue;
+    llvm::Expected<std::string> path = findLibdevice();
+    if (path)
+      return SmallVector<Attribute>{
+          StringAttr::get(device.getContext(), *path)};
+    return emitError(function.getLoc())
+           << "this needs libdevice for " << function.getName() << ", but "
+           << toString(path.takeError());
+  }
+  return SmallVector<Attribute>();
+}
+
+static FailureOr<std::string> serialize(gpu::GPUModuleOp device,
+                                        bool stopsAtIr) {
+  FailureOr<SmallVector<Attribute>> libraries = findLibraries(device);
+  if (failed(libraries))
+    return failure();
+  Serializer::init();
+  // PTX 8.0 is that of CUDA 12.0, the oldest driver that the launcher takes.
+  auto target =
+      NVVM::NVVMTargetAttr::get(device.getContext(), /*optLevel=*/3,
+                                "nvptx64-nvidia-cuda", "sm_80", "+ptx80");
+  Serializer serializer(device, target, stopsAtIr);
+  serializer.setLibraries(*libraries);
+  std::optional<SmallVector<char, 0>> text = serializer.run();
+  if (!text)
+    return failure();
+  return std::string(text->begin(), text->end());
+}
+
+void EmbedGpu::runOnOperation() {
+  ModuleOp module = getOperation();
+  auto device = module.lookupSymbol<gpu::GPUModuleOp>(kDeviceModuleName);
+  auto placeholder = module.lookupSymbol<LLVM::GlobalOp>(kDeviceImageName);
+  if (!device || !placeholder) {
+    emitError(module.getLoc(),
+              "there are no kernels to embed; run exg-lower-gpu first");
+    return signalPassFailure();
+  }
+  FailureOr<std::string> image = serialize(device, simulated);
+  if (failed(image))
+    return signalPassFailure();
+  device.erase();
+  placeholder.erase();
+  defineString(module, kDeviceImageName, *image);
+}

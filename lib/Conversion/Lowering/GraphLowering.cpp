@@ -1,0 +1,206 @@
+//===- GraphLowering.cpp - Graphs as functions with the ABI ---------------===//
+
+#include "Conversion/Lowering/GraphLowering.h"
+
+#include "Conversion/Lowering/Branches.h"
+#include "Conversion/Lowering/Symbols.h"
+#include "IR/Locations.h"
+#include "IR/Sizes.h"
+#include "Transforms/Plan/Arenas.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+//===----------------------------------------------------------------------===//
+// Storage
+//===----------------------------------------------------------------------===//
+
+Value GraphLowering::reserveWords(unsigned count) {
+  auto type = LLVM::LLVMArrayType::get(builder.getI64Type(), count);
+  if (!words)
+    words = builder.buildStackSlot(type).getDefiningOp<LLVM::AllocaOp>();
+  else if (cast<LLVM::LLVMArrayType>(words.getElemType()).getNumElements() <
+           count)
+    words.setElemType(type);
+  return words;
+}
+
+void GraphLowering::replaceByAddress(Operation *op, Leading base,
+                                     int64_t offset) {
+  Value address = builder.buildOffset(function.getArgument(base), offset);
+  Value buffer = op->getResult(0);
+  buffer.replaceAllUsesWith(builder.receive(address, buffer.getType()));
+  op->erase();
+}
+
+//===----------------------------------------------------------------------===//
+// Status
+//===----------------------------------------------------------------------===//
+
+void GraphLowering::returnUnless(Value condition,
+                                 function_ref<Value()> status) {
+  Block *before = builder.getBlock();
+  Block *after = before->splitBlock(builder.getInsertionPoint());
+  Block *leave = builder.createBlock(&function.getBody(), function.end());
+  LLVM::ReturnOp::create(builder, status());
+  builder.setInsertionPointToEnd(before);
+  cf::CondBranchOp::create(builder, condition, after, leave);
+  builder.setInsertionPointToStart(after);
+}
+
+void GraphLowering::returnUnlessValid(Value status) {
+  Value isValid =
+      LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, status,
+                           builder.buildInteger(ExgStatusValid, 32));
+  returnUnless(isValid, [&] { return status; });
+}
+
+void GraphLowering::setFailure(Value message) {
+  LLVM::StoreOp::create(
+      builder, message,
+      builder.buildFieldAddress(function.getArgument(kContext),
+                                PointerBuilder::ContextField::Failure));
+}
+
+Value GraphLowering::buildFailure(ExgStatus status, const Twine &message) {
+  LLVM::GlobalOp global = defineString(
+      module, "exg_message_" + Twine(numMessages++), message.str());
+  setFailure(LLVM::AddressOfOp::create(builder, global));
+  return builder.buildInteger(status, 32);
+}
+
+void GraphLowering::lower(RequireOp op) {
+  returnUnless(op.getCondition(), [&] {
+    return buildFailure(ExgStatusUnpredictable,
+                        describeLocation(op.getLoc()) + ": " + op.getMessage());
+  });
+  op.erase();
+}
+
+/// Refuses a call that lacks something the entry point needs.
+void GraphLowering::checkCaller(GraphOp graph) {
+  returnUnless(builder.buildIsGiven(function.getArgument(kContext)),
+               [&] { return builder.buildInteger(ExgStatusError, 32); });
+
+  Value isComplete = builder.buildInteger(1, 1);
+  SmallVector<int64_t> sizes = {getArenaBytes(graph), globals.variableBytes,
+                                globals.constantBytes};
+  llvm::append_range(sizes,
+                     llvm::map_range(graph.getArgumentTypes(), getByteSize));
+  for (auto [pointer, size] :
+       llvm::zip_equal(function.getArguments().drop_front(), sizes))
+    if (size != 0)
+      isComplete = LLVM::AndOp::create(builder, isComplete,
+                                       builder.buildIsGiven(pointer));
+  returnUnless(isComplete, [&] {
+    return buildFailure(ExgStatusError, "a buffer is null");
+  });
+  setFailure(LLVM::ZeroOp::create(builder, builder.getPointerType()));
+}
+
+//===----------------------------------------------------------------------===//
+// Graphs and calls
+//===----------------------------------------------------------------------===//
+
+void GraphLowering::lower(CallOp op) {
+  SmallVector<Value> operands(function.getArguments().take_front(kNumLeading));
+  if (op.getFrame())
+    operands[kArena] = builder.pass(op.getFrame());
+  for (Value argument : op.getArguments())
+    operands.push_back(builder.pass(argument));
+  for (Type type : op.getResultTypes())
+    operands.push_back(builder.buildStackSlot(builder.getPassedType(type)));
+
+  returnUnlessValid(
+      LLVM::CallOp::create(builder, functions.at(op.getCalleeAttr().getAttr()),
+                           operands)
+          .getResult());
+  for (auto [result, slot] : llvm::zip_equal(
+           op.getResults(), ArrayRef(operands).take_back(op.getNumResults()))) {
+    Type type = result.getType();
+    result.replaceAllUsesWith(builder.receive(
+        LLVM::LoadOp::create(builder, builder.getPassedType(type), slot),
+        type));
+  }
+  op.erase();
+}
+
+void GraphLowering::lower(ReturnOp op) {
+  for (auto [value, slot] :
+       llvm::zip_equal(op.getValues(),
+                       function.getArguments().take_back(op.getNumOperands())))
+    LLVM::StoreOp::create(builder, builder.pass(value), slot);
+  LLVM::ReturnOp::create(builder, builder.buildInteger(ExgStatusValid, 32));
+  op.erase();
+}
+
+void GraphLowering::lowerOp(Operation *op) {
+  builder.moveTo(op);
+  if (lowerTargetOp(op))
+    return;
+  TypeSwitch<Operation *>(op)
+      .Case<CallOp, RequireOp, ReturnOp>([&](auto typed) { lower(typed); })
+      .Case<ForOp, IfOp, WhileOp>([](auto typed) { lowerToBranches(typed); })
+
+      .Case(
+          [&](SlotOp slot) { replaceByAddress(op, kArena, slot.getOffset()); })
+      .Case([&](memref::GetGlobalOp global) {
+        auto [base, offset] = globals.places.at(global.getNameAttr().getAttr());
+        replaceByAddress(op, base, offset);
+      })
+      .Case([](AfterOp after) {
+        IRRewriter(after).replaceOp(after, after.getValue());
+      })
+      .Case([](ArenaOp arena) { arena.erase(); });
+}
+
+LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
+  builder.moveTo(graph);
+  SmallVector<Type> types(kNumLeading, builder.getPointerType());
+  for (Type type : graph.getArgumentTypes())
+    types.push_back(builder.getPassedType(type));
+  types.append(graph.getNumResults(), builder.getPointerType());
+  bool isEntry = graph.isPublic();
+  function = LLVM::LLVMFuncOp::create(
+      builder,
+      ((isEntry ? kEntryPrefix : kSubgraphPrefix) + graph.getName()).str(),
+      LLVM::LLVMFunctionType::get(builder.getI32Type(), types),
+      isEntry || graph.isExternal() ? LLVM::Linkage::External
+                                    : LLVM::Linkage::Internal);
+  functions[graph.getSymNameAttr()] = function;
+  words = nullptr;
+  if (graph.isExternal()) {
+    graph.erase();
+    return function;
+  }
+
+  builder.setInsertionPointToStart(function.addEntryBlock(builder));
+  if (isEntry) {
+    defineSize(module, kArenaBytesPrefix + graph.getName(),
+               getArenaBytes(graph));
+    checkCaller(graph);
+    enterEntry();
+  }
+  SmallVector<Value> arguments;
+  for (auto [type, passed] :
+       llvm::zip(graph.getArgumentTypes(),
+                 function.getArguments().drop_front(kNumLeading)))
+    arguments.push_back(builder.receive(passed, type));
+
+  // Going backward lowers regions before their op and users before their
+  // operands, and each block is split near its end.
+  SmallVector<Operation *> ops;
+  graph.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    ops.push_back(op);
+    return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+  IRRewriter(builder).mergeBlocks(graph.getBody(), builder.getBlock(),
+                                  arguments);
+  graph.erase();
+  for (Operation *op : llvm::reverse(ops))
+    lowerOp(op);
+  return function;
+}

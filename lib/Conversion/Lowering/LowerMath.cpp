@@ -1,0 +1,132 @@
+//===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
+
+#include "Conversion/Elements/Index.h"
+#include "Conversion/Lowering/BFloat16.h"
+#include "exg/Conversion/Passes.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_LOWERMATHPASS
+#include "exg/Conversion/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static bool isApproximated(StringRef name) {
+  return llvm::is_contained({math::ErfOp::getOperationName(),
+                             math::ExpOp::getOperationName(),
+                             math::TanhOp::getOperationName()},
+                            name);
+}
+
+/// LLVM's `powi` takes one exponent for all lanes. The sign is set apart, since
+/// a large exponent loses its parity as a float.
+static LogicalResult expandIntegerPower(math::FPowIOp op,
+                                        PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value base = math::AbsFOp::create(builder, op.getLhs());
+  Value power = math::PowFOp::create(
+      builder, base,
+      arith::SIToFPOp::create(builder, op.getType(), op.getRhs()));
+  Type flag = withElement(op, builder.getI1Type());
+  Value isOdd = op.getRhs();
+  if (isOdd.getType() != flag)
+    isOdd = arith::TruncIOp::create(builder, flag, isOdd);
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(
+      op, isOdd, math::CopySignOp::create(builder, power, op.getLhs()), power);
+  return success();
+}
+
+/// Squares and multiplies, in all lanes at once. Upstream's expansion is a
+/// function, which it cannot put in a `gpu.module`.
+static LogicalResult expandPowerOfInteger(math::IPowIOp op,
+                                          PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  auto constant = [&](int64_t value) {
+    unsigned width = getElementTypeOrSelf(op).getIntOrFloatBitWidth();
+    return createScalarOrSplatConstant(
+        builder, op.getLoc(), op.getType(),
+        APInt(width, value, /*isSigned=*/true, /*implicitTrunc=*/true));
+  };
+  auto test = [&](arith::CmpIPredicate predicate, Value a, Value b) -> Value {
+    return arith::CmpIOp::create(builder, predicate, a, b);
+  };
+  Value zero = constant(0), one = constant(1);
+  Value power = one, square = op.getLhs(), exponent = op.getRhs();
+  for (unsigned bit :
+       llvm::seq(getElementTypeOrSelf(op).getIntOrFloatBitWidth())) {
+    Value isSet = test(
+        arith::CmpIPredicate::ne,
+        arith::AndIOp::create(builder, exponent, constant(uint64_t{1} << bit)),
+        zero);
+    power = arith::SelectOp::create(
+        builder, isSet, arith::MulIOp::create(builder, power, square), power);
+    square = arith::MulIOp::create(builder, square, square);
+  }
+  // A negative exponent leaves a fraction, unless the base is 1 or -1.
+  Value isUnit = test(arith::CmpIPredicate::eq,
+                      math::AbsIOp::create(builder, op.getLhs()), one);
+  Value isWhole = arith::OrIOp::create(
+      builder, isUnit, test(arith::CmpIPredicate::sge, exponent, zero));
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isWhole, power, zero);
+  return success();
+}
+
+/// Upstream lowers only the other classifications.
+template <typename Op, llvm::FPClassTest Class>
+static LogicalResult lowerClassTest(Op op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(),
+                                               op.getOperand(), Class);
+  return success();
+}
+
+/// Upstream's expansion gives the upper bound whatever the value.
+static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
+  Value below = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
+                                          op.getMax());
+  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, below, op.getMin());
+  return success();
+}
+
+static LogicalResult callLibm(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateMathToLibmConversionPatterns(patterns);
+  ConversionTarget target(*module.getContext());
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  target
+      .addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
+                    math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+  return applyPartialConversion(module, target, std::move(patterns));
+}
+
+namespace {
+struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
+  void runOnOperation() override {
+    // Anywhere else, such as in a `gpu.module`, there is no C library.
+    auto host = dyn_cast<ModuleOp>(getOperation());
+    RewritePatternSet patterns(&getContext());
+    if (host) {
+      populateMathF32ExpansionPatterns(patterns, isApproximated);
+      populateMathPolynomialApproximationPatterns(patterns, isApproximated);
+    }
+    populateBFloat16Conversions(patterns);
+    patterns.add(expandClamp)
+        .add(expandIntegerPower)
+        .add(expandPowerOfInteger)
+        .add(lowerClassTest<math::IsInfOp, llvm::fcInf>)
+        .add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
+    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+    if (host && (failed(callLibm(host)) || failed(defineBFloat16Helpers(host))))
+      signalPassFailure();
+  }
+};
+} // namespace

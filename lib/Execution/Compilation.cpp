@@ -1,0 +1,50 @@
+//===- Compilation.cpp - From a model to the LLVM dialect -----------------===//
+
+#include "Execution/Compilation.h"
+
+#include "exg/IR/Dialect.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+std::optional<Target> exg::parseTarget(StringRef name) {
+  return llvm::StringSwitch<std::optional<Target>>(name)
+      .Case("cpu", Target::Cpu)
+      .Case("cuda", Target::Cuda)
+      .Case("gpu-sim", Target::GpuSim)
+      .Default(std::nullopt);
+}
+
+FailureOr<Compilation> Compilation::run(ModuleOp module,
+                                        const PipelineOptions &options,
+                                        Target target, Externals externals) {
+  PipelineOptions selected;
+  if (failed(selectEntries(module, options, selected)))
+    return failure();
+  selected.report = "";
+  PassManager planning(module.getContext()), lowering(module.getContext());
+  if (target == Target::Cpu) {
+    buildCpuPlanPipeline(planning, selected);
+    buildCpuLoweringPipeline(lowering);
+  } else {
+    buildGpuPlanPipeline(planning, selected);
+    buildGpuLoweringPipeline(lowering, target == Target::Cuda
+                                           ? GpuFormat::Ptx
+                                           : GpuFormat::Simulated);
+  }
+
+  if (failed(planning.run(module)) ||
+      (externals == Externals::Refused && failed(checkSelfContained(module))))
+    return failure();
+  FailureOr<MemoryReport> report =
+      MemoryReport::measure(module, options.report);
+  if (failed(report))
+    return failure();
+  Compilation compilation{target, readEntries(module, selected),
+                          std::move(*report),
+                          TargetAttr::lookup(module).getThreads()};
+  if (failed(lowering.run(module)))
+    return failure();
+  return compilation;
+}

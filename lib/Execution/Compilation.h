@@ -1,0 +1,35 @@
+//===- Compilation.h - From a model to the LLVM dialect ---------*- C++ -*-===//
+
+#ifndef EXG_EXECUTION_COMPILATION_H
+#define EXG_EXECUTION_COMPILATION_H
+
+#include "Execution/Entry.h"
+#include "Transforms/Plan/Report.h"
+
+namespace mlir::exg {
+
+enum class Target : uint8_t { Cpu, Cuda, GpuSim };
+
+/// Takes the name that users know it by.
+std::optional<Target> parseTarget(StringRef name);
+
+/// Whether a program may call graphs that have no body.
+enum class Externals : uint8_t { Refused, Allowed };
+
+/// What is known of a module that has been lowered.
+struct Compilation {
+  /// Lowers `module`, for the entries that `options` name or else the default
+  /// one. The report of `options` is measured, but not written.
+  static FailureOr<Compilation> run(ModuleOp module,
+                                    const PipelineOptions &options,
+                                    Target target, Externals externals);
+
+  Target target;
+  std::vector<Entry> entries;
+  MemoryReport report;
+  int64_t threads;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_EXECUTION_COMPILATION_H

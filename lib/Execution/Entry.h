@@ -1,0 +1,39 @@
+//===- Entry.h - What an entry point takes and gives ------------*- C++ -*-===//
+
+#ifndef EXG_EXECUTION_ENTRY_H
+#define EXG_EXECUTION_ENTRY_H
+
+#include "Execution/Array.h"
+#include "exg/Pipelines/Pipelines.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::exg {
+
+struct Entry {
+  /// Says how `inputs` differ from the arguments, if they do. There must be as
+  /// many.
+  llvm::Error checkInputs(ArrayRef<Array> inputs) const;
+  llvm::Expected<std::vector<Array>> createOutputs() const;
+
+  std::string name;
+  /// Unlike an array, these may have integers of any width, or indices.
+  SmallVector<RankedTensorType> inputTypes, outputTypes;
+  /// For each input, whether a call may overwrite it.
+  SmallVector<bool> isDonated;
+};
+
+/// Sets `selected` to `options` with the default entry named.
+LogicalResult selectEntries(ModuleOp module, const PipelineOptions &options,
+                            PipelineOptions &selected);
+
+/// Returns the entries that `selected` names. `module` must be imported, and
+/// may be bufferized.
+std::vector<Entry> readEntries(ModuleOp module,
+                               const PipelineOptions &selected);
+
+/// Fails if `module` calls a graph that has no body.
+LogicalResult checkSelfContained(ModuleOp module);
+
+} // namespace mlir::exg
+
+#endif // EXG_EXECUTION_ENTRY_H

@@ -1,0 +1,89 @@
+//===- MachineCode.cpp - From the LLVM dialect to machine code ------------===//
+
+#include "Execution/MachineCode.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace mlir;
+
+static void prepare(ModuleOp module) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  // Kernels arrive vectorized and unrolled; doing so again only takes time.
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  tuning.SLPVectorization = false;
+  tuning.LoopUnrolling = false;
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+llvm::Expected<std::unique_ptr<ExecutionEngine>>
+exg::createJit(ModuleOp module) {
+  prepare(module);
+  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return host.takeError();
+  auto machine = host->createTargetMachine();
+  if (!machine)
+    return machine.takeError();
+
+  auto transform = [target = machine->get()](llvm::Module *ir) {
+    optimize(*ir, *target);
+    return llvm::Error::success();
+  };
+  ExecutionEngineOptions options;
+  options.transformer = transform;
+  options.enableGDBNotificationListener = false;
+  options.enablePerfNotificationListener = false;
+  return ExecutionEngine::create(module, options, std::move(*machine));
+}
+
+llvm::Expected<SmallString<0>>
+exg::emitObject(ModuleOp module, llvm::orc::JITTargetMachineBuilder target) {
+  prepare(module);
+  auto machine = target.setRelocationModel(llvm::Reloc::PIC_)
+                     .setCodeModel(llvm::CodeModel::Small)
+                     .createTargetMachine();
+  if (!machine)
+    return machine.takeError();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> ir = translateModuleToLLVMIR(module, context);
+  if (!ir)
+    return llvm::createStringError("cannot translate to LLVM IR");
+  ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(), machine->get());
+  optimize(*ir, **machine);
+
+  SmallString<0> object;
+  llvm::raw_svector_ostream os(object);
+  llvm::legacy::PassManager passes;
+  if ((*machine)->addPassesToEmitFile(passes, os, nullptr,
+                                      llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM makes no object files for " +
+                                   target.getTargetTriple().str());
+  passes.run(*ir);
+  return object;
+}
