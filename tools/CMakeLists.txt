@@ -1,5 +1,11 @@
 add_exg_tool(exg-opt exg-opt/exg-opt.cpp LINK ExgPipelines)
 add_exg_tool(exg-run exg-run/exg-run.cpp LINK ExgExecution)
+add_exg_tool(exg-compile exg-compile/exg-compile.cpp LINK ExgExecution)
+
+add_library(ExgSimulatedCuda SHARED simulated-cuda/SimulatedCuda.cpp)
+target_include_directories(ExgSimulatedCuda PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(ExgSimulatedCuda PRIVATE ExgExecution)
+target_link_options(ExgSimulatedCuda PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
 
 # It needs no MLIR, and so starts much faster without it.
 add_executable(exg-pack exg-pack/exg-pack.cpp)

@@ -11,6 +11,12 @@ add_exg_library(ExgExecution
   Interpreter/Evaluator.cpp
   Interpreter/Scalars.cpp
   Interpreter/Tensors.cpp
+  Library/Header.cpp
+  Library/Init.cpp
+  Library/Library.cpp
+  Library/Linker.cpp
+  Library/Names.cpp
+  Library/Processor.cpp
   MachineCode.cpp
   Npy.cpp
   OutputFiles.cpp
@@ -24,5 +30,9 @@ add_exg_library(ExgExecution
   Simulator/ThreadInstructions.cpp
   Simulator/WarpInstructions.cpp
 
-  LINK ExgPipelines ExgLauncher ExgRuntime MLIRExecutionEngineShared
+  LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
 )
+
+foreach(header ABI.h Device.h ThreadPool.h)
+  exg_embed_text(ExgExecution ${PROJECT_SOURCE_DIR}/include/exg-c/${header})
+endforeach()

@@ -2,6 +2,7 @@
 
 #include "Execution/CommandLine.h"
 
+#include "exg/IR/Dialect.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
@@ -41,18 +42,20 @@ std::unique_ptr<MLIRContext> exg::createContext() {
   registerDialects(registry);
   auto context =
       std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->loadDialect<ExgDialect>();
   context->printOpOnDiagnostic(false);
   return context;
 }
 
-LogicalResult
-exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model, MLIRContext *context,
-               function_ref<LogicalResult(OwningOpRef<ModuleOp>)> use) {
+void exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model,
+                    MLIRContext *context,
+                    function_ref<void(OwningOpRef<ModuleOp>)> use) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(model), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, context);
-  return module ? use(std::move(module)) : failure();
+  if (OwningOpRef<ModuleOp> module =
+          parseSourceFile<ModuleOp>(sources, context))
+    use(std::move(module));
 }
 
 void CompileFlags::fill(PipelineOptions &options) const {

@@ -59,10 +59,10 @@ struct CompileFlags {
 /// Reads standard input if `path` is "-".
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 
-/// Parses `model`, and calls `use` while diagnostics show its source.
-LogicalResult withModel(std::unique_ptr<llvm::MemoryBuffer> model,
-                        MLIRContext *context,
-                        function_ref<LogicalResult(OwningOpRef<ModuleOp>)> use);
+/// Parses `model`, and if that succeeds calls `use`. Diagnostics show the
+/// source meanwhile.
+void withModel(std::unique_ptr<llvm::MemoryBuffer> model, MLIRContext *context,
+               function_ref<void(OwningOpRef<ModuleOp>)> use);
 
 /// Returns the seconds that `action` takes.
 double measureSeconds(function_ref<void()> action);

@@ -2,31 +2,20 @@
 
 #include "Execution/CompiledProgram.h"
 
+#include "Conversion/Lowering/StoredGlobals.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "Execution/MachineCode.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-
-/// Removes a block of storage from `module`, so that it bypasses LLVM.
-static ArrayRef<char> takeImage(ModuleOp module, StringRef name,
-                                int64_t bytes) {
-  auto global = module.lookupSymbol<LLVM::GlobalOp>(name);
-  ArrayRef<char> image =
-      cast<DenseResourceElementsAttr>(global.getValueAttr()).getData();
-  global.erase();
-  return image.take_front(bytes);
-}
 
 llvm::Error CompiledProgram::load(ModuleOp lowered, Compilation compilation) {
   entries = compilation.entries;
   report = compilation.report;
   ArrayRef<char> constants =
-      takeImage(lowered, kConstantsName, report.constantBytes);
-  ArrayRef<char> variables =
-      takeImage(lowered, kInitialVariablesName, report.persistentBytes);
+      takeBlob(lowered, kConstantsName).take_front(report.constantBytes);
+  ArrayRef<char> variables = takeBlob(lowered, kInitialVariablesName)
+                                 .take_front(report.persistentBytes);
   if (llvm::Error error = createJit(lowered).moveInto(engine))
     return error;
   defineSymbols(*engine);

@@ -1,7 +1,7 @@
 //===- CpuProgram.cpp - A program that runs on the host -------------------===//
 
 #include "Execution/CompiledProgram.h"
-#include "Runtime/ThreadPool.h"
+#include "exg-c/ThreadPool.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -9,6 +9,8 @@ using namespace mlir::exg;
 namespace {
 class CpuProgram final : public CompiledProgram {
 public:
+  ~CpuProgram() override { exgThreadPoolStop(&context); }
+
   void poisonNextCall() override { fillWithNoise(arena->getBuffer()); }
 
 protected:
@@ -19,7 +21,7 @@ protected:
                                 .moveInto(variables))
       return error;
     llvm::copy(initialVariables, variables->getBufferStart());
-    context = pool.emplace(compilation.threads).createContext();
+    exgThreadPoolStart(&context, compilation.threads);
     return allocate(compilation.report.arenaBytes, "the arena").moveInto(arena);
   }
 
@@ -35,7 +37,6 @@ protected:
 private:
   Memory arena, variables;
   ArrayRef<char> constants;
-  std::optional<runtime::ThreadPool> pool;
 };
 } // namespace
 

@@ -4,6 +4,7 @@
 
 #include "Conversion/Import/Entries.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/Arenas.h"
 #include "exg/IR/Ops.h"
 
 using namespace mlir;
@@ -89,6 +90,7 @@ std::vector<Entry> exg::readEntries(ModuleOp module,
     Entry &entry = entries.emplace_back();
     entry.name = name;
     auto graph = module.lookupSymbol<GraphOp>(entry.name);
+    entry.arenaBytes = getArenaBytes(graph);
     for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes()))
       (graph.getArgAttr(position, ExgDialect::kOutputAttrName)
            ? entry.outputTypes

@@ -20,6 +20,8 @@ struct Entry {
   SmallVector<RankedTensorType> inputTypes, outputTypes;
   /// For each input, whether a call may overwrite it.
   SmallVector<bool> isDonated;
+  /// Zero until there is a plan.
+  int64_t arenaBytes = 0;
 };
 
 /// Sets `selected` to `options` with the default entry named.

@@ -12,9 +12,7 @@
 
 using namespace mlir;
 
-static void prepare(ModuleOp module) {
-  llvm::InitializeNativeTarget();
-  llvm::InitializeNativeTargetAsmPrinter();
+static void registerTranslations(ModuleOp module) {
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
 }
@@ -43,7 +41,9 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
 exg::createJit(ModuleOp module) {
-  prepare(module);
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  registerTranslations(module);
   auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
   if (!host)
     return host.takeError();
@@ -62,28 +62,27 @@ exg::createJit(ModuleOp module) {
   return ExecutionEngine::create(module, options, std::move(*machine));
 }
 
-llvm::Expected<SmallString<0>>
-exg::emitObject(ModuleOp module, llvm::orc::JITTargetMachineBuilder target) {
-  prepare(module);
-  auto machine = target.setRelocationModel(llvm::Reloc::PIC_)
-                     .setCodeModel(llvm::CodeModel::Small)
-                     .createTargetMachine();
-  if (!machine)
-    return machine.takeError();
-  llvm::LLVMContext context;
+llvm::Expected<std::unique_ptr<llvm::Module>>
+exg::translate(ModuleOp module, llvm::LLVMContext &context,
+               llvm::TargetMachine &machine) {
+  registerTranslations(module);
   std::unique_ptr<llvm::Module> ir = translateModuleToLLVMIR(module, context);
   if (!ir)
     return llvm::createStringError("cannot translate to LLVM IR");
-  ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(), machine->get());
-  optimize(*ir, **machine);
+  ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(), &machine);
+  return ir;
+}
 
+llvm::Expected<SmallString<0>> exg::emitObject(llvm::Module &module,
+                                               llvm::TargetMachine &machine) {
+  optimize(module, machine);
   SmallString<0> object;
   llvm::raw_svector_ostream os(object);
   llvm::legacy::PassManager passes;
-  if ((*machine)->addPassesToEmitFile(passes, os, nullptr,
-                                      llvm::CodeGenFileType::ObjectFile))
+  if (machine.addPassesToEmitFile(passes, os, nullptr,
+                                  llvm::CodeGenFileType::ObjectFile))
     return llvm::createStringError("LLVM makes no object files for " +
-                                   target.getTargetTriple().str());
-  passes.run(*ir);
+                                   machine.getTargetTriple().str());
+  passes.run(module);
   return object;
 }

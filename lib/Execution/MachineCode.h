@@ -12,9 +12,13 @@ namespace mlir::exg {
 /// is first looked up.
 llvm::Expected<std::unique_ptr<ExecutionEngine>> createJit(ModuleOp module);
 
-/// Returns an object file of position-independent code for `machine`.
-llvm::Expected<SmallString<0>>
-emitObject(ModuleOp module, llvm::orc::JITTargetMachineBuilder machine);
+llvm::Expected<std::unique_ptr<llvm::Module>>
+translate(ModuleOp module, llvm::LLVMContext &context,
+          llvm::TargetMachine &machine);
+
+/// Optimizes `module`, and returns its object file.
+llvm::Expected<SmallString<0>> emitObject(llvm::Module &module,
+                                          llvm::TargetMachine &machine);
 
 } // namespace mlir::exg
 

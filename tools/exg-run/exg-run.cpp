@@ -159,11 +159,10 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   Times times;
   std::unique_ptr<Program> program;
   times.compile = measureSeconds([&] {
-    (void)withModel(std::move(*model), context.get(),
-                    [&](OwningOpRef<ModuleOp> module) {
-                      program = compile(flags, std::move(module));
-                      return success(program != nullptr);
-                    });
+    withModel(std::move(*model), context.get(),
+              [&](OwningOpRef<ModuleOp> module) {
+                program = compile(flags, std::move(module));
+              });
   });
   if (!program)
     return ExgStatusError;

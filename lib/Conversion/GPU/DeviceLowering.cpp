@@ -8,9 +8,11 @@
 
 #include "Conversion/GPU/DeviceLowering.h"
 
+#include "Conversion/GPU/Machine.h"
 #include "Conversion/Lowering/GraphLowering.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -49,11 +51,32 @@ private:
 };
 } // namespace
 
+/// Makes a launch read its thread's number anew. LLVM would else hoist the
+/// addresses of all merged launches out of their loop, and spill them.
+static void readAnew(gpu::ThreadIdOp op, int64_t threads) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Value number = LLVM::InlineAsmOp::create(
+                     builder, builder.getI32Type(), ValueRange(),
+                     "mov.u32 $0, %tid.x;", "=r",
+                     /*has_side_effects=*/true, /*is_align_stack=*/false,
+                     LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
+                     /*operand_attrs=*/nullptr)
+                     .getRes();
+  // The mask gives LLVM back the range.
+  number = arith::AndIOp::create(
+      builder, number, arith::ConstantIntOp::create(builder, threads - 1, 32));
+  IRRewriter(builder).replaceOpWithNewOp<arith::IndexCastUIOp>(op, op.getType(),
+                                                               number);
+}
+
 bool DeviceLowering::lowerTargetOp(Operation *op) {
   auto kernel = dyn_cast<KernelOp>(op);
   if (!kernel)
     return false;
   gpu::LaunchOp launch = getLaunch(kernel);
+  if (isConstantIntValue(launch.getBlockSizeX(), nvidia::kLoneBlockThreads))
+    launch.walk(
+        [](gpu::ThreadIdOp id) { readAnew(id, nvidia::kLoneBlockThreads); });
   Block &threads = launch.getBody().front();
   threads.getTerminator()->erase();
   kernel.getBody()->getOperations().splice(launch->getIterator(),
@@ -82,6 +105,9 @@ void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   entry->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                  builder.getUnitAttr());
   entry.setKnownBlockSize({{static_cast<int32_t>(kernel.grid.threads), 1, 1}});
+  // Without it, ptxas may spill to fit more blocks on a multiprocessor.
+  entry->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                 builder.getI32IntegerAttr(1));
   builder.setInsertionPointToStart(&entry.front());
   builder.setInsertionPoint(gpu::ReturnOp::create(builder));
 

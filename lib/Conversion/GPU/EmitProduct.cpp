@@ -127,11 +127,18 @@ void ProductEmitter::fetch(const Side &side, const Index &step,
   int64_t width = side.tileExtent / ownLanes.lanes;
   int64_t depth = tiling.depth / depthLanes.lanes;
 
+  // The vectors along the depth that neighbouring threads take. If they are
+  // transposed on the way, more than a sector's worth would share a bank.
+  int64_t run = 1;
+  if (alongDepth)
+    run = side.shared.isDepthLast
+              ? depth
+              : std::min(depth, kSectorElements / lanes.lanes);
+
   for (int64_t first = 0; first < width * depth; first += kBlockThreads) {
-    auto [own, deep] =
-        block.divide(block.thread + first, alongDepth ? depth : width);
-    if (!alongDepth)
-      std::swap(own, deep);
+    auto [runNumber, inRun] = block.divide(block.thread + first, run);
+    auto [layer, own] = block.divide(runNumber, width);
+    Index deep = layer * run + inRun;
     Point point = origin;
     place(ownLanes, factor.own, side.tileNumber * width + own, point);
     Value isInside =

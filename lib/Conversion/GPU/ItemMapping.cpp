@@ -27,9 +27,8 @@ static std::optional<unsigned> findLastDim(const KernelSpace &space,
 }
 
 /// Counts the traffic of the reduction's loads if neighbouring threads are
-/// neighbours along `dim`. A lone element takes a sector of eight.
+/// neighbours along `dim`. A lone element takes a whole sector.
 static int64_t estimateTraffic(const KernelWork &work, unsigned dim) {
-  constexpr int64_t kSectorElements = 8;
   int64_t traffic = 0;
   for (const TensorAccess &access : work.memoryAccesses)
     if (access.map.getNumDims() == work.space.extents.size())

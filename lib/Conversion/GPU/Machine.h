@@ -15,6 +15,8 @@ namespace mlir::exg::nvidia {
 constexpr int64_t kWarpSize = 32;
 /// The widest load or store. Every buffer of an entry point is aligned to it.
 constexpr int64_t kVectorBytes = 16;
+/// Memory moves in sectors of 32 bytes, so of this many f32.
+constexpr int64_t kSectorElements = 8;
 /// The least that any GPU from sm_80 on gives one block.
 constexpr int64_t kMaxSharedBytes = int64_t{99} << 10;
 

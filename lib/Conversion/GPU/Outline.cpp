@@ -139,6 +139,7 @@ void Outliner::outline(const DeviceRun &run) {
   gather(run);
   SmallVector<Value> results = findResults(run);
   GraphOp graph = buildGraph(run, results);
+  graph.walk([](KernelOp kernel) { kernel.removeCopyReasonAttr(); });
   auto [entry, isNew] =
       kernelNumbers.try_emplace(getFingerprint(graph), outlined.kernels.size());
   if (isNew) {

@@ -6,6 +6,7 @@
 #include "Conversion/Lowering/Symbols.h"
 #include "IR/Sizes.h"
 #include "Transforms/Plan/Storage.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -66,4 +67,12 @@ StoredGlobals StoredGlobals::define(ModuleOp module) {
   defineSize(module, kConstantsBytesName, globals.constantBytes);
   defineSize(module, kVariablesBytesName, globals.variableBytes);
   return globals;
+}
+
+ArrayRef<char> exg::takeBlob(ModuleOp module, StringRef name) {
+  auto global = module.lookupSymbol<LLVM::GlobalOp>(name);
+  ArrayRef<char> blob =
+      cast<DenseResourceElementsAttr>(global.getValueAttr()).getData();
+  global.erase();
+  return blob;
 }

@@ -36,6 +36,10 @@ struct StoredGlobals {
   int64_t variableBytes = 0;
 };
 
+/// Removes a blob from a lowered module, so that it bypasses LLVM. An empty one
+/// has one byte. It lives as long as the context.
+ArrayRef<char> takeBlob(ModuleOp module, StringRef name);
+
 } // namespace mlir::exg
 
 #endif // EXG_CONVERSION_LOWERING_STOREDGLOBALS_H

@@ -141,7 +141,8 @@ static Instruction findAssembly(StringRef text) {
 
 Instruction sim::findThreadInstruction(StringRef name) {
   return StringSwitch<Instruction>(name)
-      .Case("read.ptx.sreg.tid.x", [](Thread *t) { t->set(0, t->number); })
+      .Cases({"read.ptx.sreg.tid.x", "mov.u32 $0, %tid.x;"},
+             [](Thread *t) { t->set(0, t->number); })
       .Case("read.ptx.sreg.ctaid.x",
             [](Thread *t) { t->set(0, t->block->number); })
       .Case("add.rn.d", call<add<double>>)

@@ -1,0 +1,80 @@
+//===- Library.cpp - A model compiled ahead of time -----------------------===//
+
+#include "Execution/Library/Library.h"
+
+#include "Conversion/Lowering/StoredGlobals.h"
+#include "Conversion/Lowering/Symbols.h"
+#include "Execution/Library/Header.h"
+#include "Execution/Library/Init.h"
+#include "Execution/MachineCode.h"
+#include "exg/IR/Dialect.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static SmallVector<std::string> findAllEntries(ModuleOp module) {
+  SmallVector<std::string> names;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (function.isPublic() && !function.isExternal())
+      names.push_back(function.getName().str());
+  return names;
+}
+
+static void rename(llvm::Module &module, Names &names) {
+  SmallVector<std::pair<llvm::GlobalValue *, StringRef>> renamed;
+  // All old names are given up first, since a new one may be among them.
+  for (llvm::GlobalValue &symbol : module.global_values()) {
+    if (!symbol.hasExternalLinkage() || !symbol.getName().starts_with("exg_"))
+      continue;
+    renamed.emplace_back(&symbol, names.get(symbol.getName()));
+    symbol.setName("");
+  }
+  for (auto [symbol, name] : renamed)
+    symbol->setName(name);
+}
+
+static llvm::Error emit(Library &library, ModuleOp lowered,
+                        const LibraryOptions &options,
+                        const Processor &processor) {
+  const MemoryReport &report = library.compilation.report;
+  if (!options.embedsConstants)
+    library.constants =
+        takeBlob(lowered, kConstantsName).take_front(report.constantBytes);
+  Names names(options.prefix);
+  llvm::raw_string_ostream header(library.header);
+  writeHeader(header, library.compilation, names, options.embedsConstants);
+
+  llvm::LLVMContext context;
+  auto module = translate(lowered, context, *processor.machine);
+  if (!module)
+    return module.takeError();
+  for (llvm::Function &function : **module)
+    function.addFnAttr("tune-cpu", processor.cpu);
+  defineInit(**module, processor, report.persistentBytes,
+             options.target != Target::Cpu);
+  rename(**module, names);
+  return emitObject(**module, *processor.machine).moveInto(library.object);
+}
+
+FailureOr<Library> Library::compile(ModuleOp module,
+                                    const PipelineOptions &pipeline,
+                                    const LibraryOptions &options,
+                                    const Processor &processor) {
+  PipelineOptions selected;
+  selected.copyOptionValuesFrom(pipeline);
+  if (selected.entries.empty())
+    selected.entries = ArrayRef<std::string>(findAllEntries(module));
+  module->setAttr(ExgDialect::kTargetAttrName,
+                  TargetAttr::get(module.getContext(), processor.triple.str(),
+                                  processor.cpu, processor.getFeatures(),
+                                  /*threads=*/1));
+  FailureOr<Compilation> compilation =
+      Compilation::run(module, selected, options.target, Externals::Allowed);
+  if (failed(compilation))
+    return failure();
+  Library library{std::move(*compilation)};
+  if (llvm::Error error = emit(library, module, options, processor))
+    return emitError(module.getLoc(), toString(std::move(error)));
+  return library;
+}

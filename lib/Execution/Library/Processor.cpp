@@ -1,0 +1,106 @@
+//===- Processor.cpp - The CPU that a library is compiled for -------------===//
+
+#include "Execution/Library/Processor.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+using llvm::createStringError;
+
+static constexpr Extension::Word kBasic{1, 0, 2}, kExtended{0x80000001, 0, 2},
+    kSevenB{7, 0, 1}, kSevenC{7, 0, 2}, kSevenD{7, 0, 3}, kSevenOneA{7, 1, 0};
+/// Each comes after those that show whether its leaf exists.
+static constexpr Extension kX86Extensions[] = {
+    {"sse3", kBasic, 0},         {"ssse3", kBasic, 9},
+    {"sse4.1", kBasic, 19},      {"sse4.2", kBasic, 20},
+    {"popcnt", kBasic, 23},      {"avx", kBasic, 28},
+    {"f16c", kBasic, 29},        {"fma", kBasic, 12},
+    {"lzcnt", kExtended, 5},     {"avx2", kSevenB, 5},
+    {"bmi", kSevenB, 3},         {"bmi2", kSevenB, 8},
+    {"avx512f", kSevenB, 16},    {"avx512dq", kSevenB, 17},
+    {"avx512cd", kSevenB, 28},   {"avx512bw", kSevenB, 30},
+    {"avx512vl", kSevenB, 31},   {"avx512vnni", kSevenC, 11},
+    {"avx512fp16", kSevenD, 23}, {"avxvnni", kSevenOneA, 4}};
+
+static constexpr Extension::Word kHardware{16, 0, 0}, kHardware2{26, 0, 0};
+static constexpr Extension kAArch64Extensions[] = {{"fullfp16", kHardware, 10},
+                                                   {"dotprod", kHardware, 20},
+                                                   {"i8mm", kHardware2, 13}};
+
+static ArrayRef<Extension> getTestableExtensions(const llvm::Triple &triple) {
+  if (triple.isX86())
+    return kX86Extensions;
+  return triple.isOSLinux() ? ArrayRef(kAArch64Extensions)
+                            : ArrayRef<Extension>();
+}
+
+bool Processor::isNative() const {
+  llvm::Triple host(llvm::sys::getProcessTriple());
+  return triple.getArch() == host.getArch() && triple.getOS() == host.getOS();
+}
+
+std::string Processor::getFeatures() const {
+  llvm::SubtargetFeatures features;
+  for (const Extension &extension : extensions)
+    features.AddFeature(extension.name);
+  return features.getString();
+}
+
+llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+
+  Processor processor;
+  llvm::Triple &triple = processor.triple;
+  triple = llvm::Triple(llvm::Triple::normalize(
+      tripleName.empty() ? llvm::sys::getProcessTriple() : tripleName));
+  std::string problem;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target || triple.isX32() ||
+      triple.getEnvironment() == llvm::Triple::GNUILP32 ||
+      !llvm::is_contained({llvm::Triple::x86_64, llvm::Triple::aarch64},
+                          triple.getArch()))
+    return createStringError(
+        "cannot compile for '" + tripleName +
+        "'; use a triple for x86_64 or aarch64, such as aarch64-linux-gnu");
+
+  llvm::SubtargetFeatures present;
+  processor.cpu = cpu;
+  if (cpu == "host" || (cpu.empty() && tripleName.empty())) {
+    if (!processor.isNative())
+      return createStringError("this machine is no " + triple.str() +
+                               "; name a CPU");
+    processor.cpu = llvm::sys::getHostCPUName();
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      present.AddFeature(feature.first(), feature.second);
+  } else if (cpu.empty() || cpu == "generic") {
+    processor.cpu = processor.getBaseline();
+  }
+  auto describe = [&](StringRef name) {
+    return std::unique_ptr<llvm::MCSubtargetInfo>(
+        target->createMCSubtargetInfo(triple, name, present.getString()));
+  };
+  if (!describe("")->isCPUStringValid(processor.cpu))
+    return createStringError(
+        "'" + cpu + "' is no CPU of " + triple.getArchName() +
+        "; use host, generic or a name that 'llc -mcpu=help' lists");
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget = describe(processor.cpu);
+  for (const Extension &extension : getTestableExtensions(triple))
+    if (subtarget->checkFeatures(("+" + extension.name).str()))
+      processor.extensions.push_back(extension);
+
+  processor.machine.reset(target->createTargetMachine(
+      triple, processor.getBaseline(), processor.getFeatures(), {},
+      llvm::Reloc::PIC_));
+  return processor;
+}
