@@ -3,6 +3,7 @@
 
 A command starts with `$ `, and its listing is the lines up to the next command. There, a line of `...` stands for any
 number of lines, and `...` within a line for any text. Indentation and blank lines do not count. A command must succeed.
+It goes on after a backslash, and through a here-document that opens with `<<'END'`.
 
 The commands of a page run in order, in a scratch folder that holds only `docs` and `build/bin`.
 """
@@ -29,6 +30,10 @@ class Example:
     listing: list[tuple[int, str]] = field(default_factory=list)  # with the line numbers in the page
 
 
+def is_unfinished(command: str) -> bool:
+    return command.endswith("\\") or ("<<'END'" in command and not command.endswith("\nEND"))
+
+
 def read_examples(page: Path) -> list[Example]:
     examples: list[Example] = []
     current: Example | None = None
@@ -43,7 +48,7 @@ def read_examples(page: Path) -> list[Example]:
             examples.append(current)
         elif current is None:
             sys.exit(f"{page}:{number}: this listing follows no command")
-        elif current.command.endswith("\\"):
+        elif is_unfinished(current.command):
             current.command += "\n" + line
         else:
             current.listing.append((number, line.strip()))
