@@ -13,9 +13,17 @@ from support.runner import REPOSITORY, Runner  # noqa: E402
 sys.path += [str(REPOSITORY / "tools" / folder) for folder in ("bench", "fuzz")]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--target", choices=["cpu", "gpu-sim", "cuda"], default="cpu", help="where compiled programs run")
+    parser.addoption("--exg-flag", action="append", default=[], help="a further flag of exg-run for compiled programs")
+
+
 @pytest.fixture
-def exg(tmp_path):
-    return Runner(tmp_path)
+def exg(request, tmp_path):
+    """Compiles for the target that pytest was given."""
+    target = request.config.getoption("--target")
+    # Without the flag, tests see exg-run's own default, and may choose a target themselves.
+    return Runner(tmp_path, None if target == "cpu" else target, *request.config.getoption("--exg-flag"))
 
 
 @pytest.fixture
@@ -23,10 +31,16 @@ def interp(tmp_path):
     return Runner(tmp_path / "interp", "interp")
 
 
-@pytest.fixture(params=["cpu", "interp"])
-def backend(request, tmp_path):
-    """Like `exg`, but runs the test once for each target."""
-    return Runner(tmp_path, request.param)
+@pytest.fixture(params=["compiled", "interp"])
+def backend(request):
+    """Runs the test once with `exg` and once with `interp`."""
+    return request.getfixturevalue("interp" if request.param == "interp" else "exg")
+
+
+@pytest.fixture(params=["merged", "separate"])
+def gpu(request, tmp_path):
+    """The simulated GPU, with and without small kernels and loops merged into one launch."""
+    return Runner(tmp_path, "gpu-sim", *["--separate-launches"] * (request.param == "separate"))
 
 
 @pytest.fixture

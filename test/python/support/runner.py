@@ -4,11 +4,13 @@ import itertools
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from support.elements import decode
 from support.mlir import wrap_body, wrap_tosa
@@ -17,6 +19,20 @@ REPOSITORY = Path(__file__).resolve().parents[3]
 TOOLS = Path(os.environ.get("EXG_BIN", REPOSITORY / "build" / "bin"))
 TIMEOUT_SECONDS = 120
 VALID, ERROR, UNPREDICTABLE = 0, 1, 2
+
+
+def find_toolkit():
+    """The folder of the CUDA toolkit that the compiler would take libdevice from, or None."""
+    named = [os.environ[name] for name in ("CUDA_ROOT", "CUDA_HOME", "CUDA_PATH") if os.environ.get(name)]
+    nvcc = shutil.which("nvcc")
+    usual = [*([Path(nvcc).resolve().parents[1]] if nvcc else []), "/usr/local/cuda", "/usr/lib/cuda", "/opt/cuda"]
+    folders = map(Path, named[:1] or usual)
+    return next((folder for folder in folders if (folder / "nvvm/libdevice/libdevice.10.bc").is_file()), None)
+
+
+def skip_if_libdevice_is_missing(stderr):
+    if "needs libdevice" in stderr and not find_toolkit():
+        pytest.skip("the program needs the libdevice of a CUDA toolkit")
 
 
 def assert_same(got, want, rtol, atol, where):
@@ -33,6 +49,7 @@ def transform(program, *flags):
     """The text that exg-opt makes of the text `program`."""
     command = [str(TOOLS / "exg-opt"), *flags]
     done = subprocess.run(command, input=program, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
+    skip_if_libdevice_is_missing(done.stderr)
     assert done.returncode == 0, f"{shlex.join(command)}\n{done.stderr[:4000]}"
     return done.stdout
 
@@ -95,12 +112,12 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, folder, target=None):
+    def __init__(self, folder, target=None, *flags):
         self.folder, self.numbers = folder, itertools.count()
-        self.flags = [f"--target={target}"] if target else []
+        self.flags = [f"--target={target}", *flags] if target else list(flags)
 
-    def run(self, program, inputs=(), *flags, output_dir=True):
-        """`program` is MLIR text or a path; each input is an array or a path."""
+    def run(self, program, inputs=(), *flags, output_dir=True, env=None):
+        """`program` is MLIR text or a path; each input is an array or a path. `env` adds to the environment."""
         folder = self.folder / f"run{next(self.numbers)}"
         (folder / "out").mkdir(parents=True)
         model = program if isinstance(program, Path) else folder / "model.mlir"
@@ -116,8 +133,16 @@ class Runner:
                 np.save(path, np.array(value, order="C"))
             command.append(f"--input={path}")
         done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS, check=False
+            command,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=TIMEOUT_SECONDS,
+            check=False,
+            env=os.environ | (env or {}),
         )
+        if not env:
+            skip_if_libdevice_is_missing(done.stderr)
         return Outcome(command, folder, done.returncode, done.stdout, done.stderr)
 
     def check(self, program, inputs, expected, *flags, rtol=0.0, atol=0.0):
