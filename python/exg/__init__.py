@@ -1,0 +1,28 @@
+"""exg compiles tensor programs, with their loops, branches and state, into code that runs in one planned arena."""
+
+from . import ops
+from ._builder.builder import Builder, Variable
+from ._builder.value import Value
+from ._compile import compile
+from ._module import Module
+from ._native import CompileError, Error, UnpredictableError
+from ._program import Entry, Program
+from ._types import TensorType, tensor
+from ._version import __version__
+
+__all__ = [
+    "Builder",
+    "CompileError",
+    "Entry",
+    "Error",
+    "Module",
+    "Program",
+    "TensorType",
+    "UnpredictableError",
+    "Value",
+    "Variable",
+    "__version__",
+    "compile",
+    "ops",
+    "tensor",
+]

@@ -1,0 +1,157 @@
+"""Traces Python functions into the graphs of a module."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._module import Module
+from .._types import Integers, TensorType, tensor, to_integers
+from . import syntax
+from .control import Nest
+from .dtypes import assign
+from .emitter import Emitter
+from .shapes import broadcast_to
+from .tracing import Operand, current, emit, emit_many, to_value, tracing, type_of
+from .trees import Structure, flatten
+from .value import Value
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Builder:
+    """Collects entry points, subgraphs and variables into a module."""
+
+    def __init__(self) -> None:
+        self._emitter = Emitter()
+
+    def graph(
+        self, *inputs: TensorType, name: str | None = None, donate: Integers = ()
+    ) -> Callable[[Function], Function]:
+        """Returns a decorator that traces a function, at once, into an entry point, and leaves the function as it is.
+
+        The function gets a `Value` for each of `inputs`, and returns the results. The entry point has its name, unless
+        `name` gives another. It may overwrite the inputs whose positions are in `donate`.
+        """
+        if not all(isinstance(type, TensorType) for type in inputs):
+            raise TypeError("graph takes the type of each argument, as in @builder.graph(exg.tensor((2, 3), 'float32'))")
+        donated = to_integers(donate)
+        if not set(donated) <= set(range(len(inputs))):
+            raise ValueError(f"donate must hold positions of the {len(inputs)} arguments, not {donate}")
+
+        def decorate(function: Function) -> Function:
+            with tracing(self._emitter), self._emitter.region(inputs, isolated=True) as body:
+                results = _return(function(*map(Value, body.arguments)))
+            symbol = function.__name__ if name is None else name
+            self._emitter.graph(symbol, body, results.types, public=True, donated=donated)
+            return function
+
+        return decorate
+
+    def subgraph(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Decorates a function so that it becomes a private graph, and each use of it a call.
+
+        Values and NumPy arrays are passed at run time. Other arguments are fixed, and must be hashable. The function is
+        traced once for each combination of the types of the former and the values of the latter.
+        """
+        subgraph = _Subgraph(self._emitter, function)
+
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return subgraph.call(args, kwargs)
+
+        return call
+
+    def variable(self, name: str, initial: ArrayLike) -> Variable:
+        """Adds a tensor that persists from call to call. It has the shape and dtype of `initial`."""
+        array = np.asarray(initial)
+        self._emitter.variable(name, array)
+        return Variable(self._emitter, name, tensor(array.shape, array.dtype))
+
+    def module(self) -> Module:
+        """Returns a new module of all that has been added so far."""
+        return self._emitter.module()
+
+
+class Variable:
+    """A variable, as `Builder.variable` returns it."""
+
+    def __init__(self, emitter: Emitter, name: str, type: TensorType) -> None:
+        self._emitter = emitter
+        self._name = name
+        self._type = type
+
+    def read(self) -> Value:
+        """Returns the current value, which a later write does not change."""
+        current(self._emitter)
+        return emit(f"exg.read {syntax.symbol(self._name)} : $results", [], self._type.shape, self._type.dtype)
+
+    def write(self, value: Operand) -> None:
+        """Sets the variable, converting and broadcasting as `x.at[...].set(value)` does."""
+        current(self._emitter)
+        stored = broadcast_to(assign(value, self._type.dtype, f"the variable {self._name!r}"), self._type.shape)
+        emit_many(f"exg.write {syntax.symbol(self._name)}, $0 : $type0", [stored], [])
+
+    def __repr__(self) -> str:
+        return f"<exg.Variable {self._name!r} {self._type}>"
+
+
+class _Trace(NamedTuple):
+    name: str
+    results: Nest
+
+
+class _Subgraph:
+    def __init__(self, emitter: Emitter, function: Callable[..., Any]) -> None:
+        self._emitter = emitter
+        self._function = function
+        self._name = getattr(function, "__name__", "subgraph")
+        # A signature that is still being traced has None.
+        self._traces: dict[Hashable, _Trace | None] = {}
+
+    def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        current(self._emitter)
+        leaves, structure = flatten((args, kwargs))
+        leaves = [to_value(leaf) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves]
+        signature = (structure, tuple(map(_signature, leaves)))
+        if signature not in self._traces:
+            self._traces[signature] = None
+            try:
+                self._traces[signature] = self._trace(leaves, structure)
+            except BaseException:
+                del self._traces[signature]
+                raise
+        if (trace := self._traces[signature]) is None:
+            raise ValueError(f"the subgraph {self._name!r} calls itself; use a loop")
+        operands = [leaf for leaf in leaves if isinstance(leaf, Value)]
+        template = f"exg.call {syntax.symbol(trace.name)}($operands) : $signature"
+        return trace.results.structure.build(emit_many(template, operands, trace.results.types))
+
+    def _trace(self, leaves: Sequence[Any], structure: Structure) -> _Trace:
+        types = [type_of(leaf) for leaf in leaves if isinstance(leaf, Value)]
+        with self._emitter.region(types, isolated=True) as body:
+            arguments = map(Value, body.arguments)
+            args, kwargs = structure.build(next(arguments) if isinstance(leaf, Value) else leaf for leaf in leaves)
+            results = _return(self._function(*args, **kwargs))
+        name = self._emitter.unused_symbol(self._name)
+        self._emitter.graph(name, body, results.types, public=False)
+        return _Trace(name, results)
+
+
+def _signature(leaf: Any) -> Hashable:
+    if isinstance(leaf, Value):
+        return type_of(leaf)
+    if not isinstance(leaf, Hashable):
+        raise TypeError(f"an argument of a subgraph must be a value, an array or hashable, not {type(leaf).__name__}")
+    # 1 equals 1.0 and True, and 0.0 equals -0.0, but they trace differently.
+    return type(leaf), repr(leaf) if isinstance(leaf, float | np.floating) else leaf
+
+
+def _return(tree: Any) -> Nest:
+    results = Nest(tree)
+    emit_many('"exg.return"($operands) : $signature', results.values, [])
+    return results

@@ -1,0 +1,136 @@
+"""Matrix products, and the functions of sliding windows."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._types import Integers, Shape, to_integers
+from . import syntax
+from .dtypes import BOOL, flip_order, promote, promote_to_float
+from .shapes import broadcast_shapes, to_padding
+from .tracing import Operand, emit, to_value
+from .value import Value
+
+
+def matmul(x: Operand, y: Operand) -> Value:
+    a, b = promote(x, y)
+    if not a.ndim or not b.ndim or a.shape[-1] != b.shape[-2 if b.ndim > 1 else 0]:
+        raise ValueError(f"cannot multiply matrices of the shapes {a.shape} and {b.shape}")
+    if a.dtype == BOOL:
+        return matmul(a.astype(np.int64), b) != 0
+    shape = broadcast_shapes(a.shape[:-2], b.shape[:-2]) + a.shape[-2:-1] + (b.shape[-1:] if b.ndim > 1 else ())
+    return emit("exg.matmul $operands : $types -> $results", [a, b], shape, a.dtype)
+
+
+def conv(
+    x: Operand,
+    filters: Operand,
+    bias: Operand | None = None,
+    *,
+    strides: Integers = 1,
+    padding: ArrayLike = 0,
+    dilations: Integers = 1,
+    groups: int = 1,
+    channels_first: bool = False,
+) -> Value:
+    """Correlates `x`, [batch, spatial..., channels], with `filters`, [filters, window..., channels / groups].
+
+    With `channels_first`, the channels follow the first axis instead. `padding` is as in `pad`, for the spatial axes.
+    """
+    operands = promote(x, filters) if bias is None else promote(x, filters, bias)
+    image, kernel = operands[:2]
+    batch, spatial, channels = _split_axes(image, channels_first)
+    count, window, group_channels = _split_axes(kernel, channels_first)
+    if image.ndim != kernel.ndim or groups < 1 or count % groups or channels != groups * group_channels:
+        raise ValueError(f"the filters {kernel.shape} do not match the input {image.shape} with groups={groups}")
+    if bias is not None and operands[2].shape != (count,):
+        raise ValueError(f"the bias must have the shape {(count,)}, not {operands[2].shape}")
+    options, sizes = _slide(spatial, window, strides, padding, dilations, channels_first)
+    template = f"exg.conv $0, $1 {syntax.flag('bias $2', bias is not None)} {options} groups {operator.index(groups)}"
+    return emit(f"{template} : $signature", operands, _join_axes(batch, sizes, count, channels_first), image.dtype)
+
+
+def max_pool(
+    x: Operand,
+    window: Integers,
+    *,
+    strides: Integers | None = None,
+    padding: ArrayLike = 0,
+    dilations: Integers = 1,
+    channels_first: bool = False,
+) -> Value:
+    """The maximum of each window, laid out as in `conv`. `strides` defaults to the window."""
+    return flip_order(_pool("max", "", flip_order(to_value(x)), window, strides, padding, dilations, channels_first))
+
+
+def average_pool(
+    x: Operand,
+    window: Integers,
+    *,
+    strides: Integers | None = None,
+    padding: ArrayLike = 0,
+    dilations: Integers = 1,
+    channels_first: bool = False,
+    count_padding: bool = False,
+) -> Value:
+    """The mean of each window, as in `max_pool`. The padding counts, as zeros, only with `count_padding`."""
+    (image,) = promote_to_float(x)
+    flags = syntax.flag("count_padding", count_padding)
+    return _pool("average", flags, image, window, strides, padding, dilations, channels_first)
+
+
+def _pool(
+    kind: str,
+    flags: str,
+    image: Value,
+    window: Integers,
+    strides: Integers | None,
+    padding: ArrayLike,
+    dilations: Integers,
+    channels_first: bool,
+) -> Value:
+    batch, spatial, channels = _split_axes(image, channels_first)
+    extents = _for_each_axis("window", window, len(spatial))
+    steps = extents if strides is None else strides
+    options, sizes = _slide(spatial, extents, steps, padding, dilations, channels_first)
+    template = f"exg.pool {kind} $0 window {syntax.integers(extents)} {options} {flags} : $type0 -> $results"
+    return emit(template, [image], _join_axes(batch, sizes, channels, channels_first), image.dtype)
+
+
+def _split_axes(x: Value, channels_first: bool) -> tuple[int, Shape, int]:
+    """Returns the first size, the spatial sizes and the number of channels."""
+    if x.ndim < 3:
+        raise ValueError(f"a sliding window needs a rank of at least 3, but the shape is {x.shape}")
+    if x.dtype == BOOL:
+        raise TypeError("a sliding window takes numbers, not bool")
+    return (x.shape[0], x.shape[2:], x.shape[1]) if channels_first else (x.shape[0], x.shape[1:-1], x.shape[-1])
+
+
+def _join_axes(batch: int, spatial: Sequence[int], channels: int, channels_first: bool) -> Shape:
+    return (batch, channels, *spatial) if channels_first else (batch, *spatial, channels)
+
+
+def _for_each_axis(name: str, integers: Integers, rank: int) -> Shape:
+    values = to_integers(integers)
+    if len(values) not in (1, rank) or min(values) < 1:
+        raise ValueError(f"{name} must be one positive integer, or one for each of {rank} axes, not {integers}")
+    return values * rank if len(values) == 1 else values
+
+
+def _slide(
+    spatial: Shape, window: Shape, strides: Integers, padding: ArrayLike, dilations: Integers, channels_first: bool
+) -> tuple[str, list[int]]:
+    """Returns the options of the op, and the spatial sizes of its result."""
+    rank = len(spatial)
+    steps, gaps = _for_each_axis("strides", strides, rank), _for_each_axis("dilations", dilations, rank)
+    low, high = to_padding(padding, rank)
+    sizes = [(low[i] + spatial[i] + high[i] - (window[i] - 1) * gaps[i] - 1) // steps[i] + 1 for i in range(rank)]
+    if min(*sizes, *window) < 1:
+        raise ValueError(f"the window {window} is empty, or does not fit the sizes {spatial} and their padding")
+    lists = {"strides": steps, "dilations": gaps, "low": low, "high": high}
+    options = " ".join(f"{name} {syntax.integers(values)}" for name, values in lists.items())
+    return f"{options} {syntax.flag('channels_first', channels_first)}", sizes

@@ -1,0 +1,86 @@
+"""NumPy 2's rules of promotion, and conversions between element types."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._arrays import converts
+from .._types import DType, kind_of, to_dtype
+from .tracing import Operand, emit, reinterpret, to_value
+from .value import Value
+
+BOOL = np.dtype(np.bool_)
+INT64 = np.dtype(np.int64)
+_KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2}
+
+
+def is_weak(operand: object) -> bool:
+    """Whether the operand is a Python scalar, which adopts the type of the others. NumPy's scalars are not."""
+    return isinstance(operand, int | float) and not isinstance(operand, np.generic)
+
+
+def result_type(*operands: Operand) -> DType:
+    strong = [to_dtype((x if isinstance(x, Value) else np.asarray(x)).dtype) for x in operands if not is_weak(x)]
+    dtype = np.result_type(*strong) if strong else BOOL
+    for operand in filter(is_weak, operands):
+        default = np.dtype(bool if isinstance(operand, bool) else int if isinstance(operand, int) else float)
+        if _KIND_ORDER[default.kind] > _KIND_ORDER[kind_of(dtype)]:
+            dtype = default
+    return dtype
+
+
+def promote(*operands: Operand) -> list[Value]:
+    """Returns the operands with their common type."""
+    dtype = result_type(*operands)
+    return [astype(operand, dtype) for operand in operands]
+
+
+def promote_to_float(*operands: Operand) -> list[Value]:
+    """Like `promote`, but integers become the narrowest float that holds them."""
+    dtype = result_type(*operands)
+    if kind_of(dtype) != "f":
+        dtype = np.promote_types(dtype, np.float16)
+    return [astype(operand, dtype) for operand in operands]
+
+
+def assign(operand: Operand, dtype: DType, role: str) -> Value:
+    """Converts what is stored into a tensor of `dtype`, unless that would drop fractions."""
+    source = result_type(operand)
+    if not converts(source, dtype):
+        raise TypeError(f"{role} must be {dtype}, but is {source}; convert it with astype")
+    return astype(operand, dtype)
+
+
+def astype(x: Operand, dtype: DTypeLike) -> Value:
+    target = to_dtype(dtype)
+    if not isinstance(x, Value):
+        return to_value(np.asarray(x, target))
+    if x.dtype == target:
+        return x
+    if x.dtype.kind in "iu" and target.kind in "iu" and x.dtype.itemsize == target.itemsize:
+        return reinterpret(x, target)
+    if x.dtype.kind == "u" and kind_of(target) == "f":
+        return emit("arith.uitofp $0 : $type0 to $results", [x], x.shape, target)
+    if x.dtype.kind == "u" and target.itemsize > x.dtype.itemsize:
+        return emit("arith.extui $0 : $type0 to $results", [x], x.shape, target)
+    if kind_of(x.dtype) == "f" and target.kind == "u":
+        return _float_to_unsigned(x, target)
+    return emit("exg.cast $0 : $type0 -> $results", [x], x.shape, target)
+
+
+def flip_order(x: Value) -> Value:
+    """Maps unsigned integers to bits that have the same order when the ops take them as signed, and back."""
+    return x ^ (1 << (8 * x.dtype.itemsize - 1)) if x.dtype.kind == "u" else x
+
+
+def _float_to_unsigned(x: Value, target: DType) -> Value:
+    """Saturates at the unsigned limits, though `exg.cast` knows only the signed ones."""
+    from .elementwise import clip, maximum
+
+    if target.itemsize < INT64.itemsize:
+        return astype(clip(astype(x, INT64), 0, np.iinfo(target).max), target)
+    # The cast saturates at 2^63 - 1, so add what lies above that.
+    wide = astype(x, np.float64)
+    low, high = (astype(maximum(astype(part, INT64), 0), target) for part in (wide, wide - 2.0**63))
+    return low + high + (wide >= 2.0**63)

@@ -1,0 +1,187 @@
+"""Writes a module as SSA text. It knows scopes, locations and constants, but not what any op means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from .. import _native
+from .._caller import find_caller
+from .._module import Module
+from .._types import Array, TensorType, tensor
+from . import syntax
+from .syntax import Type, type_text, types_text
+
+_MAX_INLINE_BYTES = 256
+_PLACEHOLDER = re.compile(r"\$([a-z]*)(\d*)")
+
+
+@dataclass(frozen=True, eq=False)
+class Ssa:
+    """A result of an op, or an argument of a region."""
+
+    name: str
+    type: Type
+    region: Region = field(repr=False)
+
+
+@dataclass(eq=False)
+class Region:
+    """A region of one block. It sees the values of `parent`."""
+
+    parent: Region | None
+    arguments: list[Ssa] = field(default_factory=list)
+    ops: list[str] = field(default_factory=list)
+
+
+class Emitter:
+    def __init__(self) -> None:
+        self._module = Region(None)
+        self._region = self._module
+        self._numbers = count()
+        self._symbols: set[str] = set()
+        self._resources: dict[tuple[TensorType, bytes], str] = {}
+        self._location_name: str | None = None
+
+    def op(
+        self,
+        template: str,
+        operands: Sequence[Ssa] = (),
+        results: Sequence[Type] = (),
+        regions: Sequence[Region] = (),
+    ) -> list[Ssa]:
+        """Appends an op to the current region, and returns its results.
+
+        The template is the op's custom or generic form, without the names of the results, and with placeholders:
+
+            $0, $type0          an operand, and its type
+            $operands, $types   all operands, and their types
+            $results            the types of the results
+            $signature          ($types) -> ($results)
+            $region0            a region, with its braces and arguments
+        """
+        for operand in operands:
+            self.check_visible(operand)
+        names = [operand.name for operand in operands]
+        types = [type_text(operand.type) for operand in operands]
+        numbered = {"": names, "type": types, "region": [_region_text(region) for region in regions]}
+        whole = {"operands": ", ".join(names), "types": ", ".join(types), "results": types_text(results)}
+        whole["signature"] = f"({whole['types']}) -> ({whole['results']})"
+        text = _PLACEHOLDER.sub(lambda key: numbered[key[1]][int(key[2])] if key[2] else whole[key[1]], template)
+        values = [self._new_value(type) for type in results]
+        prefix = f"{', '.join(value.name for value in values)} = " if values else ""
+        self._region.ops.append(f"{prefix}{text} {self._location()}")
+        return values
+
+    def constant(self, array: Array) -> Ssa:
+        """Appends a constant with the present contents of `array`."""
+        return self.op(f"arith.constant {self._elements(array)}", results=[tensor(array.shape, array.dtype)])[0]
+
+    def index(self, value: int) -> Ssa:
+        """Appends a constant of type `index`."""
+        return self.op(f"arith.constant {value} : index", results=["index"])[0]
+
+    @contextmanager
+    def region(self, arguments: Sequence[Type] = (), *, isolated: bool = False) -> Iterator[Region]:
+        """Makes a new region the current one. End it with a terminator, and then give it to `op` or `graph`."""
+        region = Region(None if isolated else self._region)
+        outer, self._region = self._region, region
+        try:
+            region.arguments += [self._new_value(type) for type in arguments]
+            yield region
+        finally:
+            self._region = outer
+
+    @contextmanager
+    def named(self, name: str) -> Iterator[None]:
+        """Locates ops at a name, such as that of an imported node, in place of the caller's line."""
+        outer, self._location_name = self._location_name, name
+        try:
+            yield
+        finally:
+            self._location_name = outer
+
+    def graph(
+        self, name: str, body: Region, results: Sequence[Type], *, public: bool, donated: Collection[int] = ()
+    ) -> None:
+        """Adds a graph to the module. Its body is an isolated region that ends in `exg.return`."""
+
+        def declare(type: Type, is_donated: bool = False) -> str:
+            is_unsigned = public and isinstance(type, TensorType) and type.dtype.kind == "u"
+            marks = [mark for mark, present in (("exg.donated", is_donated), ("exg.unsigned", is_unsigned)) if present]
+            return type_text(type) + (f" {{{', '.join(marks)}}}" if marks else "")
+
+        arguments = [f"{value.name}: {declare(value.type, i in donated)}" for i, value in enumerate(body.arguments)]
+        head = f"{syntax.symbol(name)}({', '.join(arguments)}) -> ({', '.join(map(declare, results))})"
+        self._define(name, "\n".join([f"exg.graph {syntax.flag('private', not public)} {head} {{", *body.ops, "}"]))
+
+    def variable(self, name: str, initial: Array) -> None:
+        """Adds a variable to the module."""
+        if initial.dtype.kind == "u":
+            raise TypeError(f"a variable cannot be {initial.dtype}: a program would show its integers as signed")
+        self._define(name, f"exg.variable {syntax.symbol(name)} = {self._elements(initial)}")
+
+    def unused_symbol(self, stem: str) -> str:
+        return next(name for number in count() if (name := f"{stem}.{number}") not in self._symbols)
+
+    def check_visible(self, value: Ssa) -> None:
+        region: Region | None = self._region
+        while region is not value.region:
+            if region is None:
+                raise ValueError(
+                    f"this {value.type} is used outside the graph, loop body or branch that made it; "
+                    "return it from there, or pass it as an argument"
+                )
+            region = region.parent
+
+    def text(self) -> str:
+        """Returns the module, without the contents of its resources."""
+        return "\n".join(self._module.ops)
+
+    def module(self) -> Module:
+        """Parses and verifies what has been added so far."""
+        native = _native.Module(self.text().encode(), "<builder>")
+        for (_, contents), name in self._resources.items():
+            native.set_resource(name, np.frombuffer(contents, np.uint8))
+        return Module(native)
+
+    def _new_value(self, type: Type) -> Ssa:
+        return Ssa(f"%{next(self._numbers)}", type, self._region)
+
+    def _define(self, name: str, text: str) -> None:
+        if not name:
+            raise ValueError("the name of a graph or variable must not be empty")
+        if name in self._symbols:
+            raise ValueError(f"the module already has a graph or variable named {name!r}")
+        self._symbols.add(name)
+        self._module.ops.append(f"{text} {self._location()}")
+
+    def _location(self) -> str:
+        if self._location_name is not None:
+            return f"loc({syntax.string(self._location_name)})"
+        frame, _ = find_caller()
+        return f"loc({syntax.string(frame.f_code.co_filename)}:{frame.f_lineno}:1)"
+
+    def _elements(self, array: Array) -> str:
+        """Returns the attribute that holds an array. Equal large arrays share one resource."""
+        type = tensor(array.shape, array.dtype)
+        array = array.astype(type.dtype, copy=False)
+        bits = array.view(f"u{array.itemsize}")
+        if array.size and bits.min() == bits.max():
+            elements = syntax.dense(np.asarray(array.flat[0]))
+        elif array.nbytes <= _MAX_INLINE_BYTES:
+            elements = syntax.dense(array)
+        else:
+            name = self._resources.setdefault((type, array.tobytes()), f"constant{len(self._resources)}")
+            elements = f"dense_resource<{name}>"
+        return f"{elements} : {type_text(type)}"
+
+
+def _region_text(region: Region) -> str:
+    arguments = ", ".join(f"{argument.name}: {type_text(argument.type)}" for argument in region.arguments)
+    return "\n".join(["{", f"^entry({arguments}):", *region.ops, "}"])

@@ -1,0 +1,121 @@
+"""Compiled programs and their entry points."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from types import MappingProxyType
+from typing import Any, NoReturn
+
+from . import _checkpoint, _native
+from ._arrays import convert
+from ._files import PathLike
+from ._types import Array, TensorType, from_mlir
+from ._variables import Variables, read_types
+
+# The interpreter makes no plan, and reports these as None.
+_PLAN_KEYS = (
+    "arena_bytes",
+    "peak_live_bytes",
+    "unshared_bytes",
+    "persistent_bytes",
+    "constant_bytes",
+    "heap_allocations",
+    "copies",
+)
+
+
+class Entry:
+    """An entry point of a `Program`, callable from arrays to a list of arrays."""
+
+    def __init__(self, program: _native.Program, position: int) -> None:
+        name, inputs, outputs = program.entries[position]
+        self._name = name
+        self._inputs = tuple(from_mlir(*type) for type in inputs)
+        self._outputs = tuple(from_mlir(*type) for type in outputs)
+        # A bound method would close a cycle through the extension, where the garbage collector cannot see it.
+        self._call = _native.Call(
+            program,
+            position,
+            [type.dtype for type in self._inputs],
+            [type.dtype for type in self._outputs],
+            partial(_convert_input, name, self._inputs),
+        )
+
+    def __call__(self, *inputs: object) -> list[Array]:
+        return self._call(*inputs)
+
+    @property
+    def inputs(self) -> tuple[TensorType, ...]:
+        """The shape and dtype of each argument."""
+        return self._inputs
+
+    @property
+    def outputs(self) -> tuple[TensorType, ...]:
+        """The shape and dtype of each result."""
+        return self._outputs
+
+    def __repr__(self) -> str:
+        return f"<exg.Entry {self._name}({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.outputs))})>"
+
+
+class Program:
+    """What `exg.compile` returns. Calling it calls its default entry point."""
+
+    def __init__(self, native: _native.Program, default: str | None, compile_seconds: float) -> None:
+        self._native = native
+        self._entries = {name: Entry(native, position) for position, (name, _, _) in enumerate(native.entries)}
+        self._default = None if default is None else self._entries[default]
+        self._call: Callable[..., list[Array]] = (
+            self._default._call if self._default else partial(_refuse_default, list(self._entries))
+        )
+        self._variables = Variables(native)
+        self._report: dict[str, Any] = json.loads(native.report) if native.report else dict.fromkeys(_PLAN_KEYS)
+        self._report["compile_seconds"] = compile_seconds
+
+    def __call__(self, *inputs: object) -> list[Array]:
+        return self._call(*inputs)
+
+    @property
+    def inputs(self) -> tuple[TensorType, ...]:
+        """The shape and dtype of each argument of the default entry point."""
+        return (self._default or _refuse_default(list(self._entries))).inputs
+
+    @property
+    def outputs(self) -> tuple[TensorType, ...]:
+        """The shape and dtype of each result of the default entry point."""
+        return (self._default or _refuse_default(list(self._entries))).outputs
+
+    @property
+    def entries(self) -> Mapping[str, Entry]:
+        """The entry points by name. They share the variables."""
+        return MappingProxyType(self._entries)
+
+    @property
+    def report(self) -> dict[str, Any]:
+        """The memory figures, the copies and `compile_seconds`."""
+        return self._report
+
+    @property
+    def variables(self) -> Variables:
+        """The variables by name, to read or to set."""
+        return self._variables
+
+    def save_variables(self, path: PathLike) -> None:
+        """Writes all variables to an .npz file, atomically."""
+        _checkpoint.save(path, self._variables)
+
+    def restore_variables(self, path: PathLike) -> None:
+        """Sets all variables from a saved file. If it does not match, raises ValueError and changes nothing."""
+        for name, array in _checkpoint.load(path, read_types(self._native)).items():
+            self._variables[name] = array
+
+    def __repr__(self) -> str:
+        return f"<exg.Program with the entry points {list(self._entries)}>"
+
+
+def _convert_input(entry: str, types: Sequence[TensorType], position: int, value: object) -> Array:
+    return convert(value, types[position], f"input {position} of {entry!r}")
+
+
+def _refuse_default(names: list[str], *inputs: object) -> NoReturn:
+    raise TypeError(f"none of the entry points {names} is 'main'; choose one with program.entries[name]")

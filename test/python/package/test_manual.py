@@ -1,0 +1,25 @@
+"""The examples of docs/python.md run, and the page names all that is public."""
+
+import doctest
+import re
+from pathlib import Path
+
+import exg
+
+PAGE = Path(__file__).parents[3] / "docs" / "python.md"
+
+
+def test_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # An empty line in place of a fence ends the expected output, and keeps the line numbers.
+    text = re.sub(r"^```.*", "", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    examples = doctest.DocTestParser().get_doctest(text, {}, PAGE.name, str(PAGE), 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert attempted
+    assert not failed
+
+
+def test_public_names_are_described():
+    text = PAGE.read_text(encoding="utf-8")
+    assert [name for name in exg.__all__ if f"exg.{name}" not in text] == []
+    assert [name for name in exg.ops.__all__ if f"`{name}`" not in text] == []
