@@ -8,10 +8,9 @@ import argparse
 import timeit
 from functools import partial
 
+import exg
 import numpy as np
 from bufferize import positive
-
-import exg
 
 
 def main() -> None:
