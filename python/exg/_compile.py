@@ -2,9 +2,11 @@
 
 import operator
 import os
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from . import _native
 from ._caller import warn
@@ -13,8 +15,11 @@ from ._module import Module
 from ._program import Program
 from ._types import to_integers
 
-Model: TypeAlias = Module | PathLike | bytes
-Shapes: TypeAlias = Sequence[Sequence[int] | None] | Mapping[int, Sequence[int] | None]
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+Model: TypeAlias = "Module | PathLike | bytes | ModelProto"
+Shapes: TypeAlias = Sequence[Sequence[int] | None] | Mapping[Any, Sequence[int] | int | None]
 
 _TARGETS = ("cpu", "interp", "cuda", "gpu-sim")
 _MAX_THREADS = 1024
@@ -35,11 +40,11 @@ def compile(
     """Compiles a model, or raises `CompileError`.
 
     Args:
-        model: A `Module`, which is left as it is, a path, MLIR text or MLIR bytecode.
+        model: A `Module`, which is left as it is, a path, MLIR text or bytecode, or an `onnx.ModelProto`.
         target: "cpu", "interp", "cuda" or "gpu-sim".
         threads: The most threads that a call uses; by default one for each CPU that the process may run on.
         shapes: Fixes dynamic shapes of the default entry point: a shape or None for each argument, or a dict of
-            shapes by position.
+            shapes by position. For ONNX the dict may also name inputs and dimensions, and a call fixes the rest.
         entry: The entry points to compile, the default one first. Otherwise all are, and the default is `main` or the
             only one.
         scratch_budget: The bytes of arena that speed may cost.
@@ -53,8 +58,18 @@ def compile(
         _integer_option("scratch_budget", scratch_budget),
         _integer_option("memory_limit", memory_limit),
         _integer_option("max_iterations", max_iterations),
-        _shapes_option(shapes),
     ]
+    if _is_onnx(model):
+        from .onnx._program import compile_model
+
+        return compile_model(model, shapes, partial(_compile_mlir, target=target, entry=entry, options=options))
+    return _compile_mlir(model, target, entry, options, shapes)
+
+
+def _compile_mlir(
+    model: Model, target: str, entry: str | Sequence[str] | None, options: list[str], shapes: Shapes | None = None
+) -> Program:
+    options = [*options, _shapes_option(shapes)]
     start = time.perf_counter()
     module = _to_module(model)._native
     entries, default = _select_entries(module.entries(), entry)
@@ -66,15 +81,22 @@ def compile(
     return Program(native, default, seconds)
 
 
+def _is_onnx(model: Model) -> "TypeGuard[ModelProto | PathLike]":
+    if isinstance(model, str | os.PathLike):
+        return os.fspath(model).lower().endswith(".onnx")
+    # Whoever has a ModelProto has imported onnx.
+    return isinstance(model, getattr(sys.modules.get("onnx"), "ModelProto", ()))
+
+
 def _to_module(model: Model) -> Module:
-    """The one place that knows the kinds of model."""
     if isinstance(model, Module):
         return model
     if isinstance(model, bytes) or (isinstance(model, str) and _is_text(model)):
         return Module.parse(model)
     if isinstance(model, str | os.PathLike):
         return Module.load(model)
-    raise TypeError(f"model must be an exg.Module, a path, MLIR text or bytecode, not {type(model).__name__}")
+    kinds = "an exg.Module, a path, MLIR text or bytecode, or an onnx.ModelProto"
+    raise TypeError(f"model must be {kinds}, not {type(model).__name__}")
 
 
 def _is_text(model: str) -> bool:

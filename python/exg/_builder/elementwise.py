@@ -32,7 +32,7 @@ def _bits(name: str, *operands: Operand) -> list[Value]:
     return promote(*operands)
 
 
-def _truncating(kind: str, x: Value, y: Value) -> Value:
+def truncating(kind: str, x: Value, y: Value) -> Value:
     """Applies `div` or `rem`, which round integers toward zero."""
     if x.dtype.kind != "u":
         return _apply(kind, x, y)
@@ -67,23 +67,23 @@ def divide(x: Operand, y: Operand) -> Value:
 def floor_divide(x: Operand, y: Operand) -> Value:
     a, b = _numbers("//", x, y)
     if a.dtype.kind == "u":
-        return _truncating("div", a, b)
-    rest = _truncating("rem", a, b)
+        return truncating("div", a, b)
+    rest = truncating("rem", a, b)
     if a.dtype.kind == "i":
-        return _truncating("div", a, b) - _rounded_up(rest, b)
+        return truncating("div", a, b) - _rounded_up(rest, b)
     # Flooring a / b would be off by one where that rounds to an integer, as 1 / 0.1 does.
     return where(b == 0, a / b, round((a - rest) / b) - astype(_rounded_up(rest, b), a.dtype))
 
 
 def remainder(x: Operand, y: Operand) -> Value:
     a, b = _numbers("%", x, y)
-    rest = _truncating("rem", a, b)
+    rest = truncating("rem", a, b)
     return rest if a.dtype.kind == "u" else where(_rounded_up(rest, b), rest + b, rest)
 
 
 def fmod(x: Operand, y: Operand) -> Value:
     """The remainder with the sign of `x`."""
-    return _truncating("rem", *_numbers("fmod", x, y))
+    return truncating("rem", *_numbers("fmod", x, y))
 
 
 def power(x: Operand, y: Operand) -> Value:

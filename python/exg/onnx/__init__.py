@@ -1,0 +1,11 @@
+"""The ONNX front end. `exg.compile` uses it for an `onnx.ModelProto` or an .onnx file."""
+
+from importlib.util import find_spec
+
+if find_spec("onnx") is None:
+    raise ModuleNotFoundError("ONNX models need the package onnx: pip install 'exg[onnx]'", name="onnx")
+
+from . import backend
+from ._importer import import_model
+
+__all__ = ["backend", "import_model"]

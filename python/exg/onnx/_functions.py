@@ -1,0 +1,136 @@
+"""Functions. Those of a model become subgraphs, and those that define ONNX's operators are expanded in place."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import onnx
+
+from .._builder import syntax
+from .._builder.tracing import current, emit_many, type_of
+from .._builder.value import Value
+from .._types import Array
+from ._folding import are_small
+from ._model import read_opsets
+from ._node import Node
+from ._schemas import find_body
+from ._tensors import Item, Tensor
+
+_MAX_DEPTH = 50
+
+
+@dataclass(frozen=True)
+class Subgraph:
+    symbol: str
+    # The subgraph returns those that are not constants.
+    outputs: list[Tensor]
+
+
+def expand(node: Node) -> list[Item | None]:
+    """Imports ONNX's definition of an operator."""
+    assert node.schema is not None
+    function = find_body(node.schema, node.opset, node.proto, node.items)
+    defaults = {name: formal.default_value for name, formal in node.schema.attributes.items()}
+    return _run_body(replace(node, scope=replace(node.scope, owner=node.name)), function, defaults)
+
+
+def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
+    """Imports a call of one of the model's functions. Small constants are built in, since shapes may follow from them."""
+    if node.scope.callers.count(function.name) >= _MAX_DEPTH:
+        node.refuse("the function calls itself")
+    if len(node.items) > len(function.input) or node.output_count > len(function.output):
+        node.refuse(f"the function has {len(function.input)} inputs and {len(function.output)} outputs")
+    scope = replace(node.scope, prefix=f"{function.name}/", callers=(*node.scope.callers, function.name))
+    node = replace(node, scope=scope)
+    if any(isinstance(item, tuple) for item in node.items) or _makes_sequences(function):
+        return _run_body(node, function, _defaults(function))
+    operands = {
+        position: item.value()
+        for position, item in enumerate(node.items)
+        if isinstance(item, Tensor) and (item.constant is None or not are_small([item]))
+    }
+    subgraph = scope.subgraphs.get(_signature(node)) or _trace(node, function, operands)
+    types = [output.type for output in subgraph.outputs if output.constant is None]
+    template = f"exg.call {syntax.symbol(subgraph.symbol)}($operands) : $signature"
+    results = iter(emit_many(template, list(operands.values()), types))
+    return [Tensor(next(results)) if output.constant is None else output for output in subgraph.outputs]
+
+
+def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Value]) -> Subgraph:
+    specialized: list[int] = []
+
+    def specialize(position: int) -> Array:
+        specialized.append(position)
+        return node.static(position)
+
+    emitter, items = current(), list(node.items)
+    with emitter.region([type_of(operand) for operand in operands.values()], isolated=True) as body:
+        for position, argument in zip(operands, body.arguments, strict=True):
+            is_static = node.tensor(position).specialize or node.constant(position) is not None
+            items[position] = Tensor(Value(argument), partial(specialize, position) if is_static else None)
+        results = _run_body(replace(node, items=items), function, _defaults(function))
+        outputs = [result for result in results if isinstance(result, Tensor)]
+        if len(outputs) < len(results):
+            node.refuse("a function can return a sequence only if it makes or takes one itself")
+        values = [output.value() for output in outputs if output.constant is None]
+        emit_many('"exg.return"($operands) : $signature', values, [])
+    subgraph = Subgraph(emitter.unused_symbol(function.name), outputs)
+    emitter.graph(subgraph.symbol, body, [type_of(value) for value in values], public=False)
+    # A body that has looked at the contents of an operand suits no other call.
+    if not specialized:
+        node.scope.subgraphs[_signature(node)] = subgraph
+    return subgraph
+
+
+def _signature(node: Node) -> Hashable:
+    def of_input(item: Item | None) -> Hashable:
+        if not isinstance(item, Tensor):
+            return None
+        return item.type, item.constant.tobytes() if item.constant is not None and are_small([item]) else None
+
+    attributes = tuple(attribute.SerializeToString() for attribute in node.proto.attribute)
+    return node.proto.domain, node.op_type, node.proto.overload, attributes, tuple(map(of_input, node.items))
+
+
+def _makes_sequences(function: onnx.FunctionProto) -> bool:
+    return any("Sequence" in node.op_type for node in function.node)
+
+
+def _defaults(function: onnx.FunctionProto) -> dict[str, onnx.AttributeProto]:
+    return {attribute.name: attribute for attribute in function.attribute_proto}
+
+
+def _run_body(
+    node: Node, function: onnx.FunctionProto, defaults: Mapping[str, onnx.AttributeProto]
+) -> list[Item | None]:
+    arguments: dict[str, Item | None] = {
+        name: item for name, item in zip(function.input, node.items, strict=False) if item is not None
+    }
+    attributes = {**defaults, **{attribute.name: attribute for attribute in node.proto.attribute}}
+    body = onnx.GraphProto(node=function.node)
+    _bind(body.node, attributes, [name for name in function.input if name not in arguments])
+    scope = replace(node.scope, opsets={**node.scope.opsets, **read_opsets(function)}, values=ChainMap(arguments))
+    scope.run_nodes(body.node, function.value_info)
+    # ONNX's definitions leave out the outputs that the node does not use.
+    is_needed = [node.schema is None or node.has_output(position) for position in range(len(function.output))]
+    return [scope.find(name) if needed else None for name, needed in zip(function.output, is_needed, strict=True)]
+
+
+def _bind(
+    nodes: Iterable[onnx.NodeProto], attributes: Mapping[str, onnx.AttributeProto], absent: Sequence[str]
+) -> None:
+    """Replaces references to the function's attributes, and clears the inputs that the call leaves out."""
+    for node in nodes:
+        node.input[:] = ["" if name in absent else name for name in node.input]
+        for attribute in list(node.attribute):
+            if not attribute.ref_attr_name:
+                _bind(attribute.g.node, attributes, absent)
+            elif (given := attributes.get(attribute.ref_attr_name)) is not None and given.type:
+                name = attribute.name
+                attribute.CopyFrom(given)
+                attribute.name = name
+            else:
+                node.attribute.remove(attribute)

@@ -1,0 +1,112 @@
+"""From a model to a module."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from .._builder.control import require
+from .._builder.emitter import Emitter
+from .._builder.tracing import current, emit_many, tracing, type_of
+from .._builder.value import Value
+from .._compile import Shapes
+from .._module import Module
+from .._types import Array, TensorType
+from ._folding import are_small
+from ._model import Model, Source
+from ._problems import Blocked, NeedsInputs, Unsupported, refusal
+from ._scope import Scope
+from ._signature import Input, declared_inputs, fix_shapes, read_input, to_arrays, to_types
+from ._support import find_problems
+from ._tensors import Item, Tensor
+
+
+def import_model(model: Source, shapes: Shapes | None = None, inputs: Sequence[object] | None = None) -> Module:
+    """Returns a module whose entry point `main` takes the model's inputs, or raises `CompileError`.
+
+    Args:
+        model: An `onnx.ModelProto` or the path of a file.
+        shapes: Fixes symbolic dimensions, as in `exg.compile`.
+        inputs: An array for each input. They fix the remaining dimensions, and the values that determine shapes.
+    """
+    loaded = Model(model)
+    declared = fix_shapes(read_inputs(loaded), shapes)
+    return Import(loaded, declared, None if inputs is None else to_arrays(declared, inputs)).module()
+
+
+def read_inputs(model: Model) -> list[Input]:
+    inputs, problems = [], []
+    for input in declared_inputs(model):
+        try:
+            inputs.append(read_input(input))
+        except Unsupported as error:
+            problems.append((f"input {input.name!r}", str(error)))
+    if problems:
+        raise refusal(model.name, [*problems, *find_problems(model, model.opsets, model.proto.graph.node)])
+    return inputs
+
+
+class Import:
+    """The import of a model for some shapes and, if `arrays` are given, for a call with those."""
+
+    def __init__(self, model: Model, inputs: Sequence[Input], arrays: Sequence[Array] | None) -> None:
+        self._model = model
+        self._inputs = inputs if arrays is None else fix_shapes(inputs, [array.shape for array in arrays])
+        self._arrays = arrays
+        self._scope = Scope(model, model.opsets)
+        # The contents that the module is tied to, by the position of the input.
+        self.specialized: dict[int, Array] = {}
+
+    def module(self) -> Module:
+        emitter, problems = Emitter(), self._scope.problems
+        try:
+            with tracing(emitter), emitter.named(self._model.proto.graph.name or "main"):
+                self._trace(to_types(self._inputs))
+        except Blocked:
+            pass
+        except Unsupported as error:
+            problems.append(("the outputs", str(error)))
+        except NeedsInputs:
+            # Do not put off what no call can mend.
+            problems.extend(find_problems(self._model, self._model.opsets, self._model.proto.graph.node))
+            if not problems:
+                raise
+        if problems:
+            raise refusal(self._model.name, problems)
+        return emitter.module()
+
+    def _trace(self, types: Sequence[TensorType]) -> None:
+        graph = self._model.proto.graph
+        with current().region(types, isolated=True) as body:
+            values = [Value(argument) for argument in body.arguments]
+            arguments = {
+                input.name: Tensor(value, partial(self._specialize, position) if are_small([Tensor(value)]) else None)
+                for position, (input, value) in enumerate(zip(self._inputs, values, strict=True))
+            }
+            items = self._scope.run_graph(graph, arguments)
+            results = [_to_result(output.name, item) for output, item in zip(graph.output, items, strict=True)]
+            for position, contents in sorted(self.specialized.items()):
+                _require_contents(self._inputs[position].name, values[position], contents)
+            emit_many('"exg.return"($operands) : $signature', results, [])
+        current().graph("main", body, [type_of(result) for result in results], public=True)
+
+    def _specialize(self, position: int) -> Array:
+        if self._arrays is None:
+            name = self._inputs[position].name
+            raise NeedsInputs(f"the value of the input {name!r} must be fixed, since it determines a shape or attribute")
+        return self.specialized.setdefault(position, self._arrays[position].copy())
+
+
+def _to_result(name: str, item: Item) -> Value:
+    if isinstance(item, tuple):
+        raise Unsupported(f"only tensors are supported, but {name!r} is a sequence")
+    return item.value()
+
+
+def _require_contents(name: str, value: Value, contents: Array) -> None:
+    if contents.size:
+        with current().named(name):
+            is_same = value == contents
+            if (is_nan := contents != contents).any():
+                is_same |= (value != value) & is_nan
+            require(is_same, f"the model was imported for {name} = {contents.tolist()}")

@@ -1,0 +1,120 @@
+"""Reads a model and its weights."""
+
+from __future__ import annotations
+
+import math
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import onnx
+from google.protobuf.message import DecodeError
+
+from .._files import PathLike
+from .._native import CompileError
+from .._types import Array
+from ._problems import Unsupported
+from ._schemas import to_domain
+from ._tensors import from_onnx_dtype
+
+Source: TypeAlias = onnx.ModelProto | PathLike
+
+MIN_OPSET = 7
+
+
+class Model:
+    def __init__(self, source: Source) -> None:
+        if isinstance(source, onnx.ModelProto):
+            self.proto, self.name, self._folder = source, "the model", None
+        elif isinstance(source, str | os.PathLike):
+            self.proto, self.name, self._folder = _parse(Path(source)), os.fspath(source), Path(source).parent.resolve()
+        else:
+            raise TypeError(f"model must be an onnx.ModelProto or a path, not {type(source).__name__}")
+        self.opsets = read_opsets(self.proto)
+        self._functions = {(f.domain, f.name, f.overload): f for f in self.proto.functions}
+        self._check()
+
+    def function(self, node: onnx.NodeProto) -> onnx.FunctionProto | None:
+        """Returns the model's function that a node calls, if it calls one."""
+        return self._functions.get((node.domain, node.op_type, node.overload))
+
+    def read(self, tensor: onnx.TensorProto | onnx.SparseTensorProto) -> Array:
+        """Returns the contents of an initializer or attribute."""
+        name = (tensor if isinstance(tensor, onnx.TensorProto) else tensor.values).name
+        try:
+            return self._read_dense(tensor) if isinstance(tensor, onnx.TensorProto) else self._read_sparse(tensor)
+        except (Unsupported, OSError, IndexError, TypeError, ValueError) as error:
+            raise CompileError(f"cannot read the tensor {name!r} of {self.name}: {error}") from None
+
+    def _check(self) -> None:
+        if not self.proto.HasField("graph"):
+            raise CompileError(f"{self.name} has no graph; it is empty, truncated or not an ONNX model")
+        if not self.opsets:
+            raise CompileError(f"{self.name} imports no opset; it is truncated or not an ONNX model")
+        newest = onnx.defs.onnx_opset_version()
+        if not MIN_OPSET <= (opset := self.opsets.get("", newest)) <= newest:
+            remedy = "convert it with onnx.version_converter" if opset < MIN_OPSET else "upgrade the package onnx"
+            raise CompileError(f"{self.name} has opset {opset}, but only {MIN_OPSET} to {newest} work; {remedy}")
+
+    def _read_dense(self, tensor: onnx.TensorProto) -> Array:
+        dtype = from_onnx_dtype(tensor.data_type)
+        if min(tensor.dims, default=0) < 0:
+            raise ValueError(f"its shape {list(tensor.dims)} has a negative size")
+        if tensor.data_location != onnx.TensorProto.EXTERNAL:
+            try:
+                return onnx.numpy_helper.to_array(tensor)
+            except ValueError:
+                raise ValueError(f"its data does not match its type, {dtype}{list(tensor.dims)}") from None
+        bits = _PACKED_BITS.get(dtype.name.partition("_")[0], 8 * dtype.itemsize)
+        data = self._read_external(tensor, -(-math.prod(tensor.dims) * bits // 8))
+        if bits < 8:
+            return self._read_dense(onnx.TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=data))
+        return np.frombuffer(data, dtype).reshape(tensor.dims)
+
+    def _read_external(self, tensor: onnx.TensorProto, size: int) -> bytes:
+        fields = {entry.key: entry.value for entry in tensor.external_data}
+        location, offset = fields.get("location", ""), int(fields.get("offset", 0))
+        if self._folder is None:
+            raise ValueError(f"its external data {location!r} is not loaded; pass the path of the model instead")
+        path = Path(os.path.realpath(self._folder / location))
+        if not path.is_relative_to(self._folder):
+            raise ValueError(f"its external data {location!r} lies outside the model's folder")
+        if not path.is_file():
+            raise ValueError(f"its external data file {location!r} is missing")
+        if offset < 0 or int(fields.get("length", size)) != size:
+            raise ValueError(f"it has {size} bytes, which its external data {fields} does not describe")
+        if (available := path.stat().st_size) < offset + size:
+            raise ValueError(
+                f"its external data file {location!r} is too short: it has {available} bytes, not {offset + size}"
+            )
+        with path.open("rb") as file:
+            file.seek(offset)
+            return file.read(size)
+
+    def _read_sparse(self, tensor: onnx.SparseTensorProto) -> Array:
+        values, indices = self._read_dense(tensor.values), self._read_dense(tensor.indices)
+        dense = np.zeros(tuple(tensor.dims), values.dtype)
+        dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
+        return dense
+
+
+_PACKED_BITS = {"int2": 2, "uint2": 2, "int4": 4, "uint4": 4, "float4": 4, "float6": 6}
+
+
+def read_opsets(proto: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
+    return {to_domain(opset.domain): opset.version for opset in proto.opset_import}
+
+
+def _parse(path: Path) -> onnx.ModelProto:
+    contents = path.read_bytes()
+    try:
+        return onnx.ModelProto.FromString(contents)
+    except DecodeError:
+        if contents.startswith(b"version https://git-lfs"):
+            cause = "it is a Git LFS pointer"
+        elif contents.startswith(b"\x08"):  # the first field, `ir_version`
+            cause = "it is truncated or corrupt"
+        else:
+            cause = "it is another kind of file, or corrupt"
+        raise CompileError(f"cannot parse {path} as an ONNX model: {cause}") from None

@@ -1,0 +1,128 @@
+"""A node, as its translation sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import onnx
+
+from .._builder.value import Value
+from .._types import Array, DType
+from ._problems import Unsupported
+from ._tensors import Item, Tensor, from_onnx_dtype, require_supported
+
+if TYPE_CHECKING:
+    from ._scope import Scope
+
+_REQUIRED: Any = object()
+
+
+@dataclass(frozen=True)
+class Node:
+    """Inputs are given by position. One that the node leaves out is None in `items`."""
+
+    proto: onnx.NodeProto
+    items: Sequence[Item | None]
+    schema: onnx.defs.OpSchema | None
+    scope: Scope
+    # The name in messages and locations.
+    name: str
+
+    @property
+    def op_type(self) -> str:
+        return self.proto.op_type
+
+    @property
+    def opset(self) -> int:
+        """The version of the node's domain that the model imports."""
+        return self.scope.opset(self.proto.domain)
+
+    @property
+    def output_count(self) -> int:
+        return len(self.proto.output)
+
+    def has_input(self, position: int) -> bool:
+        return position < len(self.items) and self.items[position] is not None
+
+    def has_output(self, position: int) -> bool:
+        return position < self.output_count and bool(self.proto.output[position])
+
+    def item(self, position: int) -> Item:
+        if position >= len(self.items) or (item := self.items[position]) is None:
+            self.refuse(f"{self._describe(position)} is missing")
+        return item
+
+    def tensor(self, position: int) -> Tensor:
+        """Returns an input without emitting anything, for its `shape` and `dtype` or to pass it on."""
+        if isinstance(item := self.item(position), tuple):
+            self.refuse(f"{self._describe(position)} must be a tensor, but is a sequence")
+        return item
+
+    def input(self, position: int) -> Value:
+        return self.tensor(position).value()
+
+    def optional(self, position: int) -> Value | None:
+        return self.input(position) if self.has_input(position) else None
+
+    def inputs(self) -> list[Value]:
+        return [self.input(position) for position in range(len(self.items))]
+
+    def constant(self, position: int) -> Array | None:
+        """Returns the contents of an input if it is present and a constant. Never specializes."""
+        return self.tensor(position).constant if self.has_input(position) else None
+
+    def static(self, position: int) -> Array:
+        """Returns the contents of an input that determines a shape or acts as an attribute. Never use it for data.
+
+        If they follow from inputs of the model, the module is specialized to those. Otherwise the node is refused.
+        """
+        if (contents := self.tensor(position).static()) is None:
+            self.refuse(f"{self._describe(position)} must be known at import, but depends on data")
+        return contents
+
+    def integers(self, position: int, attribute: str | None = None) -> list[int] | None:
+        """Returns a static input as a flat list, or else the attribute that older opsets have for it, or else None."""
+        if self.has_input(position):
+            return [int(number) for number in self.static(position).flat]
+        numbers = None if attribute is None else self.attribute(attribute, None)
+        return [numbers] if isinstance(numbers, int) else numbers
+
+    def attribute(self, name: str, default: Any = _REQUIRED) -> Any:
+        """Returns an attribute of the node, or else the default of ONNX's schema, or else `default`.
+
+        Text is `str`, a tensor is an array, and a graph is a `GraphProto`.
+        """
+        found = next((attribute for attribute in self.proto.attribute if attribute.name == name), None)
+        if found is None and self.schema and name in self.schema.attributes:
+            found = self.schema.attributes[name].default_value
+        if found is not None and found.type != onnx.AttributeProto.UNDEFINED:
+            return self._decode(onnx.helper.get_attribute_value(found))
+        if default is _REQUIRED:
+            self.refuse(f"the attribute {name!r} is missing")
+        return default
+
+    def dtype(self, name: str, default: DType | None = None) -> DType:
+        """Returns the element type that an attribute names, or `default` if it is absent or 0."""
+        code = self.attribute(name) if default is None else self.attribute(name, 0)
+        return require_supported(default if default is not None and not code else from_onnx_dtype(code))
+
+    def expand(self) -> list[Item | None]:
+        """Imports the function body that ONNX defines for the operator, and returns its outputs."""
+        return self.scope.expand(self)
+
+    def refuse(self, cause: str) -> NoReturn:
+        """Gives up on this node. The error will name it, beside all other problems of the model."""
+        raise Unsupported(cause)
+
+    def _describe(self, position: int) -> str:
+        formals = self.schema.inputs if self.schema else []
+        return f"the input {formals[position].name!r}" if position < len(formals) else f"input {position}"
+
+    def _decode(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._decode(element) for element in value]
+        if isinstance(value, onnx.TensorProto | onnx.SparseTensorProto):
+            return self.scope.model.read(value)
+        return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -1,0 +1,163 @@
+"""Arithmetic, comparisons and logic."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from ... import ops
+from ..._builder import elementwise
+from ..._builder.shapes import broadcast_shapes
+from ..._builder.tracing import emit
+from ..._builder.value import Value
+from ..._types import kind_of
+from .._node import Node
+from .._registry import operator
+
+_DIRECT: dict[str, Callable[..., Value]] = {
+    "Abs": ops.abs,
+    "Add": elementwise.add,
+    "And": elementwise.bitwise_and,
+    "BitwiseAnd": elementwise.bitwise_and,
+    "BitwiseNot": elementwise.invert,
+    "BitwiseOr": elementwise.bitwise_or,
+    "BitwiseXor": elementwise.bitwise_xor,
+    "Ceil": ops.ceil,
+    "Cos": ops.cos,
+    "Equal": Value.__eq__,
+    "Exp": ops.exp,
+    "Floor": ops.floor,
+    "Greater": Value.__gt__,
+    "GreaterOrEqual": Value.__ge__,
+    "Less": Value.__lt__,
+    "LessOrEqual": Value.__le__,
+    "Log": ops.log,
+    "Mul": elementwise.multiply,
+    "Neg": elementwise.negative,
+    "Not": elementwise.invert,
+    "Or": elementwise.bitwise_or,
+    "Relu": ops.relu,
+    "Round": ops.round,
+    "Sigmoid": ops.sigmoid,
+    "Sin": ops.sin,
+    "Sqrt": ops.sqrt,
+    "Sub": elementwise.subtract,
+    "Tanh": ops.tanh,
+    "Where": ops.where,
+    "Xor": elementwise.bitwise_xor,
+}
+
+
+@operator(*_DIRECT)
+def direct(node: Node) -> Value:
+    return _DIRECT[node.op_type](*node.inputs())
+
+
+@operator("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cosh", "Expm1", "Log1p", "Sinh", "Tan")
+def transcendental(node: Node) -> Value:
+    return math_function(node.op_type.lower(), node.input(0))
+
+
+def math_function(name: str, x: Value) -> Value:
+    """Applies an op of the math dialect, in at least 32 bits."""
+    wide = x.astype(np.float32) if x.dtype.itemsize < 4 else x
+    return emit(f"math.{name} $0 : $results", [wide], wide.shape, wide.dtype).astype(x.dtype)
+
+
+@operator("Erf")
+def erf(node: Node) -> Value:
+    x = node.input(0)
+    return ops.erf(x).astype(x.dtype)
+
+
+@operator("Reciprocal")
+def reciprocal(node: Node) -> Value:
+    return 1 / node.input(0)
+
+
+@operator("Sign")
+def sign(node: Node) -> Value:
+    x = node.input(0)
+    return ops.where(x > 0, 1, x if x.dtype.kind == "u" else ops.where(x < 0, -1, x))
+
+
+@operator("Div")
+def div(node: Node) -> Value:
+    return elementwise.truncating("div", *node.inputs())
+
+
+@operator("Mod")
+def mod(node: Node) -> Value:
+    x, y = node.inputs()
+    return ops.fmod(x, y) if node.attribute("fmod") else x % y
+
+
+@operator("Pow")
+def pow_(node: Node) -> Value:
+    x, exponent = node.input(0), node.constant(1)
+    if exponent is not None and exponent.size == 1 and exponent.item() in (2, 3):
+        power = x * x if exponent.item() == 2 else x * x * x
+        return ops.broadcast_to(power, broadcast_shapes(x.shape, exponent.shape))
+    y = node.input(1)
+    if kind_of(x.dtype) != "f" and kind_of(y.dtype) != "f":
+        return _integer_power(x, y)
+    wide = x.dtype if x.dtype == y.dtype else np.float64
+    return (x.astype(wide) ** y.astype(wide)).astype(x.dtype)
+
+
+def _integer_power(base: Value, exponent: Value) -> Value:
+    """Squares and multiplies, since a float would lose the low bits of a large power."""
+
+    def step(_: Value, state: tuple[Value, Value, Value]) -> tuple[Value, Value, Value]:
+        result, square, bits = state
+        return ops.where((bits & 1) == 1, result * square, result), square * square, bits // 2
+
+    one = ops.ones(broadcast_shapes(base.shape, exponent.shape), base.dtype)
+    power, _, _ = ops.for_loop(0, 8 * exponent.dtype.itemsize, step, (one, base, abs(exponent)))
+    return ops.where((exponent < 0) & (abs(base) != 1), 0, power)
+
+
+@operator("Max", "Min", "Sum")
+def variadic(node: Node) -> Value:
+    return reduce({"Max": ops.maximum, "Min": ops.minimum, "Sum": elementwise.add}[node.op_type], node.inputs())
+
+
+@operator("Mean")
+def mean(node: Node) -> Value:
+    return reduce(elementwise.add, node.inputs()) / len(node.items)
+
+
+@operator("Clip")
+def clip(node: Node) -> Value:
+    x = node.input(0)
+    if node.opset >= 11:
+        return ops.clip(x, *(node.input(i).reshape(()) if node.has_input(i) else None for i in (1, 2)))
+    with np.errstate(over="ignore"):
+        return ops.clip(x, *(np.asarray(node.attribute(name), x.dtype) for name in ("min", "max")))
+
+
+@operator("IsNaN")
+def is_nan(node: Node) -> Value:
+    x = node.input(0)
+    return x != x
+
+
+@operator("IsInf")
+def is_inf(node: Node) -> Value:
+    x = node.input(0)
+    positive, negative = (bool(node.attribute(f"detect_{sign}")) for sign in ("positive", "negative"))
+    return ((x == np.inf) & positive) | ((x == -np.inf) & negative)
+
+
+@operator("BitShift")
+def bit_shift(node: Node) -> Value:
+    shape = broadcast_shapes(node.tensor(0).shape, node.tensor(1).shape)
+    x, amount = (ops.broadcast_to(value, shape) for value in node.inputs())
+    if (direction := node.attribute("direction")) not in ("LEFT", "RIGHT"):
+        node.refuse(f"there is no direction {direction!r}")
+    op = "shli" if direction == "LEFT" else "shrui" if x.dtype.kind == "u" else "shrsi"
+    # Shifting by the width or more gives poison in MLIR, but moves all bits out in ONNX.
+    last = 8 * x.dtype.itemsize - 1
+    fits = (amount >= 0) & (amount <= last)
+    shifted = emit(f"arith.{op} $operands : $results", [x, ops.where(fits, amount, last)], shape, x.dtype)
+    return shifted if op == "shrsi" else ops.where(fits, shifted, 0)

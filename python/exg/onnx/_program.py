@@ -1,0 +1,79 @@
+"""Programs that are compiled for the shapes of each call."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from .._compile import Shapes
+from .._module import Module
+from .._program import Program
+from .._types import Array, Shape
+from ._importer import Import, read_inputs
+from ._model import Model, Source
+from ._problems import NeedsInputs
+from ._signature import Input, fix_shapes, to_arrays
+
+
+def compile_model(source: Source, shapes: Shapes | None, compile_module: Callable[[Module], Program]) -> Program:
+    """Compiles a model now or, if that takes the inputs of a call, when it is called."""
+    start = time.perf_counter()
+    model = Model(source)
+    inputs = fix_shapes(read_inputs(model), shapes)
+    try:
+        return _compile(Import(model, inputs, None), compile_module, start)
+    except NeedsInputs as need:
+        return DeferredProgram(model, inputs, compile_module, str(need))
+
+
+def _compile(job: Import, compile_module: Callable[[Module], Program], start: float) -> Program:
+    program = compile_module(job.module())
+    program.report["compile_seconds"] = time.perf_counter() - start
+    return program
+
+
+class DeferredProgram(Program):
+    """Compiles once for each combination of shapes and of the values that determine shapes.
+
+    Its other members are those of the program that the latest call used.
+    """
+
+    def __init__(
+        self, model: Model, inputs: Sequence[Input], compile_module: Callable[[Module], Program], need: str
+    ) -> None:
+        self._model = model
+        self._declared = inputs
+        self._compile_module = compile_module
+        self._need = need
+        self._cache: dict[tuple[Shape, ...], list[tuple[Mapping[int, Array], Program]]] = {}
+        self._lock = threading.Lock()
+        self._latest: Program | None = None
+
+    def __call__(self, *inputs: object) -> list[Array]:
+        arrays = to_arrays(self._declared, inputs)
+        with self._lock:
+            program = self._latest = self._find_or_compile(arrays)
+        return program(*arrays)
+
+    def __getattr__(self, name: str) -> Any:
+        """Gives the members of `Program` the state that they read."""
+        if name not in ("_native", "_entries", "_default", "_variables", "_report"):
+            raise AttributeError(f"a program has no attribute {name!r}")
+        if self._latest is None:
+            raise ValueError(f"the program is not compiled until its first call: {self._need}")
+        return getattr(self._latest, name)
+
+    def __repr__(self) -> str:
+        return f"<exg.Program for ({', '.join(map(str, self._declared))}), compiled on demand>"
+
+    def _find_or_compile(self, arrays: Sequence[Array]) -> Program:
+        key = tuple(array.shape for array in arrays)
+        for specialized, program in self._cache.get(key, ()):
+            if all(arrays[position].tobytes() == contents.tobytes() for position, contents in specialized.items()):
+                return program
+        job = Import(self._model, self._declared, arrays)
+        program = _compile(job, self._compile_module, time.perf_counter())
+        self._cache.setdefault(key, []).append((job.specialized, program))
+        return program

@@ -1,0 +1,60 @@
+"""The problems of a model that show without its shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import onnx
+
+from . import _ops  # noqa: F401 (registers the operators)
+from ._model import Model, read_opsets
+from ._registry import OPERATORS
+from ._schemas import find_schema, has_body, qualified_name, to_domain
+
+UNBOUNDED_SCAN_OUTPUTS = "scan outputs need a bound: a trip count that is known at import"
+
+
+def node_name(node: onnx.NodeProto) -> str:
+    """A node without a name goes by that of its first output."""
+    return node.name or next(filter(None, node.output), node.op_type)
+
+
+def describe(node: onnx.NodeProto, name: str, owner: str | None) -> str:
+    operator = qualified_name(node.domain, node.op_type)
+    return f"{operator} {name!r}" if owner is None else f"{operator} within {owner!r}"
+
+
+def find_cause(model: Model, opsets: Mapping[str, int], node: onnx.NodeProto) -> str | None:
+    """Says why a node is refused whatever its inputs are, if it is."""
+    if model.function(node):
+        return None
+    opset = opsets.get(to_domain(node.domain), 0)
+    schema = find_schema(node.domain, node.op_type, opset)
+    is_registered = qualified_name(node.domain, node.op_type) in OPERATORS
+    if schema is None and is_registered:
+        return f"the operator is not in opset {opset}"
+    if schema is None or not (is_registered or has_body(schema)):
+        return "the operator is not supported"
+    if node.op_type == "Loop" and not any(node.input[:1]) and len(node.output) > len(node.input[2:]):
+        return UNBOUNDED_SCAN_OUTPUTS
+    return None
+
+
+def find_problems(
+    model: Model,
+    opsets: Mapping[str, int],
+    nodes: Iterable[onnx.NodeProto],
+    prefix: str = "",
+    owner: str | None = None,
+    callers: tuple[onnx.FunctionProto, ...] = (),
+) -> Iterator[tuple[str, str]]:
+    """Gives a place and a cause for each such node, also inside branches, loops and the model's functions."""
+    for node in nodes:
+        name = owner or prefix + node_name(node)
+        if cause := find_cause(model, opsets, node):
+            yield describe(node, name, owner), cause
+        for attribute in node.attribute:
+            yield from find_problems(model, opsets, attribute.g.node, prefix, owner, callers)
+        if (function := model.function(node)) and function not in callers:
+            inner = {**opsets, **read_opsets(function)}
+            yield from find_problems(model, inner, function.node, f"{function.name}/", owner, (*callers, function))

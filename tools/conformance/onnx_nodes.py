@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Runs the node tests of the onnx package through exg.onnx.backend, and counts the outcomes.
+
+The exit status is 1 if a test gives a wrong value or crashes. A refusal is no failure.
+"""
+
+import argparse
+import multiprocessing
+import re
+import sys
+import traceback
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx.backend.test.case.test_case import TestCase
+from onnx.backend.test.loader import load_model_tests
+from onnx.backend.test.runner import Runner
+
+import exg
+from exg.onnx import backend
+
+OUTCOMES = ("pass", "refused", "wrong", "crashed")
+TIMEOUT_SECONDS = 120
+
+
+def load_cases(filters: Sequence[str]) -> list[TestCase]:
+    """Returns the tests that use one of these operators, or whose name matches one of these patterns."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        cases = load_model_tests(kind="node")
+
+    def matches(case: TestCase, text: str) -> bool:
+        assert case.model is not None
+        return any(node.op_type == text for node in case.model.graph.node) or bool(re.search(text, case.name))
+
+    return [case for case in cases if not filters or any(matches(case, text) for text in filters)]
+
+
+def to_arrays(values: Sequence[Any]) -> list[Any]:
+    return [onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value for value in values]
+
+
+def run_case(case: TestCase, target: str) -> tuple[str, str]:
+    """Returns the outcome and its details."""
+    assert case.model is not None and case.data_sets is not None
+    try:
+        prepared = backend.prepare(case.model, target=target, threads=1)
+        for inputs, expected in case.data_sets:
+            outputs = prepared.run(to_arrays(inputs))
+            try:
+                Runner.assert_similar_outputs(to_arrays(expected), outputs, case.rtol, case.atol)
+            except AssertionError as error:
+                return "wrong", str(error)
+    except exg.CompileError as error:
+        # Any other is the compiler's complaint about what the importer made.
+        return "refused" if str(error).startswith("cannot import") else "crashed", str(error)
+    except Exception:
+        return "crashed", traceback.format_exc()
+    return "pass", ""
+
+
+def run_cases(cases: Sequence[TestCase], target: str) -> Iterator[tuple[str, str]]:
+    """Runs the tests in a child process, and replaces it when one kills it or hangs."""
+
+    def work(first: int, pipe: Connection) -> None:
+        for case in cases[first:]:
+            pipe.send(run_case(case, target))
+
+    done = 0
+    while done < len(cases):
+        receiver, sender = multiprocessing.Pipe(duplex=False)
+        child = multiprocessing.get_context("fork").Process(target=work, args=(done, sender), daemon=True)
+        child.start()
+        sender.close()
+        try:
+            while done < len(cases):
+                done += 1
+                if not receiver.poll(TIMEOUT_SECONDS):
+                    raise TimeoutError
+                yield receiver.recv()
+        except (EOFError, TimeoutError) as error:
+            yield "crashed", "the process died" if isinstance(error, EOFError) else "the test took too long"
+        finally:
+            child.kill()
+            child.join()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("filters", nargs="*", help="an operator, such as Conv, or a pattern for the names of tests")
+    parser.add_argument("--skip", metavar="PATTERN", help="leaves out the tests whose name matches")
+    parser.add_argument("--target", default="cpu")
+    parser.add_argument("-v", "--verbose", action="store_true", help="also prints the reason for each refusal")
+    arguments = parser.parse_args()
+    cases = [
+        case for case in load_cases(arguments.filters) if not (arguments.skip and re.search(arguments.skip, case.name))
+    ]
+    counts: Counter[str] = Counter()
+    for case, (outcome, details) in zip(cases, run_cases(cases, arguments.target), strict=True):
+        counts[outcome] += 1
+        if outcome != "pass" and (arguments.verbose or outcome != "refused"):
+            print(f"{outcome}: {case.name}: {details.strip()}", flush=True)
+    print(", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES), f"of {len(cases)}")
+    return 1 if counts["wrong"] or counts["crashed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
