@@ -15,7 +15,7 @@ from fuzzer.tensor_ops import InsertSlice
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
 
 # route, large, how many batches
-RUNS = [("cpu", False, 21), ("cpu", True, 6), ("func", False, 4)]
+RUNS = [("cpu", False, 21), ("cpu", True, 6), ("gpu-sim", False, 4), ("gpu-sim", True, 2), ("func", False, 4)]
 
 
 @pytest.mark.parametrize(("route", "large", "batch"), [(r, large, k) for r, large, n in RUNS for k in range(n)])

@@ -16,6 +16,7 @@ from fuzzer.generate import SEEDS_PER_SETTING
 from fuzzer.routes import find_runner
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
+ROUTES = ["cpu", "gpu-sim", "func"]
 
 
 def seed_range(text: str) -> range:
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--seeds", type=seed_range, default="0:1000", help="one seed, or FIRST:END without END (default: 0:1000)")
-    add("--route", choices=["cpu", "func"], default="cpu", help="exg-run, or exg-opt and mlir-runner (default: cpu)")
+    add("--route", choices=ROUTES, default="cpu", help="a target of exg-run, or func for mlir-runner (default: cpu)")
     add("--large", action="store_true", help="extents of up to 100, and several threads")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
     add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")

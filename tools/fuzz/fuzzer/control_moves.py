@@ -219,7 +219,7 @@ def select(b: Builder, x: Value) -> Value:
 
 def after(b: Builder, x: Value) -> Value | None:
     """Forces an order, such as a read behind the update that it conflicts with."""
-    if b.settings.route != "cpu":
+    if b.settings.route == "func":
         return None
     computed = [value for value in b.own if not isinstance(value.type, Index)][-3:] or [x]
     dependence = b.random.choice(computed)

@@ -20,7 +20,11 @@ def settings_for(seed: int, route: str = "cpu", large: bool = False) -> Settings
     n = seed // SEEDS_PER_SETTING
     if route == "func":
         return Settings(route, dynamic=n % 2 == 1, large=large, flags=FUNC_PASSES[n % len(FUNC_PASSES)])
-    flags = [f"--threads={1 + n % 3}" if large else "--threads=1"]
+    if route == "gpu-sim":
+        # Its period differs from that of `native`, so that both dialects meet both kinds of launch.
+        flags = ["--separate-launches"] * (n % 4 in (1, 2))
+    else:
+        flags = [f"--threads={1 + n % 3}" if large else "--threads=1"]
     flags += ["--scratch-budget=0"] * (large and n % 4 == 3) + ["--always-copy"] * (n % 7 == 4)
     return Settings(route, native=n % 2 == 1, large=large, calls=3 if n % 5 == 0 else 2, flags=tuple(flags))
 
@@ -39,7 +43,7 @@ def generate(seed: int, settings: Settings) -> Program:
         return [Move(move.make, move.weight * source.choice([0.2, 0.2, 1, 1, 3])) for move in moves]
 
     program, shapes = Program(settings, Block([])), draw_shapes(source, settings.large)
-    if settings.route == "cpu":
+    if settings.route != "func":
         count = source.choice([0, 0, 0, 1, 1, 2])
         program.variables = [Variable(random_elements(source, shape)) for shape in shapes[:count]]
     updates, statements = vary(tensor_moves.UPDATES + control_moves.UPDATES), tensor_moves.STATEMENTS

@@ -152,7 +152,7 @@ class Variable:
 class Settings:
     """How a program is spelled and run. Programs with equal settings can share a run."""
 
-    route: str = "cpu"  # "cpu" for exg-run, "func" for exg-opt and upstream's lowering
+    route: str = "cpu"  # a target of exg-run, or "func" for exg-opt and upstream's lowering
     native: bool = False  # exg.graph and its kin, in place of func, scf and ml_program
     dynamic: bool = False  # `?` in types, which the interpreter refuses
     large: bool = False

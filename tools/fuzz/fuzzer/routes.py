@@ -101,6 +101,9 @@ class Trial:
     def cpu(self) -> None:
         self.exg_run("--target=cpu", "--poison", *self.program.settings.flags)
 
+    def gpu_sim(self) -> None:
+        self.exg_run("--target=gpu-sim", "--poison", *self.program.settings.flags)
+
     def func(self) -> None:
         runner = find_runner()
         if not runner:
@@ -121,7 +124,12 @@ class Trial:
     def run(self, only: str | None = None) -> Failure | None:
         """Runs all stages that apply, or only one, and returns the first failure."""
         settings = self.program.settings
-        stages: dict[str, Callable[[], None]] = {"interp": self.interp, "cpu": self.cpu, "func": self.func}
+        stages: dict[str, Callable[[], None]] = {
+            "interp": self.interp,
+            "cpu": self.cpu,
+            "gpu-sim": self.gpu_sim,
+            "func": self.func,
+        }
         for stage in [only] if only else ["interp"] * (not settings.dynamic) + [settings.route]:
             self.commands = []
             try:
