@@ -1,0 +1,92 @@
+"""Pools, over windows or over whole images."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ... import ops
+from ..._builder.gathers import scatter
+from ..._builder.value import Value
+from .._node import Node
+from .._registry import operator
+from ._operands import widen
+from ._windows import Slide, explicit_slides, options, read_slides
+from .reductions import magnitude_power, norm
+
+
+def _slides(node: Node) -> list[Slide]:
+    return read_slides(node, node.tensor(0).shape[2:], node.attribute("kernel_shape"))
+
+
+@operator("MaxPool")
+def max_pool(node: Node) -> list[Value | None]:
+    x, slides = node.input(0), _slides(node)
+    y = ops.max_pool(x, node.attribute("kernel_shape"), **options(slides))
+    return [y, _find_maxima(x, y, slides, node.attribute("storage_order")) if node.has_output(1) else None]
+
+
+def _find_maxima(x: Value, maxima: Value, slides: Sequence[Slide], column_major: bool) -> Value:
+    """Returns where in the flattened `x` each window has its first maximum."""
+    planes, sizes = math.prod(x.shape[:2]), x.shape[2:]
+    area = math.prod(sizes)
+    # The pixel that each tap of each window reads, or `area` for padding.
+    pixels = np.pad(np.arange(area).reshape(sizes), (0, 1), constant_values=area)
+    for slide in slides:
+        positions = slide.positions()
+        pixels = np.moveaxis(pixels, 0, -1)[..., np.where((positions < 0) | (positions >= slide.size), -1, positions)]
+    pixels = pixels.transpose(*range(0, pixels.ndim, 2), *range(1, pixels.ndim, 2))
+    pixels = pixels.reshape(math.prod(maxima.shape[2:]), -1)
+    taps = ops.take(x.reshape(planes, area), pixels % area, 1)
+    is_maximum = (pixels < area) & ((taps == maxima.reshape(planes, len(pixels), 1)) | (taps != taps))
+    first = ops.where(is_maximum, pixels, area - 1).min(-1)
+    if column_major:
+        first = ops.take(np.arange(area).reshape(sizes, order="F"), first)
+    return (first + np.arange(planes)[:, None] * area).reshape(maxima.shape)
+
+
+@operator("MaxUnpool")
+def max_unpool(node: Node) -> Value:
+    x = node.input(0)
+    slides = explicit_slides(node, x.shape[2:], node.attribute("kernel_shape"))
+    sizes = [(slide.size - 1) * slide.stride + slide.taps - slide.low - slide.high for slide in slides]
+    shape = node.integers(2) or [*x.shape[:2], *sizes]
+    positions = node.input(1).reshape(x.size)
+    return scatter(ops.zeros(math.prod(shape), x.dtype), positions, 0, x.reshape(x.size)).reshape(shape)
+
+
+@operator("AveragePool")
+def average_pool(node: Node) -> Value:
+    x, slides = node.input(0), _slides(node)
+    count_padding = bool(node.attribute("count_include_pad", 0))
+    if count_padding and any(slide.overhang for slide in slides):
+        # The padding counts, but the overhang does not.
+        x = ops.pad(x, [(0, 0), (0, 0), *((slide.low, slide.high) for slide in slides)])
+        slides, count_padding = [replace(slide, low=0, high=0) for slide in slides], False
+    return ops.average_pool(x, node.attribute("kernel_shape"), count_padding=count_padding, **options(slides))
+
+
+@operator("LpPool")
+def lp_pool(node: Node) -> Value:
+    x, kernel, p = node.input(0), node.attribute("kernel_shape"), node.attribute("p")
+    mean = ops.average_pool(magnitude_power(widen(x), p), kernel, count_padding=True, **options(_slides(node)))
+    return magnitude_power(mean * math.prod(kernel), 1 / p).astype(x.dtype)
+
+
+@operator("GlobalAveragePool")
+def global_average_pool(node: Node) -> Value:
+    x = node.input(0)
+    return x.mean(range(2, x.ndim), keepdims=True)
+
+
+@operator("GlobalMaxPool")
+def global_max_pool(node: Node) -> Value:
+    x = node.input(0)
+    return x.max(range(2, x.ndim), keepdims=True)
+
+
+@operator("GlobalLpPool")
+def global_lp_pool(node: Node) -> Value:
+    x = node.input(0)
+    return norm(widen(x), range(2, x.ndim), node.attribute("p")).astype(x.dtype)
