@@ -1,4 +1,4 @@
-"""The console scripts. Each hands its process over to a binary of the package."""
+"""The console scripts. Most hand their process over to a binary of the package."""
 
 import os
 import signal
@@ -13,6 +13,8 @@ def _exec(name: str) -> NoReturn:
     # Python ignores these signals, which the tool would inherit.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
+    # The tools import ONNX models with this interpreter.
+    os.environ["EXG_PYTHON"] = sys.executable
     binary = _BIN / name
     try:
         os.execv(binary, [str(binary), *sys.argv[1:]])
@@ -30,6 +32,14 @@ def exg_run() -> NoReturn:
 
 def exg_compile() -> NoReturn:
     _exec("exg-compile")
+
+
+def exg_import_onnx() -> NoReturn:
+    try:
+        from .onnx._command import main
+    except ImportError as error:
+        sys.exit(f"exg-import-onnx: error: {error}")
+    sys.exit(main())
 
 
 def exg_pack() -> NoReturn:

@@ -15,14 +15,13 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
+import exg
 import numpy as np
 import onnx
+from exg.onnx import backend
 from onnx.backend.test.case.test_case import TestCase
 from onnx.backend.test.loader import load_model_tests
 from onnx.backend.test.runner import Runner
-
-import exg
-from exg.onnx import backend
 
 OUTCOMES = ("pass", "refused", "wrong", "crashed")
 TIMEOUT_SECONDS = 120

@@ -66,8 +66,10 @@ def main() -> int:
     exg = Exg([str(exg_run), f"--target={options.target}", "--threads=1"], options.cases / "scratch")
     for name, group in itertools.groupby(cases, lambda case: case.operator):
         g = list(group)
-        import time; t=time.time()
-        print("##", name, len(g), len(compare(tools, exg, g, options.batch)), round(time.time()-t), flush=True)
+        import time
+
+        t = time.time()
+        print("##", name, len(g), len(compare(tools, exg, g, options.batch)), round(time.time() - t), flush=True)
     return 0
 
 

@@ -45,12 +45,12 @@ class Nest:
 
 def cond(predicate: Operand, if_true: Callable[..., Any], if_false: Callable[..., Any], *operands: Any) -> Any:
     """`if_true(*operands) if predicate else if_false(*operands)`. Both results must have the same types."""
-    condition = _to_condition(predicate)
+    condition = to_condition(predicate)
     with current().region() as then_region:
         results = Nest(if_true(*operands))
-        _terminate("exg.yield", results.values)
+        terminate("exg.yield", results.values)
     with current().region() as else_region:
-        _terminate("exg.yield", results.match(if_false(*operands), "the result of the second branch"))
+        terminate("exg.yield", results.match(if_false(*operands), "the result of the second branch"))
     template = '"exg.if"($0) ($region0, $region1) : $signature'
     return results.structure.build(emit_many(template, [condition], results.types, [then_region, else_region]))
 
@@ -59,9 +59,9 @@ def while_loop(condition: Callable[[Any], Operand], body: Callable[[Any], Any], 
     """Starts with `carry = init`, repeats `carry = body(carry)` while `condition(carry)`, and returns the carry."""
     carry = Nest(init)
     with current().region(carry.types) as test:
-        _terminate("exg.condition", [_to_condition(condition(carry.of_arguments(test.arguments))), *test.arguments])
+        terminate("exg.condition", [to_condition(condition(carry.of_arguments(test.arguments))), *test.arguments])
     with current().region(carry.types) as trip:
-        _terminate("exg.yield", carry.match(body(carry.of_arguments(trip.arguments)), "the next carry"))
+        terminate("exg.yield", carry.match(body(carry.of_arguments(trip.arguments)), "the next carry"))
     template = '"exg.while"($operands) ($region0, $region1) : $signature'
     return carry.structure.build(emit_many(template, carry.values, carry.types, [test, trip]))
 
@@ -81,7 +81,7 @@ def for_loop(
     with current().region(["index", *carry.types]) as trip:
         index, *arguments = trip.arguments
         result = body(counter_class(from_index(index)), carry.of_arguments(arguments))
-        _terminate("exg.yield", carry.match(result, "the next carry"))
+        terminate("exg.yield", carry.match(result, "the next carry"))
     template = '"exg.for"($operands) ($region0) : $signature'
     return carry.structure.build(emit_many(template, [*bounds, *carry.values], carry.types, [trip]))
 
@@ -101,7 +101,7 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], init: Any, xs: Any, *, rev
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise TypeError(f"the body of a scan must return a carry and an output, not {result!r}")
         outputs = Nest(result[1])
-        _terminate("exg.yield", [*carry.match(result[0], "the next carry"), *outputs.values])
+        terminate("exg.yield", [*carry.match(result[0], "the next carry"), *outputs.values])
     carries = len(carry.types)
     properties = f"operandSegmentSizes = array<i32: {len(rows)}, {carries}>{syntax.flag(', reverse', reverse)}"
     template = f'"exg.scan"($operands) <{{{properties}}}> ($region0) : $signature'
@@ -113,14 +113,14 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], init: Any, xs: Any, *, rev
 def require(condition: Operand, message: str) -> None:
     """Makes the call raise `UnpredictableError`, with `message`, unless every element of `condition` is true."""
     value = astype(condition, BOOL)
-    emit_many(f"exg.require $0, {syntax.string(message)}", [_to_condition(value.all() if value.ndim else value)], [])
+    emit_many(f"exg.require $0, {syntax.string(message)}", [to_condition(value.all() if value.ndim else value)], [])
 
 
-def _terminate(op: str, operands: Sequence[Value | Ssa]) -> None:
+def terminate(op: str, operands: Sequence[Value | Ssa]) -> None:
     emit_many(f'"{op}"($operands) : $signature', operands, [])
 
 
-def _to_condition(operand: Operand) -> Ssa:
+def to_condition(operand: Operand) -> Ssa:
     value = to_value(operand)
     if value.size != 1:
         raise ValueError(f"a condition must have one element, but has the shape {value.shape}; use .any() or .all()")

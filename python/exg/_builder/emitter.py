@@ -122,9 +122,8 @@ class Emitter:
 
     def variable(self, name: str, initial: Array) -> None:
         """Adds a variable to the module."""
-        if initial.dtype.kind == "u":
-            raise TypeError(f"a variable cannot be {initial.dtype}: a program would show its integers as signed")
-        self._define(name, f"exg.variable {syntax.symbol(name)} = {self._elements(initial)}")
+        mark = " {exg.unsigned}" if initial.dtype.kind == "u" else ""
+        self._define(name, f"exg.variable {syntax.symbol(name)} = {self._elements(initial)}{mark}")
 
     def unused_symbol(self, stem: str) -> str:
         return next(name for number in count() if (name := f"{stem}.{number}") not in self._symbols)
@@ -177,9 +176,19 @@ class Emitter:
         elif array.nbytes <= _MAX_INLINE_BYTES:
             elements = syntax.dense(array)
         else:
-            name = self._resources.setdefault((type, array.tobytes()), f"constant{len(self._resources)}")
+            name = self._resources.setdefault((type, _to_bytes(array)), f"constant{len(self._resources)}")
             elements = f"dense_resource<{name}>"
         return f"{elements} : {type_text(type)}"
+
+
+def _to_bytes(array: Array) -> bytes:
+    """Copies the contents, unless they already are a `bytes`, as imported weights are."""
+    owner: object = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, bytes) and len(owner) == array.nbytes and array.flags.c_contiguous:
+        return owner
+    return array.tobytes()
 
 
 def _region_text(region: Region) -> str:

@@ -39,8 +39,8 @@ def gather(x: Value, positions: Value, axis: int, batch_dims: int = 0) -> Value:
     return emit(template, [x, positions], shape, x.dtype)
 
 
-def scatter(x: Value, positions: Value, axis: int, updates: Value) -> Value:
-    template = f"exg.scatter $0 into $1[$2] axis {axis} : $type0 into $type1, $type2"
+def scatter(x: Value, positions: Value, axis: int, updates: Value, batch_dims: int = 0) -> Value:
+    template = f"exg.scatter $0 into $1[$2] axis {axis} batch_dims {batch_dims} : $type0 into $type1, $type2"
     return emit(template, [updates, x, positions], x.shape, x.dtype)
 
 

@@ -19,8 +19,6 @@ from ._node import Node
 from ._schemas import find_body
 from ._tensors import Item, Tensor
 
-_MAX_DEPTH = 50
-
 
 @dataclass(frozen=True)
 class Subgraph:
@@ -38,12 +36,12 @@ def expand(node: Node) -> list[Item | None]:
 
 
 def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
-    """Imports a call of one of the model's functions. Small constants are built in, since shapes may follow from them."""
-    if node.scope.callers.count(function.name) >= _MAX_DEPTH:
+    """Imports a call of one of the model's functions. Small constants are built in, as they may give shapes."""
+    if function in node.scope.callers:
         node.refuse("the function calls itself")
     if len(node.items) > len(function.input) or node.output_count > len(function.output):
         node.refuse(f"the function has {len(function.input)} inputs and {len(function.output)} outputs")
-    scope = replace(node.scope, prefix=f"{function.name}/", callers=(*node.scope.callers, function.name))
+    scope = replace(node.scope, prefix=f"{function.name}/", callers=(*node.scope.callers, function))
     node = replace(node, scope=scope)
     if any(isinstance(item, tuple) for item in node.items) or _makes_sequences(function):
         return _run_body(node, function, _defaults(function))

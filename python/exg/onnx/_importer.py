@@ -14,7 +14,7 @@ from .._module import Module
 from .._types import Array, TensorType
 from ._folding import are_small
 from ._model import Model, Source
-from ._problems import Blocked, NeedsInputs, Unsupported, refusal
+from ._problems import Blocked, NeedsInputs, NeedsValues, Unsupported, refusal
 from ._scope import Scope
 from ._signature import Input, declared_inputs, fix_shapes, read_input, to_arrays, to_types
 from ._support import find_problems
@@ -58,21 +58,22 @@ class Import:
         self.specialized: dict[int, Array] = {}
 
     def module(self) -> Module:
-        emitter, problems = Emitter(), self._scope.problems
+        emitter, model, problems = Emitter(), self._model, self._scope.problems
         try:
-            with tracing(emitter), emitter.named(self._model.proto.graph.name or "main"):
+            with tracing(emitter), emitter.named(model.proto.graph.name or "main"):
                 self._trace(to_types(self._inputs))
         except Blocked:
             pass
         except Unsupported as error:
             problems.append(("the outputs", str(error)))
-        except NeedsInputs:
-            # Do not put off what no call can mend.
-            problems.extend(find_problems(self._model, self._model.opsets, self._model.proto.graph.node))
-            if not problems:
-                raise
+        except NeedsInputs as need:
+            self._scope.needs.append(need)
+            problems.extend(find_problems(model, model.opsets, model.proto.graph.node))
+        # What no call can mend comes first.
         if problems:
-            raise refusal(self._model.name, problems)
+            raise refusal(model.name, problems)
+        if self._scope.needs:
+            raise self._scope.needs[0]
         return emitter.module()
 
     def _trace(self, types: Sequence[TensorType]) -> None:
@@ -93,7 +94,9 @@ class Import:
     def _specialize(self, position: int) -> Array:
         if self._arrays is None:
             name = self._inputs[position].name
-            raise NeedsInputs(f"the value of the input {name!r} must be fixed, since it determines a shape or attribute")
+            raise NeedsValues(
+                f"the value of the input {name!r} must be fixed, since it determines a shape or attribute"
+            )
         return self.specialized.setdefault(position, self._arrays[position].copy())
 
 

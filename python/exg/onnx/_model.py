@@ -109,7 +109,7 @@ def read_opsets(proto: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
 def _parse(path: Path) -> onnx.ModelProto:
     contents = path.read_bytes()
     try:
-        return onnx.ModelProto.FromString(contents)
+        return onnx.load_model_from_string(contents)
     except DecodeError:
         if contents.startswith(b"version https://git-lfs"):
             cause = "it is a Git LFS pointer"

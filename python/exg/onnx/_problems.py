@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from .._native import CompileError
 
+UNBOUNDED_SCAN_OUTPUTS = "scan outputs need a bound: a trip count that is known at import"
+
 
 class Unsupported(Exception):
     """The present node cannot be imported. The message says why, but does not name the node."""
@@ -15,6 +17,10 @@ class Blocked(Exception):
 
 class NeedsInputs(CompileError):
     """The import needs shapes or values that only a call provides."""
+
+
+class NeedsValues(NeedsInputs):
+    """Shapes would not suffice."""
 
 
 def refusal(model: str, problems: Iterable[tuple[str, str]]) -> CompileError:

@@ -23,13 +23,15 @@ def compile_model(source: Source, shapes: Shapes | None, compile_module: Callabl
     model = Model(source)
     inputs = fix_shapes(read_inputs(model), shapes)
     try:
-        return _compile(Import(model, inputs, None), compile_module, start)
+        module = Import(model, inputs, None).module()
     except NeedsInputs as need:
         return DeferredProgram(model, inputs, compile_module, str(need))
+    del model  # frees a file's weights before the compiler needs memory
+    return _compile(module, compile_module, start)
 
 
-def _compile(job: Import, compile_module: Callable[[Module], Program], start: float) -> Program:
-    program = compile_module(job.module())
+def _compile(module: Module, compile_module: Callable[[Module], Program], start: float) -> Program:
+    program = compile_module(module)
     program.report["compile_seconds"] = time.perf_counter() - start
     return program
 
@@ -73,7 +75,7 @@ class DeferredProgram(Program):
         for specialized, program in self._cache.get(key, ()):
             if all(arrays[position].tobytes() == contents.tobytes() for position, contents in specialized.items()):
                 return program
-        job = Import(self._model, self._declared, arrays)
-        program = _compile(job, self._compile_module, time.perf_counter())
+        start, job = time.perf_counter(), Import(self._model, self._declared, arrays)
+        program = _compile(job.module(), self._compile_module, start)
         self._cache.setdefault(key, []).append((job.specialized, program))
         return program

@@ -8,6 +8,7 @@ from typing import Any
 
 import onnx
 
+from .._types import DType
 from ._problems import Unsupported
 from ._tensors import Item, Tensor, to_onnx_type
 
@@ -41,7 +42,7 @@ def find_body(schema: Any, opset: int, node: onnx.NodeProto, items: Sequence[Ite
     else:
         types = [b"" if item is None else to_onnx_type(item).SerializeToString() for item in items]
         body = schema.get_context_dependent_function_with_opset_version(version, node.SerializeToString(), types)
-    function = onnx.FunctionProto.FromString(body)
+    function: onnx.FunctionProto = onnx.FunctionProto.FromString(body)
     if not function.output:
         raise Unsupported("ONNX defines no function body for these inputs and attributes")
     return function
@@ -53,14 +54,15 @@ def check_node(schema: onnx.defs.OpSchema, node: onnx.NodeProto, items: Sequence
         raise Unsupported(f"the operator does not take {len(items)} inputs")
     if not schema.min_output <= len(node.output) <= schema.max_output:
         raise Unsupported(f"the operator does not give {len(node.output)} outputs")
-    formal_attributes = schema.attributes
+    formal_attributes: dict[str, Any] = schema.attributes
     for attribute in node.attribute:
         # By ONNX's convention, a tool's own attributes start with two underscores.
         if (formal := formal_attributes.get(attribute.name)) is None and not attribute.name.startswith("__"):
             raise Unsupported(f"version {schema.since_version} of the operator has no attribute {attribute.name!r}")
         if formal is not None and attribute.type != int(formal.type):
             raise Unsupported(f"the attribute {attribute.name!r} must have the type {formal.type.name}")
-    formals, first_types = schema.inputs, {}  # type: ignore[var-annotated]
+    formals = schema.inputs
+    first_types: dict[str, DType] = {}
     for position, item in enumerate(items):
         parameter = formals[min(position, len(formals) - 1)]
         if isinstance(item, Tensor) and parameter.is_homogeneous:

@@ -16,15 +16,15 @@ from .._builder.shapes import zeros
 from .._builder.tracing import current, tracing
 from .._builder.value import Value
 from .._types import Array
-from . import _folding, _functions, _schemas, _support
+from . import _folding, _functions, _offsets, _schemas, _support
 from ._model import Model
 from ._node import Node
-from ._problems import Blocked, Unsupported
+from ._problems import Blocked, NeedsInputs, Unsupported
 from ._registry import OPERATORS, Output, Outputs
 from ._tensors import Item, Tensor, static_type
 
-# The builder raises these for operands that do not fit.
-NODE_ERRORS = (Unsupported, ArithmeticError, LookupError, TypeError, ValueError)
+# The builder and ONNX's reference implementation raise these for operands that do not fit.
+_NODE_ERRORS = (Unsupported, ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,10 @@ class Scope:
     # Inside ONNX's definition of an operator: the user's node, which stands for all nodes here.
     owner: str | None = None
     # The model's functions that are being imported.
-    callers: tuple[str, ...] = ()
+    callers: tuple[onnx.FunctionProto, ...] = ()
     # All scopes of an import share these.
     problems: list[tuple[str, str]] = field(default_factory=list)
+    needs: list[NeedsInputs] = field(default_factory=list)
     subgraphs: dict[Hashable, _functions.Subgraph] = field(default_factory=dict)
 
     def opset(self, domain: str) -> int:
@@ -85,7 +86,9 @@ class Scope:
             yield
         except Blocked:
             pass
-        except NODE_ERRORS as error:
+        except NeedsInputs as need:
+            self.needs.append(need)
+        except _NODE_ERRORS as error:
             self.problems.append((_support.describe(proto, name, self.owner), str(error)))
 
     def _run_node(self, proto: onnx.NodeProto, name: str) -> list[Item | None]:
@@ -98,7 +101,8 @@ class Scope:
         assert schema is not None
         _schemas.check_node(schema, proto, items)
         node = Node(proto, items, schema, self, name)
-        return _fold(node) if _folding.is_arithmetic(node) else _translate(node)
+        results = _fold(node) if _folding.is_arithmetic(node) else _translate(node)
+        return [_offsets.track(proto.op_type, items, result) for result in results]
 
 
 def _translate(node: Node) -> list[Item | None]:
@@ -139,7 +143,7 @@ def _stand_in(declared: onnx.TypeProto | None) -> Tensor | None:
     try:
         type = None if declared is None else static_type(declared)
         return None if type is None else Tensor(zeros(type.shape, type.dtype), _block)
-    except NODE_ERRORS:
+    except _NODE_ERRORS:
         return None
 
 

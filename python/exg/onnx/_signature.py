@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import onnx
@@ -85,13 +86,13 @@ def to_types(inputs: Sequence[Input]) -> list[TensorType]:
     return [TensorType(tuple(map(int, input.sizes or ())), input.dtype) for input in inputs]
 
 
-def to_arrays(inputs: Sequence[Input], values: Sequence[object]) -> list[Array]:
+def to_arrays(inputs: Sequence[Input], values: Sequence[Any]) -> list[Array]:
     """Converts the inputs of a call to the declared element types. Their shapes stay as they are."""
     if len(values) != len(inputs):
         names = [input.name for input in inputs]
         raise TypeError(f"the model takes {len(inputs)} inputs, {names}, but got {len(values)}")
     return [
-        convert(value, TensorType(tuple(np.shape(value)), input.dtype), f"the input {input.name!r}")  # type: ignore[arg-type]
+        convert(value, TensorType(tuple(np.shape(value)), input.dtype), f"the input {input.name!r}")
         for input, value in zip(inputs, values, strict=True)
     ]
 

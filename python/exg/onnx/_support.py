@@ -8,10 +8,9 @@ import onnx
 
 from . import _ops  # noqa: F401 (registers the operators)
 from ._model import Model, read_opsets
+from ._problems import UNBOUNDED_SCAN_OUTPUTS
 from ._registry import OPERATORS
 from ._schemas import find_schema, has_body, qualified_name, to_domain
-
-UNBOUNDED_SCAN_OUTPUTS = "scan outputs need a bound: a trip count that is known at import"
 
 
 def node_name(node: onnx.NodeProto) -> str:

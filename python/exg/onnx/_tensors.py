@@ -16,6 +16,15 @@ from ._problems import Unsupported
 
 
 @dataclass(frozen=True, eq=False)
+class Linear:
+    """The integer `base * scale + offset`."""
+
+    base: object
+    scale: int
+    offset: int
+
+
+@dataclass(frozen=True, eq=False)
 class Tensor:
     """A constant, or a value of the graph that is being traced.
 
@@ -25,6 +34,7 @@ class Tensor:
 
     data: Value | Array
     specialize: Callable[[], Array] | None = None
+    linear: Linear | None = None
 
     @property
     def shape(self) -> Shape:
@@ -56,12 +66,18 @@ class Tensor:
 Item: TypeAlias = Tensor | tuple[Tensor, ...]
 
 
-def require_supported(dtype: DType) -> DType:
+def is_supported(dtype: DType) -> bool:
     try:
-        return to_dtype(dtype)
+        to_dtype(dtype)
     except TypeError:
-        name = "string" if dtype.kind in "OSU" else dtype.name
-        raise Unsupported(f"the element type {name} is not supported") from None
+        return False
+    return True
+
+
+def require_supported(dtype: DType) -> DType:
+    if not is_supported(dtype):
+        raise Unsupported(f"the element type {'string' if dtype.kind in 'OSU' else dtype.name} is not supported")
+    return dtype
 
 
 def from_onnx_dtype(code: int) -> DType:

@@ -43,9 +43,11 @@ class ArmTools:
         expect(self.generator, "-o", folder, "--generate-lib-path", self.data_library, *flags)
 
     def write_mlir(self, case: Case) -> None:
-        # The translator's MLIR is newer than ours, and only the generic syntax is common to both.
-        flags = ["--deserialize", "--mlir-print-op-generic"]
+        # The translator's MLIR is newer than ours. Its custom syntax differs, as do booleans in hexadecimal, and its
+        # cast has one more attribute.
+        flags = ["--deserialize", "--mlir-print-op-generic", "--mlir-print-elementsattrs-with-hex-if-larger=-1"]
         expect(self.bin / "tosa-translate", *flags, case.folder / "test.tosa", "-o", case.model)
+        case.model.write_text(case.model.read_text().replace("<{input_unsigned = false}>", ""))
 
     def write_flatbuffer(self, case: Case) -> None:
         expect(self.bin / "tosa-translate", "--serialize", case.model, "-o", case.folder / "test.tosa")

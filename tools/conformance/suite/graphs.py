@@ -46,6 +46,8 @@ class Graph:
 
     def __init__(self, rng: random.Random, like: Value, variables: Sequence[str]) -> None:
         self.rng, self.like, self.variables = rng, like, variables
+        # The reference model takes only one op that writes each variable.
+        self.unwritten = list(variables)
         self.lines: list[str] = []
         self.numbers = itertools.count()
 
@@ -91,7 +93,7 @@ class Graph:
 
     def exchange(self, values: list[Value]) -> Value:
         """Reads a variable and then overwrites it, which must not change what was read."""
-        name = f'name = "{self.rng.choice(self.variables)}"'
+        name = f'name = "{self.unwritten.pop()}"'
         old = self.apply("variable_read", like=self.like, attributes=name)
         self.emit("tosa.variable_write", [self.compute([old, *values])], [], f"<{{{name}}}>")
         return old
@@ -120,7 +122,7 @@ class Graph:
         return values
 
     def change(self, values: list[Value]) -> list[Value]:
-        new = self.exchange(values) if self.variables and self.rng.random() < 0.5 else self.compute(values)
+        new = self.exchange(values) if self.unwritten and self.rng.random() < 0.5 else self.compute(values)
         return self.rng.sample([new, *self.rng.sample(values, VALUES - 1)], VALUES)
 
     def main(self, arguments: list[Value]) -> list[Value]:

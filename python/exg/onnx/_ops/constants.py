@@ -38,7 +38,7 @@ def constant_of_shape(node: Node) -> Value:
 @operator("EyeLike")
 def eye_like(node: Node) -> Value:
     rows, columns = node.tensor(0).shape
-    is_one = ops.arange(rows)[:, None] + node.attribute("k") == ops.arange(columns)
+    is_one = ops.arange(rows)[:, None] + int(node.attribute("k")) == ops.arange(columns)
     return is_one.astype(node.dtype("dtype", node.tensor(0).dtype))
 
 

@@ -1,0 +1,7 @@
+"""`python -m exg.onnx`, which is `exg-import-onnx`."""
+
+import sys
+
+from ._command import main
+
+sys.exit(main())

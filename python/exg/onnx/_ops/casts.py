@@ -1,0 +1,45 @@
+"""Conversions between element types."""
+
+import numpy as np
+
+from ..._builder.tracing import emit, reinterpret
+from ..._builder.value import Value
+from ..._types import DType, kind_of
+from .._folding import are_small
+from .._node import Node
+from .._registry import Output, operator
+from .._tensors import is_supported, require_supported
+
+
+@operator("Cast")
+def cast(node: Node) -> Output:
+    return _convert(node, node.dtype("to"))
+
+
+@operator("CastLike")
+def cast_like(node: Node) -> Output:
+    return _convert(node, node.tensor(1).dtype)
+
+
+def _convert(node: Node, dtype: DType) -> Output:
+    source = node.tensor(0)
+    if source.dtype == dtype:
+        return source
+    # Weights may be stored in types, such as float8, that only NumPy can read.
+    if source.constant is not None and (are_small([source]) or not is_supported(source.dtype)):
+        with np.errstate(all="ignore"):
+            return source.constant.astype(require_supported(dtype))
+    return source.value().astype(require_supported(dtype))
+
+
+@operator("BitCast")
+def bit_cast(node: Node) -> Value:
+    x, dtype = node.input(0), node.dtype("to")
+    if x.dtype.itemsize != dtype.itemsize:
+        node.refuse(f"{x.dtype} and {dtype} have different widths")
+    kinds = {kind_of(x.dtype), kind_of(dtype)}
+    if "b" in kinds:
+        return x.astype(dtype)
+    if kinds <= {"i", "u"} or x.dtype == dtype:
+        return reinterpret(x, dtype)
+    return emit("arith.bitcast $0 : $type0 to $results", [x], x.shape, dtype)

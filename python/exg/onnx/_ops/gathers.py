@@ -1,0 +1,112 @@
+"""Operators that select elements by indices or positions."""
+
+import math
+
+import numpy as np
+
+from ... import ops
+from ..._builder.gathers import gather, to_positions
+from ..._builder.shapes import to_axis
+from ..._builder.tracing import Operand
+from ..._builder.value import Value
+from ..._types import Array, Shape
+from .._node import Node
+from .._registry import operator
+
+
+def indices_of(node: Node) -> Value | Array:
+    """Returns input 1. The builder checks and wraps constant indices at once."""
+    return node.tensor(1).data
+
+
+@operator("Gather")
+def gather_(node: Node) -> Value:
+    x, indices = node.input(0), indices_of(node)
+    axis = to_axis(node.attribute("axis"), x.ndim)
+    if indices.size != 1:
+        return ops.take(x, indices, axis)
+    # One index selects a view.
+    index = indices.reshape(()) if isinstance(indices, Value) else indices.item()
+    return x[(*[slice(None)] * axis, index)].reshape(x.shape[:axis] + indices.shape + x.shape[axis + 1 :])
+
+
+@operator("GatherElements")
+def gather_elements(node: Node) -> Value:
+    x, indices = node.input(0), indices_of(node)
+    axis = to_axis(node.attribute("axis"), x.ndim)
+    return ops.take_along_axis(x[element_box(x.shape, indices.shape, axis)], indices, axis)
+
+
+def element_box(shape: Shape, indices: Shape, axis: int) -> tuple[slice, ...]:
+    """Returns the part of a tensor that indices of its rank can reach along `axis`."""
+    if len(indices) != len(shape) or any(i != axis and size > shape[i] for i, size in enumerate(indices)):
+        raise ValueError(f"indices of the shape {indices} do not suit the shape {shape}")
+    return tuple(slice(None if i == axis else size) for i, size in enumerate(indices))
+
+
+@operator("GatherND")
+def gather_nd(node: Node) -> Value:
+    x, indices, batch = node.input(0), node.input(1), node.attribute("batch_dims", 0)
+    end = batch + indices.shape[-1]
+    if not 0 <= batch < indices.ndim or end > x.ndim or x.shape[:batch] != indices.shape[:batch]:
+        node.refuse(f"indices of the shape {indices.shape} do not suit the shape {x.shape}")
+    rows = x.reshape(*x.shape[:batch], math.prod(x.shape[batch:end]), *x.shape[end:])
+    return gather(rows, flat_positions(indices, x.shape[batch:end]), batch, batch)
+
+
+def flat_positions(indices: Value, shape: Shape) -> Value:
+    """Returns the row-major position of each tuple in the last axis, or -1, which fails the call, if it has none."""
+    parts = [to_positions(indices[..., axis], size) for axis, size in enumerate(shape)]
+    if not parts:
+        return ops.zeros(indices.shape[:-1], np.int64)
+    flat, is_inside = parts[0], (parts[0] >= 0) & (parts[0] < shape[0])
+    for part, size in zip(parts[1:], shape[1:], strict=True):
+        flat, is_inside = flat * size + part, is_inside & (part >= 0) & (part < size)
+    return flat if len(parts) == 1 else ops.where(is_inside, flat, -1)
+
+
+@operator("OneHot")
+def one_hot(node: Node) -> Value:
+    indices, depth, values = node.input(0).astype(np.int64), int(node.static(1).item()), node.input(2)
+    axis = to_axis(node.attribute("axis"), indices.ndim + 1)
+    if node.opset >= 11:
+        indices = ops.where(indices < 0, indices + depth, indices)
+    is_on = ops.expand_dims(indices, axis) == along(np.arange(depth), axis, indices.ndim + 1)
+    return ops.where(is_on, values[1], values[0])
+
+
+def along(vector: Operand, axis: int, rank: int) -> Value:
+    """Shapes a vector so that it broadcasts along one axis of a tensor."""
+    return ops.expand_dims(vector, [other for other in range(rank) if other != axis])
+
+
+@operator("Trilu")
+def trilu(node: Node) -> Value:
+    x = node.input(0)
+    rows, columns = x.shape[-2:]
+    diagonal = ops.arange(columns) - ops.arange(rows)[:, None]
+    k = node.input(1).reshape(()) if node.has_input(1) else 0
+    return ops.where(diagonal >= k if node.attribute("upper") else diagonal <= k, x, np.zeros((), x.dtype))
+
+
+@operator("ReverseSequence")
+def reverse_sequence(node: Node) -> Value:
+    x, time_axis = node.input(0), node.attribute("time_axis")
+    lengths = along(node.input(1), node.attribute("batch_axis"), x.ndim)
+    ops.require(lengths >= 0, "the length of a sequence is negative")
+    times = along(np.arange(x.shape[time_axis]), time_axis, x.ndim)
+    return ops.take_along_axis(x, ops.where(times < lengths, lengths - 1 - times, times), time_axis)
+
+
+@operator("NonZero", limits="The input must be a constant")
+def non_zero(node: Node) -> Array:
+    if (contents := node.constant(0)) is None:
+        node.refuse("the shape of the result depends on data")
+    return np.argwhere(contents).T.astype(np.int64)
+
+
+@operator("Compress", limits="The condition must be a constant")
+def compress(node: Node) -> Value:
+    if (condition := node.constant(1)) is None:
+        node.refuse("the shape of the result depends on data")
+    return ops.take(node.input(0), np.flatnonzero(condition), node.attribute("axis", None))
