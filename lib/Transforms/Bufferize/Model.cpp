@@ -158,7 +158,8 @@ bool Model::isElementwise(const Access &write, const Access &read) const {
   Operation *op = write.step->op;
   if (!write.operand || !read.operand || read.operand->getOwner() != op ||
       write.operand->getOwner() != op ||
-      write.view->type.getShape() != read.view->type.getShape())
+      write.view->type.getShape() != read.view->type.getShape() ||
+      write.view->type.getElementType() != read.view->type.getElementType())
     return false;
   int64_t input = read.operand->getOperandNumber();
   if (auto kernel = dyn_cast<KernelOp>(op))
@@ -172,9 +173,7 @@ bool Model::isElementwise(const Access &write, const Access &read) const {
 
 std::string Model::describe(const Step &step) const {
   OperationName name = notes.origins.lookup_or(step.op, step.op->getName());
-  return ("'" + name.getStringRef() + "' at " +
-          describeLocation(step.op->getLoc()))
-      .str();
+  return describeOp(name, step.op->getLoc());
 }
 
 //===----------------------------------------------------------------------===//
