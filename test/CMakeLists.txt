@@ -3,12 +3,24 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 find_program(EXG_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 add_custom_target(check-exg
   COMMAND ${EXG_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS exg-compile exg-opt exg-run ExgSimulatedCuda
+  DEPENDS exg-compile exg-lsp-server exg-opt exg-pack exg-run ExgCAPI ExgPlugin ExgSimulatedCuda
   USES_TERMINAL)
 
 # The tests compile these themselves. The target only tells clang-tidy how.
-add_library(ExgTestInputs OBJECT EXCLUDE_FROM_ALL Inputs/MockCudaDriver.c)
+add_library(ExgTestInputs OBJECT EXCLUDE_FROM_ALL
+  Inputs/CallModel.c Inputs/CountAllocations.c Inputs/MockCudaDriver.c Inputs/UseCApi.c)
 target_include_directories(ExgTestInputs PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
+# The same goes for the example project.
+set(example ${PROJECT_SOURCE_DIR}/docs/examples/downstream)
+set(LLVM_TARGET_DEFINITIONS ${example}/Acme.td)
+mlir_tablegen(AcmeDialect.h.inc -gen-dialect-decls -dialect=acme)
+mlir_tablegen(AcmeDialect.cpp.inc -gen-dialect-defs -dialect=acme)
+mlir_tablegen(AcmeOps.h.inc -gen-op-decls)
+mlir_tablegen(AcmeOps.cpp.inc -gen-op-defs)
+add_public_tablegen_target(ExgExampleIncGen)
+add_library(ExgExample OBJECT EXCLUDE_FROM_ALL ${example}/acme-opt.cpp)
+target_include_directories(ExgExample SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 find_package(GTest)
 if(GTest_FOUND)

@@ -18,9 +18,22 @@ config.substitutions.append(("%{examples}", str(Path(__file__).parents[1] / "doc
 config.substitutions.append(("%{root}", str(Path(__file__).parents[1])))
 config.substitutions.append(("%{python}", sys.executable))
 config.substitutions.append(("%{exg-bin}", config.exg_tools_dir))
+config.substitutions.append(("%{exg-lib}", str(Path(config.exg_tools_dir).parent / "lib")))
+config.substitutions.append(("%{cmake}", config.cmake))
+config.substitutions.append(("%{cxx}", config.cxx))
 config.substitutions.append(("%{llvm-bin}", config.llvm_tools_dir))
 config.substitutions.append(("%{mlir-include}", config.mlir_include_dirs))
 config.substitutions.append(("%{cc}", shutil.which("clang", path=config.llvm_tools_dir) or os.environ.get("CC", "cc")))
+
+# Math functions on a GPU need the libdevice of a CUDA toolkit. The compiler is told to use the one found here.
+named = [os.environ[name] for name in ("CUDA_ROOT", "CUDA_HOME", "CUDA_PATH") if os.environ.get(name)]
+for toolkit in named[:1] or ["/usr/local/cuda", "/usr/lib/cuda", "/opt/cuda"]:
+    if Path(toolkit, "nvvm", "libdevice", "libdevice.10.bc").is_file():
+        config.available_features.add("cuda-toolkit")
+        config.environment["CUDA_ROOT"] = toolkit
+        break
+else:
+    config.environment["CUDA_ROOT"] = "/nonexistent"
 
 # Runs @main of a module that holds only upstream ops on buffers. glibc fills what malloc returns with garbage.
 libraries = Path(config.llvm_tools_dir).parent / "lib"

@@ -14,7 +14,7 @@ use_venv
 
 cpp_files=()
 while IFS= read -r file; do cpp_files+=("$file"); done < <(
-  find include lib tools test -type f \( -name '*.cpp' -o -name '*.c' -o -name '*.h' \) | sort
+  find docs include lib python tools test -type f \( -name '*.cpp' -o -name '*.c' -o -name '*.h' \) | sort
 )
 
 if $fix; then
@@ -30,7 +30,7 @@ step mypy "$venv/bin/python" -m mypy
 
 configure
 require_gtest
-build_targets exg-headers
+build_targets exg-headers ExgExampleIncGen
 step clang-tidy "$venv/bin/python" tools/scripts/tidy.py --build="$build" --jobs="$(cores)" \
   --clang-tidy="$clang_tidy" --clang-scan-deps="$clang_scan_deps" "${cpp_files[@]}"
 finish

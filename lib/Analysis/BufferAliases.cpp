@@ -16,9 +16,7 @@ Value exg::getRootBuffer(Value buffer) {
   return buffer;
 }
 
-static bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType());
-}
+bool exg::isBuffer(Value value) { return isa<BaseMemRefType>(value.getType()); }
 
 /// Whether the buffers that the owner of `use` gives are views of it.
 static bool formsAlias(OpOperand &use) {

@@ -7,6 +7,8 @@
 
 namespace mlir::exg {
 
+bool isBuffer(Value value);
+
 /// Returns the buffer that `buffer` is a view of, or else `buffer`.
 Value getRootBuffer(Value buffer);
 

@@ -98,3 +98,22 @@ bool exg::isStructuredWithin(Block *inner, Block *outer) {
       return false;
   return true;
 }
+
+LogicalResult
+exg::checkOutsideKernels(Operation *root,
+                         function_ref<LogicalResult(Operation *)> visit) {
+  WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (failed(visit(op)))
+      return WalkResult::interrupt();
+    return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+void exg::visitOutsideKernels(Operation *root,
+                              function_ref<void(Operation *)> visit) {
+  (void)checkOutsideKernels(root, [&](Operation *op) {
+    visit(op);
+    return success();
+  });
+}

@@ -31,6 +31,14 @@ struct Channel {
 
 SmallVector<Channel> getChannels(Operation *op);
 
+/// Visits `root` and the ops in it that lie outside kernels, in order, until
+/// `visit` fails.
+LogicalResult
+checkOutsideKernels(Operation *root,
+                    function_ref<LogicalResult(Operation *)> visit);
+void visitOutsideKernels(Operation *root,
+                         function_ref<void(Operation *)> visit);
+
 /// Returns the number of loops around `op` in its function.
 int64_t getLoopDepth(Operation *op);
 

@@ -10,6 +10,9 @@ add_exg_library(ExgConversion
   Elements/Index.cpp
   Elements/KernelWork.cpp
   Elements/PaddedRead.cpp
+  Export/ControlFlow.cpp
+  Export/Export.cpp
+  Export/Graphs.cpp
   GPU/Alignment.cpp
   GPU/BlockBuilder.cpp
   GPU/DeviceLowering.cpp

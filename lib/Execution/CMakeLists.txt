@@ -21,6 +21,7 @@ add_exg_library(ExgExecution
   Npy.cpp
   OutputFiles.cpp
   Program.cpp
+  Progress.cpp
   Simulator/Driver.cpp
   Simulator/Kernels.cpp
   Simulator/Launch.cpp
@@ -29,6 +30,7 @@ add_exg_library(ExgExecution
   Simulator/Thread.cpp
   Simulator/ThreadInstructions.cpp
   Simulator/WarpInstructions.cpp
+  Subprocess.cpp
 
   LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
 )

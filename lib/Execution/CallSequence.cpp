@@ -62,11 +62,18 @@ void CallSequence::prepare() {
   }
 }
 
+static SmallVector<void *> getAddresses(ArrayRef<Array> arrays) {
+  return llvm::map_to_vector(arrays, [](const Array &array) -> void * {
+    return array.data->getBufferStart();
+  });
+}
+
 ExgStatus CallSequence::run() {
   for (const Call &call : calls) {
     if (poison)
       program->poisonNextCall();
-    if (ExgStatus status = program->run(*call.entry, call.inputs, call.outputs))
+    if (ExgStatus status = program->run(*call.entry, getAddresses(call.inputs),
+                                        getAddresses(call.outputs)))
       return status;
   }
   return ExgStatusValid;

@@ -2,9 +2,13 @@
 
 #include "Execution/CommandLine.h"
 
+#include "Execution/Progress.h"
+#include "Execution/Subprocess.h"
 #include "exg/IR/Dialect.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <chrono>
@@ -39,7 +43,7 @@ double exg::measureSeconds(function_ref<void()> action) {
 
 std::unique_ptr<MLIRContext> exg::createContext() {
   DialectRegistry registry;
-  registerDialects(registry);
+  registerAllDialects(registry);
   auto context =
       std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
   context->loadDialect<ExgDialect>();
@@ -53,9 +57,39 @@ void exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model,
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(model), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, context);
+  Progress progress(context);
   if (OwningOpRef<ModuleOp> module =
           parseSourceFile<ModuleOp>(sources, context))
     use(std::move(module));
+}
+
+static llvm::Expected<SmallVector<std::string>> findOnnxImporter() {
+  // The package's commands set this, so that PATH need not hold its scripts.
+  if (std::optional<std::string> python =
+          llvm::sys::Process::GetEnv("EXG_PYTHON"))
+    return SmallVector<std::string>{*python, "-m", "exg.onnx"};
+  if (llvm::ErrorOr<std::string> script =
+          llvm::sys::findProgramByName("exg-import-onnx"))
+    return SmallVector<std::string>{*script};
+  return llvm::createStringError(
+      "an ONNX model needs exg-import-onnx on PATH; to get it, run \"pip "
+      "install '.[onnx]'\" in exg's source folder");
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+CompileFlags::readModel(ArrayRef<std::string> inputs) const {
+  if (!StringRef(model).ends_with_insensitive(".onnx"))
+    return readFile(model);
+  llvm::Expected<SmallVector<std::string>> command = findOnnxImporter();
+  if (!command)
+    return command.takeError();
+  command->push_back(model);
+  for (const std::string &shape : shapes)
+    command->push_back("--shape=" + shape);
+  for (const std::string &input : inputs)
+    command->push_back("--input=" + input);
+  return ScratchFolder().produce(*command, "model.mlirbc",
+                                 "import '" + model + "'");
 }
 
 void CompileFlags::fill(PipelineOptions &options) const {

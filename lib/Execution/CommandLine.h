@@ -16,6 +16,9 @@ struct CompileFlags {
   /// Takes over the command line from LLVM's own options.
   explicit CompileFlags(StringRef title);
 
+  /// An ONNX model is imported, for the .npy files `inputs` if there are any.
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+  readModel(ArrayRef<std::string> inputs = {}) const;
   void fill(PipelineOptions &options) const;
 
   template <typename T>

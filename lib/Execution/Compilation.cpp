@@ -2,7 +2,7 @@
 
 #include "Execution/Compilation.h"
 
-#include "exg/IR/Dialect.h"
+#include "exg/IR/Ops.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -14,6 +14,23 @@ std::optional<Target> exg::parseTarget(StringRef name) {
       .Case("cuda", Target::Cuda)
       .Case("gpu-sim", Target::GpuSim)
       .Default(std::nullopt);
+}
+
+static std::vector<External> readExternals(ModuleOp planned) {
+  std::vector<External> externals;
+  for (GraphOp graph : planned.getOps<GraphOp>()) {
+    if (!graph.isExternal())
+      continue;
+    SmallVector<bool> isWritten;
+    for (unsigned position : llvm::seq(graph.getNumArguments()))
+      isWritten.push_back(
+          graph.getArgAttr(position, ExgDialect::kDonatedAttrName) ||
+          graph.getArgAttr(position, ExgDialect::kModifiesAttrName) ||
+          graph.getArgAttr(position, ExgDialect::kOutputAttrName));
+    externals.push_back(
+        {graph.getName().str(), graph.getFunctionType(), isWritten});
+  }
+  return externals;
 }
 
 FailureOr<Compilation> Compilation::run(ModuleOp module,
@@ -41,7 +58,10 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
       MemoryReport::measure(module, options.report);
   if (failed(report))
     return failure();
-  Compilation compilation{target, readEntries(module, selected),
+  Compilation compilation{target,
+                          readEntries(module, selected),
+                          readVariables(module),
+                          readExternals(module),
                           std::move(*report),
                           TargetAttr::lookup(module).getThreads()};
   if (failed(lowering.run(module)))

@@ -16,6 +16,14 @@ std::optional<Target> parseTarget(StringRef name);
 /// Whether a program may call graphs that have no body.
 enum class Externals : uint8_t { Refused, Allowed };
 
+/// A graph without a body, on buffers.
+struct External {
+  std::string name;
+  FunctionType type;
+  /// For each argument.
+  SmallVector<bool> isWritten;
+};
+
 /// What is known of a module that has been lowered.
 struct Compilation {
   /// Lowers `module`, for the entries that `options` name or else the default
@@ -26,6 +34,8 @@ struct Compilation {
 
   Target target;
   std::vector<Entry> entries;
+  std::vector<Variable> variables;
+  std::vector<External> externals;
   MemoryReport report;
   int64_t threads;
 };

@@ -11,11 +11,12 @@ using namespace mlir::exg;
 
 llvm::Error CompiledProgram::load(ModuleOp lowered, Compilation compilation) {
   entries = compilation.entries;
+  variables = compilation.variables;
   report = compilation.report;
   ArrayRef<char> constants =
       takeBlob(lowered, kConstantsName).take_front(report.constantBytes);
-  ArrayRef<char> variables = takeBlob(lowered, kInitialVariablesName)
-                                 .take_front(report.persistentBytes);
+  ArrayRef<char> initialVariables = takeBlob(lowered, kInitialVariablesName)
+                                        .take_front(report.persistentBytes);
   if (llvm::Error error = createJit(lowered).moveInto(engine))
     return error;
   defineSymbols(*engine);
@@ -24,7 +25,7 @@ llvm::Error CompiledProgram::load(ModuleOp lowered, Compilation compilation) {
             engine->lookupPacked((kEntryPrefix + entry.name).str())
                 .moveInto(functions[entry.name]))
       return error;
-  return prepare(compilation, constants, variables);
+  return prepare(compilation, constants, initialVariables);
 }
 
 ExgStatus CompiledProgram::invoke(const Entry &entry,

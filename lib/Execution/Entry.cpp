@@ -5,6 +5,7 @@
 #include "Conversion/Import/Entries.h"
 #include "IR/Sizes.h"
 #include "Transforms/Plan/Arenas.h"
+#include "Transforms/Plan/Storage.h"
 #include "exg/IR/Ops.h"
 
 using namespace mlir;
@@ -43,6 +44,14 @@ llvm::Expected<std::vector<Array>> Entry::createOutputs() const {
             Array::create(getArrayType(type)).moveInto(outputs.emplace_back()))
       return error;
   return outputs;
+}
+
+SmallVector<std::string> exg::findAllEntries(ModuleOp module) {
+  SmallVector<std::string> names;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (function.isPublic() && !function.isExternal())
+      names.push_back(function.getName().str());
+  return names;
 }
 
 LogicalResult exg::selectEntries(ModuleOp module,
@@ -102,6 +111,24 @@ std::vector<Entry> exg::readEntries(ModuleOp module,
     for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
       entry.outputTypes.push_back(
           getDeclaredType(type, graph.getResultAttrDict(position)));
+    entry.type = FunctionType::get(module.getContext(),
+                                   llvm::to_vector_of<Type>(entry.inputTypes),
+                                   llvm::to_vector_of<Type>(entry.outputTypes));
   }
   return entries;
+}
+
+std::vector<Variable> exg::readVariables(ModuleOp module) {
+  std::vector<Variable> variables;
+  auto add = [&](auto op, int64_t offset) {
+    variables.push_back({op.getName().str(),
+                         getDeclaredType(op.getType(), op->getAttrDictionary()),
+                         offset});
+  };
+  for (VariableOp variable : module.getOps<VariableOp>())
+    add(variable, 0);
+  for (auto [global, offset] :
+       Storage(module, Storage::Kind::Variables).offsets)
+    add(global, offset);
+  return variables;
 }

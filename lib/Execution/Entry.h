@@ -18,11 +18,23 @@ struct Entry {
   std::string name;
   /// Unlike an array, these may have integers of any width, or indices.
   SmallVector<RankedTensorType> inputTypes, outputTypes;
+  /// From the inputs to the outputs.
+  FunctionType type;
   /// For each input, whether a call may overwrite it.
   SmallVector<bool> isDonated;
   /// Zero until there is a plan.
   int64_t arenaBytes = 0;
 };
+
+struct Variable {
+  std::string name;
+  RankedTensorType type;
+  /// In the variables of compiled code.
+  int64_t offset = 0;
+};
+
+/// Returns the public functions and graphs that have a body.
+SmallVector<std::string> findAllEntries(ModuleOp module);
 
 /// Sets `selected` to `options` with the default entry named.
 LogicalResult selectEntries(ModuleOp module, const PipelineOptions &options,
@@ -32,6 +44,9 @@ LogicalResult selectEntries(ModuleOp module, const PipelineOptions &options,
 /// may be bufferized.
 std::vector<Entry> readEntries(ModuleOp module,
                                const PipelineOptions &selected);
+
+/// The same goes for `module` here.
+std::vector<Variable> readVariables(ModuleOp module);
 
 /// Fails if `module` calls a graph that has no body.
 LogicalResult checkSelfContained(ModuleOp module);

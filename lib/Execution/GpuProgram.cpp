@@ -15,19 +15,32 @@ public:
   ~GpuProgram() override;
 
   void poisonNextCall() override { isPoisoned = true; }
+  ExgStatus write(const Variable &variable, const void *data) override {
+    return exgDeviceUpload(&context, locate(variable), data,
+                           getByteSize(variable.type));
+  }
 
 protected:
   void defineSymbols(ExecutionEngine &jit) override;
   llvm::Error prepare(const Compilation &compilation, ArrayRef<char> constants,
                       ArrayRef<char> initialVariables) override;
-  ExgStatus call(const Entry &entry, ArrayRef<Array> inputs,
-                 ArrayRef<Array> outputs) override;
+  ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
+                 ArrayRef<void *> outputs) override;
+  ExgStatus copyOut(const Variable &variable, void *data) override {
+    return exgDeviceDownload(&context, data, locate(variable),
+                             getByteSize(variable.type));
+  }
 
 private:
+  void *locate(const Variable &variable) const {
+    return static_cast<char *>(storage[1]) + variable.offset;
+  }
   /// These return whether they succeeded.
   bool allocateOnDevice(int64_t bytes, SmallVectorImpl<void *> &buffers);
-  bool upload(ArrayRef<Array> arrays, ArrayRef<void *> places);
-  bool download(ArrayRef<Array> arrays, ArrayRef<void *> places);
+  bool upload(ArrayRef<RankedTensorType> types, ArrayRef<void *> arrays,
+              ArrayRef<void *> places);
+  bool download(ArrayRef<RankedTensorType> types, ArrayRef<void *> arrays,
+                ArrayRef<void *> places);
   bool poisonArena();
 
   SmallVector<void *> allocations;
@@ -94,18 +107,18 @@ llvm::Error GpuProgram::prepare(const Compilation &compilation,
   return llvm::Error::success();
 }
 
-bool GpuProgram::upload(ArrayRef<Array> arrays, ArrayRef<void *> places) {
-  for (auto [array, place] : llvm::zip_equal(arrays, places))
-    if (exgDeviceUpload(&context, place, array.data->getBufferStart(),
-                        array.data->getBufferSize()))
+bool GpuProgram::upload(ArrayRef<RankedTensorType> types,
+                        ArrayRef<void *> arrays, ArrayRef<void *> places) {
+  for (auto [type, array, place] : llvm::zip_equal(types, arrays, places))
+    if (exgDeviceUpload(&context, place, array, getByteSize(type)))
       return false;
   return true;
 }
 
-bool GpuProgram::download(ArrayRef<Array> arrays, ArrayRef<void *> places) {
-  for (auto [array, place] : llvm::zip_equal(arrays, places))
-    if (exgDeviceDownload(&context, array.data->getBufferStart(), place,
-                          array.data->getBufferSize()))
+bool GpuProgram::download(ArrayRef<RankedTensorType> types,
+                          ArrayRef<void *> arrays, ArrayRef<void *> places) {
+  for (auto [type, array, place] : llvm::zip_equal(types, arrays, places))
+    if (exgDeviceDownload(&context, array, place, getByteSize(type)))
       return false;
   return true;
 }
@@ -117,23 +130,24 @@ bool GpuProgram::poisonArena() {
                           noise.size());
 }
 
-ExgStatus GpuProgram::call(const Entry &entry, ArrayRef<Array> inputs,
-                           ArrayRef<Array> outputs) {
+ExgStatus GpuProgram::call(const Entry &entry, ArrayRef<void *> inputs,
+                           ArrayRef<void *> outputs) {
   ArrayRef<void *> places = arguments.at(entry.name);
   ArrayRef<void *> inputPlaces = places.take_front(inputs.size());
   ArrayRef<void *> outputPlaces = places.take_back(outputs.size());
   // For the caller's checks, all arrays then cross in both directions.
   bool isChecked = std::exchange(isPoisoned, false);
-  if (!upload(inputs, inputPlaces) ||
-      (isChecked && !(poisonArena() && upload(outputs, outputPlaces))))
+  if (!upload(entry.inputTypes, inputs, inputPlaces) ||
+      (isChecked &&
+       !(poisonArena() && upload(entry.outputTypes, outputs, outputPlaces))))
     return ExgStatusError;
 
   SmallVector<const void *, 16> buffers(storage.begin(), storage.end());
   llvm::append_range(buffers, places);
   if (ExgStatus status = invoke(entry, buffers))
     return status;
-  return download(outputs, outputPlaces) &&
-                 (!isChecked || download(inputs, inputPlaces))
+  return download(entry.outputTypes, outputs, outputPlaces) &&
+                 (!isChecked || download(entry.inputTypes, inputs, inputPlaces))
              ? ExgStatusValid
              : ExgStatusError;
 }

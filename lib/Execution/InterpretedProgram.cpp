@@ -53,6 +53,10 @@ static LogicalResult checkSize(ModuleOp module) {
   return failure(walk.wasInterrupted());
 }
 
+static MutableArrayRef<char> viewBytes(void *data, RankedTensorType type) {
+  return {static_cast<char *>(data), static_cast<size_t>(getByteSize(type))};
+}
+
 namespace {
 class InterpretedProgram final : public Program {
 public:
@@ -62,10 +66,21 @@ public:
   LogicalResult build(const PipelineOptions &options, raw_ostream *trace);
 
   StringRef getFailure() const override { return evaluator->failureMessage; }
+  ExgStatus write(const Variable &variable, const void *data) override {
+    evaluator->getVariable(variable.name) = decode(
+        ArrayRef(static_cast<const char *>(data), getByteSize(variable.type)),
+        variable.type);
+    return ExgStatusValid;
+  }
 
 private:
-  ExgStatus call(const Entry &entry, ArrayRef<Array> inputs,
-                 ArrayRef<Array> outputs) override;
+  ExgStatus copyOut(const Variable &variable, void *data) override {
+    encode(*evaluator->getVariable(variable.name).elements,
+           variable.type.getElementType(), viewBytes(data, variable.type));
+    return ExgStatusValid;
+  }
+  ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
+                 ArrayRef<void *> outputs) override;
 
   OwningOpRef<ModuleOp> module;
   std::optional<Evaluator> evaluator;
@@ -83,6 +98,7 @@ LogicalResult InterpretedProgram::build(const PipelineOptions &options,
       failed(checkSelfContained(*module)))
     return failure();
   entries = readEntries(*module, selected);
+  variables = readVariables(*module);
 
   Evaluator::Observer observer;
   if (trace)
@@ -93,18 +109,18 @@ LogicalResult InterpretedProgram::build(const PipelineOptions &options,
   return success();
 }
 
-ExgStatus InterpretedProgram::call(const Entry &entry, ArrayRef<Array> inputs,
-                                   ArrayRef<Array> outputs) {
+ExgStatus InterpretedProgram::call(const Entry &entry, ArrayRef<void *> inputs,
+                                   ArrayRef<void *> outputs) {
   Data arguments;
   for (auto [input, type] : llvm::zip_equal(inputs, entry.inputTypes))
-    arguments.emplace_back(decode(input.data->getBuffer(), type));
+    arguments.emplace_back(decode(viewBytes(input, type), type));
   FailureOr<Data> results =
       evaluator->call(module->lookupSymbol<GraphOp>(entry.name), arguments);
   if (failed(results))
     return evaluator->status;
   for (auto [result, output, type] :
        llvm::zip_equal(*results, outputs, entry.outputTypes))
-    encode(*result.elements, type.getElementType(), output.data->getBuffer());
+    encode(*result.elements, type.getElementType(), viewBytes(output, type));
   return ExgStatusValid;
 }
 

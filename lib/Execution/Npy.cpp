@@ -172,12 +172,13 @@ Expected<Array> exg::parseNpy(StringRef contents, MLIRContext *context) {
 void exg::writeNpy(raw_ostream &os, const Array &array) {
   std::string dict;
   llvm::raw_string_ostream text(dict);
-  text << "{'descr': '" << (kIsHostBigEndian ? '>' : '<')
-       << getTypeCode(array.type.getElementType())
-       << "', 'fortran_order': False, 'shape': (";
-  for (int64_t extent : array.type.getShape())
-    text << extent << ", ";
-  text << ")}";
+  // Spelled just as NumPy does, since some readers take nothing else.
+  Type element = array.type.getElementType();
+  char order = kIsHostBigEndian ? '>' : '<';
+  text << "{'descr': '" << (getElementBytes(element) == 1 ? '|' : order)
+       << getTypeCode(element) << "', 'fortran_order': False, 'shape': (";
+  llvm::interleaveComma(array.type.getShape(), text);
+  text << (array.type.getRank() == 1 ? "," : "") << "), }";
 
   // The header ends in a newline, and the data starts at a multiple of 64.
   constexpr size_t kPrefixBytes = kMagic.size() + 4;

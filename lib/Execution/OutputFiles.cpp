@@ -2,6 +2,9 @@
 
 #include "Execution/OutputFiles.h"
 
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace mlir;
@@ -13,8 +16,10 @@ static llvm::Error cannotWrite(const Twine &path, const Twine &cause) {
 }
 
 OutputFiles::~OutputFiles() {
-  for (auto &[path, file] : pending)
-    llvm::consumeError(file.discard());
+  for (const Pending &file : pending) {
+    (void)fs::remove(file.temporary);
+    llvm::sys::DontRemoveFileOnSignal(file.temporary);
+  }
 }
 
 llvm::Error OutputFiles::add(const Twine &path,
@@ -22,25 +27,28 @@ llvm::Error OutputFiles::add(const Twine &path,
   // Renaming would replace a device or a pipe, and fail late on a directory.
   if (fs::exists(path) && !fs::is_regular_file(path))
     return cannotWrite(path, "it is not a regular file");
-  llvm::Expected<fs::TempFile> file =
-      fs::TempFile::create(path + ".%%%%%%.tmp");
-  if (!file)
-    return cannotWrite(path, toString(file.takeError()));
-  llvm::raw_fd_ostream os(file->FD, /*shouldClose=*/false);
-  pending.emplace_back(path.str(), std::move(*file));
+  // `fs::TempFile` would take each '%' of the path for a random digit.
+  std::string temporary =
+      (path + "." + Twine::utohexstr(llvm::sys::Process::GetRandomNumber()) +
+       ".tmp")
+          .str();
+  int descriptor = -1;
+  if (std::error_code error =
+          fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew))
+    return cannotWrite(path, error.message());
+  llvm::sys::RemoveFileOnSignal(temporary);
+  pending.push_back({path.str(), temporary});
+  llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/true);
   write(os);
-  os.flush();
+  os.close();
   std::error_code error = os.error();
   os.clear_error();
   return error ? cannotWrite(path, error.message()) : llvm::Error::success();
 }
 
 llvm::Error OutputFiles::commit() {
-  while (!pending.empty()) {
-    auto [path, file] = std::move(pending.front());
-    pending.pop_front();
-    if (llvm::Error error = file.keep(path))
-      return cannotWrite(path, toString(std::move(error)));
-  }
+  for (const Pending &file : pending)
+    if (std::error_code error = fs::rename(file.temporary, file.path))
+      return cannotWrite(file.path, error.message());
   return llvm::Error::success();
 }

@@ -5,9 +5,8 @@
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/FileSystem.h"
 
-#include <list>
+#include <vector>
 
 namespace mlir::exg {
 
@@ -21,7 +20,10 @@ public:
   llvm::Error commit();
 
 private:
-  std::list<std::pair<std::string, llvm::sys::fs::TempFile>> pending;
+  struct Pending {
+    std::string path, temporary;
+  };
+  std::vector<Pending> pending;
 };
 
 } // namespace mlir::exg

@@ -10,16 +10,15 @@ using namespace mlir::exg;
 
 /// Sets the bits of each element that lie above its width, which a program
 /// leaves unspecified.
-static void extendElements(const Array &array, Type element) {
+static void extendElements(void *data, RankedTensorType type) {
+  Type element = type.getElementType();
   int64_t bytes = getElementBytes(element);
   if (!element.isInteger() || element.getIntOrFloatBitWidth() == 8 * bytes)
     return;
   bool isSigned = !element.isUnsignedInteger() && !element.isInteger(1);
   APInt bits(8 * bytes, 0);
-  for (size_t offset = 0; offset < array.data->getBufferSize();
-       offset += bytes) {
-    auto *place =
-        reinterpret_cast<uint8_t *>(array.data->getBufferStart() + offset);
+  for (int64_t position : llvm::seq(type.getNumElements())) {
+    uint8_t *place = static_cast<uint8_t *>(data) + position * bytes;
     llvm::LoadIntFromMemory(bits, place, bytes);
     APInt value = bits.trunc(element.getIntOrFloatBitWidth());
     llvm::StoreIntToMemory(
@@ -27,13 +26,44 @@ static void extendElements(const Array &array, Type element) {
   }
 }
 
-ExgStatus Program::run(const Entry &entry, ArrayRef<Array> inputs,
-                       ArrayRef<Array> outputs) {
+ExgStatus Program::run(const Entry &entry, ArrayRef<void *> inputs,
+                       ArrayRef<void *> outputs) {
   ExgStatus status = call(entry, inputs, outputs);
   if (status == ExgStatusValid)
     for (auto [output, type] : llvm::zip_equal(outputs, entry.outputTypes))
-      extendElements(output, type.getElementType());
+      extendElements(output, type);
   return status;
+}
+
+ExgStatus Program::read(const Variable &variable, void *data) {
+  ExgStatus status = copyOut(variable, data);
+  if (status == ExgStatusValid)
+    extendElements(data, variable.type);
+  return status;
+}
+
+std::unique_ptr<Program> Program::create(ModuleOp module, StringRef target,
+                                         StringRef options,
+                                         ArrayRef<std::string> entries) {
+  PipelineOptions parsed;
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  if (failed(parsed.parseFromString(options, os))) {
+    emitError(module.getLoc())
+        << "the options '" << options << "' are not valid. "
+        << StringRef(problem).rtrim();
+    return nullptr;
+  }
+  if (!entries.empty())
+    parsed.entries = entries;
+  if (std::optional<Target> machine = parseTarget(target))
+    return compile(module.clone(), parsed, *machine);
+  if (target == "interp")
+    return interpret(module.clone(), parsed);
+  emitError(module.getLoc())
+      << "the target '" << target
+      << "' is not available; use cpu, cuda, gpu-sim or interp";
+  return nullptr;
 }
 
 std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,

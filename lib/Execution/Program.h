@@ -24,13 +24,23 @@ public:
   static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
                                             const PipelineOptions &options,
                                             raw_ostream *trace = nullptr);
+  /// Does either to a copy of `module`, given the name of a target and the text
+  /// of the options. Any `entries` replace theirs.
+  static std::unique_ptr<Program> create(ModuleOp module, StringRef target,
+                                         StringRef options,
+                                         ArrayRef<std::string> entries = {});
   virtual ~Program() = default;
 
   /// In the order of the options, repetitions included.
   ArrayRef<Entry> getEntries() const { return entries; }
 
-  ExgStatus run(const Entry &entry, ArrayRef<Array> inputs,
-                ArrayRef<Array> outputs);
+  ArrayRef<Variable> getVariables() const { return variables; }
+
+  /// The arrays are dense, and have the types of the entry or the variable.
+  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
+                ArrayRef<void *> outputs);
+  ExgStatus read(const Variable &variable, void *data);
+  virtual ExgStatus write(const Variable &variable, const void *data) = 0;
 
   /// Fills the memory that holds nothing between calls with noise.
   virtual void poisonNextCall() {}
@@ -40,10 +50,12 @@ public:
   virtual const MemoryReport *getReport() const { return nullptr; }
 
 protected:
-  virtual ExgStatus call(const Entry &entry, ArrayRef<Array> inputs,
-                         ArrayRef<Array> outputs) = 0;
+  virtual ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
+                         ArrayRef<void *> outputs) = 0;
+  virtual ExgStatus copyOut(const Variable &variable, void *data) = 0;
 
   std::vector<Entry> entries;
+  std::vector<Variable> variables;
 };
 
 } // namespace mlir::exg

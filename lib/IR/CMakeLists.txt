@@ -1,5 +1,6 @@
 add_exg_library(ExgIR
   ArithmeticOps.cpp
+  Bytecode.cpp
   Carries.cpp
   CompositeOps.cpp
   ContractionOps.cpp

@@ -2,10 +2,12 @@
 
 #include "exg/IR/Dialect.h"
 
+#include "IR/Bytecode.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -71,7 +73,7 @@ void ExgDialect::initialize() {
   registerCompositeOps();
   registerKernelOps();
   registerMemoryOps();
-  addInterfaces<ExgInlinerInterface>();
+  addInterfaces<ExgBytecodeInterface, ExgInlinerInterface>();
 }
 
 Operation *ExgDialect::materializeConstant(OpBuilder &builder, Attribute value,
@@ -81,6 +83,13 @@ Operation *ExgDialect::materializeConstant(OpBuilder &builder, Attribute value,
 
 LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
+  if (attribute.getName() == kUnsignedAttrName) {
+    if (!isa<VariableOp, memref::GlobalOp>(op) ||
+        !isa<UnitAttr>(attribute.getValue()))
+      return op->emitError() << attribute.getName()
+                             << " must be a unit attribute on a variable";
+    return success();
+  }
   if (attribute.getName() != kTargetAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName();
   if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))

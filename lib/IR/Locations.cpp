@@ -18,6 +18,10 @@ std::string exg::describeLocation(Location loc) {
   return "<unknown>";
 }
 
+std::string exg::describeOp(OperationName name, Location loc) {
+  return ("'" + name.getStringRef() + "' at " + describeLocation(loc)).str();
+}
+
 StringRef exg::getLocationName(Location loc) {
   StringRef found;
   loc->walk([&](Location nested) {

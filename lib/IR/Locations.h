@@ -3,13 +3,16 @@
 #ifndef EXG_IR_LOCATIONS_H
 #define EXG_IR_LOCATIONS_H
 
-#include "mlir/IR/Location.h"
+#include "mlir/IR/OperationSupport.h"
 
 namespace mlir::exg {
 
 /// Returns `loc` as "file:line:column", or as its name, for reports and
 /// run-time messages.
 std::string describeLocation(Location loc);
+
+/// Returns "'name' at location".
+std::string describeOp(OperationName name, Location loc);
 
 /// Returns the outermost name in `loc` that a model gave, or nothing.
 StringRef getLocationName(Location loc);

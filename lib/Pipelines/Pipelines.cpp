@@ -134,6 +134,8 @@ void exg::buildGpuLoweringPipeline(OpPassManager &manager, GpuFormat format) {
   addExpansions(device);
   device.addPass(createConvertNVGPUToNVVMPass());
   device.addPass(createConvertGpuOpsToNVVMOps());
+  // For the functions that libdevice lacks.
+  device.addPass(createConvertMathToLLVMPass());
   device.addPass(createReconcileUnrealizedCastsPass());
   if (format != GpuFormat::Nvvm)
     manager.addPass(createEmbedGpuPass({format == GpuFormat::Simulated}));

@@ -5,33 +5,40 @@
 #include "exg/Transforms/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Pass/PassRegistry.h"
 
+#include <mutex>
+
 using namespace mlir;
+using namespace mlir::exg;
 
 namespace {
-struct GpuPipelineOptions : exg::PipelineOptions {
-  Option<exg::GpuFormat> format{
+struct GpuPipelineOptions : PipelineOptions {
+  Option<GpuFormat> format{
       *this, "format", llvm::cl::desc("What the kernels end as"),
-      llvm::cl::init(exg::GpuFormat::Ptx),
-      llvm::cl::values(
-          clEnumValN(exg::GpuFormat::Nvvm, "nvvm",
-                     "A gpu.module in the NVVM dialect"),
-          clEnumValN(exg::GpuFormat::Ptx, "ptx", "PTX, in a string"),
-          clEnumValN(exg::GpuFormat::Simulated, "simulated",
-                     "LLVM IR for the simulator, in a string"))};
+      llvm::cl::init(GpuFormat::Ptx),
+      llvm::cl::values(clEnumValN(GpuFormat::Nvvm, "nvvm",
+                                  "A gpu.module in the NVVM dialect"),
+                       clEnumValN(GpuFormat::Ptx, "ptx", "PTX, in a string"),
+                       clEnumValN(GpuFormat::Simulated, "simulated",
+                                  "LLVM IR for the simulator, in a string"))};
 };
 } // namespace
 
-void exg::registerDialects(DialectRegistry &registry) {
+void exg::registerDialect(DialectRegistry &registry) {
   registry.insert<ExgDialect>();
   registerSequenceExpansions(registry);
   registerBufferizableModels(registry);
-  registerAllDialects(registry);
+}
+
+void exg::registerAllDialects(DialectRegistry &registry) {
+  registerDialect(registry);
+  mlir::registerAllDialects(registry);
   registerAllExtensions(registry);
 }
 
-void exg::registerPasses() {
+static void registerPassesAndPipelines() {
   registerExgTransformsPasses();
   registerExgConversionPasses();
   PassPipelineRegistration<PipelineOptions>(
@@ -50,4 +57,16 @@ void exg::registerPasses() {
         buildGpuPlanPipeline(manager, options);
         buildGpuLoweringPipeline(manager, options.format);
       });
+}
+
+void exg::registerPasses() {
+  static std::once_flag once;
+  std::call_once(once, registerPassesAndPipelines);
+}
+
+void exg::registerAllPasses() {
+  // Another library in the process may have registered upstream's.
+  if (!PassPipelineInfo::lookup("tosa-to-linalg-pipeline"))
+    mlir::registerAllPasses();
+  registerPasses();
 }

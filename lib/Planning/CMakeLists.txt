@@ -11,5 +11,5 @@ add_library(ExgPlanning STATIC
   PackingCsv.cpp
   Skyline.cpp
 )
-target_include_directories(ExgPlanning PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(ExgPlanning PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_link_libraries(ExgPlanning PUBLIC LLVM)

@@ -128,7 +128,8 @@ void exgThreadPoolStart(ExgContext *context, int32_t threads) {
                  .workers = calloc(threads - 1, sizeof(pthread_t)),
                  .process = getpid()};
   while (pool->workers && pool->numWorkers + 1 < threads &&
-         pthread_create(&pool->workers[pool->numWorkers], NULL, work, pool) == 0)
+         pthread_create(&pool->workers[pool->numWorkers], NULL, work, pool) ==
+             0)
     ++pool->numWorkers;
 }
 

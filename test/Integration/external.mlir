@@ -13,7 +13,7 @@
 // CHECK-NEXT: [20, 20, 0, 0] 47 10
 // CHECK-NEXT: status 2: the step is negative
 
-// REFUSED: error: 'reverse' has no body; compile with exg-to-llvm and link it in
+// REFUSED: error: 'reverse' has no body; compile with exg-compile and link it in
 
 //--- model.mlir
 !Row = tensor<4xi32>

@@ -1,9 +1,6 @@
 // The ops of exg under upstream's bufferization.
 
-// No pass lowers exg's control flow in a func.func. Once it carries no value, it
-// differs from scf's only in spelling.
-// RUN: exg-opt %s --one-shot-bufferize=bufferize-function-boundaries --cse \
-// RUN:   | sed -e 's/exg.while ()/scf.while : () -> ()/; s/do ()/do/; s/exg\./scf./' \
+// RUN: exg-opt %s --one-shot-bufferize=bufferize-function-boundaries --cse --exg-export \
 // RUN:   | %{run-upstream} | FileCheck %s
 
 !Row = tensor<4xi32>

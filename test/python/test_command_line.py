@@ -336,3 +336,13 @@ def test_memory_limit_that_is_met(exg, draw):
 def test_memory_limit_too_small(exg, draw):
     program, inputs, _ = needing_memory(draw)
     exg.run(program, inputs, "--memory-limit=77").expect_error("77")
+
+
+@pytest.mark.parametrize("array", [np.int8([1, 2]), np.zeros((2, 3), np.float32), np.array(True)], ids=str)
+def test_results_are_saved_as_numpy_spells_them(exg, tmp_path, array):
+    element = {"int8": "i8", "float32": "f32", "bool": "i1"}[array.dtype.name]
+    type = f"tensor<{''.join(f'{n}x' for n in array.shape)}{element}>"
+    outcome = exg.check(f"func.func @main(%x: {type}) -> {type} {{ return %x : {type} }}", [array], [array])
+    np.save(tmp_path / "own.npy", array)
+    headers = [path.read_bytes()[10:].split(b"}")[0] for path in (outcome.folder / "out/0.npy", tmp_path / "own.npy")]
+    assert headers[0] == headers[1]

@@ -25,7 +25,7 @@ struct Model
 template <Values (*Expand)(RewriterBase &, Location, Value)>
 static std::string runWith() {
   DialectRegistry registry;
-  exg::registerDialects(registry);
+  exg::registerAllDialects(registry);
   registry.addExtension(+[](MLIRContext *context, math::MathDialect *) {
     math::CbrtOp::attachInterface<Model<Expand>>(*context);
   });
@@ -49,7 +49,9 @@ static std::string runWith() {
   const float values[] = {2, -3};
   std::memcpy(input.data->getBufferStart(), values, sizeof(values));
   std::vector<exg::Array> outputs = llvm::cantFail(entry.createOutputs());
-  EXPECT_EQ(program->run(entry, input, outputs), ExgStatusValid);
+  EXPECT_EQ(program->run(entry, {input.data->getBufferStart()},
+                         {outputs[0].data->getBufferStart()}),
+            ExgStatusValid);
   llvm::raw_string_ostream os(text);
   outputs.front().print(os);
   return text;

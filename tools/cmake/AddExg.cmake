@@ -9,13 +9,13 @@ macro(exg_finish_tablegen name)
 endmacro()
 
 # Gives `target` MLIR, the internal headers and the precompiled header.
-function(exg_use_mlir target)
+function(exg_use_mlir target visibility)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-  target_link_libraries(${target} PUBLIC MLIR LLVM)
+  target_link_libraries(${target} ${visibility} MLIR LLVM)
   add_dependencies(${target} exg-headers)
   get_target_property(type ${target} TYPE)
-  # Executables are compiled with other code-generation flags.
-  if(NOT type STREQUAL "EXECUTABLE")
+  # Other kinds are compiled with other flags.
+  if(type STREQUAL "STATIC_LIBRARY")
     target_precompile_headers(${target} REUSE_FROM ExgPrecompiled)
   endif()
 endfunction()
@@ -25,7 +25,7 @@ function(add_exg_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
-  exg_use_mlir(${name})
+  exg_use_mlir(${name} PUBLIC)
 endfunction()
 
 # add_exg_tool(<name> <sources>... LINK <libraries>...)
@@ -33,7 +33,7 @@ function(add_exg_tool name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
-  exg_use_mlir(${name})
+  exg_use_mlir(${name} PUBLIC)
 endfunction()
 
 # Lets the sources of `target` include `file`, as <name>.inc, as a string literal.

@@ -5,6 +5,7 @@
 #include "Execution/Library/Linker.h"
 #include "Execution/Library/Names.h"
 #include "Execution/OutputFiles.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
@@ -57,6 +58,18 @@ struct Flags : CompileFlags {
 };
 } // namespace
 
+/// Returns one spelling for all paths to a file, which need not exist.
+static std::string resolve(StringRef file) {
+  SmallString<128> real;
+  if (!llvm::sys::fs::real_path(file, real))
+    return real.str().str();
+  if (llvm::sys::fs::real_path(
+          path::has_parent_path(file) ? path::parent_path(file) : ".", real))
+    return file.str();
+  path::append(real, path::filename(file));
+  return real.str().str();
+}
+
 static Error checkFlags(const Flags &flags) {
   if (!parseTarget(flags.target))
     return createStringError("the target '" + flags.target +
@@ -73,7 +86,7 @@ static Error checkFlags(const Flags &flags) {
   for (const std::string &file : std::array<std::string, 5>{
            flags.model, flags.output, flags.getHeaderPath(), flags.weights,
            flags.report})
-    if (!file.empty() && !files.insert(file).second)
+    if (!file.empty() && !files.insert(resolve(file)).second)
       return createStringError("'" + file +
                                "' is named as two different files");
   return Error::success();
@@ -148,7 +161,7 @@ static Expected<bool> compile(const Flags &flags) {
     return createStringError("name a C compiler for " +
                              processor->triple.str() +
                              " with --cc, or write an object file");
-  auto model = readFile(flags.model);
+  auto model = flags.readModel();
   if (!model)
     return model.takeError();
 
@@ -175,10 +188,10 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
-  cl::ParseCommandLineOptions(
-      argc, argv,
-      "Compiles a TOSA, linalg or exg model to an object file or a shared "
-      "library, and a C header.\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Compiles a TOSA, linalg, ONNX or exg model to "
+                              "an object file or a shared "
+                              "library, and a C header.\n");
   Expected<bool> isDone = compile(flags);
   if (isDone)
     return *isDone ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -5,6 +5,7 @@
 #include "Execution/Npy.h"
 #include "Execution/OutputFiles.h"
 #include "Execution/Program.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/WithColor.h"
@@ -149,7 +150,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   if (Error error = checkFlags(flags))
     return error;
   std::unique_ptr<MLIRContext> context = createContext();
-  auto model = readFile(flags.model);
+  auto model = flags.readModel(flags.inputs);
   if (!model)
     return model.takeError();
   Expected<std::vector<Array>> inputs = readInputs(flags, context.get());
@@ -199,7 +200,7 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(
       argc, argv,
-      "Compiles a TOSA, linalg or exg model and runs it.\n"
+      "Compiles a TOSA, linalg, ONNX or exg model and runs it.\n"
       "Exit status: 0 valid, 1 error, 2 unpredictable.\n");
   Expected<ExgStatus> status = compileAndRun(flags);
   if (status)

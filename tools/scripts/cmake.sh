@@ -11,6 +11,7 @@ configure() {
     options=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX"
       -DMLIR_DIR="$MLIR_DIR")
   fi
+  [[ ! -x $venv/bin/python ]] || options+=(-DEXG_ENABLE_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python")
   say "Configuring"
   mkdir -p "$build"
   # Runs every time, so that it notices packages installed since. LLVM's search for optional libraries is noise.

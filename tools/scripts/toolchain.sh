@@ -38,7 +38,7 @@ use_own_toolchain() {
   if [[ $1 != build ]]; then
     python=python3
     "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
-      needs+=("Python 3.11 or later as python3, with its venv module")
+      needs+=("Python 3.11 or later as python3, with its headers and its venv module")
   fi
   if [[ $1 == check ]]; then
     for tool in lit FileCheck; do

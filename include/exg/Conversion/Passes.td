@@ -28,6 +28,27 @@ def ImportPass : Pass<"exg-import", "::mlir::ModuleOp"> {
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"];
 }
 
+def ExportPass : Pass<"exg-export", "::mlir::ModuleOp"> {
+  let summary = "Converts exg to func, scf and other upstream dialects";
+  let description = [{
+    Works after any phase before Lower, and also on exg ops in a `func.func`.
+    High-level ops are expanded. Kernels on tensors are inlined, and kernels on
+    buffers become the loops of `exg-generate-cpu`. A `require` becomes a
+    `cf.assert`, and a variable a `memref.global`. An entry point allocates its
+    arena, of which slots become views.
+
+    The orders that `exg.after` asks for are no longer enforced, and the counter
+    of a loop must not overflow on its last step.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect", "::mlir::vector::VectorDialect"];
+}
+
 def GenerateCpuPass : Pass<"exg-generate-cpu", "::mlir::exg::GraphOp"> {
   let summary = "Turns bufferized kernels into tiled, vectorized loops";
   let description = [{

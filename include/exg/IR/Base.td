@@ -23,7 +23,7 @@ def Exg_Dialect : Dialect {
     - `exg.output`, on an argument: the buffer receives a result.
     - `exg.shares = array<i64: N, ...>`, on an output of a subgraph: callers may
       pass the same buffer as for one of these arguments.
-    - `exg.unsigned`, on an argument or result: callers see unsigned integers.
+    - `exg.unsigned`, on an argument, result or variable: unsigned for callers.
     - `exg.target`, on the module: the machine that passes decide for.
   }];
 

@@ -76,11 +76,15 @@ void buildGpuPlanPipeline(OpPassManager &manager,
                           const PipelineOptions &options);
 void buildGpuLoweringPipeline(OpPassManager &manager, GpuFormat format);
 
-/// Adds exg, and all upstream dialects with their interfaces.
-void registerDialects(DialectRegistry &registry);
+/// Adds exg with its interfaces. Its passes also need those of upstream.
+void registerDialect(DialectRegistry &registry);
+/// Adds all upstream dialects and their interfaces too.
+void registerAllDialects(DialectRegistry &registry);
 
-/// Registers the passes and pipelines of exg by name.
+/// Registers the passes and pipelines of exg by name, unless it has before.
 void registerPasses();
+/// Registers those of upstream too.
+void registerAllPasses();
 
 } // namespace mlir::exg
 

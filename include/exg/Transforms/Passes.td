@@ -265,7 +265,7 @@ def PrintLivenessPass : Pass<"exg-print-liveness", "::mlir::ModuleOp"> {
 def PrintGraphvizPass : Pass<"exg-print-graphviz", "::mlir::ModuleOp"> {
   let summary = "Prints the graphs of a module for Graphviz";
   let description = [{
-    Each graph and region is a box. Values that may share storage have one colour.
+    Each graph and region is a box. A value has the colour of its first storage.
     An edge is dashed if it forms an alias, red if it writes to a buffer, and
     dotted if it leaves a region.
   }];

@@ -1,5 +1,7 @@
 //===- Generate.cpp - The Generate phase for CPUs -------------------------===//
 
+#include "Conversion/CPU/Generate.h"
+
 #include "Conversion/CPU/LoopEmitter.h"
 #include "Conversion/Elements/BufferForm.h"
 #include "exg/Conversion/Passes.h"
@@ -18,7 +20,7 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-static LogicalResult generate(KernelOp kernel) {
+LogicalResult exg::generateForCpu(KernelOp kernel) {
   if (failed(checkGeneratable(kernel)))
     return failure();
   Location loc = kernel.getLoc();
@@ -43,7 +45,8 @@ namespace {
 struct GenerateCpu : exg::impl::GenerateCpuPassBase<GenerateCpu> {
   void runOnOperation() override {
     WalkResult walk = getOperation().walk([](KernelOp kernel) {
-      return WalkResult(kernel.hasValueForm() ? generate(kernel) : success());
+      return WalkResult(kernel.hasValueForm() ? generateForCpu(kernel)
+                                              : success());
     });
     if (walk.wasInterrupted())
       signalPassFailure();

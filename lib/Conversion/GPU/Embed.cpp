@@ -88,6 +88,13 @@ static FailureOr<std::string> serialize(gpu::GPUModuleOp device,
   FailureOr<SmallVector<Attribute>> libraries = findLibraries(device);
   if (failed(libraries))
     return failure();
+  // Upstream makes the dynamic shared memory internal, and so one static byte.
+  for (auto global : device.getOps<LLVM::GlobalOp>())
+    if (global.getAddrSpace() == NVVM::NVVMMemorySpace::Shared)
+      global.setLinkage(LLVM::Linkage::External);
+  // By default, a load of 64 bits would count as misaligned and be split.
+  device->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  StringAttr::get(device.getContext(), "e-i64:64"));
   Serializer::init();
   // PTX 8.0 is that of CUDA 12.0, the oldest driver that the launcher takes.
   auto target =

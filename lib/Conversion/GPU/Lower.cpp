@@ -1,5 +1,6 @@
 //===- Lower.cpp - The Lower phase for GPUs -------------------------------===//
 
+#include "Analysis/Structure.h"
 #include "Conversion/GPU/DeviceLowering.h"
 #include "Conversion/GPU/HostLowering.h"
 #include "Conversion/Lowering/Checks.h"
@@ -43,15 +44,10 @@ static LogicalResult checkBetweenKernels(Operation *op, const Calls &calls) {
 }
 
 static LogicalResult checkOps(const Calls &calls) {
-  for (GraphOp graph : calls.getCalleesFirst()) {
-    WalkResult walk = graph.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (failed(checkBetweenKernels(op, calls)))
-        return WalkResult::interrupt();
-      return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
-    });
-    if (walk.wasInterrupted())
+  auto check = [&](Operation *op) { return checkBetweenKernels(op, calls); };
+  for (GraphOp graph : calls.getCalleesFirst())
+    if (failed(checkOutsideKernels(graph, check)))
       return failure();
-  }
   return success();
 }
 

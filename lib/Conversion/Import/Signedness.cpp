@@ -41,6 +41,10 @@ void exg::removeSignedness(ModuleOp module) {
   for (GraphOp graph : module.getOps<GraphOp>())
     if (graph.isPublic())
       markUnsignedInterface(graph);
+  for (VariableOp variable : module.getOps<VariableOp>())
+    if (variable.getType().getElementType().isUnsignedInteger())
+      variable->setAttr(ExgDialect::kUnsignedAttrName,
+                        UnitAttr::get(module.getContext()));
 
   AttrTypeReplacer replacer;
   replacer.addReplacement([](IntegerType type) -> std::optional<Type> {

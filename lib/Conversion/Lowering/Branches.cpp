@@ -74,8 +74,7 @@ void exg::lowerToBranches(WhileOp op) {
   replaceByJump(rewriter, yield, loop.entries[0], yield->getOperands());
 }
 
-/// Steps no further than the upper bound, so that the counter cannot wrap.
-static Value buildNextCounter(OpBuilder &builder, ForOp op, Value counter) {
+Value exg::buildNextCounter(OpBuilder &builder, ForOp op, Value counter) {
   Location loc = op.getLoc();
   Value step = op.getStep();
   if (!matchPattern(step, m_One()))

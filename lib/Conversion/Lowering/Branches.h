@@ -13,6 +13,9 @@ void lowerToBranches(IfOp op);
 void lowerToBranches(ForOp op);
 void lowerToBranches(WhileOp op);
 
+/// Steps no further than the upper bound, so that the counter cannot wrap.
+Value buildNextCounter(OpBuilder &builder, ForOp op, Value counter);
+
 } // namespace mlir::exg
 
 #endif // EXG_CONVERSION_LOWERING_BRANCHES_H

@@ -42,8 +42,7 @@ static Elements decodeConstant(ElementsAttr value) {
 Evaluator::Evaluator(ModuleOp module, Observer observer)
     : symbols(module), observer(std::move(observer)) {
   for (VariableOp variable : module.getOps<VariableOp>())
-    variables[FlatSymbolRefAttr::get(variable)] =
-        decodeConstant(variable.getInitialValue());
+    variables[variable.getName()] = decodeConstant(variable.getInitialValue());
 }
 
 Data Evaluator::get(ValueRange list) const {
@@ -109,11 +108,9 @@ FailureOr<Data> Evaluator::evaluate(Operation *op) {
         return values.contains(constant) ? get(op->getResults())
                                          : Data{decodeConstant(value)};
       })
-      .Case([&](ReadOp read) {
-        return Data{variables.at(read.getVariableAttr())};
-      })
+      .Case([&](ReadOp read) { return Data{getVariable(read.getVariable())}; })
       .Case([&](WriteOp write) {
-        variables[write.getVariableAttr()] = values.at(write.getValue());
+        getVariable(write.getVariable()) = values.at(write.getValue());
         return Data(op->getNumResults());
       })
       .Case([&](AfterOp after) { return get(after.getValue()); })

@@ -51,6 +51,8 @@ public:
     return run(graph.getBodyRegion(), arguments);
   }
 
+  Datum &getVariable(StringRef name) { return variables.find(name)->second; }
+
   /// Why the last call failed.
   ExgStatus status = ExgStatusValid;
   std::string failureMessage;
@@ -84,7 +86,7 @@ private:
   Observer observer;
   /// Without recursion, one slot for each value is enough.
   DenseMap<Value, Datum> values;
-  DenseMap<Attribute, Datum> variables;
+  llvm::StringMap<Datum> variables;
   /// The function of each result; empty for an op that is not scalar
   /// arithmetic.
   DenseMap<Operation *, SmallVector<ScalarFunction, 1>> scalarFunctions;

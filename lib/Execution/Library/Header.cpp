@@ -40,26 +40,55 @@ static std::string getCType(Type element) {
                  8 * getElementBytes(element));
 }
 
+static void beginFunction(raw_ostream &os, StringRef name) {
+  os << formatv("ExgStatus {0}(\n", name)
+     << "    ExgContext *context, void *arena, void *variables, const void "
+        "*constants";
+}
+
+static void declareArray(raw_ostream &os, StringRef role, size_t position,
+                         ShapedType type, bool isWritten) {
+  Type element = type.getElementType();
+  os << formatv(",\n    {0}{1} *{2}{3} /* {4} */", isWritten ? "" : "const ",
+                getCType(element), role, position,
+                describeType(RankedTensorType::get(type.getShape(), element)));
+}
+
 static void declareEntry(raw_ostream &os, const Entry &entry, Names &names) {
   os << formatv("\n#define {0} {1}\n",
                 names.getMacro(kArenaBytesPrefix + entry.name),
                 entry.arenaBytes)
      << formatv("extern const int64_t {0};\n",
-                names.get(kArenaBytesPrefix + entry.name))
-     << formatv("ExgStatus {0}(\n", names.get(kEntryPrefix + entry.name))
-     << "    ExgContext *context, void *arena, void *variables, const void "
-        "*constants";
-  auto declare = [&](StringRef role, size_t position, RankedTensorType type,
-                     bool isWritten) {
-    os << formatv(",\n    {0}{1} *{2}{3} /* {4} */", isWritten ? "" : "const ",
-                  getCType(type.getElementType()), role, position,
-                  describeType(type));
-  };
+                names.get(kArenaBytesPrefix + entry.name));
+  beginFunction(os, names.get(kEntryPrefix + entry.name));
   for (auto [position, type, isDonated] :
        llvm::enumerate(entry.inputTypes, entry.isDonated))
-    declare("input", position, type, isDonated);
+    declareArray(os, "input", position, type, isDonated);
   for (auto [position, type] : llvm::enumerate(entry.outputTypes))
-    declare("output", position, type, /*isWritten=*/true);
+    declareArray(os, "output", position, type, /*isWritten=*/true);
+  os << ");\n";
+}
+
+/// A value is passed in the registers of its type, so its bits will not do.
+static std::string getScalarCType(Type type) {
+  if (type.isF16() || type.isBF16())
+    return type.isF16() ? "_Float16" : "__bf16";
+  return getCType(type);
+}
+
+static void declareExternal(raw_ostream &os, const External &external,
+                            Names &names) {
+  os << "\n/* The code calls this, so you must define it. */\n";
+  beginFunction(os, names.get(kSubgraphPrefix + external.name));
+  for (auto [position, type, isWritten] :
+       llvm::enumerate(external.type.getInputs(), external.isWritten)) {
+    if (auto array = dyn_cast<ShapedType>(type))
+      declareArray(os, "argument", position, array, isWritten);
+    else
+      os << formatv(",\n    {0} argument{1}", getScalarCType(type), position);
+  }
+  for (auto [position, type] : llvm::enumerate(external.type.getResults()))
+    os << formatv(",\n    {0} *result{1}", getCType(type), position);
   os << ");\n";
 }
 
@@ -108,5 +137,7 @@ void exg::writeHeader(raw_ostream &os, const Compilation &compilation,
                 names.get(kInitName));
   for (const Entry &entry : compilation.entries)
     declareEntry(os, entry, names);
+  for (const External &external : compilation.externals)
+    declareExternal(os, external, names);
   os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
 }

@@ -13,14 +13,6 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-static SmallVector<std::string> findAllEntries(ModuleOp module) {
-  SmallVector<std::string> names;
-  for (auto function : module.getOps<FunctionOpInterface>())
-    if (function.isPublic() && !function.isExternal())
-      names.push_back(function.getName().str());
-  return names;
-}
-
 static void rename(llvm::Module &module, Names &names) {
   SmallVector<std::pair<llvm::GlobalValue *, StringRef>> renamed;
   // All old names are given up first, since a new one may be among them.

@@ -2,8 +2,7 @@
 
 #include "Execution/Library/Linker.h"
 
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
+#include "Execution/Subprocess.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -17,33 +16,21 @@ mlir::exg::linkSharedLibrary(StringRef driver, StringRef object,
     return createStringError(
         "linking a shared library needs a C compiler, but '" + driver +
         "' was not found; name one with --cc, or write an object file");
-  SmallString<128> folder;
-  if (std::error_code error = sys::fs::createUniqueDirectory("exg", folder))
-    return createStringError("cannot make a temporary folder: " +
-                             error.message());
-  scope_exit cleanUp([&] { (void)sys::fs::remove_directories(folder); });
-  std::string input = (folder + "/model.o").str(),
-              output = (folder + "/model.so").str();
-  if (Error error = writeToOutput(input, [&](raw_ostream &os) {
+  ScratchFolder folder;
+  Expected<std::string> input = folder.place("model.o");
+  if (!input)
+    return input.takeError();
+  if (Error error = writeToOutput(*input, [&](raw_ostream &os) {
         os << object;
         return Error::success();
       }))
     return error;
 
-  SmallVector<StringRef> command = {driver, "-shared", "-o",
-                                    output, input,     "-Wl,--as-needed"};
+  SmallVector<std::string> command = {*program, "-shared", *input,
+                                      "-Wl,--as-needed"};
   if (!archive.empty())
-    command.append({"-Wl,--whole-archive", archive, "-Wl,--no-whole-archive",
-                    "-pthread", "-ldl"});
+    command.append({"-Wl,--whole-archive", archive.str(),
+                    "-Wl,--no-whole-archive", "-pthread", "-ldl"});
   command.push_back("-lm");
-  std::string problem;
-  if (int status = sys::ExecuteAndWait(*program, command, std::nullopt, {}, 0,
-                                       0, &problem))
-    return createStringError(
-        "'" + driver + "' could not link the library: " +
-        (status < 0 ? problem : "exit status " + std::to_string(status)));
-  // Read whole, since the file is about to go.
-  return errorOrToExpected(MemoryBuffer::getFile(
-      output, /*IsText=*/false,
-      /*RequiresNullTerminator=*/false, /*IsVolatile=*/true));
+  return folder.produce(command, "model.so", "link the library");
 }

@@ -66,8 +66,11 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
   std::string problem;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (!target || triple.isX32() ||
-      triple.getEnvironment() == llvm::Triple::GNUILP32 ||
+  if (!target ||
+      !llvm::is_contained(
+          {llvm::Triple::ELF, llvm::Triple::MachO, llvm::Triple::COFF},
+          triple.getObjectFormat()) ||
+      triple.isX32() || triple.getEnvironment() == llvm::Triple::GNUILP32 ||
       !llvm::is_contained({llvm::Triple::x86_64, llvm::Triple::aarch64},
                           triple.getArch()))
     return createStringError(

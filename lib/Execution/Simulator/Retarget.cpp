@@ -274,6 +274,9 @@ sim::retarget(llvm::Module &module) {
        llvm::make_early_inc_range(module.globals())) {
     if (global.getAddressSpace() != llvm::NVPTXAS::ADDRESS_SPACE_SHARED)
       continue;
+    if (!global.isDeclaration())
+      return llvm::createStringError(
+          "the simulator has no static shared memory");
     global.replaceAllUsesWith(builder.CreateIntToPtr(
         builder.getInt64(Memory::kSharedAddress), global.getType()));
     global.eraseFromParent();

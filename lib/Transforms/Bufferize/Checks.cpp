@@ -24,21 +24,11 @@ static SmallVector<Type> getTensorTypes(Operation *op) {
   return types;
 }
 
-/// Visits the ops of `function` outside kernels until `visit` fails.
-static LogicalResult visitOps(Operation *function,
-                              function_ref<LogicalResult(Operation *)> visit) {
-  WalkResult walk = function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (failed(visit(op)))
-      return WalkResult::interrupt();
-    return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
-  });
-  return failure(walk.wasInterrupted());
-}
-
 bool exg::needsBufferization(FunctionOpInterface function) {
-  return !function.isExternal() && failed(visitOps(function, [](Operation *op) {
-    return success(getTensorTypes(op).empty());
-  }));
+  return !function.isExternal() &&
+         failed(checkOutsideKernels(function, [](Operation *op) {
+           return success(getTensorTypes(op).empty());
+         }));
 }
 
 static bool isUnexpanded(Operation *op) {
@@ -82,8 +72,8 @@ LogicalResult exg::checkBufferizable(const FunctionOrder &functions) {
   for (FunctionOpInterface function : functions.calleesFirst) {
     bool isGraph = isa<GraphOp>(function);
     if ((function.isExternal() || needsBufferization(function)) &&
-        failed(visitOps(function,
-                        [&](Operation *op) { return checkOp(op, isGraph); })))
+        failed(checkOutsideKernels(
+            function, [&](Operation *op) { return checkOp(op, isGraph); })))
       return failure();
     if (isGraph && functions.recursive.contains(function))
       return function.emitOpError(

@@ -13,7 +13,8 @@ void exg::replaceByGlobal(RewriterBase &rewriter, VariableOp op) {
   memref::GlobalOp::create(
       rewriter, op.getLoc(), op.getSymName(), /*sym_visibility=*/nullptr,
       cast<MemRefType>(getDenseBufferType(op.getType())), op.getInitialValue(),
-      /*constant=*/false, /*alignment=*/nullptr);
+      /*constant=*/false, /*alignment=*/nullptr)
+      ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   rewriter.eraseOp(op);
 }
 

@@ -1,5 +1,6 @@
 //===- ModelBuilder.cpp - Reading a draft into a model --------------------===//
 
+#include "Analysis/BufferAliases.h"
 #include "Transforms/Bufferize/Model.h"
 #include "Transforms/Bufferize/Signatures.h"
 #include "exg/IR/Ops.h"
@@ -10,10 +11,6 @@ using namespace mlir;
 using namespace mlir::exg;
 
 using Use = Access::Kind;
-
-static bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType());
-}
 
 /// Whether `op` gives a view that stays inside its first operand.
 static bool isView(Operation *op) {

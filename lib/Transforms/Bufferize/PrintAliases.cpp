@@ -25,14 +25,6 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Visits the ops of `root` that lie outside kernels, in order.
-static void visitOps(Operation *root, function_ref<void(Operation *)> visit) {
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    visit(op);
-    return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
-  });
-}
-
 /// Returns the tensors that the regions of `op` receive, and then its own.
 static SmallVector<Value> getDefinedTensors(Operation *op) {
   SmallVector<Value> values;
@@ -65,7 +57,7 @@ static void insertProbes(Operation *function, const IRMapping &clones,
     buildProbe(builder, clones.lookup(tensor),
                ids.try_emplace(key, ids.size()).first->second);
   };
-  visitOps(function, [&](Operation *op) {
+  visitOutsideKernels(function, [&](Operation *op) {
     for (Value tensor : getDefinedTensors(op)) {
       builder.setInsertionPointAfterValue(clones.lookup(tensor));
       // A mask holds exactly one op.
@@ -221,7 +213,7 @@ void Printer::printSummary(Operation *op, ArrayRef<View *> results,
 
 void Printer::print() {
   os << "@" << SymbolTable::getSymbolName(function).getValue() << "\n";
-  visitOps(function, [&](Operation *op) {
+  visitOutsideKernels(function, [&](Operation *op) {
     for (Value tensor : getDefinedTensors(op))
       if (View *view = tensor.getDefiningOp<tensor::EmptyOp>()
                            ? nullptr

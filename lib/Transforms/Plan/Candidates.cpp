@@ -20,9 +20,7 @@ using Fate = BufferAliases::Fate;
 using Obstacle = std::optional<std::string>;
 
 static std::string describe(Operation *op) {
-  return ("'" + op->getName().getStringRef() + "' at " +
-          describeLocation(op->getLoc()))
-      .str();
+  return describeOp(op->getName(), op->getLoc());
 }
 
 static Obstacle checkType(memref::AllocOp alloc, bool hasOneArena) {

@@ -4,10 +4,10 @@
 #include "Analysis/Calls.h"
 #include "Analysis/TensorAliases.h"
 #include "IR/Locations.h"
+#include "Transforms/Plan/ReportPage.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/IR/AsmState.h"
-#include "llvm/Support/JSON.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_PRINTGRAPHVIZPASS
@@ -20,8 +20,7 @@ using namespace mlir::exg;
 /// Returns `text` as a string that Graphviz shows as it is.
 static std::string quote(StringRef text) {
   std::string quoted = "\"";
-  for (char character :
-       llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text)) {
+  for (char character : toUtf8(text)) {
     if (character == '\n')
       quoted += "\\n";
     else if (character == '&')

@@ -77,8 +77,6 @@ def test_declarations():
         builder.graph(name="state")(lambda: None)
     with pytest.raises(TypeError, match=r"exg\.tensor"):
         builder.graph(lambda: None)
-    with pytest.raises(TypeError, match="cannot be uint8"):
-        builder.variable("bytes", np.uint8(0))
     with pytest.raises(ValueError, match="donate"):
         builder.graph(VECTOR, donate=1)
     with pytest.raises(ValueError, match="another Builder"):

@@ -19,6 +19,12 @@ def test_examples(tmp_path, monkeypatch):
     assert not failed
 
 
+def test_readme_example(capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", (PAGE.parents[1] / "README.md").read_text(), flags=re.DOTALL)
+    exec(example, {})
+    assert capsys.readouterr().out.startswith("[array([0.618")
+
+
 def test_public_names_are_described():
     text = PAGE.read_text(encoding="utf-8")
     assert [name for name in exg.__all__ if f"exg.{name}" not in text] == []

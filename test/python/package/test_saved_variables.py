@@ -47,6 +47,11 @@ def test_reading_and_setting(target):
     assert_same([program.variables[name] for name in VALUES], list(VALUES.values()))
 
 
+@pytest.mark.parametrize("target", ["cpu", "interp"])
+def test_unsigned(target):
+    assert_same([make_program({"bytes": np.uint8([1, 255])}, target).variables["bytes"]], [np.uint8([1, 255])])
+
+
 def test_setting_is_checked():
     variables = make_program(ZEROS).variables
     with pytest.raises(KeyError):

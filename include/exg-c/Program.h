@@ -1,0 +1,68 @@
+/*===- Program.h - Compiling and running a module -----------------*- C -*-===*\
+|*                                                                            *|
+|* A program owns its code, arena, variables and threads, and serves one      *|
+|* caller at a time. Entries and variables are known by their positions.      *|
+|* Arrays are in host memory, laid out as docs/abi.md says.                   *|
+|*                                                                            *|
+\*===----------------------------------------------------------------------===*/
+
+#ifndef EXG_C_PROGRAM_H
+#define EXG_C_PROGRAM_H
+
+#include "exg-c/ABI.h"
+#include "mlir-c/IR.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ExgProgram {
+  void *ptr;
+} ExgProgram;
+
+/// Compiles a copy of `module` for "cpu", "cuda", "gpu-sim" or "interp".
+/// `options` are those of `exg-to-llvm`, as in "threads=2 entry=a,b". Errors
+/// are diagnostics, and give a null program. The context must have the dialects
+/// of `exgRegisterAllDialects`, and must outlive the program.
+MLIR_CAPI_EXPORTED ExgProgram exgProgramCreate(MlirModule module,
+                                               MlirStringRef target,
+                                               MlirStringRef options);
+static inline bool exgProgramIsNull(ExgProgram program) { return !program.ptr; }
+MLIR_CAPI_EXPORTED void exgProgramDestroy(ExgProgram program);
+
+MLIR_CAPI_EXPORTED intptr_t exgProgramGetNumEntries(ExgProgram program);
+MLIR_CAPI_EXPORTED MlirStringRef exgProgramGetEntryName(ExgProgram program,
+                                                        intptr_t entry);
+/// Returns a function type from tensors to tensors.
+MLIR_CAPI_EXPORTED MlirType exgProgramGetEntryType(ExgProgram program,
+                                                   intptr_t entry);
+
+/// Only donated inputs are written.
+MLIR_CAPI_EXPORTED ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
+                                            void *const *inputs,
+                                            void *const *outputs);
+/// Returns the place and cause of the last failure.
+MLIR_CAPI_EXPORTED MlirStringRef exgProgramGetFailure(ExgProgram program);
+
+MLIR_CAPI_EXPORTED intptr_t exgProgramGetNumVariables(ExgProgram program);
+MLIR_CAPI_EXPORTED MlirStringRef exgProgramGetVariableName(ExgProgram program,
+                                                           intptr_t variable);
+MLIR_CAPI_EXPORTED MlirType exgProgramGetVariableType(ExgProgram program,
+                                                      intptr_t variable);
+MLIR_CAPI_EXPORTED ExgStatus exgProgramReadVariable(ExgProgram program,
+                                                    intptr_t variable,
+                                                    void *data);
+MLIR_CAPI_EXPORTED ExgStatus exgProgramWriteVariable(ExgProgram program,
+                                                     intptr_t variable,
+                                                     const void *data);
+
+/// Prints the JSON of docs/report.md, or nothing for the interpreter.
+MLIR_CAPI_EXPORTED void exgProgramPrintReport(ExgProgram program,
+                                              MlirStringCallback callback,
+                                              void *userData);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // EXG_C_PROGRAM_H

@@ -1,0 +1,5 @@
+add_library(ExgCAPI SHARED Dialect.cpp Program.cpp)
+exg_use_mlir(ExgCAPI PRIVATE)
+# Upstream's C API comes only as an archive, whose CMake target would bring a second, static MLIR.
+target_link_libraries(ExgCAPI PRIVATE
+  ExgExecution -Wl,--whole-archive $<TARGET_FILE:MLIRCAPIIR> -Wl,--no-whole-archive)

@@ -1,0 +1,76 @@
+//===- Program.cpp - The C API for compiling and running a module ---------===//
+
+#include "exg-c/Program.h"
+
+#include "Execution/Program.h"
+#include "IR/Sizes.h"
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/CAPI/Utils.h"
+#include "mlir/CAPI/Wrap.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+DEFINE_C_API_PTR_METHODS(ExgProgram, Program)
+
+ExgProgram exgProgramCreate(MlirModule module, MlirStringRef target,
+                            MlirStringRef options) {
+  return wrap(Program::create(unwrap(module), unwrap(target), unwrap(options))
+                  .release());
+}
+
+void exgProgramDestroy(ExgProgram program) { delete unwrap(program); }
+
+intptr_t exgProgramGetNumEntries(ExgProgram program) {
+  return unwrap(program)->getEntries().size();
+}
+
+MlirStringRef exgProgramGetEntryName(ExgProgram program, intptr_t entry) {
+  return wrap(StringRef(unwrap(program)->getEntries()[entry].name));
+}
+
+MlirType exgProgramGetEntryType(ExgProgram program, intptr_t entry) {
+  return wrap(unwrap(program)->getEntries()[entry].type);
+}
+
+ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
+                         void *const *inputs, void *const *outputs) {
+  const Entry &called = unwrap(program)->getEntries()[entry];
+  return unwrap(program)->run(called, {inputs, called.inputTypes.size()},
+                              {outputs, called.outputTypes.size()});
+}
+
+MlirStringRef exgProgramGetFailure(ExgProgram program) {
+  return wrap(unwrap(program)->getFailure());
+}
+
+intptr_t exgProgramGetNumVariables(ExgProgram program) {
+  return unwrap(program)->getVariables().size();
+}
+
+MlirStringRef exgProgramGetVariableName(ExgProgram program, intptr_t variable) {
+  return wrap(StringRef(unwrap(program)->getVariables()[variable].name));
+}
+
+MlirType exgProgramGetVariableType(ExgProgram program, intptr_t variable) {
+  return wrap(unwrap(program)->getVariables()[variable].type);
+}
+
+ExgStatus exgProgramReadVariable(ExgProgram program, intptr_t variable,
+                                 void *data) {
+  return unwrap(program)->read(unwrap(program)->getVariables()[variable], data);
+}
+
+ExgStatus exgProgramWriteVariable(ExgProgram program, intptr_t variable,
+                                  const void *data) {
+  return unwrap(program)->write(unwrap(program)->getVariables()[variable],
+                                data);
+}
+
+void exgProgramPrintReport(ExgProgram program, MlirStringCallback callback,
+                           void *userData) {
+  mlir::detail::CallbackOstream os(callback, userData);
+  if (const MemoryReport *report = unwrap(program)->getReport())
+    report->write(os);
+}

@@ -1,0 +1,18 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(ExgPython NB_SUPPRESS_WARNINGS NOMINSIZE
+  native/Bindings.cpp native/Module.cpp native/Program.cpp)
+target_include_directories(ExgPython PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(ExgPython PRIVATE ExgExecution)
+# Other packages bring their own MLIR, and must not meet our symbols.
+target_link_options(ExgPython PRIVATE LINKER:--exclude-libs,ALL)
+
+# Beside the sources, so that PYTHONPATH=python finds the whole package.
+set_target_properties(ExgPython PROPERTIES OUTPUT_NAME _native)
+if(NOT SKBUILD)
+  set_target_properties(ExgPython PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/exg)
+endif()
+install(TARGETS ExgPython LIBRARY DESTINATION . COMPONENT Python EXCLUDE_FROM_ALL)

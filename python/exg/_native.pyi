@@ -1,0 +1,71 @@
+"""The extension module. Nothing here is public but the exceptions, which `exg` exports."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy import dtype
+from numpy.typing import NDArray
+
+# An element type as MLIR spells it ("f32", "ui8", "i1", "index"), and a shape.
+_Tensor = tuple[str, list[int]]
+
+class Error(Exception):
+    """The base of exg's exceptions."""
+
+class CompileError(Error):
+    """A module does not parse, verify or compile. The message holds the diagnostics."""
+
+class UnpredictableError(Error):
+    """A run-time check failed. The message holds its place and cause."""
+
+class Module:
+    def __init__(self, source: bytes, name: str) -> None:
+        """Parses text or bytecode. `name` is the file's in locations."""
+
+    def set_resource(self, name: str, data: NDArray[Any]) -> None:
+        """Gives `dense_resource<name>` a copy of the bytes of a contiguous array."""
+
+    def clone(self) -> Module: ...
+    def text(self, locations: bool) -> str: ...
+    def bytecode(self) -> bytes: ...
+    def verify(self) -> None: ...
+    def run(self, pipeline: str) -> str:
+        """Runs passes, and returns their warnings and remarks. A failure leaves the module as it was."""
+
+    def entries(self) -> list[str]:
+        """The public functions and graphs that have a body."""
+
+class Program:
+    def __init__(self, module: Module, target: str, entries: Sequence[str], options: str) -> None:
+        """Compiles a copy of `module`. `options` are those of a pipeline, as in "threads=2 shapes=0:2x3"."""
+
+    # Warnings and remarks.
+    diagnostics: str
+    # JSON, or None from the interpreter.
+    report: str | None
+    # Names, inputs, outputs.
+    entries: list[tuple[str, list[_Tensor], list[_Tensor]]]
+    variables: list[tuple[str, _Tensor]]
+
+    def read_variable(self, position: int, data: NDArray[Any]) -> None:
+        """`data` is contiguous, and has the size of the variable."""
+
+    def write_variable(self, position: int, data: NDArray[Any]) -> None: ...
+
+class Call:
+    def __init__(
+        self,
+        program: Program,
+        entry: int,
+        input_types: Sequence[dtype[Any]],
+        output_types: Sequence[dtype[Any]],
+        convert: Callable[[int, object], NDArray[Any]],
+    ) -> None:
+        """An aligned, contiguous NumPy array of the right type and shape is passed as it is.
+
+        Any other input goes through `convert(position, input)`, which returns one or raises. A donated input that is
+        read-only or overlaps another input is copied.
+        """
+
+    def __call__(self, *inputs: object) -> list[NDArray[Any]]:
+        """Releases the GIL. Calls of one program take turns."""

@@ -1,0 +1,137 @@
+//===- Module.cpp - Parsing, printing and passes for Python ---------------===//
+
+#include "Bindings.h"
+#include "Execution/Entry.h"
+#include "IR/Sizes.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+
+#include <nanobind/stl/string.h>
+
+using namespace mlir;
+using namespace mlir::exg;
+using namespace mlir::exg::python;
+
+static void parse(Module *place, const nb::bytes &source,
+                  const std::string &name) {
+  auto session = std::make_shared<Session>();
+  StringRef text(source.c_str(), source.size());
+  OwningOpRef<ModuleOp> op;
+  session->perform([&] {
+    session->sources->AddNewSourceBuffer(
+        llvm::MemoryBuffer::getMemBufferCopy(text, name), SMLoc());
+    op = parseSourceFile<ModuleOp>(*session->sources, session->context.get());
+    return success(op.get() != nullptr);
+  });
+  new (place) Module{std::move(session), std::move(op)};
+}
+
+static void setResource(Module &module, const std::string &name,
+                        nb::handle data) {
+  Buffer buffer;
+  buffer.require(data, std::nullopt, /*isWritten=*/false);
+  module.session->perform([&]() -> LogicalResult {
+    DialectResourceBlobManager::BlobEntry *entry =
+        DenseResourceElementsHandle::getManagerInterface(
+            module.op->getContext())
+            .getBlobManager()
+            .lookup(name);
+    if (!entry)
+      return emitError(module.op->getLoc())
+             << "there is no dense_resource<" << name << ">";
+    entry->setBlob(HeapAsmResourceBlob::allocateAndCopyWithAlign(
+        ArrayRef(static_cast<const char *>(buffer.view.buf), buffer.view.len),
+        kStorageAlignment));
+    return success();
+  });
+}
+
+static Module cloneModule(Module &module) {
+  Module copy{module.session, {}};
+  module.session->perform([&] {
+    copy.op = module.op->clone();
+    return success();
+  });
+  return copy;
+}
+
+/// Returns what `write` writes.
+static std::string collect(Module &module,
+                           function_ref<LogicalResult(raw_ostream &)> write) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  module.session->perform([&] { return write(os); });
+  return text;
+}
+
+static nb::str printText(Module &module, bool locations) {
+  return toText(collect(module, [&](raw_ostream &os) {
+    module.op->print(os, OpPrintingFlags().enableDebugInfo(locations));
+    return success();
+  }));
+}
+
+static nb::bytes writeBytecode(Module &module) {
+  std::string bytes = collect(module, [&](raw_ostream &os) {
+    return writeBytecodeToFile(*module.op, os);
+  });
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+static LogicalResult addPasses(StringRef pipeline, PassManager &manager) {
+  // Both forms that mlir-opt knows are taken.
+  pipeline = pipeline.trim();
+  if (pipeline.starts_with("builtin.module(") && pipeline.ends_with(")"))
+    pipeline = pipeline.split('(').second.drop_back();
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  if (failed(parsePassPipeline(pipeline, manager, os)))
+    return emitError(UnknownLoc::get(manager.getContext()))
+           << "the pipeline is not valid: " << problem;
+  return success();
+}
+
+static nb::str runPasses(Module &module, const std::string &pipeline) {
+  return toText(module.session->perform([&] {
+    PassManager manager(module.op->getContext(), ModuleOp::getOperationName(),
+                        PassManager::Nesting::Implicit);
+    OwningOpRef<ModuleOp> changed = module.op->clone();
+    if (failed(addPasses(pipeline, manager)) || failed(manager.run(*changed)))
+      return failure();
+    module.op = std::move(changed);
+    return success();
+  }));
+}
+
+static nb::list listEntries(Module &module) {
+  SmallVector<std::string> names;
+  module.session->perform([&] {
+    names = findAllEntries(*module.op);
+    return success();
+  });
+  nb::list list;
+  for (const std::string &name : names)
+    list.append(toText(name));
+  return list;
+}
+
+void python::bindModule(nb::module_ &native) {
+  using namespace nb::literals;
+  nb::class_<Module>(native, "Module")
+      .def("__init__", parse, "source"_a, "name"_a)
+      .def("set_resource", setResource, "name"_a, "data"_a)
+      .def("clone", cloneModule)
+      .def("text", printText, "locations"_a)
+      .def("bytecode", writeBytecode)
+      .def("verify",
+           [](Module &module) {
+             module.session->perform([&] { return mlir::verify(*module.op); });
+           })
+      .def("run", runPasses, "pipeline"_a)
+      .def("entries", listEntries);
+}

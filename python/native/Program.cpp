@@ -1,0 +1,251 @@
+//===- Program.cpp - Compiling and calling for Python ---------------------===//
+
+#include "Execution/Program.h"
+
+#include "Bindings.h"
+#include "IR/Sizes.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+using namespace mlir;
+using namespace mlir::exg;
+using namespace mlir::exg::python;
+
+namespace {
+class BoundProgram {
+public:
+  BoundProgram(Module &module, const std::string &target,
+               const std::vector<std::string> &entries,
+               const std::string &options);
+
+  /// Runs `action` without the GIL, and one at a time. Throws its failure.
+  void perform(function_ref<ExgStatus()> action);
+
+  std::shared_ptr<Session> session;
+  std::unique_ptr<Program> program;
+  std::string diagnostics;
+
+private:
+  std::mutex ownMutex;
+  std::mutex *mutex;
+};
+
+/// One entry point, with all that a call needs from Python looked up.
+class Call {
+public:
+  Call(BoundProgram &program, size_t entry, std::vector<nb::object> inputTypes,
+       std::vector<nb::object> outputTypes, nb::callable convert);
+
+  nb::list operator()(const nb::args &inputs);
+
+private:
+  bool tryAcquire(Buffer &buffer, nb::handle input, size_t position) const;
+  void separateDonated(MutableArrayRef<Buffer> buffers) const;
+
+  BoundProgram &bound;
+  const Entry &entry;
+  std::vector<nb::object> inputTypes, outputTypes, outputShapes;
+  nb::callable convert;
+  nb::object arrayType, makeEmpty;
+  nb::str typeName{"dtype"};
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Programs
+//===----------------------------------------------------------------------===//
+
+BoundProgram::BoundProgram(Module &module, const std::string &target,
+                           const std::vector<std::string> &entries,
+                           const std::string &options)
+    // The interpreter works on the IR, and so on the context.
+    : session(module.session),
+      mutex(target == "interp" ? &session->mutex : &ownMutex) {
+  diagnostics = session->perform([&] {
+    program = Program::create(*module.op, target, options, entries);
+    return success(program != nullptr);
+  });
+}
+
+void BoundProgram::perform(function_ref<ExgStatus()> action) {
+  nb::gil_scoped_release released;
+  std::scoped_lock lock(*mutex);
+  ExgStatus status = action();
+  if (status == ExgStatusUnpredictable)
+    throw UnpredictableError(program->getFailure().str());
+  if (status != ExgStatusValid)
+    throw python::Error(program->getFailure().str());
+}
+
+static nb::list listShape(RankedTensorType type) {
+  nb::list shape;
+  for (int64_t extent : type.getShape())
+    shape.append(extent);
+  return shape;
+}
+
+static nb::tuple describe(RankedTensorType type) {
+  std::string element;
+  llvm::raw_string_ostream(element) << type.getElementType();
+  return nb::make_tuple(element, listShape(type));
+}
+
+static nb::list listEntries(const BoundProgram &bound) {
+  auto describeAll = [](ArrayRef<RankedTensorType> types) {
+    nb::list list;
+    for (RankedTensorType type : types)
+      list.append(describe(type));
+    return list;
+  };
+  nb::list list;
+  for (const Entry &entry : bound.program->getEntries())
+    list.append(nb::make_tuple(toText(entry.name),
+                               describeAll(entry.inputTypes),
+                               describeAll(entry.outputTypes)));
+  return list;
+}
+
+static nb::list listVariables(const BoundProgram &bound) {
+  nb::list list;
+  for (const Variable &variable : bound.program->getVariables())
+    list.append(nb::make_tuple(toText(variable.name), describe(variable.type)));
+  return list;
+}
+
+static nb::object getReport(const BoundProgram &bound) {
+  const MemoryReport *report = bound.program->getReport();
+  if (!report)
+    return nb::none();
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  report->write(os);
+  return toText(text);
+}
+
+template <typename T>
+static const T &at(ArrayRef<T> list, size_t position) {
+  if (position >= list.size())
+    throw nb::index_error();
+  return list[position];
+}
+
+template <bool IsRead>
+static void accessVariable(BoundProgram &bound, size_t position,
+                           nb::handle data) {
+  const Variable &variable = at(bound.program->getVariables(), position);
+  Buffer buffer;
+  buffer.require(data, getByteSize(variable.type), /*isWritten=*/IsRead);
+  bound.perform([&] {
+    return IsRead ? bound.program->read(variable, buffer.view.buf)
+                  : bound.program->write(variable, buffer.view.buf);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Calls
+//===----------------------------------------------------------------------===//
+
+Call::Call(BoundProgram &program, size_t entry,
+           std::vector<nb::object> inputTypes,
+           std::vector<nb::object> outputTypes, nb::callable convert)
+    : bound(program), entry(at(program.program->getEntries(), entry)),
+      inputTypes(std::move(inputTypes)), outputTypes(std::move(outputTypes)),
+      convert(std::move(convert)) {
+  if (this->inputTypes.size() != this->entry.inputTypes.size() ||
+      this->outputTypes.size() != this->entry.outputTypes.size())
+    throw nb::value_error("expected a type for each input and output");
+  nb::module_ numpy = nb::module_::import_("numpy");
+  arrayType = numpy.attr("ndarray");
+  makeEmpty = numpy.attr("empty");
+  for (RankedTensorType type : this->entry.outputTypes)
+    outputShapes.push_back(nb::tuple(listShape(type)));
+}
+
+bool Call::tryAcquire(Buffer &buffer, nb::handle input, size_t position) const {
+  if (!input.type().is(arrayType) ||
+      !nb::getattr(input, typeName).equal(inputTypes[position]) ||
+      !buffer.acquire(input))
+    return false;
+  const Py_buffer &view = buffer.view;
+  RankedTensorType type = entry.inputTypes[position];
+  return llvm::equal(ArrayRef(view.shape, view.ndim), type.getShape()) &&
+         view.len == getByteSize(type) &&
+         (view.len == 0 ||
+          reinterpret_cast<uintptr_t>(view.buf) % view.itemsize == 0);
+}
+
+static bool overlap(const Py_buffer &a, const Py_buffer &b) {
+  auto first = reinterpret_cast<uintptr_t>(a.buf),
+       second = reinterpret_cast<uintptr_t>(b.buf);
+  return first < second + b.len && second < first + a.len;
+}
+
+void Call::separateDonated(MutableArrayRef<Buffer> buffers) const {
+  for (size_t position : llvm::seq(buffers.size())) {
+    Py_buffer &view = buffers[position].view;
+    auto overlaps = [&](const Buffer &other) {
+      return &other.view != &view && overlap(other.view, view);
+    };
+    if (entry.isDonated[position] &&
+        (view.readonly || llvm::any_of(buffers, overlaps)))
+      buffers[position].require(nb::handle(view.obj).attr("copy")(), view.len,
+                                /*isWritten=*/true);
+  }
+}
+
+nb::list Call::operator()(const nb::args &inputs) {
+  size_t numInputs = inputTypes.size();
+  if (inputs.size() != numInputs)
+    throw nb::type_error(("'" + entry.name + "' takes " + Twine(numInputs) +
+                          (numInputs == 1 ? " input" : " inputs") +
+                          ", but got " + Twine(inputs.size()))
+                             .str()
+                             .c_str());
+  std::vector<Buffer> buffers(numInputs + outputTypes.size());
+  for (size_t position : llvm::seq(numInputs))
+    if (!tryAcquire(buffers[position], inputs[position], position) &&
+        !tryAcquire(buffers[position], convert(position, inputs[position]),
+                    position))
+      throw nb::value_error(
+          "an input was not converted to the array that it must be");
+  separateDonated(MutableArrayRef(buffers).take_front(numInputs));
+
+  nb::list outputs;
+  for (auto [position, type] : llvm::enumerate(entry.outputTypes)) {
+    nb::object output =
+        makeEmpty(outputShapes[position], outputTypes[position]);
+    buffers[numInputs + position].require(output, getByteSize(type),
+                                          /*isWritten=*/true);
+    outputs.append(output);
+  }
+  auto addresses = llvm::map_to_vector<16>(
+      buffers, [](const Buffer &buffer) { return buffer.view.buf; });
+  bound.perform([&] {
+    return bound.program->run(entry, ArrayRef(addresses).take_front(numInputs),
+                              ArrayRef(addresses).drop_front(numInputs));
+  });
+  return outputs;
+}
+
+void python::bindProgram(nb::module_ &native) {
+  using namespace nb::literals;
+  nb::class_<BoundProgram>(native, "Program")
+      .def(nb::init<Module &, const std::string &,
+                    const std::vector<std::string> &, const std::string &>(),
+           "module"_a, "target"_a, "entries"_a, "options"_a)
+      .def_prop_ro(
+          "diagnostics",
+          [](const BoundProgram &bound) { return toText(bound.diagnostics); })
+      .def_prop_ro("report", getReport)
+      .def_prop_ro("entries", listEntries)
+      .def_prop_ro("variables", listVariables)
+      .def("read_variable", accessVariable<true>, "position"_a, "data"_a)
+      .def("write_variable", accessVariable<false>, "position"_a, "data"_a);
+  nb::class_<Call>(native, "Call")
+      .def(nb::init<BoundProgram &, size_t, std::vector<nb::object>,
+                    std::vector<nb::object>, nb::callable>(),
+           "program"_a, "entry"_a, "input_types"_a, "output_types"_a,
+           "convert"_a, nb::keep_alive<1, 2>())
+      .def("__call__", &Call::operator());
+}

@@ -1,0 +1,107 @@
+/*===- UseCApi.c - Calls each function of the C API -----------------------===*/
+
+#include "exg-c/Dialect.h"
+#include "exg-c/Program.h"
+#include "mlir-c/Pass.h"
+
+#include <stdio.h>
+
+static const char kModel[] =
+    "ml_program.global private mutable @total(dense<0> : tensor<2xi32>)"
+    "    : tensor<2xi32>\n"
+    "func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {\n"
+    "  %scale = arith.constant dense<60> : tensor<2xi32>\n"
+    "  %old = ml_program.global_load @total : tensor<2xi32>\n"
+    "  %share = arith.divsi %scale, %x : tensor<2xi32>\n"
+    "  %new = arith.addi %old, %share : tensor<2xi32>\n"
+    "  ml_program.global_store @total = %new : tensor<2xi32>\n"
+    "  return %new : tensor<2xi32>\n"
+    "}";
+
+static MlirStringRef text(const char *string) {
+  return mlirStringRefCreateFromCString(string);
+}
+
+static void print(MlirStringRef string, void *unused) {
+  (void)unused;
+  printf("%.*s", (int)string.length, string.data);
+}
+
+static void describe(const char *role, intptr_t count, MlirStringRef name,
+                     MlirType type) {
+  printf("%d %s %.*s ", (int)count, role, (int)name.length, name.data);
+  mlirTypePrint(type, print, NULL);
+  puts("");
+}
+
+static void useTypes(void) {
+  MlirContext context = mlirContextCreate();
+  mlirDialectHandleLoadDialect(mlirGetDialectHandle__exg__(), context);
+  MlirType arena = exgArenaTypeGet(context, 256);
+  mlirTypePrint(arena, print, NULL);
+  printf(" holds %d, is a token: %d %d\n",
+         exgTypeIsAArena(arena) ? (int)exgArenaTypeGetSize(arena) : 0,
+         exgTypeIsAToken(arena), exgTypeIsAToken(exgTokenTypeGet(context)));
+  mlirContextDestroy(context);
+}
+
+static void usePasses(MlirModule module) {
+  MlirPassManager manager = mlirPassManagerCreate(mlirModuleGetContext(module));
+  mlirOpPassManagerAddPipeline(mlirPassManagerGetAsOpPassManager(manager),
+                               text("exg-import,canonicalize"), print, NULL);
+  mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module));
+  mlirOperationPrint(mlirModuleGetOperation(module), print, NULL);
+  mlirPassManagerDestroy(manager);
+}
+
+static void useProgram(MlirModule module, const char *target) {
+  printf("on %s\n", target);
+  ExgProgram program =
+      exgProgramCreate(module, text(target), text("threads=2"));
+  describe("entry", exgProgramGetNumEntries(program),
+           exgProgramGetEntryName(program, 0),
+           exgProgramGetEntryType(program, 0));
+  describe("variable", exgProgramGetNumVariables(program),
+           exgProgramGetVariableName(program, 0),
+           exgProgramGetVariableType(program, 0));
+
+  int32_t total[] = {100, 200}, x[] = {1, 2}, y[] = {0, 0};
+  void *inputs[] = {x}, *outputs[] = {y};
+  exgProgramWriteVariable(program, 0, total);
+  exgProgramCall(program, 0, inputs, outputs);
+  exgProgramReadVariable(program, 0, total);
+  printf("results %d %d, total %d %d\n", y[0], y[1], total[0], total[1]);
+
+  x[0] = 0;
+  printf("status %d: ", exgProgramCall(program, 0, inputs, outputs));
+  print(exgProgramGetFailure(program), NULL);
+  puts("");
+  exgProgramPrintReport(program, print, NULL);
+  exgProgramDestroy(program);
+}
+
+int main(void) {
+  // So that diagnostics appear in their places.
+  (void)setvbuf(stdout, NULL, _IONBF, 0);
+  useTypes();
+
+  exgRegisterAllPasses();
+  exgRegisterAllPasses();
+  MlirDialectRegistry registry = mlirDialectRegistryCreate();
+  exgRegisterAllDialects(registry);
+  MlirContext context = mlirContextCreateWithRegistry(registry, false);
+  MlirModule module = mlirModuleCreateParse(context, text(kModel));
+  usePasses(module);
+
+  if (!exgProgramIsNull(exgProgramCreate(module, text("tpu"), text(""))) ||
+      !exgProgramIsNull(
+          exgProgramCreate(module, text("cpu"), text("thread=2"))))
+    puts("compiled after all");
+  useProgram(module, "cpu");
+  useProgram(module, "gpu-sim");
+  useProgram(module, "interp");
+
+  mlirModuleDestroy(module);
+  mlirContextDestroy(context);
+  mlirDialectRegistryDestroy(registry);
+}
