@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -56,14 +55,13 @@ def max_unpool(node: Node) -> Value:
     return scatter(ops.zeros(math.prod(shape), x.dtype), positions, 0, x.reshape(x.size)).reshape(shape)
 
 
-@operator("AveragePool")
+@operator("AveragePool", limits="no `count_include_pad` if `ceil_mode` makes a window reach beyond the padding")
 def average_pool(node: Node) -> Value:
     x, slides = node.input(0), _slides(node)
     count_padding = bool(node.attribute("count_include_pad", 0))
     if count_padding and any(slide.overhang for slide in slides):
-        # The padding counts, but the overhang does not.
-        x = ops.pad(x, [(0, 0), (0, 0), *((slide.low, slide.high) for slide in slides)])
-        slides, count_padding = [replace(slide, low=0, high=0) for slide in slides], False
+        # ONNX's reference counts what lies beyond the padding, and ONNX Runtime does not.
+        node.refuse("count_include_pad is ambiguous where ceil_mode makes a window reach beyond the padding")
     return ops.average_pool(x, node.attribute("kernel_shape"), count_padding=count_padding, **options(slides))
 
 

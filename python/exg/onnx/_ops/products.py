@@ -29,10 +29,10 @@ def gemm(node: Node) -> Value:
 
 def _matrix(node: Node, position: int, transpose: str) -> Value:
     data = node.tensor(position).data
-    if data.ndim != 2:
-        node.refuse(f"expected a matrix, not the shape {data.shape}")
-    # A constant is transposed now, so that the compiler can pack it.
-    return Tensor(data.T if node.attribute(transpose) else data).value()
+    if node.attribute(transpose) and data.ndim > 1:
+        # A constant is transposed now, so that the compiler can pack it.
+        data = data.transpose(*range(data.ndim - 2), -1, -2)
+    return Tensor(data).value()
 
 
 def _scaled(x: Value, factor: float) -> Value:

@@ -1,0 +1,94 @@
+"""Einsum, as a chain of matrix products."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ... import ops
+from ..._builder.value import Value
+from .._node import Node
+from .._registry import operator
+
+_TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
+
+
+@dataclass(frozen=True)
+class _Term:
+    """A tensor with a label for each axis. Those of an ellipsis are negative numbers, as text."""
+
+    value: Value
+    labels: list[str]
+
+    def sizes(self, labels: Sequence[str]) -> list[int]:
+        return [self.value.shape[self.labels.index(label)] for label in labels]
+
+    def arranged(self, labels: Sequence[str]) -> Value:
+        return self.value.transpose([self.labels.index(label) for label in labels])
+
+    def summed_to(self, kept: Collection[str]) -> _Term:
+        axes = [axis for axis, label in enumerate(self.labels) if label not in kept]
+        value = self.value.sum(axes).astype(self.value.dtype) if axes else self.value
+        return _Term(value, [label for label in self.labels if label in kept])
+
+
+@operator("Einsum")
+def einsum(node: Node) -> Value:
+    inputs, arrow, output = node.attribute("equation").replace(" ", "").partition("->")
+    terms = [_Term(x, _labels(text, x.ndim)) for text, x in zip(inputs.split(","), node.inputs(), strict=True)]
+    labels = [label for term in terms for label in term.labels]
+    if not arrow:
+        output = "..." + "".join(sorted(label for label in labels if label.isalpha() and labels.count(label) == 1))
+    unnamed = len({label for label in labels if not label.isalpha()})
+    wanted = _labels(output, len(output.replace("...", "")) + (unnamed if "..." in output else 0))
+    result, *others = map(_diagonal, terms)
+    while others:
+        term, *others = others
+        result = _contract(result, term, {*wanted, *(label for other in others for label in other.labels)})
+    return result.summed_to(wanted).arranged(wanted)
+
+
+def _labels(text: str, rank: int) -> list[str]:
+    if match := _TERM.fullmatch(text):
+        before, ellipsis, after = match.groups()
+        unnamed = rank - len(before) - len(after)
+        if unnamed == 0 or (ellipsis and unnamed > 0):
+            return [*before, *map(str, range(-unnamed, 0)), *after]
+    raise ValueError(f"{text!r} does not label {rank} axes")
+
+
+def _diagonal(term: _Term) -> _Term:
+    """Leaves one axis for each label."""
+    value, labels = term.value, term.labels
+    while repeated := next((label for label in labels if labels.count(label) > 1), None):
+        pair = [axis for axis, label in enumerate(labels) if label == repeated][:2]
+        value = ops.moveaxis(value, pair, (-2, -1))
+        *rest, size, other = value.shape
+        if size != other:
+            raise ValueError(f"the label {repeated} has the sizes {size} and {other}")
+        value = ops.take(value.reshape([*rest, size * size]), np.arange(size) * (size + 1), -1)
+        labels = [*(label for axis, label in enumerate(labels) if axis not in pair), repeated]
+    return _Term(value, labels)
+
+
+def _contract(left: _Term, right: _Term, kept: set[str]) -> _Term:
+    # An axis of size 1 broadcasts, which for a sum is the same as if it were absent.
+    shared = {label for label in left.labels if label in right.labels}
+    shared = {label for label in shared if 1 not in left.sizes([label]) + right.sizes([label])}
+    left, right = left.summed_to(kept | shared), right.summed_to(kept | shared)
+    batch = [label for label in left.labels if label in right.labels and label in kept]
+    inner = [label for label in left.labels if label not in kept]
+    rows = [label for label in left.labels if label not in right.labels]
+    columns = [label for label in right.labels if label not in left.labels]
+    product = _matrices(left, batch, rows, inner) @ _matrices(right, batch, inner, columns)
+    shape = [*product.shape[:-2], *left.sizes(rows), *right.sizes(columns)]
+    return _Term(product.reshape(shape), batch + rows + columns)
+
+
+def _matrices(term: _Term, batch: list[str], rows: list[str], columns: list[str]) -> Value:
+    shape = [*term.sizes(batch), math.prod(term.sizes(rows)), math.prod(term.sizes(columns))]
+    return term.arranged(batch + rows + columns).reshape(shape)

@@ -1,0 +1,180 @@
+"""RNN, GRU and LSTM. The usual forms of the last two are ops of the dialect, and the others are scans."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from ... import ops
+from ..._builder.value import Value
+from ..._types import Array
+from .._node import Node
+from .._registry import operator
+from ._operands import choice, rearrange, widen
+from .elementwise import math_function
+
+Activation: TypeAlias = Callable[[Value], Value]
+# From the input's share of the gates and the states, to the next states. The hidden one is the first.
+Cell: TypeAlias = Callable[[Value, list[Value]], list[Value]]
+
+_WEIGHTS, _RECURRENCE, _BIAS, _LENGTHS, _HIDDEN, _CELL, _PEEPHOLES = range(1, 8)
+# Where ONNX has each gate that the dialect's ops expect.
+_GATES = {"RNN": [0], "GRU": [1, 0, 2], "LSTM": [0, 2, 3, 1]}
+_USUAL_ACTIVATIONS = {"RNN": ["tanh"], "GRU": ["sigmoid", "tanh"], "LSTM": ["sigmoid", "tanh", "tanh"]}
+# Each function, and the defaults of its alpha and beta.
+_ACTIVATIONS: dict[str, tuple[Callable[..., Value], tuple[float, ...]]] = {
+    "affine": (lambda alpha, beta, x: alpha * x + beta, (1.0, 0.0)),
+    "elu": (lambda alpha, x: ops.where(x < 0, alpha * math_function("expm1", x), x), (1.0,)),
+    "hardsigmoid": (lambda alpha, beta, x: ops.clip(alpha * x + beta, 0, 1), (0.2, 0.5)),
+    "leakyrelu": (lambda alpha, x: ops.where(x < 0, alpha * x, x), (0.01,)),
+    "relu": (ops.relu, ()),
+    "scaledtanh": (lambda alpha, beta, x: alpha * ops.tanh(beta * x), (1.0, 1.0)),
+    "sigmoid": (ops.sigmoid, ()),
+    "softplus": (lambda x: ops.relu(x) + math_function("log1p", ops.exp(-abs(x))), ()),
+    "softsign": (lambda x: x / (1 + abs(x)), ()),
+    "tanh": (ops.tanh, ()),
+    "thresholdedrelu": (lambda alpha, x: ops.where(x > alpha, x, 0), (1.0,)),
+}
+
+
+@dataclass(frozen=True)
+class _Direction:
+    """The parameters of one direction, laid out as for `ops.lstm` and `ops.gru`."""
+
+    node: Node
+    weights: Value
+    recurrence: Value
+    bias: Value
+    recurrence_bias: Value
+    peepholes: Value | None
+    activations: Sequence[Activation]
+    reverse: bool
+
+    def activate(self, number: int, x: Value) -> Value:
+        limit = self.node.attribute("clip", None)
+        return self.activations[number](x if limit is None else ops.clip(x, -limit, limit))
+
+
+@operator("RNN", "GRU", "LSTM")
+def recurrence(node: Node) -> list[Value]:
+    is_batch_first = node.attribute("layout", 0)
+
+    def batch_second(position: int) -> Value:
+        value = widen(node.input(position))
+        return ops.swapaxes(value, 0, 1) if is_batch_first else value
+
+    x, directions = batch_second(0), _read_directions(node)
+    shape = (len(directions), x.shape[1], len(directions[0].recurrence))
+    positions = (_HIDDEN, _CELL) if node.op_type == "LSTM" else (_HIDDEN,)
+    states = [batch_second(i) if node.has_input(i) else ops.zeros(shape, x.dtype) for i in positions]
+    results = [_run(direction, x, [state[i] for state in states]) for i, direction in enumerate(directions)]
+    outputs, *last_states = zip(*results, strict=True)
+    y = ops.stack(outputs, 1)
+    stacked = [ops.moveaxis(y, 2, 0) if is_batch_first else y]
+    stacked += [ops.stack(state, 1 if is_batch_first else 0) for state in last_states]
+    return [value.astype(node.tensor(0).dtype) for value in stacked]
+
+
+def _read_directions(node: Node) -> list[_Direction]:
+    name = choice(node, "direction", "forward", "reverse", "bidirectional")
+    reversals = [False, True] if name == "bidirectional" else [name == "reverse"]
+    if (count := node.tensor(_WEIGHTS).shape[0]) != len(reversals):
+        node.refuse(f"the direction is {name}, but there are weights for {count}")
+    activations = _read_activations(node, count)
+    return [_read_direction(node, i, activations[i], reverse) for i, reverse in enumerate(reversals)]
+
+
+def _read_direction(node: Node, number: int, activations: Sequence[Activation], reverse: bool) -> _Direction:
+    order = _GATES[node.op_type]
+
+    def reorder(gates: Array) -> Array:
+        return np.concatenate([np.split(gates, len(order))[gate] for gate in order])
+
+    def matrix(position: int) -> Value:
+        return widen(rearrange(node.tensor(position), lambda array: reorder(array[number]).T))
+
+    def bias(half: int) -> Value:
+        if not node.has_input(_BIAS):
+            return ops.zeros(weights.shape[1], weights.dtype)
+        return widen(rearrange(node.tensor(_BIAS), lambda array: reorder(np.split(array[number], 2)[half])))
+
+    weights = matrix(_WEIGHTS)
+    peepholes = widen(node.input(_PEEPHOLES))[number] if node.has_input(_PEEPHOLES) else None
+    return _Direction(node, weights, matrix(_RECURRENCE), bias(0), bias(1), peepholes, activations, reverse)
+
+
+def _read_activations(node: Node, directions: int) -> list[list[Activation]]:
+    usual = _USUAL_ACTIVATIONS[node.op_type]
+    names = [name.lower() for name in node.attribute("activations", usual * directions)]
+    if len(names) < len(usual) * directions or not set(names) <= set(_ACTIVATIONS):
+        node.refuse(f"expected {len(usual) * directions} of the activations that ONNX lists, not {names}")
+    # Only the functions that have an alpha or a beta use one up.
+    supplies = [iter(node.attribute(name, [])) for name in ("activation_alpha", "activation_beta")]
+    functions = [
+        partial(function, *[next(supplies[i], default) for i, default in enumerate(defaults)]) if defaults else function
+        for function, defaults in (_ACTIVATIONS[name] for name in names)
+    ]
+    return [functions[i * len(usual) : (i + 1) * len(usual)] for i in range(directions)]
+
+
+def _run(layer: _Direction, x: Value, states: list[Value]) -> Sequence[Value]:
+    """Returns all hidden states, and then the last states."""
+    node, matrices = layer.node, (layer.weights, layer.recurrence)
+    known_lengths = node.constant(_LENGTHS)
+    is_full = not node.has_input(_LENGTHS) or (known_lengths is not None and (known_lengths == len(x)).all())
+    usual = [_ACTIVATIONS[name][0] for name in _USUAL_ACTIVATIONS[node.op_type]]
+    if is_full and layer.activations == usual and node.attribute("clip", None) is None:
+        if node.op_type == "LSTM" and layer.peepholes is None and not node.attribute("input_forget"):
+            return ops.lstm(x, *matrices, layer.bias + layer.recurrence_bias, *states, reverse=layer.reverse)
+        if node.op_type == "GRU" and node.attribute("linear_before_reset"):
+            return ops.gru(x, *matrices, layer.bias, layer.recurrence_bias, *states, reverse=layer.reverse)
+    cell = {"RNN": _rnn_cell, "GRU": _gru_cell, "LSTM": _lstm_cell}[node.op_type](layer)
+
+    def step(old: list[Value], row: tuple[Value, Value]) -> tuple[list[Value], Value]:
+        gates, time = row
+        new = cell(gates, old)
+        if is_full:
+            return new, new[0]
+        goes_on = time < node.input(_LENGTHS)[:, None]
+        return [ops.where(goes_on, *pair) for pair in zip(new, old, strict=True)], ops.where(goes_on, new[0], 0)
+
+    last, outputs = ops.scan(step, states, (x @ layer.weights + layer.bias, ops.arange(len(x))), reverse=layer.reverse)
+    return [outputs, *last]
+
+
+def _rnn_cell(layer: _Direction) -> Cell:
+    return lambda gates, states: [layer.activate(0, gates + states[0] @ layer.recurrence + layer.recurrence_bias)]
+
+
+def _gru_cell(layer: _Direction) -> Cell:
+    cut = [2 * len(layer.recurrence)]
+    gate_weights, new_weights = ops.split(layer.recurrence, cut, 1)
+    gate_bias, new_bias = ops.split(layer.recurrence_bias, cut)
+
+    def cell(inputs: Value, states: list[Value]) -> list[Value]:
+        (hidden,), (gates, new) = states, ops.split(inputs, cut, 1)
+        reset, update = ops.split(layer.activate(0, gates + hidden @ gate_weights + gate_bias), 2, 1)
+        if layer.node.attribute("linear_before_reset"):
+            new += reset * (hidden @ new_weights + new_bias)
+        else:
+            new += (reset * hidden) @ new_weights + new_bias
+        return [(1 - update) * layer.activate(1, new) + update * hidden]
+
+    return cell
+
+
+def _lstm_cell(layer: _Direction) -> Cell:
+    def gate(x: Value, peephole: int, memory: Value) -> Value:
+        return layer.activate(0, x if layer.peepholes is None else x + ops.split(layer.peepholes, 3)[peephole] * memory)
+
+    def cell(inputs: Value, states: list[Value]) -> list[Value]:
+        hidden, memory = states
+        admit, forget, new, emit = ops.split(inputs + hidden @ layer.recurrence + layer.recurrence_bias, 4, 1)
+        admit = gate(admit, 0, memory)
+        forget = 1 - admit if layer.node.attribute("input_forget") else gate(forget, 2, memory)
+        memory = forget * memory + admit * layer.activate(1, new)
+        return [gate(emit, 1, memory) * layer.activations[2](memory), memory]
+
+    return cell

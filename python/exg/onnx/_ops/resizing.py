@@ -1,0 +1,150 @@
+"""Resize and Upsample. Each axis is resampled in turn, by a table of positions and weights made at import."""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from ... import ops
+from ..._builder.shapes import to_axes
+from ..._builder.value import Value
+from ..._types import Array, kind_of
+from .._node import Node
+from .._registry import operator
+from ._interpolation import cubic, linear
+from ._operands import along, choice, widen
+
+# Up to this many taps are separate terms, which fuse into one pass.
+_MAX_UNROLLED_TAPS = 4
+
+
+@dataclass(frozen=True)
+class _Axis:
+    number: int
+    old: int
+    new: int
+    scale: float
+    # The part of the input to resample, as fractions.
+    start: float
+    end: float
+
+
+@operator("Resize", "Upsample", limits="`roi` must be known at import, as `scales` and `sizes` must")
+def resize(node: Node) -> Value:
+    x, mode = node.input(0), choice(node, "mode", "nearest", "linear", "cubic")
+    is_float = kind_of(x.dtype) == "f"
+    y = x if mode == "nearest" else widen(x) if is_float else x.astype(np.float64)
+    axes = _read_axes(node)
+    shape = list(x.shape)
+    for axis in axes:
+        shape[axis.number] = axis.new
+    if 0 in shape:
+        return ops.zeros(shape, x.dtype)
+    # Shrinking first leaves less for the other axes to do.
+    sources = {axis: _coordinates(node, axis) for axis in sorted(axes, key=lambda axis: axis.scale)}
+    for axis, coordinates in sources.items():
+        if not np.array_equal(coordinates, np.arange(axis.old)):
+            y = _pick(node, y, axis, coordinates) if mode == "nearest" else _blend(node, y, axis, coordinates)
+    if _crops(node):
+        for axis, coordinates in sources.items():
+            is_outside = ((coordinates < 0) | (coordinates > axis.old - 1)).reshape(along(y.ndim, axis.number))
+            y = ops.where(is_outside, np.array(node.attribute("extrapolation_value")).astype(y.dtype), y)
+    return (y if is_float else ops.round(y)).astype(x.dtype)
+
+
+def _transformation(node: Node) -> str:
+    name: str = node.attribute("coordinate_transformation_mode", "asymmetric")
+    return name
+
+
+def _crops(node: Node) -> bool:
+    return _transformation(node) == "tf_crop_and_resize"
+
+
+def _read_axes(node: Node) -> list[_Axis]:
+    shape = node.tensor(0).shape
+    numbers = to_axes(node.attribute("axes", range(len(shape))), len(shape))
+    old = [shape[number] for number in numbers]
+    new, scales = _read_sizes(node, old)
+    starts, ends = node.static(1).reshape(2, -1).tolist() if _crops(node) else ([0] * len(old), [1] * len(old))
+    return [_Axis(*fields) for fields in zip(numbers, old, new, scales, starts, ends, strict=True)]
+
+
+def _read_sizes(node: Node, old: list[int]) -> tuple[list[int], list[float]]:
+    """Returns the new sizes and the scales."""
+    if new := node.integers(3):
+        if len(new) != len(old) or min(new) < 0 or any(b and not a for a, b in zip(old, new, strict=True)):
+            node.refuse(f"cannot resize {old} to {new}")
+        scales = [after / max(before, 1) for before, after in zip(old, new, strict=True)]
+        policy = choice(node, "keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
+        if policy == "stretch":
+            return new, scales
+        scale = min(scales) if policy == "not_larger" else max(scales)
+        return [int(scale * size + 0.5) for size in old], [scale] * len(old)
+    position = 1 if node.op_type == "Upsample" or node.opset < 11 else 2
+    scales = node.static(position).tolist() if node.has_input(position) else node.attribute("scales", [])
+    if len(scales) != len(old) or not all(0 < scale < math.inf for scale in scales):
+        node.refuse(f"expected {len(old)} sizes or positive scales, not {scales}")
+    # In float32, as the scales are, 10 * 0.7 is 7 and not just below.
+    return [int(np.float32(size * scale)) for size, scale in zip(old, scales, strict=True)], scales
+
+
+def _coordinates(node: Node, axis: _Axis) -> Array:
+    """Returns where in the input each element of the result lies."""
+    steps, last = np.arange(axis.new), axis.old - 1
+    centers = (steps + 0.5) / axis.scale - 0.5
+    fractions = np.linspace(axis.start, axis.end, axis.new)
+    by_name = {
+        "align_corners": fractions * last,
+        "asymmetric": steps / axis.scale,
+        "half_pixel": centers,
+        "half_pixel_symmetric": centers + (axis.old - axis.new / axis.scale) / 2,
+        "pytorch_half_pixel": centers if axis.new > 1 else np.zeros(1),
+        "tf_crop_and_resize": (fractions if axis.new > 1 else np.array([axis.start + axis.end]) / 2) * last,
+        "tf_half_pixel_for_nn": centers + 0.5,
+    }
+    if (name := _transformation(node)) not in by_name:
+        node.refuse(f"there is no coordinate_transformation_mode {name!r}")
+    # An error of rounding must not carry a whole or half position over to the next element.
+    coordinates: Array = by_name[name].round(9)
+    return coordinates
+
+
+def _pick(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
+    by_name = {
+        "floor": np.floor(coordinates),
+        "ceil": np.ceil(coordinates),
+        "round_prefer_floor": np.ceil(coordinates - 0.5),
+        "round_prefer_ceil": np.floor(coordinates + 0.5),
+    }
+    # Opset 11 brought the attribute.
+    is_old_shrinking = node.opset < 11 and axis.scale < 1
+    nearest = by_name["ceil" if is_old_shrinking else choice(node, "nearest_mode", *by_name)]
+    positions = nearest.clip(0, axis.old - 1).astype(np.int64)
+    repeats = axis.new // axis.old
+    if not np.array_equal(positions, np.arange(axis.old).repeat(repeats)):
+        return ops.take(x, positions, axis.number)
+    before, after = x.shape[: axis.number], x.shape[axis.number + 1 :]
+    copies = ops.broadcast_to(ops.expand_dims(x, axis.number + 1), (*before, axis.old, repeats, *after))
+    return copies.reshape([*before, axis.new, *after])
+
+
+def _blend(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
+    is_cubic = node.attribute("mode") == "cubic"
+    # Against aliasing, the filter widens as the image shrinks.
+    squeeze = min(axis.scale, 1) if node.attribute("antialias", 0) else 1
+    reach = math.ceil((2 if is_cubic else 1) / squeeze)
+    positions = np.floor(coordinates).astype(np.int64) + np.arange(1 - reach, 1 + reach)[:, None]
+    distances = abs(positions - coordinates) * squeeze
+    weights = cubic(distances, node.attribute("cubic_coeff_a")) if is_cubic else linear(distances)
+    if node.attribute("exclude_outside", 0):
+        weights *= (positions >= 0) & (positions < axis.old)
+    totals = weights.sum(0)
+    weights = (weights / np.where(totals == 0, 1, totals)).astype(x.dtype)
+    weights = weights.reshape(len(weights), *along(x.ndim, axis.number))
+    positions = positions.clip(0, axis.old - 1)
+    if len(weights) > _MAX_UNROLLED_TAPS:
+        return (ops.take(x, positions, axis.number) * weights).sum(axis.number)
+    terms = (ops.take(x, tap, axis.number) * weight for tap, weight in zip(positions, weights, strict=True))
+    return reduce(Value.__add__, terms)

@@ -1,0 +1,102 @@
+"""Fourier transforms and mel filters. A complex tensor has a last axis for the real and the imaginary part."""
+
+import math
+
+import numpy as np
+
+from ... import ops
+from ..._builder.shapes import to_axis
+from ..._builder.value import Value
+from ..._types import Array
+from .._node import Node
+from .._registry import operator
+
+# Up to this length a transform is one matrix product, and beyond it is split into factors.
+_MAX_DIRECT = 64
+# A prime length cannot be split, and its matrix grows with the square.
+_MAX_PRIME = 1024
+_LIMITS = f"no length with a prime factor above {_MAX_PRIME}"
+_CONJUGATE = np.array([1.0, -1.0])
+
+
+def _angles(rows: int, columns: int, period: int) -> Array:
+    return 2 * np.pi / period * (np.outer(np.arange(rows), np.arange(columns)) % period)
+
+
+def _transform(x: Value) -> Value:
+    """Transforms [..., length, 2] by the method of Cooley and Tukey, with matrix products for the short factors."""
+    *batch, length, _ = x.shape
+    outer = max(factor for factor in range(1, math.isqrt(length) + 1) if length % factor == 0)
+    if length <= _MAX_DIRECT or outer == 1:
+        if length > _MAX_PRIME:
+            raise ValueError(f"the length has the prime factor {length}, which is above {_MAX_PRIME}")
+        angles = _angles(length, length, length)
+        matrix = np.array([[np.cos(angles), -np.sin(angles)], [np.sin(angles), np.cos(angles)]]).transpose(2, 0, 3, 1)
+        return (x.reshape(math.prod(batch), 2 * length) @ matrix.reshape(2 * length, 2 * length)).reshape(x.shape)
+    inner = length // outer
+    columns = _transform(ops.swapaxes(x.reshape(math.prod(batch), outer, inner, 2), 1, 2))
+    angles = _angles(inner, outer, length)[..., None]
+    turned = columns * np.cos(angles) + columns[..., ::-1] * (np.sin(angles) * _CONJUGATE)
+    return ops.swapaxes(_transform(ops.swapaxes(turned, 1, 2)), 1, 2).reshape(x.shape)
+
+
+def _to_complex(x: Value, length: int) -> Value:
+    """Cuts or pads [..., any, 1 or 2] to [..., length, 2], in float64 so that small terms survive the large ones."""
+    if x.shape[-1] not in (1, 2) or length < 1:
+        raise ValueError(f"cannot transform {length} elements that have {x.shape[-1]} parts")
+    x = x[..., :length, :].astype(np.float64)
+    return ops.pad(x, [(0, 0)] * (x.ndim - 2) + [(0, length - x.shape[-2]), (0, 2 - x.shape[-1])])
+
+
+def _forward(x: Value, length: int, is_onesided: bool) -> Value:
+    spectrum = _transform(_to_complex(x, length))
+    return spectrum[..., : length // 2 + 1, :] if is_onesided else spectrum
+
+
+def _inverse(x: Value, length: int, is_onesided: bool) -> Value:
+    spectrum = _to_complex(x, length)
+    if not is_onesided:
+        return _transform(spectrum * _CONJUGATE) * (_CONJUGATE / length)
+    # The missing half mirrors the given one, and adds as much to the real part.
+    doubled = 2 * np.arange(length)[:, None]
+    shares = np.select([doubled % length == 0, doubled < length], [1, 2]) * (doubled <= length)
+    return _transform(spectrum * (shares * _CONJUGATE))[..., :1] / length
+
+
+@operator("DFT", limits=_LIMITS)
+def dft(node: Node) -> Value:
+    x, (axis,) = node.input(0), node.integers(2, "axis") or [-2]
+    if (axis := to_axis(axis, x.ndim)) == x.ndim - 1:
+        node.refuse("the last axis holds the parts of complex numbers")
+    is_inverse, is_onesided = node.attribute("inverse"), node.attribute("onesided")
+    (length,) = node.integers(1) or [2 * x.shape[axis] - 2 if is_inverse and is_onesided else x.shape[axis]]
+    y = (_inverse if is_inverse else _forward)(ops.moveaxis(x, axis, -2), length, is_onesided)
+    return ops.moveaxis(y, -2, axis).astype(x.dtype)
+
+
+@operator("STFT", limits=_LIMITS)
+def stft(node: Node) -> Value:
+    signal, step, window = node.input(0), node.static(1).item(), node.optional(2)
+    (length,) = node.integers(3) or [signal.shape[1] if window is None else len(window)]
+    if step < 1 or length > signal.shape[1]:
+        node.refuse(f"cannot cut {signal.shape[1]} samples into frames of {length} with the step {step}")
+    starts = np.arange(0, signal.shape[1] - length + 1, step)
+    frames = ops.take(signal, np.add.outer(starts, np.arange(length)), 1)
+    if window is not None:
+        frames *= window.reshape(length, 1)
+    return _forward(frames, length, node.attribute("onesided")).astype(signal.dtype)
+
+
+@operator("MelWeightMatrix")
+def mel_weight_matrix(node: Node) -> Value:
+    """A triangle for each band. Their corners are evenly spaced in mels, and then rounded down to bins."""
+    bands, length = (node.static(position).item() for position in (0, 1))
+    rate, lowest, highest = (node.input(position).reshape(()).astype(np.float64) for position in (2, 3, 4))
+    # Mels are proportional to log(1 + hertz / 700).
+    low, high = (ops.log(1 + hertz / 700) for hertz in (lowest, highest))
+    hertz = 700 * (ops.exp(low + (high - low) * (np.arange(bands + 2) / (bands + 2))) - 1)
+    corners = ops.floor((length + 1) * hertz / rate)
+    left, center, right = corners[:-2], corners[1:-1], corners[2:]
+    bins = ops.arange(length // 2 + 1)[:, None]
+    slopes = ops.where(bins < center, (bins - left) / (center - left), (right - bins) / (right - center))
+    return ops.where(bins == center, 1, ops.maximum(slopes, 0)).astype(node.dtype("output_datatype"))
