@@ -34,7 +34,7 @@ def batch_normalization(node: Node) -> Value | list[Value]:
     if len(constants) == 4 and not is_training:
         gamma, beta, center, spread = (array.astype(np.float64).reshape(along(x.ndim, 1)) for array in constants)
         factor = gamma / np.sqrt(spread + epsilon)
-        return (x * factor.astype(x.dtype) + (beta - center * factor).astype(x.dtype)).astype(dtype)
+        return ops.asarray(x * factor.astype(x.dtype) + (beta - center * factor).astype(x.dtype), dtype)
     scale, bias, *running = (_per_channel(node, position, x) for position in range(1, 5))
     mean, variance = _moments(x, [0, *range(2, x.ndim)]) if is_training else running
     y = ((x - mean) * (scale * ops.rsqrt(variance + epsilon)) + bias).astype(dtype)
@@ -85,7 +85,8 @@ def group_normalization(node: Node) -> Value:
 def mean_variance_normalization(node: Node) -> Value:
     x = widen(node.input(0))
     mean, variance = _moments(x, sorted(to_axes(node.attribute("axes") or range(x.ndim), x.ndim)))
-    return ((x - mean) / (ops.sqrt(variance) + node.attribute("epsilon", 1e-9))).astype(node.tensor(0).dtype)
+    epsilon: float = node.attribute("epsilon", 1e-9)
+    return ((x - mean) / (ops.sqrt(variance) + epsilon)).astype(node.tensor(0).dtype)
 
 
 @operator("LpNormalization")

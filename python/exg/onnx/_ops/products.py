@@ -66,4 +66,4 @@ def det(node: Node) -> Value:
 
     matrices = widen(x).reshape(-1, size, size)
     _, product = ops.for_loop(0, size, eliminate, (matrices, ops.ones((len(matrices), 1, 1), matrices.dtype)))
-    return product.reshape(x.shape[:-2]).astype(x.dtype)
+    return ops.reshape(product, x.shape[:-2]).astype(x.dtype)

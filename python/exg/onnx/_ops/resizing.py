@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from ... import ops
+from ..._builder.elementwise import add
 from ..._builder.shapes import to_axes
 from ..._builder.value import Value
 from ..._types import Array, kind_of
@@ -145,6 +146,6 @@ def _blend(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
     weights = weights.reshape(len(weights), *along(x.ndim, axis.number))
     positions = positions.clip(0, axis.old - 1)
     if len(weights) > _MAX_UNROLLED_TAPS:
-        return (ops.take(x, positions, axis.number) * weights).sum(axis.number)
-    terms = (ops.take(x, tap, axis.number) * weight for tap, weight in zip(positions, weights, strict=True))
-    return reduce(Value.__add__, terms)
+        return ops.sum(ops.take(x, positions, axis.number) * weights, axis.number)
+    terms: list[Value] = [ops.take(x, tap, axis.number) * share for tap, share in zip(positions, weights, strict=True)]
+    return reduce(add, terms)

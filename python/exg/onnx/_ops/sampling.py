@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import ops
+from ..._builder.elementwise import add
 from ..._builder.gathers import gather
-from ..._builder.shapes import check_broadcasts
 from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
@@ -62,7 +62,7 @@ def _terms(images: Value, taps: Sequence[Sequence[_Tap]]) -> Iterator[Value]:
 
 
 def _sample(images: Value, taps: Sequence[Sequence[_Tap]]) -> Value:
-    return reduce(Value.__add__, _terms(images, taps))
+    return reduce(add, _terms(images, taps))
 
 
 @operator("GridSample", limits="only floats")
@@ -116,7 +116,6 @@ def roi_align(node: Node) -> Value:
     x, bins = widen(node.input(0)), (node.attribute("output_height"), node.attribute("output_width"))
     # As [region, start or end, y or x].
     boxes = widen(node.input(1)).reshape(-1, 2, 2)[:, :, ::-1] * node.attribute("spatial_scale")
-    check_broadcasts(node.tensor(2).shape, boxes.shape[:1])
     starts, extents = boxes[:, 0], boxes[:, 1] - boxes[:, 0]
     if choice(node, "coordinate_transformation_mode", "output_half_pixel", "half_pixel") == "half_pixel":
         starts -= 0.5
@@ -130,9 +129,8 @@ def roi_align(node: Node) -> Value:
         image, start, bin_size = region
         return carry, _pool_region(node, x[ops.span(image, 1)], start, bin_size, bins)
 
-    pooled: Value
     _, pooled = ops.scan(step, (), (node.input(2), starts, bin_sizes))
-    return pooled.astype(node.tensor(0).dtype)
+    return ops.asarray(pooled, node.tensor(0).dtype)
 
 
 def _pool_region(node: Node, image: Value, start: Value, bin_size: Value, bins: tuple[int, int]) -> Value:
@@ -151,7 +149,7 @@ def _pool_region(node: Node, image: Value, start: Value, bin_size: Value, bins: 
             clamped = _taps(ops.clip(place, 0, size - 1), size, "linear", "border")
             taps.append([tap._replace(is_inside=is_near) for tap in clamped])
         # ONNX takes the maximum of the weighted corners, not of their sums.
-        return reduce(ops.maximum if is_max else Value.__add__, _terms(image, taps), pooled)
+        return reduce(ops.maximum if is_max else add, _terms(image, taps), pooled)
 
     initial = ops.full((*image.shape[:2], *bins), -np.inf if is_max else 0, image.dtype)
     pooled = ops.for_loop(0, count, visit, initial)[0]

@@ -15,6 +15,14 @@ from ._operands import along, choice, widen
 from .elementwise import math_function
 
 
+def _softmax(x: Value, axis: int) -> Value:
+    if x.dtype != np.float16 or x.shape[axis] > int(np.finfo(np.float16).max):
+        return ops.softmax(x, axis)
+    # ONNX's definition rounds each step to float16. Follow it, where the sum cannot overflow.
+    powers = ops.exp(x - x.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
+
+
 def _log_softmax(x: Value, axis: int) -> Value:
     """Unlike `ops.log_softmax`, keeps the digits of a result near 0: one maximum stays out of the sum, for log1p."""
     wide = widen(x)
@@ -33,7 +41,7 @@ def _hardmax(x: Value, axis: int) -> Value:
 _FUNCTIONS: dict[str, Callable[[Value, int], Value]] = {
     "Hardmax": _hardmax,
     "LogSoftmax": _log_softmax,
-    "Softmax": ops.softmax,
+    "Softmax": _softmax,
 }
 
 

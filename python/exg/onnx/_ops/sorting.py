@@ -15,11 +15,14 @@ from .._node import Node
 from .._registry import operator
 from ._operands import widen
 
+# A step of the sort takes about as long as selecting this many elements.
+_SORT_STEP_COST = 8
+
 
 @operator("TopK")
 def top_k(node: Node) -> list[Value]:
     """Of equal elements the first wins. NaN is the largest."""
-    x, (k,) = node.input(0), node.integers(1, "k") or ()
+    x, (k,) = node.input(0), node.integers(1, "k") or []
     axis = to_axis(node.attribute("axis"), x.ndim)
     x = ops.moveaxis(x, axis, -1)
     *batch, size = x.shape
@@ -29,9 +32,10 @@ def top_k(node: Node) -> list[Value]:
     keys = _keys(rows) if node.attribute("largest", 1) else ~_keys(rows)
     if not k or not x.size:
         order = ops.zeros((len(rows), k), np.int64)
+    elif k <= _SORT_STEP_COST * max(len(_network(size)), 1):
+        order = _select(keys, k)
     else:
-        # Both take one pass over the row for each step.
-        order = _select(keys, k) if k <= len(_network(size)) or k == 1 else _sort(keys)[:, :k]
+        order = _sort(keys)[:, :k]
     return [ops.moveaxis(y.reshape([*batch, k]), -1, axis) for y in (gather(rows, order, 1, 1), order)]
 
 
@@ -77,6 +81,5 @@ def _sort(keys: Value) -> Value:
         return (ops.where(stays, key, other_key), ops.where(stays, origin, other_origin)), ()
 
     padded = ops.pad(keys, [(0, 0), (0, len(positions) - size)], constant_values=np.iinfo(keys.dtype).min)
-    order: Value
     (_, order), _ = ops.scan(step, (padded, ops.broadcast_to(positions, padded.shape)), np.array(_network(size)))
-    return order
+    return ops.asarray(order)

@@ -32,7 +32,8 @@ def _transform(x: Value) -> Value:
             raise ValueError(f"the length has the prime factor {length}, which is above {_MAX_PRIME}")
         angles = _angles(length, length, length)
         matrix = np.array([[np.cos(angles), -np.sin(angles)], [np.sin(angles), np.cos(angles)]]).transpose(2, 0, 3, 1)
-        return (x.reshape(math.prod(batch), 2 * length) @ matrix.reshape(2 * length, 2 * length)).reshape(x.shape)
+        rows = x.reshape(math.prod(batch), 2 * length)
+        return ops.matmul(rows, matrix.reshape(2 * length, 2 * length)).reshape(x.shape)
     inner = length // outer
     columns = _transform(ops.swapaxes(x.reshape(math.prod(batch), outer, inner, 2), 1, 2))
     angles = _angles(inner, outer, length)[..., None]
@@ -56,10 +57,10 @@ def _forward(x: Value, length: int, is_onesided: bool) -> Value:
 def _inverse(x: Value, length: int, is_onesided: bool) -> Value:
     spectrum = _to_complex(x, length)
     if not is_onesided:
-        return _transform(spectrum * _CONJUGATE) * (_CONJUGATE / length)
+        return _transform(spectrum * _CONJUGATE) * _CONJUGATE / length
     # The missing half mirrors the given one, and adds as much to the real part.
     doubled = 2 * np.arange(length)[:, None]
-    shares = np.select([doubled % length == 0, doubled < length], [1, 2]) * (doubled <= length)
+    shares = np.select([(doubled == 0) | (doubled == length), doubled < length], [1, 2], 0)
     return _transform(spectrum * (shares * _CONJUGATE))[..., :1] / length
 
 
