@@ -33,6 +33,8 @@ typedef struct ExgDevice {
   uint64_t *hostMailbox;
   /// Whether the first word of the mailbox is known to be zero.
   bool mailboxIsClear;
+  /// Since the host last looked at the mailbox.
+  int64_t unreadLaunches;
 
   /// Whether the current call or memory operation has failed, and why.
   bool failed;

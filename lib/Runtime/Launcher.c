@@ -5,8 +5,12 @@
 
 #include <inttypes.h>
 
+/// So many that a wait after them costs next to nothing.
+enum { kMaxUnreadLaunches = 1 << 14 };
+
 /// Runs what is queued, and copies the first `numWords` of the mailbox.
 static void finishKernels(ExgDevice *device, size_t numWords) {
+  device->unreadLaunches = 0;
   if (!pushContext(device))
     return;
   if (!device->failed && exgSubmitBatch(device, device->queue.numLaunches) &&
@@ -49,27 +53,29 @@ ExgStatus exgDeviceBegin(ExgContext *context, const ExgDeviceCode *code) {
   return report(context);
 }
 
-void exgDeviceLaunch(ExgContext *context, int64_t kernel,
-                     const uint64_t *arguments) {
-  if (!isOpen(context) || context->device->failed)
-    return;
+ExgStatus exgDeviceLaunch(ExgContext *context, int64_t kernel,
+                          const uint64_t *arguments) {
+  if (!isOpen(context))
+    return refuseUnopened(context);
   ExgDevice *device = context->device;
-  if (kernel < 0 || kernel >= device->code->numKernels) {
+  if (!device->failed && (kernel < 0 || kernel >= device->code->numKernels))
     fail(device, "the module has no kernel %" PRId64, kernel);
-    return;
-  }
+  if (device->failed)
+    return report(context);
 
   ExgQueue *queue = &device->queue;
   exgQueueAppend(queue, kernel, arguments,
                  (size_t)device->code->kernels[kernel].numArguments);
+  // Else a loop that only a check on the device ends would run for ever.
+  if (device->code->messages && ++device->unreadLaunches == kMaxUnreadLaunches)
+    return exgDeviceRead(context, NULL, 0);
   if (!exgQueueIsFull(queue))
-    return;
-  if (!pushContext(device)) {
-    queue->numLaunches = 0;
-    return;
+    return ExgStatusValid;
+  if (pushContext(device)) {
+    exgSubmitBatch(device, exgQueueCountWholePeriods(queue));
+    popContext(device);
   }
-  exgSubmitBatch(device, exgQueueCountWholePeriods(queue));
-  popContext(device);
+  return report(context);
 }
 
 ExgStatus exgDeviceRead(ExgContext *context, uint64_t *results, int64_t count) {

@@ -51,9 +51,10 @@ ExgStatus exgDeviceOpenWith(ExgContext *context, const ExgDeviceCode *code,
 /// Starts a call. Fails unless the device of `context` was opened for `code`.
 ExgStatus exgDeviceBegin(ExgContext *context, const ExgDeviceCode *code);
 
-/// Queues a kernel. An error shows in the next of the two functions below.
-void exgDeviceLaunch(ExgContext *context, int64_t kernel,
-                     const uint64_t *arguments);
+/// Queues a kernel. It may return an earlier error or failed check, and the
+/// call must then end.
+ExgStatus exgDeviceLaunch(ExgContext *context, int64_t kernel,
+                          const uint64_t *arguments);
 
 /// Waits for all kernels, and reads `count` results. Returns unpredictable,
 /// with the message as the failure, if a check has failed.

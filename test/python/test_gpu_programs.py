@@ -336,3 +336,23 @@ def test_only_math_functions_need_a_toolkit(tmp_path):
     runner, env = Runner(tmp_path, "gpu-sim"), {"CUDA_ROOT": str(tmp_path / "missing")}
     runner.run(EXP, [X], env=env).expect_error("needs libdevice", "exp", "CUDA_ROOT")
     runner.run(DOUBLE, [X], env=env).expect_values([2 * X])
+
+
+def test_check_on_the_device_ends_an_endless_loop_of_the_host(tmp_path):
+    program = """
+    exg.graph @main(%x: tensor<4xi32>) -> tensor<4xi32> {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %never = arith.constant 0x7000000000000000 : index
+      %limit = arith.constant 100 : i32
+      %r = exg.for %i = %c0 to %never step %c1 carry (%a = %x) : tensor<4xi32> {
+        %twice = arith.addi %a, %a : tensor<4xi32>
+        %second = tensor.extract %twice[%c1] : tensor<4xi32>
+        %small = arith.cmpi slt, %second, %limit : i32
+        exg.require %small, "too large"
+        exg.yield %twice : tensor<4xi32>
+      }
+      exg.return %r : tensor<4xi32>
+    }"""
+    outcome = Runner(tmp_path, "gpu-sim").run(program, [np.arange(4, dtype=np.int32)], "--separate-launches")
+    outcome.expect_unpredictable("too large")

@@ -168,9 +168,9 @@ def compare_results(results: Sequence[np.ndarray], call: Call, tolerance: float,
         else:
             wrong = got != want
         if wrong.any():
-            at = np.argwhere(wrong)[0].tolist()
+            at = tuple(np.argwhere(wrong)[0].tolist())
             raise WrongResult(
-                f"{where}: {wrong.sum()} of {want.size} elements are wrong; at {at} is {got[*at]}, not {want[*at]}"
+                f"{where}: {wrong.sum()} of {want.size} elements are wrong; at {at} is {got[at]}, not {want[at]}"
             )
     return worst
 

@@ -25,8 +25,7 @@ protected:
 
 private:
   /// Calls the launcher's function `name` with the context and `arguments`.
-  Value callLauncher(StringRef name, ValueRange arguments,
-                     bool hasStatus = true);
+  Value callLauncher(StringRef name, ValueRange arguments);
 
   const Outlined &outlined;
   SymbolTableCollection symbols;
@@ -35,15 +34,13 @@ private:
 };
 } // namespace
 
-Value HostLowering::callLauncher(StringRef name, ValueRange arguments,
-                                 bool hasStatus) {
+Value HostLowering::callLauncher(StringRef name, ValueRange arguments) {
   SmallVector<Value> operands = {function.getArgument(kContext)};
   llvm::append_range(operands, arguments);
-  Type result = hasStatus ? Type(builder.getI32Type())
-                          : builder.getType<LLVM::LLVMVoidType>();
+
   FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
       builder, module, name, llvm::to_vector(ValueRange(operands).getTypes()),
-      result, /*isVarArg=*/false, /*isReserved=*/false, &symbols);
+      builder.getI32Type(), /*isVarArg=*/false, /*isReserved=*/false, &symbols);
   return LLVM::CallOp::create(builder, *callee, operands).getResult();
 }
 
@@ -82,8 +79,8 @@ bool HostLowering::lowerTargetOp(Operation *op) {
       reserveWords(std::max<size_t>(arguments.size(), op->getNumResults()));
   for (auto [position, argument] : llvm::enumerate(arguments))
     builder.storeWord(argument, words, position);
-  callLauncher("exgDeviceLaunch", {builder.buildInteger(launch->second), words},
-               /*hasStatus=*/false);
+  returnUnlessValid(callLauncher(
+      "exgDeviceLaunch", {builder.buildInteger(launch->second), words}));
 
   if (op->getNumResults() != 0)
     returnUnlessValid(callLauncher(
