@@ -43,12 +43,15 @@ add_exg_library(ExgConversion
   Import/Shapes.cpp
   Import/Signedness.cpp
   Import/TosaControlFlow.cpp
+  Import/TosaCorrections.cpp
   Import/TosaOperators.cpp
+  Import/TosaRescale.cpp
+  Import/TosaZeroPoints.cpp
   Import/Variables.cpp
-  Lowering/BFloat16.cpp
   Lowering/Branches.cpp
   Lowering/Checks.cpp
   Lowering/GraphLowering.cpp
+  Lowering/HalfFloats.cpp
   Lowering/LowerMath.cpp
   Lowering/Pointers.cpp
   Lowering/StoredGlobals.cpp

@@ -13,6 +13,8 @@ std::string exg::describeLocation(Location loc) {
   if (auto file = loc->findInstanceOf<FileLineColLoc>())
     return llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
                          file.getLine(), file.getColumn());
+  if (StringRef given = getLocationName(loc); !given.empty())
+    return given.str();
   if (auto name = loc->findInstanceOf<NameLoc>())
     return name.getName().str();
   return "<unknown>";

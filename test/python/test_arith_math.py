@@ -267,3 +267,15 @@ def test_index_dialect_division_by_zero(backend):
         outcome.expect_error("index.divs")
     else:
         outcome.expect_unpredictable("model.mlir:3:")
+
+
+def test_f64_is_rounded_to_f16_once(backend):
+    """Just off the ties, where going by way of the nearest f32 would round the wrong way."""
+    ties = np.array([1 + 2**-11, 1 + 3 * 2**-11, 2**-25, 3 * 2**-25, 65520])
+    x = np.concatenate([ties, ties * (1 + 2**-40), -ties * (1 - 2**-40), [1e300, -1e-300, np.nan, np.inf, 0]])
+    program = """func.func @main(%x: tensor<20xf64>) -> tensor<20xf16> {
+      %y = arith.truncf %x : tensor<20xf64> to tensor<20xf16>
+      return %y : tensor<20xf16>
+    }"""
+    with np.errstate(over="ignore"):
+        backend.check(program, [x], [x.astype(np.float16)])

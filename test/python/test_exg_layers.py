@@ -237,3 +237,13 @@ def test_shapes_given_on_the_command_line(backend, draw, rows):
     shares = softmax(np.vstack([GELUS[""](product), product]), 1)
     expected = [np.float32(shares + shares.sum(0)), np.float32(shares.sum(0))]
     backend.check(program, [x, w], expected, f"--shape=0:{rows}x5", rtol=1e-5)
+
+
+def test_approximate_gelu_keeps_its_digits_in_the_negative_tail(backend):
+    x = np.linspace(-6, -2, 9)
+    expected = x / (1 + np.exp(-2 * np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))
+    program = """func.func @main(%x: tensor<9xf32>) -> tensor<9xf32> {
+      %y = exg.gelu %x approximate : tensor<9xf32>
+      return %y : tensor<9xf32>
+    }"""
+    backend.check(program, [x.astype(np.float32)], [expected.astype(np.float32)], rtol=2e-5)

@@ -1,7 +1,7 @@
 //===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
 
 #include "Conversion/Elements/Index.h"
-#include "Conversion/Lowering/BFloat16.h"
+#include "Conversion/Lowering/HalfFloats.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -118,7 +118,7 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
       populateMathF32ExpansionPatterns(patterns, isApproximated);
       populateMathPolynomialApproximationPatterns(patterns, isApproximated);
     }
-    populateBFloat16Conversions(patterns);
+    populateHalfFloatConversions(patterns);
     patterns.add(expandClamp)
         .add(expandIntegerPower)
         .add(expandPowerOfInteger)

@@ -71,17 +71,18 @@ SmallVector<Value> exg::expand(GeluOp op, RewriterBase &rewriter) {
   auto scale = [&](Value value, double factor) {
     return builder.mul(value, builder.constant(x, factor));
   };
-  Value curve;
+  Value gate;
   if (op.getApproximate()) {
+    // This is (1 + tanh(u)) / 2, without its cancellation for negative u.
     Value cubic =
         builder.add(x, scale(builder.mul(builder.mul(x, x), x), 0.044715));
-    curve = builder.apply(Kind::Tanh,
-                          scale(cubic, std::sqrt(2 / llvm::numbers::pi)));
+    gate = builder.apply(Kind::Sigmoid,
+                         scale(cubic, 2 * std::sqrt(2 / llvm::numbers::pi)));
   } else {
-    curve = builder.apply(Kind::Erf, scale(x, llvm::numbers::inv_sqrt2));
+    Value curve = builder.apply(Kind::Erf, scale(x, llvm::numbers::inv_sqrt2));
+    gate = scale(builder.add(curve, builder.constant(x, 1)), 0.5);
   }
-  Value gate = builder.add(curve, builder.constant(x, 1));
-  return {builder.convert(builder.mul(scale(x, 0.5), gate), op.getType())};
+  return {builder.convert(builder.mul(x, gate), op.getType())};
 }
 
 /// Returns the `i1` matrix of `shape` that is true on and below its diagonal.

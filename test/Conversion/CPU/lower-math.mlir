@@ -64,3 +64,21 @@ func.func @classes(%x: f32) -> (i1, i1) {
   %normal = math.isnormal %x : f32
   return %infinite, %normal : i1, i1
 }
+
+// -----
+
+// CHECK-LABEL: @double_to_half
+// CHECK:         %[[ODD:.+]] = arith.truncf %{{.+}} : f64 to f32
+// CHECK:         arith.truncf %[[ODD]] : f32 to f16
+func.func @double_to_half(%x: f64) -> f16 {
+  %r = arith.truncf %x : f64 to f16
+  return %r : f16
+}
+
+// CHECK-LABEL: @integer_power
+// CHECK-NOT:     math.ipowi
+// CHECK:         arith.muli
+func.func @integer_power(%x: vector<4xi8>, %n: vector<4xi8>) -> vector<4xi8> {
+  %r = math.ipowi %x, %n : vector<4xi8>
+  return %r : vector<4xi8>
+}

@@ -80,8 +80,8 @@ exg.graph @gelu(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // CHECK-LABEL: @gelu_approximate(
 // CHECK:         dense<4.4715
-// CHECK:         dense<0.7978
-// CHECK:         exg.elementwise tanh
+// CHECK:         dense<1.5957
+// CHECK:         exg.elementwise sigmoid
 exg.graph @gelu_approximate(%x: tensor<4xf32>) -> tensor<4xf32> {
   %r = exg.gelu %x approximate : tensor<4xf32>
   exg.return %r : tensor<4xf32>

@@ -1,6 +1,6 @@
-//===- BFloat16.cpp - Rounding to bf16 exactly once -----------------------===//
+//===- HalfFloats.cpp - Rounding to f16 and bf16 exactly once -------------===//
 
-#include "Conversion/Lowering/BFloat16.h"
+#include "Conversion/Lowering/HalfFloats.h"
 
 #include "Conversion/Elements/Index.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -10,6 +10,8 @@
 
 using namespace mlir;
 using namespace mlir::exg;
+
+static constexpr unsigned kSingleDigits = 24, kDoubleDigits = 53;
 
 static Value buildConstant(ImplicitLocOpBuilder &builder, Value like,
                            int64_t number) {
@@ -30,11 +32,32 @@ static Value roundToOdd(ImplicitLocOpBuilder &builder, Value value,
                                buildConstant(builder, value, -step));
 }
 
+static Value truncateToOddSingle(ImplicitLocOpBuilder &builder, Value wide) {
+  Value bits = arith::BitcastOp::create(
+      builder, withElement(wide, builder.getI64Type()), wide);
+  Value odd = arith::BitcastOp::create(
+      builder, wide.getType(),
+      roundToOdd(builder, bits, kDoubleDigits - kSingleDigits));
+  return arith::TruncFOp::create(builder,
+                                 withElement(wide, builder.getF32Type()), odd);
+}
+
+/// LLVM would call a helper that not every process has loaded.
+static LogicalResult convertDoubleToHalf(arith::TruncFOp op,
+                                         PatternRewriter &rewriter) {
+  if (!getElementTypeOrSelf(op.getIn()).isF64() ||
+      !getElementTypeOrSelf(op.getType()).isF16() || op.getRoundingmode())
+    return failure();
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  rewriter.replaceOpWithNewOp<arith::TruncFOp>(
+      op, op.getType(), truncateToOddSingle(builder, op.getIn()));
+  return success();
+}
+
 /// LLVM converts an integer by way of the nearest f32, which rounds a wide one
 /// twice. This goes by way of the odd f64 and the odd f32.
 template <typename Op>
 static LogicalResult convertWideInteger(Op op, PatternRewriter &rewriter) {
-  constexpr unsigned kSingleDigits = 24, kDoubleDigits = 53;
   Value value = op.getIn();
   unsigned width = getElementTypeOrSelf(value).getIntOrFloatBitWidth();
   if (!getElementTypeOrSelf(op.getType()).isBF16() || width <= kSingleDigits)
@@ -55,19 +78,14 @@ static LogicalResult convertWideInteger(Op op, PatternRewriter &rewriter) {
   }
   Value wide =
       Op::create(builder, withElement(value, builder.getF64Type()), value);
-  Value bits = arith::BitcastOp::create(
-      builder, withElement(value, builder.getI64Type()), wide);
-  wide = arith::BitcastOp::create(
-      builder, wide.getType(),
-      roundToOdd(builder, bits, kDoubleDigits - kSingleDigits));
-  Value single = arith::TruncFOp::create(
-      builder, withElement(value, builder.getF32Type()), wide);
-  rewriter.replaceOpWithNewOp<arith::TruncFOp>(op, op.getType(), single);
+  rewriter.replaceOpWithNewOp<arith::TruncFOp>(
+      op, op.getType(), truncateToOddSingle(builder, wide));
   return success();
 }
 
-void exg::populateBFloat16Conversions(RewritePatternSet &patterns) {
-  patterns.add(convertWideInteger<arith::SIToFPOp>)
+void exg::populateHalfFloatConversions(RewritePatternSet &patterns) {
+  patterns.add(convertDoubleToHalf)
+      .add(convertWideInteger<arith::SIToFPOp>)
       .add(convertWideInteger<arith::UIToFPOp>);
 }
 
