@@ -1,5 +1,8 @@
 """exg compiles tensor programs, with their loops, branches and state, into code that runs in one planned arena."""
 
+import importlib
+from types import ModuleType
+
 from . import ops
 from ._builder.builder import Builder, Variable
 from ._builder.value import Value
@@ -26,3 +29,10 @@ __all__ = [
     "ops",
     "tensor",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports `exg.onnx` on first use, since it needs an optional package."""
+    if name != "onnx":
+        raise AttributeError(f"module 'exg' has no attribute {name!r}")
+    return importlib.import_module(".onnx", __name__)

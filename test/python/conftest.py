@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("support")
 from support.draw import Draw  # noqa: E402
 from support.runner import REPOSITORY, Runner  # noqa: E402
 
-sys.path += [str(REPOSITORY / "tools" / folder) for folder in ("bench", "fuzz")]
+sys.path += [str(REPOSITORY / "tools" / folder) for folder in ("bench", "conformance", "docs", "fuzz")]
 
 
 def pytest_addoption(parser):

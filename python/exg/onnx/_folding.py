@@ -44,6 +44,9 @@ def is_arithmetic(node: Node) -> bool:
 def evaluate(node: Node, results: Sequence[Item | None]) -> list[Array]:
     """Returns the contents of `results`, which the translation of a node of shape arithmetic gave."""
     inputs = [item.static() if isinstance(item, Tensor) else None for item in node.items]
+    divisor = inputs[1] if node.op_type in ("Div", "Mod") else None
+    if divisor is not None and divisor.dtype.kind in "iu" and not divisor.all():
+        node.refuse("it divides an integer by zero")
     context = {"log": lambda *_: None, "opsets": {"": node.opset}, "new_ops": {}}
     proto = onnx.NodeProto(op_type=node.op_type, input=node.proto.input, output=node.proto.output)
     proto.attribute.extend(node.proto.attribute)

@@ -110,7 +110,8 @@ def _run_body(
     attributes = {**defaults, **{attribute.name: attribute for attribute in node.proto.attribute}}
     body = onnx.GraphProto(node=function.node)
     _bind(body.node, attributes, [name for name in function.input if name not in arguments])
-    scope = replace(node.scope, opsets={**node.scope.opsets, **read_opsets(function)}, values=ChainMap(arguments))
+    opsets = {**node.scope.opsets, **read_opsets(function)}
+    scope = replace(node.scope, opsets=opsets, values=ChainMap(arguments), producers={})
     scope.run_nodes(body.node, function.value_info)
     # ONNX's definitions leave out the outputs that the node does not use.
     is_needed = [node.schema is None or node.has_output(position) for position in range(len(function.output))]

@@ -20,7 +20,8 @@ from ._tensors import from_onnx_dtype
 
 Source: TypeAlias = onnx.ModelProto | PathLike
 
-MIN_OPSET = 7
+# The widths of the types that a file packs, by the start of their names.
+_PACKED_BITS = {"int2": 2, "uint2": 2, "int4": 4, "uint4": 4, "float4": 4, "float6": 6}
 
 
 class Model:
@@ -53,9 +54,8 @@ class Model:
         if not self.opsets:
             raise CompileError(f"{self.name} imports no opset; it is truncated or not an ONNX model")
         newest = onnx.defs.onnx_opset_version()
-        if not MIN_OPSET <= (opset := self.opsets.get("", newest)) <= newest:
-            remedy = "convert it with onnx.version_converter" if opset < MIN_OPSET else "upgrade the package onnx"
-            raise CompileError(f"{self.name} has opset {opset}, but only {MIN_OPSET} to {newest} work; {remedy}")
+        if (opset := self.opsets.get("", newest)) > newest:
+            raise CompileError(f"{self.name} has opset {opset}, but the package onnx knows only {newest}; upgrade it")
 
     def _read_dense(self, tensor: onnx.TensorProto) -> Array:
         dtype = from_onnx_dtype(tensor.data_type)
@@ -97,9 +97,6 @@ class Model:
         dense = np.zeros(tuple(tensor.dims), values.dtype)
         dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
         return dense
-
-
-_PACKED_BITS = {"int2": 2, "uint2": 2, "int4": 4, "uint4": 4, "float4": 4, "float6": 6}
 
 
 def read_opsets(proto: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:

@@ -16,7 +16,7 @@ from .._builder.shapes import zeros
 from .._builder.tracing import current, tracing
 from .._builder.value import Value
 from .._types import Array
-from . import _folding, _functions, _offsets, _schemas, _support
+from . import _folding, _functions, _idioms, _offsets, _schemas, _support
 from ._model import Model
 from ._node import Node
 from ._problems import Blocked, NeedsInputs, Unsupported
@@ -24,7 +24,7 @@ from ._registry import OPERATORS, Output, Outputs
 from ._tensors import Item, Tensor, static_type
 
 # The builder and ONNX's reference implementation raise these for operands that do not fit.
-_NODE_ERRORS = (Unsupported, ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
+_NODE_ERRORS = (Unsupported, ArithmeticError, LookupError, MemoryError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Scope:
     model: Model
     opsets: Mapping[str, int]
     values: ChainMap[str, Item | None] = field(default_factory=ChainMap)
+    # The nodes of this graph so far, by their outputs.
+    producers: dict[str, Node] = field(default_factory=dict)
     # What the names of the nodes start with.
     prefix: str = ""
     # Inside ONNX's definition of an operator: the user's node, which stands for all nodes here.
@@ -53,7 +55,7 @@ class Scope:
         values: dict[str, Item | None] = {
             name: Tensor(self.model.read(tensor)) for name, tensor in _initializers(graph) if name not in arguments
         }
-        inner = replace(self, values=self.values.new_child({**values, **arguments}))
+        inner = replace(self, values=self.values.new_child({**values, **arguments}), producers={})
         inner.run_nodes(graph.node, [*graph.value_info, *graph.output])
         return [inner.find(output.name) for output in graph.output]
 
@@ -69,6 +71,8 @@ class Scope:
                 self.problems.extend(_support.find_problems(self.model, self.opsets, [proto], self.prefix, self.owner))
                 results = [_stand_in(types.get(output)) for output in proto.output]
             self.values.update({output: item for output, item in zip(proto.output, results, strict=False) if output})
+        # The nodes refer to this scope, and such a cycle would keep the weights alive.
+        self.producers.clear()
 
     def find(self, name: str) -> Item:
         if name not in self.values:
@@ -100,8 +104,9 @@ class Scope:
         schema = _schemas.find_schema(proto.domain, proto.op_type, self.opset(proto.domain))
         assert schema is not None
         _schemas.check_node(schema, proto, items)
-        node = Node(proto, items, schema, self, name)
+        node = _idioms.recognize(Node(proto, items, schema, self, name))
         results = _fold(node) if _folding.is_arithmetic(node) else _translate(node)
+        self.producers.update(dict.fromkeys(proto.output, node))
         return [_offsets.track(proto.op_type, items, result) for result in results]
 
 

@@ -12,6 +12,9 @@ from ._problems import UNBOUNDED_SCAN_OUTPUTS
 from ._registry import OPERATORS
 from ._schemas import find_schema, has_body, qualified_name, to_domain
 
+# Earlier ones broadcast differently.
+_MIN_OPSET = 7
+
 
 def node_name(node: onnx.NodeProto) -> str:
     """A node without a name goes by that of its first output."""
@@ -34,9 +37,16 @@ def find_cause(model: Model, opsets: Mapping[str, int], node: onnx.NodeProto) ->
         return f"the operator is not in opset {opset}"
     if schema is None or not (is_registered or has_body(schema)):
         return "the operator is not supported"
+    if not schema.domain and opset < _MIN_OPSET and _has_changed(schema):
+        return f"versions before that of opset {_MIN_OPSET} are not supported; use onnx.version_converter"
     if node.op_type == "Loop" and not any(node.input[:1]) and len(node.output) > len(node.input[2:]):
         return UNBOUNDED_SCAN_OUTPUTS
     return None
+
+
+def _has_changed(schema: onnx.defs.OpSchema) -> bool:
+    oldest = find_schema("", schema.name, _MIN_OPSET)
+    return oldest is None or oldest.since_version != schema.since_version
 
 
 def find_problems(

@@ -80,6 +80,8 @@ def concat_from_sequence(node: Node) -> Value:
 
 @operator("Optional", "OptionalGetElement", limits="The optional must not be empty")
 def optional(node: Node) -> Item:
+    if not node.has_input(0):
+        node.refuse("an empty optional is not supported")
     return node.item(0)
 
 

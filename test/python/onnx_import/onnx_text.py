@@ -1,0 +1,35 @@
+"""Models in ONNX's textual syntax."""
+
+import exg
+import numpy as np
+import onnx
+import pytest
+
+
+def parse(text, opset=20):
+    return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}, "my" : 1]>\n{text}')
+
+
+def build(text, opset=20, **options):
+    return exg.compile(parse(text, opset), threads=1, **options)
+
+
+def run(text, *inputs, opset=20):
+    return [output.tolist() for output in build(text, opset)(*inputs)]
+
+
+def imported(text, **options):
+    return str(exg.onnx.import_model(parse(text), **options))
+
+
+def refusal(text):
+    with pytest.raises(exg.CompileError) as error:
+        build(text)
+    return str(error.value)
+
+
+def weighted(weights):
+    """Returns a model that adds an initializer to its input."""
+    model = parse(f"g (float[{weights.size}] x) => (float[{weights.size}] y) {{ y = Add(x, w) }}")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(weights, np.float32), "w"))
+    return model

@@ -1,0 +1,69 @@
+"""exg-import-onnx."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import exg
+import numpy as np
+import onnx
+import pytest
+from exg.onnx._command import main
+from onnx_text import parse, weighted
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    onnx.save(parse("g (float[N] x, int64[2] s, float[M] unused) => (y) { [view] y = Reshape(x, s) }"), "view.onnx")
+    np.save("x.npy", np.zeros(6, np.float32))
+    np.save("s.npy", [2, 3])
+
+
+@pytest.mark.parametrize("output", ["out.mlir", "out.mlirbc"])
+def test_inputs_fix_shapes_and_values(output):
+    assert main(["view.onnx", "-o", output, "--input=x.npy", "--input=s.npy", "--input=x.npy"]) == 0
+    exg.Module.load(output).save("text.mlir")
+    assert 'loc("view")' in Path("text.mlir").read_text()
+    program = exg.compile(output, threads=1)
+    assert program(range(6), [2, 3], range(6))[0].shape == (2, 3)
+    with pytest.raises(exg.UnpredictableError):
+        program(range(6), [3, 2], range(6))
+
+
+def test_shapes():
+    onnx.save(parse("g (float[A, B] a, float[C] b, float[D] c) => (y) { y = Sum(a, b, c) }"), "sum.onnx")
+    assert main(["sum.onnx", "-o", "out.mlir", "--shape=0:2x3,1:3", "--shape=2:1"]) == 0
+    assert exg.compile("out.mlir", threads=1).outputs[0].shape == (2, 3)
+
+
+def test_weights_are_a_resource():
+    onnx.save(weighted(np.arange(100)), "add.onnx")
+    assert main(["add.onnx", "-o", "out.mlir"]) == 0
+    assert "dense_resource" in Path("out.mlir").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.onnx", "missing.onnx: No such file"),
+        ("view.onnx", r"'x' is float32\[N\].*use --shape or --input"),
+        ("view.onnx --shape=0:6,2:1", "the input 's' must be fixed.*use --input"),
+        ("view.onnx --shape=0:2y", "must be like"),
+        ("view.onnx --shape=7:2", "no input 7"),
+        ("view.onnx --input=x.npy", "takes 3 inputs"),
+        ("view.onnx --input=view.onnx", "cannot read view.onnx as an .npy file"),
+    ],
+)
+def test_failure_leaves_the_output(arguments, message):
+    Path("out.mlir").write_text("old")
+    with pytest.raises(SystemExit, match=message):
+        main([*arguments.split(), "-o", "out.mlir"])
+    assert Path("out.mlir").read_text() == "old"
+
+
+def test_as_a_module(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(exg.__file__).parents[1]))
+    result = subprocess.run([sys.executable, "-m", "exg.onnx", "x.npy", "-o", "out"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith("exg-import-onnx: error: cannot parse x.npy")

@@ -1,0 +1,122 @@
+"""Models and files that cannot be imported, and the names in messages."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import exg
+import numpy as np
+import onnx
+import pytest
+from onnx_text import build, parse, refusal, weighted
+
+WEIGHTS = np.arange(100, dtype=np.float32)
+
+
+def test_one_message_lists_all_problems():
+    message = refusal("""g (float[2] x, int64 n, bool c) => (a, b, grown, rows) <int64 three = {3}> {
+      [first] u = my.Unknown(x)
+      [second] a = Unique(u)
+      [branch] b = If(c) <
+        then_branch = t () => (p) { [inner] p = my.Other(x) }, else_branch = e () => (q) { [typo] q = Neg(z) }>
+      [growing] grown = Loop(three, "", x) <body = l (i, go, v) => (go, w) { w = Concat<axis = 0>(v, x) }>
+      [endless] rows = Loop("", c) <body = m (i, go) => (go, row) { row = Neg(x) }>
+    }""")
+    for part in ("my.Unknown 'first'", "Unique 'second'", "my.Other 'inner'", "Neg 'typo'", "Loop 'endless': scan"):
+        assert message.count(part) == 1
+    assert "Loop 'growing'" in message
+    assert "'v' grows from float32[2] to float32[4]" in message
+
+
+def test_open_shapes_do_not_put_off_a_refusal():
+    assert "my.Unknown 'y'" in refusal("g (float[N] x) => (y) { y = my.Unknown(x) }")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("g (string[1] x) => (y) { y = Identity(x) }", "input 'x': the element type string"),
+        ("g (float[2] a, float[3] b) => (y) { y = Add(a, b) }", "Add 'y': the shapes (2,) and (3,)"),
+        ("g (float[2] a, double[2] b) => (y) { y = Add(a, b) }", "float32 and float64"),
+        ("g (float[2] a) => (y) { y = Relu<alpha = 1.0>(a) }", "no attribute 'alpha'"),
+        ("g (float[0] a) => (y) { n = Size(a)  y = Div(n, n) }", "divides an integer by zero"),
+        ("g (float[2] a) => (y) { y = Add(a) }", "does not take 1 inputs"),
+    ],
+)
+def test_invalid_models(text, message):
+    assert message in refusal(text)
+
+
+def test_run_time_error_names_the_node():
+    with pytest.raises(exg.UnpredictableError, match="embed/lookup"):
+        build('g (float[3] x, int64[2] i) => (y) { ["embed/lookup"] y = Gather(x, i) }')([1, 2, 3], [0, 3])
+
+
+def test_every_truncation_is_reported(tmp_path):
+    contents, path = weighted(WEIGHTS[:2]).SerializeToString(), tmp_path / "model.onnx"
+    # The last bytes import a domain that the model does not use.
+    for size in range(len(contents) - 8):
+        path.write_bytes(contents[:size])
+        with pytest.raises(exg.CompileError, match="truncated"):
+            exg.compile(path)
+
+
+def test_another_kind_of_file(tmp_path):
+    (tmp_path / "model.onnx").write_text("<html>Not found</html>\n")
+    with pytest.raises(exg.CompileError, match="another kind of file"):
+        exg.compile(tmp_path / "model.onnx")
+
+
+def test_short_initializer():
+    model = weighted(WEIGHTS)
+    model.graph.initializer[0].raw_data = bytes(12)
+    with pytest.raises(exg.CompileError, match=r"'w'.*does not match its type"):
+        exg.compile(model)
+
+
+@pytest.fixture
+def external(tmp_path):
+    """The path of a model whose weights are in w.bin beside it."""
+    (tmp_path / "folder").mkdir()
+    path = tmp_path / "folder" / "model.onnx"
+    onnx.save(weighted(WEIGHTS), path, save_as_external_data=True, location="w.bin", size_threshold=0)
+    return path
+
+
+def test_external_data(external):
+    assert exg.compile(external, threads=1)(WEIGHTS)[0].tolist() == (2 * WEIGHTS).tolist()
+    with pytest.raises(exg.CompileError, match="is not loaded"):
+        exg.compile(onnx.load(external, load_external_data=False))
+
+
+def test_short_and_missing_external_data(external):
+    external.with_name("w.bin").write_bytes(bytes(399))
+    with pytest.raises(exg.CompileError, match=r"'w\.bin' is too short"):
+        exg.compile(external)
+    external.with_name("w.bin").unlink()
+    with pytest.raises(exg.CompileError, match=r"'w\.bin' is missing"):
+        exg.compile(external)
+
+
+@pytest.mark.parametrize("way", ["relative", "absolute", "link"])
+def test_external_data_stays_in_the_folder(external, tmp_path, way):
+    outside = external.with_name("w.bin").rename(tmp_path / "w.bin")
+    external.with_name("link").symlink_to(outside)
+    model = onnx.load(external, load_external_data=False)
+    model.graph.initializer[0].external_data[0].value = {"relative": "../w.bin", "absolute": str(outside)}.get(way, way)
+    external.write_bytes(model.SerializeToString())
+    with pytest.raises(exg.CompileError, match="outside the model's folder"):
+        exg.compile(external)
+
+
+@pytest.mark.parametrize(("opset", "message"), [(6, "Add 'y': versions before"), (999, "has opset 999")])
+def test_opset_out_of_range(opset, message):
+    with pytest.raises(exg.CompileError, match=message):
+        exg.compile(parse("g (float x) => (y) { y = Add(x, x) }", opset))
+
+
+def test_onnx_is_optional():
+    script = "import sys, exg; assert 'onnx' not in sys.modules; sys.modules['onnx'] = None; exg.compile('m.onnx')"
+    folder = Path(exg.__file__).parents[1]
+    result = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
+    assert "pip install 'exg[onnx]'" in result.stderr

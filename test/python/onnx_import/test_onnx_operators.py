@@ -1,0 +1,55 @@
+"""Cases that ONNX's own tests leave out."""
+
+import exg
+import numpy as np
+import pytest
+from onnx_text import build, run
+
+
+def test_integer_power_is_exact():
+    text = "g (int64[4] x, int32[4] n) => (y) { y = Pow(x, n) }"
+    assert run(text, [3, -1, 2, 0], [39, -3, -1, 0]) == [[3**39, -1, 0, 1]]
+
+
+def test_softplus_does_not_overflow():
+    assert run("g (float[1] x) => (y) { y = Softplus(x) }", [200]) == [[200]]
+
+
+def test_backward_slice_from_before_the_start():
+    text = "g (float[3] x, int64[1] a, int64[1] b, int64[1] s) => (y) { y = Slice(x, a, b, , s) }"
+    assert run(text, [1, 2, 3], [-9], [-9], [-1]) == [[1]]
+
+
+def test_repeated_indices_accumulate():
+    text = 'g (int32[2] x, int64[3, 1] i, int32[3] u) => (y) { y = ScatterND<reduction = "add">(x, i, u) }'
+    assert run(text, [1, 1], [[1], [-1], [0]], [10, 20, 5]) == [[6, 31]]
+
+
+@pytest.mark.parametrize("indices", [[0, 3], [1, -4], [2, 0]])
+def test_each_index_of_a_tuple_is_checked(indices):
+    with pytest.raises(exg.UnpredictableError):
+        build("g (float[2, 3] x, int64[2] i) => (y) { y = GatherND(x, i) }")(np.zeros((2, 3)), indices)
+
+
+def test_attributes_of_opset_9():
+    text = """g (float[3] x) => (z) {
+      a = Clip<max = 2.0>(x)
+      b = Pad<pads = [1, -1], value = 7.0>(a)
+      c, d = Split<split = [2, 1]>(b)
+      z = Unsqueeze<axes = [0]>(c)
+    }"""
+    assert run(text, [5, 0, 0], opset=9) == [[[7, 2]]]
+
+
+@pytest.mark.parametrize(("axis", "expected"), [(-1, [-np.exp(-30), -30]), (0, [0, 0])])
+def test_spelled_out_log_softmax(axis, expected):
+    """Along two different axes it is no LogSoftmax."""
+    text = f"""g (float[1, 2] x) => (y) <int64[1] a = {{1}}, int64[1] b = {{{axis}}}> {{
+      top = ReduceMax(x, a)
+      shifted = Sub(x, top)
+      powers = Exp(shifted)
+      total = ReduceSum(powers, b)
+      logarithm = Log(total)
+      y = Sub(shifted, logarithm)
+    }}"""
+    np.testing.assert_allclose(run(text, [[30, 0]]), [[expected]], rtol=1e-5, atol=1e-5 * (axis == 0))
