@@ -23,6 +23,22 @@ void populateTosaControlFlowImport(RewritePatternSet &patterns);
 /// Adds the pattern that turns negative padding into a slice.
 void populateNegativePadImport(RewritePatternSet &patterns);
 
+/// Adds the conversions of `tosa.rescale`, and of a `tosa.mul` whose shift is
+/// not a constant.
+void populateTosaRescaleImport(RewritePatternSet &patterns);
+
+/// Adds the patterns that leave TOSA ops only zero points that upstream lowers.
+void populateTosaZeroPointImport(RewritePatternSet &patterns);
+
+/// Builds a constant 0 of one element, as TOSA takes zero points and shifts.
+Value buildTosaZero(OpBuilder &builder, Location loc, Type element);
+
+/// Mends one op that upstream has emitted, and may replace it.
+using TosaCorrection = void (*)(Operation *emitted);
+
+/// Returns what to apply to each op that upstream emits for `op`, or null.
+TosaCorrection findTosaCorrection(Operation *op);
+
 /// Lowers the remaining TOSA ops, except those that upstream cannot.
 LogicalResult importTosaOperators(ModuleOp module);
 

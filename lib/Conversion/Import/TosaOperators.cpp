@@ -1,10 +1,13 @@
 //===- TosaOperators.cpp - Importing TOSA's arithmetic --------------------===//
 
 #include "Conversion/Import/Steps.h"
+#include "IR/Inference.h"
+#include "Transforms/TensorBuilders.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -24,6 +27,33 @@ static LogicalResult importScatter(tosa::ScatterOp op,
                                          op.getIndices(), /*axis=*/1,
                                          /*batch_dims=*/1);
   return success();
+}
+
+/// Upstream pads the weights with zeros to a multiple of the stride, so an
+/// infinite input spoils results beyond its window. Only `local_bound` forbids
+/// that; it does allow zeros between the inputs, at the price of more products.
+static void moveStrideIntoInput(tosa::TransposeConv2DOp op) {
+  RankedTensorType type = tensorTypeOf(op.getInput());
+  ArrayRef<int64_t> stride = op.getStride(),
+                    kernel = shapeOf(op.getWeight()).drop_front();
+  if (!op.getLocalBound() || !type.getElementType().isFloat() ||
+      (kernel[0] % stride[0] == 0 && kernel[1] % stride[1] == 0))
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  SmallVector<int64_t> steps{1, stride[0], stride[1], 1}, shape;
+  for (auto [extent, step] : llvm::zip_equal(type.getShape(), steps))
+    shape.push_back(((extent - 1) * step) + 1);
+  Value zeros =
+      buildFill(builder, op.getLoc(), type.clone(shape),
+                arith::ConstantOp::create(
+                    builder, builder.getZeroAttr(type.getElementType())));
+  MLIRContext *context = op.getContext();
+  op.getInputMutable().set(tensor::InsertSliceOp::create(
+      builder, op.getInput(), zeros,
+      getAsIndexOpFoldResult(context, {0, 0, 0, 0}),
+      getAsIndexOpFoldResult(context, type.getShape()),
+      getAsIndexOpFoldResult(context, steps)));
+  op.setStride({1, 1});
 }
 
 //===----------------------------------------------------------------------===//
@@ -48,32 +78,6 @@ static LogicalResult checkSigned(Operation *op) {
     return success();
   return op->emitOpError(
       "is not defined on unsigned integers; convert them with 'tosa.rescale'");
-}
-
-/// Upstream starts a maximum from the lowest finite number, which is wrong
-/// where all elements are -inf; and likewise a minimum.
-static void startFromInfinity(Operation *op) {
-  auto constant = dyn_cast<arith::ConstantFloatOp>(op);
-  if (constant && constant.value().isLargest())
-    constant.setValueAttr(FloatAttr::get(
-        constant.getType(), APFloat::getInf(constant.value().getSemantics(),
-                                            constant.value().isNegative())));
-}
-
-/// Upstream's integer resize rounds a negative coordinate toward zero.
-static void divideDownward(Operation *op) {
-  if (isa<arith::DivSIOp>(op)) {
-    IRRewriter rewriter(op);
-    rewriter.replaceOpWithNewOp<arith::FloorDivSIOp>(op, op->getOperands());
-  }
-}
-
-/// What to apply to each op that upstream emits for `op`, or null.
-static auto findCorrection(Operation *op) -> void (*)(Operation *) {
-  if (isa<tosa::ArgMaxOp, tosa::MaxPool2dOp, tosa::ReduceMaxOp,
-          tosa::ReduceMinOp>(op))
-    return startFromInfinity;
-  return isa<tosa::ResizeOp>(op) ? divideDownward : nullptr;
 }
 
 namespace {
@@ -118,7 +122,7 @@ LogicalResult UpstreamLowering::lower(Operation *root) const {
 }
 
 LogicalResult UpstreamLowering::lowerAndCorrect(Operation *op) const {
-  auto *correct = findCorrection(op);
+  TosaCorrection correct = findTosaCorrection(op);
   Operation *before = op->getPrevNode(), *after = op->getNextNode();
   if (failed(lower(op)))
     return failure();
@@ -136,15 +140,21 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   if (module.walk([](Operation *op) { return WalkResult(checkSigned(op)); })
           .wasInterrupted())
     return failure();
+  module.walk(moveStrideIntoInput);
+  // These get their own walk, as one walk applies only one pattern to an op.
+  RewritePatternSet zeroPoints(context);
+  populateTosaZeroPointImport(zeroPoints);
+  walkAndApplyPatterns(module, std::move(zeroPoints));
   RewritePatternSet patterns(context);
   patterns.add(importGather).add(importScatter);
+  populateTosaRescaleImport(patterns);
   tosa::populateTosaDecomposeTransposeConv(context, patterns);
   walkAndApplyPatterns(module, std::move(patterns));
 
   UpstreamLowering upstream(context);
   SmallVector<Operation *> faulty;
   module.walk([&](Operation *op) {
-    if (findCorrection(op) && op->getNextNode())
+    if (findTosaCorrection(op) && op->getNextNode())
       faulty.push_back(op);
   });
   for (Operation *op : faulty)

@@ -83,3 +83,56 @@ func.func @transpose_conv2d(%x: tensor<1x2x2x1xf32>, %w: tensor<1x2x2x1xf32>,
          tensor<1xf32>) -> tensor<1x3x3x1xf32>
   return %r : tensor<1x3x3x1xf32>
 }
+
+// The sine of a whole number of half turns is that of 0.
+// CHECK-LABEL: @rfft2d
+// CHECK:         math.floor
+// CHECK:         %[[ANGLE:.+]] = arith.select
+// CHECK:         math.sin %[[ANGLE]]
+func.func @rfft2d(%x: tensor<1x4x4xf32>) -> tensor<1x4x3xf32> {
+  %real, %imaginary = tosa.rfft2d %x
+      : (tensor<1x4x4xf32>) -> (tensor<1x4x3xf32>, tensor<1x4x3xf32>)
+  return %imaginary : tensor<1x4x3xf32>
+}
+
+// CHECK-LABEL: @max_pool2d_ignoring_nan
+// CHECK-COUNT-2: arith.constant 0x7FC00000 : f32
+// CHECK:         arith.maxnumf
+func.func @max_pool2d_ignoring_nan(%x: tensor<1x1x4x1xf32>) -> tensor<1x1x5x1xf32> {
+  %r = tosa.max_pool2d %x {kernel = array<i64: 1, 2>, stride = array<i64: 1, 1>,
+                           pad = array<i64: 0, 0, 1, 1>, nan_mode = IGNORE}
+      : (tensor<1x1x4x1xf32>) -> tensor<1x1x5x1xf32>
+  return %r : tensor<1x1x5x1xf32>
+}
+
+// The zeros go between the inputs, and not after the weights.
+// CHECK-LABEL: @transpose_conv2d_with_local_bound
+// CHECK:         tensor.insert_slice %arg0 into %{{.+}}[0, 0, 0, 0] [1, 1, 4, 1] [1, 1, 2, 1]
+// CHECK:         linalg.conv_2d{{.*}} tensor<1x1x3x1xf32>)
+func.func @transpose_conv2d_with_local_bound(%x: tensor<1x1x4x1xf32>, %w: tensor<1x1x3x1xf32>)
+    -> tensor<1x1x9x1xf32> {
+  %zero = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>
+  %r = tosa.transpose_conv2d %x, %w, %zero, %zero, %zero
+      {acc_type = f32, local_bound = true, out_pad = array<i64: 0, 0, 0, 0>,
+       stride = array<i64: 1, 2>}
+      : (tensor<1x1x4x1xf32>, tensor<1x1x3x1xf32>, tensor<1xf32>, tensor<1xf32>,
+         tensor<1xf32>) -> tensor<1x1x9x1xf32>
+  return %r : tensor<1x1x9x1xf32>
+}
+
+// The weights come from a remainder that is never negative.
+// CHECK-LABEL: @resize_floats
+// CHECK-NOT:     arith.remsi
+// CHECK:         exg.return
+func.func @resize_floats(%x: tensor<1x2x2x1xf32>) -> tensor<1x4x4x1xf32> {
+  %scale = tosa.const_shape {values = dense<[4, 2, 4, 2]> : tensor<4xindex>}
+      : () -> !tosa.shape<4>
+  %offset = tosa.const_shape {values = dense<-1> : tensor<2xindex>}
+      : () -> !tosa.shape<2>
+  %border = tosa.const_shape {values = dense<1> : tensor<2xindex>}
+      : () -> !tosa.shape<2>
+  %r = tosa.resize %x, %scale, %offset, %border {mode = BILINEAR}
+      : (tensor<1x2x2x1xf32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>)
+      -> tensor<1x4x4x1xf32>
+  return %r : tensor<1x4x4x1xf32>
+}

@@ -64,5 +64,6 @@ class ArmTools:
                 flags += ["--bnd_result_file", reference.with_name(f"bounds_{reference.name}")]
             done = run(self.bin / "tosa_verify", "--test_desc", case.folder / "desc.json", *flags)
             if done.returncode:
-                return " ".join(re.sub(r"WARNING AT .*\[Verifier\]", "", done.stderr + done.stdout).split())
+                words = re.sub(r"WARNING AT .*\[Verifier\]", "", done.stderr + done.stdout).split()
+                return " ".join(words) or f"tosa_verify ended with status {done.returncode}"
         return None

@@ -27,7 +27,8 @@ class Case:
     @property
     def profile(self) -> str:
         """A case that is in both profiles counts as an integer one."""
-        return "int" if "tosa-pro-int" in self.description["test_requirements"]["profiles_supported"] else "fp"
+        profiles = self.description["test_requirements"]["profiles_supported"]
+        return "PRO-INT" if "tosa-pro-int" in profiles else "PRO-FP"
 
     @property
     def model(self) -> Path:

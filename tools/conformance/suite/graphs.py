@@ -46,7 +46,7 @@ class Graph:
 
     def __init__(self, rng: random.Random, like: Value, variables: Sequence[str]) -> None:
         self.rng, self.like, self.variables = rng, like, variables
-        # The reference model takes only one op that writes each variable.
+        # The reference model takes only one op that writes a variable.
         self.unwritten = list(variables)
         self.lines: list[str] = []
         self.numbers = itertools.count()
@@ -167,13 +167,12 @@ def describe(kind: str, like: Value, outputs: int) -> dict[str, object]:
     }
 
 
-def generate(tools: ArmTools, folder: Path, kind: str, seed: int) -> None:
-    """`kind` is "nested" or "variable"."""
-    for number in range(CASES_OF_EACH_KIND):
+def generate(tools: ArmTools, folder: Path, seed: int) -> None:
+    for kind, number in itertools.product(["nested", "variable"], range(CASES_OF_EACH_KIND)):
         rng = random.Random(f"{kind} {seed} {number}")
         like = Value("", SHAPES[number % len(SHAPES)], list(ELEMENTS)[number % len(ELEMENTS)])
         # The names differ between cases, since a batch puts them in one module.
-        variables = [f"state{number}_{k}" for k in range(2 if kind == "variable" else 0)]
+        variables = [f"state{number}"] if kind == "variable" else []
         case = Case(folder / kind / f"{kind}_{number}")
         case.folder.mkdir(parents=True)
         (case.folder / "desc.json").write_text(json.dumps(describe(kind, like, VALUES + len(variables))))

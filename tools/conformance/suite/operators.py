@@ -36,6 +36,8 @@ AXES = "--tensor-dim-range 1,20 --target-rank 1 3"
 IMAGE = "--target-shape 2,14,15,6 --tensor-dim-range 3,9 --allow-pooling-and-conv-oversizes"
 VOLUME = "--target-shape 2,6,7,8,3 --tensor-dim-range 3,6 --allow-pooling-and-conv-oversizes --conv-kernel 2,1,3"
 KERNELS = f"{IMAGE} --conv-kernel 1,1 3,2"
+ODD_IMAGES = "--no-special-tests --target-shape 1,1,5,1 1,5,3,33 --tensor-dim-range 1,19"
+DEEP_IMAGE = "--no-special-tests --target-shape 1,17,13,19 --tensor-dim-range 5,20"
 CONVOLUTIONS = "conv2d depthwise_conv2d transpose_conv2d"
 
 RECIPES = [
@@ -67,19 +69,23 @@ RECIPES = [
     Recipe("matmul", "--tensor-dim-range 23,50", "type acc_type", draws=2),
     Recipe(CONVOLUTIONS, KERNELS, "type acc_type", INTEGERS, 6),
     Recipe(CONVOLUTIONS, KERNELS, "type acc_type", FLOATS),
+    Recipe(CONVOLUTIONS, f"{ODD_IMAGES} --conv-kernel 1,2 3,3", "shape type", "int8 int16", 2),
+    Recipe(CONVOLUTIONS, f"{DEEP_IMAGE} --conv-kernel 3,3", "type", "fp32", 3),
     Recipe("conv3d", VOLUME, "type acc_type", INTEGERS, 6),
     Recipe("conv3d", VOLUME, "type acc_type", FLOATS),
     Recipe("avg_pool2d max_pool2d", IMAGE, "type kernel", INTEGERS, 2),
+    Recipe("avg_pool2d max_pool2d", ODD_IMAGES, "shape type", INTEGERS, 3),
     Recipe("avg_pool2d", "--target-shape 2,21,19,9 --allow-pooling-and-conv-oversizes", "type acc_type", FLOATS, 2),
     Recipe("max_pool2d", IMAGE, "type nan_mode", FLOATS, 4),
     Recipe("resize", "--tensor-dim-range 1,12 --max-resize-output-dim 64", "type mode", draws=8),
     Recipe("resize", "--target-shape 2,1,1,3 1,1,7,2 1,6,1,2 --max-resize-output-dim 64", "shape type mode", draws=2),
+    Recipe("resize", "--target-shape 1,3,4,2 1,9,5,1 --max-resize-output-dim 200", "shape type mode", draws=4),
     Recipe("fft2d rfft2d", "--target-shape 8,16,16 70,1,32", "shape type", "fp32", 2),
     Recipe("cond_if while_loop", "--tensor-dim-range 1,9 --target-rank 0 2", draws=2),
 ]
 
 
-def generate(tools: ArmTools, folder: Path, operator_pattern: str, seed: int) -> None:
+def generate(tools: ArmTools, folder: Path, seed: int) -> None:
     for number, recipe in enumerate(RECIPES):
         names = recipe.operators.split()
         selection = {"selection": {"default": {"permutes": recipe.varied.split(), "maximum": recipe.draws}}}
@@ -87,10 +93,10 @@ def generate(tools: ArmTools, folder: Path, operator_pattern: str, seed: int) ->
         configuration.write_text(json.dumps(dict.fromkeys(names, selection)))
         tools.generate(
             folder / f"recipe{number}",
-            *["--tosa-version", "1.0.2", "--seed", str(seed + number)],
+            *["--tosa-version", "1.0.2", "--seed", str(seed * len(RECIPES) + number)],
             # The generator cannot give a loop constant inputs.
             *([] if "while_loop" in names else ["--random-const-inputs"]),
-            *["--filter", f"(?=({operator_pattern})$)({'|'.join(names)})$"],
+            *["--filter", f"({'|'.join(names)})$"],
             *["--extension", *(f"tosa-ext-{name}" for name in EXTENSIONS)],
             *["--target-dtype", *recipe.types.split(), f"--fp-values-range={recipe.values}"],
             *["--test-selection-config", str(configuration), *recipe.flags.split()],
