@@ -10,6 +10,7 @@
 
 #include <stddef.h>
 
+// NOLINTBEGIN(modernize-use-using): this is C.
 typedef unsigned CudaResult;
 typedef int CudaDevice;
 typedef unsigned long long CudaAddress;
@@ -91,5 +92,6 @@ typedef struct CudaDriver {
 typedef CudaResult (*CudaGetProcAddress)(const char *name, void **function,
                                          int apiVersion, unsigned long flags,
                                          unsigned *searchResult);
+// NOLINTEND(modernize-use-using)
 
 #endif // EXG_RUNTIME_CUDADRIVER_H

@@ -22,7 +22,7 @@ extern "C" {
 
 /// Kernel N is named `exg_kernel_N`. Its grid and blocks have one dimension.
 /// Its parameters are words of eight bytes: the mailbox, then the arguments.
-typedef struct ExgKernel {
+typedef struct ExgKernel { // NOLINT(modernize-use-using): this is C.
   int64_t blocks;
   int64_t threads;
   /// All shared memory is dynamic.

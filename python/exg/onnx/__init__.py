@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 if find_spec("onnx") is None:
     # With this name, `python -m exg.onnx` prints no traceback.
-    raise ModuleNotFoundError("ONNX models need the package onnx: pip install 'exg[onnx]'", name=__name__)
+    raise ModuleNotFoundError("ONNX models need the package onnx: pip install onnx", name=__name__)
 
 from . import backend
 from ._importer import import_model

@@ -1,5 +1,6 @@
 """exg-import-onnx."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import onnx
 import pytest
 from exg.onnx._command import main
 from onnx_text import parse, weighted
+from support.runner import TOOLS
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +69,35 @@ def test_as_a_module(monkeypatch):
     result = subprocess.run([sys.executable, "-m", "exg.onnx", "x.npy", "-o", "out"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.startswith("exg-import-onnx: error: cannot parse x.npy")
+
+
+def run_tool(name, *arguments, **environment):
+    """Of the test's environment, the tool gets nothing that leads to the importer."""
+    inherited = {key: value for key, value in os.environ.items() if key not in ("PATH", "EXG_PYTHON")}
+    environment = inherited | {"PATH": "/nonexistent", "PYTHONPATH": str(Path(exg.__file__).parents[1])} | environment
+    return subprocess.run([TOOLS / name, *arguments], capture_output=True, text=True, env=environment, check=False)
+
+
+def test_exg_run_takes_onnx():
+    done = run_tool("exg-run", "view.onnx", *(f"--input={x}.npy" for x in "xsx"), EXG_PYTHON=sys.executable)
+    assert "result 0: 2x3xf32 = [[0, 0, 0], [0, 0, 0]]" in done.stdout, done.stderr
+
+
+def test_exg_compile_takes_onnx():
+    onnx.save(parse("g (float[N] x) => (y) { y = Relu(x) }"), "relu.onnx")
+    done = run_tool("exg-compile", "relu.onnx", "--shape=0:5", "-o", "relu.o", EXG_PYTHON=sys.executable)
+    assert done.returncode == 0, done.stderr
+    assert "float *output0 /* 5xf32 */" in Path("relu.h").read_text()
+
+
+def test_tools_pass_on_the_importers_message():
+    Path("cut.onnx").write_bytes(Path("view.onnx").read_bytes()[:20])
+    done = run_tool("exg-run", "cut.onnx", EXG_PYTHON=sys.executable)
+    assert done.returncode == 1
+    assert "truncated" in done.stderr
+
+
+def test_tools_say_how_to_get_the_importer():
+    done = run_tool("exg-run", "view.onnx")
+    assert done.returncode == 1
+    assert "pip install" in done.stderr

@@ -119,4 +119,4 @@ def test_onnx_is_optional():
     script = "import sys, exg; assert 'onnx' not in sys.modules; sys.modules['onnx'] = None; exg.compile('m.onnx')"
     folder = Path(exg.__file__).parents[1]
     result = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
-    assert "pip install 'exg[onnx]'" in result.stderr
+    assert "pip install onnx" in result.stderr
