@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 include(tools/cmake/ExgDefaults.cmake)
 project(exg VERSION 0.1.0 LANGUAGES C CXX)
 
-option(EXG_ENABLE_PYTHON "Build the Python extension, which needs nanobind" ${SKBUILD})
+option(EXG_ENABLE_PYTHON "Build the Python extension, which needs nanobind" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -9,7 +9,8 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-llvm::Error CompiledProgram::load(ModuleOp lowered, Compilation compilation) {
+llvm::Error CompiledProgram::load(ModuleOp lowered,
+                                  const Compilation &compilation) {
   entries = compilation.entries;
   variables = compilation.variables;
   report = compilation.report;

@@ -11,7 +11,7 @@ namespace mlir::exg {
 /// Holds the code. A target adds the memory and the context.
 class CompiledProgram : public Program {
 public:
-  llvm::Error load(ModuleOp lowered, Compilation compilation);
+  llvm::Error load(ModuleOp lowered, const Compilation &compilation);
 
   StringRef getFailure() const override { return context.failure; }
   const MemoryReport *getReport() const override { return &report; }

@@ -17,7 +17,7 @@ static llvm::Error cannotWrite(const Twine &path, const Twine &cause) {
 
 OutputFiles::~OutputFiles() {
   for (const Pending &file : pending) {
-    (void)fs::remove(file.temporary);
+    std::ignore = fs::remove(file.temporary);
     llvm::sys::DontRemoveFileOnSignal(file.temporary);
   }
 }

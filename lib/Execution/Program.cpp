@@ -78,7 +78,7 @@ std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,
     return nullptr;
   std::unique_ptr<CompiledProgram> program =
       target == Target::Cpu ? createCpuProgram() : createGpuProgram();
-  if (llvm::Error error = program->load(*module, std::move(*compilation))) {
+  if (llvm::Error error = program->load(*module, *compilation)) {
     emitError(module->getLoc(), toString(std::move(error)));
     return nullptr;
   }

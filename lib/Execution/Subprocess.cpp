@@ -11,7 +11,7 @@ using namespace mlir::exg;
 
 ScratchFolder::~ScratchFolder() {
   if (!path.empty())
-    (void)sys::fs::remove_directories(path);
+    std::ignore = sys::fs::remove_directories(path);
 }
 
 Expected<std::string> ScratchFolder::place(StringRef name) {

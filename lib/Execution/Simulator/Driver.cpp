@@ -182,7 +182,7 @@ static CudaResult cuMemFreeHost(void *address) {
 /// Adds a step that calls `copy` on the bytes at `address`.
 template <typename Copy>
 static CudaResult addCopy(CudaStream stream, CudaAddress address, size_t bytes,
-                          Copy copy) {
+                          const Copy &copy) {
   unwrap<Stream>(stream).add([=]() -> Error {
     char *place = getGpu().memory.translate(address, bytes);
     if (!place)
