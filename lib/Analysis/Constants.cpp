@@ -44,11 +44,11 @@ ArrayRef<char> exg::getBytes(ElementsAttr value,
   return scratch;
 }
 
-ElementsAttr
-exg::createResource(ShapedType type, StringRef name,
-                    function_ref<void(MutableArrayRef<char>)> fill) {
+ElementsAttr exg::createResource(ShapedType type, StringRef name,
+                                 function_ref<void(MutableArrayRef<char>)> fill,
+                                 size_t alignment) {
   AsmResourceBlob blob =
-      HeapAsmResourceBlob::allocate(getByteSize(type), kStorageAlignment);
+      HeapAsmResourceBlob::allocate(getByteSize(type), alignment);
   llvm::fill(blob.getMutableData(), 0);
   fill(blob.getMutableData());
   return DenseResourceElementsAttr::get(type, name, std::move(blob));

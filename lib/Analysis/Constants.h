@@ -14,10 +14,15 @@ bool hasBytes(ElementsAttr value);
 /// `scratch` if the attribute stores them in another form.
 ArrayRef<char> getBytes(ElementsAttr value, SmallVectorImpl<char> &scratch);
 
+/// Enough for any element. With more, upstream's tools could fail to read the
+/// module as bytecode, depending on where the file lands in memory.
+constexpr size_t kResourceAlignment = 8;
+
 /// Returns a constant of `type` whose bytes, zero at first, `fill` writes. It
 /// is a resource, which unlike a dense attribute is neither hashed nor copied.
 ElementsAttr createResource(ShapedType type, StringRef name,
-                            function_ref<void(MutableArrayRef<char>)> fill);
+                            function_ref<void(MutableArrayRef<char>)> fill,
+                            size_t alignment = kResourceAlignment);
 
 } // namespace mlir::exg
 

@@ -5,11 +5,11 @@
 #include "Execution/Progress.h"
 #include "Execution/Subprocess.h"
 #include "exg/IR/Dialect.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/SourceMgr.h"
 
 #include <chrono>
 
@@ -51,15 +51,31 @@ std::unique_ptr<MLIRContext> exg::createContext() {
   return context;
 }
 
+OwningOpRef<ModuleOp> exg::parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
+                                      llvm::SourceMgr &sources,
+                                      MLIRContext *context) {
+  // Bytecode is refused unless it is as aligned as the weights in it ask.
+  constexpr llvm::Align kPage = llvm::Align::Constant<4096>();
+  if (isBytecode(*model) &&
+      !llvm::isAddrAligned(kPage, model->getBufferStart())) {
+    if (auto aligned = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+            model->getBufferSize(), model->getBufferIdentifier(), kPage)) {
+      llvm::copy(model->getBuffer(), aligned->getBufferStart());
+      model = std::move(aligned);
+    }
+  }
+  sources.AddNewSourceBuffer(std::move(model), SMLoc());
+  return parseSourceFile<ModuleOp>(sources, context);
+}
+
 void exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model,
                     MLIRContext *context,
                     function_ref<void(OwningOpRef<ModuleOp>)> use) {
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(model), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, context);
   Progress progress(context);
   if (OwningOpRef<ModuleOp> module =
-          parseSourceFile<ModuleOp>(sources, context))
+          parseModel(std::move(model), sources, context))
     use(std::move(module));
 }
 

@@ -8,6 +8,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
 
 namespace mlir::exg {
 
@@ -61,6 +62,11 @@ struct CompileFlags {
 
 /// Reads standard input if `path` is "-".
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
+
+/// Adds `model` to `sources`, and parses it.
+OwningOpRef<ModuleOp> parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
+                                 llvm::SourceMgr &sources,
+                                 MLIRContext *context);
 
 /// Parses `model`, and if that succeeds calls `use`. Diagnostics show the
 /// source meanwhile.

@@ -17,7 +17,7 @@ std::string Session::perform(function_ref<LogicalResult()> action) {
   std::scoped_lock lock(mutex);
   std::string diagnostics;
   llvm::raw_string_ostream os(diagnostics);
-  SourceMgrDiagnosticHandler handler(*sources, context.get(), os);
+  SourceMgrDiagnosticHandler handler(sources, context.get(), os);
   if (failed(action()))
     throw CompileError(StringRef(diagnostics).rtrim().str());
   return diagnostics;

@@ -34,8 +34,7 @@ public:
   std::string perform(function_ref<LogicalResult()> action);
 
   std::unique_ptr<MLIRContext> context;
-  std::shared_ptr<llvm::SourceMgr> sources =
-      std::make_shared<llvm::SourceMgr>();
+  llvm::SourceMgr sources;
   /// Guards the context.
   std::mutex mutex;
 };

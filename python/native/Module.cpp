@@ -1,13 +1,13 @@
 //===- Module.cpp - Parsing, printing and passes for Python ---------------===//
 
+#include "Analysis/Constants.h"
 #include "Bindings.h"
+#include "Execution/CommandLine.h"
 #include "Execution/Entry.h"
-#include "IR/Sizes.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 
@@ -23,9 +23,8 @@ static void parse(Module *place, const nb::bytes &source,
   StringRef text(source.c_str(), source.size());
   OwningOpRef<ModuleOp> op;
   session->perform([&] {
-    session->sources->AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBufferCopy(text, name), SMLoc());
-    op = parseSourceFile<ModuleOp>(*session->sources, session->context.get());
+    op = parseModel(llvm::MemoryBuffer::getMemBufferCopy(text, name),
+                    session->sources, session->context.get());
     return success(op.get() != nullptr);
   });
   new (place) Module{std::move(session), std::move(op)};
@@ -46,7 +45,7 @@ static void setResource(Module &module, const std::string &name,
              << "there is no dense_resource<" << name << ">";
     entry->setBlob(HeapAsmResourceBlob::allocateAndCopyWithAlign(
         ArrayRef(static_cast<const char *>(buffer.view.buf), buffer.view.len),
-        kStorageAlignment));
+        kResourceAlignment));
     return success();
   });
 }

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from support.mlir import DTYPES
+from support.runner import transform
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
@@ -346,3 +347,14 @@ def test_results_are_saved_as_numpy_spells_them(exg, tmp_path, array):
     np.save(tmp_path / "own.npy", array)
     headers = [path.read_bytes()[10:].split(b"}")[0] for path in (outcome.folder / "out/0.npy", tmp_path / "own.npy")]
     assert headers[0] == headers[1]
+
+
+def test_bytecode_whose_weights_ask_for_a_large_alignment(exg, tmp_path):
+    program = """
+    func.func @main() -> tensor<2xi32> {
+      %weights = arith.constant dense_resource<weights> : tensor<2xi32>
+      return %weights : tensor<2xi32>
+    }
+    {-# dialect_resources: {builtin: {weights: "0x000400000100000002000000"}} #-}"""
+    transform(program, "--emit-bytecode", "-o", str(tmp_path / "model.mlirbc"))
+    exg.check(tmp_path / "model.mlirbc", [], [np.int32([1, 2])])

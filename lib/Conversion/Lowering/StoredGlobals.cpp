@@ -51,7 +51,8 @@ static int64_t defineBlob(ModuleOp module, Storage::Kind kind, Leading base,
   int64_t size = std::max<int64_t>(storage.size, 1);
   Type byte = Builder(module).getI8Type();
   defineConstant(module, name, LLVM::LLVMArrayType::get(byte, size),
-                 createResource(RankedTensorType::get(size, byte), name, fill),
+                 createResource(RankedTensorType::get(size, byte), name, fill,
+                                kStorageAlignment),
                  LLVM::Linkage::External)
       .setAlignment(kStorageAlignment);
   return storage.size;
