@@ -356,3 +356,44 @@ def test_check_on_the_device_ends_an_endless_loop_of_the_host(tmp_path):
     }"""
     outcome = Runner(tmp_path, "gpu-sim").run(program, [np.arange(4, dtype=np.int32)], "--separate-launches")
     outcome.expect_unpredictable("too large")
+
+
+@pytest.mark.parametrize("failing", [0, 1])
+def test_equal_checks_report_their_own_places(tmp_path, failing):
+    checks = "".join(
+        f"""
+      %flag{k} = tensor.extract %flags{k}[] : tensor<i1>
+      exg.require %flag{k}, "unset" loc("check {k}")
+      %x{k + 1} = arith.addi %x{k}, %x{k} : !T
+      %y{k + 1} = exg.after %x{k + 1}, [%flag{k} : i1] : !T
+      exg.write @v, %y{k + 1} : !T"""
+        for k in range(2)
+    )
+    program = f"""!T = tensor<{LARGE}xi32>
+    exg.variable @v = dense<0> : !T
+    exg.graph @main(%x0: !T, %flags0: tensor<i1>, %flags1: tensor<i1>) {{ {checks}
+      exg.return
+    }}"""
+    inputs = [np.ones(LARGE, np.int32), np.array(failing != 0), np.array(failing != 1)]
+    Runner(tmp_path, "gpu-sim").run(program, inputs).expect_unpredictable(f"check {failing}: unset")
+
+
+def test_doubling_calls_are_not_inlined_into_a_kernel():
+    graphs = [
+        f"""exg.graph private @g{k}(%x: i32) -> i32 attributes {{no_inline}} {{
+          %y = exg.call @g{k + 1}(%x) : (i32) -> i32
+          %z = exg.call @g{k + 1}(%y) : (i32) -> i32
+          exg.return %z : i32
+        }}"""
+        for k in range(40)
+    ]
+    program = f"""{"".join(graphs)}
+    exg.graph private @g40(%x: i32) -> i32 attributes {{no_inline}} {{
+      %y = arith.muli %x, %x : i32
+      exg.return %y : i32
+    }}
+    exg.graph @main(%x: i32) -> i32 {{
+      %y = exg.call @g0(%x) : (i32) -> i32
+      exg.return %y : i32
+    }}"""
+    assert "@exg_graph_g0" in to_nvvm(program)

@@ -12,8 +12,9 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Keeps the time that LLVM and the driver take to compile a kernel in bounds.
-static constexpr int64_t kMaxLaunchesInKernel = 256;
+/// The launches and calls of one kernel, which are all inlined. This bounds the
+/// time that LLVM and the driver take to compile it.
+static constexpr int64_t kMaxInlined = 256;
 static constexpr size_t kMaxArguments =
     kExgMaxKernelArguments - kNumStorageArguments;
 
@@ -47,18 +48,17 @@ namespace {
 /// What an op asks of the device, in its regions and callees too.
 struct Needs {
   void add(const Needs &other) {
-    launches = std::min(launches + other.launches, kMaxLaunchesInKernel + 1);
+    inlined = std::min(inlined + other.inlined, kMaxInlined + 1);
+    launches |= other.launches;
     loads |= other.loads;
     loops |= other.loops;
     manyBlocks |= other.manyBlocks;
   }
-  bool any() const { return launches != 0 || loads; }
-  bool fitOneKernel() const {
-    return !manyBlocks && launches <= kMaxLaunchesInKernel;
-  }
+  bool any() const { return launches || loads; }
+  bool fitOneKernel() const { return !manyBlocks && inlined <= kMaxInlined; }
 
-  int64_t launches = 0;
-  bool loads = false, loops = false, manyBlocks = false;
+  int64_t inlined = 0;
+  bool launches = false, loads = false, loops = false, manyBlocks = false;
 };
 
 class RunFinder {
@@ -91,13 +91,17 @@ Needs RunFinder::getNeeds(Operation *op) {
   Needs needs;
   if (auto kernel = dyn_cast<KernelOp>(op)) {
     Grid grid = getGrid(kernel);
-    needs.launches = 1;
+    needs.inlined = 1;
+    needs.launches = true;
     needs.manyBlocks =
         grid.blocks != 1 || grid.threads != nvidia::kLoneBlockThreads;
     return needs;
   }
-  if (auto call = dyn_cast<CallOp>(op))
-    return getNeeds(calls.getCallee(call));
+  if (auto call = dyn_cast<CallOp>(op)) {
+    needs.inlined = 1;
+    needs.add(getNeeds(calls.getCallee(call)));
+    return needs;
+  }
   needs.loads = isa<memref::LoadOp>(op);
   needs.loops = isLoop(op);
   if (op->getNumRegions() == 0)

@@ -140,8 +140,14 @@ void Outliner::outline(const DeviceRun &run) {
   SmallVector<Value> results = findResults(run);
   GraphOp graph = buildGraph(run, results);
   graph.walk([](KernelOp kernel) { kernel.removeCopyReasonAttr(); });
+  Fingerprint key = getFingerprint(graph);
+  // A check reports its location.
+  graph.walk([&](RequireOp check) {
+    key.push_back(
+        reinterpret_cast<uintptr_t>(check.getLoc().getAsOpaquePointer()));
+  });
   auto [entry, isNew] =
-      kernelNumbers.try_emplace(getFingerprint(graph), outlined.kernels.size());
+      kernelNumbers.try_emplace(std::move(key), outlined.kernels.size());
   if (isNew) {
     bool hasControl =
         llvm::any_of(*graph.getBody(),
