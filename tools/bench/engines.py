@@ -8,16 +8,18 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from iree_modules import STACK_BYTES, Module
-from processes import Failure
+from iree_modules import STACK_BYTES, Module, compile_module
+from processes import Failure, Worker
 from to_tosa import to_tosa
-from workloads import Workload
+from workloads import TOLERANCE, Workload, agree
 
 LEAST_CALLS = 5
 
@@ -41,13 +43,21 @@ class Round:
     facts: dict[str, Any]  # compile_seconds, and what else the engine tells
 
 
+def check_results(results: list[np.ndarray], wanted: list[np.ndarray]) -> None:
+    if not agree(results, wanted):
+        raise Failure("wrong result", f"the error's relative norm is over {TOLERANCE}")
+
+
 @dataclass
 class Peer:
     run: Callable[[], Sequence[Any]]
     facts: dict[str, Any] = field(default_factory=dict)
 
+    def results(self) -> list[np.ndarray]:
+        return [np.asarray(r).copy() for r in self.run()]
+
     def round(self, budget: Budget) -> Round:
-        results = [np.array(r) for r in self.run()]  # untimed, as the caches are cold
+        results = self.results()  # untimed, as the caches are cold
         times: list[float] = []
         spent = 0.0
         while not times or len(times) < budget.calls(spent / len(times)):
@@ -72,16 +82,30 @@ def start_onnxruntime(workload: Workload, cpus: Sequence[int]) -> Peer:
     return Peer(lambda: session.run(None, feed), facts)
 
 
+def _onnx_to_jax(workload: Workload) -> Any:
+    import jax
+    from static_onnx import load_static
+
+    model = workload.model()
+    warnings.filterwarnings("ignore", "Explicitly requested dtype int64")  # tokens fit JAX's int32
+    try:
+        import jaxonnxruntime.onnx_ops  # noqa: F401 (registers the operators)
+        from jaxonnxruntime.call_onnx import call_onnx_model
+
+        function, weights = call_onnx_model(load_static(model.path, model.shapes), model.inputs)
+    except (ImportError, NotImplementedError) as error:
+        raise Failure("not run", f"XLA reads ONNX only through jaxonnxruntime: {error}") from None
+    return jax.jit(lambda *inputs: function(weights, dict(zip(model.inputs, inputs, strict=True))))
+
+
 def start_xla(workload: Workload, cpus: Sequence[int]) -> Peer:
     """XLA takes its number of threads from the affinity of the process."""
-    if workload.is_pretrained:
-        raise Failure("not run", "XLA does not read ONNX")
     import jax
     from to_jax import to_jax
 
-    program = workload.program()
-    inputs = jax.device_put(program.inputs)
-    lowered = to_jax(program).lower(*inputs)
+    function = _onnx_to_jax(workload) if workload.is_pretrained else to_jax(workload.program())
+    inputs = jax.device_put(workload.inputs())
+    lowered = function.lower(*inputs)
     start = time.perf_counter()
     compiled = lowered.compile()
     facts = {"compile_seconds": time.perf_counter() - start}
@@ -94,7 +118,9 @@ def start_iree(workload: Workload, cpus: Sequence[int], module: Module) -> Peer:
 
     runtime.flags.parse_flags(f"--task_topology_cpu_ids={','.join(map(str, cpus))}")
     runtime.flags.parse_flags(f"--task_worker_stack_size={2 * STACK_BYTES}")
-    config = runtime.Config("local-sync" if len(cpus) == 1 else "local-task")
+    driver = "local-sync" if len(cpus) == 1 else "local-task"
+    # With the default allocator, each call faults in its buffers again, which can take most of its time.
+    config = runtime.Config(device=runtime.get_driver(driver).create_device_by_uri(driver, allocators=["caching"]))
     main = runtime.load_vm_module(runtime.VmModule.mmap(config.vm_instance, str(module.path)), config).main
     inputs = [runtime.asdevicearray(config.device, x) for x in workload.inputs()]
 
@@ -103,6 +129,15 @@ def start_iree(workload: Workload, cpus: Sequence[int], module: Module) -> Peer:
         return results if isinstance(results, tuple) else [results]
 
     return Peer(run, {"compile_seconds": module.compile_seconds, "form": module.form})
+
+
+def choose_iree_module(workload: Workload, wanted: list[np.ndarray], cache: Path, time_limit: float) -> Module:
+    def check(module: Module) -> None:
+        with closing(Worker(time_limit)) as worker:
+            worker.hold(start_iree, workload, [min(os.sched_getaffinity(0))], module)
+            check_results(worker.call(Peer.results), wanted)
+
+    return compile_module(workload, cache, time_limit, check)
 
 
 PEERS: dict[str, Callable[..., Peer]] = {"onnxruntime": start_onnxruntime, "xla": start_xla, "iree": start_iree}

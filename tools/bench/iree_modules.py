@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -28,9 +28,8 @@ FLAGS = (
     "--iree-opt-level=O3",
     f"--iree-llvmcpu-stack-allocation-limit={STACK_BYTES}",
 )
-# IREE's guide for CPUs recommends data tiling. A program that fails with it gets another chance.
+# IREE's guide for CPUs recommends data tiling. It gives wrong results at some sizes, which get another chance.
 VARIANTS = {"data tiling": ("--iree-opt-data-tiling",), "no data tiling": ()}
-LEAST_OPSET = 17  # the importer lacks older forms of many operators
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,6 @@ def _sources(workload: Workload) -> Iterator[tuple[str, bytes]]:
         yield "StableHLO", to_jax(program).lower(*program.inputs).as_text().encode()
         proto = to_onnx(program)
         proto.graph.name = "main"
-    if proto.opset_import[0].version < LEAST_OPSET:
-        from onnx.version_converter import convert_version
-
-        proto = convert_version(proto, LEAST_OPSET)
     yield "ONNX", proto.SerializeToString()
 
 
@@ -88,8 +83,8 @@ def _compile(form: str, source: bytes, flags: Sequence[str], output: Path, time_
         return time.perf_counter() - start
 
 
-def compile_module(workload: Workload, cache: Path, time_limit: float) -> Module:
-    """Returns the first form of the workload that compiles. The cache remembers failures too."""
+def compile_module(workload: Workload, cache: Path, time_limit: float, check: Callable[[Module], None]) -> Module:
+    """Returns the first form that compiles, and for which `check` raises no Failure. Refusals are cached too."""
     cache.mkdir(parents=True, exist_ok=True)
     host = re.findall(r"^(?:model name|flags|Features)\s*:.*", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[:2]
     failures = []
@@ -106,7 +101,12 @@ def compile_module(workload: Workload, cache: Path, time_limit: float) -> Module
                 except Failure as failure:
                     record = {"failure": failure.args, "time_limit": time_limit}
                 record_path.write_text(json.dumps(record))
-            if "seconds" in record:
-                return Module(path, record["seconds"], f"{form}, {variant}")
-            failures.append(Failure(*record["failure"]))
+            try:
+                if "failure" in record:
+                    raise Failure(*record["failure"])
+                module = Module(path, record["seconds"], f"{form}, {variant}")
+                check(module)
+                return module
+            except Failure as failure:
+                failures.append(failure)
     raise failures[0]

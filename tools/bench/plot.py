@@ -49,8 +49,10 @@ def plot(rows: Sequence[Row], path: Path) -> None:
     times.set_xscale("log", base=2)
     times.xaxis.set_major_formatter("{x:g}")
     shares.set_xlim(0, max(100, shares.get_xlim()[1]))
+    most = max(1000, scratch.get_xlim()[1])
     scratch.set_xscale("symlog", linthresh=1000)  # an arena may be empty
-    scratch.set_xlim(-300, 3 * max(1000, scratch.get_xlim()[1]))
+    scratch.set_xticks([0, *(10**k for k in range(3, 12))])
+    scratch.set_xlim(-300, 3 * most)
     compiles.set_xscale("log")
     figure.legend(*times.get_legend_handles_labels(), loc="outside upper center", ncols=len(STYLES), frameon=False)
     # Text as text, and no random identifiers or date, so that the file is small and changes only with the figures.

@@ -136,6 +136,10 @@ def markdown(rows: Sequence[Row]) -> str:
         "from the ONNX file, with the import.",
         _table(["Program", "Threads", *scratch_titles, *(f"{title}, s" for title in titles)], costs),
     ]
+    forms = {row.spec: m.form for row in rows for m in row.engines.values() if m.form}
+    if forms:
+        by_form = {form: [f"`{spec}`" for spec in forms if forms[spec] == form] for form in forms.values()}
+        parts += ["What IREE compiled:", "\n".join(f"- {form}: {', '.join(s)}" for form, s in by_form.items())]
     return "\n\n".join(parts)
 
 

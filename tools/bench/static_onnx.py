@@ -11,7 +11,9 @@ import onnx
 from graph import Shape
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from onnx.version_converter import convert_version
 
+LEAST_OPSET = 17  # the importers of the peers lack older forms of many operators
 SMALL = 1024  # elements; what determines a shape is no larger
 
 
@@ -22,9 +24,8 @@ def shape_of(tensor: onnx.TypeProto) -> Shape:
     return tuple(d.dim_value for d in dims)
 
 
-def load_static(path: Path, shapes: Mapping[str, Shape]) -> onnx.ModelProto:
+def _fold(model: onnx.ModelProto, shapes: Mapping[str, Shape]) -> onnx.ModelProto:
     """Folds the arithmetic on shapes as it goes, which ONNX's inference of a whole model does not see through."""
-    model = onnx.load(path)
     graph, opsets = model.graph, {o.domain: o.version for o in model.opset_import}
     types = {t.name: helper.make_tensor_type_proto(t.data_type, t.dims) for t in graph.initializer}
     known = {t.name: t for t in graph.initializer if math.prod(t.dims) <= SMALL}
@@ -61,3 +62,10 @@ def load_static(path: Path, shapes: Mapping[str, Shape]) -> onnx.ModelProto:
     weights = [t for name, t in constants.items() if name in used]
     static = helper.make_graph(kept, "main", arguments, outputs, weights, value_info=described)
     return helper.make_model(static, opset_imports=model.opset_import, ir_version=model.ir_version)
+
+
+def load_static(path: Path, shapes: Mapping[str, Shape]) -> onnx.ModelProto:
+    model = _fold(onnx.load(path), shapes)
+    if any(not o.domain and o.version < LEAST_OPSET for o in model.opset_import):
+        return _fold(convert_version(model, LEAST_OPSET), shapes)
+    return model
