@@ -20,6 +20,7 @@ add_exg_library(ExgExecution
   MachineCode.cpp
   Npy.cpp
   OutputFiles.cpp
+  Profile.cpp
   Program.cpp
   Progress.cpp
   Simulator/Driver.cpp

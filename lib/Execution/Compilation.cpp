@@ -35,7 +35,7 @@ static std::vector<External> readExternals(ModuleOp planned) {
 
 FailureOr<Compilation> Compilation::run(ModuleOp module,
                                         const PipelineOptions &options,
-                                        Target target, Externals externals) {
+                                        Target target, Externals externals, Profile *profile) {
   PipelineOptions selected;
   if (failed(selectEntries(module, options, selected)))
     return failure();
@@ -51,6 +51,8 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
                                            : GpuFormat::Simulated);
   }
 
+  if (profile)
+ profile->countWork(planning);
   if (failed(planning.run(module)) ||
       (externals == Externals::Refused && failed(checkSelfContained(module))))
     return failure();
@@ -64,6 +66,8 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
                           readExternals(module),
                           std::move(*report),
                           TargetAttr::lookup(module).getThreads()};
+  if (profile)
+ profile->instrument(module);
   if (failed(lowering.run(module)))
     return failure();
   return compilation;

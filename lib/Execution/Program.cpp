@@ -68,12 +68,12 @@ std::unique_ptr<Program> Program::create(ModuleOp module, StringRef target,
 
 std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,
                                           const PipelineOptions &options,
-                                          Target target) {
+                                          Target target, Profile *profile) {
   PipelineOptions hostOptions;
   hostOptions.copyOptionValuesFrom(options);
   hostOptions.cpu = "host";
   FailureOr<Compilation> compilation =
-      Compilation::run(*module, hostOptions, target, Externals::Refused);
+      Compilation::run(*module, hostOptions, target, Externals::Refused, profile);
   if (failed(compilation))
     return nullptr;
   std::unique_ptr<CompiledProgram> program =

@@ -35,6 +35,8 @@ struct Flags : CompileFlags {
                            cl::init("cpu"), ours, Help("Where to run")};
   Flag<bool> trace{"trace", ours,
                    Help("With --target=interp, print the value of each op")};
+  Flag<bool> profile{"profile", ours,
+                     Help("With --target=cpu, print the time of each kernel")};
   Flag<unsigned> threads{
       "threads", Form("N"), ours,
       cl::init(llvm::hardware_concurrency().compute_thread_count()),
@@ -52,6 +54,7 @@ struct Flags : CompileFlags {
 struct Times {
   double compile = 0;
   std::vector<double> runs;
+  Profile kernels;
 };
 } // namespace
 
@@ -62,6 +65,8 @@ static Error checkFlags(const Flags &flags) {
         "' is not available; use cpu, cuda, gpu-sim or interp");
   if (flags.trace && flags.target != "interp")
     return createStringError("--trace needs --target=interp");
+  if (flags.profile && flags.target != "cpu")
+    return createStringError("--profile needs --target=cpu");
   if (flags.threads == 0 || flags.repeat == 0)
     return createStringError("--threads and --repeat must be at least 1");
   if (MemoryReport::isPage(flags.report) && flags.target == "interp")
@@ -85,13 +90,13 @@ static Expected<std::vector<Array>> readInputs(const Flags &flags,
 }
 
 static std::unique_ptr<Program> compile(const Flags &flags,
-                                        OwningOpRef<ModuleOp> module) {
+                                        OwningOpRef<ModuleOp> module, Profile &profile) {
   PipelineOptions options;
   flags.fill(options);
   options.entries = ArrayRef<std::string>(flags.entries);
   options.threads = flags.threads.getValue();
   if (std::optional<Target> target = parseTarget(flags.target))
-    return Program::compile(std::move(module), options, *target);
+    return Program::compile(std::move(module), options, *target, flags.profile ? &profile : nullptr);
   return Program::interpret(std::move(module), options,
                             flags.trace ? &llvm::errs() : nullptr);
 }
@@ -106,6 +111,8 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
   if (!flags.report.empty()) {
     llvm::json::Object extra{{"compile_seconds", times.compile},
                              {"run_seconds", times.runs}};
+    if (flags.profile)
+      extra["kernels"] = times.kernels.toJson(flags.repeat);
     // Without a plan there is nothing to measure.
     MemoryReport none;
     if (!memory)
@@ -162,7 +169,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   times.compile = measureSeconds([&] {
     withModel(std::move(*model), context.get(),
               [&](OwningOpRef<ModuleOp> module) {
-                program = compile(flags, std::move(module));
+                program = compile(flags, std::move(module), times.kernels);
               });
   });
   if (!program)
@@ -191,6 +198,8 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   if (Error error = writeFiles(flags, outputs, program->getReport(), times))
     return error;
   printSummary(flags, outputs, program->getReport());
+  if (flags.profile)
+    times.kernels.print(llvm::outs(), flags.repeat);
   return ExgStatusValid;
 }
 

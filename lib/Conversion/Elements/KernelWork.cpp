@@ -35,11 +35,8 @@ double KernelWork::countTrips(const TensorAccess &access) const {
   return trips;
 }
 
-double KernelWork::countInstructions() const {
-  constexpr double kMathFunctionCost = 16;
-  double instructions = 0;
-  for (const TensorAccess &access : memoryAccesses)
-    instructions += countTrips(access);
+double KernelWork::countOperations(double mathCost) const {
+  double operations = 0;
   for (const TensorAccess &access : space.accesses) {
     auto op = access.tensor.getDefiningOp<linalg::GenericOp>();
     if (!op)
@@ -50,10 +47,17 @@ double KernelWork::countInstructions() const {
            ArrayRef(space.extents).drop_front(space.numParallelDims))
         trips *= extent;
     for (Operation &step : op.getBody()->without_terminator())
-      instructions +=
-          trips *
-          (isa<math::MathDialect>(step.getDialect()) ? kMathFunctionCost : 1);
+      operations +=
+          trips * (isa<math::MathDialect>(step.getDialect()) ? mathCost : 1);
   }
+  return operations;
+}
+
+double KernelWork::countInstructions() const {
+  constexpr double kMathFunctionCost = 16;
+  double instructions = countOperations(kMathFunctionCost);
+  for (const TensorAccess &access : memoryAccesses)
+    instructions += countTrips(access);
   return instructions;
 }
 

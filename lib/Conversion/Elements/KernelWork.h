@@ -14,6 +14,8 @@ struct KernelWork {
 
   /// Returns how often the kernel's loops make `access`.
   double countTrips(const TensorAccess &access) const;
+  /// Counts arithmetic, where a function such as `exp` takes `mathCost` steps.
+  double countOperations(double mathCost) const;
   /// Counts loads, stores and arithmetic, as if nothing were a vector.
   double countInstructions() const;
 
