@@ -19,9 +19,11 @@ static RegisterTile chooseTile(int64_t rows, int64_t columns, int64_t lanes,
   int64_t accumulators = target.getNumVectorRegisters() * 3 / 4;
   int64_t vectors = llvm::bit_floor<uint64_t>(
       std::min(kEnoughSums, accumulators / std::min(rows, kEnoughRows)));
-  columns = std::min(columns, vectors * lanes);
-  vectors = llvm::divideCeil(columns, lanes);
-  return {std::min({rows, accumulators / vectors, kEnoughSums}), columns};
+  // Panels of equal width leave no narrow one at the end.
+  int64_t allVectors = llvm::divideCeil(columns, lanes);
+  vectors = llvm::divideCeil(allVectors, llvm::divideCeil(allVectors, vectors));
+  int64_t width = columns < lanes ? llvm::bit_ceil<uint64_t>(columns) : vectors * lanes;
+  return {std::min({rows, accumulators / vectors, kEnoughSums}), width};
 }
 
 /// Returns the one input that varies along `loop`, provided that it and at
@@ -52,8 +54,6 @@ readAlong(linalg::GenericOp op, const LoopNest &nest, unsigned columnLoop) {
   if (!result.weights || result.columns == 1)
     return std::nullopt;
   result.weightsMap = op.getMatchingIndexingMap(result.weights);
-  if (!result.isPacked() && !selectsDims(result.weightsMap))
-    return std::nullopt;
 
   result.rows = 1;
   for (auto [loop, extent] : llvm::enumerate(nest.getExtents())) {
@@ -83,18 +83,24 @@ std::optional<Contraction> Contraction::find(linalg::GenericOp op,
     auto loop = dyn_cast<AffineDimExpr>(index);
     std::optional<Contraction> next =
         loop ? readAlong(op, *nest, loop.getPosition()) : std::nullopt;
-    if (next && (!best || std::min(next->columns, lanes) > best->columns))
+    if (!next)
+      continue;
+    next->tile = chooseTile(next->rows, next->columns, lanes, target);
+    if ((next->isPacked() || selectsDims(next->weightsMap)) && (!best || std::min(next->columns, lanes) > best->columns))
       best = next;
   }
-  if (best)
-    best->tile = chooseTile(best->rows, best->columns, lanes, target);
   return best;
 }
 
 bool Contraction::isPacked() const {
-  auto last = dyn_cast<AffineBinaryOpExpr>(weightsMap.getResults().back());
-  return last && last.getKind() == AffineExprKind::Mod &&
-         last.getLHS() == getAffineDimExpr(columnLoop, last.getContext());
+  AffineExpr column = getAffineDimExpr(columnLoop, weightsMap.getContext());
+  ArrayRef<AffineExpr> indices = weightsMap.getResults();
+  return indices.back() == column % tile.columns &&
+         cast<ShapedType>(weights->get().getType()).getShape().back() == tile.columns &&
+         llvm::all_of(indices.drop_back(), [&](AffineExpr index) {
+           return !index.isFunctionOfDim(columnLoop) ||
+                  index == column.floorDiv(tile.columns);
+         });
 }
 
 bool Contraction::hasContiguousColumns() const {

@@ -29,7 +29,7 @@ struct Contraction {
 
   /// Whether neighbouring columns of the weights are neighbours in memory.
   bool hasContiguousColumns() const;
-  /// Whether the weights are stored as panels of columns.
+  /// Whether the weights are stored as panels, each as wide as the tile.
   bool isPacked() const;
 
   OpOperand *weights;

@@ -3,6 +3,8 @@ add_exg_library(ExgConversion
   CPU/LoopEmitter.cpp
   CPU/Lower.cpp
   CPU/LowerKernel.cpp
+  CPU/ReductionEmitter.cpp
+  CPU/TileBuilder.cpp
   CPU/Tiling.cpp
   Elements/BufferForm.cpp
   Elements/ElementEmitter.cpp

@@ -17,34 +17,46 @@
 
 enum { kCacheLine = 64, kPollsBeforeYield = 2000, kYieldsBeforeSleep = 50 };
 
-typedef struct Pool {
-  // A thread claims a task before it reads the job, and the job stays until
-  // all its tasks are done, so a late worker never sees half of the next one.
+/// The consecutive tasks of a job that one thread takes, unless another runs
+/// out of its own first. The same thread takes the same share of each job, and
+/// so finds that part of the data in its cache.
+typedef struct Share {
+  // A thread claims a task before it reads the rest, which stays until all
+  // tasks are done, so a late worker never sees half of the next job.
   alignas(kCacheLine) _Atomic int64_t unclaimed;
   _Atomic int64_t unfinished;
   ExgTask task;
   void *closure;
+  int64_t end;
+  /// Whether some share of the job has more than one task.
+  bool isWorthHelping;
 
-  alignas(kCacheLine) atomic_bool isStopping;
+  struct Pool *pool;
+  pthread_t worker;
+} Share;
+
+typedef struct Pool {
+  atomic_bool isStopping;
   atomic_int sleepers;
   pthread_mutex_t mutex;
   pthread_cond_t wakeUp;
-  pthread_t *workers;
-  int32_t numWorkers;
   /// The child of a fork has the pool, but none of its workers.
   pid_t process;
+  int32_t numThreads;
+  /// The first is the caller's.
+  Share shares[];
 } Pool;
 
-static bool needsWorkers(Pool *pool) {
-  return pool->unclaimed > 0 || pool->isStopping;
+static bool needsWorker(Share *share) {
+  return share->unclaimed > 0 || share->pool->isStopping;
 }
 
-static bool isFinished(Pool *pool) { return pool->unfinished == 0; }
+static bool isFinished(Share *share) { return share->unfinished == 0; }
 
 /// Polls for some tens of microseconds, then gives other threads a turn.
-static bool spinBriefly(Pool *pool, bool (*isDone)(Pool *)) {
+static bool spinBriefly(Share *share, bool (*isDone)(Share *)) {
   for (int poll = 0; poll < kPollsBeforeYield; ++poll) {
-    if (isDone(pool))
+    if (isDone(share))
       return true;
 #ifdef __x86_64__
     __builtin_ia32_pause();
@@ -56,20 +68,31 @@ static bool spinBriefly(Pool *pool, bool (*isDone)(Pool *)) {
   return false;
 }
 
-static void runUnclaimedTasks(Pool *pool) {
-  for (int64_t index = pool->unclaimed; index > 0;) {
-    if (!atomic_compare_exchange_weak(&pool->unclaimed, &index, index - 1))
+/// Returns whether the other shares are worth a look.
+static bool runUnclaimedTasks(Share *share) {
+  bool isWorthHelping = false;
+  for (int64_t left = share->unclaimed; left > 0;) {
+    if (!atomic_compare_exchange_weak(&share->unclaimed, &left, left - 1))
       continue;
-    pool->task(pool->closure, index);
-    --pool->unfinished;
-    index = pool->unclaimed;
+    isWorthHelping = share->isWorthHelping;
+    share->task(share->closure, share->end - left);
+    --share->unfinished;
+    --left;
   }
+  return isWorthHelping;
 }
 
-static void sleepUntilNeeded(Pool *pool) {
+static void helpOthers(Pool *pool, const Share *own) {
+  for (int32_t step = 1; step < pool->numThreads; ++step)
+    runUnclaimedTasks(
+        &pool->shares[(own - pool->shares + step) % pool->numThreads]);
+}
+
+static void sleepUntilNeeded(Share *share) {
+  Pool *pool = share->pool;
   pthread_mutex_lock(&pool->mutex);
   ++pool->sleepers;
-  while (!needsWorkers(pool))
+  while (!needsWorker(share))
     pthread_cond_wait(&pool->wakeUp, &pool->mutex);
   --pool->sleepers;
   pthread_mutex_unlock(&pool->mutex);
@@ -84,13 +107,15 @@ static void wakeSleepers(Pool *pool) {
 }
 
 static void *work(void *argument) {
-  Pool *pool = argument;
+  Share *share = argument;
+  Pool *pool = share->pool;
   for (int idleSpins = 0; !pool->isStopping;) {
-    if (spinBriefly(pool, needsWorkers)) {
-      runUnclaimedTasks(pool);
+    if (spinBriefly(share, needsWorker)) {
+      if (runUnclaimedTasks(share))
+        helpOthers(pool, share);
       idleSpins = 0;
     } else if (++idleSpins == kYieldsBeforeSleep) {
-      sleepUntilNeeded(pool);
+      sleepUntilNeeded(share);
       idleSpins = 0;
     }
   }
@@ -105,32 +130,41 @@ static void parallelFor(void *argument, ExgTask task, void *closure,
       task(closure, index);
     return;
   }
-  pool->task = task;
-  pool->closure = closure;
-  // The caller always takes task 0, which keeps that share in its cache.
-  atomic_store_explicit(&pool->unfinished, count - 1, memory_order_relaxed);
-  pool->unclaimed = count - 1;
+  int64_t threads = count < pool->numThreads ? count : pool->numThreads;
+  for (int64_t thread = threads - 1; thread >= 0; --thread) {
+    Share *share = &pool->shares[thread];
+    share->task = task;
+    share->closure = closure;
+    share->end = count * (thread + 1) / threads;
+    share->isWorthHelping = count > threads;
+    int64_t size = share->end - count * thread / threads;
+    atomic_store_explicit(&share->unfinished, size, memory_order_relaxed);
+    share->unclaimed = size;
+  }
   wakeSleepers(pool);
-  task(closure, 0);
-  runUnclaimedTasks(pool);
-  while (!spinBriefly(pool, isFinished))
-    continue;
+  for (int64_t thread = 0; thread < threads; ++thread)
+    runUnclaimedTasks(&pool->shares[thread]);
+  for (int64_t thread = 0; thread < threads; ++thread)
+    while (!spinBriefly(&pool->shares[thread], isFinished))
+      continue;
 }
 
 void exgThreadPoolStart(ExgContext *context, int32_t threads) {
-  Pool *pool = threads > 1 ? aligned_alloc(kCacheLine, sizeof(Pool)) : NULL;
+  Pool *pool = threads > 1 ? aligned_alloc(kCacheLine, sizeof(Pool) + threads * sizeof(Share)) : NULL;
   context->parallelFor = parallelFor;
   context->pool = pool;
   if (!pool)
     return;
   *pool = (Pool){.mutex = PTHREAD_MUTEX_INITIALIZER,
                  .wakeUp = PTHREAD_COND_INITIALIZER,
-                 .workers = calloc(threads - 1, sizeof(pthread_t)),
-                 .process = getpid()};
-  while (pool->workers && pool->numWorkers + 1 < threads &&
-         pthread_create(&pool->workers[pool->numWorkers], NULL, work, pool) ==
-             0)
-    ++pool->numWorkers;
+                 .process = getpid(),
+                 .numThreads = 1};
+  for (int32_t thread = 0; thread < threads; ++thread)
+    pool->shares[thread] = (Share){.pool = pool};
+  for (Share *share = pool->shares + 1;
+       pool->numThreads < threads &&
+       pthread_create(&share->worker, NULL, work, share) == 0; ++share)
+    ++pool->numThreads;
 }
 
 void exgThreadPoolStop(ExgContext *context) {
@@ -142,11 +176,10 @@ void exgThreadPoolStop(ExgContext *context) {
   if (pool->process == getpid()) {
     pool->isStopping = true;
     wakeSleepers(pool);
-    for (int32_t worker = 0; worker < pool->numWorkers; ++worker)
-      pthread_join(pool->workers[worker], NULL);
+    for (int32_t thread = 1; thread < pool->numThreads; ++thread)
+      pthread_join(pool->shares[thread].worker, NULL);
     pthread_cond_destroy(&pool->wakeUp);
     pthread_mutex_destroy(&pool->mutex);
   }
-  free(pool->workers);
   free(pool);
 }

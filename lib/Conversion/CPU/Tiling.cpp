@@ -10,6 +10,12 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+/// What most cores have to themselves, at the least.
+static constexpr int64_t kSecondLevelCacheBytes = int64_t{256} << 10;
+
+/// The accumulators that a reduction needs to hide its latency.
+static constexpr int64_t kIndependentSums = 4;
+
 namespace {
 class Tiler {
 public:
@@ -21,7 +27,10 @@ public:
 
 private:
   bool tileContraction(Tiling &tiling) const;
+  void usePanels(Tiling &tiling, const Contraction &contraction,
+                 bool visitsPanelsOnce) const;
   void tileByStrides(Tiling &tiling) const;
+  void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
   void shareAmongThreads(Tiling &tiling) const;
 
   std::optional<unsigned> chooseLaneDim() const;
@@ -29,13 +38,14 @@ private:
   double estimateCycles() const;
 
   Axis makeAxis(Axis::Role role, ArrayRef<unsigned> dims, int64_t width) const;
+  Axis makeRows(ArrayRef<unsigned> dims, int64_t width) const;
+  int64_t countIterations(ArrayRef<unsigned> dims) const;
   /// Appends a plain loop for each parallel dimension outside `tiled`.
   void addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const;
 
   const KernelSpace &space;
   TargetAttr target;
   KernelWork work;
-  /// The elements of the widest type that one register holds.
   int64_t registerLanes;
 };
 } // namespace
@@ -44,21 +54,42 @@ private:
 // Axes
 //===----------------------------------------------------------------------===//
 
+int64_t Axis::countTiles() const {
+  return llvm::sum_of(llvm::map_range(runs, std::mem_fn(&TileRun::count)));
+}
+
+int64_t Tiler::countIterations(ArrayRef<unsigned> dims) const {
+  int64_t iterations = 1;
+  for (unsigned dim : dims)
+    iterations *= space.extents[dim];
+  return iterations;
+}
+
 Axis Tiler::makeAxis(Axis::Role role, ArrayRef<unsigned> dims,
                      int64_t width) const {
   Axis axis{role, llvm::to_vector(dims), {}};
-  int64_t extent = 1;
-  for (unsigned dim : dims)
-    extent *= space.extents[dim];
-  for (int64_t start = 0; start < extent;) {
+  // The partial sums of a run are one vector.
+  bool isOneVector = space.isReductionDim(dims.front());
+  for (int64_t start = 0, extent = countIterations(dims); start < extent;) {
     width = std::min(width, extent - start);
-    // LLVM keeps a vector of several registers whole only at a power of two.
-    if (role == Axis::Role::Lanes && width > registerLanes)
-      width = llvm::bit_floor<uint64_t>(width);
+    if (isOneVector)
+      width = limitLanes(width, registerLanes);
     int64_t count = (extent - start) / width;
     axis.runs.push_back({start, width, count});
     start += width * count;
   }
+  return axis;
+}
+
+/// The tiles differ by one row at most: a last one with few rows would wait on
+/// its few accumulators.
+Axis Tiler::makeRows(ArrayRef<unsigned> dims, int64_t width) const {
+  int64_t extent = countIterations(dims), tiles = llvm::divideCeil(extent, width);
+  int64_t narrow = extent / tiles, numWide = extent % tiles;
+  Axis axis{Axis::Role::Rows, llvm::to_vector(dims), {}};
+  if (numWide != 0)
+    axis.runs.push_back({0, narrow + 1, numWide});
+  axis.runs.push_back({numWide * (narrow + 1), narrow, tiles - numWide});
   return axis;
 }
 
@@ -90,22 +121,49 @@ bool Tiler::tileContraction(Tiling &tiling) const {
     dims.push_back(dim.getPosition());
   }
   addOuterAxes(tiling, dims);
-  Axis rows = makeAxis(Axis::Role::Rows, ArrayRef(dims).drop_back(),
-                       contraction->tile.rows);
+  int64_t batches = 1;
+  for (const Axis &axis : tiling.axes)
+    batches *= axis.countTiles();
+  Axis rows = makeRows(ArrayRef(dims).drop_back(), contraction->tile.rows);
   Axis columns =
       makeAxis(Axis::Role::Lanes, dims.back(), contraction->tile.columns);
 
-  // The inner loop reads its operand again and again, so it takes the smaller.
+  // The inner loop reads its operand again and again, so it takes the smaller,
+  // or the data if they stay in the cache: a step reads less of them.
   int64_t weightBytes = 0, dataBytes = 0;
   for (OpOperand *input : op.getDpsInputOperands())
     if (isa<ShapedType>(input->get().getType()))
       (input == contraction->weights ? weightBytes : dataBytes) +=
           getByteSize(input->get().getType());
-  if (weightBytes <= dataBytes)
-    tiling.axes.append({rows, columns});
-  else
-    tiling.axes.append({columns, rows});
+  bool columnsFirst = weightBytes > dataBytes ||
+                      dataBytes / batches <= kSecondLevelCacheBytes;
+  tiling.axes.append({columnsFirst ? columns : rows, columnsFirst ? rows : columns});
+  if (contraction->isPacked() && isa<BlockArgument>(contraction->weights->get()))
+    usePanels(tiling, *contraction, columnsFirst);
   return true;
+}
+
+void Tiler::usePanels(Tiling &tiling, const Contraction &contraction,
+                      bool visitsPanelsOnce) const {
+  linalg::GenericOp op = space.reduction;
+  tiling.readsPanelPadding =
+      llvm::all_of(op.getBody()->without_terminator(), [](Operation &step) {
+        return isa<arith::ArithDialect>(step.getDialect()) && isPure(&step);
+      });
+
+  // With one tile of rows the weights are a steady stream, which the processor
+  // fetches by itself. With more, memory would idle after the first.
+  Value weights = contraction.weights->get();
+  int64_t rowTiles = tiling.axes.back().countTiles();
+  if (!visitsPanelsOnce || rowTiles == 1 ||
+      getByteSize(weights.getType()) < kSecondLevelCacheBytes)
+    return;
+  int64_t width = contraction.tile.columns;
+  int64_t panel = llvm::product_of(
+      ArrayRef(space.extents).drop_front(space.numParallelDims), width);
+  tiling.prefetch = {
+      {weights, getAccess(*contraction.weights, space.reductionAccess)}, panel,
+      llvm::divideCeilSigned(width, rowTiles)};
 }
 
 //===----------------------------------------------------------------------===//
@@ -139,23 +197,37 @@ std::optional<unsigned> Tiler::chooseLaneDim() const {
   return best;
 }
 
+void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
+  // Beyond this, the sum across the lanes is a small part of a row's work.
+  constexpr int64_t kShortRowRegisters = 128;
+  addOuterAxes(tiling, {});
+  // A register's worth of rows share that sum, and what follows it.
+  int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
+  bool isShort = space.extents[dim] <= kShortRowRegisters * registerLanes;
+  bool sharesSums = registerLanes >= kIndependentSums &&
+                    registerLanes <= target.getNumVectorRegisters() / 2 &&
+                    rows >= registerLanes * (isShort ? 1 : 4 * target.getThreads());
+  if (sharesSums)
+    tiling.axes.back() =
+        makeAxis(Axis::Role::Lanes, tiling.axes.back().dims, registerLanes);
+  tiling.reductionLanes = makeAxis(Axis::Role::Lanes, dim,
+      registerLanes * (sharesSums ? 1 : kIndependentSums));
+}
+
 void Tiler::tileByStrides(Tiling &tiling) const {
   std::optional<unsigned> dim = chooseLaneDim();
   if (!dim)
     return addOuterAxes(tiling, {});
-  // A reduction needs several independent accumulators to hide its latency.
-  int64_t registers = space.reduction ? 4 : 2;
+  if (space.isReductionDim(*dim))
+    return tileAcrossLanes(tiling, *dim);
+  int64_t registers = space.reduction ? kIndependentSums : 2;
   Axis lanes = makeAxis(Axis::Role::Lanes, *dim, registers * registerLanes);
   addOuterAxes(tiling, *dim);
-  if (space.isReductionDim(*dim)) {
-    tiling.reductionLanes = lanes;
-    return;
-  }
   int64_t rows = registers * registerLanes /
                  std::max(lanes.runs.front().width, registerLanes);
   if (space.reduction && !tiling.axes.empty())
     tiling.axes.back() =
-        makeAxis(Axis::Role::Rows, tiling.axes.back().dims, rows);
+        makeRows(tiling.axes.back().dims, rows);
   tiling.axes.push_back(lanes);
 }
 
@@ -174,28 +246,32 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
   constexpr double kMinCyclesPerTask = 2000;
   // An inner axis must be this much better to make up for its worse locality.
   constexpr double kInnerAxisMargin = 1.1;
-  int64_t limit = std::min<double>(target.getThreads(),
-                                   estimateCycles() / kMinCyclesPerTask);
+  // With tasks to spare, a core that is slowed down leaves some to the others.
+  constexpr double kMinCyclesPerSpareTask = 50000;
+  constexpr int64_t kMaxTasksPerThread = 16;
+  double cycles = estimateCycles();
+  int64_t threads = std::min<double>(target.getThreads(), cycles / kMinCyclesPerTask);
+  if (threads < 2)
+    return;
+  int64_t tasksPerThread = std::clamp<double>(
+      cycles / kMinCyclesPerSpareTask / threads, 1, kMaxTasksPerThread);
   double bestSpeedup = 1;
   for (auto [position, axis] : llvm::enumerate(tiling.axes)) {
-    if (limit < 2 || axis.runs.empty())
+    int64_t tiles = axis.countTiles();
+    if (tiles < 2)
       continue;
-    const TileRun &full = axis.runs.front(), &last = axis.runs.back();
-    int64_t tasks = std::min(limit, full.count);
-    double extent = last.start + last.width * last.count;
-    // The last task has the largest share of full tiles, and the remainders.
-    int64_t othersTiles = full.count * (tasks - 1) / tasks;
-    double longest = extent - othersTiles * full.width;
-    if (extent / longest > bestSpeedup * kInnerAxisMargin) {
-      bestSpeedup = extent / longest;
-      tiling.tasks = tasks;
+    double speedup = static_cast<double>(countIterations(axis.dims)) /
+                     (llvm::divideCeil(tiles, threads) * axis.runs.front().width);
+    if (speedup > bestSpeedup * kInnerAxisMargin) {
+      bestSpeedup = speedup;
+      tiling.tasks = std::min(tiles, threads * tasksPerThread);
       tiling.sharedAxis = position;
     }
   }
 }
 
 Tiling Tiler::run() {
-  Tiling tiling;
+  Tiling tiling{registerLanes};
   if (!tileContraction(tiling))
     tileByStrides(tiling);
   shareAmongThreads(tiling);

@@ -100,6 +100,16 @@ Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
                                          value);
 }
 
+void FlatBuffer::prefetch(LaneBuilder &builder, ArrayRef<Index> indices,
+                          const Index &distance, int64_t count) const {
+  constexpr int64_t kCacheLineBytes = 64;
+  int64_t line = llvm::divideCeil(kCacheLineBytes, getElementBytes(elementType));
+  for (int64_t done = 0; done < count; done += line)
+    builder.create<memref::PrefetchOp>(
+        row, builder.buildUniformPart(getOffset(indices) + distance + done),
+        /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
+}
+
 std::optional<FlatBuffer> FlatBuffer::selectRow(LaneBuilder &builder,
                                                 Value condition,
                                                 ArrayRef<Index> indices,

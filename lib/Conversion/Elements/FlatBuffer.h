@@ -21,6 +21,11 @@ public:
   /// Returns a scalar if all lanes read the same element.
   Value load(LaneBuilder &builder, ArrayRef<Index> indices) const;
 
+  /// Asks for the cache lines of `count` elements, from `distance` beyond the
+  /// uniform `indices` on. They may lie outside the buffer.
+  void prefetch(LaneBuilder &builder, ArrayRef<Index> indices,
+                const Index &distance, int64_t count) const;
+
   /// Returns the part at the leading `indices`, which are uniform, if
   /// `condition` holds, and else `other`. Returns nothing if their strides
   /// differ.
