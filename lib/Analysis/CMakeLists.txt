@@ -7,6 +7,7 @@ add_exg_library(ExgAnalysis
   Calls.cpp
   Constants.cpp
   Contraction.cpp
+  Convolution.cpp
   Copies.cpp
   Dependences.cpp
   Fingerprint.cpp

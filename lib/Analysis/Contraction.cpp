@@ -22,7 +22,8 @@ static RegisterTile chooseTile(int64_t rows, int64_t columns, int64_t lanes,
   // Panels of equal width leave no narrow one at the end.
   int64_t allVectors = llvm::divideCeil(columns, lanes);
   vectors = llvm::divideCeil(allVectors, llvm::divideCeil(allVectors, vectors));
-  int64_t width = columns < lanes ? llvm::bit_ceil<uint64_t>(columns) : vectors * lanes;
+  int64_t width =
+      columns < lanes ? llvm::bit_ceil<uint64_t>(columns) : vectors * lanes;
   return {std::min({rows, accumulators / vectors, kEnoughSums}), width};
 }
 
@@ -86,7 +87,8 @@ std::optional<Contraction> Contraction::find(linalg::GenericOp op,
     if (!next)
       continue;
     next->tile = chooseTile(next->rows, next->columns, lanes, target);
-    if ((next->isPacked() || selectsDims(next->weightsMap)) && (!best || std::min(next->columns, lanes) > best->columns))
+    if ((next->isPacked() || selectsDims(next->weightsMap)) &&
+        (!best || std::min(next->columns, lanes) > best->columns))
       best = next;
   }
   return best;
@@ -96,7 +98,8 @@ bool Contraction::isPacked() const {
   AffineExpr column = getAffineDimExpr(columnLoop, weightsMap.getContext());
   ArrayRef<AffineExpr> indices = weightsMap.getResults();
   return indices.back() == column % tile.columns &&
-         cast<ShapedType>(weights->get().getType()).getShape().back() == tile.columns &&
+         cast<ShapedType>(weights->get().getType()).getShape().back() ==
+             tile.columns &&
          llvm::all_of(indices.drop_back(), [&](AffineExpr index) {
            return !index.isFunctionOfDim(columnLoop) ||
                   index == column.floorDiv(tile.columns);

@@ -35,7 +35,8 @@ static std::vector<External> readExternals(ModuleOp planned) {
 
 FailureOr<Compilation> Compilation::run(ModuleOp module,
                                         const PipelineOptions &options,
-                                        Target target, Externals externals, Profile *profile) {
+                                        Target target, Externals externals,
+                                        Profile *profile) {
   PipelineOptions selected;
   if (failed(selectEntries(module, options, selected)))
     return failure();
@@ -52,7 +53,7 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
   }
 
   if (profile)
- profile->countWork(planning);
+    profile->countWork(planning);
   if (failed(planning.run(module)) ||
       (externals == Externals::Refused && failed(checkSelfContained(module))))
     return failure();
@@ -67,7 +68,7 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
                           std::move(*report),
                           TargetAttr::lookup(module).getThreads()};
   if (profile)
- profile->instrument(module);
+    profile->instrument(module);
   if (failed(lowering.run(module)))
     return failure();
   return compilation;

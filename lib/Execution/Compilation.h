@@ -28,10 +28,12 @@ struct External {
 /// What is known of a module that has been lowered.
 struct Compilation {
   /// Lowers `module`, for the entries that `options` name or else the default
-  /// one. The report of `options` is measured, but not written. Only code for the CPU can have a `profile`.
+  /// one. The report of `options` is measured, but not written. Only code for
+  /// the CPU can have a `profile`.
   static FailureOr<Compilation> run(ModuleOp module,
                                     const PipelineOptions &options,
-                                    Target target, Externals externals, Profile *profile = nullptr);
+                                    Target target, Externals externals,
+                                    Profile *profile = nullptr);
 
   Target target;
   std::vector<Entry> entries;

@@ -92,8 +92,8 @@ static void buildCall(OpBuilder &builder, Location loc,
                                           reinterpret_cast<intptr_t>(address));
     return LLVM::IntToPtrOp::create(builder, loc, pointer, bits);
   };
-  auto type =
-      LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(), pointer);
+  auto type = LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
+                                          pointer);
   LLVM::CallOp::create(builder, loc, type,
                        ValueRange{buildAddress(function), buildAddress(&site)});
 }
@@ -147,12 +147,11 @@ void Profile::print(raw_ostream &os, int64_t calls) const {
   for (const Site *site : rankSites()) {
     double seconds = getSeconds(*site);
     double runsPerNanosecond = seconds > 0 ? site->runs / seconds / 1e9 : 0;
-    os << llvm::formatv("{0,10:F3} {1,6:P1} {2,8} {3,8:F1} {4,8:F1}  {5} at {6}\n",
-                        seconds * 1e3 / calls, total > 0 ? seconds / total : 0,
-                        llvm::divideCeil(site->runs, calls),
-                        site->flops * runsPerNanosecond,
-                        site->bytes * runsPerNanosecond, site->description,
-                        site->location);
+    os << llvm::formatv(
+        "{0,10:F3} {1,6:P1} {2,8} {3,8:F1} {4,8:F1}  {5} at {6}\n",
+        seconds * 1e3 / calls, total > 0 ? seconds / total : 0,
+        llvm::divideCeil(site->runs, calls), site->flops * runsPerNanosecond,
+        site->bytes * runsPerNanosecond, site->description, site->location);
   }
 }
 
@@ -160,12 +159,13 @@ llvm::json::Array Profile::toJson(int64_t calls) const {
   llvm::json::Array list;
   for (const Site *site : rankSites()) {
     double runs = static_cast<double>(site->runs) / calls;
-    list.push_back(llvm::json::Object{{"location", llvm::json::fixUTF8(site->location)},
-                                      {"description", site->description},
-                                      {"runs", runs},
-                                      {"seconds", getSeconds(*site) / calls},
-                                      {"flops", site->flops * runs},
-                                      {"bytes", site->bytes * runs}});
+    list.push_back(
+        llvm::json::Object{{"location", llvm::json::fixUTF8(site->location)},
+                           {"description", site->description},
+                           {"runs", runs},
+                           {"seconds", getSeconds(*site) / calls},
+                           {"flops", site->flops * runs},
+                           {"bytes", site->bytes * runs}});
   }
   return list;
 }

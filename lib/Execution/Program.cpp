@@ -72,8 +72,8 @@ std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,
   PipelineOptions hostOptions;
   hostOptions.copyOptionValuesFrom(options);
   hostOptions.cpu = "host";
-  FailureOr<Compilation> compilation =
-      Compilation::run(*module, hostOptions, target, Externals::Refused, profile);
+  FailureOr<Compilation> compilation = Compilation::run(
+      *module, hostOptions, target, Externals::Refused, profile);
   if (failed(compilation))
     return nullptr;
   std::unique_ptr<CompiledProgram> program =

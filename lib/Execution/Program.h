@@ -19,7 +19,8 @@ public:
   /// written.
   static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
                                           const PipelineOptions &options,
-                                          Target target, Profile *profile = nullptr);
+                                          Target target,
+                                          Profile *profile = nullptr);
   /// Prepares the reference interpreter, which prints each value to `trace`.
   static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
                                             const PipelineOptions &options,

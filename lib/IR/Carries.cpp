@@ -3,6 +3,8 @@
 #include "IR/Carries.h"
 
 #include "exg/IR/Ops.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -25,6 +27,21 @@ bool exg::isLoop(Operation *op) { return isa<ForOp, WhileOp>(op); }
 MutableArrayRef<OpOperand> exg::getForwardedValues(Region &region) {
   return region.front().getTerminator()->getOpOperands().take_back(
       region.getParentOp()->getNumResults());
+}
+
+std::optional<int64_t> exg::countTrips(Operation *loop) {
+  auto counted = dyn_cast<ForOp>(loop);
+  if (!counted || !isa<YieldOp>(counted.getBody()->getTerminator()))
+    return std::nullopt;
+  std::optional<int64_t> first = getConstantIntValue(counted.getLowerBound()),
+                         end = getConstantIntValue(counted.getUpperBound()),
+                         step = getConstantIntValue(counted.getStep());
+  if (!first || !end || step <= 0)
+    return std::nullopt;
+  std::optional<int64_t> span = llvm::checkedSub(*end, *first);
+  if (!span)
+    return std::nullopt;
+  return std::max<int64_t>(llvm::divideCeilSigned(*span, *step), 0);
 }
 
 SmallVector<Carry> exg::getCarries(Operation *loop) {

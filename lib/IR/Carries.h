@@ -30,6 +30,10 @@ struct Carry {
 /// Whether `op` is an `exg.for` or an `exg.while`.
 bool isLoop(Operation *op);
 
+/// Returns the number of trips, if `loop` is an `exg.for` with constant bounds
+/// that does not leave early.
+std::optional<int64_t> countTrips(Operation *loop);
+
 SmallVector<Carry> getCarries(Operation *loop);
 
 /// Returns what the terminator of a region of an exg branch or loop forwards.

@@ -150,7 +150,10 @@ static void parallelFor(void *argument, ExgTask task, void *closure,
 }
 
 void exgThreadPoolStart(ExgContext *context, int32_t threads) {
-  Pool *pool = threads > 1 ? aligned_alloc(kCacheLine, sizeof(Pool) + threads * sizeof(Share)) : NULL;
+  Pool *pool =
+      threads > 1
+          ? aligned_alloc(kCacheLine, sizeof(Pool) + threads * sizeof(Share))
+          : NULL;
   context->parallelFor = parallelFor;
   context->pool = pool;
   if (!pool)
@@ -163,7 +166,8 @@ void exgThreadPoolStart(ExgContext *context, int32_t threads) {
     pool->shares[thread] = (Share){.pool = pool};
   for (Share *share = pool->shares + 1;
        pool->numThreads < threads &&
-       pthread_create(&share->worker, NULL, work, share) == 0; ++share)
+       pthread_create(&share->worker, NULL, work, share) == 0;
+       ++share)
     ++pool->numThreads;
 }
 

@@ -41,8 +41,15 @@ add_exg_library(ExgTransforms
   Fuse/Fuse.cpp
   Fuse/Grouping.cpp
   Layout/AssignLayouts.cpp
+  Layout/BatchProducts.cpp
+  Layout/ChannelsLast.cpp
   Layout/ConstantArguments.cpp
   Layout/ConstantMoves.cpp
+  Layout/Panels.cpp
+  Layout/TripProducts.cpp
+  Layout/Winograd.cpp
+  Layout/WinogradChoice.cpp
+  Layout/WinogradMatrices.cpp
   LimitIterations.cpp
   Plan/Arenas.cpp
   Plan/Candidates.cpp

@@ -40,6 +40,17 @@ Value exg::buildFill(OpBuilder &builder, Location loc, Type type,
       [](OpBuilder &, ValueRange elements) { return elements.front(); });
 }
 
+Value exg::buildRearrangement(OpBuilder &builder, Location loc, Type type,
+                              Value source, AffineMap access) {
+  if (source.getDefiningOp<tensor::EmptyOp>())
+    return buildEmpty(builder, loc, type);
+  Value result = buildFill(builder, loc, type, source);
+  result.getDefiningOp<linalg::GenericOp>().setIndexingMapsAttr(
+      builder.getAffineMapArrayAttr(
+          {access, builder.getMultiDimIdentityMap(access.getNumDims())}));
+  return result;
+}
+
 Value exg::buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,
                       ArrayRef<AffineMap> maps,
                       function_ref<Value(OpBuilder &, ValueRange)> test) {

@@ -19,6 +19,11 @@ Value buildElementwise(
 /// Builds a generic that fills a tensor of `type` with `scalar`.
 Value buildFill(OpBuilder &builder, Location loc, Type type, Value scalar);
 
+/// Builds a generic that takes each element of a tensor of `type` from where
+/// `access` points in `source`: a transpose or a broadcast.
+Value buildRearrangement(OpBuilder &builder, Location loc, Type type,
+                         Value source, AffineMap access);
+
 /// Builds an `i1` that tells whether `test` holds for all elements of `inputs`,
 /// which a loop nest reads through `maps`.
 Value buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,

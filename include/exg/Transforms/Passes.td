@@ -163,21 +163,32 @@ def SimplifyPass : Pass<"exg-simplify", "::mlir::ModuleOp"> {
 }
 
 def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
-  let summary = "Packs the weights of matrix products and convolutions";
+  let summary = "Lays out matrix products and convolutions for a CPU";
   let description = [{
     Stores weights as panels, each as wide as the target's register tile and in
     the order that the reduction reads it. Constants are packed now, also those
-    that reach a subgraph as call operands. Other weights are packed at run
-    time, outside the loops that do not change them, if enough rows reuse them
-    and `scratch-budget` allows.
+    that reach a subgraph as call operands.
+
+    As far as `scratch-budget` allows, it also:
+    - takes the products of a counted loop that depend on no carry ahead of the
+      loop, as one product for all trips;
+    - stores the images of convolutions with their channels last, and carries
+      that order through the ops between them;
+    - computes 3x3 convolutions by Winograd's algorithm, where that is
+      estimated to be faster;
+    - stores the padding of an image with few channels, by marking its pad
+      `nofold`;
+    - packs other weights at run time, outside the loops that do not change
+      them, if enough rows or trips reuse them.
   }];
   let options = [
     Option<"scratchBudget", "scratch-budget", "uint64_t", "UINT64_MAX",
-           "The bytes that all run-time packing together may take">
+           "The bytes that all these rewrites together may add to the arena">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
-    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+    "::mlir::exg::ExgDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"];
 }
 
 def FusePass : Pass<"exg-fuse", "::mlir::ModuleOp"> {
@@ -186,7 +197,7 @@ def FusePass : Pass<"exg-fuse", "::mlir::ModuleOp"> {
     A producer joins the kernel of its readers if no element is then computed
     more often. A kernel holds at most one reduction, with the ops that feed it
     and those that follow it. Fills, broadcasts and pads are repeated in every
-    kernel that reads them.
+    kernel that reads them, unless a pad is `nofold`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",

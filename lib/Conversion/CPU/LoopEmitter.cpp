@@ -18,7 +18,6 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-
 namespace {
 class LoopEmitter : TileBuilder {
 public:
@@ -45,7 +44,8 @@ Value LoopEmitter::buildShareBoundary(int64_t next, int64_t tilesBefore,
   int64_t total = tiling.axes[tiling.sharedAxis].countTiles();
   LaneBuilder scalars = withLanes(1);
   Value scaled = scalars.build((Index::of(task, tiling.tasks) + next) * total);
-  Value tile = scalars.create<arith::DivUIOp>(scaled, buildConstant(tiling.tasks));
+  Value tile =
+      scalars.create<arith::DivUIOp>(scaled, buildConstant(tiling.tasks));
   if (tilesBefore != 0) {
     Value first = buildConstant(tilesBefore);
     tile = scalars.create<arith::SubIOp>(
@@ -81,7 +81,8 @@ void LoopEmitter::emitAxis(unsigned position, const Tile &tile) {
 }
 
 void LoopEmitter::emitTile(const Tile &tile) {
-  Values sums = space.reduction ? emitReduction(*this, bindings, tile) : Values();
+  Values sums =
+      space.reduction ? emitReduction(*this, bindings, tile) : Values();
   size_t count = sums.size() / tile.parts.size();
   for (auto [position, part] : llvm::enumerate(tile.parts)) {
     LaneBuilder lanes = withLanes(part.lanes);

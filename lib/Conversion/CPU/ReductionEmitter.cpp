@@ -110,7 +110,7 @@ Values ReductionEmitter::emitStep(const Tile &tile, ValueRange sums) {
 Values ReductionEmitter::emitLoops(unsigned dim, const Tile &tile,
                                    const TileRun *laneRun, ValueRange sums) {
   // An innermost loop this short spends as much on itself as on its body.
-  constexpr int64_t kMaxUnrolledTrips = 4;
+  constexpr int64_t kMaxUnrolledTrips = 7;
   if (dim == space.extents.size())
     return emitStep(tile, sums);
 
@@ -154,10 +154,9 @@ Value ReductionEmitter::combine(Value lhs, Value rhs) {
 
 Value ReductionEmitter::combineLanes(Value partials, Value sum) {
   Operation *combiner = findAssociativeCombiner(space.reduction);
-  return vector::ReductionOp::create(builder, loc,
-                                     *linalg::getCombinerOpKind(combiner),
-                                     partials, sum,
-                                     arith::FastMathFlags::reassoc);
+  return vector::ReductionOp::create(
+      builder, loc, *linalg::getCombinerOpKind(combiner), partials, sum,
+      arith::FastMathFlags::reassoc);
 }
 
 /// Returns a vector with the result of each of `partials`, of which there are
@@ -212,10 +211,8 @@ Values ReductionEmitter::emitAcrossLanes(const Tile &tile, Values sums) {
   for (auto [part, sum] : llvm::zip_equal(tile.parts, sums)) {
     Tile rows;
     for (int64_t lane : llvm::seq(part.lanes))
-      rows.parts.push_back(
-          {llvm::map_to_vector(part.point, [&](const Index &index) {
-            return index.atLane(lane);
-          })});
+      rows.parts.push_back({llvm::map_to_vector(
+          part.point, [&](const Index &index) { return index.atLane(lane); })});
     Values partials = emitPartialSums(rows);
     if (part.lanes == 1) {
       sum = combineLanes(partials.front(), sum);
@@ -226,8 +223,8 @@ Values ReductionEmitter::emitAcrossLanes(const Tile &tile, Values sums) {
       for (auto [lane, partial] : llvm::enumerate(partials))
         partial = combineLanes(
             partial, vector::ExtractOp::create(builder, loc, sum, lane));
-      sum = vector::FromElementsOp::create(builder, loc, sum.getType(),
-                                           partials);
+      sum =
+          vector::FromElementsOp::create(builder, loc, sum.getType(), partials);
     }
   }
   return sums;

@@ -26,7 +26,8 @@ class TileBuilder {
 public:
   using Values = SmallVector<Value>;
   /// Takes the place of a tile in its run.
-  using LoopBody = function_ref<Values(const Index &number, ValueRange carried)>;
+  using LoopBody =
+      function_ref<Values(const Index &number, ValueRange carried)>;
 
   TileBuilder(OpBuilder &builder, Location loc, const KernelSpace &space,
               const Tiling &tiling)

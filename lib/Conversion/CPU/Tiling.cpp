@@ -84,7 +84,8 @@ Axis Tiler::makeAxis(Axis::Role role, ArrayRef<unsigned> dims,
 /// The tiles differ by one row at most: a last one with few rows would wait on
 /// its few accumulators.
 Axis Tiler::makeRows(ArrayRef<unsigned> dims, int64_t width) const {
-  int64_t extent = countIterations(dims), tiles = llvm::divideCeil(extent, width);
+  int64_t extent = countIterations(dims),
+          tiles = llvm::divideCeil(extent, width);
   int64_t narrow = extent / tiles, numWide = extent % tiles;
   Axis axis{Axis::Role::Rows, llvm::to_vector(dims), {}};
   if (numWide != 0)
@@ -135,10 +136,12 @@ bool Tiler::tileContraction(Tiling &tiling) const {
     if (isa<ShapedType>(input->get().getType()))
       (input == contraction->weights ? weightBytes : dataBytes) +=
           getByteSize(input->get().getType());
-  bool columnsFirst = weightBytes > dataBytes ||
-                      dataBytes / batches <= kSecondLevelCacheBytes;
-  tiling.axes.append({columnsFirst ? columns : rows, columnsFirst ? rows : columns});
-  if (contraction->isPacked() && isa<BlockArgument>(contraction->weights->get()))
+  bool columnsFirst =
+      weightBytes > dataBytes || dataBytes / batches <= kSecondLevelCacheBytes;
+  tiling.axes.append(
+      {columnsFirst ? columns : rows, columnsFirst ? rows : columns});
+  if (contraction->isPacked() &&
+      isa<BlockArgument>(contraction->weights->get()))
     usePanels(tiling, *contraction, columnsFirst);
   return true;
 }
@@ -162,7 +165,8 @@ void Tiler::usePanels(Tiling &tiling, const Contraction &contraction,
   int64_t panel = llvm::product_of(
       ArrayRef(space.extents).drop_front(space.numParallelDims), width);
   tiling.prefetch = {
-      {weights, getAccess(*contraction.weights, space.reductionAccess)}, panel,
+      {weights, getAccess(*contraction.weights, space.reductionAccess)},
+      panel,
       llvm::divideCeilSigned(width, rowTiles)};
 }
 
@@ -204,14 +208,16 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   // A register's worth of rows share that sum, and what follows it.
   int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
   bool isShort = space.extents[dim] <= kShortRowRegisters * registerLanes;
-  bool sharesSums = registerLanes >= kIndependentSums &&
-                    registerLanes <= target.getNumVectorRegisters() / 2 &&
-                    rows >= registerLanes * (isShort ? 1 : 4 * target.getThreads());
+  bool sharesSums =
+      registerLanes >= kIndependentSums &&
+      registerLanes <= target.getNumVectorRegisters() / 2 &&
+      rows >= registerLanes * (isShort ? 1 : 4 * target.getThreads());
   if (sharesSums)
     tiling.axes.back() =
         makeAxis(Axis::Role::Lanes, tiling.axes.back().dims, registerLanes);
-  tiling.reductionLanes = makeAxis(Axis::Role::Lanes, dim,
-      registerLanes * (sharesSums ? 1 : kIndependentSums));
+  tiling.reductionLanes =
+      makeAxis(Axis::Role::Lanes, dim,
+               registerLanes * (sharesSums ? 1 : kIndependentSums));
 }
 
 void Tiler::tileByStrides(Tiling &tiling) const {
@@ -226,8 +232,7 @@ void Tiler::tileByStrides(Tiling &tiling) const {
   int64_t rows = registers * registerLanes /
                  std::max(lanes.runs.front().width, registerLanes);
   if (space.reduction && !tiling.axes.empty())
-    tiling.axes.back() =
-        makeRows(tiling.axes.back().dims, rows);
+    tiling.axes.back() = makeRows(tiling.axes.back().dims, rows);
   tiling.axes.push_back(lanes);
 }
 
@@ -250,7 +255,8 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
   constexpr double kMinCyclesPerSpareTask = 50000;
   constexpr int64_t kMaxTasksPerThread = 16;
   double cycles = estimateCycles();
-  int64_t threads = std::min<double>(target.getThreads(), cycles / kMinCyclesPerTask);
+  int64_t threads =
+      std::min<double>(target.getThreads(), cycles / kMinCyclesPerTask);
   if (threads < 2)
     return;
   int64_t tasksPerThread = std::clamp<double>(
@@ -260,8 +266,9 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
     int64_t tiles = axis.countTiles();
     if (tiles < 2)
       continue;
-    double speedup = static_cast<double>(countIterations(axis.dims)) /
-                     (llvm::divideCeil(tiles, threads) * axis.runs.front().width);
+    double speedup =
+        static_cast<double>(countIterations(axis.dims)) /
+        (llvm::divideCeil(tiles, threads) * axis.runs.front().width);
     if (speedup > bestSpeedup * kInnerAxisMargin) {
       bestSpeedup = speedup;
       tiling.tasks = std::min(tiles, threads * tasksPerThread);

@@ -103,7 +103,8 @@ Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
 void FlatBuffer::prefetch(LaneBuilder &builder, ArrayRef<Index> indices,
                           const Index &distance, int64_t count) const {
   constexpr int64_t kCacheLineBytes = 64;
-  int64_t line = llvm::divideCeil(kCacheLineBytes, getElementBytes(elementType));
+  int64_t line =
+      llvm::divideCeil(kCacheLineBytes, getElementBytes(elementType));
   for (int64_t done = 0; done < count; done += line)
     builder.create<memref::PrefetchOp>(
         row, builder.buildUniformPart(getOffset(indices) + distance + done),

@@ -138,7 +138,8 @@ void Grouper::startGroup(Operation *root) {
 /// Adds `op` to groups that read it. Returns whether that serves all readers.
 bool Grouper::joinReaders(Operation *op) {
   bool isFusible = isLinearView(op) || isUniformPad(op) || LoopNest::get(op);
-  if (!isFusible || op->getNumResults() != 1)
+  auto pad = dyn_cast<tensor::PadOp>(op);
+  if (!isFusible || op->getNumResults() != 1 || (pad && pad.getNofold()))
     return false;
   Demands readers = demands.lookup(op->getResult(0));
   bool servesAll = !stored.contains(op->getResult(0));

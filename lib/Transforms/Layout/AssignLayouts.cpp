@@ -1,16 +1,20 @@
-//===- AssignLayouts.cpp - The Lay out phase ------------------------------===//
+//===- AssignLayouts.cpp - Layouts that suit the target's products --------===//
 
-#include "Analysis/Contraction.h"
+#include "Analysis/Convolution.h"
 #include "Analysis/Indexing.h"
-#include "IR/Carries.h"
+#include "Analysis/Structure.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Layout/ChannelsLast.h"
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/Layout/ConstantMoves.h"
-#include "Transforms/TensorBuilders.h"
+#include "Transforms/Layout/Panels.h"
+#include "Transforms/Layout/TripProducts.h"
+#include "Transforms/Layout/Winograd.h"
+#include "Transforms/Simplify/Patterns.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -24,134 +28,58 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-namespace {
-/// The weights of a contraction as `[batch..., panel, reduction..., column]`.
-struct PanelLayout {
-  explicit PanelLayout(const Contraction &contraction);
-
-  OpOperand *weights;
-  int64_t columnDim;
-  int64_t panelWidth;
-  /// The order of the original dimensions, with panels in place of columns.
-  SmallVector<int64_t> order;
-  RankedTensorType type;
-  AffineMap indexingMap;
-};
-} // namespace
-
-PanelLayout::PanelLayout(const Contraction &contraction)
-    : weights(contraction.weights), panelWidth(contraction.tile.columns) {
-  AffineMap map = contraction.weightsMap;
-  AffineExpr column =
-      getAffineDimExpr(contraction.columnLoop, map.getContext());
-  columnDim = *map.getResultPosition(column);
-
-  LoopNest nest = *LoopNest::get(weights->getOwner());
-  auto rank = [&](int64_t dim) -> int64_t {
-    auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
-    if (loop &&
-        llvm::is_contained(nest.getReductionLoops(), loop.getPosition()))
-      return 2 + loop.getPosition();
-    return dim == columnDim;
-  };
-  order = llvm::to_vector(llvm::seq<int64_t>(map.getNumResults()));
-  llvm::stable_sort(order,
-                    [&](int64_t a, int64_t b) { return rank(a) < rank(b); });
-
-  auto source = cast<RankedTensorType>(weights->get().getType());
-  SmallVector<int64_t> shape(source.getShape());
-  SmallVector<AffineExpr> indices(map.getResults());
-  shape[columnDim] = llvm::divideCeil(contraction.columns, panelWidth);
-  indices[columnDim] = column.floorDiv(panelWidth);
-  applyPermutationToVector(shape, order);
-  applyPermutationToVector(indices, order);
-  shape.push_back(panelWidth);
-  indices.push_back(column % panelWidth);
-  type = source.clone(shape);
-  indexingMap = AffineMap::get(map.getNumDims(), 0, indices, map.getContext());
+static void applyPatterns(Operation *op,
+                          void (*populate)(RewritePatternSet &)) {
+  RewritePatternSet patterns(op->getContext());
+  populate(patterns);
+  (void)applyPatternsGreedily(op, std::move(patterns));
 }
 
-//===----------------------------------------------------------------------===//
-// Deciding
-//===----------------------------------------------------------------------===//
-
-/// Returns the outermost loop around the reader of `operand` that does not
-/// change it, or else the reader.
-static Operation *findPackingPoint(OpOperand &operand) {
-  Operation *point = operand.getOwner();
-  for (Operation *inner = point;
-       inner->getParentRegion() != operand.get().getParentRegion();
-       inner = inner->getParentOp())
-    if (isLoop(inner->getParentOp()))
-      point = inner->getParentOp();
-  return point;
-}
-
-/// Whether a pass over the weights at run time saves more than it costs.
-static bool paysToPack(const Contraction &contraction) {
-  constexpr int64_t kRowsForTranspose = 8, kRowsForLocality = 32;
-  constexpr int64_t kFirstLevelCacheBytes = int64_t{32} << 10;
-  if (!contraction.hasContiguousColumns())
-    return contraction.rows >= kRowsForTranspose;
-  return contraction.rows >= kRowsForLocality &&
-         getByteSize(contraction.weights->get().getType()) >
-             kFirstLevelCacheBytes;
-}
-
-static SmallVector<PanelLayout>
-chooseLayouts(ModuleOp module, const Calls &calls, uint64_t budget) {
-  TargetAttr target = TargetAttr::lookup(module);
-  // A GPU reads weights coalesced whichever way round they lie.
-  if (llvm::Triple(target.getTriple()).isGPU())
-    return {};
-  ConstantArguments constants(calls);
-  SmallVector<PanelLayout> layouts;
-  module.walk([&](linalg::GenericOp op) {
-    std::optional<Contraction> contraction = Contraction::find(op, target);
-    if (!contraction || contraction->isPacked() ||
-        op->getParentOfType<KernelOp>())
-      return;
-    Value weights = contraction->weights->get();
-    bool isOnePanel = contraction->hasContiguousColumns() &&
-                      contraction->columns == contraction->tile.columns;
-    Operation *producer = weights.getDefiningOp();
-    if (isOnePanel || (producer && isUniformTensor(producer)))
-      return;
-
-    PanelLayout layout(*contraction);
-    if (!hasByteSize(layout.type))
-      return;
-    if (!constants.isConstant(weights)) {
-      uint64_t bytes = getByteSize(layout.type);
-      if (!paysToPack(*contraction) || bytes > budget)
-        return;
-      budget -= bytes;
-    }
-    layouts.push_back(layout);
+/// Returns the ops of type `Op` outside kernels, inner ones first.
+template <typename Op>
+static SmallVector<Op> collectOps(GraphOp graph) {
+  SmallVector<Op> ops;
+  graph.walk([&](Op op) {
+    if (!op->template getParentOfType<KernelOp>())
+      ops.push_back(op);
   });
-  return layouts;
+  return ops;
 }
 
-//===----------------------------------------------------------------------===//
-// Rewriting
-//===----------------------------------------------------------------------===//
+/// A convolution that reads through a pad tests each row of the image. If it
+/// has few channels, the tests cost more than a padded copy.
+static void storePadding(const Convolution &convolution,
+                         ScratchBudget &budget) {
+  constexpr int64_t kFewChannels = 16;
+  auto pad = convolution.image->get().getDefiningOp<tensor::PadOp>();
+  if (!pad || !isUniformPad(pad) || pad.getNofold())
+    return;
+  ArrayRef<int64_t> row =
+      pad.getType().getShape().take_back(getPaddingRowRank(pad));
+  if (!row.empty() && llvm::product_of(row) < kFewChannels &&
+      budget.trySpend(getByteSize(pad.getType())))
+    pad.setNofold(true);
+}
 
-static void applyLayout(const PanelLayout &layout) {
-  auto op = cast<linalg::GenericOp>(layout.weights->getOwner());
-  Location loc = op.getLoc();
-  OpBuilder builder(findPackingPoint(*layout.weights));
-  Value padding = arith::ConstantOp::create(
-      builder, loc, builder.getZeroAttr(layout.type.getElementType()));
-  Value dest = buildEmpty(builder, loc, layout.type);
-  OpFoldResult width = builder.getIndexAttr(layout.panelWidth);
-  layout.weights->set(
-      linalg::PackOp::create(builder, loc, layout.weights->get(), dest,
-                             layout.columnDim, width, padding, layout.order)
-          .getResult());
+/// Those that gain the most for their memory come first.
+static void reshapeProducts(GraphOp graph, ScratchBudget &budget) {
+  bool hasBatched = false;
+  for (ForOp loop : collectOps<ForOp>(graph)) {
+    if (std::optional<TripProducts> found = TripProducts::find(loop, budget)) {
+      batchProducts(*found);
+      hasBatched = true;
+    }
+  }
+  if (hasBatched)
+    applyPatterns(graph, populateTensorSimplifications);
 
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  maps[layout.weights->getOperandNumber()] = layout.indexingMap;
-  op.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
+  storeChannelsLast(graph, budget);
+  for (auto op : collectOps<linalg::GenericOp>(graph)) {
+    if (std::optional<WinogradChoice> choice = WinogradChoice::make(op, budget))
+      applyWinograd(*choice);
+    else if (std::optional<Convolution> convolution = Convolution::find(op))
+      storePadding(*convolution, budget);
+  }
 }
 
 namespace {
@@ -160,10 +88,19 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    // A GPU reads weights coalesced whichever way round they lie.
+    bool isForCpu =
+        !llvm::Triple(TargetAttr::lookup(module).getTriple()).isGPU();
+    ScratchBudget budget(scratchBudget);
+    if (isForCpu)
+      for (GraphOp graph : module.getOps<GraphOp>())
+        reshapeProducts(graph, budget);
+
     FailureOr<Calls> calls = Calls::analyze(module);
     if (failed(calls))
       return signalPassFailure();
-    llvm::for_each(chooseLayouts(module, *calls, scratchBudget), applyLayout);
+    if (isForCpu)
+      packWeights(module, *calls, budget);
     moveRearrangementsToCallers(*calls);
 
     // Readers that want the same panels share them.
@@ -172,11 +109,8 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
     eliminateCommonSubExpressions(rewriter, dominance, module);
 
     // Every constant is folded before the packs that are left are expanded.
-    for (auto populate : {populateConstantMoveFolding, populatePackExpansion}) {
-      RewritePatternSet patterns(&getContext());
-      populate(patterns);
-      (void)applyPatternsGreedily(module, std::move(patterns));
-    }
+    applyPatterns(module, populateConstantMoveFolding);
+    applyPatterns(module, populatePackExpansion);
   }
 };
 } // namespace

@@ -1,0 +1,23 @@
+//===- Convolution.h - A generic that slides a filter over an image -*- C++
+//-*-===//
+
+#ifndef EXG_ANALYSIS_CONVOLUTION_H
+#define EXG_ANALYSIS_CONVOLUTION_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::exg {
+
+/// A reduction of two inputs, of which one is read through a window. It may
+/// have any rank, layout, strides and groups.
+struct Convolution {
+  static std::optional<Convolution> find(Operation *op);
+
+  linalg::GenericOp op;
+  OpOperand *image, *filter;
+  AffineMap imageMap, filterMap, resultMap;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_ANALYSIS_CONVOLUTION_H

@@ -1,0 +1,150 @@
+//===- Panels.cpp - Weights in the order that products read them ----------===//
+
+#include "Transforms/Layout/Panels.h"
+
+#include "Analysis/Contraction.h"
+#include "Analysis/Indexing.h"
+#include "IR/Carries.h"
+#include "IR/Sizes.h"
+#include "Transforms/Layout/ConstantArguments.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+namespace {
+/// The weights of a contraction as `[batch..., panel, reduction..., column]`.
+struct PanelLayout {
+  explicit PanelLayout(const Contraction &contraction);
+
+  OpOperand *weights;
+  int64_t columnDim;
+  int64_t panelWidth;
+  /// The order of the original dimensions, with panels in place of columns.
+  SmallVector<int64_t> order;
+  RankedTensorType type;
+  AffineMap indexingMap;
+};
+} // namespace
+
+PanelLayout::PanelLayout(const Contraction &contraction)
+    : weights(contraction.weights), panelWidth(contraction.tile.columns) {
+  AffineMap map = contraction.weightsMap;
+  AffineExpr column =
+      getAffineDimExpr(contraction.columnLoop, map.getContext());
+  columnDim = *map.getResultPosition(column);
+
+  LoopNest nest = *LoopNest::get(weights->getOwner());
+  auto rank = [&](int64_t dim) -> int64_t {
+    auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
+    if (loop &&
+        llvm::is_contained(nest.getReductionLoops(), loop.getPosition()))
+      return 2 + loop.getPosition();
+    return dim == columnDim;
+  };
+  order = llvm::to_vector(llvm::seq<int64_t>(map.getNumResults()));
+  llvm::stable_sort(order,
+                    [&](int64_t a, int64_t b) { return rank(a) < rank(b); });
+
+  auto source = cast<RankedTensorType>(weights->get().getType());
+  SmallVector<int64_t> shape(source.getShape());
+  SmallVector<AffineExpr> indices(map.getResults());
+  shape[columnDim] = llvm::divideCeil(contraction.columns, panelWidth);
+  indices[columnDim] = column.floorDiv(panelWidth);
+  applyPermutationToVector(shape, order);
+  applyPermutationToVector(indices, order);
+  shape.push_back(panelWidth);
+  indices.push_back(column % panelWidth);
+  type = source.clone(shape);
+  indexingMap = AffineMap::get(map.getNumDims(), 0, indices, map.getContext());
+}
+
+//===----------------------------------------------------------------------===//
+// Deciding
+//===----------------------------------------------------------------------===//
+
+/// Returns the outermost loop around the reader of `operand` that does not
+/// change it, or else the reader.
+static Operation *findPackingPoint(OpOperand &operand) {
+  Operation *point = operand.getOwner();
+  for (Operation *inner = point;
+       inner->getParentRegion() != operand.get().getParentRegion();
+       inner = inner->getParentOp())
+    if (isLoop(inner->getParentOp()))
+      point = inner->getParentOp();
+  return point;
+}
+
+/// Whether a pass over the weights at run time saves more than it costs.
+static bool paysToPack(const Contraction &contraction) {
+  constexpr int64_t kRowsForTranspose = 8, kRowsForLocality = 32;
+  constexpr int64_t kFirstLevelCacheBytes = int64_t{32} << 10;
+  constexpr int64_t kLikelyTrips = 32;
+  double rows = contraction.rows;
+  Operation *point = findPackingPoint(*contraction.weights);
+  for (Operation *op = contraction.weights->getOwner(); op != point;) {
+    op = op->getParentOp();
+    if (isLoop(op))
+      rows *= countTrips(op).value_or(kLikelyTrips);
+  }
+  if (!contraction.hasContiguousColumns())
+    return rows >= kRowsForTranspose;
+  return rows >= kRowsForLocality &&
+         getByteSize(contraction.weights->get().getType()) >
+             kFirstLevelCacheBytes;
+}
+
+static SmallVector<PanelLayout>
+chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
+  TargetAttr target = TargetAttr::lookup(module);
+  ConstantArguments constants(calls);
+  SmallVector<PanelLayout> layouts;
+  module.walk([&](linalg::GenericOp op) {
+    std::optional<Contraction> contraction = Contraction::find(op, target);
+    if (!contraction || contraction->isPacked() ||
+        op->getParentOfType<KernelOp>())
+      return;
+    Value weights = contraction->weights->get();
+    bool isOnePanel = contraction->hasContiguousColumns() &&
+                      contraction->columns == contraction->tile.columns;
+    Operation *producer = weights.getDefiningOp();
+    if (isOnePanel || (producer && isUniformTensor(producer)))
+      return;
+
+    PanelLayout layout(*contraction);
+    if (!hasByteSize(layout.type))
+      return;
+    if (constants.isConstant(weights) ||
+        (paysToPack(*contraction) && budget.trySpend(getByteSize(layout.type))))
+      layouts.push_back(layout);
+  });
+  return layouts;
+}
+
+//===----------------------------------------------------------------------===//
+// Rewriting
+//===----------------------------------------------------------------------===//
+
+static void applyLayout(const PanelLayout &layout) {
+  auto op = cast<linalg::GenericOp>(layout.weights->getOwner());
+  Location loc = op.getLoc();
+  OpBuilder builder(findPackingPoint(*layout.weights));
+  Value padding = arith::ConstantOp::create(
+      builder, loc, builder.getZeroAttr(layout.type.getElementType()));
+  Value dest = buildEmpty(builder, loc, layout.type);
+  OpFoldResult width = builder.getIndexAttr(layout.panelWidth);
+  layout.weights->set(
+      linalg::PackOp::create(builder, loc, layout.weights->get(), dest,
+                             layout.columnDim, width, padding, layout.order)
+          .getResult());
+
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps[layout.weights->getOperandNumber()] = layout.indexingMap;
+  op.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
+}
+
+void exg::packWeights(ModuleOp module, const Calls &calls,
+                      ScratchBudget &budget) {
+  llvm::for_each(chooseLayouts(module, calls, budget), applyLayout);
+}

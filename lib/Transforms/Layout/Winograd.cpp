@@ -1,0 +1,269 @@
+//===- Winograd.cpp - Convolutions with fewer products --------------------===//
+//
+// The transforms would turn an infinity into NaN, and spread it over a whole
+// tile. So the direct convolution stays, for images that are not safely finite.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Layout/Winograd.h"
+
+#include "Analysis/Indexing.h"
+#include "Transforms/Expand/SequenceBuilder.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using Indices = SmallVector<AffineExpr>;
+using Matrix = WinogradMatrices::Matrix;
+
+namespace {
+class WinogradBuilder : public ImplicitLocOpBuilder {
+public:
+  explicit WinogradBuilder(const WinogradChoice &choice)
+      : ImplicitLocOpBuilder(choice.convolution.op->getLoc(),
+                             choice.convolution.op),
+        op(choice.convolution.op), choice(choice), matrices(choice.matrices) {}
+
+  Value build();
+
+private:
+  Value buildConstant(float value) {
+    return arith::ConstantOp::create(*this, getF32FloatAttr(value));
+  }
+  RankedTensorType getTensorType(ArrayRef<int64_t> shape) {
+    return RankedTensorType::get(shape, getF32Type());
+  }
+  Value buildZeros(ArrayRef<int64_t> shape) {
+    return buildFill(*this, getLoc(), getTensorType(shape), buildConstant(0));
+  }
+  Value merge(Value tensor, int64_t first, int64_t count);
+  Value combine(ArrayRef<double> weights, ValueRange elements);
+  Value transform(const Matrix &matrix, Value tensor, ArrayRef<int64_t> shape,
+                  function_ref<Indices(Indices, int64_t)> locate,
+                  int64_t newDim);
+  Value transformInput(Value tensor, int64_t dim, int64_t before,
+                       int64_t extent);
+  Value transformOutput(Value tensor, int64_t dim);
+  Value multiply(Value tiles);
+  Value buildIsSafe(Value image);
+  Value buildDirect(Type paddedType);
+
+  linalg::GenericOp op;
+  const WinogradChoice &choice;
+  const WinogradMatrices &matrices;
+};
+} // namespace
+
+/// Makes one dimension of `count`.
+Value WinogradBuilder::merge(Value tensor, int64_t first, int64_t count) {
+  SmallVector<ReassociationIndices> groups;
+  for (int64_t dim : llvm::seq<int64_t>(shapeOf(tensor).size()))
+    (dim > first && dim < first + count ? groups.back() : groups.emplace_back())
+        .push_back(dim);
+  return tensor::CollapseShapeOp::create(*this, tensor, groups);
+}
+
+Value WinogradBuilder::combine(ArrayRef<double> weights, ValueRange elements) {
+  constexpr auto kFusible = arith::FastMathFlags::contract;
+  Value sum;
+  for (auto [weight, element] : llvm::zip(weights, elements)) {
+    if (weight == 0)
+      continue;
+    Value term = element;
+    if (weight != 1)
+      term =
+          arith::MulFOp::create(*this, term, buildConstant(weight), kFusible);
+    sum = sum ? arith::AddFOp::create(*this, sum, term, kFusible) : term;
+  }
+  return sum;
+}
+
+/// For each point of `shape`, applies `matrix` to the samples of `tensor` that
+/// `locate` gives. The results lie along a dimension that is added as `newDim`.
+/// One kernel computes them all, so each sample is read once.
+Value WinogradBuilder::transform(const Matrix &matrix, Value tensor,
+                                 ArrayRef<int64_t> shape,
+                                 function_ref<Indices(Indices, int64_t)> locate,
+                                 int64_t newDim) {
+  Indices loops = getLoops(getContext(), 0, shape.size());
+  SmallVector<AffineMap> maps;
+  for (int64_t sample : llvm::seq(matrices.samples))
+    maps.push_back(
+        AffineMap::get(loops.size(), 0, locate(loops, sample), getContext()));
+  maps.append(matrix.size(), getMultiDimIdentityMap(loops.size()));
+  SmallVector<Value> inputs(matrices.samples, tensor);
+  SmallVector<Value> inits(matrix.size(),
+                           buildEmpty(*this, getLoc(), getTensorType(shape)));
+  auto generic = linalg::GenericOp::create(
+      *this, ValueRange(inits).getTypes(), inputs, inits, maps,
+      SmallVector<utils::IteratorType>(loops.size(),
+                                       utils::IteratorType::parallel),
+      [&](OpBuilder &, Location, ValueRange samples) {
+        linalg::YieldOp::create(
+            *this, llvm::map_to_vector(matrix, [&](ArrayRef<double> row) {
+              return combine(row, samples);
+            }));
+      });
+
+  Shape stacked(shape);
+  stacked.insert(stacked.begin() + newDim, matrix.size());
+  Value stack = buildEmpty(*this, getLoc(), getTensorType(stacked));
+  SmallVector<OpFoldResult> offsets(stacked.size(), getIndexAttr(0)),
+      sizes = getAsIndexOpFoldResult(getContext(), stacked),
+      strides(stacked.size(), getIndexAttr(1));
+  sizes[newDim] = getIndexAttr(1);
+  for (OpResult result : generic.getResults()) {
+    offsets[newDim] = getIndexAttr(result.getResultNumber());
+    stack = tensor::InsertSliceOp::create(*this, result, stack, offsets, sizes,
+                                          strides);
+  }
+  return stack;
+}
+
+/// Cuts `dim` into the tiles for `extent` results, with `before` zeros in
+/// front. The samples of a tile lie along a new first dimension.
+Value WinogradBuilder::transformInput(Value tensor, int64_t dim, int64_t before,
+                                      int64_t extent) {
+  Shape shape(shapeOf(tensor));
+  int64_t tiles = llvm::divideCeil(extent, matrices.results);
+  int64_t after =
+      (tiles - 1) * matrices.results + matrices.samples - before - shape[dim];
+  if (before != 0 || after != 0) {
+    SmallVector<OpFoldResult> low(shape.size(), getIndexAttr(0)), high = low;
+    low[dim] = getIndexAttr(before);
+    high[dim] = getIndexAttr(after);
+    tensor = tensor::PadOp::create(*this, Type(), tensor, low, high,
+                                   buildConstant(0));
+  }
+  shape[dim] = tiles;
+  auto locate = [&](Indices at, int64_t sample) {
+    at[dim] = at[dim] * matrices.results + sample;
+    return at;
+  };
+  return transform(matrices.input, tensor, shape, locate, 0);
+}
+
+/// Turns the samples along the first dimension into results, and joins the
+/// tiles along what is then `dim`.
+Value WinogradBuilder::transformOutput(Value tensor, int64_t dim) {
+  auto locate = [&](Indices at, int64_t sample) {
+    at.insert(at.begin(), getAffineConstantExpr(sample));
+    return at;
+  };
+  return merge(transform(matrices.output, tensor, shapeOf(tensor).drop_front(),
+                         locate, dim + 1),
+               dim, 2);
+}
+
+/// `tiles` is `[column, row, batch, tile's row, tile's column, channel]`.
+Value WinogradBuilder::multiply(Value tiles) {
+  Value filter = arith::ConstantOp::create(
+      *this, cast<TypedAttr>(choice.transformedFilter));
+  Shape shape(shapeOf(tiles));
+  shape.back() = shapeOf(filter).back();
+  Value rows = merge(merge(tiles, 2, 3), 0, 2);
+  Value zeros = buildZeros({shapeOf(rows)[0], shapeOf(rows)[1], shape.back()});
+  AffineExpr sample, tile, feature, channel;
+  bindDims(getContext(), sample, tile, feature, channel);
+  Value products = buildAccumulation(
+      *this, 4,
+      {{rows, {sample, tile, channel}},
+       {merge(filter, 0, 2), {sample, channel, feature}}},
+      {zeros, {sample, tile, feature}},
+      [](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
+        return arith::AddFOp::create(
+            body, elements[2],
+            arith::MulFOp::create(body, elements[0], elements[1]));
+      });
+  return tensor::ExpandShapeOp::create(
+      *this, getTensorType(shape), products,
+      ArrayRef<ReassociationIndices>{{0, 1}, {2, 3, 4}, {5}});
+}
+
+/// Builds whether the largest magnitude, which may be NaN, is below the limit.
+/// Magnitudes order as their bits do, and integers compare faster.
+Value WinogradBuilder::buildIsSafe(Value image) {
+  auto getMagnitude = [](ImplicitLocOpBuilder &builder, Value x) -> Value {
+    return arith::BitcastOp::create(builder, builder.getI32Type(),
+                                    math::AbsFOp::create(builder, x));
+  };
+  Value zero =
+      buildFill(*this, getLoc(), RankedTensorType::get({}, getI32Type()),
+                arith::ConstantIntOp::create(*this, 0, 32));
+  Value largest = buildAccumulation(
+      *this, 4, {{image, getLoops(getContext(), 0, 4)}}, {zero, {}},
+      [&](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
+        return arith::MaxSIOp::create(body, elements[1],
+                                      getMagnitude(body, elements[0]));
+      });
+  Value limit = getMagnitude(*this, buildConstant(choice.imageLimit));
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::slt,
+                               buildFirstElement(*this, getLoc(), largest),
+                               limit);
+}
+
+/// Builds the direct convolution, in the corner of a tensor of whole tiles.
+Value WinogradBuilder::buildDirect(Type paddedType) {
+  ArrayRef<int64_t> shape = shapeOf(op.getResult(0));
+  Value zeros = buildZeros(shape);
+  IRMapping mapping;
+  if (auto pad = choice.convolution.image->get().getDefiningOp<tensor::PadOp>())
+    clone(*pad, mapping);
+  auto direct = cast<linalg::GenericOp>(clone(*op, mapping));
+  direct.setDpsInitOperand(0, zeros);
+  if (zeros.getType() == paddedType)
+    return direct.getResult(0);
+  SmallVector<OpFoldResult> offsets(4, getIndexAttr(0)),
+      strides(4, getIndexAttr(1));
+  return tensor::InsertSliceOp::create(
+      *this, direct.getResult(0), buildEmpty(*this, getLoc(), paddedType),
+      offsets, getAsIndexOpFoldResult(getContext(), shape), strides);
+}
+
+Value WinogradBuilder::build() {
+  // A padding of zeros becomes part of that which completes the tiles.
+  Value image = choice.convolution.image->get();
+  Shape before(4, 0);
+  if (auto pad = image.getDefiningOp<tensor::PadOp>();
+      pad && isUniformPad(pad) &&
+      matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat()) &&
+      shapeOf(pad).front() == shapeOf(pad.getSource()).front() &&
+      shapeOf(pad).back() == shapeOf(pad.getSource()).back()) {
+    image = pad.getSource();
+    before.assign(pad.getStaticLow());
+  }
+
+  RankedTensorType type = tensorTypeOf(op.getResult(0));
+  Shape padded(type.getShape());
+  for (int64_t dim : {1, 2})
+    padded[dim] = llvm::alignTo(padded[dim], matrices.results);
+  auto branch = IfOp::create(*this, getTensorType(padded), buildIsSafe(image));
+  createBlock(&branch.getThenRegion());
+  Value tiles = transformInput(image, 1, before[1], type.getDimSize(1));
+  tiles = transformInput(tiles, 3, before[2], type.getDimSize(2));
+  YieldOp::create(*this,
+                  transformOutput(transformOutput(multiply(tiles), 3), 1));
+  createBlock(&branch.getElseRegion());
+  YieldOp::create(*this, buildDirect(getTensorType(padded)));
+
+  setInsertionPointAfter(branch);
+  SmallVector<OpFoldResult> offsets(4, getIndexAttr(0)),
+      strides(4, getIndexAttr(1));
+  Value sums = tensor::ExtractSliceOp::create(
+      *this, branch.getResult(0), offsets,
+      getAsIndexOpFoldResult(getContext(), type.getShape()), strides);
+  return buildElementwise(
+      *this, getLoc(), type, {op.getDpsInits().front(), sums},
+      [&](OpBuilder &body, ValueRange terms) -> Value {
+        return arith::AddFOp::create(body, getLoc(), terms[0], terms[1]);
+      });
+}
+
+void exg::applyWinograd(const WinogradChoice &choice) {
+  linalg::GenericOp op = choice.convolution.op;
+  IRRewriter(op).replaceOp(op, WinogradBuilder(choice).build());
+}

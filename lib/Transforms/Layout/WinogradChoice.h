@@ -1,0 +1,29 @@
+//===- WinogradChoice.h - Where Winograd's algorithm pays -------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_LAYOUT_WINOGRADCHOICE_H
+#define EXG_TRANSFORMS_LAYOUT_WINOGRADCHOICE_H
+
+#include "Analysis/Convolution.h"
+#include "Transforms/Layout/ScratchBudget.h"
+#include "Transforms/Layout/WinogradMatrices.h"
+
+namespace mlir::exg {
+
+/// A 3x3 convolution in `f32` with a constant filter and no strides or groups,
+/// whose image and result are `[batch, height, width, channels]`.
+struct WinogradChoice {
+  /// Returns nothing if `op` is no such convolution, or is better left direct.
+  static std::optional<WinogradChoice> make(Operation *op,
+                                            ScratchBudget &budget);
+
+  Convolution convolution;
+  WinogradMatrices matrices;
+  /// As `[column of a tile, row of a tile, channel, feature]`.
+  ElementsAttr transformedFilter;
+  /// No sum overflows if all of the image is smaller than this.
+  float imageLimit;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_LAYOUT_WINOGRADCHOICE_H
