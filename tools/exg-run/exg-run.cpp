@@ -89,14 +89,15 @@ static Expected<std::vector<Array>> readInputs(const Flags &flags,
   return inputs;
 }
 
-static std::unique_ptr<Program> compile(const Flags &flags,
-                                        OwningOpRef<ModuleOp> module, Profile &profile) {
+static std::unique_ptr<Program>
+compile(const Flags &flags, OwningOpRef<ModuleOp> module, Profile &profile) {
   PipelineOptions options;
   flags.fill(options);
   options.entries = ArrayRef<std::string>(flags.entries);
   options.threads = flags.threads.getValue();
   if (std::optional<Target> target = parseTarget(flags.target))
-    return Program::compile(std::move(module), options, *target, flags.profile ? &profile : nullptr);
+    return Program::compile(std::move(module), options, *target,
+                            flags.profile ? &profile : nullptr);
   return Program::interpret(std::move(module), options,
                             flags.trace ? &llvm::errs() : nullptr);
 }
