@@ -27,6 +27,12 @@ def exg(request, tmp_path):
 
 
 @pytest.fixture
+def cpu(tmp_path):
+    """The host's CPU whatever pytest was given, with a profile that shows which kernels ran."""
+    return Runner(tmp_path / "cpu", "cpu", "--profile", "--poison")
+
+
+@pytest.fixture
 def interp(tmp_path):
     return Runner(tmp_path / "interp", "interp")
 

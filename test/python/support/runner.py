@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -76,6 +77,17 @@ class Outcome:
     @property
     def report(self):
         return json.loads((self.folder / "report.json").read_text())
+
+    @property
+    def reductions(self):
+        """From the profile: the parallel extents, the reduced extents and the runs of each reduction that ran."""
+        found = []
+        for kernel in self.report["kernels"]:
+            parallel, _, reduced = kernel["description"].partition(" over ")
+            if reduced:
+                extents = (tuple(map(int, re.findall(r"\d+", part))) for part in (parallel, reduced))
+                found.append((*extents, kernel["runs"]))
+        return sorted(found)
 
     def expect_valid(self):
         """The run was valid and, if compiled, allocated nothing."""
