@@ -5,16 +5,37 @@
 
 // ONE-NOT: scf.forall
 
-// Each thread gets a task, and the last task takes the remainder.
+// Each thread gets five tasks. They share 131072 tiles and the remainder, which
+// counts as one more.
 // CHECK-LABEL: @much_work
-// CHECK:         scf.forall (%[[TASK:.+]]) in (4)
-// CHECK:           scf.for %
-// CHECK:           %[[LAST:.+]] = arith.cmpi eq, %[[TASK]]
-// CHECK-NEXT:      scf.if %[[LAST]]
+// CHECK:         scf.forall (%[[TASK:.+]]) in (20)
+// CHECK:           %[[SCALED:.+]] = arith.muli %[[TASK]], %c131073
+// CHECK:           %[[BEGIN:.+]] = arith.divui %[[SCALED]], %c20
+// CHECK:           %[[FULL:.+]] = arith.minui %[[BEGIN]], %c131072
+// CHECK:           scf.for %{{.+}} = %[[FULL]] to
+// CHECK:             math.exp %{{.+}} : vector<8xf32>
+// CHECK:           %[[PAST:.+]] = arith.maxui %[[BEGIN]], %c131072
+// CHECK:           %[[REST:.+]] = arith.subi %[[PAST]], %c131072
+// CHECK:           scf.for %{{.+}} = %[[REST]] to
 // CHECK:             math.exp %{{.+}} : vector<3xf32>
 exg.graph @much_work(%x: tensor<1048579xf32>) -> tensor<1048579xf32> {
   %r = math.exp %x : tensor<1048579xf32>
   exg.return %r : tensor<1048579xf32>
+}
+
+// A thread gets at least one task, and at most sixteen.
+// CHECK-LABEL: @some_work
+// CHECK:         scf.forall (%{{.+}}) in (4)
+exg.graph @some_work(%x: tensor<65536xf32>) -> tensor<65536xf32> {
+  %r = math.exp %x : tensor<65536xf32>
+  exg.return %r : tensor<65536xf32>
+}
+
+// CHECK-LABEL: @most_work
+// CHECK:         scf.forall (%{{.+}}) in (64)
+exg.graph @most_work(%x: tensor<16777216xf32>) -> tensor<16777216xf32> {
+  %r = math.exp %x : tensor<16777216xf32>
+  exg.return %r : tensor<16777216xf32>
 }
 
 // CHECK-LABEL: @little_work
