@@ -56,3 +56,37 @@ exg.graph @one_row(%x: !Row, %w: !Matrix) -> !Row {
   %p = linalg.matmul ins(%x, %w : !Row, !Matrix) outs(%x : !Row) -> !Row
   exg.return %p : !Row
 }
+
+// Each trip counts as a row, and 32 rows pay.
+// CHECK-LABEL: @counted_trips
+// CHECK:         exg.for
+// CHECK-NOT:       floordiv
+// CHECK:           exg.yield
+// CHECK:         exg.for
+// CHECK-NEXT:      linalg.generic {{.*}}floordiv
+exg.graph @counted_trips(%x: !Row, %w: !Matrix) -> !Row {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %few = exg.for %i = %c1 to %c32 step %c1 carry (%a = %x) : !Row {
+    %p = linalg.matmul ins(%a, %w : !Row, !Matrix) outs(%x : !Row) -> !Row
+    exg.yield %p : !Row
+  }
+  %enough = exg.for %i = %c0 to %c32 step %c1 carry (%a = %few) : !Row {
+    %p = linalg.matmul ins(%a, %w : !Row, !Matrix) outs(%x : !Row) -> !Row
+    exg.yield %p : !Row
+  }
+  exg.return %enough : !Row
+}
+
+// A loop that cannot be counted is taken to run long enough.
+// CHECK-LABEL: @unknown_trips
+// CHECK:         exg.for
+// CHECK-NEXT:      linalg.generic {{.*}}floordiv
+exg.graph @unknown_trips(%n: index, %x: !Row, %w: !Matrix) -> !Row {
+  %r = exg.for %i = %n to %n step %n carry (%a = %x) : !Row {
+    %p = linalg.matmul ins(%a, %w : !Row, !Matrix) outs(%x : !Row) -> !Row
+    exg.yield %p : !Row
+  }
+  exg.return %r : !Row
+}
