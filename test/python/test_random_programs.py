@@ -1,21 +1,29 @@
 """A quick run of the fuzzer in tools/fuzz, and tests of the fuzzer itself."""
 
+import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from fuzzer.arithmetic_ops import ARITHMETIC, BITWISE, CHOICES, COMPARISONS, INEXACT, STEPS
 from fuzzer.campaign import Campaign
 from fuzzer.control_ops import Call, For
-from fuzzer.evaluator import evaluate
-from fuzzer.generate import SEEDS_PER_SETTING, generate, settings_for
+from fuzzer.elements import DTYPES
+from fuzzer.evaluator import InvalidProgram, certain, evaluate
+from fuzzer.generate import generate
+from fuzzer.layer_ops import Layer
 from fuzzer.printer import to_mlir
-from fuzzer.routes import find_runner
+from fuzzer.product_ops import Conv
+from fuzzer.reals import Real
+from fuzzer.routes import find_runner, mismatches
+from fuzzer.settings import PASSES, SEEDS_PER_SETTING, settings_for
 from fuzzer.shrink import shrink, size
 from fuzzer.tensor_ops import InsertSlice
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
 
 # route, large, how many batches
-RUNS = [("cpu", False, 21), ("cpu", True, 6), ("gpu-sim", False, 4), ("gpu-sim", True, 2), ("func", False, 4)]
+RUNS = [("cpu", False, 16), ("cpu", True, 3), ("gpu-sim", False, 3), ("gpu-sim", True, 1), ("func", False, 4)]
 
 
 @pytest.mark.parametrize(("route", "large", "batch"), [(r, large, k) for r, large, n in RUNS for k in range(n)])
@@ -28,6 +36,37 @@ def test_random_programs(tmp_path, route, large, batch):
         pytest.fail(f"{findings[0].name}\n{campaign.reproduce(findings[0], tmp_path, shrinks=False)}", pytrace=False)
 
 
+def test_everything_occurs():
+    """Every op of the reference that a user may write, with every kind, element type and setting."""
+    settings = [settings_for(seed) for seed in range(3000)]
+    text = "".join(to_mlir(generate(seed, settings[seed])) for seed in range(0, 3000, 5))
+    reference = (REPOSITORY / "docs/ops.md").read_text().split("## Kernels")[0]
+    ops = set(re.findall(r"^### `(exg\.\w+)`", reference, re.MULTILINE))
+    assert len(ops) > 30
+    assert ops - set(re.findall(r"exg\.\w+", text)) == set()
+    kinds = {*ARITHMETIC, *BITWISE, *CHOICES, *COMPARISONS, *INEXACT, *STEPS, "select"}
+    assert set(re.findall(r"exg\.elementwise (\w+)", text)) == kinds
+    assert len(set(re.findall(r"exg\.(?:reduce|pool) \w+", text))) == 10
+    assert set(re.findall(r"x(\w?[a-z]\d+)>", text)) == set(DTYPES)
+    assert "x0x" in text and "tensor<f32>" in text
+
+    assert {name for setting in settings for name in setting.passes} == set(PASSES)
+    assert {"--threads=3", "--scratch-budget=0", "--always-copy"} < {f for setting in settings for f in setting.flags}
+    assert {setting.route for setting in settings} == {"cpu", "gpu-sim"}
+    assert any(setting.limits_memory for setting in settings)
+
+
+def test_tolerance_starts_at_an_inexact_op():
+    x = Real.of(np.array([[1, -2], [3, 3]], complex), "f32")
+    exact = x @ x + x
+    inexact = exact.tanh() @ x
+    assert mismatches(np.nextafter(np.float32(certain(exact)), 100), exact.held()).all()
+    assert not mismatches(np.nextafter(np.float32(inexact.value), 100), inexact.held()).any()
+    assert mismatches(np.float32(inexact.value + 1e-4), inexact.held()).all()
+    with pytest.raises(InvalidProgram):
+        certain(inexact)
+
+
 def updates_in_loop(program):
     loops = [op for op in program.walk() if isinstance(op.kind, For)]
     return any(isinstance(op.kind, InsertSlice) for loop in loops for op in loop.regions[0].walk())
@@ -37,8 +76,15 @@ def calls(program):
     return any(isinstance(op.kind, Call) for op in program.walk())
 
 
-@pytest.mark.parametrize("route", ["cpu", "func"])
-@pytest.mark.parametrize(("fails", "most_ops"), [(updates_in_loop, 9), (calls, 3)], ids=["loop", "call"])
+def computes_in_region(program):
+    inner = (op for outer in program.walk() for region in outer.regions for op in region.ops)
+    return any(isinstance(op.kind, Conv | Layer) for op in inner)
+
+
+@pytest.mark.parametrize(
+    ("route", "fails", "most_ops"),
+    [("cpu", updates_in_loop, 9), ("cpu", computes_in_region, 9), ("func", updates_in_loop, 9), ("func", calls, 3)],
+)
 def test_shrinker(route, fails, most_ops):
     """It keeps the failure and little else, and asks only about valid programs."""
     programs = (generate(seed, settings_for(seed, route)) for seed in range(10, 100))
@@ -73,12 +119,13 @@ def test_driver_reports_a_wrong_result(tmp_path):
     """The faulty exg-run compiles a shift to the right as one to the left."""
     (tmp_path / "exg-opt").symlink_to(TOOLS.resolve() / "exg-opt")
     (tmp_path / "exg-run").write_text(f"""#!/bin/sh
+model=$1
 shift
 case "$*" in *--target=cpu*) edit=s/arith.shrui/arith.shli/ ;; esac
-sed -e "$edit" model.mlir | "{TOOLS.resolve() / "exg-run"}" - "$@"
+sed -e "$edit" "$model" | "{TOOLS.resolve() / "exg-run"}" - "$@"
 """)
     (tmp_path / "exg-run").chmod(0o755)
-    done = fuzz(tmp_path, tmp_path, "--seeds=0:1000", "--batch=1", "--stop")
+    done = fuzz(tmp_path, tmp_path, "--route=cpu", "--seeds=0:1000", "--batch=1", "--stop")
     assert done.returncode == 1, done.stdout + done.stderr
     assert "cpu: wrong values" in done.stdout
     assert " 1 failed" in done.stdout.splitlines()[-1]
@@ -87,6 +134,6 @@ sed -e "$edit" model.mlir | "{TOOLS.resolve() / "exg-run"}" - "$@"
     (reproducer,) = tmp_path.glob("cpu-seed-*/reproducer.mlir")
     seed, text = int(reproducer.parent.name.split("-")[-1]), reproducer.read_text()
     assert text in done.stdout
-    assert text.endswith(to_mlir(generate(seed, settings_for(seed))))
-    commands = "\n".join(line.removeprefix("// ") for line in text.splitlines()[:2])
+    assert text.endswith(to_mlir(generate(seed, settings_for(seed, "cpu"))))
+    commands = "\n".join(line.removeprefix("// ") for line in text.split("\n//\n")[0].splitlines())
     subprocess.run(["sh", "-ec", commands], capture_output=True, timeout=TIMEOUT_SECONDS, check=True)

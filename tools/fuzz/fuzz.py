@@ -11,12 +11,15 @@ import sys
 import time
 from pathlib import Path
 
+# NumPy's threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from fuzzer.campaign import Campaign
-from fuzzer.generate import SEEDS_PER_SETTING
 from fuzzer.routes import find_runner
+from fuzzer.settings import SEEDS_PER_SETTING
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-ROUTES = ["cpu", "gpu-sim", "func"]
+ROUTES = ["mixed", "cpu", "gpu-sim", "func"]
 
 
 def seed_range(text: str) -> range:
@@ -37,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--seeds", type=seed_range, default="0:1000", help="one seed, or FIRST:END without END (default: 0:1000)")
-    add("--route", choices=ROUTES, default="cpu", help="a target of exg-run, or func for mlir-runner (default: cpu)")
+    add("--route", choices=ROUTES, default="mixed", help="a target of exg-run, both, or func for mlir-runner")
     add("--large", action="store_true", help="extents of up to 100, and several threads")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
     add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")
@@ -67,14 +70,14 @@ def main() -> int:
                 print(f"{finding.name}: {finding.failure.stage}: {finding.failure.symptom}", flush=True)
             if found and arguments.stop:
                 break
-    seconds = time.monotonic() - start
+    seconds, cpu_seconds = time.monotonic() - start, sum(os.times()[:4])
 
     # One of each symptom comes before the second of any.
     symptoms = [finding.failure.symptom for finding in findings]
     order = sorted(range(len(findings)), key=lambda k: symptoms[:k].count(symptoms[k]))
     for k in order[: arguments.max_shrunk]:
         print(f"\n{campaign.reproduce(findings[k], arguments.keep, shrinks=not arguments.stop)}", flush=True)
-    print(f"{count} programs, {len(findings)} failed, {seconds:.0f} s")
+    print(f"{count} programs, {len(findings)} failed, {seconds:.0f} s, {cpu_seconds / count:.3f} CPU s a program")
     return 1 if findings else 0
 
 

@@ -86,7 +86,7 @@ def main() -> int:
     for name in args.faults or FAULTS:
         with tempfile.TemporaryDirectory() as folder:
             build_faulty_tool(FAULTS[name], args.build, Path(folder))
-            flags = ["--bin", folder, "--seeds", args.seeds, "--jobs", args.jobs, "--stop"]
+            flags = ["--bin", folder, "--seeds", args.seeds, "--jobs", args.jobs, "--route=cpu", "--stop"]
             run = subprocess.run(
                 [sys.executable, ROOT / "tools/fuzz/fuzz.py", *flags], stdout=subprocess.PIPE, text=True, check=False
             )

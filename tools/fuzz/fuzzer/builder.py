@@ -7,16 +7,11 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from fuzzer.ir import SCALAR, Array, Block, Function, Index, Kind, Op, Program, Rows, Shape, Tensor, Type, Value
+from fuzzer.elements import Array, Shape, random_elements
+from fuzzer.ir import SCALAR, Block, Function, Index, Kind, Op, Program, Rows, Tensor, Type, Value, Variable
 from fuzzer.linalg_ops import Generic, Named
 from fuzzer.scalar_ops import Extract, Linear, Number, ToIndex, ToScalar
 from fuzzer.tensor_ops import Cast, Constant, Empty, ExtractRows, ExtractSlice, InsertRows, InsertSlice, Reshape, Window
-
-
-def random_elements(source: random.Random, shape: Shape) -> Array:
-    return np.frombuffer(source.randbytes(4 * math.prod(shape)), "<u4").astype(np.int64).reshape(shape)
 
 
 @dataclass(frozen=True)
@@ -39,6 +34,8 @@ class Context:
     staleness: float  # The weight of a value that has been used, against 1 for one that has not.
     used: set[Value] = field(default_factory=set)
     depths: dict[Function, int] = field(default_factory=dict)
+    results: list[Value] = field(default_factory=list)  # Hidden values that the entry point is to return.
+    outlets: list[Variable] = field(default_factory=list)  # Likewise, for those that lie in regions or functions.
 
 
 @dataclass(frozen=True)
@@ -91,6 +88,21 @@ class Builder:
         self.block.yields = list(yields)
         self.context.used.update(yields)
         return self.block
+
+    def root(self) -> Builder:
+        return self.parent.root() if self.parent else self
+
+    def sees_inputs(self) -> bool:
+        return self.root().depth == 0
+
+    def new_input(self, data: Array, element: str) -> Value:
+        """A hidden argument of the entry point."""
+        argument = Value(Tensor(data.shape, element=element))
+        self.root().block.arguments.append(argument)
+        self.program.inputs[argument] = data
+        if self.chance(0.3):
+            self.program.donated.add(argument)
+        return argument
 
     # Choices
 

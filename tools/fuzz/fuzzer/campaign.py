@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzzer.generate import generate, settings_for
+from fuzzer.elements import numbers
+from fuzzer.generate import generate
 from fuzzer.ir import Program, Settings, merge
 from fuzzer.routes import Failure, Trial
+from fuzzer.settings import settings_for
 from fuzzer.shrink import shrink
 
 
@@ -26,7 +28,7 @@ class Finding:
 @dataclass(frozen=True)
 class Campaign:
     tools: Path
-    route: str = "cpu"
+    route: str = "mixed"
     large: bool = False
 
     def settings(self, seed: int) -> Settings:
@@ -64,7 +66,7 @@ class Campaign:
         trial = Trial(shrink(program, fails) if shrinks else program, self.tools, folder)
         failure = trial.run(original.stage)
         lines = [f"cd {shlex.quote(str(folder))}", *(failure or original).commands, ""]
-        lines += [f"in{k}.npy: {x.dtype} {x.tolist()}"[:400] for k, x in enumerate(trial.inputs)]
+        lines += [f"in{k}.npy: {x.dtype} {numbers(x).tolist()}"[:400] for k, x in enumerate(trial.inputs)]
         details = failure.details if failure else "This did not happen again."
         lines += ["", f"{original.stage}: {original.symptom}", *(line[:400] for line in details.splitlines()[:12])]
         text = "".join(f"// {line}".rstrip() + "\n" for line in lines) + (folder / "model.mlir").read_text()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from fuzzer.builder import Builder, Move, embed
-from fuzzer.control_ops import After, Branch, Call, For, Forall, Read, Select, While, Write
+from fuzzer.control_ops import After, Branch, Call, For, Forall, Read, Require, Select, While, Write
 from fuzzer.ir import SCALAR, TOKEN, Function, Index, Rows, Tensor, Type, Value, Variable
 from fuzzer.tensor_moves import band, reshaped, sliced, stencil
 
@@ -230,8 +230,15 @@ def after(b: Builder, x: Value) -> Value | None:
     return result
 
 
+def require(b: Builder, x: Value) -> Value | None:
+    if b.settings.route == "func":
+        return None
+    b.add(Require(), [b.index(4)], [])
+    return x
+
+
 def read(b: Builder, variable: Variable) -> Value:
-    return b.op(Read(variable), [], Tensor(variable.start.shape))
+    return b.op(Read(variable), [], variable.type)
 
 
 def write(b: Builder, variable: Variable, x: Value) -> None:
@@ -320,6 +327,7 @@ UPDATES = [
     nesting(call_again, 6),
     Move(select, 0.3),
     Move(after, 0.8),
+    Move(require, 0.6),
     Move(use_variable, 7),
     Move(stale_read, 6),
 ]

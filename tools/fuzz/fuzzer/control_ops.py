@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzer.elements import Array, hold
 from fuzzer.evaluator import Evaluator
-from fuzzer.ir import Array, Bundle, Function, Kind, Op, Value, Variable
-from fuzzer.printer import Printer, braces, commas, types
+from fuzzer.ir import Block, Bundle, Function, Kind, Op, Value, Variable
+from fuzzer.printer import Printer, braces, commas, functional, types
 
 
 def bindings(p: Printer, arguments: list[Value], inits: list[Value]) -> list[str]:
@@ -77,9 +78,8 @@ class While(Kind):
         first, second = braces(p.block(before, condition)), p.block(after, advance)
         if self.native:
             return f"exg.while ({state}) : {types(op.results)} {first} do ({p.names(after.arguments)}) {braces(second)}"
-        label = f"\n^bb0({p.declare(after.arguments)}):"
         signature = f"({types(before.arguments)}) -> ({types(op.results)})"
-        return f"scf.while ({state}) : {signature} {first} do {braces(second, label)}"
+        return f"scf.while ({state}) : {signature} {first} do {labelled(p, after, second)}"
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         (limit, *state), (before, after), i = operands, op.regions, 0
@@ -133,6 +133,42 @@ class Forall(Kind):
         return [Bundle(len(op.results), [op.operands, body.arguments, body.yields, op.results])]
 
 
+def labelled(p: Printer, body: Block, lines: list[str]) -> str:
+    return braces(lines, f"\n^bb0({p.declare(body.arguments)}):")
+
+
+@dataclass(frozen=True)
+class Scan(Kind):
+    """Has one input, one carry and one output."""
+
+    reverse: bool
+
+    def text(self, p: Printer, op: Op) -> str:
+        operands = f"({p.typed(op.operands[:1])}) carry ({p.typed(op.operands[1:])})"
+        body = labelled(p, op.regions[0], p.plain_block(op.regions[0], "exg.yield"))
+        return f"exg.scan {operands}{' reverse' * self.reverse} -> {types(op.results)} {body}"
+
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        (x, carry), stack = operands, hold(np.zeros(op.results[1].shape), op.results[1].element)
+        for i in range(len(x))[:: -1 if self.reverse else 1]:
+            carry, stack[i] = e.run(op.regions[0], [x[i], carry])
+        return [carry, stack]
+
+
+class UserOp(Kind):
+    """An exg.sequence, whose region uses no outer value."""
+
+    def text(self, p: Printer, op: Op) -> str:
+        body = labelled(p, op.regions[0], p.isolated_block(op.regions[0], "exg.yield"))
+        return f'exg.sequence "part" ({p.names(op.operands)}) : {functional(op)} {body}'
+
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        return e.run(op.regions[0], operands)
+
+    def bundles(self, op: Op) -> list[Bundle]:
+        return [Bundle(len(op.operands), [op.operands, op.regions[0].arguments])]
+
+
 @dataclass(frozen=True)
 class Branch(Kind):
     """Runs the region that the operand numbers. More than two make an scf.index_switch."""
@@ -155,6 +191,18 @@ class Branch(Kind):
         return [Bundle(len(op.results), [op.results, *(arm.yields for arm in op.regions)])]
 
 
+class Require(Kind):
+    """That an index is below its bound, which the compiler cannot always tell."""
+
+    def text(self, p: Printer, op: Op) -> str:
+        (i,) = op.operands
+        holds = p.helper(f"arith.cmpi ult, {p.name(i)}, {p.constant(i.bound)} : index")
+        return f'{"exg.require" if p.native else "cf.assert"} {holds}, "an index exceeds its bound"'
+
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        return []
+
+
 class Select(Kind):
     def text(self, p: Printer, op: Op) -> str:
         return f"arith.select {p.nonzero(op.operands[0])}, {p.names(op.operands[1:])} : {op.results[0].type}"
@@ -168,8 +216,8 @@ class Call(Kind):
     callee: Function
 
     def text(self, p: Printer, op: Op) -> str:
-        signature = f"({types(op.operands)}) -> ({types(op.results)})"
-        return f"{'exg' if p.native else 'func'}.call {p.symbols[self.callee]}({p.names(op.operands)}) : {signature}"
+        dialect = "exg" if p.native else "func"
+        return f"{dialect}.call {p.symbols[self.callee]}({p.names(op.operands)}) : {functional(op)}"
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return e.run(self.callee.body, operands)

@@ -4,25 +4,43 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzer.ir import Array, Block, Index, Program, Value
+from fuzzer.elements import FLOATS, Array, external
+from fuzzer.ir import Block, Op, Program, Value
+from fuzzer.reals import Real
 
 MASK = 2**32 - 1
-UNDEFINED = -1  # An element of a tensor.empty. It may be moved, but not computed with or returned.
+UNDEFINED = -1  # An element of a tensor.empty of i32. It may be moved, but not computed with or returned.
 
 
 class InvalidProgram(Exception):
-    """The program has no one right result. Only the shrinker makes such programs."""
+    """The program has no one right result."""
 
 
 def defined(x: Array) -> Array:
-    if x.min() == UNDEFINED:
+    if x.min(initial=0) == UNDEFINED:
         raise InvalidProgram("an undefined element is read")
     return x
 
 
-def external(value: Value, x: Array) -> np.ndarray:
-    """The array as exg-run takes and gives it."""
-    return x if isinstance(value.type, Index) else x.astype(np.int32)
+def certain(x: Real) -> Array:
+    if x.error.any():
+        raise InvalidProgram("an inexact value is read by an op that jumps")
+    return x.value
+
+
+def exact_numbers(x: Array, element: str) -> Array:
+    """A held array as NumPy computes with it."""
+    if element in FLOATS:
+        return certain(Real.of(x, element))
+    return external(defined(x), element) if element == "i32" else x
+
+
+def operand_numbers(op: Op, operands: list[Array]) -> list[Array]:
+    return [exact_numbers(x, value.element) for value, x in zip(op.operands, operands, strict=True)]
+
+
+def operand_reals(op: Op, operands: list[Array]) -> list[Real]:
+    return [Real.of(x, value.element) for value, x in zip(op.operands, operands, strict=True)]
 
 
 class Evaluator:
@@ -40,12 +58,14 @@ class Evaluator:
 
 
 def inputs_of(program: Program) -> list[np.ndarray]:
-    return [external(argument, program.inputs[argument]) for argument in program.main.arguments]
+    return [external(program.inputs[argument], argument.element) for argument in program.main.arguments]
 
 
 def evaluate(program: Program) -> list[np.ndarray]:
-    """The results of the last call."""
+    """The results of the last call. Floats come as they are held, with the bounds of their errors."""
     evaluator, main = Evaluator(program), program.main
-    for _ in range(program.settings.calls):
-        results = evaluator.run(main, [program.inputs[argument] for argument in main.arguments])
-    return [external(value, defined(x)) for value, x in zip(main.yields, results, strict=True)]
+    with np.errstate(all="ignore"):
+        for _ in range(program.settings.calls):
+            results = evaluator.run(main, [program.inputs[argument] for argument in main.arguments])
+    pairs = zip(main.yields, results, strict=True)
+    return [x if value.element in FLOATS else exact_numbers(x, value.element) for value, x in pairs]

@@ -1,32 +1,16 @@
 """Makes the program of a seed."""
 
+import contextlib
 import random
 
 import numpy as np
 
-from fuzzer import control_moves, tensor_moves
-from fuzzer.builder import Builder, Context, Move, random_elements
+from fuzzer import compute_moves, control_moves, tensor_moves
+from fuzzer.builder import Builder, Context, Move
 from fuzzer.control_ops import Read
-from fuzzer.ir import Block, Index, Program, Settings, Shape, Tensor, Variable
-
-SEEDS_PER_SETTING = 10
-PLANNING = ("--exg-schedule", "--exg-plan-memory")
-# What follows exg-bufferize on the func route.
-FUNC_PASSES = [(), PLANNING, ("--convert-scf-to-cf", *PLANNING)]
-
-
-def settings_for(seed: int, route: str = "cpu", large: bool = False) -> Settings:
-    """Neighbouring seeds have the same settings, so that they can share a run."""
-    n = seed // SEEDS_PER_SETTING
-    if route == "func":
-        return Settings(route, dynamic=n % 2 == 1, large=large, flags=FUNC_PASSES[n % len(FUNC_PASSES)])
-    if route == "gpu-sim":
-        # Its period differs from that of `native`, so that both dialects meet both kinds of launch.
-        flags = ["--separate-launches"] * (n % 4 in (1, 2))
-    else:
-        flags = [f"--threads={1 + n % 3}" if large else "--threads=1"]
-    flags += ["--scratch-budget=0"] * (large and n % 4 == 3) + ["--always-copy"] * (n % 7 == 4)
-    return Settings(route, native=n % 2 == 1, large=large, calls=3 if n % 5 == 0 else 2, flags=tuple(flags))
+from fuzzer.elements import Array, Shape, random_elements
+from fuzzer.evaluator import InvalidProgram, evaluate
+from fuzzer.ir import Block, Index, Program, Settings, Tensor, Variable
 
 
 def draw_shapes(source: random.Random, large: bool) -> list[Shape]:
@@ -35,9 +19,7 @@ def draw_shapes(source: random.Random, large: bool) -> list[Shape]:
     return source.choices([(n, n), (m, n), (n,), (2 * n,), (m, 2, n)], [4, 2, 1, 2, 0.5], k=2)
 
 
-def generate(seed: int, settings: Settings) -> Program:
-    source = random.Random(seed)
-
+def draw_program(source: random.Random, settings: Settings) -> Program:
     def vary(moves: list[Move]) -> list[Move]:
         """Each program favours a few moves, which then meet each other more often than in an even mix."""
         return [Move(move.make, move.weight * source.choice([0.2, 0.2, 1, 1, 3])) for move in moves]
@@ -47,6 +29,7 @@ def generate(seed: int, settings: Settings) -> Program:
         count = source.choice([0, 0, 0, 1, 1, 2])
         program.variables = [Variable(random_elements(source, shape)) for shape in shapes[:count]]
     updates, statements = vary(tensor_moves.UPDATES + control_moves.UPDATES), tensor_moves.STATEMENTS
+    updates += compute_moves.UPDATES
     context = Context(program, source, updates, statements, source.randint(10, 36), source.choice([0.03, 0.1, 0.4]))
 
     tensors = [Tensor(shape, settings.dynamic and source.random() < 0.3) for shape in [shapes[0], *shapes]]
@@ -72,7 +55,27 @@ def generate(seed: int, settings: Settings) -> Program:
         if not isinstance(value.type, Tensor) and value.shape:
             b.splice(value, b.tensor(value.shape))
     results = [value for value in b.unused() if value not in b.block.arguments]
+    program.variables += context.outlets
+    results += context.results + [b.hide(control_moves.read(b, variable)) for variable in context.outlets]
     while not results or b.chance(0.25):
         results.append(source.choice([*results, *b.block.arguments, *b.tensors()]))
     program.main = b.close(results)
     return program
+
+
+def is_sharp(result: Array) -> bool:
+    """Whether most elements have a tolerance well below the size of the largest."""
+    if result.dtype.kind != "c":
+        return True
+    scale = abs(result.real).max(initial=2.0**-6, where=np.isfinite(result.real))
+    return 2 * int(np.count_nonzero(result.imag > scale / 8)) <= result.size
+
+
+def generate(seed: int, settings: Settings) -> Program:
+    """Draws again if floats grow so much that an inexact one steers, or that almost any result would do."""
+    source = random.Random(seed)
+    while True:
+        program = draw_program(source, settings)
+        with contextlib.suppress(InvalidProgram):
+            if not settings.computes or all(map(is_sharp, evaluate(program))):
+                return program

@@ -7,27 +7,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
+from fuzzer.elements import Array, Shape
 
 if TYPE_CHECKING:
     from fuzzer.evaluator import Evaluator
     from fuzzer.printer import Printer
 
-Shape = tuple[int, ...]
-Array = NDArray[np.int64]  # An i32 is held as its unsigned value.
-
 
 @dataclass(frozen=True)
 class Tensor:
-    """A tensor of i32. With `dynamic`, the text hides its first extent behind a `?`."""
+    """With `dynamic`, the text hides its first extent behind a `?`."""
 
     shape: Shape
     dynamic: bool = False
+    element: str = "i32"
 
     def __str__(self) -> str:
         extents = ["?", *self.shape[1:]] if self.dynamic else self.shape
-        return f"tensor<{''.join(f'{n}x' for n in extents)}i32>"
+        return f"tensor<{''.join(f'{n}x' for n in extents)}{self.element}>"
 
     @property
     def size(self) -> int:
@@ -75,13 +72,18 @@ class Value:
         return self.type.shape if isinstance(self.type, Tensor | Rows) else ()
 
     @property
+    def element(self) -> str:
+        """As the caller of a program sees it."""
+        return self.type.element if isinstance(self.type, Tensor) else "i64" if isinstance(self.type, Index) else "i32"
+
+    @property
     def bound(self) -> int:
         assert isinstance(self.type, Index)
         return self.type.bound
 
     @property
     def dynamic(self) -> bool:
-        return "?" in str(self.type)
+        return isinstance(self.type, Rows) or (isinstance(self.type, Tensor) and self.type.dynamic)
 
     def fits(self, wanted: Type) -> bool:
         if isinstance(self.type, Index) and isinstance(wanted, Index):
@@ -146,6 +148,11 @@ class Function:
 @dataclass(eq=False)
 class Variable:
     start: Array
+    element: str = "i32"
+
+    @property
+    def type(self) -> Tensor:
+        return Tensor(self.start.shape, element=self.element)
 
 
 @dataclass(frozen=True)
@@ -155,9 +162,12 @@ class Settings:
     route: str = "cpu"  # a target of exg-run, or "func" for exg-opt and upstream's lowering
     native: bool = False  # exg.graph and its kin, in place of func, scf and ml_program
     dynamic: bool = False  # `?` in types, which the interpreter refuses
+    computes: bool = False  # exg's compute ops, on all element types
     large: bool = False
     calls: int = 1
+    passes: tuple[str, ...] = ()  # of exg-opt, ahead of exg-run
     flags: tuple[str, ...] = ()  # of exg-run, or the passes after exg-bufferize
+    limits_memory: bool = False
 
 
 @dataclass(eq=False)

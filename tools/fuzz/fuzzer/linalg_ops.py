@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzer.elements import Array, Shape
 from fuzzer.evaluator import MASK, Evaluator, InvalidProgram, defined
-from fuzzer.ir import Array, Kind, Op, Shape
+from fuzzer.ir import Kind, Op
 from fuzzer.printer import Printer, braces, commas, types
 
 

@@ -1,11 +1,13 @@
 """Prints a program as MLIR."""
 
 import itertools
+import json
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from fuzzer.ir import Array, Block, Function, Program, Tensor, Value, Variable
+from fuzzer.elements import Array, external, numbers
+from fuzzer.ir import Block, Function, Op, Program, Tensor, Value, Variable
 
 
 def commas(items: Iterable[object]) -> str:
@@ -16,8 +18,22 @@ def types(values: Iterable[Value]) -> str:
     return commas(value.type for value in values)
 
 
-def dense(x: Array) -> str:
-    return f"dense<{x.astype(np.int32).tolist()}> : {Tensor(x.shape)}"
+def arrow(op: Op) -> str:
+    return f"{types(op.operands)} -> {types(op.results)}"
+
+
+def functional(op: Op) -> str:
+    return f"({types(op.operands)}) -> ({types(op.results)})"
+
+
+def dense(held: Array, element: str = "i32") -> str:
+    """Many elements are spelled as bytes, which is quicker on both sides. So are infinities and NaN."""
+    x = external(held, element)
+    if (x.size > 100 and element != "i1") or not np.isfinite(held).all():
+        text = f'"0x{x.tobytes().hex()}"'
+    else:
+        text = json.dumps(numbers(x).tolist()) if x.size else ""
+    return f"dense<{text}> : {Tensor(x.shape, element=element)}"
 
 
 def braces(lines: list[str], label: str = "") -> str:
@@ -33,6 +49,7 @@ class Printer:
         self.named: dict[Value, str] = {}
         self.constants: dict[str, str] = {}
         self.lines: list[str] = []
+        self.prefix = "%"  # Of constants. It grows in each isolated region, since a name cannot be shadowed.
 
     def fresh(self) -> str:
         return f"%v{next(self.numbers)}"
@@ -53,7 +70,7 @@ class Printer:
 
     def constant(self, n: int, element: str = "index") -> str:
         """The name of a constant at the top of the function."""
-        name = f"%c{n}" if element == "index" else f"%c{n}_{element}"
+        name = f"{self.prefix}c{n}" if element == "index" else f"{self.prefix}c{n}_{element}"
         self.constants[name] = f"{name} = arith.constant {n} : {element}"
         return name
 
@@ -78,6 +95,14 @@ class Printer:
     def plain_block(self, block: Block, terminator: str) -> list[str]:
         return self.block(block, lambda: f"{terminator} {self.typed(block.yields)}")
 
+    def isolated_block(self, block: Block, terminator: str) -> list[str]:
+        """It has constants of its own."""
+        outer, self.constants = self.constants, {}
+        self.prefix += "_"
+        lines = self.plain_block(block, terminator)
+        own, self.constants, self.prefix = self.constants, outer, self.prefix[:-1]
+        return [*own.values(), *lines]
+
     def function(self, symbol: str, body: Block, no_inline: bool = False) -> str:
         self.numbers, self.constants = itertools.count(), {}
         arguments = commas(self.declare([a]) + " {exg.donated}" * (a in self.program.donated) for a in body.arguments)
@@ -87,10 +112,10 @@ class Printer:
         return f"{header} {braces([*self.constants.values(), *lines])}"
 
     def variable(self, variable: Variable) -> str:
-        symbol, start = self.symbols[variable], variable.start
+        symbol, start = self.symbols[variable], dense(variable.start, variable.element)
         if self.native:
-            return f"exg.variable {symbol} = {dense(start)}"
-        return f"ml_program.global private mutable {symbol}({dense(start)}) : {Tensor(start.shape)}"
+            return f"exg.variable {symbol} = {start}"
+        return f"ml_program.global private mutable {symbol}({start}) : {variable.type}"
 
 
 def to_mlir(program: Program) -> str:

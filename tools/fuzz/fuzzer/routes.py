@@ -1,20 +1,25 @@
 """Runs a program through the tools, and compares what they give with its evaluation."""
 
+import math
+import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from fuzzer import harness
+from fuzzer.elements import numbers
 from fuzzer.evaluator import evaluate, inputs_of
 from fuzzer.ir import Program
 from fuzzer.printer import to_mlir
+from fuzzer.product_ops import Conv, Matmul
 
 TIMEOUT_SECONDS = 30
+MAX_INTERPRETED_ELEMENTS = 4000
+REFUSAL = re.compile(r"(\d+) bytes, but the memory limit is")
 LOWERING = [
     "--convert-linalg-to-loops",
     "--expand-strided-metadata",
@@ -52,10 +57,32 @@ def summarize(stderr: str) -> str:
     return ""
 
 
+def mismatches(got: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """A float may be off by the bound that the evaluator gives, which is zero unless something inexact led to it."""
+    if wanted.dtype.kind != "c":
+        return np.asarray(got != wanted)
+    x, value, error = numbers(got).astype(float), wanted.real, wanted.imag
+    with np.errstate(invalid="ignore"):
+        return np.asarray(
+            ~((x == value) | (abs(x - value) <= error) | (np.isnan(x) & np.isnan(value)) | np.isinf(error))
+        )
+
+
 def compare(labels: list[str], got: list[np.ndarray], wanted: list[np.ndarray]) -> None:
     for label, x, y in zip(labels, got, wanted, strict=True):
-        if x.dtype != y.dtype or not np.array_equal(x, y):
-            raise Failed("wrong values", f"{label} is {x.tolist()}\nand should be {y.tolist()}")
+        if x.shape != y.shape or (x.dtype.kind not in "fV" if y.dtype.kind == "c" else x.dtype != y.dtype):
+            raise Failed("wrong type", f"{label} is {x.dtype} {x.shape}")
+        if (wrong := mismatches(x, y)).any():
+            where = f"{label} differs in {wrong.sum()} of {wrong.size} elements, at {np.argwhere(wrong)[:8].tolist()}"
+            values = f"they are {numbers(x)[wrong][:8].tolist()}\nand should be {y.real[wrong][:8].tolist()}"
+            raise Failed("wrong values", f"{where}\n{values}\nwithin {y.imag[wrong][:8].tolist()}")
+
+
+def is_interpreted(program: Program) -> bool:
+    """The interpreter refuses dynamic shapes, and takes longer over a large product than all else together."""
+    products = (op for op in program.walk() if isinstance(op.kind, Conv | Matmul))
+    sizes = (math.prod(value.shape) for op in products for value in op.operands + op.results)
+    return not program.settings.dynamic and max(sizes, default=0) <= MAX_INTERPRETED_ELEMENTS
 
 
 class Trial:
@@ -66,6 +93,8 @@ class Trial:
         self.inputs, self.expected = inputs_of(program), evaluate(program)
         self.labels = [f"result {k}" for k in range(len(self.expected))]
         self.commands: list[str] = []
+        self.model = "model.mlir"
+        self.preparation: list[str] = []  # The commands that made `model`.
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "model.mlir").write_text(to_mlir(program))
         for k, x in enumerate(self.inputs):
@@ -81,28 +110,49 @@ class Trial:
         except subprocess.TimeoutExpired:
             raise Failed("timeout", f"no end after {TIMEOUT_SECONDS} seconds") from None
         if done.returncode:
-            symptom = f"step {len(self.commands)} exits with {done.returncode}: {summarize(done.stderr)}"
+            symptom = f"{Path(command[0]).name} exits with {done.returncode}: {summarize(done.stderr)}"
             raise Failed(symptom, done.stderr[:3000])
         if output:
             (self.folder / output).write_text(done.stdout)
         return done.stdout
 
-    def exg_run(self, *flags: str) -> None:
+    def transform(self) -> None:
+        """Runs the program's passes, once for all stages."""
+        if self.program.settings.passes and self.model == "model.mlir":
+            self.execute(self.tools / "exg-opt", self.model, *self.program.settings.passes, "-o", "passed.mlir")
+            self.model, self.preparation = "passed.mlir", list(self.commands)
+
+    def exg_run(self, *flags: str) -> str:
+        self.transform()
         inputs = [f"--input=in{k}.npy" for k in range(len(self.inputs))]
         repeat = f"--repeat={self.program.settings.calls}"
         shutil.rmtree(self.folder / "out", ignore_errors=True)
-        self.execute(self.tools / "exg-run", "model.mlir", *flags, repeat, *inputs, "--output-dir=out")
+        summary = self.execute(self.tools / "exg-run", self.model, *flags, repeat, *inputs, "--output-dir=out")
         results = [np.load(self.folder / "out" / f"{k}.npy") for k in range(len(self.expected))]
         compare(self.labels, results, self.expected)
+        return summary
 
     def interp(self) -> None:
         self.exg_run("--target=interp")
 
-    def cpu(self) -> None:
-        self.exg_run("--target=cpu", "--poison", *self.program.settings.flags)
-
-    def gpu_sim(self) -> None:
-        self.exg_run("--target=gpu-sim", "--poison", *self.program.settings.flags)
+    def compiled(self) -> None:
+        """A limit on memory starts out of reach. A refusal tells the least arena found, which is tried next."""
+        settings = self.program.settings
+        flags = [f"--target={settings.route}", "--poison", *settings.flags]
+        limit = 0
+        for _ in range(2 * settings.limits_memory):
+            try:
+                summary = self.exg_run(*flags, f"--memory-limit={limit}")
+            except Failed as failed:
+                if not (refusal := REFUSAL.search(failed.args[1])):
+                    raise
+                limit = int(refusal[1])
+                self.commands.pop()
+                continue
+            if int(summary.split("arena: ")[1].split()[0]) > limit:
+                raise Failed("the arena exceeds the limit", summary[-300:])
+            return
+        self.exg_run(*flags)
 
     def func(self) -> None:
         runner = find_runner()
@@ -124,16 +174,14 @@ class Trial:
     def run(self, only: str | None = None) -> Failure | None:
         """Runs all stages that apply, or only one, and returns the first failure."""
         settings = self.program.settings
-        stages: dict[str, Callable[[], None]] = {
-            "interp": self.interp,
-            "cpu": self.cpu,
-            "gpu-sim": self.gpu_sim,
-            "func": self.func,
-        }
-        for stage in [only] if only else ["interp"] * (not settings.dynamic) + [settings.route]:
-            self.commands = []
+        stages = {"interp": self.interp, "cpu": self.compiled, "gpu-sim": self.compiled, "func": self.func}
+        for stage in [only] if only else ["interp"] * is_interpreted(self.program) + [settings.route]:
+            self.commands = list(self.preparation)
             try:
                 stages[stage]()
             except Failed as failed:
+                # Without a CUDA toolkit, the simulator has no math functions.
+                if "needs libdevice" in failed.args[1]:
+                    return None
                 return Failure(stage, failed.args[0], failed.args[1], self.commands)
         return None

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzer.elements import Array
 from fuzzer.evaluator import Evaluator, defined
-from fuzzer.ir import Array, Kind, Op
+from fuzzer.ir import Kind, Op
 from fuzzer.printer import Printer
 
 

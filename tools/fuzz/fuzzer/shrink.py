@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from fuzzer.builder import random_elements
-from fuzzer.control_ops import Call, Read, Write
+from fuzzer.control_ops import Call, Read, UserOp, Write
+from fuzzer.elements import UNSIGNED, random_elements
 from fuzzer.evaluator import InvalidProgram, evaluate
-from fuzzer.ir import SCALAR, Block, Bundle, Function, Index, Op, Program, Tensor, Value
+from fuzzer.ir import SCALAR, Block, Bundle, Function, Index, Op, Program, Settings, Tensor, Value
 from fuzzer.scalar_ops import Number
+from fuzzer.settings import legalize
 from fuzzer.tensor_ops import Constant
 
 # An edit may leave uses without a definition. It returns the stand-ins that it suggests, and `repair` does the rest.
@@ -25,7 +26,9 @@ def size(program: Program) -> int:
     ends = sum(len(block.arguments) + len(block.yields) for block in program.blocks())
     marks = len(program.donated) + sum(function.no_inline for function in program.functions)
     symbols = len(program.functions) + len(program.variables)
-    return ops + ends + marks + symbols + program.settings.calls + ("--always-copy" in program.settings.flags)
+    settings = program.settings
+    options = settings.calls + len(settings.passes) + len(settings.flags) + settings.limits_memory
+    return ops + ends + marks + symbols + options
 
 
 def calls_of(program: Program, function: Function) -> list[Op]:
@@ -35,8 +38,8 @@ def calls_of(program: Program, function: Function) -> list[Op]:
 def constant_like(value: Value, salt: int) -> Op:
     if isinstance(value.type, Index):
         return Op(Number(value.bound - 1), [], [Value(value.type)])
-    if isinstance(value.type, Tensor) or value.type == SCALAR:
-        return Op(Constant(random_elements(random.Random(salt), value.shape)), [], [Value(value.type)])
+    if (isinstance(value.type, Tensor) and value.element not in UNSIGNED) or value.type == SCALAR:
+        return Op(Constant(random_elements(random.Random(salt), value.shape, value.element)), [], [Value(value.type)])
     raise InvalidProgram("no constant has this type")
 
 
@@ -58,7 +61,10 @@ def repair(body: Block, stand_ins: StandIns) -> None:
         for op in block.ops:
             op.operands[:] = [resolve(value, scope) for value in op.operands]
             for region in op.regions:
-                visit(region, scope)
+                if isinstance(op.kind, UserOp):
+                    repair(region, stand_ins)
+                else:
+                    visit(region, scope)
             scope.update(op.results)
         block.yields[:] = [resolve(value, scope) for value in block.yields]
 
@@ -116,8 +122,15 @@ def assign(values: list[Value], k: int, value: Value) -> None:
     values[k] = value
 
 
-def resettle(program: Program, calls: int, flags: tuple[str, ...]) -> None:
-    program.settings = replace(program.settings, calls=calls, flags=flags)
+def simpler_settings(settings: Settings) -> Iterator[Settings]:
+    yield replace(settings, limits_memory=False)
+    yield replace(settings, calls=1)
+    yield replace(settings, calls=min(settings.calls, 2))
+    yield replace(settings, passes=())
+    for k in range(len(settings.passes)):
+        yield replace(settings, passes=legalize([*settings.passes[:k], *settings.passes[k + 1 :]]))
+    for flag in ("--always-copy", "--scratch-budget=0", "--separate-launches"):
+        yield replace(settings, flags=tuple(other for other in settings.flags if other != flag))
 
 
 def bundles(program: Program) -> Iterator[Bundle]:
@@ -150,7 +163,8 @@ def op_edits(program: Program, block: Block, op: Op) -> Iterator[Edit]:
 
 def edits(program: Program) -> Iterator[Edit]:
     """Those that may remove much come first."""
-    main, settings = program.main, program.settings
+    main = program.main
+    yield from (partial(setattr, program, "settings", settings) for settings in simpler_settings(program.settings))
     for bundle in bundles(program):
         yield from (partial(delete_column, bundle, k + 1) for k in range(bundle.count))
     for k in range(len(main.yields)):
@@ -161,8 +175,6 @@ def edits(program: Program) -> Iterator[Edit]:
             yield from op_edits(program, block, op)
     yield from (partial(program.donated.discard, value) for value in main.arguments)
     yield from (partial(setattr, function, "no_inline", False) for function in program.functions)
-    yield partial(resettle, program, max(1, settings.calls - 1), settings.flags)
-    yield partial(resettle, program, settings.calls, tuple(f for f in settings.flags if f != "--always-copy"))
 
 
 def edited(program: Program, edit: Edit, sweep: bool) -> bool:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 
 from fuzzer.builder import Builder, Move, Place
-from fuzzer.ir import SCALAR, Shape, Tensor, Value
+from fuzzer.elements import Shape
+from fuzzer.ir import SCALAR, Tensor, Value
 from fuzzer.linalg_ops import Broadcast, Generic, Named, Transpose
 from fuzzer.scalar_ops import Insert
 from fuzzer.tensor_ops import Concat, Pad, Window

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzer.elements import Array, Shape
 from fuzzer.evaluator import UNDEFINED, Evaluator
-from fuzzer.ir import Array, Kind, Op, Shape, Tensor, Value
+from fuzzer.ir import Kind, Op, Tensor, Value
 from fuzzer.printer import Printer, commas, dense, types
 
 
@@ -22,7 +23,8 @@ class Constant(Kind):
     elements: Array
 
     def text(self, p: Printer, op: Op) -> str:
-        result, text = op.results[0], f"arith.constant {dense(self.elements)}"
+        (result,) = op.results
+        text = f"arith.constant {dense(self.elements, result.element)}"
         if not isinstance(result.type, Tensor):
             return f"arith.constant {self.elements.astype(np.int32)} : i32"
         return f"tensor.cast {p.helper(text)} : {Tensor(result.shape)} to {result.type}" if result.dynamic else text

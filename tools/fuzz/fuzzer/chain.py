@@ -1,0 +1,159 @@
+"""Builds a chain of compute ops on tensors of any element type and shape, and finds their operands."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fuzzer.arithmetic_ops import Convert, Elementwise
+from fuzzer.builder import Builder
+from fuzzer.elements import FLOATS, Array, Shape, hold, random_elements
+from fuzzer.ir import Block, Kind, Tensor, Value
+from fuzzer.shape_ops import Crop, Refit, Surround
+from fuzzer.tensor_ops import Constant
+
+EXTENTS = [1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 16, 17, 33]
+LARGE_EXTENTS = [*EXTENTS, 24, 31, 48, 64, 65, 100]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A way to lengthen a chain. `make` gives None, before it adds any op, where it does not apply."""
+
+    make: Callable[[Chain, Value], Value | None]
+    weight: float
+
+
+@dataclass
+class Chain:
+    """Its values are hidden from the builder's moves, which know only i32 tensors that have elements.
+
+    An `inexact` chain may round. It holds only floats, and nothing that jumps, such as a comparison, reads them.
+    """
+
+    b: Builder
+    steps: list[Step]
+    inexact: bool
+    channels_first: bool
+    values: list[Value] = field(default_factory=list)  # Those that later steps may use again.
+    parameters: list[tuple[Value, float]] | None = None  # In a function, what its callers are to give, with its scale.
+
+    def within(self, b: Builder) -> Chain:
+        """The chain in a region."""
+        arguments = [value for value in b.block.arguments if isinstance(value.type, Tensor)]
+        return replace(self, b=b, values=self.values + list(map(b.hide, arguments)))
+
+    def add(self, kind: Kind, operands: list[Value], types: Sequence[Tensor], *regions: Block) -> list[Value]:
+        return list(map(self.b.hide, self.b.add(kind, operands, types, *regions)))
+
+    def op(self, kind: Kind, operands: list[Value], shape: Shape, element: str | None = None) -> Value:
+        return self.add(kind, operands, [Tensor(shape, element=element or operands[0].element)])[0]
+
+    def extend(self, x: Value, count: int) -> Value:
+        while count:
+            (step,) = self.b.random.choices(self.steps, [step.weight for step in self.steps])
+            if result := step.make(self, x):
+                self.values.append(x)
+                x, count = result, count - 1
+        return x
+
+    # Shapes
+
+    @property
+    def max_elements(self) -> int:
+        return 20000 if self.b.settings.large else 2000
+
+    def fits(self, *shapes: Shape) -> bool:
+        return all(len(shape) <= 5 and math.prod(max(n, 1) for n in shape) <= self.max_elements for shape in shapes)
+
+    def extent(self) -> int:
+        return 0 if self.b.chance(0.02) else self.b.random.choice(LARGE_EXTENTS if self.b.settings.large else EXTENTS)
+
+    def shape(self, rank: int) -> Shape:
+        while not self.fits(shape := tuple(self.extent() for _ in range(rank))):
+            pass
+        return shape
+
+    def broadcastable(self, shape: Shape) -> Shape:
+        if self.b.chance(0.5):
+            return shape
+        return tuple(1 if self.b.chance(0.3) else n for n in shape[self.b.random.randint(0, len(shape)) :])
+
+    # Operands
+
+    def constant(self, elements: Array | float, element: str) -> Value:
+        held = hold(np.asarray(elements), element)
+        self.b.context.fuel += 1  # It costs no kernel.
+        return self.op(Constant(held), [], held.shape, element)
+
+    def fresh(self, shape: Shape, element: str, scale: float = 1, constant: float = 0.5) -> Value:
+        """An exact tensor: a constant, a new input, or one that the program derives from its i32 tensors."""
+        b, data = self.b, random_elements(self.b.random, shape, element)
+        data = np.asarray(data * scale) if element in FLOATS else data
+        if self.parameters is not None and b.chance(0.7):
+            self.parameters.append((Value(Tensor(shape, element=element)), scale))
+            return self.parameters[-1][0]
+        if b.chance(constant):
+            return self.constant(np.full(shape, data.flat[0]) if data.size and b.chance(0.05) else data, element)
+        if b.sees_inputs() and b.chance(0.7):
+            return b.new_input(data, element)
+        if scale != 1 or not 0 < data.size <= max(math.prod(value.shape) for value in b.tensors()):
+            return self.constant(data, element)
+        return self.narrow(b.tensor(shape), element)
+
+    def operand(self, shape: Shape, element: str, constant: float = 0.5) -> Value:
+        alike = [value for value in self.values if (value.shape, value.element) == (shape, element)]
+        if alike and self.b.chance(0.5):
+            return self.b.random.choice(alike)
+        return self.fresh(shape, element, constant=constant)
+
+    # Ops
+
+    def apply(self, kind: str, x: Value, *others: Value | float, element: str | None = None) -> Value:
+        operands = [x, *(y if isinstance(y, Value) else self.constant(y, x.element) for y in others)]
+        return self.op(Elementwise(kind), operands, np.broadcast_shapes(*(y.shape for y in operands)), element)
+
+    def convert(self, x: Value, element: str) -> Value:
+        return x if x.element == element else self.op(Convert(), [x], x.shape, element)
+
+    def narrow(self, x: Value, element: str) -> Value:
+        """Converts integers, to floats only as small ones."""
+        if element == "i1":
+            return self.apply("lt", x, 0, element="i1")
+        return self.convert(self.apply("rem", x, 4) if element in FLOATS else x, element)
+
+    def tame(self, x: Value) -> Value:
+        """Brings floats back to where products of them are exact, or at least finite."""
+        if x.element not in FLOATS:
+            return x
+        if self.inexact:
+            return self.apply("mul", x, 2.0**-3)
+        return self.narrow(self.convert(x, "i32"), x.element)
+
+    def reshape(self, x: Value, shape: Shape) -> Value:
+        return x if x.shape == shape else self.op(Refit("reshape"), [x], shape)
+
+    def resize(self, x: Value, shape: Shape) -> Value:
+        """Crops and pads to a shape of the same rank."""
+        source, common = self.b.random, tuple(map(min, x.shape, shape))
+        if common != x.shape:
+            x = self.op(
+                Crop(tuple(source.randint(0, n - m) for n, m in zip(x.shape, common, strict=True))), [x], common
+            )
+        if common != shape:
+            low = tuple(source.randint(0, n - m) for n, m in zip(shape, common, strict=True))
+            x = self.op(Surround(low, source.choice([0, 1])), [x], shape)
+        return x
+
+    def conform(self, x: Value, like: Value) -> Value:
+        """A value of the type of `like` that has as much of `x` as fits."""
+        if len(x.shape) == len(like.shape):
+            x = self.resize(x, like.shape)
+        elif math.prod(x.shape) != math.prod(like.shape):
+            x = self.resize(self.reshape(x, (math.prod(x.shape),)), (math.prod(like.shape),))
+        if like.element in FLOATS and x.element not in (*FLOATS, "i1"):
+            x = self.narrow(x, like.element)
+        return self.convert(self.reshape(x, like.shape), like.element)

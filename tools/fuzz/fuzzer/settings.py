@@ -1,0 +1,73 @@
+"""Draws from a seed how its program is spelled, transformed and run."""
+
+import random
+
+from fuzzer.ir import Settings
+
+SEEDS_PER_SETTING = 10
+PLANNING = ("--exg-schedule", "--exg-plan-memory")
+# What follows exg-bufferize on the func route.
+FUNC_PASSES = [(), PLANNING, ("--convert-scf-to-cf", *PLANNING)]
+
+IMPORT, EXPAND, GUARD = "--exg-import", "--exg-expand-sequences", "--exg-guard-operands"
+# The passes on tensors, each with those that must have run before it.
+PASSES: dict[str, tuple[str, ...]] = {
+    "--canonicalize": (),
+    "--cse": (),
+    "--sccp": (),
+    "--symbol-dce": (),
+    "--control-flow-sink": (),
+    "--loop-invariant-code-motion": (),
+    IMPORT: (),
+    EXPAND: (IMPORT,),
+    f"{EXPAND}=keep=exg.matmul,exg.conv,exg.reduce,exg.scan": (IMPORT,),
+    "--exg-limit-iterations=limit=1000": (IMPORT,),
+    "--exg-inline": (IMPORT,),
+    "--exg-inline=max-growth=100000": (IMPORT,),
+    "--exg-outline": (IMPORT,),
+    "--exg-outline=min-ops=2": (IMPORT,),
+    "--exg-lift-captures": (IMPORT,),
+    "--exg-schedule": (IMPORT,),
+    GUARD: (IMPORT, EXPAND),
+    "--exg-simplify": (IMPORT, EXPAND),
+    "--exg-assign-layouts": (IMPORT, EXPAND),
+    "--exg-fuse": (IMPORT, EXPAND, GUARD),
+}
+
+
+def legalize(passes: list[str]) -> tuple[str, ...]:
+    """Puts in front of each pass what it needs."""
+    order: list[str] = []
+    for name in passes:
+        order += [*(needed for needed in PASSES[name] if needed not in order), name]
+    return tuple(order)
+
+
+def settings_for(seed: int, route: str = "mixed", large: bool = False) -> Settings:
+    """Neighbouring seeds have the same settings, so that they can share a run."""
+    n = seed // SEEDS_PER_SETTING
+    if route == "func":
+        return Settings(route, dynamic=n % 2 == 1, large=large, flags=FUNC_PASSES[n % len(FUNC_PASSES)])
+    source = random.Random(f"settings {n}")
+
+    def chance(probability: float) -> bool:
+        return source.random() < probability
+
+    if route == "mixed":
+        route, large = "gpu-sim" if chance(0.1) else "cpu", chance(0.1) or large
+    if route == "gpu-sim":
+        flags = ["--separate-launches"] * chance(0.5)
+    else:
+        flags = [f"--threads={source.choice([1, 2, 3] if large else [1, 1, 1, 2])}"]
+    flags += ["--scratch-budget=0"] * chance(0.15) + ["--always-copy"] * chance(0.1)
+    passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
+    return Settings(
+        route,
+        native=chance(0.5),
+        computes=chance(0.7),
+        large=large,
+        calls=source.choice([2, 2, 2, 3]),
+        passes=passes,
+        flags=tuple(flags),
+        limits_memory=chance(0.08),
+    )
