@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.mlir import Constant, constant_if, dense, without_inlining
+from support.mlir import Constant, constant_if, dense, without_inlining, wrap_body
 
 # What a trip multiplies by the weights, as %row, and the same in NumPy.
 SLICE = "%row = tensor.extract_slice %x[%i, 0] [1, 9] [1, 1] : !x to tensor<1x9xf32>"
@@ -34,6 +34,13 @@ ROWS = {
            %sum = exg.reduce sum %pair axes [0] keep_dims : tensor<2x12xf32> -> tensor<1x12xf32>
            %row = tensor.extract_slice %sum[0, 2] [1, 9] [1, 1] : tensor<1x12xf32> to tensor<1x9xf32>""",
         lambda x, i, h: x[i : i + 2, 2:11].sum(0),
+    ),
+    "scaled through rank zero": (
+        """%one = tensor.extract_slice %x[%i, %i] [1, 1] [1, 1] : !x to tensor<1x1xf32>
+           %scalar = tensor.collapse_shape %one [] : tensor<1x1xf32> into tensor<f32>
+           %top = tensor.extract_slice %x[0, 0] [1, 9] [1, 1] : !x to tensor<1x9xf32>
+           %row = exg.elementwise mul %top, %scalar : tensor<1x9xf32>, tensor<f32> -> tensor<1x9xf32>""",
+        lambda x, i, h: x[0, :9] * x[i, i],
     ),
     "carried": (
         """%own = tensor.extract_slice %h[0, %i] [1, 9] [1, 1] : !s to tensor<1x9xf32>
@@ -92,16 +99,31 @@ def test_a_product_in_each_trip(cpu, draw, row, trips, last, flags, runs):
     assert run_loop(cpu, draw, row, range(trips), *flags, last=last) == [(1, runs)]
 
 
+def test_row_out_of_range_is_still_reported(cpu, draw):
+    body = f"""
+      %c0 = arith.constant 0 : index
+      %c5 = arith.constant 5 : index
+      %c25 = arith.constant 25 : index
+      %r = exg.for %i = %c0 to %c25 step %c5 carry (%h = %s) : !s {{
+        {SLICE}
+        %next = linalg.matmul ins(%row, %w : tensor<1x9xf32>, !w) outs(%s : !s) -> !s
+        %sum = arith.addf %next, %h : !s
+        exg.yield %sum : !s
+      }}"""
+    operands = {"x": draw.whole((20, 9)), "w": draw.whole((9, 23)), "s": draw.whole((1, 23))}
+    cpu.run(*wrap_body(body, operands, {"r": operands["s"]})).expect_unpredictable("an index is outside [0, 19]")
+
+
 def test_layers_of_products_in_nested_loops(cpu, draw):
-    """The second layer reads the first, whose bias changes with the outer loop."""
-    x, w, v, start = draw.whole((3, 5, 2, 9)), draw.whole((9, 17)), draw.whole((17, 6)), draw.whole((2, 6))
-    bias = draw.whole((3, 17))
+    """The second layer reads the first. Both leave the inner loop, and then the outer one."""
+    x, w, v, start = draw.whole((4, 5, 2, 9)), draw.whole((9, 17)), draw.whole((17, 6)), draw.whole((2, 6))
+    bias = draw.whole((4, 17))
     body = """
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
-      %c3 = arith.constant 3 : index
+      %c4 = arith.constant 4 : index
       %c5 = arith.constant 5 : index
-      %r = exg.for %i = %c0 to %c3 step %c1 carry (%outer = %s) : !s {
+      %r = exg.for %i = %c0 to %c4 step %c1 carry (%outer = %s) : !s {
         %bias = tensor.extract_slice %b[%i, 0] [1, 17] [1, 1] : !b to tensor<17xf32>
         %inner = exg.for %j = %c0 to %c5 step %c1 carry (%h = %outer) : !s {
           %rows = tensor.extract_slice %x[%i, %j, 0, 0] [1, 1, 2, 9] [1, 1, 1, 1] : !x to tensor<2x9xf32>
@@ -114,10 +136,10 @@ def test_layers_of_products_in_nested_loops(cpu, draw):
         exg.yield %inner : !s
       }"""
     h = start
-    for i, j in np.ndindex(3, 5):
+    for i, j in np.ndindex(4, 5):
         h = np.maximum(x[i, j] @ w, bias[i]) @ v - h
     outcome = cpu.check_body(body, {"x": x, "w": w, "v": Constant(v), "b": bias, "s": start}, {"r": h})
-    assert outcome.reductions == [((5, 2, 6), (17,), 3), ((5, 2, 17), (9,), 3)]
+    assert outcome.reductions == [((4, 5, 2, 6), (17,), 1), ((4, 5, 2, 17), (9,), 1)]
 
 
 @pytest.mark.parametrize(("trips", "is_packed"), [(31, False), (32, True)])
