@@ -77,6 +77,7 @@ add_exg_library(ExgTransforms
   Subgraphs/PrintDependences.cpp
   Subgraphs/Repeats.cpp
   Subgraphs/ValueNames.cpp
+  EmptyTensors.cpp
   TensorBuilders.cpp
 
   LINK ExgAnalysis ExgPlanning

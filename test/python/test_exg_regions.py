@@ -239,3 +239,16 @@ def test_trace_shows_an_intermediate_value(exg, interp):
     assert re.search(r"\b12321\b.*\b1234321\b", interp.check(program, inputs, expected, "--trace").stderr)
     assert not interp.check(program, inputs, expected).stderr
     exg.run(program, inputs, "--trace").expect_error("--trace")
+
+
+def test_scan_over_empty_rows(backend):
+    body = """
+      %zero = arith.constant dense<0> : !n
+      %one = arith.constant dense<1> : !n
+      %n, %ys = exg.scan (%xs : !xs) carry (%zero : !n) -> !n, !ys {
+      ^bb0(%x: tensor<4x0xf32>, %count: !n):
+        %next = arith.addi %count, %one : !n
+        exg.yield %next, %x : !n, tensor<4x0xf32>
+      }"""
+    xs = np.zeros((5, 4, 0), np.float32)
+    backend.check_body(body, {"xs": xs}, {"n": np.array(5, np.int32), "ys": xs})

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/DeadOps.h"
+#include "Transforms/EmptyTensors.h"
 #include "Transforms/Expand/Expansions.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
@@ -171,6 +172,7 @@ struct ExpandSequences : exg::impl::ExpandSequencesPassBase<ExpandSequences> {
 
   void runOnOperation() override {
     RewritePatternSet set(&getContext());
+    populateEmptyTensorRemoval(set);
     populateStructureExpansions(set);
     populateSliceExpansions(set);
     populateUpstreamExpansions(set);

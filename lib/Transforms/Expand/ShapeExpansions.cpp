@@ -59,8 +59,6 @@ SmallVector<Value> exg::expand(PadOp op, RewriterBase &rewriter) {
 }
 
 SmallVector<Value> exg::expand(SliceOp op, RewriterBase &rewriter) {
-  if (op.getType().getNumElements() == 0)
-    return {buildEmpty(rewriter, op.getLoc(), op.getType())};
   SmallVector<OpFoldResult> strides(op.getSizes().size(),
                                     rewriter.getIndexAttr(1));
   return {tensor::ExtractSliceOp::create(

@@ -1,16 +1,13 @@
-//===- TensorSimplifications.cpp - Needless moves and empty work ----------===//
+//===- TensorSimplifications.cpp - Needless moves of data -----------------===//
 
 #include "Analysis/Indexing.h"
+#include "Transforms/EmptyTensors.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-
-static bool isEmpty(Type type) {
-  return llvm::is_contained(cast<ShapedType>(type).getShape(), 0);
-}
 
 /// Reads through a transpose, broadcast or fill instead of from its result, so
 /// that layout assignment sees how the data really lies in memory.
@@ -75,43 +72,6 @@ static LogicalResult shrinkFill(View op, PatternRewriter &rewriter) {
   return success();
 }
 
-static LogicalResult skipEmptyLoops(linalg::GenericOp op,
-                                    PatternRewriter &rewriter) {
-  if (!op.hasPureTensorSemantics() ||
-      !llvm::is_contained(op.getStaticLoopRanges(), 0))
-    return failure();
-  rewriter.replaceOp(op, op.getDpsInits());
-  return success();
-}
-
-template <typename View>
-static LogicalResult skipEmptyView(View op, PatternRewriter &rewriter) {
-  if (!op.getType().hasStaticShape() || !isEmpty(op.getType()))
-    return failure();
-  rewriter.replaceOp(op, buildEmpty(rewriter, op.getLoc(), op.getType()));
-  return success();
-}
-
-static LogicalResult skipEmptyInsert(tensor::InsertSliceOp op,
-                                     PatternRewriter &rewriter) {
-  if (!isEmpty(op.getSourceType()))
-    return failure();
-  rewriter.replaceOp(op, op.getDest());
-  return success();
-}
-
-static LogicalResult fillPadOfEmpty(tensor::PadOp op,
-                                    PatternRewriter &rewriter) {
-  if (!isUniformPad(op) || !isEmpty(op.getSourceType()))
-    return failure();
-  Value scalar = op.getConstantPaddingValue();
-  if (scalar.getParentRegion() == &op.getRegion())
-    scalar = rewriter.clone(*scalar.getDefiningOp())->getResult(0);
-  rewriter.replaceOp(op,
-                     buildFill(rewriter, op.getLoc(), op.getType(), scalar));
-  return success();
-}
-
 void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
   linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
   patterns.add(readThroughMove)
@@ -119,11 +79,6 @@ void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
       .add(dropUnreadInit)
       .add(shrinkFill<tensor::CollapseShapeOp>)
       .add(shrinkFill<tensor::ExpandShapeOp>)
-      .add(shrinkFill<tensor::ExtractSliceOp>)
-      .add(skipEmptyLoops)
-      .add(skipEmptyView<tensor::CollapseShapeOp>)
-      .add(skipEmptyView<tensor::ExpandShapeOp>)
-      .add(skipEmptyView<tensor::ExtractSliceOp>)
-      .add(skipEmptyInsert)
-      .add(fillPadOfEmpty);
+      .add(shrinkFill<tensor::ExtractSliceOp>);
+  populateEmptyTensorRemoval(patterns);
 }
