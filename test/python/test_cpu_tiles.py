@@ -117,3 +117,15 @@ def test_several_tasks_for_each_thread(cpu, draw, threads):
     net = Network()
     shapes = [((2003, 500), (500, 31)), ((50, 500), (500, 1301)), ((37, 50, 300), (37, 300, 64))]
     net.check(cpu, [net.matmul(draw.whole(a), draw.whole(b)) for a, b in shapes], f"--threads={threads}")
+
+
+@pytest.mark.parametrize(("width", "reach"), [(3, 1), (16, 1), (33, 2), (96, 1), (100, 5), (128, 40), (30_001, 3)])
+def test_edges_of_a_stencil(cpu, draw, width, reach):
+    x = draw.whole((2, width))
+    body = f"""
+      %p = exg.pad %x low [0, {reach}] high [0, {reach}] value (7.0 : f32) : !x -> tensor<2x{width + 2 * reach}xf32>
+      %a = tensor.extract_slice %p[0, 0] [2, {width}] [1, 1] : tensor<2x{width + 2 * reach}xf32> to !x
+      %b = tensor.extract_slice %p[0, {2 * reach}] [2, {width}] [1, 1] : tensor<2x{width + 2 * reach}xf32> to !x
+      %r = arith.subf %a, %b : !x"""
+    padded = np.pad(x, [(0, 0), (reach, reach)], constant_values=7)
+    cpu.check_body(body, {"x": x}, {"r": padded[:, :width] - padded[:, 2 * reach :]}, "--threads=3")

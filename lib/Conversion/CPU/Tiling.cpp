@@ -34,6 +34,7 @@ private:
   void shareAmongThreads(Tiling &tiling) const;
 
   std::optional<unsigned> chooseLaneDim() const;
+  bool crossesPadding(unsigned dim) const;
   double estimateMemoryCost(unsigned laneDim) const;
   double estimateCycles() const;
 
@@ -220,6 +221,31 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
                registerLanes * (sharesSums ? 1 : kIndependentSums));
 }
 
+/// Whether steps along `dim` may lead out of the source of a pad.
+bool Tiler::crossesPadding(unsigned dim) const {
+  return llvm::any_of(space.accesses, [&](const TensorAccess &access) {
+    auto pad = access.tensor.getDefiningOp<tensor::PadOp>();
+    return pad &&
+           llvm::any_of(pad.getPaddedDims().set_bits(), [&](unsigned padded) {
+             return access.map.getResult(padded).isFunctionOfDim(dim);
+           });
+  });
+}
+
+/// Gives the first and the last tile code of their own, so that no tile need
+/// test where it lies.
+static void peelEnds(Axis &axis) {
+  if (TileRun &first = axis.runs.front(); first.count > 1) {
+    TileRun rest{first.start + first.width, first.width, first.count - 1};
+    first.count = 1;
+    axis.runs.insert(axis.runs.begin() + 1, rest);
+  }
+  if (TileRun &last = axis.runs.back(); last.count > 1) {
+    --last.count;
+    axis.runs.push_back({last.start + last.count * last.width, last.width, 1});
+  }
+}
+
 void Tiler::tileByStrides(Tiling &tiling) const {
   std::optional<unsigned> dim = chooseLaneDim();
   if (!dim)
@@ -228,6 +254,8 @@ void Tiler::tileByStrides(Tiling &tiling) const {
     return tileAcrossLanes(tiling, *dim);
   int64_t registers = space.reduction ? kIndependentSums : 2;
   Axis lanes = makeAxis(Axis::Role::Lanes, *dim, registers * registerLanes);
+  if (crossesPadding(*dim))
+    peelEnds(lanes);
   addOuterAxes(tiling, *dim);
   int64_t rows = registers * registerLanes /
                  std::max(lanes.runs.front().width, registerLanes);

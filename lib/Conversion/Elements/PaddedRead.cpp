@@ -1,9 +1,9 @@
 //===- PaddedRead.cpp - Reading lanes that may be out of bounds -----------===//
 //
 // Most vectors lie wholly inside or wholly outside, so a branch picks a plain
-// load or the padding, and only those on an edge go lane by lane. Masked loads
-// are no option: NEON has none, and LLVM 22 for x86 drops a mask that it finds
-// to be all false.
+// load or the padding. One on an edge is shifted if its place is static, and
+// else goes lane by lane. Masked loads are no option: NEON has none, and LLVM
+// 22 for x86 drops a mask that it finds to be all false.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -45,6 +46,32 @@ static Value buildChoice(LaneBuilder &builder, Value condition,
   };
   return builder.create<scf::IfOp>(condition, yield(ifTrue), yield(ifFalse))
       .getResult(0);
+}
+
+/// Whether the lanes are neighbours along `dim` alone, at a static place, and
+/// would fit into its `extent`.
+static bool isShiftable(const LaneBuilder &builder, ArrayRef<Index> indices,
+                        size_t dim, int64_t extent) {
+  return indices[dim].terms.empty() && indices[dim].laneStride == 1 &&
+         builder.lanes <= extent &&
+         llvm::count_if(indices, std::not_fn(&Index::isUniform)) == 1;
+}
+
+/// Reads the nearest vector that lies inside, and moves its lanes into place.
+static Value buildShiftedRead(LaneBuilder &builder, ArrayRef<Index> indices,
+                              size_t dim, int64_t extent, Value padding,
+                              function_ref<Value(ArrayRef<Index>)> read) {
+  int64_t wanted = indices[dim].constant;
+  int64_t nearest = std::clamp<int64_t>(wanted, 0, extent - builder.lanes);
+  SmallVector<Index> inside(indices);
+  inside[dim].constant = nearest;
+  SmallVector<int64_t> mask;
+  for (int64_t position : llvm::seq(wanted, wanted + builder.lanes))
+    mask.push_back(position >= 0 && position < extent ? position - nearest
+                                                      : builder.lanes);
+  Value elements = builder.broadcast(read(inside));
+  return builder.create<vector::ShuffleOp>(elements, builder.broadcast(padding),
+                                           mask);
 }
 
 Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
@@ -89,6 +116,9 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
     for (size_t dim : laneDims) {
       if (indices[dim].isIrregular())
         return readLaneByLane();
+      if (isShiftable(builder, indices, dim, shape[dim]))
+        return buildShiftedRead(builder, indices, dim, shape[dim], padding,
+                                read);
       for (int64_t lane : {int64_t{0}, builder.lanes - 1})
         ends.addInBounds(builder, builder.build(indices[dim].atLane(lane)),
                          shape[dim]);

@@ -47,8 +47,8 @@ exg.graph @ordered_reduction(%x: tensor<256xf32>, %init: tensor<f32>) -> tensor<
   exg.return %r : tensor<f32>
 }
 
-// A pad is never stored. Inside, it is a plain load; at the edges, the lanes that
-// fall outside select the padding.
+// A pad is never stored. Inside, it is a plain load; on an edge whose place is not
+// static, the lanes that fall outside select the padding.
 // CHECK-LABEL: @pad
 // CHECK-NOT:     memref.alloc
 // CHECK:         %[[V:.+]] = scf.if
@@ -57,11 +57,11 @@ exg.graph @ordered_reduction(%x: tensor<256xf32>, %init: tensor<f32>) -> tensor<
 // CHECK:           %[[EDGE:.+]] = arith.select %{{.+}} : vector<[[#]]xi1>, vector<[[#]]xf32>
 // CHECK-NEXT:      scf.yield %[[EDGE]]
 // CHECK:         math.exp %[[V]]
-exg.graph @pad(%x: tensor<62xf32>, %v: f32) -> tensor<64xf32> {
-  %p = tensor.pad %x low[1] high[1] {
+exg.graph @pad(%x: tensor<44xf32>, %v: f32) -> tensor<64xf32> {
+  %p = tensor.pad %x low[10] high[10] {
   ^bb0(%i: index):
     tensor.yield %v : f32
-  } : tensor<62xf32> to tensor<64xf32>
+  } : tensor<44xf32> to tensor<64xf32>
   %r = math.exp %p : tensor<64xf32>
   exg.return %r : tensor<64xf32>
 }
