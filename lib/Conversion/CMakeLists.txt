@@ -56,6 +56,7 @@ add_exg_library(ExgConversion
   Lowering/HalfFloats.cpp
   Lowering/LowerMath.cpp
   Lowering/Pointers.cpp
+  Lowering/Sigmoids.cpp
   Lowering/StoredGlobals.cpp
 
   LINK ExgTransforms

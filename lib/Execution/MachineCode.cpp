@@ -47,6 +47,9 @@ exg::createJit(ModuleOp module) {
   auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
   if (!host)
     return host.takeError();
+  // With native vectors of bf16, LLVM 22 aborts on some of odd length.
+  if (host->getTargetTriple().isX86())
+    host->addFeatures({"-avx512bf16", "-avxneconvert"});
   auto machine = host->createTargetMachine();
   if (!machine)
     return machine.takeError();

@@ -9,7 +9,6 @@
 #include "mlir/Dialect/Affine/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -96,24 +95,16 @@ void exg::buildGpuPlanPipeline(OpPassManager &manager,
   });
 }
 
-/// Computes bf16 in f32 and converts with integer ops, which vectorize where
-/// LLVM would call a helper for each element.
-static void addBFloat16Emulation(OpPassManager &manager) {
-  manager.addPass(math::createMathExtendToSupportedTypes({{"f16"}, "f32"}));
-  manager.addPass(
-      arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
-  arith::ArithExpandOpsPassOptions expansion;
-  expansion.includeBf16 = true;
-  manager.addPass(arith::createArithExpandOpsPass(expansion));
-}
-
 /// Leaves only ops that convert directly to the LLVM dialect.
 static void addExpansions(OpPassManager &manager) {
   manager.addPass(createLowerMathPass());
   manager.addPass(memref::createExpandStridedMetadataPass());
   manager.addPass(createLowerAffinePass());
   manager.addPass(createSCFToControlFlowPass());
-  addBFloat16Emulation(manager);
+  // Integer ops vectorize where LLVM would call a helper for each bf16.
+  arith::ArithExpandOpsPassOptions expansion;
+  expansion.includeBf16 = true;
+  manager.addPass(arith::createArithExpandOpsPass(expansion));
 }
 
 static void addHostConversion(OpPassManager &manager) {

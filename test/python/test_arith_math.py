@@ -279,3 +279,28 @@ def test_f64_is_rounded_to_f16_once(backend):
     }"""
     with np.errstate(over="ignore"):
         backend.check(program, [x], [x.astype(np.float16)])
+
+
+@pytest.mark.parametrize(("op", "reference"), [("tanh", np.tanh), ("erf", erf)], ids=["tanh", "erf"])
+def test_error_of_the_sigmoids(cpu, op, reference):
+    tiny = np.geomspace(1e-37, 1, 5000)
+    x = np.concatenate([np.linspace(-10, 10, 50_001), tiny, -tiny, [0, -0.0, 1e10, -3e38, np.inf, -np.inf, np.nan]])
+    x = x.astype(np.float32)
+    expected = reference(widen(x)).astype(np.float32)
+    (y,) = cpu.check_body(f"%r = math.{op} %x : !x", {"x": x}, {"r": expected}, rtol=5e-7).results
+    assert np.nanmax(np.abs(y)) == 1
+    np.testing.assert_array_equal(np.signbit(y[:-1]), np.signbit(x[:-1]))
+
+
+@pytest.mark.parametrize("element", ["bf16", "f16"])
+def test_each_op_on_half_floats_rounds(backend, element):
+    """One is lost beside this number, twice over."""
+    large, one = (encode(np.full(37, value), element) for value in ({"bf16": 256.0, "f16": 2048.0}[element], 1.0))
+    body = "%s = arith.addf %a, %b : !a\n%r = arith.addf %s, %b : !a"
+    backend.check_body(body, {"a": large, "b": one}, {"r": large})
+
+
+@pytest.mark.parametrize("columns", [3, 9, 21])
+def test_vectors_of_bf16_of_odd_length(exg, draw, columns):
+    x = encode(draw.whole((3, 7, columns)), "bf16")
+    exg.check_body("%r = exg.transpose %x [2, 0, 1] : !x -> !r", {"x": x}, {"r": x.transpose(2, 0, 1)})

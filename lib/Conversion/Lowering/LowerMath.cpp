@@ -2,14 +2,17 @@
 
 #include "Conversion/Elements/Index.h"
 #include "Conversion/Lowering/HalfFloats.h"
+#include "Conversion/Lowering/Sigmoids.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -116,7 +119,10 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     RewritePatternSet patterns(&getContext());
     if (host) {
       populateMathF32ExpansionPatterns(patterns, isApproximated);
-      populateMathPolynomialApproximationPatterns(patterns, isApproximated);
+      populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
+        return name == math::ExpOp::getOperationName();
+      });
+      populateSigmoidApproximations(patterns);
     }
     populateHalfFloatConversions(patterns);
     patterns.add(expandClamp)
@@ -126,7 +132,22 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
         .add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns));
     if (host && (failed(callLibm(host)) || failed(defineBFloat16Helpers(host))))
+      return signalPassFailure();
+    if (failed(computeBFloat16AsSingle()))
       signalPassFailure();
+  }
+
+  LogicalResult computeBFloat16AsSingle() {
+    OpPassManager pipeline(getOperation()->getName());
+    pipeline.addPass(math::createMathExtendToSupportedTypes({{"f16"}, "f32"}));
+    pipeline.addPass(
+        arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+    if (failed(runPipeline(pipeline, getOperation())))
+      return failure();
+    // Upstream marks its conversions so that the rounding between two ops folds
+    // away.
+    getOperation()->walk([](arith::TruncFOp op) { op.removeFastmathAttr(); });
+    return success();
   }
 };
 } // namespace

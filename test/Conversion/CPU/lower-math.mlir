@@ -11,6 +11,16 @@ func.func @polynomials(%x: vector<8xf32>) -> vector<8xf32> {
   return %c : vector<8xf32>
 }
 
+// Without the flag `contract`, the rounding between the ops does not fold away.
+// CHECK-LABEL: @bfloat
+// CHECK:         arith.truncf %{{[^ ]+}} : f32 to bf16
+// CHECK:         arith.truncf %{{[^ ]+}} : f32 to bf16
+func.func @bfloat(%x: bf16, %y: bf16) -> bf16 {
+  %a = arith.addf %x, %y : bf16
+  %b = arith.addf %a, %y : bf16
+  return %b : bf16
+}
+
 // CHECK-LABEL: @half_precision
 // CHECK:         arith.extf %{{.+}} : f16 to f32
 // CHECK-NOT:     math.tanh

@@ -1,0 +1,15 @@
+//===- Sigmoids.h - tanh and erf as rational functions ----------*- C++ -*-===//
+
+#ifndef EXG_LIB_CONVERSION_LOWERING_SIGMOIDS_H
+#define EXG_LIB_CONVERSION_LOWERING_SIGMOIDS_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::exg {
+
+/// Adds the approximations of `math.tanh` and `math.erf` on f32.
+void populateSigmoidApproximations(RewritePatternSet &patterns);
+
+} // namespace mlir::exg
+
+#endif // EXG_LIB_CONVERSION_LOWERING_SIGMOIDS_H
