@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzer.elements import Array, hold
-from fuzzer.evaluator import Evaluator
+from fuzzer.evaluator import Evaluator, InvalidProgram
 from fuzzer.ir import Block, Bundle, Function, Kind, Op, Value, Variable
 from fuzzer.printer import Printer, braces, commas, functional, types
 
@@ -163,6 +163,8 @@ class UserOp(Kind):
         return f'exg.sequence "part" ({p.names(op.operands)}) : {functional(op)} {body}'
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        if not op.regions[0].ops:
+            raise InvalidProgram("an expansion is empty")
         return e.run(op.regions[0], operands)
 
     def bundles(self, op: Op) -> list[Bundle]:
