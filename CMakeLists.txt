@@ -35,6 +35,7 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 include(ExgToolchain)
+include(ExgSanitizers)
 include(AddExg)
 
 include_directories(SYSTEM

@@ -5,6 +5,7 @@ target_precompile_headers(ExgPrecompiled PRIVATE Precompiled.h)
 
 # A library depends only on those before it.
 add_subdirectory(Runtime)
+add_subdirectory(Support)
 add_subdirectory(Planning)
 add_subdirectory(IR)
 add_subdirectory(Analysis)

@@ -12,7 +12,17 @@ target_link_options(ExgPython PRIVATE LINKER:--exclude-libs,ALL)
 
 # Beside the sources, so that PYTHONPATH=python finds the whole package.
 set_target_properties(ExgPython PROPERTIES OUTPUT_NAME _native)
-if(NOT SKBUILD)
+if(EXG_ENABLE_SANITIZERS)
+  # This one loads only under the sanitizers' runtime, so it gets a package of its own.
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/exg)
+  set_target_properties(ExgPython PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/exg exg/*)
+  list(FILTER sources EXCLUDE REGEX "\\.so$|__pycache__")
+  file(MAKE_DIRECTORY ${package})
+  foreach(name ${sources})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/exg/${name} ${package}/${name} SYMBOLIC)
+  endforeach()
+elseif(NOT SKBUILD)
   set_target_properties(ExgPython PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/exg)
 endif()
 install(TARGETS ExgPython LIBRARY DESTINATION . COMPONENT Python EXCLUDE_FROM_ALL)

@@ -1,3 +1,4 @@
+list(JOIN EXG_SANITIZER_LINK_OPTIONS " " link_options)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 find_program(EXG_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})

@@ -14,6 +14,7 @@ config.excludes = ["python", "unit", "Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 
 config.environment["PATH"] = os.pathsep.join([config.exg_tools_dir, config.llvm_tools_dir, config.environment["PATH"]])
+config.environment["LDFLAGS"] = config.link_options
 config.substitutions.append(("%{examples}", str(Path(__file__).parents[1] / "docs" / "examples")))
 config.substitutions.append(("%{root}", str(Path(__file__).parents[1])))
 config.substitutions.append(("%{python}", sys.executable))

@@ -14,6 +14,8 @@ target_include_directories(ExgSimulatedCuda PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ExgSimulatedCuda PRIVATE ExgExecution)
 target_link_options(ExgSimulatedCuda PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
 
+add_subdirectory(fuzz/parsers)
+
 # It needs no MLIR, and so starts much faster without it.
 add_executable(exg-pack exg-pack/exg-pack.cpp)
 target_link_libraries(exg-pack PRIVATE ExgPlanning)

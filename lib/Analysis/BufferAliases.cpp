@@ -10,14 +10,6 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-Value exg::getRootBuffer(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  return buffer;
-}
-
-bool exg::isBuffer(Value value) { return isa<BaseMemRefType>(value.getType()); }
-
 /// Whether the buffers that the owner of `use` gives are views of it.
 static bool formsAlias(OpOperand &use) {
   Operation *op = use.getOwner();

@@ -3,14 +3,10 @@
 #ifndef EXG_ANALYSIS_BUFFERALIASES_H
 #define EXG_ANALYSIS_BUFFERALIASES_H
 
+#include "IR/Values.h"
 #include "mlir/IR/Operation.h"
 
 namespace mlir::exg {
-
-bool isBuffer(Value value);
-
-/// Returns the buffer that `buffer` is a view of, or else `buffer`.
-Value getRootBuffer(Value buffer);
 
 /// Follows the buffers of a function through views, selections, branches, loops
 /// and calls. A *root* is a memref that is not known to come from another: an

@@ -17,6 +17,14 @@ StringAttr exg::getCalleeName(Operation *op) {
   return nullptr;
 }
 
+bool exg::isMarkedWritten(Operation *function, unsigned position) {
+  auto graph = dyn_cast_if_present<GraphOp>(function);
+  return graph && position < graph.getNumArguments() &&
+         (graph.getArgAttr(position, ExgDialect::kDonatedAttrName) ||
+          graph.getArgAttr(position, ExgDialect::kModifiesAttrName) ||
+          graph.getArgAttr(position, ExgDialect::kOutputAttrName));
+}
+
 FunctionOrder::FunctionOrder(ModuleOp module) {
   for (auto function : module.getOps<FunctionOpInterface>())
     if (isa<GraphOp, func::FuncOp>(function) && function.isExternal())
@@ -82,5 +90,10 @@ FailureOr<Calls> Calls::analyze(ModuleOp module) {
       openIfNew(callee);
     }
   }
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (!isa<GraphOp>(function))
+      function.walk([&](CallOp call) {
+        calls.callsOf[calls.getCallee(call)].push_back(call);
+      });
   return calls;
 }

@@ -10,6 +10,9 @@ namespace mlir::exg {
 /// Returns the function that `op` calls, if it is an `exg.call` or `func.call`.
 StringAttr getCalleeName(Operation *op);
 
+/// Whether `function` is a graph that says it may write argument `position`.
+bool isMarkedWritten(Operation *function, unsigned position);
+
 /// The `exg.graph`s and `func.func`s of a module.
 struct FunctionOrder {
   explicit FunctionOrder(ModuleOp module);
@@ -31,7 +34,8 @@ public:
   GraphOp getCallee(CallOp call) const {
     return graphs.lookup(call.getCalleeAttr().getAttr());
   }
-  /// Returns the calls of `graph` as they were when analyzed.
+  /// Returns the calls of `graph`, from any function, as they were when
+  /// analyzed.
   SmallVector<CallOp> getCallsOf(GraphOp graph) const {
     return callsOf.lookup(graph);
   }

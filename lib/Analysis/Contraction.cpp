@@ -4,6 +4,7 @@
 
 #include "Analysis/Indexing.h"
 #include "IR/Sizes.h"
+#include "IR/Target.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -16,7 +17,7 @@ static RegisterTile chooseTile(int64_t rows, int64_t columns, int64_t lanes,
   // Six rows reuse each load of weights enough to keep the multipliers busy,
   // and eight independent sums hide their latency.
   constexpr int64_t kEnoughRows = 6, kEnoughSums = 8;
-  int64_t accumulators = target.getNumVectorRegisters() * 3 / 4;
+  int64_t accumulators = getNumVectorRegisters(target) * 3 / 4;
   int64_t vectors = llvm::bit_floor<uint64_t>(
       std::min(kEnoughSums, accumulators / std::min(rows, kEnoughRows)));
   // Panels of equal width leave no narrow one at the end.
@@ -71,9 +72,10 @@ std::optional<Contraction> Contraction::find(linalg::GenericOp op,
                                              TargetAttr target) {
   std::optional<LoopNest> nest = LoopNest::get(op);
   if (!nest || !nest->isReduction() || op.getNumResults() != 1 ||
-      llvm::is_contained(nest->getExtents(), 0))
+      llvm::is_contained(nest->getExtents(), 0) ||
+      !hasByteSize(cast<ShapedType>(op.getResult(0).getType())))
     return std::nullopt;
-  int64_t lanes = target.getVectorBytes() /
+  int64_t lanes = getVectorBytes(target) /
                   getElementBytes(getElementTypeOrSelf(op.getResult(0)));
 
   // The innermost loop of the result makes stores contiguous, so only a loop

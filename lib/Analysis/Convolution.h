@@ -1,5 +1,4 @@
-//===- Convolution.h - A generic that slides a filter over an image -*- C++
-//-*-===//
+//===- Convolution.h - A generic that slides a filter -----------*- C++ -*-===//
 
 #ifndef EXG_ANALYSIS_CONVOLUTION_H
 #define EXG_ANALYSIS_CONVOLUTION_H

@@ -93,6 +93,8 @@ unsigned exg::getPaddingRowRank(Operation *op) {
   constexpr int64_t kMaxRowBytes = 4096;
   auto pad = cast<tensor::PadOp>(op);
   RankedTensorType type = pad.getSourceType();
+  if (!hasByteSize(type))
+    return 0;
   Type element = type.getElementType();
   unsigned rank = 0;
   for (auto [low, high] : llvm::reverse(
@@ -102,8 +104,7 @@ unsigned exg::getPaddingRowRank(Operation *op) {
     ++rank;
   }
   int64_t bytes = getByteSize(type.clone(type.getShape().take_back(rank)));
-  bool fillsItsBytes = element.isIndex() || element.getIntOrFloatBitWidth() ==
-                                                8 * getElementBytes(element);
+  bool fillsItsBytes = getBitWidth(element) == 8 * getElementBytes(element);
   return matchPattern(pad.getConstantPaddingValue(), m_Constant()) &&
                  fillsItsBytes && bytes != 0 && bytes <= kMaxRowBytes
              ? rank

@@ -82,6 +82,13 @@ static Block *getOuterBlock(Block *block) {
   return block->getParentOp()->getBlock();
 }
 
+int64_t exg::getRegionDepth(Operation *op) {
+  int64_t depth = 0;
+  while ((op = op->getParentOp()) && !isa<FunctionOpInterface>(op))
+    ++depth;
+  return depth;
+}
+
 bool exg::isWithin(Block *inner, Block *outer) {
   return inner == outer || outer->findAncestorOpInBlock(*inner->getParentOp());
 }

@@ -42,6 +42,9 @@ void visitOutsideKernels(Operation *root,
 /// Returns the number of loops around `op` in its function.
 int64_t getLoopDepth(Operation *op);
 
+/// Returns the number of regions around `op` in its function.
+int64_t getRegionDepth(Operation *op);
+
 /// Whether `inner` is `outer` or lies in it.
 bool isWithin(Block *inner, Block *outer);
 

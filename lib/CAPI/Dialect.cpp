@@ -6,7 +6,6 @@
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Registration.h"
-#include "mlir/InitAllPasses.h"
 
 using namespace mlir;
 

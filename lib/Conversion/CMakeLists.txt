@@ -35,7 +35,9 @@ add_exg_library(ExgConversion
   GPU/RowGroups.cpp
   GPU/TensorCoreMultiplier.cpp
   GPU/WritesAsKernels.cpp
+  Import/CallShapes.cpp
   Import/Checks.cpp
+  Import/Depth.cpp
   Import/Entries.cpp
   Import/Functions.cpp
   Import/Import.cpp

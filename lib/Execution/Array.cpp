@@ -6,7 +6,6 @@
 #include "llvm/ADT/APFloat.h"
 
 #include <charconv>
-
 #include <random>
 
 using namespace mlir;
@@ -74,6 +73,11 @@ static void printNested(raw_ostream &os, ArrayRef<int64_t> shape, Type element,
 }
 
 void Array::print(raw_ostream &os) const {
+  // The other extents of an empty array may be huge.
+  if (type.getNumElements() == 0) {
+    os << "[]";
+    return;
+  }
   const char *next = data->getBufferStart();
   printNested(os, type.getShape(), type.getElementType(), next);
 }

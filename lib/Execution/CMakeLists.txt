@@ -16,13 +16,15 @@ add_exg_library(ExgExecution
   Library/Library.cpp
   Library/Linker.cpp
   Library/Names.cpp
+  Library/ObjectBlobs.cpp
   Library/Processor.cpp
   MachineCode.cpp
+  Model.cpp
   Npy.cpp
-  OutputFiles.cpp
   Profile.cpp
   Program.cpp
   Progress.cpp
+  Resources.cpp
   Simulator/Driver.cpp
   Simulator/Kernels.cpp
   Simulator/Launch.cpp

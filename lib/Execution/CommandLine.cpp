@@ -2,12 +2,8 @@
 
 #include "Execution/CommandLine.h"
 
-#include "Execution/Progress.h"
 #include "Execution/Subprocess.h"
-#include "exg/IR/Dialect.h"
-#include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/IR/Diagnostics.h"
-#include "mlir/Parser/Parser.h"
+#include "Support/InputFiles.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
@@ -25,15 +21,6 @@ static StringRef afterForgettingOtherOptions(StringRef title) {
 CompileFlags::CompileFlags(StringRef title)
     : category(afterForgettingOtherOptions(title)) {}
 
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-exg::readFile(StringRef path) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return llvm::createStringError("cannot read '" + path +
-                                   "': " + file.getError().message());
-  return std::move(*file);
-}
-
 double exg::measureSeconds(function_ref<void()> action) {
   auto start = std::chrono::steady_clock::now();
   action();
@@ -41,49 +28,15 @@ double exg::measureSeconds(function_ref<void()> action) {
       .count();
 }
 
-std::unique_ptr<MLIRContext> exg::createContext() {
-  DialectRegistry registry;
-  registerAllDialects(registry);
-  auto context =
-      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
-  context->loadDialect<ExgDialect>();
-  context->printOpOnDiagnostic(false);
-  return context;
-}
-
-OwningOpRef<ModuleOp> exg::parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
-                                      llvm::SourceMgr &sources,
-                                      MLIRContext *context) {
-  // Bytecode is refused unless it is as aligned as the weights in it ask.
-  constexpr llvm::Align kPage = llvm::Align::Constant<4096>();
-  if (isBytecode(*model) &&
-      !llvm::isAddrAligned(kPage, model->getBufferStart())) {
-    if (auto aligned = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
-            model->getBufferSize(), model->getBufferIdentifier(), kPage)) {
-      llvm::copy(model->getBuffer(), aligned->getBufferStart());
-      model = std::move(aligned);
-    }
-  }
-  sources.AddNewSourceBuffer(std::move(model), SMLoc());
-  return parseSourceFile<ModuleOp>(sources, context);
-}
-
-void exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model,
-                    MLIRContext *context,
-                    function_ref<void(OwningOpRef<ModuleOp>)> use) {
-  llvm::SourceMgr sources;
-  SourceMgrDiagnosticHandler handler(sources, context);
-  Progress progress(context);
-  if (OwningOpRef<ModuleOp> module =
-          parseModel(std::move(model), sources, context))
-    use(std::move(module));
-}
-
 static llvm::Expected<SmallVector<std::string>> findOnnxImporter() {
+  // Unlike -m, this imports nothing from the current folder.
+  constexpr const char *kScript =
+      "import sys; sys.path[:] = filter(None, sys.path); import exg._tools; "
+      "exg._tools.exg_import_onnx()";
   // The package's commands set this, so that PATH need not hold its scripts.
   if (std::optional<std::string> python =
           llvm::sys::Process::GetEnv("EXG_PYTHON"))
-    return SmallVector<std::string>{*python, "-m", "exg.onnx"};
+    return SmallVector<std::string>{*python, "-c", kScript};
   if (llvm::ErrorOr<std::string> script =
           llvm::sys::findProgramByName("exg-import-onnx"))
     return SmallVector<std::string>{*script};

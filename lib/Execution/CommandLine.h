@@ -4,11 +4,9 @@
 #define EXG_EXECUTION_COMMANDLINE_H
 
 #include "exg/Pipelines/Pipelines.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace mlir::exg {
 
@@ -60,24 +58,8 @@ struct CompileFlags {
                            Help("Write the memory figures, copies and times")};
 };
 
-/// Reads standard input if `path` is "-".
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
-
-/// Adds `model` to `sources`, and parses it.
-OwningOpRef<ModuleOp> parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
-                                 llvm::SourceMgr &sources,
-                                 MLIRContext *context);
-
-/// Parses `model`, and if that succeeds calls `use`. Diagnostics show the
-/// source meanwhile.
-void withModel(std::unique_ptr<llvm::MemoryBuffer> model, MLIRContext *context,
-               function_ref<void(OwningOpRef<ModuleOp>)> use);
-
 /// Returns the seconds that `action` takes.
 double measureSeconds(function_ref<void()> action);
-
-/// Returns a context for one compilation.
-std::unique_ptr<MLIRContext> createContext();
 
 } // namespace mlir::exg
 

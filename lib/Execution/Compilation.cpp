@@ -2,6 +2,8 @@
 
 #include "Execution/Compilation.h"
 
+#include "Analysis/Calls.h"
+#include "Pipelines/Phases.h"
 #include "exg/IR/Ops.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -23,20 +25,16 @@ static std::vector<External> readExternals(ModuleOp planned) {
       continue;
     SmallVector<bool> isWritten;
     for (unsigned position : llvm::seq(graph.getNumArguments()))
-      isWritten.push_back(
-          graph.getArgAttr(position, ExgDialect::kDonatedAttrName) ||
-          graph.getArgAttr(position, ExgDialect::kModifiesAttrName) ||
-          graph.getArgAttr(position, ExgDialect::kOutputAttrName));
+      isWritten.push_back(isMarkedWritten(graph, position));
     externals.push_back(
         {graph.getName().str(), graph.getFunctionType(), isWritten});
   }
   return externals;
 }
 
-FailureOr<Compilation> Compilation::run(ModuleOp module,
-                                        const PipelineOptions &options,
-                                        Target target, Externals externals,
-                                        Profile *profile) {
+FailureOr<Compilation>
+Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
+                 Externals externals, ContextUse contextUse, Profile *profile) {
   PipelineOptions selected;
   if (failed(selectEntries(module, options, selected)))
     return failure();
@@ -52,6 +50,7 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
                                            : GpuFormat::Simulated);
   }
 
+  ResourceCollector resources(module, contextUse);
   if (profile)
     profile->countWork(planning);
   if (failed(planning.run(module)) ||
@@ -69,7 +68,9 @@ FailureOr<Compilation> Compilation::run(ModuleOp module,
                           TargetAttr::lookup(module).getThreads()};
   if (profile)
     profile->instrument(module);
+  resources.collect();
   if (failed(lowering.run(module)))
     return failure();
+  resources.collect();
   return compilation;
 }

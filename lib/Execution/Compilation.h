@@ -5,6 +5,7 @@
 
 #include "Execution/Entry.h"
 #include "Execution/Profile.h"
+#include "Execution/Resources.h"
 #include "Transforms/Plan/Report.h"
 
 namespace mlir::exg {
@@ -30,10 +31,9 @@ struct Compilation {
   /// Lowers `module`, for the entries that `options` name or else the default
   /// one. The report of `options` is measured, but not written. Only code for
   /// the CPU can have a `profile`.
-  static FailureOr<Compilation> run(ModuleOp module,
-                                    const PipelineOptions &options,
-                                    Target target, Externals externals,
-                                    Profile *profile = nullptr);
+  static FailureOr<Compilation>
+  run(ModuleOp module, const PipelineOptions &options, Target target,
+      Externals externals, ContextUse contextUse, Profile *profile = nullptr);
 
   Target target;
   std::vector<Entry> entries;

@@ -14,10 +14,8 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
   entries = compilation.entries;
   variables = compilation.variables;
   report = compilation.report;
-  ArrayRef<char> constants =
-      takeBlob(lowered, kConstantsName).take_front(report.constantBytes);
-  ArrayRef<char> initialVariables = takeBlob(lowered, kInitialVariablesName)
-                                        .take_front(report.persistentBytes);
+  constantsBlob = takeBlob(lowered, kConstantsName);
+  AsmResourceBlob initialVariables = takeBlob(lowered, kInitialVariablesName);
   if (llvm::Error error = createJit(lowered).moveInto(engine))
     return error;
   defineSymbols(*engine);
@@ -26,7 +24,9 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
             engine->lookupPacked((kEntryPrefix + entry.name).str())
                 .moveInto(functions[entry.name]))
       return error;
-  return prepare(compilation, constants, initialVariables);
+  return prepare(compilation,
+                 constantsBlob.getData().take_front(report.constantBytes),
+                 initialVariables.getData().take_front(report.persistentBytes));
 }
 
 ExgStatus CompiledProgram::invoke(const Entry &entry,

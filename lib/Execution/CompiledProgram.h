@@ -5,6 +5,7 @@
 
 #include "Execution/Program.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/IR/AsmState.h"
 
 namespace mlir::exg {
 
@@ -19,6 +20,7 @@ public:
 protected:
   /// Defines what the code calls, before any of it is looked up.
   virtual void defineSymbols(ExecutionEngine &) {}
+  /// `constants` live as long as the program.
   virtual llvm::Error prepare(const Compilation &compilation,
                               ArrayRef<char> constants,
                               ArrayRef<char> initialVariables) = 0;
@@ -31,6 +33,7 @@ protected:
 
 private:
   MemoryReport report;
+  AsmResourceBlob constantsBlob;
   /// Each takes the addresses of the entry's arguments, then that of its
   /// result.
   llvm::StringMap<void (*)(void **)> functions;

@@ -48,7 +48,7 @@ llvm::Expected<std::vector<Array>> Entry::createOutputs() const {
 
 SmallVector<std::string> exg::findAllEntries(ModuleOp module) {
   SmallVector<std::string> names;
-  for (auto function : module.getOps<FunctionOpInterface>())
+  for (auto function : skipWrappers(module).getOps<FunctionOpInterface>())
     if (function.isPublic() && !function.isExternal())
       names.push_back(function.getName().str());
   return names;

@@ -2,8 +2,11 @@
 
 #include "Execution/Interpreter/Evaluator.h"
 #include "Execution/Program.h"
+#include "IR/Limits.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
+#include "Pipelines/Phases.h"
+#include "llvm/Support/ProgramStack.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -114,8 +117,13 @@ ExgStatus InterpretedProgram::call(const Entry &entry, ArrayRef<void *> inputs,
   Data arguments;
   for (auto [input, type] : llvm::zip_equal(inputs, entry.inputTypes))
     arguments.emplace_back(decode(viewBytes(input, type), type));
-  FailureOr<Data> results =
-      evaluator->call(module->lookupSymbol<GraphOp>(entry.name), arguments);
+  // The evaluator recurses at each call and region.
+  constexpr unsigned kStackBytes = (kMaxCallDepth + kMaxRegionDepth) * 8192;
+  FailureOr<Data> results;
+  llvm::runOnNewStack(kStackBytes, [&] {
+    results =
+        evaluator->call(module->lookupSymbol<GraphOp>(entry.name), arguments);
+  });
   if (failed(results))
     return evaluator->status;
   for (auto [result, output, type] :

@@ -8,6 +8,7 @@
 
 #include "Execution/Npy.h"
 
+#include "IR/Limits.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Builders.h"
@@ -18,7 +19,7 @@ using namespace mlir::exg;
 using llvm::createStringError;
 using llvm::Expected;
 
-static constexpr StringLiteral kMagic = "\x93NUMPY";
+static constexpr StringLiteral kMagic = "\x93NUMPY", kZipMagic = "PK";
 static constexpr bool kIsHostBigEndian =
     llvm::endianness::native == llvm::endianness::big;
 
@@ -95,6 +96,9 @@ static Expected<Header> parseDict(StringRef dict, MLIRContext *context) {
         "the element type '" + descr +
         "' is not supported; use bool, integers or floats");
   header.type = RankedTensorType::get(shape, element);
+  if (header.type.getRank() > kMaxRank)
+    return createStringError("the array has more than " + Twine(kMaxRank) +
+                             " dimensions");
   if (!hasByteSize(header.type))
     return createStringError("the array of " + describeType(header.type) +
                              " is too large");
@@ -104,6 +108,9 @@ static Expected<Header> parseDict(StringRef dict, MLIRContext *context) {
 /// Parses the header, and moves `contents` past it.
 static Expected<Header> consumeHeader(StringRef &contents,
                                       MLIRContext *context) {
+  if (contents.starts_with(kZipMagic))
+    return createStringError("this is an .npz archive; unzip it, and give the "
+                             ".npy files in it one by one");
   if (!contents.consume_front(kMagic))
     return createStringError("not a .npy file; write one with numpy.save");
   constexpr size_t kVersionBytes = 2;

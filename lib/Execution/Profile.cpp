@@ -6,6 +6,7 @@
 #include "Conversion/Elements/KernelWork.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/ReportPage.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -159,13 +160,12 @@ llvm::json::Array Profile::toJson(int64_t calls) const {
   llvm::json::Array list;
   for (const Site *site : rankSites()) {
     double runs = static_cast<double>(site->runs) / calls;
-    list.push_back(
-        llvm::json::Object{{"location", llvm::json::fixUTF8(site->location)},
-                           {"description", site->description},
-                           {"runs", runs},
-                           {"seconds", getSeconds(*site) / calls},
-                           {"flops", site->flops * runs},
-                           {"bytes", site->bytes * runs}});
+    list.push_back(llvm::json::Object{{"location", toUtf8(site->location)},
+                                      {"description", site->description},
+                                      {"runs", runs},
+                                      {"seconds", getSeconds(*site) / calls},
+                                      {"flops", site->flops * runs},
+                                      {"bytes", site->bytes * runs}});
   }
   return list;
 }

@@ -42,6 +42,14 @@ ExgStatus Program::read(const Variable &variable, void *data) {
   return status;
 }
 
+llvm::Error Program::checkTarget(StringRef name) {
+  if (parseTarget(name) || name == "interp")
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "the target '" + name +
+      "' is not available; use cpu, cuda, gpu-sim or interp");
+}
+
 std::unique_ptr<Program> Program::create(ModuleOp module, StringRef target,
                                          StringRef options,
                                          ArrayRef<std::string> entries) {
@@ -54,26 +62,32 @@ std::unique_ptr<Program> Program::create(ModuleOp module, StringRef target,
         << StringRef(problem).rtrim();
     return nullptr;
   }
+  if (!parsed.cpu.empty() || !parsed.report.empty()) {
+    emitError(module.getLoc(),
+              "the options 'cpu' and 'report' do not apply: a program is "
+              "compiled for this machine, and keeps its report");
+    return nullptr;
+  }
   if (!entries.empty())
     parsed.entries = entries;
+  if (llvm::Error error = checkTarget(target)) {
+    emitError(module.getLoc(), toString(std::move(error)));
+    return nullptr;
+  }
   if (std::optional<Target> machine = parseTarget(target))
-    return compile(module.clone(), parsed, *machine);
-  if (target == "interp")
-    return interpret(module.clone(), parsed);
-  emitError(module.getLoc())
-      << "the target '" << target
-      << "' is not available; use cpu, cuda, gpu-sim or interp";
-  return nullptr;
+    return compile(module.clone(), parsed, *machine, ContextUse::Shared);
+  return interpret(module.clone(), parsed);
 }
 
 std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,
                                           const PipelineOptions &options,
-                                          Target target, Profile *profile) {
+                                          Target target, ContextUse contextUse,
+                                          Profile *profile) {
   PipelineOptions hostOptions;
   hostOptions.copyOptionValuesFrom(options);
   hostOptions.cpu = "host";
   FailureOr<Compilation> compilation = Compilation::run(
-      *module, hostOptions, target, Externals::Refused, profile);
+      *module, hostOptions, target, Externals::Refused, contextUse, profile);
   if (failed(compilation))
     return nullptr;
   std::unique_ptr<CompiledProgram> program =

@@ -15,11 +15,14 @@ namespace mlir::exg {
 /// context of the module must outlive it.
 class Program {
 public:
+  /// Fails unless `name` is that of a `Target`, or "interp".
+  static llvm::Error checkTarget(StringRef name);
+
   /// Compiles for this machine. The report of `options` is measured, but not
   /// written.
   static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
                                           const PipelineOptions &options,
-                                          Target target,
+                                          Target target, ContextUse contextUse,
                                           Profile *profile = nullptr);
   /// Prepares the reference interpreter, which prints each value to `trace`.
   static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,

@@ -1,5 +1,4 @@
-//===- Progress.h - Showing on a terminal that a compile goes on -*- C++
-//-*-===//
+//===- Progress.h - Showing that a compile goes on --------------*- C++ -*-===//
 
 #ifndef EXG_EXECUTION_PROGRESS_H
 #define EXG_EXECUTION_PROGRESS_H

@@ -5,11 +5,14 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 using namespace mlir::exg;
 
 ScratchFolder::~ScratchFolder() {
+  for (const std::string &file : files)
+    sys::DontRemoveFileOnSignal(file);
   if (!path.empty())
     std::ignore = sys::fs::remove_directories(path);
 }
@@ -22,7 +25,8 @@ Expected<std::string> ScratchFolder::place(StringRef name) {
                                error.message());
     path = made;
   }
-  return (path + "/" + name).str();
+  sys::RemoveFileOnSignal(files.emplace_back((path + "/" + name).str()));
+  return files.back();
 }
 
 Expected<std::unique_ptr<MemoryBuffer>>

@@ -24,6 +24,7 @@ public:
 
 private:
   llvm::SmallString<128> path;
+  llvm::SmallVector<std::string> files;
 };
 
 } // namespace mlir::exg

@@ -127,7 +127,7 @@ OpFoldResult ElementwiseOp::fold(FoldAdaptor adaptor) {
   case ElementwiseKind::Not:
     if (auto inner = getOperand(0).getDefiningOp<ElementwiseOp>();
         inner && inner.getKind() == getKind())
-      return inner.getOperand(0);
+      return foldTo(*this, inner.getOperand(0));
     return {};
   default:
     return {};

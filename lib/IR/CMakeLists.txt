@@ -1,4 +1,5 @@
 add_exg_library(ExgIR
+  AffineValues.cpp
   ArithmeticOps.cpp
   Bytecode.cpp
   Carries.cpp
@@ -21,4 +22,5 @@ add_exg_library(ExgIR
   Sizes.cpp
   StateOps.cpp
   StatusOps.cpp
+  Target.cpp
 )

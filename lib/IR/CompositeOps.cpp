@@ -2,7 +2,7 @@
 
 #include "IR/Signatures.h"
 #include "exg/IR/Ops.h"
-#include "mlir/IR/Builders.h"
+#include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -17,6 +17,18 @@ LogicalResult SequenceOp::verifyRegions() {
     return emitOpError("expects its body to end in 'exg.yield'");
   return verifyTypesAgree(yield, "value", yield.getOperandTypes(),
                           getResultTypes());
+}
+
+LogicalResult SequenceOp::canonicalize(SequenceOp op,
+                                       PatternRewriter &rewriter) {
+  if (!op.getBody()->without_terminator().empty())
+    return failure();
+  auto toOperand = [&](Value argument) {
+    return op.getOperand(cast<BlockArgument>(argument).getArgNumber());
+  };
+  rewriter.replaceOp(
+      op, llvm::map_to_vector(op.getBody()->back().getOperands(), toOperand));
+  return success();
 }
 
 #define GET_OP_CLASSES

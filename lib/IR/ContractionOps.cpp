@@ -52,7 +52,7 @@ static FailureOr<Shape> countWindows(std::optional<Location> loc,
     int64_t &extent = shape[window.firstSpatialDim + dim];
     if (ShapedType::isDynamic(extent))
       continue;
-    int64_t padded = extent + window.low[dim] + window.high[dim];
+    int64_t padded = addExtents(extent, window.low[dim] + window.high[dim]);
     int64_t span = (window.sizes[dim] - 1) * window.dilations[dim] + 1;
     if (span > padded) // (C3)
       return emitOptionalError(loc, "the window spans ", span,

@@ -12,7 +12,6 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -115,6 +114,13 @@ static bool isBoxIn(Attribute attribute, Type type) {
   });
 }
 
+/// A flag counts by being there, so `= false` would mislead.
+static LogicalResult verifyFlag(Operation *op, NamedAttribute attribute) {
+  if (isa<UnitAttr>(attribute.getValue()))
+    return success();
+  return op->emitError() << attribute.getName() << " takes no value";
+}
+
 LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
                                                    unsigned region,
                                                    unsigned position,
@@ -135,9 +141,10 @@ LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
           return sharer < function.getNumArguments();
         })))
     return op->emitError() << name << " must list positions of arguments";
-  if (name != kOutputAttrName && name != kModifiesAttrName &&
-      name != kSharesAttrName && name != kDonatedAttrName &&
-      name != kUnsignedAttrName)
+  if (name == kOutputAttrName || name == kDonatedAttrName ||
+      name == kUnsignedAttrName)
+    return verifyFlag(op, attribute);
+  if (name != kModifiesAttrName && name != kSharesAttrName)
     return op->emitError() << "unknown attribute " << name << " on argument #"
                            << position;
   return success();
@@ -147,7 +154,7 @@ LogicalResult ExgDialect::verifyRegionResultAttribute(
     Operation *op, unsigned, unsigned position, NamedAttribute attribute) {
   StringAttr name = attribute.getName();
   if (name == kUnsignedAttrName)
-    return success();
+    return verifyFlag(op, attribute);
   if (name != kAliasesAttrName)
     return op->emitError() << "unknown attribute " << name << " on result #"
                            << position;
@@ -155,7 +162,7 @@ LogicalResult ExgDialect::verifyRegionResultAttribute(
   Type type = function.getResultTypes()[position];
   auto number = dyn_cast<IntegerAttr>(attribute.getValue());
   if (!function.isExternal() || !isa<RankedTensorType>(type) || !number ||
-      !number.getType().isSignlessInteger() ||
+      !number.getType().isSignlessInteger(64) ||
       number.getValue().uge(function.getNumArguments()) ||
       function.getArgumentTypes()[number.getInt()] != type)
     return op->emitError() << name << " must be on a declaration, and give the "
@@ -194,20 +201,4 @@ TargetAttr TargetAttr::lookup(Operation *op) {
             scope->getAttrOfType<TargetAttr>(ExgDialect::kTargetAttrName))
       return target;
   return get(op->getContext(), "", "", "", /*threads=*/1);
-}
-
-static bool hasFeature(TargetAttr target, StringRef feature) {
-  return llvm::is_contained(llvm::split(target.getFeatures(), ','), feature);
-}
-
-int64_t TargetAttr::getVectorBytes() const {
-  if (hasFeature(*this, "+avx512f"))
-    return 64;
-  return hasFeature(*this, "+avx") || hasFeature(*this, "+avx2") ? 32 : 16;
-}
-
-int64_t TargetAttr::getNumVectorRegisters() const {
-  bool many =
-      hasFeature(*this, "+avx512f") || llvm::Triple(getTriple()).isAArch64();
-  return many ? 32 : 16;
 }

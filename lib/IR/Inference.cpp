@@ -8,6 +8,12 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+int64_t exg::addExtents(int64_t a, int64_t b) {
+  if (ShapedType::isDynamic(a) || ShapedType::isDynamic(b))
+    return ShapedType::kDynamic;
+  return std::min<uint64_t>(static_cast<uint64_t>(a) + b, INT64_MAX);
+}
+
 std::string exg::describeShape(ArrayRef<int64_t> shape) {
   auto describe = [](int64_t extent) {
     return ShapedType::isDynamic(extent) ? "?" : std::to_string(extent);

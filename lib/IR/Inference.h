@@ -27,6 +27,10 @@ inline bool dimsAgree(int64_t a, int64_t b) {
   return a == b || ShapedType::isDynamic(a) || ShapedType::isDynamic(b);
 }
 
+/// Adds two extents, of which either may be dynamic. A sum that overflows is
+/// too large for any buffer, and is refused as such.
+int64_t addExtents(int64_t a, int64_t b);
+
 /// Returns `shape` as in "[2, ?, 3]".
 std::string describeShape(ArrayRef<int64_t> shape);
 

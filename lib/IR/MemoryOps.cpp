@@ -15,6 +15,13 @@ LogicalResult CopyOp::verify() {
   return success();
 }
 
+LogicalResult ArenaOp::verify() {
+  for (Operation *user : getResult().getUsers())
+    if (!isa<SlotOp>(user)) // (C2)
+      return user->emitOpError("cannot use an arena; take a slot of it");
+  return success();
+}
+
 LogicalResult SlotOp::verify() {
   MemRefType type = getType();
   if (!type.getLayout().isIdentity() || !hasByteSize(type)) // (C1)

@@ -23,14 +23,22 @@ static OpFoldResult foldRearrangement(Op op, Attribute input) {
   return same ? same : foldSplat(input, op.getType());
 }
 
+/// Unlike `getNumElements`, saturates.
+static uint64_t countElements(RankedTensorType type) {
+  uint64_t count = 1;
+  for (uint64_t extent : type.getShape())
+    count = llvm::SaturatingMultiply(count, extent);
+  return count;
+}
+
 LogicalResult ReshapeOp::verify() {
   RankedTensorType input = getInput().getType();
   if (!input.hasStaticShape() ||
-      input.getNumElements() == getType().getNumElements()) // (C1)
+      countElements(input) == countElements(getType())) // (C1)
     return success();
-  return emitOpError() << "has " << input.getNumElements()
+  return emitOpError() << "has " << countElements(input)
                        << " elements, but its result has "
-                       << getType().getNumElements();
+                       << countElements(getType());
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
@@ -73,14 +81,6 @@ OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
                    applyPermutation(inner.getPermutation(), getPermutation())))
     return inner.getInput();
   return foldSplat(adaptor.getInput(), getType());
-}
-
-/// Adds two extents, of which either may be dynamic. A sum that overflows is
-/// too large for any buffer, and is refused as such.
-static int64_t addExtents(int64_t a, int64_t b) {
-  if (ShapedType::isDynamic(a) || ShapedType::isDynamic(b))
-    return ShapedType::kDynamic;
-  return std::min<uint64_t>(static_cast<uint64_t>(a) + b, INT64_MAX);
 }
 
 LogicalResult ConcatOp::inferReturnTypes(MLIRContext *context,

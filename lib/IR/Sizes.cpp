@@ -13,10 +13,13 @@ bool exg::isStorableElement(Type type) {
       type);
 }
 
+unsigned exg::getBitWidth(Type type) {
+  return type.isIndex() ? IndexType::kInternalStorageBitWidth
+                        : type.getIntOrFloatBitWidth();
+}
+
 int64_t exg::getElementBytes(Type type) {
-  if (type.isIndex())
-    return IndexType::kInternalStorageBitWidth / 8;
-  return llvm::PowerOf2Ceil(llvm::divideCeil(type.getIntOrFloatBitWidth(), 8));
+  return llvm::PowerOf2Ceil(llvm::divideCeil(getBitWidth(type), 8));
 }
 
 bool exg::hasByteSize(ShapedType type) {

@@ -21,6 +21,9 @@ constexpr int64_t kStorageAlignment = 64;
 /// Whether buffers can hold elements of `type`.
 bool isStorableElement(Type type);
 
+/// Takes an integer, an index or a float.
+unsigned getBitWidth(Type type);
+
 /// Returns the bytes of one stored element: the next power of two that holds
 /// it, so a byte for `i1`.
 int64_t getElementBytes(Type type);

@@ -3,6 +3,7 @@
 #include "exg/Pipelines/Pipelines.h"
 
 #include "Pipelines/FitMemory.h"
+#include "Pipelines/Phases.h"
 #include "exg/Conversion/Passes.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"

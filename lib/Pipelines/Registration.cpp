@@ -1,5 +1,6 @@
 //===- Registration.cpp - What every driver registers ---------------------===//
 
+#include "Pipelines/Phases.h"
 #include "exg/Conversion/Passes.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "exg/Transforms/Passes.h"

@@ -11,5 +11,4 @@ add_library(ExgPlanning STATIC
   PackingCsv.cpp
   Skyline.cpp
 )
-target_include_directories(ExgPlanning PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
-target_link_libraries(ExgPlanning PUBLIC LLVM)
+target_link_libraries(ExgPlanning PUBLIC ExgSupport)

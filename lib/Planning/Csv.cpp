@@ -4,7 +4,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 
 using namespace llvm;
 using namespace mlir::exg;
@@ -12,20 +11,6 @@ using namespace mlir::exg::planning;
 
 Error planning::createLineError(size_t line, const Twine &message) {
   return createStringError("line " + Twine(line) + ": " + message);
-}
-
-Expected<std::string> planning::decodeText(StringRef bytes) {
-  std::string text;
-  ArrayRef<char> raw(bytes.data(), bytes.size());
-  if (!hasUTF16ByteOrderMark(raw)) {
-    bytes.consume_front("\xEF\xBB\xBF");
-    text = bytes.str();
-  } else if (!convertUTF16ToUTF8String(raw, text)) {
-    return createStringError("the file starts as UTF-16, but is not");
-  }
-  if (is_contained(text, '\0'))
-    return createStringError("the file is not text; save it as CSV in UTF-8");
-  return text;
 }
 
 /// Takes a line ending off the front of `text`.

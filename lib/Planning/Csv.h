@@ -14,9 +14,6 @@ struct CsvRow {
   llvm::SmallVector<std::string> fields;
 };
 
-/// Returns `bytes` as UTF-8 without a byte-order mark. UTF-16 needs its mark.
-llvm::Expected<std::string> decodeText(llvm::StringRef bytes);
-
 /// Splits `text` into the rows that are not blank. Fields may be quoted, and
 /// lose the spaces around them. Any line ending will do.
 llvm::Expected<std::vector<CsvRow>>

@@ -1,5 +1,4 @@
-//===- ExactPacking.h - Searching for a packing within a capacity -*- C++
-//-*-===//
+//===- ExactPacking.h - Packing within a capacity ---------------*- C++ -*-===//
 
 #ifndef EXG_PLANNING_EXACTPACKING_H
 #define EXG_PLANNING_EXACTPACKING_H

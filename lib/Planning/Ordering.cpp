@@ -120,11 +120,19 @@ static Order delay(ArrayRef<Step> steps, Order order, unsigned step,
 /// Later ties go first, so that a chain of ties closes up from its end.
 static void grantTies(const OrderingProblem &problem, Order &order,
                       int64_t peak) {
-  for (unsigned id : reverse(seq<unsigned>(problem.steps.size())))
-    for (unsigned partner : problem.steps[id].tied)
+  // Each try visits every step.
+  constexpr size_t kMaxVisits = 100'000'000;
+  size_t visits = 0;
+  for (unsigned id : reverse(seq<unsigned>(problem.steps.size()))) {
+    for (unsigned partner : problem.steps[id].tied) {
+      visits += order.size();
+      if (visits > kMaxVisits)
+        return;
       if (Order closer = delay(problem.steps, order, partner, id);
           getPeakBytes(problem, closer) <= peak)
         order = std::move(closer);
+    }
+  }
 }
 
 Order planning::findOrder(const OrderingProblem &problem, int64_t budget) {

@@ -3,6 +3,7 @@
 #include "Planning/PackingCsv.h"
 
 #include "Planning/Csv.h"
+#include "Support/InputFiles.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

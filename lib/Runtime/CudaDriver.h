@@ -28,7 +28,6 @@ enum {
   kCudaSuccess = 0,
   kCudaErrorInvalidValue = 1,
   kCudaErrorOutOfMemory = 2,
-  kCudaErrorNotInitialized = 3,
   kCudaErrorStubLibrary = 34,
   kCudaErrorNoDevice = 100,
   kCudaErrorInvalidDevice = 101,

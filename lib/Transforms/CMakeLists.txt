@@ -34,6 +34,7 @@ add_exg_library(ExgTransforms
   Expand/LiftRequirements.cpp
   Expand/RecurrentExpansions.cpp
   Expand/Registration.cpp
+  Expand/Scalars.cpp
   Expand/SequenceBuilder.cpp
   Expand/ShapeExpansions.cpp
   Expand/StructureExpansions.cpp

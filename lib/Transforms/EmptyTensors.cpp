@@ -41,11 +41,7 @@ static LogicalResult fillPadOfEmpty(tensor::PadOp op,
                                     PatternRewriter &rewriter) {
   if (!isUniformPad(op) || !isEmpty(op.getSourceType()))
     return failure();
-  Value scalar = op.getConstantPaddingValue();
-  if (scalar.getParentRegion() == &op.getRegion())
-    scalar = rewriter.clone(*scalar.getDefiningOp())->getResult(0);
-  rewriter.replaceOp(op,
-                     buildFill(rewriter, op.getLoc(), op.getType(), scalar));
+  rewriter.replaceOp(op, buildPaddingFill(rewriter, op));
   return success();
 }
 

@@ -1,7 +1,7 @@
 //===- EmptyTensors.h - Work on tensors without elements --------*- C++ -*-===//
 
-#ifndef EXG_LIB_TRANSFORMS_EMPTYTENSORS_H
-#define EXG_LIB_TRANSFORMS_EMPTYTENSORS_H
+#ifndef EXG_TRANSFORMS_EMPTYTENSORS_H
+#define EXG_TRANSFORMS_EMPTYTENSORS_H
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -13,4 +13,4 @@ void populateEmptyTensorRemoval(RewritePatternSet &patterns);
 
 } // namespace mlir::exg
 
-#endif // EXG_LIB_TRANSFORMS_EMPTYTENSORS_H
+#endif // EXG_TRANSFORMS_EMPTYTENSORS_H

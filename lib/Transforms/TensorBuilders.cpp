@@ -4,9 +4,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
+using exg::UnitSlice;
 
 Value exg::buildEmpty(OpBuilder &builder, Location loc, Type type) {
   return tensor::EmptyOp::create(builder, loc, type, ValueRange());
@@ -38,6 +38,13 @@ Value exg::buildFill(OpBuilder &builder, Location loc, Type type,
   return buildElementwise(
       builder, loc, type, scalar,
       [](OpBuilder &, ValueRange elements) { return elements.front(); });
+}
+
+Value exg::buildPaddingFill(OpBuilder &builder, tensor::PadOp pad) {
+  Value padding = pad.getConstantPaddingValue();
+  if (padding.getParentRegion() == &pad.getRegion())
+    padding = builder.clone(*padding.getDefiningOp())->getResult(0);
+  return buildFill(builder, pad.getLoc(), pad.getType(), padding);
 }
 
 Value exg::buildRearrangement(OpBuilder &builder, Location loc, Type type,
@@ -77,4 +84,30 @@ Value exg::buildFirstElement(OpBuilder &builder, Location loc, Value tensor) {
   if (int64_t rank = cast<ShapedType>(tensor.getType()).getRank())
     indices.assign(rank, arith::ConstantIndexOp::create(builder, loc, 0));
   return tensor::ExtractOp::create(builder, loc, tensor, indices);
+}
+
+UnitSlice::UnitSlice(Builder &builder, ArrayRef<int64_t> shape)
+    : offsets(shape.size(), builder.getIndexAttr(0)),
+      sizes(getAsIndexOpFoldResult(builder.getContext(), shape)),
+      strides(shape.size(), builder.getIndexAttr(1)) {}
+
+UnitSlice &UnitSlice::narrow(size_t dim, ArrayRef<OpFoldResult> positions) {
+  for (OpFoldResult position : positions) {
+    offsets[dim] = position;
+    sizes[dim] = strides[dim];
+    ++dim;
+  }
+  return *this;
+}
+
+Value UnitSlice::extract(OpBuilder &builder, Location loc,
+                         RankedTensorType type, Value whole) const {
+  return tensor::ExtractSliceOp::create(builder, loc, type, whole, offsets,
+                                        sizes, strides);
+}
+
+Value UnitSlice::insert(OpBuilder &builder, Location loc, Value part,
+                        Value whole) const {
+  return tensor::InsertSliceOp::create(builder, loc, part, whole, offsets,
+                                       sizes, strides);
 }

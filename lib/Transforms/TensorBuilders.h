@@ -3,7 +3,7 @@
 #ifndef EXG_TRANSFORMS_TENSORBUILDERS_H
 #define EXG_TRANSFORMS_TENSORBUILDERS_H
 
-#include "mlir/IR/Builders.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::exg {
 
@@ -19,6 +19,9 @@ Value buildElementwise(
 /// Builds a generic that fills a tensor of `type` with `scalar`.
 Value buildFill(OpBuilder &builder, Location loc, Type type, Value scalar);
 
+/// Builds a generic that fills the result of `pad` with its constant padding.
+Value buildPaddingFill(OpBuilder &builder, tensor::PadOp pad);
+
 /// Builds a generic that takes each element of a tensor of `type` from where
 /// `access` points in `source`: a transpose or a broadcast.
 Value buildRearrangement(OpBuilder &builder, Location loc, Type type,
@@ -32,6 +35,21 @@ Value buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,
 
 /// Builds the read of the first element of `tensor`.
 Value buildFirstElement(OpBuilder &builder, Location loc, Value tensor);
+
+/// A slice with unit strides, at first all of a tensor of `shape`.
+struct UnitSlice {
+  UnitSlice(Builder &builder, ArrayRef<int64_t> shape);
+
+  /// Narrows the dimensions from `dim` on to one of `positions` each.
+  UnitSlice &narrow(size_t dim, ArrayRef<OpFoldResult> positions);
+
+  /// `type` and `part` may lack dimensions of one.
+  Value extract(OpBuilder &builder, Location loc, RankedTensorType type,
+                Value whole) const;
+  Value insert(OpBuilder &builder, Location loc, Value part, Value whole) const;
+
+  SmallVector<OpFoldResult> offsets, sizes, strides;
+};
 
 } // namespace mlir::exg
 

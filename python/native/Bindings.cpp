@@ -2,7 +2,7 @@
 
 #include "Bindings.h"
 
-#include "Execution/CommandLine.h"
+#include "Execution/Model.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/IR/Diagnostics.h"
 

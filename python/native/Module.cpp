@@ -2,8 +2,8 @@
 
 #include "Analysis/Constants.h"
 #include "Bindings.h"
-#include "Execution/CommandLine.h"
 #include "Execution/Entry.h"
+#include "Execution/Model.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

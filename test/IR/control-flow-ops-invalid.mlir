@@ -345,3 +345,10 @@ exg.graph @for_c2_tensor_dimension(%n: index, %go: i1, %x: tensor<2x3xf32>, %y: 
   }
   exg.return
 }
+
+// -----
+
+func.func @yield_in_a_function() {
+  // expected-error @below {{expects parent op to be one of}}
+  exg.yield
+}

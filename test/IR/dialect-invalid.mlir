@@ -139,3 +139,13 @@ exg.graph private @shares_negative(memref<4xf32> {exg.shares = array<i64: -1>})
 
 // expected-error @below {{"exg.shares" must list positions of arguments}}
 exg.graph private @shares_no_list(memref<4xf32> {exg.shares = 0})
+
+// -----
+
+// expected-error @below {{"exg.donated" takes no value}}
+exg.graph private @flag_with_a_value(tensor<4xf32> {exg.donated = false})
+
+// -----
+
+// expected-error @below {{"exg.aliases" must be on a declaration, and give the position}}
+exg.graph private @aliases_true(tensor<4xf32>, tensor<4xf32>) -> (tensor<4xf32> {exg.aliases = true})

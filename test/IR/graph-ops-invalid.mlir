@@ -2,7 +2,7 @@
 
 // expected-error @below {{must end in 'exg.return'}}
 exg.graph @graph_wrong_terminator() {
-  exg.yield
+  llvm.unreachable
 }
 
 // -----

@@ -84,3 +84,13 @@ exg.graph @slot_c3_before_start(%arena: !exg.arena<256>) {
   %s = exg.slot %arena[-4] : !exg.arena<256> -> memref<f32>
   exg.return
 }
+
+// -----
+
+exg.graph private @callee(!exg.arena<64>)
+exg.graph @arena_c2_passed_on() {
+  %arena = exg.arena : !exg.arena<64>
+  // expected-error @below {{cannot use an arena; take a slot of it}}
+  exg.call @callee(%arena) : (!exg.arena<64>) -> ()
+  exg.return
+}

@@ -147,3 +147,11 @@ exg.graph @concat_c1_no_input() {
   %r = "exg.concat"() <{axis = 0}> : () -> tensor<0xf32>
   exg.return
 }
+
+// -----
+
+exg.graph @reshape_c1_count_overflows(%x: tensor<4294967296x4294967296xf32>) {
+  // expected-error @below {{but its result has 0}}
+  %r = exg.reshape %x : tensor<4294967296x4294967296xf32> -> tensor<0xf32>
+  exg.return
+}

@@ -173,6 +173,16 @@ def test_functions_of_two_arguments(exg, draw, element):
     check_all(exg, {"math.powf": np.power, "math.atan2": np.arctan2}, {"a": a, "b": b}, rtol=5 * RTOL[element])
 
 
+def test_exponents_of_index(backend):
+    program = """
+      func.func @main(%x: f32, %k: index, %n: index) -> (f32, index) {
+        %a = math.fpowi %x, %n : f32, index
+        %b = math.ipowi %k, %n : index
+        return %a, %b : f32, index
+      }"""
+    backend.check(program, [np.float32(-2), np.int64(-3), np.int64(21)], [np.float32(-(2**21)), np.int64(-(3**21))])
+
+
 def test_integer_exponents(exg, draw):
     x, n = draw.between(-3, 3, (333,)), draw.whole((333,), "i32")
     exg.check_body("%r = math.fpowi %x, %n : !x, !n", {"x": x, "n": n}, {"r": (x**n).astype(np.float32)}, rtol=1e-5)

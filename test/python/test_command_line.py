@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pytest
 from support.mlir import DTYPES
-from support.runner import transform
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
@@ -74,42 +73,6 @@ def test_wrong_input_shape(exg, shape):
 @pytest.mark.parametrize("element", ["i32", "f64"])
 def test_wrong_input_type(exg, element):
     exg.run(SUBTRACT, [X, X.astype(DTYPES[element])]).expect_error("f32", element)
-
-
-DAMAGE = {
-    "empty": lambda data: b"",
-    "cut_in_the_magic": lambda data: data[:4],
-    "cut_in_the_header": lambda data: data[:40],
-    "cut_in_the_data": lambda data: data[:-1],
-    "text": lambda data: b"1 2 3\n4 5 6\n",
-    "strings": lambda data: data.replace(b"<f4", b"<U1"),
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_unreadable_input(exg, tmp_path, damage):
-    path = tmp_path / "damaged.npy"
-    np.save(path, X)
-    path.write_bytes(DAMAGE[damage](path.read_bytes()))
-    exg.run(SUBTRACT, [X, path]).expect_error("damaged.npy")
-
-
-@pytest.mark.parametrize(
-    ("element", "dtype", "order", "version"),
-    [
-        ("f32", "<f4", "F", 1),
-        ("f32", ">f4", "C", 1),
-        ("f16", ">f2", "F", 1),
-        ("i64", ">i8", "F", 1),
-        ("i8", "i1", "F", 1),
-        ("f32", "<f4", "C", 2),
-    ],
-)
-def test_input_encodings(exg, draw, tmp_path, element, dtype, order, version):
-    x, path, t = draw.any((2, 3, 7), element), tmp_path / "x.npy", f"tensor<2x3x7x{element}>"
-    with path.open("wb") as file:
-        np.lib.format.write_array(file, x.astype(dtype, order), (version, 0))
-    exg.check(f"func.func @main(%x: {t}) -> {t} {{ return %x : {t} }}", [path], [x])
 
 
 def test_entry(exg):
@@ -337,24 +300,3 @@ def test_memory_limit_that_is_met(exg, draw):
 def test_memory_limit_too_small(exg, draw):
     program, inputs, _ = needing_memory(draw)
     exg.run(program, inputs, "--memory-limit=77").expect_error("77")
-
-
-@pytest.mark.parametrize("array", [np.int8([1, 2]), np.zeros((2, 3), np.float32), np.array(True)], ids=str)
-def test_results_are_saved_as_numpy_spells_them(exg, tmp_path, array):
-    element = {"int8": "i8", "float32": "f32", "bool": "i1"}[array.dtype.name]
-    type = f"tensor<{''.join(f'{n}x' for n in array.shape)}{element}>"
-    outcome = exg.check(f"func.func @main(%x: {type}) -> {type} {{ return %x : {type} }}", [array], [array])
-    np.save(tmp_path / "own.npy", array)
-    headers = [path.read_bytes()[10:].split(b"}")[0] for path in (outcome.folder / "out/0.npy", tmp_path / "own.npy")]
-    assert headers[0] == headers[1]
-
-
-def test_bytecode_whose_weights_ask_for_a_large_alignment(exg, tmp_path):
-    program = """
-    func.func @main() -> tensor<2xi32> {
-      %weights = arith.constant dense_resource<weights> : tensor<2xi32>
-      return %weights : tensor<2xi32>
-    }
-    {-# dialect_resources: {builtin: {weights: "0x000400000100000002000000"}} #-}"""
-    transform(program, "--emit-bytecode", "-o", str(tmp_path / "model.mlirbc"))
-    exg.check(tmp_path / "model.mlirbc", [], [np.int32([1, 2])])

@@ -4,6 +4,7 @@ import json
 import platform
 import re
 import shutil
+import zlib
 
 import numpy as np
 import pytest
@@ -82,6 +83,7 @@ def test_mapped_weights(tmp_path, library):
     Program(workload("lstm"), tmp_path / library, f"--report={report}", weights=weights).check()
     assert weights.stat().st_size == json.loads(report.read_text())["constant_bytes"] > 0
     assert "exg_constants" not in symbols(tmp_path / library)
+    assert f"#define EXG_CONSTANTS_CRC32 {zlib.crc32(weights.read_bytes())}\n" in (tmp_path / "model.h").read_text()
 
 
 def test_element_types(tmp_path):
@@ -178,6 +180,33 @@ def test_program_supplies_an_external_subgraph(tmp_path, library):
     }
     """
     assert run_c(tmp_path, source, compile_model(model, tmp_path / library, "--prefix=net")) == ["11 22", "2 negative"]
+
+
+def test_an_external_subgraph_gets_narrow_scalars_extended(tmp_path):
+    model = """func.func private @show(i1, i8, i16)
+    func.func @main(%x: i32) {
+      %flag = arith.trunci %x : i32 to i1
+      %byte = arith.trunci %x : i32 to i8
+      %half = arith.trunci %x : i32 to i16
+      call @show(%flag, %byte, %half) : (i1, i8, i16) -> ()
+      return
+    }
+    """
+    source = r"""#include "model.h"
+    #include <stdio.h>
+    ExgStatus exg_graph_show(ExgContext *context, void *arena, void *variables, const void *constants,
+                             uint8_t flag, int8_t byte, int16_t half) {
+      (void)context, (void)arena, (void)variables, (void)constants;
+      printf("%d %d %d\n", flag, byte, half);
+      return ExgStatusValid;
+    }
+    int main(void) {
+      ExgContext context = {0};
+      int32_t x = 0x1234fffd;
+      return exg_entry_main(&context, NULL, NULL, NULL, &x);
+    }
+    """
+    assert run_c(tmp_path, source, compile_model(model, tmp_path / "model.o")) == ["1 -3 -3"]
 
 
 # Threads

@@ -227,7 +227,7 @@ def test_diagnostic(pack, message):
     [
         ([], "--input"),
         (["--input={}/missing.csv"], "cannot read"),
-        (["--input=-", "--output={}/missing/solution.csv"], "cannot write the packing"),
+        (["--input=-", "--output={}/missing/solution.csv"], "cannot write"),
         (["--input=-", "--capacity=-1"], "--capacity"),
     ],
 )

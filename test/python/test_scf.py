@@ -47,6 +47,22 @@ def test_for_with_unsigned_bounds(exg):
     exg.check_body(body, {"limit": np.uint8(200).view(np.int8)}, {"r": np.int32(sum(range(100, 200, 7)))})
 
 
+@pytest.mark.parametrize(("low", "high"), [(2**63 - 2, 2**63 + 2), (2**64 - 4, 2**64 - 1), (2**63, 5), (1, 4)])
+@pytest.mark.parametrize("t", ["i64", "index"])
+def test_unsigned_bounds_of_64_bits(backend, t, low, high):
+    program = f"""
+      func.func @main(%low: {t}, %high: {t}) -> {t} {{
+        %one = arith.constant 1 : {t}
+        %sum = scf.for unsigned %i = %low to %high step %one iter_args(%total = %one) -> {t} : {t} {{
+          %next = arith.addi %total, %i : {t}
+          scf.yield %next : {t}
+        }}
+        return %sum : {t}
+      }}"""
+    low, high, total = np.uint64([low, high, (1 + sum(range(low, high))) % 2**64]).view(np.int64)
+    backend.check(program, [low, high], [total])
+
+
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 7])
 def test_carries_that_rotate(exg, draw, count):
     x, y, z = (draw.any((7, 17), "i32") for _ in range(3))

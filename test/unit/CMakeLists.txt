@@ -1,5 +1,6 @@
 add_exg_tool(exg-unit-tests
   DependencesTest.cpp
+  EveryPassTest.cpp
   OrderingTest.cpp
   PackingTest.cpp
   SequenceOpInterfaceTest.cpp
@@ -8,3 +9,4 @@ add_exg_tool(exg-unit-tests
 
   LINK ExgExecution GTest::gtest_main
 )
+target_compile_definitions(exg-unit-tests PRIVATE EXG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -10,7 +10,7 @@ from functools import partial
 
 import exg
 import numpy as np
-from bufferize import positive
+from arguments import positive
 
 
 def main() -> None:

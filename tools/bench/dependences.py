@@ -19,6 +19,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arguments import positive
+
 TYPE = "tensor<4xf32>"
 CHAINS = 3  # how many the pass is asked to print
 TARGET_SECONDS = 1.0
@@ -97,12 +99,6 @@ def measure(exg_opt: Path, graph: Graph, model: Path, stack_bytes: int) -> float
         sys.exit(f"{graph.name}: wrong answers: {', '.join(wrong)}")
     seconds = {timer["name"]: float(timer["wall"]["duration"]) for timer in json.loads(run.stderr)}
     return seconds["PrintDependencesPass"]
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
 
 
 def main() -> int:

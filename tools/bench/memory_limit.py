@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from bufferize import positive, print_row
+from arguments import positive
+from growth import print_row
 
 TOLERANCE = 1e-4  # of the largest expected value
 

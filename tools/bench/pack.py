@@ -27,7 +27,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from bufferize import Unfinished, positive, print_row
+from arguments import positive
+from growth import Unfinished, print_row
 
 PEERS = ["omni", "supermalloc"]  # OmniMalloc's default allocator, and its search
 FAILURES = {2: "impossible", 3: "budget spent"}

@@ -4,11 +4,11 @@
 #include "Execution/Library/Library.h"
 #include "Execution/Library/Linker.h"
 #include "Execution/Library/Names.h"
-#include "Execution/OutputFiles.h"
+#include "Execution/Model.h"
+#include "Support/OutputFiles.h"
+#include "Support/Tool.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -58,18 +58,6 @@ struct Flags : CompileFlags {
 };
 } // namespace
 
-/// Returns one spelling for all paths to a file, which need not exist.
-static std::string resolve(StringRef file) {
-  SmallString<128> real;
-  if (!llvm::sys::fs::real_path(file, real))
-    return real.str().str();
-  if (llvm::sys::fs::real_path(
-          path::has_parent_path(file) ? path::parent_path(file) : ".", real))
-    return file.str();
-  path::append(real, path::filename(file));
-  return real.str().str();
-}
-
 static Error checkFlags(const Flags &flags) {
   if (!parseTarget(flags.target))
     return createStringError("the target '" + flags.target +
@@ -82,14 +70,8 @@ static Error checkFlags(const Flags &flags) {
                              "' is not a C identifier");
   if (flags.threads == 0)
     return createStringError("--threads must be at least 1");
-  llvm::StringSet<> files;
-  for (const std::string &file : std::array<std::string, 5>{
-           flags.model, flags.output, flags.getHeaderPath(), flags.weights,
-           flags.report})
-    if (!file.empty() && !files.insert(resolve(file)).second)
-      return createStringError("'" + file +
-                               "' is named as two different files");
-  return Error::success();
+  return checkDistinct({flags.model}, {flags.output, flags.getHeaderPath(),
+                                       flags.weights, flags.report});
 }
 
 /// Returns the archive of the runtime that the library needs, if any.
@@ -110,7 +92,7 @@ static Expected<std::string> findRuntime(const Compilation &compilation,
   return archive.str().str();
 }
 
-static Error writeFiles(const Flags &flags, const Library &library,
+static Error writeFiles(const Flags &flags, Library &library,
                         const Processor &processor, double seconds) {
   StringRef code = library.object;
   std::unique_ptr<llvm::MemoryBuffer> linked;
@@ -119,7 +101,8 @@ static Error writeFiles(const Flags &flags, const Library &library,
     if (!runtime)
       return runtime.takeError();
     if (Error error =
-            linkSharedLibrary(flags.linker, code, *runtime).moveInto(linked))
+            linkSharedLibrary(flags.linker, std::move(library.object), *runtime)
+                .moveInto(linked))
       return error;
     code = linked->getBuffer();
   }
@@ -131,8 +114,7 @@ static Error writeFiles(const Flags &flags, const Library &library,
   // The library comes last, so that it is never newer than its companions.
   std::pair<std::string, StringRef> contents[] = {
       {flags.report, report},
-      {flags.weights,
-       StringRef(library.constants.data(), library.constants.size())},
+      {flags.weights, library.getConstants()},
       {flags.getHeaderPath(), library.header},
       {flags.output, code}};
   OutputFiles files;
@@ -185,7 +167,7 @@ static Expected<bool> compile(const Flags &flags) {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  Tool tool("exg-compile", argc, argv);
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(argc, argv,
@@ -193,9 +175,7 @@ int main(int argc, char **argv) {
                               "an object file or a shared "
                               "library, and a C header.\n");
   Expected<bool> isDone = compile(flags);
-  if (isDone)
-    return *isDone ? EXIT_SUCCESS : EXIT_FAILURE;
-  llvm::WithColor::error(llvm::errs(), "exg-compile")
-      << toString(isDone.takeError()) << '\n';
-  return EXIT_FAILURE;
+  if (!isDone)
+    return Tool::fail(isDone.takeError());
+  return *isDone ? EXIT_SUCCESS : EXIT_FAILURE;
 }

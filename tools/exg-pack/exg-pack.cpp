@@ -2,13 +2,15 @@
 
 #include "Planning/PackingChecker.h"
 #include "Planning/PackingCsv.h"
+#include "Support/InputFiles.h"
+#include "Support/OutputFiles.h"
+#include "Support/Tool.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
+using namespace mlir::exg;
 using namespace mlir::exg::planning;
 
 namespace {
@@ -44,7 +46,7 @@ static PackingOptions getOptions(const Flags &flags) {
 }
 
 static ExitStatus report(ExitStatus status, const Twine &message) {
-  WithColor::error(errs(), "exg-pack") << message << '\n';
+  Tool::report(message);
   return status;
 }
 
@@ -70,10 +72,9 @@ static void considerHints(const PackingTable &table, Packing &packing) {
 }
 
 static ExitStatus packFile(const Flags &flags) {
-  auto file = MemoryBuffer::getFileOrSTDIN(flags.input);
+  auto file = readFile(flags.input);
   if (!file)
-    return report(kError, "cannot read '" + flags.input +
-                              "': " + file.getError().message());
+    return report(kError, toString(file.takeError()));
   Expected<PackingTable> table = parsePackingTable((*file)->getBuffer());
   if (!table)
     return report(kError, flags.input + ": " + toString(table.takeError()));
@@ -104,12 +105,10 @@ static ExitStatus packFile(const Flags &flags) {
         "budget spent without a packing or a proof that there is none; " +
             found + ". Try a larger --budget");
 
-  if (Error error = writeToOutput(flags.output, [&](raw_ostream &os) {
+  if (Error error = writeFile(flags.output, [&](raw_ostream &os) {
         writePackingTable(os, *table, packing.offsets);
-        return Error::success();
       }))
-    return report(kError,
-                  "cannot write the packing: " + toString(std::move(error)));
+    return report(kError, toString(std::move(error)));
   (flags.output == "-" ? errs() : outs())
       << "packed " << table->buffers.size() << " buffers into " << packing.size
       << " bytes; the lower bound is " << packing.lowerBound << '\n';
@@ -117,7 +116,7 @@ static ExitStatus packFile(const Flags &flags) {
 }
 
 int main(int argc, char **argv) {
-  InitLLVM init(argc, argv);
+  Tool tool("exg-pack", argc, argv);
   cl::ResetCommandLineParser();
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);

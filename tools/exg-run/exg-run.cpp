@@ -2,13 +2,14 @@
 
 #include "Execution/CallSequence.h"
 #include "Execution/CommandLine.h"
+#include "Execution/Model.h"
 #include "Execution/Npy.h"
-#include "Execution/OutputFiles.h"
 #include "Execution/Program.h"
+#include "Support/InputFiles.h"
+#include "Support/OutputFiles.h"
+#include "Support/Tool.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Threading.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -59,10 +60,8 @@ struct Times {
 } // namespace
 
 static Error checkFlags(const Flags &flags) {
-  if (!parseTarget(flags.target) && flags.target != "interp")
-    return createStringError(
-        "the target '" + flags.target +
-        "' is not available; use cpu, cuda, gpu-sim or interp");
+  if (Error error = Program::checkTarget(flags.target))
+    return error;
   if (flags.trace && flags.target != "interp")
     return createStringError("--trace needs --target=interp");
   if (flags.profile && flags.target != "cpu")
@@ -72,7 +71,9 @@ static Error checkFlags(const Flags &flags) {
   if (MemoryReport::isPage(flags.report) && flags.target == "interp")
     return createStringError("the interpreter has no plan to show as HTML; use "
                              "--target=cpu");
-  return Error::success();
+  auto inputs = llvm::to_vector(flags.inputs);
+  inputs.push_back(flags.model);
+  return checkDistinct(inputs, {flags.report});
 }
 
 static Expected<std::vector<Array>> readInputs(const Flags &flags,
@@ -97,6 +98,7 @@ compile(const Flags &flags, OwningOpRef<ModuleOp> module, Profile &profile) {
   options.threads = flags.threads.getValue();
   if (std::optional<Target> target = parseTarget(flags.target))
     return Program::compile(std::move(module), options, *target,
+                            ContextUse::Exclusive,
                             flags.profile ? &profile : nullptr);
   return Program::interpret(std::move(module), options,
                             flags.trace ? &llvm::errs() : nullptr);
@@ -134,9 +136,8 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
   return files.commit();
 }
 
-static void printSummary(const Flags &flags, ArrayRef<Array> outputs,
-                         const MemoryReport *memory) {
-  raw_ostream &os = llvm::outs();
+static void printSummary(raw_ostream &os, const Flags &flags,
+                         ArrayRef<Array> outputs, const MemoryReport *memory) {
   for (auto [position, output] : llvm::enumerate(outputs)) {
     os << "result " << position << ": " << describeType(output.type);
     if (flags.outputDir.empty())
@@ -188,24 +189,26 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
       return error;
   }
   if (status != ExgStatusValid) {
-    llvm::WithColor::error(llvm::errs(), "exg-run")
-        << (status == ExgStatusUnpredictable ? "the result is unpredictable: "
-                                             : "")
-        << program->getFailure() << '\n';
+    StringRef kind =
+        status == ExgStatusUnpredictable ? "the result is unpredictable: " : "";
+    Tool::report(kind + program->getFailure());
     return status;
   }
 
   ArrayRef<Array> outputs = calls->getOutputs();
   if (Error error = writeFiles(flags, outputs, program->getReport(), times))
     return error;
-  printSummary(flags, outputs, program->getReport());
-  if (flags.profile)
-    times.kernels.print(llvm::outs(), flags.repeat);
+  if (Error error = writeFile("-", [&](raw_ostream &os) {
+        printSummary(os, flags, outputs, program->getReport());
+        if (flags.profile)
+          times.kernels.print(os, flags.repeat);
+      }))
+    return error;
   return ExgStatusValid;
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  Tool tool("exg-run", argc, argv);
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(
@@ -213,9 +216,5 @@ int main(int argc, char **argv) {
       "Compiles a TOSA, linalg, ONNX or exg model and runs it.\n"
       "Exit status: 0 valid, 1 error, 2 unpredictable.\n");
   Expected<ExgStatus> status = compileAndRun(flags);
-  if (status)
-    return *status;
-  llvm::WithColor::error(llvm::errs(), "exg-run")
-      << toString(status.takeError()) << '\n';
-  return ExgStatusError;
+  return status ? *status : Tool::fail(status.takeError());
 }

@@ -3,10 +3,14 @@
 
 cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
+# Prints the value of a variable in CMake's cache.
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
+
+# configure [OPTION...]
 configure() {
   local options=()
   # A working configuration for the same MLIR keeps its owner's choices, such as a debug build.
-  if ! [[ -f $build/build.ninja && $(sed -n 's/^MLIR_DIR:[A-Z]*=//p' "$build/CMakeCache.txt") -ef $MLIR_DIR ]]; then
+  if ! [[ -f $build/build.ninja && $(cached MLIR_DIR) -ef $MLIR_DIR ]]; then
     rm -f "$build"/{CMakeCache.txt,build.ninja}
     options=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX"
       -DMLIR_DIR="$MLIR_DIR")
@@ -15,7 +19,7 @@ configure() {
   say "Configuring"
   mkdir -p "$build"
   # Runs every time, so that it notices packages installed since. LLVM's search for optional libraries is noise.
-  cmake -S . -B "$build" ${options[@]+"${options[@]}"} >"$build/configure.log" 2>&1 || {
+  cmake -S . -B "$build" ${options[@]+"${options[@]}"} "$@" >"$build/configure.log" 2>&1 || {
     cat "$build/configure.log" >&2
     die "CMake could not configure the project"
   }

@@ -40,7 +40,7 @@ use_own_toolchain() {
     "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
       needs+=("Python 3.11 or later as python3, with its headers and its venv module")
   fi
-  if [[ $1 == check ]]; then
+  if [[ $1 == check || $1 == sanitize ]]; then
     for tool in lit FileCheck; do
       first_command "$llvm_bin/$tool" "$llvm_bin/llvm-$tool" "$tool-22" "$tool" >/dev/null || needs+=("LLVM's $tool")
     done
@@ -55,8 +55,8 @@ use_own_toolchain() {
 $(printf '  - %s\n' "${needs[@]}")"
 }
 
-# use_toolchain JOB: makes the tools for build, check or lint available. Sets MLIR_DIR, CC and CXX; python for check
-# and lint; and clang_format, clang_tidy and clang_scan_deps for lint.
+# use_toolchain JOB: makes the tools for build, check, sanitize or lint available. Sets MLIR_DIR, CC and CXX; python
+# for all but build; and clang_format, clang_tidy and clang_scan_deps for lint.
 use_toolchain() {
   if [[ -z ${MLIR_DIR-} ]] && is_debian_12; then
     use_debian_toolchain "$1"

@@ -8,12 +8,14 @@
 
 namespace mlir::exg {
 
-/// The dependences between the values of a graph, or of any other function.
+/// The dependences between the values of a graph, or of any other function
+/// whose control flow is structured.
 ///
 /// A result depends on the operands of its op and on what its regions capture.
 /// Ops with `RegionBranchOpInterface` are looked into: there each result and
-/// region argument depends on the values forwarded to it, and on the conditions
-/// and bounds. Dependences through variables or memory are not followed.
+/// region argument depends on the values forwarded to it and on the op's other
+/// operands, and each result also on a loop's condition. Dependences through
+/// variables or memory are not followed.
 ///
 /// Construction and each query take time linear in the graph, and no recursion
 /// beyond the nesting of regions. Lists are in the order of the text.

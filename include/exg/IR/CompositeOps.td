@@ -12,6 +12,7 @@ def Exg_SequenceOp : Exg_Op<"sequence", [
     It lets a front end keep an op of its own recognizable, for a back end that
     knows the name, while any other back end expands it. A body with nothing but
     its terminator is an empty expansion, which Expand reports.
+    Canonicalization may leave such a body, and then removes the op.
 
     Constraints:
     - (C1) The body's arguments have the operands' types.
@@ -32,6 +33,7 @@ def Exg_SequenceOp : Exg_Op<"sequence", [
     $label ` ` `(` $inputs `)` `:` functional-type($inputs, $results)
     $bodyRegion attr-dict
   }];
+  let hasCanonicalizeMethod = 1;
   let hasRegionVerifier = 1;
 }
 

@@ -119,7 +119,9 @@ def Exg_ForOp : Exg_LoopOp<"for", [
   }];
 }
 
-def Exg_YieldOp : Exg_Op<"yield", [Pure, ReturnLike, Terminator]> {
+def Exg_YieldOp : Exg_Op<"yield", [
+    ParentOneOf<["ForOp", "IfOp", "KernelOp", "ScanOp", "SequenceOp", "WhileOp"]>,
+    Pure, ReturnLike, Terminator]> {
   let summary = "Gives the values of a region to the op around it";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";

@@ -53,10 +53,6 @@ def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
   let extraClassDeclaration = [{
     /// Returns the target of the module around `op`, or a generic one.
     static TargetAttr lookup(::mlir::Operation *op);
-
-    /// Returns the size of one vector register in bytes.
-    int64_t getVectorBytes() const;
-    int64_t getNumVectorRegisters() const;
   }];
 }
 

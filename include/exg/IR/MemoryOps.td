@@ -37,6 +37,7 @@ def Exg_ArenaOp : Exg_Op<"arena", [HasParent<"GraphOp">, Pure]> {
 
     Constraints:
     - (C1) A graph has at most one for each memory space.
+    - (C2) Only `exg.slot` uses it.
 
     Example:
 
@@ -45,6 +46,7 @@ def Exg_ArenaOp : Exg_Op<"arena", [HasParent<"GraphOp">, Pure]> {
   let arguments = (ins OptionalAttr<AnyAttr>:$memory_space);
   let results = (outs Exg_ArenaType:$result);
   let assemblyFormat = "attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
 }
 
 def Exg_SlotOp : Exg_Op<"slot"> {

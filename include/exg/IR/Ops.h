@@ -28,6 +28,11 @@ struct StatusResource : SideEffects::Resource::Base<StatusResource> {
   StringRef getName() final { return "exg.status"; }
 };
 
+// Parents of `exg.yield`, from later files.
+class KernelOp;
+class ScanOp;
+class SequenceOp;
+
 } // namespace mlir::exg
 
 #include "exg/IR/Enums.h.inc"

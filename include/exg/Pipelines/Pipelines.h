@@ -49,32 +49,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::desc("Write the report to this .json or .html file")};
 };
 
-/// Import and Expand, with which every pipeline starts. The interpreter runs
-/// what they leave.
-void buildExpansionPipeline(OpPassManager &manager,
-                            const PipelineOptions &options);
-
 /// `exg-to-plan`: every phase but Generate and Lower.
 void buildPlanPipeline(OpPassManager &manager, const PipelineOptions &options);
-
-/// The two halves of `exg-to-llvm`: up to the plan, and from there on.
-void buildCpuPlanPipeline(OpPassManager &manager,
-                          const PipelineOptions &options);
-void buildCpuLoweringPipeline(OpPassManager &manager);
-
-/// What the kernels of a GPU end as.
-enum class GpuFormat : uint8_t {
-  /// A `gpu.module` in the NVVM dialect, for `exg-embed-gpu`.
-  Nvvm,
-  Ptx,
-  /// What the simulated driver loads.
-  Simulated
-};
-
-/// The two halves of `exg-to-gpu`.
-void buildGpuPlanPipeline(OpPassManager &manager,
-                          const PipelineOptions &options);
-void buildGpuLoweringPipeline(OpPassManager &manager, GpuFormat format);
 
 /// Adds exg with its interfaces. Its passes also need those of upstream.
 void registerDialect(DialectRegistry &registry);

@@ -63,8 +63,8 @@ def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
     An index that may be out of bounds, or a division that may trap, gets both
     an `exg.require`, which reports it, and a clamp, which keeps the op safe
     wherever it is moved. A requirement in the body of a `linalg.generic`
-    becomes a reduction ahead of it, so that kernels stay pure. The step of a loop
-    is required to be positive.
+    becomes a reduction ahead of it, so that kernels stay pure. The step of a
+    loop is likewise kept positive.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",

@@ -6,6 +6,7 @@
 #include "Analysis/Indexing.h"
 #include "Conversion/Elements/KernelWork.h"
 #include "IR/Sizes.h"
+#include "IR/Target.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -21,7 +22,7 @@ class Tiler {
 public:
   Tiler(KernelOp kernel, const KernelSpace &space, TargetAttr target)
       : space(space), target(target), work(kernel, space),
-        registerLanes(target.getVectorBytes() / work.widestElementBytes) {}
+        registerLanes(getVectorBytes(target) / work.widestElementBytes) {}
 
   Tiling run();
 
@@ -211,7 +212,7 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   bool isShort = space.extents[dim] <= kShortRowRegisters * registerLanes;
   bool sharesSums =
       registerLanes >= kIndependentSums &&
-      registerLanes <= target.getNumVectorRegisters() / 2 &&
+      registerLanes <= getNumVectorRegisters(target) / 2 &&
       rows >= registerLanes * (isShort ? 1 : 4 * target.getThreads());
   if (sharesSums)
     tiling.axes.back() =

@@ -58,6 +58,7 @@ struct EmbedGpu : exg::impl::EmbedGpuPassBase<EmbedGpu> {
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
     registerGPUDialectTranslation(registry);
     registerLLVMDialectTranslation(registry);
     registerNVVMDialectTranslation(registry);

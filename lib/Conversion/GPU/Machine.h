@@ -1,7 +1,8 @@
 //===- Machine.h - What the cost models assume of a GPU ---------*- C++ -*-===//
 //
 // The figures are round ones for sm_80 and sm_90, from NVIDIA's architecture
-// guides. They steer choices, and never affect results.
+// guides. The warp, the widest load and the shared memory are requirements; the
+// rest only steer choices.
 //
 //===----------------------------------------------------------------------===//
 

@@ -2,6 +2,7 @@
 
 #include "Analysis/Constants.h"
 #include "Conversion/Import/Steps.h"
+#include "IR/Limits.h"
 #include "IR/Sizes.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
@@ -42,6 +43,9 @@ static LogicalResult checkType(Value value) {
                        "integers of up to 64 bits";
   if (cast<RankedTensorType>(tensor).getEncoding())
     return report() << ", but tensor encodings are not supported";
+  if (tensor.getRank() > kMaxRank)
+    return report() << ", which exceeds the limit of " << kMaxRank
+                    << " dimensions";
   if (!hasByteSize(tensor))
     return report() << ", which exceeds the limit of " << kMaxBufferBytes
                     << " bytes";
@@ -112,7 +116,9 @@ LogicalResult exg::checkOps(ModuleOp module) {
       InFlightDiagnostic diag = emitError(op->getLoc())
                                 << "unsupported operation '" << op->getName()
                                 << "'";
-      if (isInElementBody(op))
+      if (isa<ModuleOp>(op))
+        diag << "; move what the nested module holds to the top level";
+      else if (isInElementBody(op))
         diag << " in the computation of a tensor element";
       else
         diag << "; lower it first to linalg, tensor, arith or math ops, within "

@@ -10,7 +10,15 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+ModuleOp exg::skipWrappers(ModuleOp module) {
+  while (llvm::hasSingleElement(*module.getBody()) &&
+         isa<ModuleOp>(module.getBody()->front()))
+    module = cast<ModuleOp>(module.getBody()->front());
+  return module;
+}
+
 FailureOr<FunctionOpInterface> exg::findEntry(ModuleOp module, StringRef name) {
+  module = skipWrappers(module);
   SmallVector<FunctionOpInterface> entries;
   for (auto function : module.getOps<FunctionOpInterface>()) {
     if (!function.isPublic())
@@ -23,6 +31,9 @@ FailureOr<FunctionOpInterface> exg::findEntry(ModuleOp module, StringRef name) {
     return entries.front();
 
   InFlightDiagnostic diag = emitError(module.getLoc());
+  if (entries.empty() && !module.getOps<ModuleOp>().empty())
+    return diag << "the functions are in several nested modules; move them to "
+                   "the top level";
   if (entries.empty())
     return diag << "the module has no entry point: no public function or graph";
   if (name.empty())

@@ -8,6 +8,9 @@
 
 namespace mlir::exg {
 
+/// Looks through the modules that hold nothing but another.
+ModuleOp skipWrappers(ModuleOp module);
+
 /// Returns the public function or graph `name`. Without a name that is `main`,
 /// or the only one.
 FailureOr<FunctionOpInterface> findEntry(ModuleOp module, StringRef name);

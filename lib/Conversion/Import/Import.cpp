@@ -1,6 +1,5 @@
 //===- Import.cpp - The Import phase --------------------------------------===//
 
-#include "Analysis/Calls.h"
 #include "Conversion/Import/Entries.h"
 #include "Conversion/Import/Steps.h"
 #include "exg/Conversion/Passes.h"
@@ -23,6 +22,18 @@ namespace mlir::exg {
 
 using namespace mlir;
 using namespace mlir::exg;
+
+static void removeWrappers(ModuleOp module) {
+  ModuleOp inner = skipWrappers(module);
+  if (inner == module)
+    return;
+  for (NamedAttribute attribute : inner->getDiscardableAttrs())
+    module->setAttr(attribute.getName(), attribute.getValue());
+  Operation &wrapper = module.getBody()->front();
+  module.getBody()->getOperations().splice(module.getBody()->end(),
+                                           inner.getBody()->getOperations());
+  wrapper.erase();
+}
 
 /// Unlike the greedy driver this folds and erases nothing, not even a loop
 /// without effects, which may yet be found to be endless.
@@ -55,6 +66,9 @@ struct Import : exg::impl::ImportPassBase<Import> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (failed(checkRegionDepth(module)))
+      return signalPassFailure();
+    removeWrappers(module);
     removeQuantization(module);
     if (failed(importStructure()) || failed(resolveShapes()) ||
         failed(checkTypes(module)) || failed(importTosaOperators(module)))
@@ -71,7 +85,7 @@ struct Import : exg::impl::ImportPassBase<Import> {
     // misses.
     if (failed(importVariables(module)) || failed(selectEntries()) ||
         failed(removeUnusedSymbols()) || failed(importFunctions(module)) ||
-        failed(Calls::analyze(module)))
+        failed(checkCalls(module)))
       return failure();
     importControlFlow(module);
     return success();
@@ -95,12 +109,15 @@ struct Import : exg::impl::ImportPassBase<Import> {
     if (!shapes.empty()) {
       FailureOr<FunctionOpInterface> selected =
           findEntry(getOperation(), entries.empty() ? "" : entries[0]);
-      if (failed(selected) ||
-          failed(fixShapes(cast<GraphOp>(selected->getOperation()), shapes)))
+      if (failed(selected))
+        return failure();
+      // Any other kind of function is reported later.
+      auto entry = dyn_cast<GraphOp>(selected->getOperation());
+      if (entry && failed(fixShapes(entry, shapes)))
         return failure();
     }
-    propagateShapes(getOperation());
-    return removeUnusedSymbols();
+    return failure(failed(propagateShapes(getOperation())) ||
+                   failed(removeUnusedSymbols()));
   }
 
   LogicalResult removeUnusedSymbols() {

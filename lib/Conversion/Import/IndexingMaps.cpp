@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Import/Steps.h"
+#include "IR/AffineValues.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 using namespace mlir;
@@ -56,10 +57,10 @@ static bool staysWithin(AffineExpr index, ArrayRef<int64_t> loops,
     return true;
 
   constexpr int kMaxTries = 1 << 20;
-  AffineMap map = AffineMap::get(loops.size(), 0, index);
   SmallVector<int64_t> at(loops.size(), 0);
   for (int tries = 0; tries < kMaxTries; ++tries) {
-    if (int64_t value = map.compose(at).front(); value < 0 || value >= extent)
+    if (int64_t value = exg::evaluate(index, at, at.size());
+        value < 0 || value >= extent)
       return false;
     size_t loop = 0;
     while (loop < at.size() &&

@@ -1,6 +1,7 @@
 //===- ScfControlFlow.cpp - Importing scf control flow --------------------===//
 
 #include "Conversion/Import/Steps.h"
+#include "IR/Sizes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -71,6 +72,12 @@ static void importRegion(scf::ExecuteRegionOp op, PatternRewriter &rewriter) {
   rewriter.eraseOp(yield);
 }
 
+/// Whether `bound` may be negative as an index, once extended with zeros.
+static bool maySetSignBit(Value bound) {
+  return getBitWidth(bound.getType()) >= 64 &&
+         getConstantIntValue(bound).value_or(-1) < 0;
+}
+
 static void importFor(scf::ForOp op, PatternRewriter &rewriter) {
   Location loc = op.getLoc();
   auto convert = [&](Value value, Type type) -> Value {
@@ -80,22 +87,32 @@ static void importFor(scf::ForOp op, PatternRewriter &rewriter) {
       return arith::IndexCastUIOp::create(rewriter, loc, type, value);
     return arith::IndexCastOp::create(rewriter, loc, type, value);
   };
+  // An exg loop compares as signed, which is the same with the top bit flipped.
+  bool isFlipped = op.getUnsignedCmp() && (maySetSignBit(op.getLowerBound()) ||
+                                           maySetSignBit(op.getUpperBound()));
+  auto flip = [&](Value value) -> Value {
+    if (!isFlipped)
+      return value;
+    return arith::XOrIOp::create(
+        rewriter, loc, value,
+        arith::ConstantIndexOp::create(rewriter, loc, INT64_MIN));
+  };
   Type index = rewriter.getIndexType();
-  Value lower = convert(op.getLowerBound(), index);
-  Value upper = convert(op.getUpperBound(), index);
+  Value lower = flip(convert(op.getLowerBound(), index));
+  Value upper = flip(convert(op.getUpperBound(), index));
   Value step = convert(op.getStep(), index);
   auto loop = ForOp::create(rewriter, loc, op.getResultTypes(), lower, upper,
                             step, op.getInitArgs());
   moveBody(rewriter, op.getRegion(), loop.getBodyRegion());
 
   BlockArgument counter = loop.getCounter();
-  if (Type type = counter.getType(); type != index) {
-    counter.setType(index);
-    rewriter.setInsertionPointToStart(loop.getBody());
-    Value converted = convert(counter, type);
-    rewriter.replaceAllUsesExcept(counter, converted,
-                                  converted.getDefiningOp());
-  }
+  Type type = counter.getType();
+  SmallVector<OpOperand *> uses(llvm::make_pointer_range(counter.getUses()));
+  counter.setType(index);
+  rewriter.setInsertionPointToStart(loop.getBody());
+  Value converted = convert(flip(counter), type);
+  for (OpOperand *use : uses)
+    rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(converted); });
   rewriter.replaceOp(op, loop);
 }
 
@@ -166,8 +183,14 @@ static void importRotated(scf::WhileOp op, PatternRewriter &rewriter) {
   rewriter.replaceOp(op, loop.getResults().drop_front());
 }
 
+bool exg::isImportedTwice(Region &region) {
+  auto op = dyn_cast<scf::WhileOp>(region.getParentOp());
+  return op && &region == &op.getBefore() &&
+         op.getInits().getTypes() != op.getResultTypes();
+}
+
 static void importWhile(scf::WhileOp op, PatternRewriter &rewriter) {
-  if (op.getInits().getTypes() != op.getResultTypes())
+  if (isImportedTwice(op.getBefore()))
     return importRotated(op, rewriter);
   auto loop = WhileOp::create(rewriter, op.getLoc(), op.getResultTypes(),
                               op.getInits());

@@ -1,4 +1,4 @@
-//===- Shapes.cpp - Making dynamic shapes static --------------------------===//
+//===- Shapes.cpp - Making dynamic shapes static within a graph -----------===//
 //
 // What is known beyond a value's type travels as a `tensor.cast` from the more
 // static type. Upstream's canonicalizations push such casts through linalg and
@@ -8,17 +8,17 @@
 
 #include "Conversion/Import/Steps.h"
 #include "IR/Carries.h"
+#include "IR/Inference.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-static bool isDynamic(Type type) {
+bool exg::isDynamic(Type type) {
   auto tensor = dyn_cast<TensorType>(type);
   return tensor && !tensor.hasStaticShape();
 }
@@ -32,8 +32,7 @@ static Value skipCast(Value value) {
              : value;
 }
 
-/// Applies `skipCast` to the operands of `op`. Returns whether any changed.
-static bool skipCasts(Operation *op) {
+bool exg::skipCasts(Operation *op) {
   SmallVector<Value> operands =
       llvm::map_to_vector(op->getOperands(), skipCast);
   bool changed = !llvm::equal(operands, op->getOperands());
@@ -41,16 +40,16 @@ static bool skipCasts(Operation *op) {
   return changed;
 }
 
-/// Gives `value` the type `type`, and its users a cast to the old one.
-static void refine(RewriterBase &rewriter, Value value, Type type) {
+bool exg::refine(RewriterBase &rewriter, Value value, Type type) {
   Type old = value.getType();
   if (type == old)
-    return;
+    return false;
   OpBuilder::InsertionGuard guard(rewriter);
   value.setType(type);
   rewriter.setInsertionPointAfterValue(value);
   auto cast = tensor::CastOp::create(rewriter, value.getLoc(), old, value);
   rewriter.replaceAllUsesExcept(value, cast, cast);
+  return true;
 }
 
 //===----------------------------------------------------------------------===//
@@ -105,6 +104,26 @@ static void refineOp(RewriterBase &rewriter, Operation *op,
   rewriter.modifyOpInPlace(op, [&] { skipCasts(op); });
   for (auto [result, type] : llvm::zip(op->getResults(), types))
     refine(rewriter, result, type);
+}
+
+static LogicalResult refineConcat(tensor::ConcatOp op,
+                                  PatternRewriter &rewriter) {
+  SmallVector<Value> inputs = llvm::map_to_vector(op.getInputs(), skipCast);
+  if (llvm::equal(inputs, op.getInputs()) ||
+      llvm::any_of(ValueRange(inputs).getTypes(), isDynamic))
+    return failure();
+  SmallVector<int64_t> shape(shapeOf(inputs.front()));
+  for (Value input : llvm::drop_begin(inputs)) {
+    int64_t &extent = shape[op.getDim()];
+    int64_t before = std::exchange(extent, shapeOf(input)[op.getDim()]);
+    if (shapeOf(input) != ArrayRef(shape))
+      return failure();
+    extent = addExtents(before, extent);
+  }
+  if (failed(verifyCompatibleShape(shape, op.getType().getShape())))
+    return failure();
+  refineOp(rewriter, op, op.getType().clone(shape));
+  return success();
 }
 
 static LogicalResult refineBranch(IfOp op, PatternRewriter &rewriter) {
@@ -253,91 +272,15 @@ struct RefineTosaOp : OpInterfaceRewritePattern<InferShapedTypeOpInterface> {
     return success();
   }
 };
-
-//===----------------------------------------------------------------------===//
-// Across calls
-//===----------------------------------------------------------------------===//
-
-class CallRefiner {
-public:
-  explicit CallRefiner(ModuleOp module)
-      : module(module), symbols(module), rewriter(module.getContext()) {}
-
-  /// Returns whether anything changed.
-  bool run();
-
-private:
-  bool refineArguments(CallOp call);
-
-  ModuleOp module;
-  SymbolTable symbols;
-  IRRewriter rewriter;
-  /// The clone of a graph for some argument types.
-  DenseMap<std::pair<Attribute, Type>, StringAttr> clones;
-};
 } // namespace
 
-bool CallRefiner::refineArguments(CallOp call) {
-  if (symbols.lookup<GraphOp>(call.getCallee()).isExternal() ||
-      !skipCasts(call))
-    return false;
-  Type signature = rewriter.getTupleType(call.getArguments().getTypes());
-  StringAttr &name = clones[{call.getCalleeAttr(), signature}];
-  if (!name) {
-    GraphOp clone = symbols.lookup<GraphOp>(call.getCallee()).clone();
-    clone.setPrivate();
-    name = symbols.insert(clone);
-    for (auto [argument, value] :
-         llvm::zip_equal(clone.getArguments(), call.getArguments()))
-      refine(rewriter, argument, value.getType());
-    clone.updateTypeFromBody();
-  }
-  call.setCallee(name);
-  return true;
-}
-
-bool CallRefiner::run() {
-  bool changed = false;
-  for (GraphOp graph : module.getOps<GraphOp>()) {
-    if (graph.isExternal())
-      continue;
-    changed |= skipCasts(graph.getBody()->getTerminator());
-    graph.updateTypeFromBody();
-  }
-  module.walk([&](CallOp call) {
-    changed |= refineArguments(call);
-    auto callee = symbols.lookup<GraphOp>(call.getCallee());
-    for (auto [result, type] :
-         llvm::zip_equal(call.getResults(), callee.getResultTypes()))
-      refine(rewriter, result, type);
-  });
-  return changed;
-}
-
-static bool hasDynamicValues(ModuleOp module) {
-  return module
-      .walk([](Operation *op) {
-        return WalkResult(
-            success(llvm::none_of(op->getResultTypes(), isDynamic)));
-      })
-      .wasInterrupted();
-}
-
-void exg::propagateShapes(ModuleOp module) {
-  if (!hasDynamicValues(module))
-    return;
-  RewritePatternSet set(module.getContext());
-  populateCanonicalizations(set);
-  memref::populateResolveRankedShapedTypeResultDimsPatterns(set);
-  set.add(refineBranch).add(refineLoop<ForOp>).add(refineLoop<WhileOp>);
-  set.add<FoldOutsideTosa, RefineComputeOp, RefineElementwiseOp, RefineTosaOp>(
-      module.getContext());
-  FrozenRewritePatternSet patterns(std::move(set));
-
-  CallRefiner calls(module);
-  do
-    (void)applyPatternsGreedily(
-        module, patterns,
-        GreedyRewriteConfig().setUseTopDownTraversal().enableFolding(false));
-  while (calls.run());
+void exg::populateShapeRefinement(RewritePatternSet &patterns) {
+  populateCanonicalizations(patterns);
+  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+  patterns.add(refineBranch)
+      .add(refineConcat)
+      .add(refineLoop<ForOp>)
+      .add(refineLoop<WhileOp>)
+      .add<FoldOutsideTosa, RefineComputeOp, RefineElementwiseOp, RefineTosaOp>(
+          patterns.getContext());
 }

@@ -8,11 +8,20 @@
 
 namespace mlir::exg {
 
+/// Reports an op that is past the limit, without recursion.
+LogicalResult checkRegionDepth(ModuleOp module);
+
+/// Reports recursion, or a call that is past the limit.
+LogicalResult checkCalls(ModuleOp module);
+
 /// Converts the variables of TOSA and the globals of ml_program.
 LogicalResult importVariables(ModuleOp module);
 
 /// Converts functions, calls and returns.
 LogicalResult importFunctions(ModuleOp module);
+
+/// Whether `region` is the condition of an `scf.while` that must be rotated.
+bool isImportedTwice(Region &region);
 
 /// Adds the conversions of scf control flow and `cf.assert`.
 void populateScfImport(RewritePatternSet &patterns);
@@ -52,9 +61,21 @@ void removeSignedness(ModuleOp module);
 /// Sets the argument shapes of `entry`, each given as INDEX:2x3x4.
 LogicalResult fixShapes(GraphOp entry, ArrayRef<std::string> shapes);
 
+/// Whether `type` is a tensor without a static shape.
+bool isDynamic(Type type);
+/// Replaces each operand of `op` that is a cast of a static tensor by that
+/// tensor. Returns whether there was any.
+bool skipCasts(Operation *op);
+/// Gives `value` the type `type`, and its users a cast to the old one. Returns
+/// whether that is a change.
+bool refine(RewriterBase &rewriter, Value value, Type type);
+/// Adds the patterns that carry static shapes forward within a graph.
+void populateShapeRefinement(RewritePatternSet &patterns);
+
 /// Carries static shapes forward to the values that were declared dynamic. A
-/// subgraph is cloned for each set of shapes that it is called with.
-void propagateShapes(ModuleOp module);
+/// subgraph is cloned for each set of shapes that it is called with, up to a
+/// limit.
+LogicalResult propagateShapes(ModuleOp module);
 
 /// Reports the first type that cannot be compiled.
 LogicalResult checkTypes(ModuleOp module);

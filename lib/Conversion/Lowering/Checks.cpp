@@ -4,10 +4,12 @@
 
 #include "Analysis/Constants.h"
 #include "Conversion/Elements/FlatBuffer.h"
+#include "Conversion/Lowering/Symbols.h"
 #include "IR/Sizes.h"
 #include "Transforms/Plan/Checker.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -26,6 +28,8 @@ static std::optional<StringRef> findMissingPhase(Operation *op,
     return generatePass;
   if (bufferization::hasTensorSemantics(op) || isa<VariableOp>(op))
     return "exg-bufferize";
+  if (isa<func::FuncOp>(op))
+    return "exg-import";
   if (isa<memref::AllocOp>(op))
     return "exg-plan-memory";
   return std::nullopt;
@@ -62,6 +66,8 @@ static LogicalResult checkOp(Operation *op, StringRef generatePass) {
 }
 
 LogicalResult exg::checkLowerable(ModuleOp module, StringRef generatePass) {
+  if (module.lookupSymbol(kConstantsName))
+    return emitError(module.getLoc(), "this module is already lowered");
   WalkResult walk = module.walk<WalkOrder::PreOrder>(
       [&](Operation *op) { return WalkResult(checkOp(op, generatePass)); });
   return failure(walk.wasInterrupted() || failed(checkPlan(module)));

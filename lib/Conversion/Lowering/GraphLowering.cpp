@@ -157,6 +157,17 @@ void GraphLowering::lowerOp(Operation *op) {
       .Case([](ArenaOp arena) { arena.erase(); });
 }
 
+/// A C function may rely on the bits of a register above an integer's width.
+static void extendNarrowArguments(LLVM::LLVMFuncOp function) {
+  for (auto [position, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (type.isInteger() && !type.isInteger(64))
+      function.setArgAttr(position,
+                          type.isInteger(1)
+                              ? LLVM::LLVMDialect::getZExtAttrName()
+                              : LLVM::LLVMDialect::getSExtAttrName(),
+                          UnitAttr::get(function.getContext()));
+}
+
 LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
   builder.moveTo(graph);
   SmallVector<Type> types(kNumLeading, builder.getPointerType());
@@ -173,6 +184,7 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
   functions[graph.getSymNameAttr()] = function;
   words = nullptr;
   if (graph.isExternal()) {
+    extendNarrowArguments(function);
     graph.erase();
     return function;
   }

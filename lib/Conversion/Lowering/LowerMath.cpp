@@ -3,6 +3,7 @@
 #include "Conversion/Elements/Index.h"
 #include "Conversion/Lowering/HalfFloats.h"
 #include "Conversion/Lowering/Sigmoids.h"
+#include "IR/Sizes.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -37,11 +38,14 @@ static LogicalResult expandIntegerPower(math::FPowIOp op,
                                         PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
   Value base = math::AbsFOp::create(builder, op.getLhs());
+  Value exponent = op.getRhs();
+  if (getElementTypeOrSelf(exponent).isIndex())
+    exponent = arith::IndexCastOp::create(
+        builder, withElement(op, builder.getI64Type()), exponent);
   Value power = math::PowFOp::create(
-      builder, base,
-      arith::SIToFPOp::create(builder, op.getType(), op.getRhs()));
+      builder, base, arith::SIToFPOp::create(builder, op.getType(), exponent));
   Type flag = withElement(op, builder.getI1Type());
-  Value isOdd = op.getRhs();
+  Value isOdd = exponent;
   if (isOdd.getType() != flag)
     isOdd = arith::TruncIOp::create(builder, flag, isOdd);
   rewriter.replaceOpWithNewOp<arith::SelectOp>(
@@ -54,23 +58,20 @@ static LogicalResult expandIntegerPower(math::FPowIOp op,
 static LogicalResult expandPowerOfInteger(math::IPowIOp op,
                                           PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-  auto constant = [&](int64_t value) {
-    unsigned width = getElementTypeOrSelf(op).getIntOrFloatBitWidth();
-    return createScalarOrSplatConstant(
-        builder, op.getLoc(), op.getType(),
-        APInt(width, value, /*isSigned=*/true, /*implicitTrunc=*/true));
+  unsigned width = getBitWidth(getElementTypeOrSelf(op));
+  auto constant = [&](const APInt &value) {
+    return createScalarOrSplatConstant(builder, op.getLoc(), op.getType(),
+                                       value);
   };
   auto test = [&](arith::CmpIPredicate predicate, Value a, Value b) -> Value {
     return arith::CmpIOp::create(builder, predicate, a, b);
   };
-  Value zero = constant(0), one = constant(1);
+  Value zero = constant(APInt(width, 0)), one = constant(APInt(width, 1));
   Value power = one, square = op.getLhs(), exponent = op.getRhs();
-  for (unsigned bit :
-       llvm::seq(getElementTypeOrSelf(op).getIntOrFloatBitWidth())) {
-    Value isSet = test(
-        arith::CmpIPredicate::ne,
-        arith::AndIOp::create(builder, exponent, constant(uint64_t{1} << bit)),
-        zero);
+  for (unsigned bit : llvm::seq(width)) {
+    Value mask = constant(APInt::getOneBitSet(width, bit));
+    Value isSet = test(arith::CmpIPredicate::ne,
+                       arith::AndIOp::create(builder, exponent, mask), zero);
     power = arith::SelectOp::create(
         builder, isSet, arith::MulIOp::create(builder, power, square), power);
     square = arith::MulIOp::create(builder, square, square);
@@ -111,9 +112,22 @@ static LogicalResult callLibm(ModuleOp module) {
   return applyPartialConversion(module, target, std::move(patterns));
 }
 
+static WalkResult checkOp(Operation *op) {
+  // Upstream's passes would dereference its dialect.
+  if (!op->getDialect())
+    return op->emitOpError("cannot be lowered, since its dialect is unknown");
+  if (!op->hasTrait<OpTrait::Elementwise>() ||
+      llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+    return WalkResult::advance();
+  return op->emitOpError("cannot be lowered on tensors; run "
+                         "exg-expand-sequences first");
+}
+
 namespace {
 struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
   void runOnOperation() override {
+    if (getOperation()->walk(checkOp).wasInterrupted())
+      return signalPassFailure();
     // Anywhere else, such as in a `gpu.module`, there is no C library.
     auto host = dyn_cast<ModuleOp>(getOperation());
     RewritePatternSet patterns(&getContext());

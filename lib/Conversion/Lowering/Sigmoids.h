@@ -1,7 +1,7 @@
 //===- Sigmoids.h - tanh and erf as rational functions ----------*- C++ -*-===//
 
-#ifndef EXG_LIB_CONVERSION_LOWERING_SIGMOIDS_H
-#define EXG_LIB_CONVERSION_LOWERING_SIGMOIDS_H
+#ifndef EXG_CONVERSION_LOWERING_SIGMOIDS_H
+#define EXG_CONVERSION_LOWERING_SIGMOIDS_H
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -12,4 +12,4 @@ void populateSigmoidApproximations(RewritePatternSet &patterns);
 
 } // namespace mlir::exg
 
-#endif // EXG_LIB_CONVERSION_LOWERING_SIGMOIDS_H
+#endif // EXG_CONVERSION_LOWERING_SIGMOIDS_H

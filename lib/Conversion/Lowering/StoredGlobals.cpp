@@ -70,10 +70,10 @@ StoredGlobals StoredGlobals::define(ModuleOp module) {
   return globals;
 }
 
-ArrayRef<char> exg::takeBlob(ModuleOp module, StringRef name) {
+AsmResourceBlob exg::takeBlob(ModuleOp module, StringRef name) {
   auto global = module.lookupSymbol<LLVM::GlobalOp>(name);
-  ArrayRef<char> blob =
-      cast<DenseResourceElementsAttr>(global.getValueAttr()).getData();
+  DenseResourceElementsHandle handle =
+      cast<DenseResourceElementsAttr>(global.getValueAttr()).getRawHandle();
   global.erase();
-  return blob;
+  return std::exchange(*handle.getBlob(), {});
 }

@@ -4,6 +4,7 @@
 #define EXG_CONVERSION_LOWERING_STOREDGLOBALS_H
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::exg {
@@ -37,8 +38,8 @@ struct StoredGlobals {
 };
 
 /// Removes a blob from a lowered module, so that it bypasses LLVM. An empty one
-/// has one byte. It lives as long as the context.
-ArrayRef<char> takeBlob(ModuleOp module, StringRef name);
+/// has one byte.
+AsmResourceBlob takeBlob(ModuleOp module, StringRef name);
 
 } // namespace mlir::exg
 

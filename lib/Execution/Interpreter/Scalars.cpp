@@ -7,6 +7,7 @@
 
 #include "Execution/Interpreter/Scalars.h"
 
+#include "IR/AffineValues.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -53,31 +54,6 @@ APInt interpreter::toBits(Scalar value, Type type) {
   if (type.isFloat())
     return convert(APFloat(toDouble(value)), type).bitcastToAPInt();
   return {getWidth(type), value};
-}
-
-int64_t interpreter::evaluate(AffineExpr expr, ArrayRef<int64_t> values,
-                              unsigned numDims) {
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return values[dim.getPosition()];
-  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
-    return values[numDims + symbol.getPosition()];
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return constant.getValue();
-  auto binary = cast<AffineBinaryOpExpr>(expr);
-  int64_t lhs = evaluate(binary.getLHS(), values, numDims),
-          rhs = evaluate(binary.getRHS(), values, numDims);
-  switch (expr.getKind()) {
-  case AffineExprKind::Add:
-    return lhs + rhs;
-  case AffineExprKind::Mul:
-    return lhs * rhs;
-  case AffineExprKind::Mod:
-    return llvm::mod(lhs, rhs);
-  case AffineExprKind::FloorDiv:
-    return llvm::divideFloorSigned(lhs, rhs);
-  default:
-    return llvm::divideCeilSigned(lhs, rhs);
-  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -286,8 +262,8 @@ static ScalarFunction getAttributedFunction(Operation *op) {
     };
   if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
     return [map = apply.getMap()](Operands x) {
-      return evaluate(map.getResult(0), SmallVector<int64_t>(x),
-                      map.getNumDims());
+      return exg::evaluate(map.getResult(0), SmallVector<int64_t>(x),
+                           map.getNumDims());
     };
 
   std::optional<arith::CmpIPredicate> predicate;

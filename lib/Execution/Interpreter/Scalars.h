@@ -22,9 +22,6 @@ using ScalarFunction = std::function<std::optional<Scalar>(ArrayRef<Scalar>)>;
 /// scalars computes, or null for any other op.
 ScalarFunction getScalarFunction(Operation *op, unsigned result);
 
-/// Evaluates `expr` for the dimensions, and then the symbols, in `values`.
-int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> values, unsigned numDims);
-
 } // namespace mlir::exg::interpreter
 
 #endif // EXG_EXECUTION_INTERPRETER_SCALARS_H

@@ -1,6 +1,7 @@
 //===- Tensors.cpp - Evaluating ops on tensors ----------------------------===//
 
 #include "Execution/Interpreter/Evaluator.h"
+#include "IR/AffineValues.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -95,7 +96,7 @@ FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
       }
       auto indices =
           llvm::map_to_vector(map.getResults(), [&](AffineExpr index) {
-            return interpreter::evaluate(index, at, at.size());
+            return exg::evaluate(index, at, at.size());
           });
       FailureOr<size_t> position = locate(op, operand.getType(), indices);
       if (failed(position))

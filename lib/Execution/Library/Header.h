@@ -8,9 +8,10 @@
 
 namespace mlir::exg {
 
-/// The header needs no other, apart from those of the C language.
+/// The header needs no other, apart from those of the C language. Constants
+/// that lie in a file of their own have a `checksum`.
 void writeHeader(raw_ostream &os, const Compilation &compilation, Names &names,
-                 bool embedsConstants);
+                 std::optional<uint32_t> checksum);
 
 } // namespace mlir::exg
 

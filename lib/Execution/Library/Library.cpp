@@ -6,9 +6,12 @@
 #include "Conversion/Lowering/Symbols.h"
 #include "Execution/Library/Header.h"
 #include "Execution/Library/Init.h"
+#include "Execution/Library/ObjectBlobs.h"
 #include "Execution/MachineCode.h"
 #include "exg/IR/Dialect.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/CRC.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -30,12 +33,18 @@ static llvm::Error emit(Library &library, ModuleOp lowered,
                         const LibraryOptions &options,
                         const Processor &processor) {
   const MemoryReport &report = library.compilation.report;
-  if (!options.embedsConstants)
-    library.constants =
-        takeBlob(lowered, kConstantsName).take_front(report.constantBytes);
+  ObjectBlobs blobs;
+  blobs.hollow(lowered, kInitialVariablesName);
+  std::optional<uint32_t> checksum;
+  if (options.embedsConstants) {
+    blobs.hollow(lowered, kConstantsName);
+  } else {
+    library.blob = takeBlob(lowered, kConstantsName);
+    checksum = llvm::crc32(llvm::arrayRefFromStringRef(library.getConstants()));
+  }
   Names names(options.prefix);
   llvm::raw_string_ostream header(library.header);
-  writeHeader(header, library.compilation, names, options.embedsConstants);
+  writeHeader(header, library.compilation, names, checksum);
 
   llvm::LLVMContext context;
   auto module = translate(lowered, context, *processor.machine);
@@ -46,7 +55,10 @@ static llvm::Error emit(Library &library, ModuleOp lowered,
   defineInit(**module, processor, report.persistentBytes,
              options.target != Target::Cpu);
   rename(**module, names);
-  return emitObject(**module, *processor.machine).moveInto(library.object);
+  if (llvm::Error error =
+          emitObject(**module, *processor.machine).moveInto(library.object))
+    return error;
+  return blobs.fill(library.object, names);
 }
 
 FailureOr<Library> Library::compile(ModuleOp module,
@@ -62,7 +74,8 @@ FailureOr<Library> Library::compile(ModuleOp module,
                                   processor.cpu, processor.getFeatures(),
                                   /*threads=*/1));
   FailureOr<Compilation> compilation =
-      Compilation::run(module, selected, options.target, Externals::Allowed);
+      Compilation::run(module, selected, options.target, Externals::Allowed,
+                       ContextUse::Exclusive);
   if (failed(compilation))
     return failure();
   Library library{std::move(*compilation)};

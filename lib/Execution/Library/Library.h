@@ -5,6 +5,7 @@
 
 #include "Execution/Compilation.h"
 #include "Execution/Library/Processor.h"
+#include "mlir/IR/AsmState.h"
 
 namespace mlir::exg {
 
@@ -17,17 +18,22 @@ struct LibraryOptions {
 
 struct Library {
   /// Compiles the entries that `pipeline` names, or else all. Errors are
-  /// diagnostics.
+  /// diagnostics. No other module may use the context.
   static FailureOr<Library> compile(ModuleOp module,
                                     const PipelineOptions &pipeline,
                                     const LibraryOptions &options,
                                     const Processor &processor);
 
+  StringRef getConstants() const {
+    return StringRef(blob.getData().data(), blob.getData().size())
+        .take_front(compilation.report.constantBytes);
+  }
+
   Compilation compilation;
   SmallString<0> object = {};
   std::string header = {};
-  /// Unless they are embedded. They live as long as the context.
-  ArrayRef<char> constants = {};
+  /// Holds the constants, unless they are embedded.
+  AsmResourceBlob blob = {};
 };
 
 } // namespace mlir::exg

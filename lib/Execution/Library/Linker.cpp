@@ -3,13 +3,14 @@
 #include "Execution/Library/Linker.h"
 
 #include "Execution/Subprocess.h"
+#include "Support/OutputFiles.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
 Expected<std::unique_ptr<MemoryBuffer>>
-mlir::exg::linkSharedLibrary(StringRef driver, StringRef object,
+mlir::exg::linkSharedLibrary(StringRef driver, SmallString<0> object,
                              StringRef archive) {
   ErrorOr<std::string> program = sys::findProgramByName(driver);
   if (!program)
@@ -20,14 +21,14 @@ mlir::exg::linkSharedLibrary(StringRef driver, StringRef object,
   Expected<std::string> input = folder.place("model.o");
   if (!input)
     return input.takeError();
-  if (Error error = writeToOutput(*input, [&](raw_ostream &os) {
-        os << object;
-        return Error::success();
-      }))
+  if (Error error = writeFile(*input, [&](raw_ostream &os) { os << object; }))
     return error;
+  // Frees it ahead of the library, which is as large.
+  std::ignore = SmallString<0>(std::move(object));
 
+  // Another library in the process may bring another version of the runtime.
   SmallVector<std::string> command = {*program, "-shared", *input,
-                                      "-Wl,--as-needed"};
+                                      "-Wl,--as-needed,-Bsymbolic-functions"};
   if (!archive.empty())
     command.append({"-Wl,--whole-archive", archive.str(),
                     "-Wl,--no-whole-archive", "-pthread", "-ldl"});

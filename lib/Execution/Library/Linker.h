@@ -4,6 +4,7 @@
 #define EXG_EXECUTION_LIBRARY_LINKER_H
 
 #include "mlir/Support/LLVM.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -12,7 +13,7 @@ namespace mlir::exg {
 /// Runs the C compiler `driver` on `object`. If `archive` is not empty, all of
 /// it is linked in.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-linkSharedLibrary(StringRef driver, StringRef object, StringRef archive);
+linkSharedLibrary(StringRef driver, SmallString<0> object, StringRef archive);
 
 } // namespace mlir::exg
 

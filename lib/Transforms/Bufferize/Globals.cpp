@@ -4,6 +4,7 @@
 
 #include "Analysis/BufferAliases.h"
 #include "Transforms/Bufferize/Views.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -19,7 +20,8 @@ void exg::replaceByGlobal(RewriterBase &rewriter, VariableOp op) {
 }
 
 memref::GlobalOp Globals::findRoot(Value buffer) const {
-  auto root = getRootBuffer(buffer).getDefiningOp<memref::GetGlobalOp>();
+  auto root = memref::skipViewLikeOps(cast<MemrefValue>(buffer))
+                  .getDefiningOp<memref::GetGlobalOp>();
   return root ? lookup(root.getNameAttr().getAttr()) : nullptr;
 }
 

@@ -12,7 +12,8 @@ using namespace mlir::exg;
 
 using Kind = Buffer::Kind;
 
-bool exg::canRotate(const Buffer &buffer) {
+/// Whether `buffer` may exchange its storage with that of others.
+static bool canRotate(const Buffer &buffer) {
   if (!buffer.isWritable() || buffer.isPinned || !buffer.root->part.getBound())
     return false;
   if (buffer.kind == Kind::Parameter)

@@ -20,9 +20,6 @@ enum class MergeGoal {
 /// same elements. Leaves all as it was if that is not possible.
 Obstacle tryMerge(Model &model, View &source, View &target, MergeGoal goal);
 
-/// Whether `buffer` may exchange its storage with that of others.
-bool canRotate(const Buffer &buffer);
-
 /// Whether `a` and `b` can be in one rotation. Its storage returns to one
 /// anchor with one copy; more anchors would need a permutation at run time.
 bool canRotateTogether(Buffer &a, Buffer &b);

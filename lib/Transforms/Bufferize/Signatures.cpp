@@ -8,6 +8,7 @@
 #include "Transforms/Bufferize/Views.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -264,7 +265,7 @@ void exg::finishSignature(FunctionOpInterface function, const DraftNotes &notes,
       kept[position] = result.get();
       continue;
     }
-    Value root = getRootBuffer(result.get());
+    Value root = memref::skipViewLikeOps(cast<MemrefValue>(result.get()));
     Operation *op = root.getDefiningOp();
     if (isa_and_present<memref::AllocOp>(op) && op->getNumOperands() == 0) {
       appendOutput(function, position, root.getType(), terminator->getLoc());

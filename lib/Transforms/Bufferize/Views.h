@@ -3,12 +3,11 @@
 #ifndef EXG_TRANSFORMS_BUFFERIZE_VIEWS_H
 #define EXG_TRANSFORMS_BUFFERIZE_VIEWS_H
 
+#include "IR/Values.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace mlir::exg {
-
-inline bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
 /// Returns the positions of the tensors among `values`.
 llvm::BitVector selectTensors(ValueRange values);

@@ -1,6 +1,7 @@
 //===- ArithmeticExpansions.cpp - Elementwise ops and reductions ----------===//
 
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -131,11 +132,7 @@ SmallVector<Value> exg::expand(ReduceOp op, RewriterBase &rewriter) {
   }
 
   Kind combiner = getCombiner(op.getKind());
-  Type element = getComputeType(op.getType().getElementType());
-  Value neutral =
-      arith::ConstantOp::create(builder, getNeutralElement(combiner, element));
-  Value init =
-      buildFill(builder, op.getLoc(), op.getType().clone(element), neutral);
+  Value init = buildInit(builder, combiner, op.getType());
   auto combine = [&](ImplicitLocOpBuilder &body, ValueRange elements) {
     Value term = elements.front();
     if (op.getKind() == ReduceKind::SumSquares)

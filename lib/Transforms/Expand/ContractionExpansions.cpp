@@ -2,6 +2,7 @@
 
 #include "IR/Window.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 
@@ -13,15 +14,6 @@ using Indices = SmallVector<AffineExpr>;
 static Value multiplyAdd(ImplicitLocOpBuilder &builder, ValueRange elements) {
   Value product = buildScalar(builder, Kind::Mul, elements.drop_back());
   return buildScalar(builder, Kind::Add, {elements.back(), product});
-}
-
-/// Returns the accumulators from which a reduction by `kind` to `type` starts.
-static Value buildInit(SequenceBuilder &builder, Kind kind,
-                       RankedTensorType type) {
-  Type element = getComputeType(type.getElementType());
-  Value neutral =
-      arith::ConstantOp::create(builder, getNeutralElement(kind, element));
-  return buildFill(builder, builder.getLoc(), type.clone(element), neutral);
 }
 
 SmallVector<Value> exg::expand(MatmulOp op, RewriterBase &rewriter) {

@@ -1,5 +1,6 @@
 //===- GuardOperands.cpp - Clamping and checking indices and divisors -----===//
 
+#include "IR/Sizes.h"
 #include "Transforms/Expand/LiftRequirements.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -7,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_GUARDOPERANDSPASS
@@ -30,7 +32,7 @@ static void require(OpBuilder &builder, Location loc, Value condition,
 //===----------------------------------------------------------------------===//
 
 /// Returns a constant that `index`, taken as unsigned, cannot exceed.
-static std::optional<uint64_t> findUpperBound(Value index) {
+static std::optional<uint64_t> findUnsignedBound(Value index) {
   if (std::optional<int64_t> constant = getConstantIntValue(index))
     return *constant;
   if (auto clamp = index.getDefiningOp<arith::MinUIOp>())
@@ -52,7 +54,7 @@ static LogicalResult guardIndex(OpOperand &operand, int64_t last) {
   Operation *op = operand.getOwner();
   if (last < 0)
     return op->emitOpError("is out of bounds whatever its indices are");
-  if (findUpperBound(operand.get()).value_or(UINT64_MAX) <=
+  if (findUnsignedBound(operand.get()).value_or(UINT64_MAX) <=
       static_cast<uint64_t>(last))
     return success();
   OpBuilder builder(op);
@@ -98,7 +100,9 @@ static LogicalResult guardSlice(SliceOp op, ShapedType whole) {
   for (auto [offset, size, stride, extent] :
        llvm::zip_equal(op.getStaticOffsets(), op.getStaticSizes(),
                        op.getStaticStrides(), whole.getShape())) {
-    int64_t span = size == 0 ? 0 : (size - 1) * stride + 1;
+    int64_t span = size == 0 ? 0
+                             : llvm::checkedMulAdd<int64_t>(size - 1, stride, 1)
+                                   .value_or(INT64_MAX);
     if (ShapedType::isDynamic(offset) &&
         failed(guardIndex(*next++, extent - span)))
       return failure();
@@ -118,8 +122,7 @@ static LogicalResult guardDivision(Operation *op, bool isSigned) {
 
   OpBuilder builder(op);
   Location loc = op->getLoc();
-  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                  : type.getIntOrFloatBitWidth();
+  unsigned width = getBitWidth(type);
   auto constant = [&](const APInt &value) -> Value {
     return arith::ConstantOp::create(builder, loc,
                                      builder.getIntegerAttr(type, value));
@@ -148,7 +151,6 @@ static LogicalResult guardDivision(Operation *op, bool isSigned) {
   return success();
 }
 
-/// A loop is never moved above a requirement, so its step needs no clamp.
 static LogicalResult guardStep(ForOp op) {
   if (getConstantIntValue(op.getStep()).value_or(0) > 0)
     return success();
@@ -158,6 +160,8 @@ static LogicalResult guardStep(ForOp op) {
           arith::CmpIOp::create(builder, arith::CmpIPredicate::sgt,
                                 op.getStep(), zero),
           "the step of a loop must be positive");
+  op.getStepMutable().assign(arith::MaxSIOp::create(
+      builder, op.getStep(), arith::ConstantIndexOp::create(builder, 1)));
   return success();
 }
 

@@ -108,27 +108,6 @@ SmallVector<Value> exg::expand(GatherOp op, RewriterBase &rewriter) {
   return {buildElementwise(rewriter, loc, op.getType(), {}, select)};
 }
 
-namespace {
-/// The offsets and sizes of a slice with unit strides.
-struct Slice {
-  explicit Slice(Builder &builder, RankedTensorType type)
-      : offsets(type.getRank(), builder.getIndexAttr(0)),
-        sizes(getAsIndexOpFoldResult(builder.getContext(), type.getShape())),
-        strides(type.getRank(), builder.getIndexAttr(1)) {}
-
-  /// Narrows the dimensions from `dim` on to one of `positions` each.
-  void narrow(size_t dim, ValueRange positions) {
-    for (Value position : positions) {
-      offsets[dim] = getAsOpFoldResult(position);
-      sizes[dim] = strides[dim];
-      ++dim;
-    }
-  }
-
-  SmallVector<OpFoldResult> offsets, sizes, strides;
-};
-} // namespace
-
 /// Builds the update of `dest` for the one index at `at`.
 static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
                          ValueRange at) {
@@ -136,21 +115,20 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
   size_t axis = op.getAxis(), batchDims = op.getBatchDims();
   RankedTensorType type = op.getType();
 
-  Slice from(builder, op.getUpdates().getType()), to(builder, type);
-  from.narrow(0, at.take_front(batchDims));
-  from.narrow(axis, at.drop_front(batchDims));
-  to.narrow(0, at.take_front(batchDims));
-  to.narrow(axis, buildPosition(builder, loc, op.getIndices(), at,
-                                type.getDimSize(axis)));
+  UnitSlice from(builder, op.getUpdates().getType().getShape());
+  UnitSlice to(builder, type.getShape());
+  SmallVector<OpFoldResult> batch = getAsOpFoldResult(at.take_front(batchDims));
+  from.narrow(0, batch).narrow(axis,
+                               getAsOpFoldResult(at.drop_front(batchDims)));
+  to.narrow(0, batch).narrow(
+      axis, getAsOpFoldResult(buildPosition(builder, loc, op.getIndices(), at,
+                                            type.getDimSize(axis))));
 
   SmallVector<int64_t> shape(
       type.getShape().slice(batchDims, axis - batchDims));
   llvm::append_range(shape, type.getShape().drop_front(axis + 1));
-  Value update = tensor::ExtractSliceOp::create(builder, loc, type.clone(shape),
-                                                op.getUpdates(), from.offsets,
-                                                from.sizes, from.strides);
-  return tensor::InsertSliceOp::create(builder, loc, update, dest, to.offsets,
-                                       to.sizes, to.strides);
+  Value update = from.extract(builder, loc, type.clone(shape), op.getUpdates());
+  return to.insert(builder, loc, update, dest);
 }
 
 SmallVector<Value> exg::expand(ScatterOp op, RewriterBase &rewriter) {

@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace mlir::exg;
 
 static bool isAmongStructure(Operation *op) {
-  while ((op = op->getParentOp()) && !isa<GraphOp>(op))
+  while ((op = op->getParentOp()) && !isa<FunctionOpInterface>(op))
     if (!isa_and_present<ExgDialect>(op->getDialect()))
       return false;
   return true;

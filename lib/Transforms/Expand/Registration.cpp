@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "IR/Sizes.h"
 #include "Transforms/Expand/Expansions.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
@@ -11,12 +12,16 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-static LogicalResult checkStatic(Operation *op) {
-  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
-    if (auto type = dyn_cast<ShapedType>(value.getType());
-        type && !type.hasStaticShape())
+static LogicalResult checkTypes(Operation *op) {
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults())) {
+    auto type = dyn_cast<ShapedType>(value.getType());
+    if (type && !type.hasStaticShape())
       return op->emitOpError()
              << "cannot be expanded with the dynamic shape " << type;
+    if (type && !hasByteSize(type))
+      return op->emitOpError()
+             << "cannot be expanded, since no buffer can hold " << type;
+  }
   return success();
 }
 
@@ -26,7 +31,7 @@ struct SequenceModel
     : SequenceOpInterface::ExternalModel<SequenceModel<Op>, Op> {
   FailureOr<SmallVector<Value>> expand(Operation *op,
                                        RewriterBase &rewriter) const {
-    if (!isa<SequenceOp>(op) && failed(checkStatic(op)))
+    if (!isa<SequenceOp>(op) && failed(checkTypes(op)))
       return failure();
     return exg::expand(cast<Op>(op), rewriter);
   }

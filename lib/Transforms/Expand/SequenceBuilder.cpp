@@ -2,12 +2,12 @@
 
 #include "Transforms/Expand/SequenceBuilder.h"
 
+#include "Transforms/Expand/Scalars.h"
+#include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-using Kind = ElementwiseKind;
 
 SmallVector<AffineExpr> exg::getLoops(MLIRContext *context, unsigned first,
                                       unsigned count) {
@@ -60,117 +60,10 @@ Value exg::buildAccumulation(
       .getResult(0);
 }
 
-TypedAttr exg::getNeutralElement(Kind kind, Type type) {
-  Builder builder(type.getContext());
-  if (kind == Kind::Add || kind == Kind::Or)
-    return builder.getZeroAttr(type);
-  if (kind == Kind::Mul || kind == Kind::And)
-    return builder.getOneAttr(type);
-  bool isLowest = kind == Kind::Max;
-  if (auto real = dyn_cast<FloatType>(type))
-    return builder.getFloatAttr(
-        type, APFloat::getInf(real.getFloatSemantics(), isLowest));
-  unsigned width = type.getIntOrFloatBitWidth();
-  return builder.getIntegerAttr(type, isLowest
-                                          ? APInt::getSignedMinValue(width)
-                                          : APInt::getSignedMaxValue(width));
-}
-
-namespace {
-class ScalarBuilder {
-public:
-  ScalarBuilder(ImplicitLocOpBuilder &builder, ValueRange operands)
-      : builder(builder), operands(operands), type(operands.back().getType()) {}
-
-  Value build(Kind kind);
-
-private:
-  template <typename FloatOp, typename IntegerOp = FloatOp>
-  Value apply() {
-    if (type.isFloat())
-      return FloatOp::create(builder, operands)->getResult(0);
-    return IntegerOp::create(builder, operands)->getResult(0);
-  }
-  Value apply(Kind kind, ValueRange others) {
-    return buildScalar(builder, kind, others);
-  }
-  Value compare(arith::CmpFPredicate forFloats,
-                arith::CmpIPredicate forIntegers) {
-    if (type.isFloat())
-      return arith::CmpFOp::create(builder, forFloats, operands[0],
-                                   operands[1]);
-    return arith::CmpIOp::create(builder, forIntegers, operands[0],
-                                 operands[1]);
-  }
-  Value constant(int value) {
-    TypedAttr attribute =
-        type.isFloat()
-            ? TypedAttr(builder.getFloatAttr(type, value))
-            : builder.getIntegerAttr(
-                  type,
-                  APInt(64, value, true).trunc(type.getIntOrFloatBitWidth()));
-    return arith::ConstantOp::create(builder, attribute);
-  }
-
-  ImplicitLocOpBuilder &builder;
-  ValueRange operands;
-  Type type;
-};
-} // namespace
-
-Value ScalarBuilder::build(Kind kind) {
-  using FloatTest = arith::CmpFPredicate;
-  using IntegerTest = arith::CmpIPredicate;
-  Value x = operands.front();
-  // clang-format off
-  switch (kind) {
-  case Kind::Add:    return apply<arith::AddFOp, arith::AddIOp>();
-  case Kind::Sub:    return apply<arith::SubFOp, arith::SubIOp>();
-  case Kind::Mul:    return apply<arith::MulFOp, arith::MulIOp>();
-  case Kind::Div:    return apply<arith::DivFOp, arith::DivSIOp>();
-  case Kind::Rem:    return apply<arith::RemFOp, arith::RemSIOp>();
-  case Kind::Min:    return apply<arith::MinimumFOp, arith::MinSIOp>();
-  case Kind::Max:    return apply<arith::MaximumFOp, arith::MaxSIOp>();
-  case Kind::Abs:    return apply<math::AbsFOp, math::AbsIOp>();
-  case Kind::Pow:    return apply<math::PowFOp>();
-  case Kind::Exp:    return apply<math::ExpOp>();
-  case Kind::Log:    return apply<math::LogOp>();
-  case Kind::Sqrt:   return apply<math::SqrtOp>();
-  case Kind::Rsqrt:  return apply<math::RsqrtOp>();
-  case Kind::Tanh:   return apply<math::TanhOp>();
-  case Kind::Erf:    return apply<math::ErfOp>();
-  case Kind::Sin:    return apply<math::SinOp>();
-  case Kind::Cos:    return apply<math::CosOp>();
-  case Kind::Floor:  return apply<math::FloorOp>();
-  case Kind::Ceil:   return apply<math::CeilOp>();
-  case Kind::Round:  return apply<math::RoundEvenOp>();
-  case Kind::And:    return apply<arith::AndIOp>();
-  case Kind::Or:     return apply<arith::OrIOp>();
-  case Kind::Xor:    return apply<arith::XOrIOp>();
-  case Kind::Select: return apply<arith::SelectOp>();
-  case Kind::Eq:     return compare(FloatTest::OEQ, IntegerTest::eq);
-  case Kind::Ne:     return compare(FloatTest::UNE, IntegerTest::ne);
-  case Kind::Lt:     return compare(FloatTest::OLT, IntegerTest::slt);
-  case Kind::Le:     return compare(FloatTest::OLE, IntegerTest::sle);
-  case Kind::Gt:     return compare(FloatTest::OGT, IntegerTest::sgt);
-  case Kind::Ge:     return compare(FloatTest::OGE, IntegerTest::sge);
-  case Kind::Not:    return apply(Kind::Xor, {x, constant(-1)});
-  case Kind::Relu:   return apply(Kind::Max, {x, constant(0)});
-  // clang-format on
-  case Kind::Neg:
-    return type.isFloat() ? apply<arith::NegFOp>()
-                          : apply(Kind::Sub, {constant(0), x});
-  case Kind::Reciprocal:
-    return apply(Kind::Div, {constant(1), x});
-  case Kind::Sigmoid:
-    return apply(
-        Kind::Reciprocal,
-        apply(Kind::Add, {apply(Kind::Exp, apply(Kind::Neg, x)), constant(1)}));
-  }
-  llvm_unreachable("every kind is handled");
-}
-
-Value exg::buildScalar(ImplicitLocOpBuilder &builder, Kind kind,
-                       ValueRange operands) {
-  return ScalarBuilder(builder, operands).build(kind);
+Value exg::buildInit(SequenceBuilder &builder, ElementwiseKind kind,
+                     RankedTensorType type) {
+  Type element = getComputeType(type.getElementType());
+  Value neutral =
+      arith::ConstantOp::create(builder, getNeutralElement(kind, element));
+  return buildFill(builder, builder.getLoc(), type.clone(element), neutral);
 }

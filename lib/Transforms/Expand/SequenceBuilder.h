@@ -82,13 +82,9 @@ Value buildAccumulation(
     ArrayRef<IndexedTensor> inputs, const IndexedTensor &init,
     function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> combine);
 
-/// Builds `kind` on scalars.
-Value buildScalar(ImplicitLocOpBuilder &builder, ElementwiseKind kind,
-                  ValueRange operands);
-
-/// Returns the element of type `type` that `kind` leaves any other unchanged
-/// with.
-TypedAttr getNeutralElement(ElementwiseKind kind, Type type);
+/// Returns the accumulators from which a reduction by `kind` to `type` starts.
+Value buildInit(SequenceBuilder &builder, ElementwiseKind kind,
+                RankedTensorType type);
 
 } // namespace mlir::exg
 

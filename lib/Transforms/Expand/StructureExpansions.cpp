@@ -28,19 +28,6 @@ SmallVector<Value> exg::expand(SequenceOp op, RewriterBase &rewriter) {
   return inlineBody(rewriter, *op.getBody(), op.getInputs());
 }
 
-/// Returns the offsets, sizes and strides of row `row` of `tensor`.
-static std::array<SmallVector<OpFoldResult>, 3>
-selectRow(Builder &builder, Value tensor, Value row) {
-  ArrayRef<int64_t> shape = shapeOf(tensor);
-  SmallVector<OpFoldResult> offsets(shape.size(), builder.getIndexAttr(0));
-  SmallVector<OpFoldResult> sizes =
-      getAsIndexOpFoldResult(builder.getContext(), shape);
-  SmallVector<OpFoldResult> strides(shape.size(), builder.getIndexAttr(1));
-  offsets.front() = row;
-  sizes.front() = strides.front();
-  return {offsets, sizes, strides};
-}
-
 SmallVector<Value> exg::expand(ScanOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   auto constant = [&](int64_t value) -> Value {
@@ -66,21 +53,19 @@ SmallVector<Value> exg::expand(ScanOp op, RewriterBase &rewriter) {
   if (op.getReverse())
     row = arith::SubIOp::create(rewriter, loc, constant(length - 1), row);
 
+  auto selectRow = [&](Value tensor) {
+    return UnitSlice(rewriter, shapeOf(tensor)).narrow(0, {row});
+  };
   SmallVector<Value> arguments;
   for (auto [input, argument] :
-       llvm::zip(op.getInputs(), op.getBody()->getArguments())) {
-    auto [offsets, sizes, strides] = selectRow(rewriter, input, row);
-    arguments.push_back(tensor::ExtractSliceOp::create(
-        rewriter, loc, tensorTypeOf(argument), input, offsets, sizes, strides));
-  }
+       llvm::zip(op.getInputs(), op.getBody()->getArguments()))
+    arguments.push_back(
+        selectRow(input).extract(rewriter, loc, tensorTypeOf(argument), input));
   llvm::append_range(arguments, carries.take_front(numCarries));
   SmallVector<Value> next = inlineBody(rewriter, *op.getBody(), arguments);
   for (auto [value, output] :
-       llvm::drop_begin(llvm::zip_equal(next, carries), numCarries)) {
-    auto [offsets, sizes, strides] = selectRow(rewriter, output, row);
-    value = tensor::InsertSliceOp::create(rewriter, loc, value, output, offsets,
-                                          sizes, strides);
-  }
+       llvm::drop_begin(llvm::zip_equal(next, carries), numCarries))
+    value = selectRow(output).insert(rewriter, loc, value, output);
   YieldOp::create(rewriter, loc, next);
   return loop.getResults();
 }

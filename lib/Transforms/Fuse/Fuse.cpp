@@ -138,10 +138,7 @@ static void buildKernel(const FusionGroup &group) {
 static Operation *splitPad(tensor::PadOp pad) {
   OpBuilder builder(pad);
   Location loc = pad.getLoc();
-  Value padding = pad.getConstantPaddingValue();
-  if (padding.getParentRegion() == &pad.getRegion())
-    padding = builder.clone(*padding.getDefiningOp())->getResult(0);
-  Value fill = buildFill(builder, loc, pad.getResultType(), padding);
+  Value fill = buildPaddingFill(builder, pad);
   SmallVector<OpFoldResult> ones(pad.getSourceType().getRank(),
                                  builder.getIndexAttr(1));
   pad.replaceAllUsesWith(Value(tensor::InsertSliceOp::create(

@@ -167,17 +167,14 @@ void Batcher::replaceByRow(Operation *product) {
   setInsertionPoint(product);
   setLoc(product->getLoc());
   Value rows = hoisted.lookup(product->getResult(0));
-  int64_t rank = tensorTypeOf(rows).getRank();
-  SmallVector<OpFoldResult> offsets(rank, getIndexAttr(0)),
-      strides(rank, getIndexAttr(1)),
-      sizes = getAsIndexOpFoldResult(getContext(), shapeOf(rows));
-  offsets.front() = createOrFold<arith::DivUIOp>(
+  Value trip = createOrFold<arith::DivUIOp>(
       createOrFold<arith::SubIOp>(loop.getCounter(), loop.getLowerBound()),
       loop.getStep());
-  sizes.front() = getIndexAttr(1);
-  product->getResult(0).replaceAllUsesWith(
-      tensor::ExtractSliceOp::create(*this, tensorTypeOf(product->getResult(0)),
-                                     rows, offsets, sizes, strides));
+  Value result = product->getResult(0);
+  result.replaceAllUsesWith(
+      UnitSlice(*this, shapeOf(rows))
+          .narrow(0, {trip})
+          .extract(*this, getLoc(), tensorTypeOf(result), rows));
 }
 
 void exg::batchProducts(const TripProducts &found) {

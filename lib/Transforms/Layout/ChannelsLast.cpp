@@ -11,6 +11,7 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Structure.h"
 #include "IR/Sizes.h"
+#include "IR/Target.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -34,7 +35,7 @@ class Reorderer {
 public:
   explicit Reorderer(GraphOp graph)
       : builder(graph.getLoc(), graph.getContext()),
-        vectorBytes(TargetAttr::lookup(graph).getVectorBytes()) {}
+        vectorBytes(getVectorBytes(TargetAttr::lookup(graph))) {}
 
   /// Returns the order that suits `op`, if it is a convolution without it.
   std::optional<Order> findChannelOrder(Operation *op) const;

@@ -6,6 +6,7 @@
 #include "Analysis/Indexing.h"
 #include "IR/Carries.h"
 #include "IR/Sizes.h"
+#include "IR/Values.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -17,8 +18,6 @@ static SetVector<Value> getUsedValues(Operation *op) {
   getUsedValuesDefinedAbove(op->getRegions(), used);
   return used;
 }
-
-static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
 /// Whether `op`, which uses some of `varying`, can run for all trips at once.
 static bool canBatch(Operation *op, const DenseSet<Value> &varying) {

@@ -112,15 +112,10 @@ Value WinogradBuilder::transform(const Matrix &matrix, Value tensor,
   Shape stacked(shape);
   stacked.insert(stacked.begin() + newDim, matrix.size());
   Value stack = buildEmpty(*this, getLoc(), getTensorType(stacked));
-  SmallVector<OpFoldResult> offsets(stacked.size(), getIndexAttr(0)),
-      sizes = getAsIndexOpFoldResult(getContext(), stacked),
-      strides(stacked.size(), getIndexAttr(1));
-  sizes[newDim] = getIndexAttr(1);
-  for (OpResult result : generic.getResults()) {
-    offsets[newDim] = getIndexAttr(result.getResultNumber());
-    stack = tensor::InsertSliceOp::create(*this, result, stack, offsets, sizes,
-                                          strides);
-  }
+  for (OpResult result : generic.getResults())
+    stack = UnitSlice(*this, stacked)
+                .narrow(newDim, {getIndexAttr(result.getResultNumber())})
+                .insert(*this, getLoc(), result, stack);
   return stack;
 }
 
@@ -217,11 +212,9 @@ Value WinogradBuilder::buildDirect(Type paddedType) {
   direct.setDpsInitOperand(0, zeros);
   if (zeros.getType() == paddedType)
     return direct.getResult(0);
-  SmallVector<OpFoldResult> offsets(4, getIndexAttr(0)),
-      strides(4, getIndexAttr(1));
-  return tensor::InsertSliceOp::create(
-      *this, direct.getResult(0), buildEmpty(*this, getLoc(), paddedType),
-      offsets, getAsIndexOpFoldResult(getContext(), shape), strides);
+  return UnitSlice(*this, shape)
+      .insert(*this, getLoc(), direct.getResult(0),
+              buildEmpty(*this, getLoc(), paddedType));
 }
 
 Value WinogradBuilder::build() {
@@ -251,11 +244,8 @@ Value WinogradBuilder::build() {
   YieldOp::create(*this, buildDirect(getTensorType(padded)));
 
   setInsertionPointAfter(branch);
-  SmallVector<OpFoldResult> offsets(4, getIndexAttr(0)),
-      strides(4, getIndexAttr(1));
-  Value sums = tensor::ExtractSliceOp::create(
-      *this, branch.getResult(0), offsets,
-      getAsIndexOpFoldResult(getContext(), type.getShape()), strides);
+  Value sums = UnitSlice(*this, type.getShape())
+                   .extract(*this, getLoc(), type, branch.getResult(0));
   return buildElementwise(
       *this, getLoc(), type, {op.getDpsInits().front(), sums},
       [&](OpBuilder &body, ValueRange terms) -> Value {

@@ -4,6 +4,7 @@
 
 #include "Analysis/Constants.h"
 #include "Analysis/Indexing.h"
+#include "IR/Target.h"
 #include "exg/IR/Dialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -87,7 +88,7 @@ static double estimateCycles(const Problem &problem, int64_t size,
   // Weights come from memory, though partly while the products run. The
   // transforms make about three passes each, through the outer cache.
   constexpr double kWeightsPerCycle = 2, kTransformedPerCycle = 0.8;
-  double productsPerCycle = 2.0 * target.getVectorBytes() / sizeof(float);
+  double productsPerCycle = 2.0 * getVectorBytes(target) / sizeof(float);
   double samples = (size + kTaps - 1) * (size + kTaps - 1);
   double weights = samples * problem.channels * problem.features;
   double tiles = problem.countTiles(size);

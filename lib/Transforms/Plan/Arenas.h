@@ -1,5 +1,4 @@
-//===- Arenas.h - The arenas of a function, and the frames of a call -*- C++
-//-*-===//
+//===- Arenas.h - Arenas, and the frames of calls ---------------*- C++ -*-===//
 //
 // Functions are planned, checked and reported as graphs are, with `exg.arena`
 // and `exg.slot`. Only then are those ops turned into upstream's.

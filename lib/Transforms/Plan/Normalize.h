@@ -1,5 +1,4 @@
-//===- Normalize.h - Giving an allocation one size and one instance -*- C++
-//-*-===//
+//===- Normalize.h - One size and instance for each buffer ------*- C++ -*-===//
 
 #ifndef EXG_TRANSFORMS_PLAN_NORMALIZE_H
 #define EXG_TRANSFORMS_PLAN_NORMALIZE_H

@@ -3,6 +3,7 @@
 #include "Analysis/Liveness.h"
 #include "IR/Sizes.h"
 #include "Planning/Packing.h"
+#include "Support/OutputFiles.h"
 #include "Transforms/Plan/Arenas.h"
 #include "Transforms/Plan/Candidates.h"
 #include "Transforms/Plan/Normalize.h"
@@ -224,12 +225,8 @@ LogicalResult PlanMemory::checkLimit(const MemoryReport &report) {
 LogicalResult PlanMemory::write(const MemoryReport &report) {
   if (reportPath.empty())
     return success();
-  llvm::Error error = llvm::writeToOutput(reportPath, [&](raw_ostream &os) {
-    report.write(os);
-    return llvm::Error::success();
-  });
-  if (!error)
-    return success();
-  return emitError(getOperation().getLoc())
-         << "cannot write the report: " << toString(std::move(error));
+  if (llvm::Error error =
+          writeFile(reportPath, [&](raw_ostream &os) { report.write(os); }))
+    return emitError(getOperation().getLoc(), toString(std::move(error)));
+  return success();
 }

@@ -3,14 +3,11 @@
 #include "Transforms/Plan/SlotUses.h"
 
 #include "Analysis/Calls.h"
+#include "IR/Values.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-
-static bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType());
-}
 
 /// Returns the values that control flow passes `use` on to, if it is such an
 /// operand.

@@ -21,14 +21,6 @@ static void visitOps(Operation *root, function_ref<void(Operation *)> visit) {
   });
 }
 
-/// Whether `function` is a graph that says it writes argument `position`.
-static bool isMarkedWritten(Operation *function, unsigned position) {
-  auto graph = dyn_cast_if_present<GraphOp>(function);
-  return graph && position < graph.getNumArguments() &&
-         (graph.getArgAttr(position, ExgDialect::kOutputAttrName) ||
-          graph.getArgAttr(position, ExgDialect::kDonatedAttrName));
-}
-
 bool Constraints::mayBeWrittenByCallee(OpOperand &operand) const {
   StringAttr name = getCalleeName(operand.getOwner());
   return !selfContained.contains(name) ||

@@ -1,6 +1,8 @@
 //===- Inline.cpp - Inlining by a cost rule -------------------------------===//
 
 #include "Analysis/Calls.h"
+#include "Analysis/Structure.h"
+#include "IR/Limits.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Transforms/Inliner.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -30,20 +32,98 @@ static uint64_t getGrowth(GraphOp graph, uint64_t numCalls) {
   return llvm::SaturatingMultiply(newCopies, countOps(graph));
 }
 
-static void inlineCalls(GraphOp graph, ArrayRef<CallOp> calls) {
-  InlinerInterface interface(graph.getContext());
-  InlinerConfig config;
-  bool isStillCalled = false;
-  for (CallOp call : calls) {
-    // It fails, and changes nothing, if the graph or one of its ops objects.
-    if (succeeded(inlineCall(interface, config.getCloneCallback(), call, graph,
-                             &graph.getBodyRegion())))
-      call.erase();
-    else
-      isStillCalled = true;
+static bool nestsTooDeep(CallOp call, GraphOp callee) {
+  int64_t room = kMaxRegionDepth - getRegionDepth(call);
+  return callee.getBody()
+      ->walk([&](Operation *op) {
+        return WalkResult(success(getRegionDepth(op) <= room));
+      })
+      .wasInterrupted();
+}
+
+/// Keeps the ends of a long stack of calls, since whatever reads a location
+/// recurses through it.
+static Location shortenStack(Location loc) {
+  constexpr int kMaxFrames = 16;
+  Location outermost = loc;
+  int frames = 1;
+  for (; auto site = dyn_cast<CallSiteLoc>(outermost); ++frames)
+    outermost = site.getCaller();
+  if (frames <= kMaxFrames)
+    return loc;
+  return CallSiteLoc::get(cast<CallSiteLoc>(loc).getCallee(), outermost);
+}
+
+namespace {
+class GraphInliner {
+public:
+  GraphInliner(MLIRContext *context, const Calls &calls)
+      : interface(context), calls(calls) {}
+
+  void run(uint64_t maxGrowth);
+
+private:
+  LogicalResult tryInline(CallOp call, bool keepsCallee);
+  void absorbSoleCalls(GraphOp root);
+
+  InlinerInterface interface;
+  const Calls &calls;
+  /// Each is the only call of a private graph, and is yet to be inlined.
+  DenseSet<Operation *> soleCalls;
+};
+} // namespace
+
+/// Changes nothing if it fails: the graph or one of its ops may object.
+LogicalResult GraphInliner::tryInline(CallOp call, bool keepsCallee) {
+  GraphOp callee = calls.getCallee(call);
+  if (callee.getNoInline() || nestsTooDeep(call, callee))
+    return failure();
+  call->setLoc(shortenStack(call.getLoc()));
+  if (failed(inlineCall(interface, InlinerConfig().getCloneCallback(), call,
+                        callee, &callee.getBodyRegion(), keepsCallee)))
+    return failure();
+  call.erase();
+  if (!keepsCallee)
+    callee.erase();
+  return success();
+}
+
+/// Works from `root` down. From the bottom up, a chain of calls would move each
+/// op once for each link.
+void GraphInliner::absorbSoleCalls(GraphOp root) {
+  SmallVector<CallOp> pending;
+  auto addCallsIn = [&](GraphOp graph) {
+    graph.walk([&](CallOp call) {
+      if (soleCalls.erase(call))
+        pending.push_back(call);
+    });
+  };
+  addCallsIn(root);
+  while (!pending.empty()) {
+    CallOp call = pending.pop_back_val();
+    addCallsIn(calls.getCallee(call));
+    (void)tryInline(call, /*keepsCallee=*/false);
   }
-  if (graph.isPrivate() && !isStillCalled)
-    graph.erase();
+}
+
+void GraphInliner::run(uint64_t maxGrowth) {
+  // A call is cloned only with its caller, after the callee has had its turn.
+  for (GraphOp graph : calls.getCalleesFirst()) {
+    SmallVector<CallOp> callers = calls.getCallsOf(graph);
+    if (graph.isPrivate() && callers.size() == 1 &&
+        callers.front()->getParentOfType<GraphOp>()) {
+      soleCalls.insert(callers.front());
+      continue;
+    }
+    absorbSoleCalls(graph);
+    if (callers.empty() || getGrowth(graph, callers.size()) > maxGrowth)
+      continue;
+    bool isStillCalled = false;
+    for (CallOp call : callers)
+      isStillCalled |= failed(tryInline(call, /*keepsCallee=*/true));
+    if (graph.isPrivate() && !isStillCalled)
+      graph.erase();
+  }
 }
 
 namespace {
@@ -54,12 +134,7 @@ struct Inline : exg::impl::InlinePassBase<Inline> {
     FailureOr<Calls> calls = Calls::analyze(getOperation());
     if (failed(calls))
       return signalPassFailure();
-    // A call is cloned only with its caller, after the callee has had its turn.
-    for (GraphOp graph : calls->getCalleesFirst()) {
-      SmallVector<CallOp> callers = calls->getCallsOf(graph);
-      if (!callers.empty() && getGrowth(graph, callers.size()) <= maxGrowth)
-        inlineCalls(graph, callers);
-    }
+    GraphInliner(&getContext(), *calls).run(maxGrowth);
   }
 };
 } // namespace

@@ -53,7 +53,9 @@ Text::Text(ModuleOp module) {
   std::map<Fingerprint, unsigned> alphabet;
   unsigned numLetters = 0;
   module.walk([&](Block *block) {
-    if (!isa<GraphOp, IfOp, ForOp, WhileOp, ScanOp>(block->getParentOp()) ||
+    auto graph = block->getParent()->getParentOfType<GraphOp>();
+    if (!graph || graph->getParentOp() != module ||
+        !isa<GraphOp, IfOp, ForOp, WhileOp, ScanOp>(block->getParentOp()) ||
         block->getParentOp()->getParentOfType<KernelOp>())
       return;
     for (Operation &op : *block) {

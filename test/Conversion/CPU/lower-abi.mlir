@@ -74,3 +74,8 @@ exg.graph @caller(%box: memref<i1>) {
   %r = exg.call @check(%ok) : (i1) -> i1
   exg.return
 }
+
+// -----
+
+// CHECK: llvm.func @exg_graph_narrow({{.*}}, i1 {llvm.zeroext}, i8 {llvm.signext}, i64, f32) -> i32
+exg.graph private @narrow(i1, i8, i64, f32)

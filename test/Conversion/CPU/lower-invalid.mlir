@@ -68,3 +68,17 @@ exg.graph @tensor_op() {
   %e = tensor.empty() : tensor<4xf32>
   exg.return
 }
+
+// -----
+
+// expected-error @below {{cannot be lowered; run exg-import first}}
+func.func @function() {
+  return
+}
+
+// -----
+
+// expected-error @below {{this module is already lowered}}
+module {
+  llvm.mlir.global constant @exg_constants(0 : i8) : i8
+}

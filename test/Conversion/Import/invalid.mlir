@@ -119,8 +119,8 @@ func.func @growing_carry(%x: tensor<2xf32>, %box: tensor<index>) -> tensor<?xf32
   %n = tensor.extract %box[] : tensor<index>
   %c1 = arith.constant 1 : index
   %init = tensor.cast %x : tensor<2xf32> to tensor<?xf32>
-  // expected-error @below {{a dynamic shape that does not follow from the shapes}}
   %r = scf.for %i = %c1 to %n step %c1 iter_args(%a = %init) -> tensor<?xf32> {
+    // expected-error @below {{a dynamic shape that does not follow from the shapes}}
     %longer = tensor.concat dim(0) %a, %x
         : (tensor<?xf32>, tensor<2xf32>) -> tensor<?xf32>
     scf.yield %longer : tensor<?xf32>

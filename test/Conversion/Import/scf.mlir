@@ -171,3 +171,22 @@ func.func @inside_element(%box: tensor<i1>) -> tensor<4xindex> {
   } : tensor<4xindex>
   return %r : tensor<4xindex>
 }
+
+// CHECK-LABEL: @unsigned_bounds
+// CHECK-SAME:    (%[[LOW:.+]]: index, %[[HIGH:.+]]: index)
+// CHECK-DAG:     %[[FROM:.+]] = arith.xori %[[LOW]], %c-9223372036854775808
+// CHECK-DAG:     %[[TO:.+]] = arith.xori %[[HIGH]], %c-9223372036854775808
+// CHECK:         exg.for %[[I:.+]] = %[[FROM]] to %[[TO]]
+// CHECK:           %[[COUNTER:.+]] = arith.xori %[[I]], %c-9223372036854775808
+// CHECK-NEXT:      exg.yield %[[COUNTER]]
+func.func private @unsigned_bounds(%low: index, %high: index) -> index {
+  %one = arith.constant 1 : index
+  %r = scf.for unsigned %i = %low to %high step %one iter_args(%last = %low) -> index {
+    scf.yield %i : index
+  }
+  return %r : index
+}
+func.func @keeps_unsigned_bounds(%n: index) -> index {
+  %r = call @unsigned_bounds(%n, %n) : (index, index) -> index
+  return %r : index
+}

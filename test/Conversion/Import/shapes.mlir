@@ -57,3 +57,12 @@ func.func private @exp(%x: !Rows) -> !Rows {
   %e = math.exp %x : !Rows
   return %e : !Rows
 }
+
+// -----
+
+// CHECK-LABEL: @main
+// CHECK:         tensor.concat dim(0) {{.*}} -> tensor<7x3xf32>
+func.func @main(%x: tensor<?x3xf32>, %y: tensor<?x3xf32>) -> tensor<?x3xf32> {
+  %r = tensor.concat dim(0) %x, %y : (tensor<?x3xf32>, tensor<?x3xf32>) -> tensor<?x3xf32>
+  return %r : tensor<?x3xf32>
+}

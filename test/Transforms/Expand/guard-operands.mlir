@@ -166,10 +166,28 @@ exg.graph @assertion_on_accumulator(%init: tensor<i1>, %x: tensor<4xi1>) {
 // CHECK-SAME:    (%[[STEP:.+]]: index)
 // CHECK:         %[[POSITIVE:.+]] = arith.cmpi sgt, %[[STEP]], %{{.+}} : index
 // CHECK-NEXT:    exg.require %[[POSITIVE]], "the step of a loop must be positive"
-// CHECK-NEXT:    exg.for
+// CHECK:         %[[CLAMPED:.+]] = arith.maxsi %[[STEP]], %c1
+// CHECK-NEXT:    exg.for {{.*}} step %[[CLAMPED]]
 exg.graph @run_time_step(%step: index) {
   exg.for %i = %step to %step step %step {
     exg.yield
   }
   exg.return
+}
+
+// -----
+
+exg.graph @span_overflows(%x: tensor<8xi8>, %i: index) -> tensor<5xi8> {
+  // expected-error @below {{is out of bounds whatever its indices are}}
+  %r = tensor.extract_slice %x[%i] [5] [4611686018427387905] : tensor<8xi8> to tensor<5xi8>
+  exg.return %r : tensor<5xi8>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @function
+// CHECK:         exg.require %{{.+}}, "an index is outside [0, 7]"
+func.func @function(%x: tensor<8xi8>, %i: index) -> i8 {
+  %r = tensor.extract %x[%i] : tensor<8xi8>
+  return %r : i8
 }

@@ -3,7 +3,7 @@
 // RUN: not exg-opt %s --exg-plan-memory=report=%t.missing/report.json 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNWRITABLE
 
-// UNWRITABLE: cannot write the report
+// UNWRITABLE: cannot write '
 
 !Buffer = memref<64xi8>
 

@@ -18,7 +18,8 @@ from support.mlir import wrap_body, wrap_tosa
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 TOOLS = Path(os.environ.get("EXG_BIN", REPOSITORY / "build" / "bin"))
-TIMEOUT_SECONDS = 120
+SANITIZED = "libclang_rt.asan" in os.environ.get("LD_PRELOAD", "")
+TIMEOUT_SECONDS = 600 if SANITIZED else 120
 VALID, ERROR, UNPREDICTABLE = 0, 1, 2
 
 

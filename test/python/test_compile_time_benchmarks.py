@@ -1,9 +1,10 @@
-"""The benchmark of bufferization still runs, and its programs need no copy."""
+"""The benchmarks of compile time still run, and their programs need no copy."""
 
 import subprocess
 import sys
 
-from bufferize import COLUMNS, FAMILIES
+from growth import COLUMNS
+from long_programs import FAMILIES
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS
 
 
@@ -15,3 +16,11 @@ def test_benchmark_runs():
     rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines()[2:]]
     copies = {family: figures[COLUMNS.index("Copies")] for family, _, _, *figures in rows}
     assert copies == dict.fromkeys(FAMILIES, "0")
+
+
+def test_scaling_benchmark_runs():
+    script = REPOSITORY / "tools" / "bench" / "scaling.py"
+    command = [sys.executable, script, f"--exg-opt={TOOLS / 'exg-opt'}", "--sizes=200", "--repeat=1", "--weights=1"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
+    assert done.returncode == 0, done.stderr
+    assert all(word in done.stdout for word in [*FAMILIES, "| text | a shared library |"])

@@ -1,0 +1,27 @@
+//===- Model.h - From the bytes of a model to a module ----------*- C++ -*-===//
+
+#ifndef EXG_EXECUTION_MODEL_H
+#define EXG_EXECUTION_MODEL_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::exg {
+
+/// Returns a context for one compilation.
+std::unique_ptr<MLIRContext> createContext();
+
+/// Parses `model`, and adds it to `sources` if it is text.
+OwningOpRef<ModuleOp> parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
+                                 llvm::SourceMgr &sources,
+                                 MLIRContext *context);
+
+/// Parses `model`, and if that succeeds calls `use`. Diagnostics show the
+/// source meanwhile.
+void withModel(std::unique_ptr<llvm::MemoryBuffer> model, MLIRContext *context,
+               function_ref<void(OwningOpRef<ModuleOp>)> use);
+
+} // namespace mlir::exg
+
+#endif // EXG_EXECUTION_MODEL_H

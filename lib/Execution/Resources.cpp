@@ -1,0 +1,41 @@
+//===- Resources.cpp - Freeing weights that are no longer needed ----------===//
+
+#include "Execution/Resources.h"
+
+#include "llvm/ADT/SetOperations.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using BlobEntry = DialectResourceBlobManager::BlobEntry;
+
+ResourceCollector::ResourceCollector(ModuleOp module, ContextUse use)
+    : module(module), use(use) {
+  if (use == ContextUse::Shared)
+    borrowed = findUsed();
+}
+
+ResourceCollector::Resources ResourceCollector::findUsed() const {
+  Resources used;
+  AttrTypeWalker walker;
+  walker.addWalk([&](DenseResourceElementsAttr resource) {
+    used.insert(resource.getRawHandle().getResource());
+  });
+  module->walk([&](Operation *op) { walker.walk(op->getAttrDictionary()); });
+  return used;
+}
+
+void ResourceCollector::collect() {
+  if (use == ContextUse::Exclusive) {
+    DenseResourceElementsHandle::getManagerInterface(module.getContext())
+        .getBlobManager()
+        .getBlobMap([&](const llvm::StringMap<BlobEntry> &all) {
+          for (const auto &entry : all)
+            owned.insert(const_cast<BlobEntry *>(&entry.getValue()));
+        });
+  }
+  Resources used = findUsed();
+  for (BlobEntry *entry : llvm::set_difference(owned, used))
+    entry->setBlob({});
+  owned = llvm::set_difference(used, borrowed);
+}

@@ -1,0 +1,8 @@
+# Files and processes. It knows LLVM's support library, but no MLIR.
+add_library(ExgSupport STATIC
+  InputFiles.cpp
+  OutputFiles.cpp
+  Tool.cpp
+)
+target_include_directories(ExgSupport PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
+target_link_libraries(ExgSupport PUBLIC LLVM)
