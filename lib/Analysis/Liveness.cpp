@@ -3,6 +3,7 @@
 #include "Analysis/Liveness.h"
 
 #include "Analysis/Structure.h"
+#include "exg/IR/Ops.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <numeric>
@@ -16,9 +17,7 @@ exg::Liveness::Liveness(Operation *function) {
       steps.push_back(op);
     }
     spans[op].end = steps.size();
-    return op != function && op->hasTrait<OpTrait::IsIsolatedFromAbove>()
-               ? WalkResult::skip()
-               : WalkResult::advance();
+    return isa<KernelOp>(op) ? WalkResult::skip() : WalkResult::advance();
   });
 }
 

@@ -26,9 +26,10 @@ static void replaceTokens(ModuleOp module) {
   replacer.addReplacement([](TokenType type) -> std::optional<Type> {
     return IntegerType::get(type.getContext(), 1);
   });
-  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
-                                        /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
+  for (FunctionOpInterface function : module.getOps<FunctionOpInterface>())
+    replacer.recursivelyReplaceElementsIn(function, /*replaceAttrs=*/true,
+                                          /*replaceLocs=*/false,
+                                          /*replaceTypes=*/true);
 }
 
 /// Variables, and the globals of other dialects, rewrite themselves.
@@ -40,7 +41,10 @@ static LogicalResult bufferizeGlobals(ModuleOp module) {
         isa<bufferization::BufferizableOpInterface>(op) &&
         failed(bufferization::bufferizeOp(&op, options, state)))
       return failure();
-  return success();
+  // Upstream's keep an initial value that a buffer cannot have.
+  return success(llvm::all_of(
+      module.getOps<memref::GlobalOp>(),
+      [](memref::GlobalOp global) { return succeeded(global.verify()); }));
 }
 
 namespace {

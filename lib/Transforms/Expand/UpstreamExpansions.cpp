@@ -43,7 +43,7 @@ static LogicalResult expandGenerate(tensor::GenerateOp op,
 /// Makes the amounts of a pad attributes if they are constants. Any pad that is
 /// then still not uniform becomes an insertion into its padding.
 static LogicalResult expandPad(tensor::PadOp op, PatternRewriter &rewriter) {
-  if (isUniformPad(op))
+  if (isUniformPad(op) || !op.getType().hasStaticShape())
     return failure();
   std::optional<SmallVector<int64_t>> low =
       getConstantIntValues(op.getMixedLowPad());

@@ -29,9 +29,11 @@ void exg::populateCanonicalizations(RewritePatternSet &patterns) {
     if (name.getStringRef() != scf::WhileOp::getOperationName() &&
         name.getDialectNamespace() != "tosa")
       name.getCanonicalizationPatterns(patterns, context);
-  // It also takes a generic that copies only a diagonal for the identity.
+  // It also takes a generic that copies only a diagonal for the identity, and
+  // would give a graph several blocks.
   llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
-    return pattern->getDebugName().contains("EraseIdentityLinalgOp");
+    return pattern->getDebugName().contains("EraseIdentityLinalgOp") ||
+           pattern->getDebugName().contains("MultiBlockExecuteInliner");
   });
 }
 

@@ -57,6 +57,9 @@ struct LiftCaptures : exg::impl::LiftCapturesPassBase<LiftCaptures> {
         return;
       SetVector<Value> captures;
       getUsedValuesDefinedAbove(op->getRegions(), captures);
+      // Only a slot may use an arena.
+      captures.remove_if(
+          [](Value value) { return isa<ArenaType>(value.getType()); });
       for (Value value : captures) {
         op = pass(rewriter, op, value);
         for (Region &region : op->getRegions())
