@@ -12,8 +12,9 @@ from floor import Floor
 from processes import Failure, Worker, isolated, pinned
 from programs import PROGRAMS, Program, normal
 from results import Measurement, Row, as_json, markdown, summarize
+from specs import parse
 from work import Work, count_onnx, count_program
-from workloads import AWKWARD, agree, parse
+from workloads import AWKWARD, agree
 
 ONES = [np.ones(4, np.float32)]
 

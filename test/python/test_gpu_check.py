@@ -5,10 +5,10 @@ import os
 import subprocess
 import sys
 
-import compare
 import gpu
 import numpy as np
 import pytest
+import specs
 from gpu_engines import PEERS, Outcome, Verdict
 from gpu_table import print_table
 from programs import CONTROL_FLOW
@@ -21,7 +21,7 @@ WAVE = "wave:side=7,steps=4"
 @pytest.fixture
 def pack(tmp_path, monkeypatch, capfd):
     """Packs cases, and gives the first part."""
-    monkeypatch.setattr(compare, "reference", lambda spec: evaluate(compare.load(spec)))
+    monkeypatch.setattr(specs, "reference", lambda spec: evaluate(specs.load(spec)))
 
     def pack(*specs, target="gpu-sim"):
         packed = gpu.pack(tmp_path, specs, TOOLS.resolve(), target)

@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 from iree_modules import STACK_BYTES, Module, compile_module
 from processes import Failure, Worker
+from specs import TOLERANCE
 from to_tosa import to_tosa
-from workloads import TOLERANCE, Workload, agree
+from workloads import Workload, agree
 
 LEAST_CALLS = 5
 

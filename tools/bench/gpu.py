@@ -28,15 +28,15 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from compare import parse
 from gpu_cases import CORRECTNESS, benchmark
 from gpu_engines import PEERS, Outcome, Packed, Verdict
 from gpu_library import DRIVER_VARIABLE
 from gpu_table import Row, cell, print_table
 from programs import PROGRAMS
+from specs import parse
 
 HERE = Path(__file__).resolve().parent
-SCRIPTS = ("gpu*.py", "to_*.py", "compare.py", "graph.py", "programs.py")
+SCRIPTS = ("gpu*.py", "to_*.py", "graph.py", "programs.py", "specs.py")
 SIMULATOR = "libExgSimulatedCuda.so"
 
 PART_BYTES = 59 << 20  # under 60 MiB, also with what a check leaves in the part

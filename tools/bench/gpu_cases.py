@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import compare
 import numpy as np
+import specs
 from to_tosa import to_tosa
 
 # NumPy lacks bf16, so uint16 holds its bits.
@@ -58,8 +58,8 @@ Source = tuple[str, Case]  # with the text of its program
 
 
 def benchmark(spec: str) -> Source:
-    program = compare.load(spec)
-    return to_tosa(program), Case([Call(program.inputs, compare.reference(spec))], compare.TOLERANCE)
+    program = specs.load(spec)
+    return to_tosa(program), Case([Call(program.inputs, specs.reference(spec))], specs.TOLERANCE)
 
 
 def encode(values: np.ndarray, element: str) -> np.ndarray:

@@ -14,8 +14,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-import compare
 import numpy as np
+import specs
 from gpu_cases import Call, Case
 from gpu_library import DeviceError, Library, Unpredictable, gpu_name
 
@@ -120,7 +120,7 @@ class Torch(Engine):
             # Otherwise PyTorch may do without CUDA graphs, and the time would have the wrong heading.
             torch._inductor.config.triton.cudagraph_or_error = not packed.simulated
         self.about = f"PyTorch {torch.__version__}"
-        self.function = to_torch(*compare.parse(packed.spec), inputs, device, mode)
+        self.function = to_torch(*specs.parse(packed.spec), inputs, device, mode)
         self.synchronize = getattr(torch, device).synchronize
         self.outputs: list[Any] = []
 
@@ -141,7 +141,7 @@ class Jax(Engine):
         # By default JAX would fall back on the CPU.
         device = jax.devices("cpu" if packed.simulated else "gpu")[0]
         self.about = f"JAX {jax.__version__}"
-        self.function, self.inputs = to_jax(compare.load(packed.spec)), jax.device_put(inputs, device)
+        self.function, self.inputs = to_jax(specs.load(packed.spec)), jax.device_put(inputs, device)
         self.outputs: list[Any] = []
 
     def run(self) -> None:

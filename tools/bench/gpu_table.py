@@ -5,9 +5,9 @@ from __future__ import annotations
 import statistics
 from collections.abc import Sequence
 
-from compare import parse
 from gpu_engines import PEERS, Outcome, Verdict
 from programs import CONTROL_FLOW, DENSE
+from specs import parse
 
 Row = dict[str, Outcome]  # by engine or sanitizer
 TARGETS = {"control flow": (CONTROL_FLOW, 2.0), "dense": (DENSE, 0.7)}

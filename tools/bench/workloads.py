@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from programs import CONTROL_FLOW, PROGRAMS, Program
+from specs import TOLERANCE, load, parse, reference
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance"))
 
 import pretrained_models
 
-TOLERANCE = 1e-3  # relative norm of the error
 PRETRAINED = ("minilm", "resnet50", "vit")
 DEFAULT_MODELS = pretrained_models.DEFAULT_FOLDER
 
@@ -38,23 +38,6 @@ AWKWARD = (
     "oscillator:size=333",
     "oscillator:size=7,steps=100000",
 )
-
-
-def parse(spec: str) -> tuple[str, dict[str, int]]:
-    name, _, sizes = spec.partition(":")
-    pairs = (size.split("=") for size in sizes.split(",") if size)
-    return name, {key: int(value) for key, value in pairs}
-
-
-def load(spec: str) -> Program:
-    name, sizes = parse(spec)
-    return PROGRAMS[name](**sizes)
-
-
-def reference(spec: str) -> list[np.ndarray]:
-    from to_jax import expected
-
-    return expected(load(spec))
 
 
 def agree(results: list[np.ndarray], wanted: list[np.ndarray]) -> bool:

@@ -7,7 +7,6 @@
 #include "exg/Conversion/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -59,9 +58,12 @@ static LogicalResult expandPowerOfInteger(math::IPowIOp op,
                                           PatternRewriter &rewriter) {
   ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
   unsigned width = getBitWidth(getElementTypeOrSelf(op));
-  auto constant = [&](const APInt &value) {
-    return createScalarOrSplatConstant(builder, op.getLoc(), op.getType(),
-                                       value);
+  auto constant = [&](const APInt &value) -> Value {
+    if (auto vector = dyn_cast<ShapedType>(op.getType()))
+      return arith::ConstantOp::create(builder,
+                                       DenseElementsAttr::get(vector, value));
+    return arith::ConstantOp::create(
+        builder, builder.getIntegerAttr(op.getType(), value));
   };
   auto test = [&](arith::CmpIPredicate predicate, Value a, Value b) -> Value {
     return arith::CmpIOp::create(builder, predicate, a, b);
