@@ -4,7 +4,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 find_program(EXG_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 add_custom_target(check-exg
   COMMAND ${EXG_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS exg-compile exg-lsp-server exg-opt exg-pack exg-run ExgCAPI ExgPlugin ExgSimulatedCuda
+  DEPENDS exg-products
   USES_TERMINAL)
 
 # The tests compile these themselves. The target only tells clang-tidy how.

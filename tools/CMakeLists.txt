@@ -19,3 +19,7 @@ add_subdirectory(fuzz/parsers)
 # It needs no MLIR, and so starts much faster without it.
 add_executable(exg-pack exg-pack/exg-pack.cpp)
 target_link_libraries(exg-pack PRIVATE ExgPlanning)
+
+# All that is installed.
+add_custom_target(exg-products
+  DEPENDS exg-compile exg-lsp-server exg-opt exg-pack exg-run ExgCAPI ExgPlugin ExgSimulatedCuda)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: tools/quickstart.sh
-# Installs what is missing, builds exg-run and exg-opt into build/, and runs an example.
+# Installs what is missing, builds the commands and libraries into build/, and runs an example.
 # Outside Debian 12, set MLIR_DIR to the folder of MLIR 22's MLIRConfig.cmake.
 
 # shellcheck source=tools/scripts/common.sh
@@ -9,7 +9,7 @@ reject_arguments "$@"
 
 use_toolchain build
 configure
-build_targets exg-run exg-opt
+build_targets exg-products
 
 say "build/bin/exg-run docs/examples/collatz.mlir"
 build/bin/exg-run docs/examples/collatz.mlir

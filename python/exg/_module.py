@@ -31,9 +31,11 @@ class Module:
 
     def save(self, path: PathLike) -> None:
         """Writes bytecode if the name ends in `.mlirbc`, or else text. Both keep the locations."""
-        contents = self.bytecode() if Path(path).suffix == ".mlirbc" else self._native.text(True).encode()
         with write_atomically(path) as file:
-            file.write(contents)
+            if Path(path).suffix == ".mlirbc":
+                self._native.save_bytecode(file.fileno())
+            else:
+                file.write(self._native.text(True).encode())
 
     def bytecode(self) -> bytes:
         """Returns the module as MLIR bytecode."""

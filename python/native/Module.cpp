@@ -82,6 +82,24 @@ static nb::bytes writeBytecode(Module &module) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
+/// Holds no further copy of the weights.
+static void saveBytecode(Module &module, int descriptor) {
+  std::error_code error;
+  module.session->perform([&] {
+    llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/false);
+    LogicalResult result = writeBytecodeToFile(*module.op, os);
+    os.flush();
+    error = os.error();
+    os.clear_error();
+    return result;
+  });
+  if (!error)
+    return;
+  errno = error.value();
+  PyErr_SetFromErrno(PyExc_OSError);
+  throw nb::python_error();
+}
+
 static LogicalResult addPasses(StringRef pipeline, PassManager &manager) {
   // Both forms that mlir-opt knows are taken.
   pipeline = pipeline.trim();
@@ -127,6 +145,7 @@ void python::bindModule(nb::module_ &native) {
       .def("clone", cloneModule)
       .def("text", printText, "locations"_a)
       .def("bytecode", writeBytecode)
+      .def("save_bytecode", saveBytecode, "descriptor"_a)
       .def("verify",
            [](Module &module) {
              module.session->perform([&] { return mlir::verify(*module.op); });

@@ -222,13 +222,19 @@ def check(runs: Iterator[tuple[Packed, str, Outcome]], json_file: Path | None) -
         rows.setdefault(case.spec, {})[engine] = outcome
         print(": ".join(filter(None, [f"{case.spec}, {engine}", cell(outcome), outcome.detail])), flush=True)
         if json_file:
-            json_file.write_text(json.dumps(rows, default=asdict, indent=2) + "\n")
+            # An interrupted run must leave the rows so far.
+            unfinished = json_file.with_suffix(".tmp")
+            unfinished.write_text(json.dumps(rows, default=asdict, indent=2) + "\n")
+            unfinished.replace(json_file)
     return conclude(rows)
 
 
 def table(files: Sequence[Path]) -> bool:
     """A case that is in several files has the row of the last, so no ratio mixes two machines."""
-    saved = {spec: row for file in files for spec, row in json.loads(file.read_text()).items()}
+    try:
+        saved = {spec: row for file in files for spec, row in json.loads(file.read_text()).items()}
+    except (OSError, ValueError) as error:
+        sys.exit(f"cannot read the results: {error}")
     return conclude({spec: {engine: Outcome(**row[engine]) for engine in row} for spec, row in saved.items()})
 
 

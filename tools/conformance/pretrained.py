@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs pretrained ONNX models through exg, and compares the outputs with ONNX Runtime's and PyTorch's.
 
-    pip install onnx onnxruntime onnxscript pillow scikit-learn torch torchvision transformers
+    pip install '.[onnx]' onnxruntime onnxscript pillow scikit-learn torch torchvision transformers
 
 The first run downloads 650 MB from huggingface.co. The exit status is 1 if a model does not run, or if its largest
 absolute error is over the tolerance for both references.

@@ -32,7 +32,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--batch", type=int, default=40, help="the most cases in one call of exg-run (default: 40)")
     add("--cases", type=Path, default=BUILD / "tosa", help="where cases are kept for later runs (default: build/tosa)")
     add("--update-docs", action="store_true", help="also write the table into docs/tosa.md")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.update_docs and (options.seed or options.operators != parser.get_default("operators")):
+        parser.error("--update-docs needs all operators and the default seed")
+    return options
 
 
 def make_cases(tools: ArmTools, folder: Path, seed: int) -> None:

@@ -142,10 +142,16 @@ class Emitter:
         """Returns the module, without the contents of its resources."""
         return "\n".join(self._module.ops)
 
-    def module(self) -> Module:
-        """Parses and verifies what has been added so far."""
+    @property
+    def resource_bytes(self) -> int:
+        return sum(len(contents) for _, contents in self._resources)
+
+    def module(self, *, consume: bool = False) -> Module:
+        """Parses and verifies what has been added so far. `consume` frees each constant once the module has it."""
         native = _native.Module(self.text().encode(), "<builder>")
-        for (_, contents), name in self._resources.items():
+        resources = self._resources if consume else dict(self._resources)
+        while resources:
+            (_, contents), name = resources.popitem()
             native.set_resource(name, np.frombuffer(contents, np.uint8))
         return Module(native)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from functools import partial
 
@@ -20,6 +21,8 @@ from ._signature import Input, declared_inputs, fix_shapes, read_input, to_array
 from ._support import find_problems
 from ._tensors import Item, Tensor
 
+_WORTH_COLLECTING = 1 << 24  # bytes
+
 
 def import_model(model: Source, shapes: Shapes | None = None, inputs: Sequence[object] | None = None) -> Module:
     """Returns a module whose entry point `main` takes the model's inputs, or raises `CompileError`.
@@ -31,7 +34,17 @@ def import_model(model: Source, shapes: Shapes | None = None, inputs: Sequence[o
     """
     loaded = Model(model)
     declared = fix_shapes(read_inputs(loaded), shapes)
-    return Import(loaded, declared, None if inputs is None else to_arrays(declared, inputs)).module()
+    emitter = Import(loaded, declared, None if inputs is None else to_arrays(declared, inputs)).emit()
+    del loaded
+    return to_module(emitter)
+
+
+def to_module(emitter: Emitter) -> Module:
+    """Callers first drop the model if they can, so that the weights are never held more than twice."""
+    # The tensors of an import lie in cycles.
+    if emitter.resource_bytes > _WORTH_COLLECTING:
+        gc.collect()
+    return emitter.module(consume=True)
 
 
 def read_inputs(model: Model) -> list[Input]:
@@ -57,7 +70,7 @@ class Import:
         # The contents that the module is tied to, by the position of the input.
         self.specialized: dict[int, Array] = {}
 
-    def module(self) -> Module:
+    def emit(self) -> Emitter:
         emitter, model, problems = Emitter(), self._model, self._scope.problems
         try:
             with tracing(emitter), emitter.named(model.proto.graph.name or "main"):
@@ -74,7 +87,7 @@ class Import:
             raise refusal(model.name, problems)
         if self._scope.needs:
             raise self._scope.needs[0]
-        return emitter.module()
+        return emitter
 
     def _trace(self, types: Sequence[TensorType]) -> None:
         graph = self._model.proto.graph

@@ -11,7 +11,7 @@ from .._compile import Shapes
 from .._module import Module
 from .._program import Program
 from .._types import Array, Shape
-from ._importer import Import, read_inputs
+from ._importer import Import, read_inputs, to_module
 from ._model import Model, Source
 from ._problems import NeedsInputs
 from ._signature import Input, fix_shapes, to_arrays
@@ -23,11 +23,11 @@ def compile_model(source: Source, shapes: Shapes | None, compile_module: Callabl
     model = Model(source)
     inputs = fix_shapes(read_inputs(model), shapes)
     try:
-        module = Import(model, inputs, None).module()
+        emitter = Import(model, inputs, None).emit()
     except NeedsInputs as need:
         return DeferredProgram(model, inputs, compile_module, str(need))
-    del model  # frees a file's weights before the compiler needs memory
-    return _compile(module, compile_module, start)
+    del model
+    return _compile(to_module(emitter), compile_module, start)
 
 
 def _compile(module: Module, compile_module: Callable[[Module], Program], start: float) -> Program:
@@ -76,6 +76,6 @@ class DeferredProgram(Program):
             if all(arrays[position].tobytes() == contents.tobytes() for position, contents in specialized.items()):
                 return program
         start, job = time.perf_counter(), Import(self._model, self._declared, arrays)
-        program = _compile(job.module(), self._compile_module, start)
+        program = _compile(to_module(job.emit()), self._compile_module, start)
         self._cache.setdefault(key, []).append((job.specialized, program))
         return program

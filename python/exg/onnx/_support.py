@@ -55,15 +55,16 @@ def find_problems(
     nodes: Iterable[onnx.NodeProto],
     prefix: str = "",
     owner: str | None = None,
-    callers: tuple[onnx.FunctionProto, ...] = (),
 ) -> Iterator[tuple[str, str]]:
     """Gives a place and a cause for each such node, also inside branches, loops and the model's functions."""
-    for node in nodes:
-        name = owner or prefix + node_name(node)
+    pending = [(node, opsets, prefix) for node in nodes][::-1]
+    seen = set()
+    while pending:
+        node, opsets, prefix = pending.pop()
         if cause := find_cause(model, opsets, node):
-            yield describe(node, name, owner), cause
-        for attribute in node.attribute:
-            yield from find_problems(model, opsets, attribute.g.node, prefix, owner, callers)
-        if (function := model.function(node)) and function not in callers:
-            inner = {**opsets, **read_opsets(function)}
-            yield from find_problems(model, inner, function.node, f"{function.name}/", owner, (*callers, function))
+            yield describe(node, owner or prefix + node_name(node), owner), cause
+        inner = [(nested, opsets, prefix) for attribute in node.attribute for nested in attribute.g.node]
+        if (function := model.function(node)) and (key := (node.domain, node.op_type, node.overload)) not in seen:
+            seen.add(key)
+            inner += [(nested, {**opsets, **read_opsets(function)}, f"{function.name}/") for nested in function.node]
+        pending += reversed(inner)

@@ -120,3 +120,24 @@ def test_onnx_is_optional():
     folder = Path(exg.__file__).parents[1]
     result = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
     assert "pip install onnx" in result.stderr
+
+
+def nested_functions(depth, calls, leaf):
+    head = '<domain: "my", opset_import: ["" : 20, "my" : 1]>'
+    bodies = ["y = my.F{0}(x)", "t = my.F{0}(x) y = my.F{0}(t)"]
+    functions = [f"{head} F{k} (x) => (y) {{ {bodies[calls - 1].format(k + 1)} }}" for k in range(depth)]
+    return "\n".join([*functions, f"{head} F{depth} (x) => (y) {{ y = {leaf}(x) }}"])
+
+
+def test_functions_that_double_60_times_are_checked_once_each():
+    text = "g (float[N] x) => (y) { y = my.F0(x) }\n" + nested_functions(60, 2, "my.Unknown")
+    assert refusal(text).count("my.Unknown 'F60/y'") == 1
+
+
+def test_functions_that_nest_too_deep():
+    assert "recursion depth exceeded" in refusal("g (float[2] x) => (y) { y = my.F0(x) }\n" + nested_functions(2000, 1, "Neg"))
+
+
+def test_an_unknown_mode_is_not_guessed():
+    text = 'g (float[1, 4, 1, 1] x) => (y) { y = DepthToSpace<blocksize = 2, mode = "dcr">(x) }'
+    assert "there is no mode 'dcr'" in refusal(text)

@@ -4,6 +4,7 @@ from ... import ops
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
+from ._operands import choice
 from .elementwise import math_function
 
 
@@ -14,10 +15,13 @@ def leaky_relu(node: Node) -> Value:
     return ops.where(x < 0, x * slope, x)
 
 
+def apply_elu(alpha: float, x: Value) -> Value:
+    return ops.where(x < 0, math_function("expm1", x) * alpha, x)
+
+
 @operator("Elu", "Selu")
 def elu(node: Node) -> Value:
-    x = node.input(0)
-    y = ops.where(x < 0, math_function("expm1", x) * float(node.attribute("alpha")), x)
+    y = apply_elu(float(node.attribute("alpha")), node.input(0))
     return y * float(node.attribute("gamma")) if node.op_type == "Selu" else y
 
 
@@ -26,14 +30,15 @@ def hard_sigmoid(node: Node) -> Value:
     return ops.clip(node.input(0) * node.attribute("alpha") + node.attribute("beta"), 0, 1)
 
 
+def apply_softplus(x: Value) -> Value:
+    return ops.relu(x) + math_function("log1p", ops.exp(-abs(x)))
+
+
 @operator("Softplus")
 def softplus(node: Node) -> Value:
-    x = node.input(0)
-    return ops.relu(x) + math_function("log1p", ops.exp(-abs(x)))
+    return apply_softplus(node.input(0))
 
 
 @operator("Gelu")
 def gelu(node: Node) -> Value:
-    if (approximation := node.attribute("approximate")) not in ("none", "tanh"):
-        node.refuse(f"there is no approximation {approximation!r}")
-    return ops.gelu(node.input(0), approximate=approximation == "tanh")
+    return ops.gelu(node.input(0), approximate=choice(node, "approximate", "none", "tanh") == "tanh")

@@ -92,7 +92,7 @@ def _stacking_loop(node: Node) -> list[Value]:
         node.refuse(UNBOUNDED_SCAN_OUTPUTS)
     trips = max(int(bound.item()), 0)
     if trips > _MAX_STACKED_TRIPS:
-        node.refuse(f"{UNBOUNDED_SCAN_OUTPUTS}, and less than {trips}")
+        node.refuse(f"{UNBOUNDED_SCAN_OUTPUTS}, and at most {_MAX_STACKED_TRIPS}, not {trips}")
     message = f"the loop ended early, but its scan outputs have {trips} rows"
     if trips and not _is_true(start := _initial_condition(node)):
         ops.require(start.value(), message)

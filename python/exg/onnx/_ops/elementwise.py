@@ -13,6 +13,7 @@ from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
+from ._operands import choice, widen
 
 _DIRECT: dict[str, Callable[..., Value]] = {
     "Abs": ops.abs,
@@ -60,7 +61,7 @@ def transcendental(node: Node) -> Value:
 
 def math_function(name: str, x: Value) -> Value:
     """Applies an op of the math dialect, in at least 32 bits."""
-    wide = x.astype(np.float32) if x.dtype.itemsize < 4 else x
+    wide = widen(x)
     return emit(f"math.{name} $0 : $results", [wide], wide.shape, wide.dtype).astype(x.dtype)
 
 
@@ -153,8 +154,7 @@ def is_inf(node: Node) -> Value:
 def bit_shift(node: Node) -> Value:
     shape = broadcast_shapes(node.tensor(0).shape, node.tensor(1).shape)
     x, amount = (ops.broadcast_to(value, shape) for value in node.inputs())
-    if (direction := node.attribute("direction")) not in ("LEFT", "RIGHT"):
-        node.refuse(f"there is no direction {direction!r}")
+    direction = choice(node, "direction", "LEFT", "RIGHT")
     op = "shli" if direction == "LEFT" else "shrui" if x.dtype.kind == "u" else "shrsi"
     # Shifting by the width or more gives poison in MLIR, but moves all bits out in ONNX.
     last = 8 * x.dtype.itemsize - 1

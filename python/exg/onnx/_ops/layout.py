@@ -12,6 +12,7 @@ from ..._types import Array
 from .._node import Node
 from .._registry import operator
 from .._tensors import Item
+from ._operands import choice
 
 
 @operator("Identity")
@@ -95,12 +96,14 @@ def split_by_sizes(x: Value, sizes: list[int], axis: int) -> list[Value]:
 
 @operator("Pad")
 def pad(node: Node) -> Value:
-    x, pads, mode = node.input(0), node.integers(1, "pads") or [], node.attribute("mode")
+    x, pads, mode = (
+        node.input(0),
+        node.integers(1, "pads") or [],
+        choice(node, "mode", "constant", "edge", "reflect", "wrap"),
+    )
     axes = to_axes(node.integers(3) or (), x.ndim) if node.has_input(3) else list(range(x.ndim))
     if len(pads) != 2 * len(axes):
         node.refuse(f"the pads {pads} do not suit {len(axes)} axes")
-    if mode not in ("constant", "edge", "reflect", "wrap"):
-        node.refuse(f"there is no mode {mode!r}")
     amounts = np.zeros((x.ndim, 2), np.int64)
     amounts[axes] = np.reshape(pads, (2, -1)).T
     if (amounts.sum(axis=1) + x.shape < 0).any():
@@ -130,7 +133,7 @@ def depth_to_space(node: Node) -> Value:
     x, block = node.input(0), node.attribute("blocksize")
     batch, channels, height, width = x.shape
     depth = channels // block**2
-    if node.attribute("mode", "DCR") == "DCR":
+    if choice(node, "mode", "DCR", "CRD") == "DCR":
         blocks = x.reshape(batch, block, block, depth, height, width).transpose(0, 3, 4, 1, 5, 2)
     else:
         blocks = x.reshape(batch, depth, block, block, height, width).transpose(0, 1, 4, 2, 5, 3)
@@ -142,5 +145,5 @@ def space_to_depth(node: Node) -> Value:
     x, block = node.input(0), node.attribute("blocksize")
     batch, channels, height, width = x.shape
     blocks = x.reshape(batch, channels, height // block, block, width // block, block)
-    order = (0, 3, 5, 1, 2, 4) if node.attribute("mode", "DCR") == "DCR" else (0, 1, 3, 5, 2, 4)
+    order = (0, 3, 5, 1, 2, 4) if choice(node, "mode", "DCR", "CRD") == "DCR" else (0, 1, 3, 5, 2, 4)
     return blocks.transpose(order).reshape(batch, channels * block**2, height // block, width // block)

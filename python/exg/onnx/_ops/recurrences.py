@@ -13,7 +13,7 @@ from ..._types import Array
 from .._node import Node
 from .._registry import operator
 from ._operands import choice, rearrange, widen
-from .elementwise import math_function
+from .activations import apply_elu, apply_softplus
 
 Activation: TypeAlias = Callable[[Value], Value]
 # From the input's share of the gates and the states, to the next states. The hidden one is the first.
@@ -26,13 +26,13 @@ _USUAL_ACTIVATIONS = {"RNN": ["tanh"], "GRU": ["sigmoid", "tanh"], "LSTM": ["sig
 # Each function, and the defaults of its alpha and beta.
 _ACTIVATIONS: dict[str, tuple[Callable[..., Value], tuple[float, ...]]] = {
     "affine": (lambda alpha, beta, x: alpha * x + beta, (1.0, 0.0)),
-    "elu": (lambda alpha, x: ops.where(x < 0, alpha * math_function("expm1", x), x), (1.0,)),
+    "elu": (apply_elu, (1.0,)),
     "hardsigmoid": (lambda alpha, beta, x: ops.clip(alpha * x + beta, 0, 1), (0.2, 0.5)),
     "leakyrelu": (lambda alpha, x: ops.where(x < 0, alpha * x, x), (0.01,)),
     "relu": (ops.relu, ()),
     "scaledtanh": (lambda alpha, beta, x: alpha * ops.tanh(beta * x), (1.0, 1.0)),
     "sigmoid": (ops.sigmoid, ()),
-    "softplus": (lambda x: ops.relu(x) + math_function("log1p", ops.exp(-abs(x))), ()),
+    "softplus": (apply_softplus, ()),
     "softsign": (lambda x: x / (1 + abs(x)), ()),
     "tanh": (ops.tanh, ()),
     "thresholdedrelu": (lambda alpha, x: ops.where(x > alpha, x, 0), (1.0,)),

@@ -13,7 +13,8 @@ from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
-from .gathers import along, element_box, flat_positions, indices_of
+from ._operands import choice
+from .gathers import element_box, flat_positions, indices_of, lay_along
 
 _COMBINERS: dict[str, Callable[[Value, Value], Value]] = {
     "add": elementwise.add,
@@ -45,7 +46,7 @@ def scatter_elements(node: Node) -> Value:
     chosen = to_positions(indices, x.shape[axis])
     flat = ops.asarray(0)
     for i, size in enumerate(x.shape):
-        flat = flat * size + (chosen if i == axis else along(np.arange(indices.shape[i]), i, x.ndim))
+        flat = flat * size + (chosen if i == axis else lay_along(np.arange(indices.shape[i]), i, x.ndim))
     positions = ops.where((chosen >= 0) & (chosen < x.shape[axis]), flat, -1).reshape(indices.size)
     return _update_rows(node, x.reshape(x.size), positions, updates.reshape(indices.size)).reshape(x.shape)
 
@@ -79,7 +80,7 @@ def _average_rows(rows: Value, positions: Value, updates: Value) -> Value:
     counts = _combine_rows(elementwise.add, ops.ones(len(rows), np.int64), positions, ops.ones(len(updates), np.int64))
     is_float = kind_of(rows.dtype) == "f"
     wide = np.float64 if is_float else np.uint64 if rows.dtype.kind == "u" else np.int64
-    counts = along(counts, 0, rows.ndim).astype(wide)
+    counts = lay_along(counts, 0, rows.ndim).astype(wide)
 
     def total(share: Callable[[Value, Value], Value]) -> Value:
         shares = share(updates.astype(wide), counts[positions])
@@ -96,6 +97,6 @@ def tensor_scatter(node: Node) -> Value:
     axis = to_axis(node.attribute("axis"), cache.ndim)
     starts = node.input(2) if node.has_input(2) else ops.zeros(len(cache), np.int64)
     positions = starts[:, None] + ops.arange(update.shape[axis])
-    if node.attribute("mode") == "circular":
+    if choice(node, "mode", "linear", "circular") == "circular":
         positions %= cache.shape[axis]
     return scatter(cache, positions, axis, update, batch_dims=1)
