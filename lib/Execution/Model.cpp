@@ -4,6 +4,7 @@
 
 #include "Execution/Progress.h"
 #include "Pipelines/Source.h"
+#include "Support/PageRelease.h"
 #include "exg/IR/Dialect.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -32,11 +33,9 @@ OwningOpRef<ModuleOp> exg::parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
   // The module has a copy of any weights, and diagnostics quote only text.
   llvm::SourceMgr transient;
   llvm::SourceMgr &owner = isBytecode(*model) ? transient : sources;
-  llvm::MemoryBuffer &file = *model;
+  PageRelease release(*model);
   owner.AddNewSourceBuffer(std::move(model), SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(owner, context);
-  file.dontNeedIfMmap();
-  return module;
+  return parseSourceFile<ModuleOp>(owner, context);
 }
 
 void exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model,

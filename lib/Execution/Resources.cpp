@@ -4,6 +4,10 @@
 
 #include "llvm/ADT/SetOperations.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 using namespace mlir;
 using namespace mlir::exg;
 
@@ -38,4 +42,8 @@ void ResourceCollector::collect() {
   for (BlobEntry *entry : llvm::set_difference(owned, used))
     entry->setBlob({});
   owned = llvm::set_difference(used, borrowed);
+#ifdef __GLIBC__
+  // The next blob is too large for the holes that these leave in the heap.
+  malloc_trim(0);
+#endif
 }

@@ -2,7 +2,8 @@
 add_library(ExgSupport STATIC
   InputFiles.cpp
   OutputFiles.cpp
+  PageRelease.cpp
   Tool.cpp
 )
 target_include_directories(ExgSupport PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
-target_link_libraries(ExgSupport PUBLIC LLVM)
+target_link_libraries(ExgSupport PUBLIC LLVM Threads::Threads)

@@ -3,6 +3,7 @@
 #include "Pipelines/Source.h"
 #include "Support/InputFiles.h"
 #include "Support/OutputFiles.h"
+#include "Support/PageRelease.h"
 #include "Support/Tool.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/IR/Diagnostics.h"
@@ -41,16 +42,12 @@ int main(int argc, char **argv) {
   if (!source)
     return EXIT_FAILURE;
 
-  // Parsing is over by then, and has copied the weights out of any text.
-  config.setPassPipelineSetupFn(
-      [given = config, file = source.get()](PassManager &manager) {
-        file->dontNeedIfMmap();
-        return given.setupPassPipeline(manager);
-      });
+  PageRelease release(*source);
   OutputFiles files;
   LogicalResult result = failure();
   if (llvm::Error error = files.add(output, [&](raw_ostream &os) {
-        result = MlirOptMain(os, std::move(source), registry, config);
+        result = MlirOptMain(os, llvm::MemoryBuffer::getMemBuffer(*source),
+                             registry, config);
       }))
     return Tool::fail(std::move(error));
   if (failed(result))

@@ -79,8 +79,17 @@ LogicalResult GraphInliner::tryInline(CallOp call, bool keepsCallee) {
   if (callee.getNoInline() || nestsTooDeep(call, callee))
     return failure();
   call->setLoc(shortenStack(call.getLoc()));
-  if (failed(inlineCall(interface, InlinerConfig().getCloneCallback(), call,
-                        callee, &callee.getBodyRegion(), keepsCallee)))
+  // Upstream splits the block at the call, which moves all ops that follow.
+  Operation *next = call->getNextNode();
+  Block &alone = call->getParentRegion()->emplaceBlock();
+  call->moveBefore(&alone, alone.end());
+  LogicalResult result =
+      inlineCall(interface, InlinerConfig().getCloneCallback(), call, callee,
+                 &callee.getBodyRegion(), keepsCallee);
+  next->getBlock()->getOperations().splice(next->getIterator(),
+                                           alone.getOperations());
+  alone.erase();
+  if (failed(result))
     return failure();
   call.erase();
   if (!keepsCallee)

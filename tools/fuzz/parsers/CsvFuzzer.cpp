@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   auto isSame = [](const PackingTable::Row &a, const PackingTable::Row &b) {
     return a.id == b.id && a.gaps == b.gaps;
   };
-  if (!equal(table->rows, again.rows, isSame))
+  if (!llvm::equal(table->rows, again.rows, isSame))
     report_fatal_error("the table does not read back");
   return 0;
 }
