@@ -38,11 +38,11 @@ SmallVector<Value> ChannelBuilder::finish(RewriterBase &rewriter) {
                               end[position]))
         unchanged.reset(position);
 
+  SmallVector<unsigned> dropped(unchanged.set_bits());
   for (auto [region, start] : llvm::zip_equal(op->getRegions(), entered)) {
     Operation *terminator = region.front().getTerminator();
     unsigned first = terminator->getNumOperands() - initial.size();
-    for (unsigned position :
-         llvm::reverse(llvm::to_vector(unchanged.set_bits()))) {
+    for (unsigned position : llvm::reverse(dropped)) {
       terminator->eraseOperand(first + position);
       if (isBranch(op))
         continue;

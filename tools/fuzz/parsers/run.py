@@ -37,8 +37,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if not (TOOLS / "exg-fuzz-ops").is_file():
         parser.error("the fuzzers are not built; run tools/check.sh --sanitize")
-    # Upstream's libraries would not unpoison what their headers poison.
-    os.environ["ASAN_OPTIONS"] = "allow_user_poisoning=0"
+    # Upstream's libraries would not unpoison what their headers poison. libFuzzer links the C++ library ahead of ASan.
+    os.environ["ASAN_OPTIONS"] = "allow_user_poisoning=0:verify_asan_link_order=0"
     os.environ["PYTHONPATH"] = str(seeds.REPOSITORY / "python")
     return 0 if fuzz(arguments.parser, arguments.seconds) else 1
 
