@@ -84,10 +84,12 @@ void Coalescer::tryHandOver(Copy &copy) {
 }
 
 void Coalescer::reuseInput(Step &step) {
-  for (Access *write : step.accesses) {
+  // A merge may add accesses to the step.
+  auto accesses = llvm::to_vector(step.accesses);
+  for (Access *write : accesses) {
     if (write->kind != Access::Kind::Overwrite || !write->view->isWhole())
       continue;
-    for (Access *read : step.accesses)
+    for (Access *read : accesses)
       if (read->reads() && read->view->isWhole() &&
           read->view->getBuffer().isWritable() &&
           model.isElementwise(*write, *read) &&

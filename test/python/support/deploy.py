@@ -1,5 +1,6 @@
 """Compiles models with exg-compile, and builds and runs C programs around them."""
 
+import os
 import re
 import shlex
 import shutil
@@ -38,6 +39,8 @@ def need(*tools):
 def run(*command, status=0, **options):
     """Gives the process, with stdout as bytes and stderr as text. A `status` of None accepts any."""
     command = list(map(str, command))
+    # Under the sanitizers, C programs must keep their own allocators, and exg's tools link the runtime themselves.
+    options.setdefault("env", {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"})
     done = subprocess.run(command, capture_output=True, timeout=TIMEOUT_SECONDS, check=False, **options)
     done.stderr = done.stderr.decode(errors="replace")
     assert status in (None, done.returncode), f"{shlex.join(command)}\nstatus {done.returncode}\n{done.stderr[:4000]}"
