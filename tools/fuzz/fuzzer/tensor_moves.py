@@ -11,6 +11,7 @@ from fuzzer.scalar_ops import Insert
 from fuzzer.tensor_ops import Concat, Pad, Window
 
 MAX_ELEMENTS = 40000
+MAX_PRODUCT_DEPTH = 100  # Or a long row would meet a square matrix too large to interpret.
 
 
 def band(shape: Shape, axis: int, start: int | Value, size: int, stride: int = 1) -> Place:
@@ -53,7 +54,7 @@ def permute(b: Builder, x: Value) -> Value:
 def reduce_into(b: Builder, x: Value) -> Value | None:
     """Ops that do not fuse with each other, and that read `x` and update it over several steps."""
     if len(x.shape) == 2:
-        (m, n), k = x.shape, b.random.choice(x.shape)
+        (m, n), k = x.shape, min(b.random.choice(x.shape), MAX_PRODUCT_DEPTH)
         return b.op(Named("matmul"), [b.tensor((m, k)), b.tensor((k, n)), x], x.type)
     sources = [y for y in b.tensors() if len(y.shape) == 2 and x.shape[0] in y.shape]
     if len(x.shape) != 1 or not sources:
