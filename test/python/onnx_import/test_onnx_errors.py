@@ -135,7 +135,8 @@ def test_functions_that_double_60_times_are_checked_once_each():
 
 
 def test_functions_that_nest_too_deep():
-    assert "recursion depth exceeded" in refusal("g (float[2] x) => (y) { y = my.F0(x) }\n" + nested_functions(2000, 1, "Neg"))
+    model = "g (float[2] x) => (y) { y = my.F0(x) }\n" + nested_functions(2000, 1, "Neg")
+    assert "recursion depth exceeded" in refusal(model)
 
 
 def test_an_unknown_mode_is_not_guessed():

@@ -2,6 +2,7 @@
 
 import math
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -96,11 +97,8 @@ def split_by_sizes(x: Value, sizes: list[int], axis: int) -> list[Value]:
 
 @operator("Pad")
 def pad(node: Node) -> Value:
-    x, pads, mode = (
-        node.input(0),
-        node.integers(1, "pads") or [],
-        choice(node, "mode", "constant", "edge", "reflect", "wrap"),
-    )
+    x, pads = node.input(0), node.integers(1, "pads") or []
+    mode: Any = choice(node, "mode", "constant", "edge", "reflect", "wrap")  # NumPy's types want a literal.
     axes = to_axes(node.integers(3) or (), x.ndim) if node.has_input(3) else list(range(x.ndim))
     if len(pads) != 2 * len(axes):
         node.refuse(f"the pads {pads} do not suit {len(axes)} axes")
