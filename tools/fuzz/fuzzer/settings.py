@@ -14,7 +14,7 @@ IMPORT, EXPAND, GUARD = "--exg-import", "--exg-expand-sequences", "--exg-guard-o
 PASSES: dict[str, tuple[str, ...]] = {
     "--canonicalize": (),
     "--cse": (),
-    "--sccp": (),
+    "--sccp": (IMPORT,),  # It breaks an scf.forall whose output is a constant.
     "--symbol-dce": (),
     "--control-flow-sink": (),
     "--loop-invariant-code-motion": (),
