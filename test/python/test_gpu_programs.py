@@ -397,3 +397,20 @@ def test_doubling_calls_are_not_inlined_into_a_kernel():
       exg.return %y : i32
     }}"""
     assert "@exg_graph_g0" in to_nvvm(program)
+
+
+def test_unrolling_gives_no_thread_a_barrier_of_its_own(gpu, draw):
+    x = draw.any((4, 4), "i32")
+    body = f"""{CONSTANTS}
+      %c3 = arith.constant 3 : index
+      %r = exg.for %i = %c0 to %c3 step %c1 carry (%outer = %x) : !x {{
+        %trips, %last = exg.while (%j = %c0, %inner = %x) : index, !x {{
+          %more = arith.cmpi slt, %j, %i : index
+          exg.condition(%more) %j, %outer : index, !x
+        }} do (%k, %unused) {{
+          %next = arith.addi %k, %c1 : index
+          exg.yield %next, %outer : index, !x
+        }}
+        exg.yield %last : !x
+      }}"""
+    gpu.check_body(body, {"x": x}, {"r": x}, "--poison")

@@ -9,6 +9,9 @@
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
 namespace mlir::exg {
@@ -18,6 +21,24 @@ namespace mlir::exg {
 
 using namespace mlir;
 using namespace mlir::exg;
+
+/// All threads must wait at the same instruction. `convergent` alone does not
+/// keep LLVM from giving those that skip a guarded store a copy of the barrier.
+static void keepBarriersUnique(llvm::Module &ir) {
+  llvm::SetVector<llvm::Function *> waiting;
+  for (llvm::Function &function : ir)
+    if (function.getIntrinsicID() ==
+        llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all)
+      waiting.insert(&function);
+  for (size_t next = 0; next < waiting.size(); ++next) {
+    for (llvm::User *user : waiting[next]->users()) {
+      if (auto *call = dyn_cast<llvm::CallInst>(user)) {
+        call->setCannotDuplicate();
+        waiting.insert(call->getFunction());
+      }
+    }
+  }
+}
 
 namespace {
 /// Upstream translates, links and optimizes; this prints the outcome.
@@ -33,6 +54,11 @@ public:
   }
 
 protected:
+  LogicalResult optimizeModule(llvm::Module &ir, int level) override {
+    keepBarriersUnique(ir);
+    return SerializeGPUModuleBase::optimizeModule(ir, level);
+  }
+
   FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &ir) override {
     SmallVector<char, 0> text;
     if (stopsAtIr) {
