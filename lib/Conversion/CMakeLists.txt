@@ -60,6 +60,7 @@ add_exg_library(ExgConversion
   Lowering/Pointers.cpp
   Lowering/Sigmoids.cpp
   Lowering/StoredGlobals.cpp
+  Lowering/SubViews.cpp
 
   LINK ExgTransforms
 )

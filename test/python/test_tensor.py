@@ -318,3 +318,15 @@ def test_single_elements_of_an_odd_width_keep_their_sign(backend, element, store
         return %r, %s : !T, !T
       }}"""
     backend.check(program, [], [stored([-4, -4]), stored([-4, 2])])
+
+
+@pytest.mark.parametrize("shape", [(2, 1), (1, 2)])
+@pytest.mark.parametrize("steps", [(1, 2, 1), (2, 2, 1), (1, 2, 3), (1, 1, 1)])
+@pytest.mark.parametrize("start", ["1", "%i"])
+def test_slice_with_steps_that_drops_one_of_two_unit_dimensions(exg, draw, shape, steps, start):
+    x, part = draw.whole((1, 4, 1), "i32"), f"tensor<{shape[0]}x{shape[1]}xi32>"
+    body = f"""{INDICES}
+      %part = tensor.extract_slice %x[0, {start}, 0] [1, 2, 1] {list(steps)} : !x to {part}
+      %r = exg.cast %part : {part} -> !r"""
+    r = x[0, 1 :: steps[1], 0][:2].reshape(shape).astype(np.float32)
+    exg.check_body(body, {"x": x, "at": np.int64([1, 0])}, {"r": r})

@@ -3,6 +3,7 @@
 #include "Conversion/Lowering/GraphLowering.h"
 
 #include "Conversion/Lowering/Branches.h"
+#include "Conversion/Lowering/SubViews.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
@@ -202,6 +203,7 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
                  function.getArguments().drop_front(kNumLeading)))
     arguments.push_back(builder.receive(passed, type));
 
+  removeAmbiguousSubViews(graph);
   // Going backward lowers regions before their op and users before their
   // operands, and each block is split near its end.
   SmallVector<Operation *> ops;

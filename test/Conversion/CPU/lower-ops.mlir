@@ -90,3 +90,14 @@ exg.graph private @early_exit(%n: index, %go: i1, %x: f32) -> f32 {
   }
   exg.return %r : f32
 }
+
+// Upstream could not tell which dimension this drops.
+!Stepped = memref<2x1xf32, strided<[2, 1], offset: 1>>
+// CHECK-LABEL: @exg_graph_ambiguous_subview
+// CHECK:         %[[FULL:.+]] = memref.subview {{.*}} to memref<1x2x1xf32,
+// CHECK:         memref.reinterpret_cast %[[FULL]] to offset: [1], sizes: [2, 1], strides: [2, 1]
+exg.graph private @ambiguous_subview(%x: memref<1x4x1xf32>, %y: memref<2x1xf32>) {
+  %part = memref.subview %x[0, 1, 0] [1, 2, 1] [1, 2, 1] : memref<1x4x1xf32> to !Stepped
+  exg.copy %part to %y because "" : !Stepped to memref<2x1xf32>
+  exg.return
+}

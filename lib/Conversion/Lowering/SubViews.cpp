@@ -1,0 +1,50 @@
+//===- SubViews.cpp - Subviews that upstream can lower --------------------===//
+
+#include "Conversion/Lowering/SubViews.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/PatternMatch.h"
+
+using namespace mlir;
+
+static bool isAmbiguous(memref::SubViewOp view) {
+  return view.getType().getRank() < view.getSourceType().getRank() &&
+         llvm::is_contained(view.getType().getShape(), 1);
+}
+
+/// Takes the subview at full rank, and then states the layout outright.
+static void spellOut(memref::SubViewOp view) {
+  IRRewriter rewriter(view);
+  Value full = memref::SubViewOp::create(
+      rewriter, view.getLoc(), view.getSource(), view.getMixedOffsets(),
+      view.getMixedSizes(), view.getMixedStrides());
+  auto layout =
+      memref::ExtractStridedMetadataOp::create(rewriter, view.getLoc(), full);
+  auto staticOr = [&](int64_t number, Value value) -> OpFoldResult {
+    if (ShapedType::isDynamic(number))
+      return value;
+    return rewriter.getIndexAttr(number);
+  };
+
+  MemRefType type = view.getType();
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  SmallVector<OpFoldResult> sizes, strides;
+  // Any dimension of one element serves, since its stride is never used.
+  for (auto [dim, size] : llvm::enumerate(view.getStaticSizes())) {
+    auto kept = static_cast<int64_t>(sizes.size());
+    if (kept == type.getRank() || size != type.getDimSize(kept))
+      continue;
+    sizes.push_back(staticOr(size, layout.getSizes()[dim]));
+    strides.push_back(staticOr(staticStrides[kept], layout.getStrides()[dim]));
+  }
+  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
+      view, type, full, staticOr(staticOffset, layout.getOffset()), sizes,
+      strides);
+}
+
+void exg::removeAmbiguousSubViews(Operation *root) {
+  root->walk([](memref::SubViewOp view) {
+    if (isAmbiguous(view))
+      spellOut(view);
+  });
+}
