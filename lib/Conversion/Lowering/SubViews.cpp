@@ -28,14 +28,17 @@ static void spellOut(memref::SubViewOp view) {
 
   MemRefType type = view.getType();
   auto [staticStrides, staticOffset] = type.getStridesAndOffset();
-  SmallVector<OpFoldResult> sizes, strides;
   // Any dimension of one element serves, since its stride is never used.
-  for (auto [dim, size] : llvm::enumerate(view.getStaticSizes())) {
-    auto kept = static_cast<int64_t>(sizes.size());
-    if (kept == type.getRank() || size != type.getDimSize(kept))
+  llvm::SmallDenseSet<unsigned> dropped =
+      computeRankReductionMask(view.getStaticSizes(), type.getShape())
+          .value_or(llvm::SmallDenseSet<unsigned>());
+  SmallVector<OpFoldResult> sizes, strides;
+  for (auto [dim, size] : llvm::enumerate(view.getMixedSizes())) {
+    if (dropped.contains(dim))
       continue;
-    sizes.push_back(staticOr(size, layout.getSizes()[dim]));
-    strides.push_back(staticOr(staticStrides[kept], layout.getStrides()[dim]));
+    sizes.push_back(size);
+    strides.push_back(
+        staticOr(staticStrides[strides.size()], layout.getStrides()[dim]));
   }
   rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
       view, type, full, staticOr(staticOffset, layout.getOffset()), sizes,

@@ -9,7 +9,7 @@ namespace mlir::exg {
 
 /// Rewrites each subview in `root` that drops some dimensions of one element
 /// and keeps others. Upstream guesses which are which from the strides of the
-/// source, and crashes or guesses wrong if the subview has steps.
+/// source, and can crash if the subview has steps.
 void removeAmbiguousSubViews(Operation *root);
 
 } // namespace mlir::exg
