@@ -129,10 +129,18 @@ def clip(x: Operand, min: Operand | None = None, max: Operand | None = None) -> 
 
 
 def compare(kind: str, x: Operand, y: Operand) -> Value:
+    if result_type(x, y).kind == "f" and {result_type(x).kind, result_type(y).kind} == {"i", "u"}:
+        return _compare_across_signs(kind, to_value(x), to_value(y))
     operands = promote(x, y)
     if kind not in ("eq", "ne"):
         operands = [astype(z, np.int8) if z.dtype == BOOL else flip_order(z) for z in operands]
     return _apply(kind, *operands, dtype=BOOL)
+
+
+def _compare_across_signs(kind: str, x: Value, y: Value) -> Value:
+    """Compares uint64 with a signed integer. Their common type is float64, which would round them."""
+    is_negative, if_negative = (x < 0, ("lt", "le", "ne")) if x.dtype.kind == "i" else (y < 0, ("gt", "ge", "ne"))
+    return where(is_negative, kind in if_negative, compare(kind, astype(x, np.uint64), astype(y, np.uint64)))
 
 
 def where(condition: Operand, x: Operand, y: Operand) -> Value:

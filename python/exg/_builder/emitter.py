@@ -176,6 +176,9 @@ class Emitter:
         """Returns the attribute that holds an array. Equal large arrays share one resource."""
         type = tensor(array.shape, array.dtype)
         array = array.astype(type.dtype, copy=False)
+        if array.dtype == np.bool_:
+            # Any byte but 0 is true to NumPy, and only 1 is to MLIR.
+            array = np.asarray(array.view(np.uint8) != 0)
         bits = array.view(f"u{array.itemsize}")
         if array.size and bits.min() == bits.max():
             elements = syntax.dense(np.asarray(array.flat[0]))

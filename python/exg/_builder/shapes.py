@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._types import Integers, Shape, tensor, to_integers
 from . import syntax
-from .dtypes import astype, promote
-from .tracing import Operand, emit, to_value
+from .dtypes import INT64, astype, promote
+from .tracing import Operand, current, emit, emit_many, to_value
 from .value import Value
+
+# A range of up to this many integers is a constant, which folds with others. A longer one is computed.
+_MAX_STORED_RANGE = 32
 
 
 def to_axis(axis: SupportsIndex, rank: int) -> int:
@@ -61,7 +64,21 @@ def ones(shape: Integers, dtype: DTypeLike = float) -> Value:
 
 
 def arange(start: float, stop: float | None = None, step: float = 1, dtype: DTypeLike | None = None) -> Value:
-    return asarray(np.arange(start, stop, step), dtype)
+    bounds: Any = (0, start, step) if stop is None else (start, stop, step)
+    if all(isinstance(bound, int | np.signedinteger) for bound in bounds):
+        numbers = range(*bounds)
+        if len(numbers) > _MAX_STORED_RANGE:
+            return asarray(_count(numbers), dtype)
+    return asarray(np.arange(*bounds), dtype)
+
+
+def _count(numbers: range) -> Value:
+    with current().region(["index"]) as body:
+        element = current().op("arith.index_cast $0 : index to i64", body.arguments, ["i64"])
+        current().op("tensor.yield $0 : i64", element)
+    (counted,) = emit_many("tensor.generate $region0 : $results", [], [tensor(len(numbers), INT64)], [body])
+    scaled = counted if numbers.step == 1 else counted * numbers.step
+    return scaled + numbers.start if numbers.start else scaled
 
 
 def broadcast_to(x: Operand, shape: Integers) -> Value:

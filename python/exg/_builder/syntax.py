@@ -44,7 +44,7 @@ def flag(name: str, present: bool) -> str:
 
 def scalar(value: Array) -> str:
     """Returns an attribute with its type. The bits are exact, also for NaN and the infinities."""
-    bits = value.view(f"u{value.itemsize}").item()
+    bits = bool(value) if value.dtype == np.bool_ else value.view(f"u{value.itemsize}").item()
     return f"{bits:#x} : {to_mlir_element(value.dtype)}"
 
 

@@ -29,6 +29,16 @@ def test_operators(dtype):
     check(function, samples(dtype)[:, None], samples(dtype))
 
 
+@pytest.mark.parametrize("signed", [np.int8, np.int64])
+def test_signed_integers_compare_exactly_with_uint64(signed):
+    def function(xp, s, u):
+        pairs = [(s, u), (u, s), (s, np.uint64(2**63)), (np.int64(2**53), u)]
+        return [result for x, y in pairs for result in (x < y, x <= y, x > y, x >= y, x == y, x != y)]
+
+    s = np.array([-(2**63), -1, 0, 2**53, 2**53 + 1, 2**63 - 1]).astype(signed)
+    check(function, s[:, None], np.array([0, 2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1], np.uint64))
+
+
 def test_bool_operators():
     def function(xp, x, y):
         return [x + y, x * y, x & y, x | y, x ^ y, ~x, x < y, x == y, xp.maximum(x, y), xp.minimum(x, y), x.T @ x]
@@ -99,6 +109,27 @@ def test_constants(dtype):
     large = (abs(floats(20, 30)) * 2).astype(dtype)
     constants = [large, large.T, large[0, :5], large[0, 0], np.ones(1000, dtype), large[:0]]
     assert_same(run(lambda: constants), constants)
+
+
+@pytest.mark.parametrize("bytes", [2, [2, 2], [0, 1, 2, 254], [0, 1, 2, 254] * 100])
+def test_any_byte_of_a_constant_but_0_is_true(bytes):
+    mask = np.array(bytes, np.uint8).view(bool)
+    same, numbers = run(lambda: [mask, ops.asarray(mask).astype(np.int32)])
+    assert same.view(np.uint8).tolist() == numbers.tolist() == np.minimum(bytes, 1).tolist()
+
+
+def test_any_byte_of_a_padding_but_0_is_true():
+    (padded,) = run(lambda x: ops.pad(x, 1, constant_values=np.array(2, np.uint8).view(bool)), np.array([False]))
+    assert padded.view(np.uint8).tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("target", ["cpu", "interp"])
+def test_ranges(target):
+    def function(xp):
+        short = [xp.arange(0), xp.arange(5), xp.arange(0.5, 90), xp.arange(100, 0)]
+        return [*short, xp.arange(100), xp.arange(-7, 300, 3), xp.arange(50, -50, -1, np.float32)]
+
+    check(function, target=target)
 
 
 def test_constants_keep_their_bits():
