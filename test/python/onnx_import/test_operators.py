@@ -1,13 +1,12 @@
 """Compares the operators that have windows or axes with ONNX's reference evaluator, on random awkward cases."""
 
-import exg
 import numpy as np
 import onnx
 import pytest
-from onnx import helper, numpy_helper
+from one_node import build, check, node
+from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
-OPSET = 23
 CASES = []
 
 
@@ -43,10 +42,6 @@ def case(function):
     return function
 
 
-def node(op_type, *inputs, outputs=1, **attributes):
-    return op_type, inputs, outputs, attributes
-
-
 @case
 def conv(r):
     (sizes, window), groups = r.window(r.number(1, 3)), r.number(1, 2)
@@ -58,7 +53,7 @@ def conv(r):
 
 @case
 def conv_transpose(r):
-    sizes, window = r.window(r.number(1, 2))
+    sizes, window = r.window(r.number(1, 3))
     extra = [r.number(0, stride - 1) for stride in window["strides"]]
     filters = r.floats(3, 2, *window["kernel_shape"])
     return node("ConvTranspose", r.floats(2, 3, *sizes), filters, r.floats(2), output_padding=extra, **window)
@@ -223,30 +218,6 @@ def dft(r):
     return node("DFT", x, np.array(r.pick(7, 67, 70, 135)), np.array(1), inverse=inverse, onesided=onesided)
 
 
-def build(op_type, inputs, outputs, attributes, *, constant_weights, opset=OPSET):
-    """Returns a model and its inputs. With `constant_weights`, all but the first are initializers."""
-    names = ["" if array is None else f"x{i}" for i, array in enumerate(inputs)]
-    arrays = {name: np.asarray(array) for name, array in zip(names, inputs, strict=True) if name}
-    feeds = {name: array for name, array in arrays.items() if name == "x0" or not constant_weights}
-    results = [f"y{i}" for i in range(outputs)]
-    graph = helper.make_graph(
-        [helper.make_node(op_type, names, results, **attributes)],
-        op_type,
-        [helper.make_tensor_value_info(k, helper.np_dtype_to_tensor_dtype(v.dtype), v.shape) for k, v in feeds.items()],
-        [onnx.ValueInfoProto(name=name) for name in results],
-        [numpy_helper.from_array(array, name) for name, array in arrays.items() if name not in feeds],
-    )
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)]), feeds
-
-
-def check(model, feeds, expected):
-    for actual, wanted in zip(exg.compile(model, threads=1)(*feeds.values()), expected, strict=True):
-        if wanted.dtype.kind == "f":
-            np.testing.assert_allclose(actual, wanted, rtol=1e-4, atol=2e-5, strict=True)
-        else:
-            np.testing.assert_array_equal(actual, wanted, strict=True)
-
-
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("make", CASES)
 def test_agrees_with_the_reference(make, seed):
@@ -266,11 +237,3 @@ def test_dequantizes_constants_of_a_type_that_the_compiler_lacks():
     del model.graph.input[0], feeds["x0"]
     model.graph.initializer.append(weights)
     check(model, feeds, [np.float32([-4, 0.5, 3.5])])
-
-
-def test_refuses_an_average_that_runtimes_disagree_on():
-    pool = node(
-        "AveragePool", Random(0).floats(1, 1, 5), kernel_shape=[2], strides=[2], ceil_mode=1, count_include_pad=1
-    )
-    with pytest.raises(exg.CompileError, match="count_include_pad is ambiguous"):
-        exg.compile(build(*pool, constant_weights=False)[0])

@@ -25,6 +25,7 @@ from . import (
     softmax,
     sorting,
     spectra,
+    transposed_convolutions,
 )
 
 __all__ = [
@@ -52,4 +53,5 @@ __all__ = [
     "softmax",
     "sorting",
     "spectra",
+    "transposed_convolutions",
 ]

@@ -1,7 +1,6 @@
 """Ways to prepare the inputs of a node that several families share."""
 
-import math
-from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +8,10 @@ from ... import ops
 from ..._builder.value import Value
 from ..._types import Array, kind_of
 from .._node import Node
-from .._tensors import Tensor
+
+# Work on a constant stays in NumPy. So weights remain constants, which the compiler can pack, and may have types that
+# it lacks.
+Data: TypeAlias = Value | Array
 
 
 def widen(x: Value) -> Value:
@@ -22,15 +24,8 @@ def along(rank: int, axis: int) -> tuple[int, ...]:
     return (-1,) + (1,) * (rank - axis - 1)
 
 
-def rearrange(tensor: Tensor, move: Callable[[Array], Array]) -> Value:
-    """Applies a NumPy function that only moves elements and adds zeros.
-
-    Constant weights are moved now, so that the compiler still sees constants and can pack them.
-    """
-    if tensor.constant is not None:
-        return Tensor(move(tensor.constant)).value()
-    sources = move(np.arange(1, math.prod(tensor.shape) + 1).reshape(tensor.shape))
-    return ops.take(ops.pad(tensor.value().reshape(-1), (1, 0)), sources)
+def take(data: Data, indices: Array, axis: int) -> Data:
+    return ops.take(data, indices, axis) if isinstance(data, Value) else np.take(data, indices, axis)
 
 
 def choice(node: Node, attribute: str, *allowed: str) -> str:

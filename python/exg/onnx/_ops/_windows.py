@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from ..._types import Array
+from ... import ops
+from ..._builder.value import Value
 from .._node import Node
 from ._operands import choice
 
@@ -33,9 +32,9 @@ class Slide:
         """The number of windows."""
         return (self.low + self.size + self.high + self.overhang - self.extent) // self.stride + 1
 
-    def positions(self) -> Array:
+    def positions(self) -> Value:
         """Returns what each tap of each window reads, as [count, taps]. The padding lies outside [0, size)."""
-        return np.add.outer(np.arange(self.count) * self.stride, np.arange(self.taps) * self.dilation) - self.low
+        return ops.arange(self.count)[:, None] * self.stride + (ops.arange(self.taps) * self.dilation - self.low)
 
 
 def explicit_slides(node: Node, sizes: Sequence[int], kernel: Sequence[int]) -> list[Slide]:

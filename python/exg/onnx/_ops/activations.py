@@ -1,7 +1,12 @@
 """Activations. ONNX's own definitions of these overflow, lose precision, or are missing in older opsets."""
 
+import math
+
+import numpy as np
+
 from ... import ops
 from ..._builder.value import Value
+from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
 from ._operands import choice
@@ -28,6 +33,20 @@ def elu(node: Node) -> Value:
 @operator("HardSigmoid")
 def hard_sigmoid(node: Node) -> Value:
     return ops.clip(node.input(0) * node.attribute("alpha") + node.attribute("beta"), 0, 1)
+
+
+@operator("Shrink")
+def shrink(node: Node) -> Value:
+    x, limit, bias = node.input(0), node.attribute("lambd"), node.attribute("bias")
+    return ops.where(x < -limit, _shift(x, bias), ops.where(x > limit, _shift(x, -bias), 0))
+
+
+def _shift(x: Value, amount: float) -> Value:
+    """For integers, the sum is rounded toward zero and wraps. It takes no float, which would lose their low bits."""
+    if kind_of(x.dtype) == "f":
+        return x + amount
+    down, up = np.array([math.floor(amount), math.ceil(amount)], np.int64).astype(x.dtype)
+    return x + ops.where(x < -amount, up, down)
 
 
 def apply_softplus(x: Value) -> Value:

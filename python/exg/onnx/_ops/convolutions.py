@@ -1,18 +1,14 @@
-"""Convolutions, and their transposes."""
+"""Convolutions, and Col2Im, which folds their windows back into an image."""
 
 import math
 from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
 
 from ... import ops
 from ..._builder.value import Value
-from ..._types import Array
 from .._node import Node
 from .._registry import operator
-from ._operands import along, rearrange, widen
-from ._windows import Slide, auto_pad, explicit_slides, options, read_slides, split_padding
+from ._operands import widen
+from ._windows import explicit_slides, options, read_slides
 
 
 @operator("Conv")
@@ -33,71 +29,6 @@ def kernel_shape(node: Node, filters: Sequence[int]) -> list[int]:
     return kernel
 
 
-@operator("ConvTranspose")
-def conv_transpose(node: Node) -> Value:
-    """One convolution computes each phase of the stride as a channel. That spares filling the input with zeros."""
-    x, weights, groups = node.input(0), node.tensor(1), node.attribute("group")
-    slides = explicit_slides(node, x.shape[2:], kernel_shape(node, weights.shape))
-    if groups < 1 or x.shape[1] != weights.shape[0] or x.shape[1] % groups:
-        node.refuse(f"the filters {weights.shape} do not match the input {x.shape} with group={groups}")
-    filters = rearrange(weights, partial(_phase_filters, slides=slides, groups=groups))
-    dilations = [slide.dilation if slide.stride == 1 else 1 for slide in slides]
-    padding = [((taps - 1) * gap,) * 2 for taps, gap in zip(filters.shape[2:], dilations, strict=True)]
-    phases = ops.conv(x, filters, padding=padding, dilations=dilations, groups=groups, channels_first=True)
-    y = _cut(_interleave(phases, [slide.stride for slide in slides]), _output_ranges(node, slides))
-    return y + node.input(2).reshape(along(y.ndim, 1)) if node.has_input(2) else y
-
-
-def _phase_filters(weights: Array, slides: Sequence[Slide], groups: int) -> Array:
-    """Turns [inputs, outputs / groups, kernel...] into [outputs * phases, inputs / groups, reversed taps...]."""
-    filters = weights.reshape(groups, -1, *weights.shape[1:]).swapaxes(1, 2)
-    filters = filters.reshape(-1, *filters.shape[2:])
-    for axis, slide in enumerate(slides, 2):
-        filters = np.moveaxis(filters, axis, -1)
-        gap = 1 if slide.stride == 1 else slide.dilation
-        taps = (slide.taps - 1) * gap // slide.stride + 1
-        spread = np.zeros((*filters.shape[:-1], taps * slide.stride), filters.dtype)
-        spread[..., np.arange(slide.taps) * gap] = filters
-        phases = np.moveaxis(spread.reshape(*filters.shape[:-1], taps, slide.stride), -1, 1)
-        filters = np.moveaxis(phases.reshape(-1, *phases.shape[2:])[..., ::-1], -1, axis)
-    return filters
-
-
-def _interleave(phases: Value, strides: Sequence[int]) -> Value:
-    """Moves the phases from the channels to their places in space."""
-    batch, channels, *sizes = phases.shape
-    channels //= math.prod(strides)
-    rank = len(sizes)
-    order = [0, 1, *(axis for i in range(2, 2 + rank) for axis in (i + rank, i))]
-    y = phases.reshape(batch, channels, *strides, *sizes).transpose(order)
-    return y.reshape(batch, channels, *(size * stride for size, stride in zip(sizes, strides, strict=True)))
-
-
-def _output_ranges(node: Node, slides: Sequence[Slide]) -> list[range]:
-    """Returns the part of the whole transposed convolution that is the result. It may reach beyond."""
-    mode, shape = auto_pad(node), node.attribute("output_shape", None)
-    if shape is None and mode.startswith("SAME"):
-        shape = [slide.size * slide.stride for slide in slides]
-    extras = node.attribute("output_padding", [0] * len(slides))
-    ranges = []
-    for axis, (slide, extra) in enumerate(zip(slides, extras, strict=True)):
-        whole = (slide.size - 1) * slide.stride + slide.extent + extra
-        if shape is None:
-            ranges.append(range(whole) if mode == "VALID" else range(slide.low, whole - slide.high))
-        else:
-            size = shape[axis - len(slides)]
-            low, _ = split_padding(max(whole - size, 0), mode)
-            ranges.append(range(low, low + size))
-    return ranges
-
-
-def _cut(y: Value, ranges: Sequence[range]) -> Value:
-    missing = [(0, max(part.stop - size, 0)) for part, size in zip(ranges, y.shape[2:], strict=True)]
-    if np.any(missing):
-        y = ops.pad(y, [(0, 0), (0, 0), *missing])
-    return y[(..., *(slice(part.start, part.stop) for part in ranges))]
-
-
 @operator("Col2Im")
 def col2im(node: Node) -> Value:
     """Each pixel sums the taps that read it, one axis after the other."""
@@ -112,11 +43,11 @@ def col2im(node: Node) -> Value:
         # The axes that are done collect at the end.
         y = ops.moveaxis(y, (2, 2 + rank), (-2, -1))
         rank -= 1
-        window, rest = np.divmod(
-            np.subtract.outer(np.arange(slide.size) + slide.low, np.arange(slide.taps) * slide.dilation), slide.stride
-        )
-        is_read = (rest == 0) & (window >= 0) & (window < slide.count)
-        sources = np.where(is_read, np.arange(slide.taps) * slide.count + window, 0)
+        taps_along = ops.arange(slide.taps)
+        starts = ops.arange(slide.size)[:, None] + slide.low - taps_along * slide.dilation
+        window = starts // slide.stride
+        is_read = (window * slide.stride == starts) & (window >= 0) & (window < slide.count)
+        sources = ops.where(is_read, taps_along * slide.count + window, 0)
         blocks = y.reshape(*y.shape[:-2], slide.taps * slide.count)
         y = ops.where(is_read, ops.take(blocks, sources, -1), 0).sum(-1)
     return y.astype(x.dtype)

@@ -1,11 +1,13 @@
-"""Einsum, as a chain of matrix products."""
+"""Einsum, as matrix products in the order that takes the least arithmetic."""
 
 from __future__ import annotations
 
 import math
 import re
+import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from .._node import Node
 from .._registry import operator
 
 _TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
+# Six terms have 2,700 orders, and seven have 56,700.
+_MAX_EXHAUSTIVE_TERMS = 6
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,36 @@ def einsum(node: Node) -> Value:
         output = "..." + "".join(sorted(label for label in labels if label.isalpha() and labels.count(label) == 1))
     unnamed = len({label for label in labels if not label.isalpha()})
     wanted = _labels(output, len(output.replace("...", "")) + (unnamed if "..." in output else 0))
-    result, *others = map(_diagonal, terms)
-    while others:
-        term, *others = others
-        result = _contract(result, term, {*wanted, *(label for other in others for label in other.labels)})
-    return result.summed_to(wanted).arranged(wanted)
+    terms = [_diagonal(term) for term in terms]
+    # An axis that only one term has is summed at once, so it has no say in the order.
+    terms = [term.summed_to(_needed(wanted, [other for other in terms if other is not term])) for term in terms]
+    for group in _choose_order(terms, wanted):
+        product, *factors = [terms.pop(position) for position in sorted(group, reverse=True)][::-1]
+        while factors:
+            factor = factors.pop(0)
+            product = _contract(product, factor, _needed(wanted, terms + factors))
+        terms.append(product)
+    return terms[0].summed_to(wanted).arranged(wanted)
+
+
+def _needed(wanted: Sequence[str], terms: Sequence[_Term]) -> set[str]:
+    """Returns the labels that the result or one of these terms has."""
+    return {*wanted, *(label for term in terms for label in term.labels)}
+
+
+def _choose_order(terms: Sequence[_Term], wanted: Sequence[str]) -> Sequence[Sequence[int]]:
+    """Returns the positions of the terms to multiply in each step. Their product then becomes the last term."""
+    if len(terms) <= 2:
+        return [range(len(terms))]
+    numbers = {label: number for number, label in enumerate(sorted(_needed(wanted, terms)))}
+    arguments: list[Any] = []
+    for term in terms:
+        arguments += [np.broadcast_to(False, term.value.shape), [numbers[label] for label in term.labels]]
+    search = "optimal" if len(terms) <= _MAX_EXHAUSTIVE_TERMS else "greedy"
+    # Under a limit on the size of a product, NumPy would leave the terms that exceed it unordered.
+    path, _ = np.einsum_path(*arguments, [numbers[label] for label in wanted], optimize=(search, sys.maxsize))
+    steps: list[Sequence[int]] = path[1:]
+    return steps
 
 
 def _labels(text: str, rank: int) -> list[str]:
@@ -70,7 +99,7 @@ def _diagonal(term: _Term) -> _Term:
         *rest, size, other = value.shape
         if size != other:
             raise ValueError(f"the label {repeated} has the sizes {size} and {other}")
-        value = ops.take(value.reshape([*rest, size * size]), np.arange(size) * (size + 1), -1)
+        value = value.reshape([*rest, size * size])[..., :: size + 1]
         labels = [*(label for axis, label in enumerate(labels) if axis not in pair), repeated]
     return _Term(value, labels)
 

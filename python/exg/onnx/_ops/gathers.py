@@ -71,7 +71,7 @@ def one_hot(node: Node) -> Value:
     axis = to_axis(node.attribute("axis"), indices.ndim + 1)
     if node.opset >= 11:
         indices = ops.where(indices < 0, indices + depth, indices)
-    is_on = ops.expand_dims(indices, axis) == lay_along(np.arange(depth), axis, indices.ndim + 1)
+    is_on = ops.expand_dims(indices, axis) == lay_along(ops.arange(depth), axis, indices.ndim + 1)
     return ops.where(is_on, values[1], values[0])
 
 
@@ -94,7 +94,7 @@ def reverse_sequence(node: Node) -> Value:
     x, time_axis = node.input(0), node.attribute("time_axis")
     lengths = lay_along(node.input(1), node.attribute("batch_axis"), x.ndim)
     ops.require(lengths >= 0, "the length of a sequence is negative")
-    times = lay_along(np.arange(x.shape[time_axis]), time_axis, x.ndim)
+    times = lay_along(ops.arange(x.shape[time_axis]), time_axis, x.ndim)
     return ops.take_along_axis(x, ops.where(times < lengths, lengths - 1 - times, times), time_axis)
 
 

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from ... import ops
-from ..._builder.gathers import scatter
+from ..._builder.gathers import gather, scatter
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
-from ._operands import widen
+from ._operands import along, widen
 from ._windows import Slide, explicit_slides, options, read_slides
 from .reductions import magnitude_power, norm
 
@@ -28,21 +27,19 @@ def max_pool(node: Node) -> list[Value | None]:
 
 def _find_maxima(x: Value, maxima: Value, slides: Sequence[Slide], column_major: bool) -> Value:
     """Returns where in the flattened `x` each window has its first maximum."""
-    planes, sizes = math.prod(x.shape[:2]), x.shape[2:]
+    planes, sizes, rank = math.prod(x.shape[:2]), x.shape[2:], len(slides)
     area = math.prod(sizes)
-    # The pixel that each tap of each window reads, or `area` for padding.
-    pixels = np.pad(np.arange(area).reshape(sizes), (0, 1), constant_values=area)
-    for slide in slides:
-        positions = slide.positions()
-        pixels = np.moveaxis(pixels, 0, -1)[..., np.where((positions < 0) | (positions >= slide.size), -1, positions)]
-    pixels = pixels.transpose(*range(0, pixels.ndim, 2), *range(1, pixels.ndim, 2))
-    pixels = pixels.reshape(math.prod(maxima.shape[2:]), -1)
-    taps = ops.take(x.reshape(planes, area), pixels % area, 1)
-    is_maximum = (pixels < area) & ((taps == maxima.reshape(planes, len(pixels), 1)) | (taps != taps))
-    first = ops.where(is_maximum, pixels, area - 1).min(-1)
+    # The pixel that each tap of each window reads, as [windows..., taps...].
+    pixels, is_inside = ops.asarray(0), ops.asarray(True)
+    for axis, slide in enumerate(slides):
+        positions = ops.expand_dims(slide.positions(), [other for other in range(2 * rank) if other % rank != axis])
+        pixels, is_inside = pixels * slide.size + positions, is_inside & (positions >= 0) & (positions < slide.size)
+    taps = gather(x.reshape(planes, area), ops.where(is_inside, pixels, 0), 1)
+    is_maximum = is_inside & ((taps == maxima.reshape(planes, *maxima.shape[2:], *[1] * rank)) | (taps != taps))
+    first = ops.where(is_maximum, pixels, area - 1).min(range(-rank, 0))
     if column_major:
-        first = ops.take(np.arange(area).reshape(sizes, order="F"), first)
-    return (first + np.arange(planes)[:, None] * area).reshape(maxima.shape)
+        first = ops.take(ops.arange(area).reshape(sizes[::-1]).T, first)
+    return (first + ops.arange(planes).reshape(along(first.ndim, 0)) * area).reshape(maxima.shape)
 
 
 @operator("MaxUnpool")
@@ -55,13 +52,14 @@ def max_unpool(node: Node) -> Value:
     return scatter(ops.zeros(math.prod(shape), x.dtype), positions, 0, x.reshape(x.size)).reshape(shape)
 
 
-@operator("AveragePool", limits="no `count_include_pad` if `ceil_mode` makes a window reach beyond the padding")
+@operator("AveragePool")
 def average_pool(node: Node) -> Value:
     x, slides = node.input(0), _slides(node)
     count_padding = bool(node.attribute("count_include_pad", 0))
     if count_padding and any(slide.overhang for slide in slides):
-        # ONNX's reference counts what lies beyond the padding, and ONNX Runtime does not.
-        node.refuse("count_include_pad is ambiguous where ceil_mode makes a window reach beyond the padding")
+        # What lies beyond the padding never counts. So the padding becomes data, and the overhang the only padding.
+        x = ops.pad(x, [(0, 0), (0, 0), *((slide.low, slide.high) for slide in slides)])
+        slides, count_padding = [replace(slide, low=0, high=0) for slide in slides], False
     return ops.average_pool(x, node.attribute("kernel_shape"), count_padding=count_padding, **options(slides))
 
 

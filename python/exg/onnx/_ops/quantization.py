@@ -1,21 +1,17 @@
 """Linear quantization. Products of quantized tensors are exact, in 32-bit integers."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from ... import ops
 from ..._builder.shapes import to_axis
 from ..._builder.value import Value
-from ..._types import Array, DType
+from ..._types import DType
 from .._node import Node
 from .._registry import operator
-from ._operands import along
+from ._operands import Data, along, take
 from .convolutions import convolve
-
-# Arithmetic on constants stays in NumPy. So weights remain constants, and may have types that the compiler lacks.
-Data: TypeAlias = Value | Array
 
 _UINT8 = np.dtype(np.uint8)
 
@@ -40,7 +36,7 @@ def _parameter(node: Node, position: int, shape: Sequence[int]) -> Data:
         node.refuse(f"a scale or zero point must have one element or the shape {expected}, not {data.shape}")
     if not block:
         return data.reshape(along(len(shape), axis))
-    return data[(*[slice(None)] * axis, np.arange(shape[axis]) // block)]
+    return take(data, np.arange(shape[axis]) // block, axis)
 
 
 @operator("QuantizeLinear", limits="only to integers of 8 or 16 bits")

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-import numpy as np
-
 from ... import ops
 from ..._builder.value import Value
-from ..._types import Array
 from .._node import Node
 from .._registry import operator
-from ._operands import choice, rearrange, widen
+from .._tensors import Tensor
+from ._operands import Data, choice, widen
 from .activations import apply_elu, apply_softplus
 
 Activation: TypeAlias = Callable[[Value], Value]
@@ -89,16 +87,16 @@ def _read_directions(node: Node) -> list[_Direction]:
 def _read_direction(node: Node, number: int, activations: Sequence[Activation], reverse: bool) -> _Direction:
     order = _GATES[node.op_type]
 
-    def reorder(gates: Array) -> Array:
-        return np.concatenate([np.split(gates, len(order))[gate] for gate in order])
+    def reorder(gates: Data) -> Data:
+        return gates.reshape(len(order), -1, *gates.shape[1:])[order].reshape(gates.shape)
 
     def matrix(position: int) -> Value:
-        return widen(rearrange(node.tensor(position), lambda array: reorder(array[number]).T))
+        return widen(Tensor(reorder(node.tensor(position).data[number]).T).value())
 
     def bias(half: int) -> Value:
         if not node.has_input(_BIAS):
             return ops.zeros(weights.shape[1], weights.dtype)
-        return widen(rearrange(node.tensor(_BIAS), lambda array: reorder(np.split(array[number], 2)[half])))
+        return widen(Tensor(reorder(node.tensor(_BIAS).data[number].reshape(2, -1)[half])).value())
 
     weights = matrix(_WEIGHTS)
     peepholes = widen(node.input(_PEEPHOLES))[number] if node.has_input(_PEEPHOLES) else None

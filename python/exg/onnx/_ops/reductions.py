@@ -87,8 +87,8 @@ def arg_extreme(node: Node) -> Value:
     axis, keepdims = to_axis(node.attribute("axis"), x.ndim), bool(node.attribute("keepdims"))
     if not node.attribute("select_last_index", 0):
         return find(x, axis, keepdims=keepdims)
-    backwards = np.arange(x.shape[axis])[::-1]
-    return x.shape[axis] - 1 - find(ops.take(x, backwards, axis), axis, keepdims=keepdims)
+    backwards = x[(*[slice(None)] * axis, slice(None, None, -1))]
+    return x.shape[axis] - 1 - find(backwards, axis, keepdims=keepdims)
 
 
 @operator("CumSum", "CumProd")

@@ -1,8 +1,14 @@
-"""Resize and Upsample. Each axis is resampled in turn, by a table of positions and weights made at import."""
+"""Resize and Upsample. Each axis is resampled in turn, by a table of positions and weights made at import.
+
+A scale is a float32, so 1/3 is slightly more than a third, and position 3 / scale lies just below pixel 9. That must
+not pick pixel 8. So a scale stands for the simple fraction that rounds to it.
+"""
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
+from itertools import count
 
 import numpy as np
 
@@ -18,6 +24,10 @@ from ._operands import along, choice, widen
 
 # Up to this many taps are separate terms, which fuse into one pass.
 _MAX_UNROLLED_TAPS = 4
+# Positions and distances keep these, so that an error of rounding carries no whole or half over to the next pixel.
+_DIGITS = 9
+# Below this, a float32 holds each whole and half position.
+_MAX_FLOAT32_POSITION = 2**23
 
 
 @dataclass(frozen=True)
@@ -88,17 +98,35 @@ def _read_sizes(node: Node, old: list[int]) -> tuple[list[int], list[float]]:
     if len(scales) != len(old) or not all(0 < scale < math.inf for scale in scales):
         node.refuse(f"expected {len(old)} sizes or positive scales, not {scales}")
     # In float32, as the scales are, 10 * 0.7 is 7 and not just below.
-    return [int(np.float32(size * scale)) for size, scale in zip(old, scales, strict=True)], scales
+    new = [int(np.float32(size * scale)) for size, scale in zip(old, scales, strict=True)]
+    return new, [float(_simple_fraction(scale)) for scale in scales]
+
+
+def _simple_fraction(scale: float) -> Fraction:
+    fractions = (Fraction(scale).limit_denominator(2**bits) for bits in count())
+    return next(fraction for fraction in fractions if np.float32(fraction) == np.float32(scale))
+
+
+def _unscale(node: Node, axis: _Axis, positions: Array) -> Array:
+    """Divides positions of the result by the scale."""
+    exact = positions / axis.scale
+    if node.attribute("mode") != "nearest" or axis.new >= _MAX_FLOAT32_POSITION:
+        return exact
+    # ONNX Runtime divides in float32, and PyTorch multiplies by the reciprocal. Each misses the exact pixel now and
+    # then. The median is their pixel where they agree, as for 45 / 0.36, and the exact one where they do not.
+    narrow = positions.astype(np.float32)
+    median: Array = np.median([exact, narrow / np.float32(axis.scale), narrow * np.float32(1 / axis.scale)], 0)
+    return median
 
 
 def _coordinates(node: Node, axis: _Axis) -> Array:
     """Returns where in the input each element of the result lies."""
     steps, last = np.arange(axis.new), axis.old - 1
-    centers = (steps + 0.5) / axis.scale - 0.5
+    centers = _unscale(node, axis, steps + 0.5) - 0.5
     fractions = np.linspace(axis.start, axis.end, axis.new)
     by_name = {
         "align_corners": fractions * last,
-        "asymmetric": steps / axis.scale,
+        "asymmetric": _unscale(node, axis, steps),
         "half_pixel": centers,
         "half_pixel_symmetric": centers + (axis.old - axis.new / axis.scale) / 2,
         "pytorch_half_pixel": centers if axis.new > 1 else np.zeros(1),
@@ -107,8 +135,7 @@ def _coordinates(node: Node, axis: _Axis) -> Array:
     }
     if (name := _transformation(node)) not in by_name:
         node.refuse(f"there is no coordinate_transformation_mode {name!r}")
-    # An error of rounding must not carry a whole or half position over to the next element.
-    coordinates: Array = by_name[name].round(9)
+    coordinates: Array = by_name[name].round(_DIGITS)
     return coordinates
 
 
@@ -137,7 +164,7 @@ def _blend(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
     squeeze = min(axis.scale, 1) if node.attribute("antialias", 0) else 1
     reach = math.ceil((2 if is_cubic else 1) / squeeze)
     positions = np.floor(coordinates).astype(np.int64) + np.arange(1 - reach, 1 + reach)[:, None]
-    distances = abs(positions - coordinates) * squeeze
+    distances = (abs(positions - coordinates) * squeeze).round(_DIGITS)
     weights = cubic(distances, node.attribute("cubic_coeff_a")) if is_cubic else linear(distances)
     if node.attribute("exclude_outside", 0):
         weights *= (positions >= 0) & (positions < axis.old)
@@ -146,6 +173,11 @@ def _blend(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
     weights = weights.reshape(len(weights), *along(x.ndim, axis.number))
     positions = positions.clip(0, axis.old - 1)
     if len(weights) > _MAX_UNROLLED_TAPS:
-        return ops.sum(ops.take(x, positions, axis.number) * weights, axis.number)
-    terms: list[Value] = [ops.take(x, tap, axis.number) * share for tap, share in zip(positions, weights, strict=True)]
+        return ops.sum(_weigh(ops.take(x, positions, axis.number), weights), axis.number)
+    terms = [_weigh(ops.take(x, tap, axis.number), share) for tap, share in zip(positions, weights, strict=True)]
     return reduce(add, terms)
+
+
+def _weigh(pixels: Value, weights: Array) -> Value:
+    """A pixel without weight lies outside the window, and adds nothing even if it is infinite or NaN."""
+    return pixels * weights if weights.all() else ops.where(weights == 0, 0, pixels * weights)

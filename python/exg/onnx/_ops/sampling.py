@@ -58,7 +58,8 @@ def _terms(images: Value, taps: Sequence[Sequence[_Tap]]) -> Iterator[Value]:
         for tap, size in zip(corner[1:], sizes[1:], strict=True):
             position, weight, is_inside = position * size + tap.position, weight * tap.weight, is_inside & tap.is_inside
         weight, is_inside = (ops.broadcast_to(part, position.shape)[:, None] for part in (weight, is_inside))
-        yield ops.where(is_inside, gather(pixels, position, 2, batch_dims=1) * weight, 0)
+        # A pixel without weight may be infinite.
+        yield ops.where(is_inside & (weight != 0), gather(pixels, position, 2, batch_dims=1) * weight, 0)
 
 
 def _sample(images: Value, taps: Sequence[Sequence[_Tap]]) -> Value:
@@ -99,7 +100,7 @@ def deform_conv(node: Node) -> Value:
     offsets = widen(node.input(2)).reshape(len(images), *kernel, rank, *counts)
     taps = []
     for axis, slide in enumerate(slides):
-        unmoved = np.expand_dims(slide.positions().T, [other for other in range(2 * rank) if other % rank != axis])
+        unmoved = ops.expand_dims(slide.positions().T, [other for other in range(2 * rank) if other % rank != axis])
         coordinates = ops.moveaxis(offsets, 1 + rank, 0)[axis] + unmoved.astype(x.dtype)
         taps.append(_taps(coordinates, slide.size, "linear", "zeros"))
     samples = _sample(images, taps)

@@ -46,7 +46,7 @@ def scatter_elements(node: Node) -> Value:
     chosen = to_positions(indices, x.shape[axis])
     flat = ops.asarray(0)
     for i, size in enumerate(x.shape):
-        flat = flat * size + (chosen if i == axis else lay_along(np.arange(indices.shape[i]), i, x.ndim))
+        flat = flat * size + (chosen if i == axis else lay_along(ops.arange(indices.shape[i]), i, x.ndim))
     positions = ops.where((chosen >= 0) & (chosen < x.shape[axis]), flat, -1).reshape(indices.size)
     return _update_rows(node, x.reshape(x.size), positions, updates.reshape(indices.size)).reshape(x.shape)
 

@@ -34,7 +34,7 @@ def _log_softmax(x: Value, axis: int) -> Value:
 
 
 def _hardmax(x: Value, axis: int) -> Value:
-    positions = np.arange(x.shape[axis]).reshape(along(x.ndim, axis))
+    positions = ops.arange(x.shape[axis]).reshape(along(x.ndim, axis))
     return (x.argmax(axis, keepdims=True) == positions).astype(x.dtype)
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ... import ops
+from ..._builder.gathers import gather
 from ..._builder.shapes import to_axis
 from ..._builder.value import Value
 from ..._types import Array
@@ -78,11 +79,16 @@ def dft(node: Node) -> Value:
 @operator("STFT", limits=_LIMITS)
 def stft(node: Node) -> Value:
     signal, step, window = node.input(0), node.static(1).item(), node.optional(2)
+    if signal.ndim == 2:
+        # PyTorch exports a real signal without the axis for the parts.
+        signal = signal[..., None]
+    if signal.ndim != 3:
+        node.refuse(f"the signal must be [batch, samples] or [batch, samples, parts], but has the shape {signal.shape}")
     (length,) = node.integers(3) or [signal.shape[1] if window is None else len(window)]
     if step < 1 or length > signal.shape[1]:
         node.refuse(f"cannot cut {signal.shape[1]} samples into frames of {length} with the step {step}")
-    starts = np.arange(0, signal.shape[1] - length + 1, step)
-    frames = ops.take(signal, np.add.outer(starts, np.arange(length)), 1)
+    starts = ops.arange(0, signal.shape[1] - length + 1, step)
+    frames = gather(signal, starts[:, None] + ops.arange(length), 1)
     if window is not None:
         frames *= window.reshape(length, 1)
     return _forward(frames, length, node.attribute("onesided")).astype(signal.dtype)
