@@ -15,7 +15,7 @@ import numpy as np
 from .dtypes import assign
 from .emitter import Ssa
 from .gathers import check_index, gather, scatter, to_positions
-from .shapes import arange, broadcast_to, moveaxis, zeros
+from .shapes import broadcast_to, flip, moveaxis, zeros
 from .tracing import Operand, emit, to_index
 from .value import Value
 
@@ -156,7 +156,7 @@ class _Selection:
     def _reverse(self, box: Value) -> Value:
         for axis, part in enumerate(self._ranges):
             if part.step < 0:
-                box = gather(box, arange(part.size - 1, -1, -1), axis)
+                box = flip(box, axis)
         return box
 
     def _box_text(self, first_operand: int) -> tuple[str, list[Ssa]]:

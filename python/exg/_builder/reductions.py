@@ -10,7 +10,7 @@ from .._types import Integers, kind_of
 from . import syntax
 from .dtypes import BOOL, INT64, astype, flip_order
 from .elementwise import where
-from .shapes import arange, to_axes, to_axis
+from .shapes import positions_along, to_axes, to_axis
 from .tracing import Operand, emit, to_value
 from .value import Value
 
@@ -50,8 +50,7 @@ def _position(kind: str, x: Value, axis: SupportsIndex | None, keepdims: bool) -
     found = x == _extreme(kind, x, number, keepdims=True)
     if kind_of(x.dtype) == "f":
         found |= x != x
-    positions = arange(size).reshape((size,) + (1,) * (x.ndim - number - 1))
-    return _reduce("min", where(found, positions, size - 1), number, keepdims)
+    return _reduce("min", where(found, positions_along(x.shape, number), size - 1), number, keepdims)
 
 
 def sum(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) -> Value:

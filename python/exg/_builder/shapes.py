@@ -10,10 +10,10 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .._types import Integers, Shape, tensor, to_integers
+from .._types import Integers, Shape, tensor, to_integers, to_mlir_element
 from . import syntax
 from .dtypes import INT64, astype, promote
-from .tracing import Operand, current, emit, emit_many, to_value
+from .tracing import Operand, current, emit, emit_many, to_value, type_of
 from .value import Value
 
 # A range of up to this many integers is a constant, which folds with others. A longer one is computed.
@@ -68,17 +68,31 @@ def arange(start: float, stop: float | None = None, step: float = 1, dtype: DTyp
     if all(isinstance(bound, int | np.signedinteger) for bound in bounds):
         numbers = range(*bounds)
         if len(numbers) > _MAX_STORED_RANGE:
-            return asarray(_count(numbers), dtype)
+            counted = positions_along((len(numbers),), 0)
+            scaled = counted if numbers.step == 1 else counted * numbers.step
+            return asarray(scaled + numbers.start if numbers.start else scaled, dtype)
     return asarray(np.arange(*bounds), dtype)
 
 
-def _count(numbers: range) -> Value:
-    with current().region(["index"]) as body:
-        element = current().op("arith.index_cast $0 : index to i64", body.arguments, ["i64"])
-        current().op("tensor.yield $0 : i64", element)
-    (counted,) = emit_many("tensor.generate $region0 : $results", [], [tensor(len(numbers), INT64)], [body])
-    scaled = counted if numbers.step == 1 else counted * numbers.step
-    return scaled + numbers.start if numbers.start else scaled
+def positions_along(shape: Shape, axis: int) -> Value:
+    """Gives each element its position along one axis. With the shape of its reader, it takes no memory."""
+    with current().region(["index"] * len(shape)) as body:
+        position = current().op("arith.index_cast $0 : index to i64", [body.arguments[axis]], ["i64"])
+        current().op("tensor.yield $0 : i64", position)
+    return emit_many("tensor.generate $region0 : $results", [], [tensor(shape, INT64)], [body])[0]
+
+
+def flip(x: Value, axis: int) -> Value:
+    """Reverses one axis."""
+    with current().region(["index"] * x.ndim) as body:
+        indices = list(body.arguments)
+        last = current().index(x.shape[axis] - 1)
+        (indices[axis],) = current().op("arith.subi $operands : index", [last, indices[axis]], ["index"])
+        subscripts = ", ".join(f"${position}" for position in range(1, x.ndim + 1))
+        template = f"tensor.extract $0[{subscripts}] : $type0"
+        element = current().op(template, [x._ssa, *indices], [to_mlir_element(x.dtype)])
+        current().op("tensor.yield $0 : $type0", element)
+    return emit_many("tensor.generate $region0 : $results", [], [type_of(x)], [body])[0]
 
 
 def broadcast_to(x: Operand, shape: Integers) -> Value:

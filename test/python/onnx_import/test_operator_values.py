@@ -40,6 +40,17 @@ def test_nearest_resize_follows_the_rounding_that_pytorch_and_onnx_runtime_share
     assert nearest(200, 0.36)[44:47] == [122, 124, 127]
 
 
+@pytest.mark.parametrize(("size", "scale", "expected"), [(10, 0.7, 7), (300, 0.21, 63), (100, 0.29, 29)])
+def test_resize_loses_no_pixel_to_rounding(size, scale, expected):
+    assert len(nearest(size, scale)) == expected
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_resize_to_the_same_shape_changes_nothing(mode):
+    x = floats(5, 4)
+    np.testing.assert_array_equal(run(node("Resize", x, None, np.float32([1.19, 1.2]), mode=mode)), x)
+
+
 @pytest.mark.parametrize("marker", [np.inf, np.nan])
 @pytest.mark.parametrize(
     ("scale", "attributes", "reached"),
@@ -120,6 +131,12 @@ def test_stft_of_a_signal_without_an_axis_for_the_parts():
 def test_shrink(x, limit, bias, expected):
     y = run(node("Shrink", x, lambd=limit, bias=bias))
     np.testing.assert_array_equal(y, np.array(expected, x.dtype), strict=True)
+
+
+@pytest.mark.parametrize("op_type", ["CumSum", "ReduceSum"])
+def test_a_sum_of_bool_is_refused(op_type):
+    with pytest.raises(exg.CompileError, match="takes numbers, not bool"):
+        run(node(op_type, np.ones(3, bool), np.array([0])))
 
 
 @pytest.mark.parametrize("repeats", [1, 100])

@@ -123,7 +123,16 @@ def test_any_byte_of_a_padding_but_0_is_true():
     assert padded.view(np.uint8).tolist() == [1, 0, 1]
 
 
-@pytest.mark.parametrize("target", ["cpu", "interp"])
+@pytest.mark.parametrize("target", ["cpu", "interp", "gpu-sim"])
+def test_computed_positions(target):
+    def function(xp, x, empty):
+        mask = x > 0
+        return [x.argmax(0), x.argmin(1), x[::-1, ::-3], mask[:, ::-1], empty[::-1], empty.argmax(0)]
+
+    check(function, floats(3, 100), np.zeros((3, 0)), target=target)
+
+
+@pytest.mark.parametrize("target", ["cpu", "interp", "gpu-sim"])
 def test_ranges(target):
     def function(xp):
         short = [xp.arange(0), xp.arange(5), xp.arange(0.5, 90), xp.arange(100, 0)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ... import ops
-from ..._builder.shapes import to_axes, to_axis
+from ..._builder.shapes import flip, to_axes, to_axis
 from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
@@ -71,9 +71,16 @@ _REDUCTIONS: dict[str, Callable[[Value, Sequence[int]], Value]] = {
 }
 
 
+def _numbers(node: Node) -> Value:
+    """PyTorch's TorchScript exporter may leave out the cast ahead of a count, which would then be a bool too."""
+    if node.tensor(0).dtype == bool:
+        node.refuse("the operator takes numbers, not bool; cast the input to an integer")
+    return node.input(0)
+
+
 @operator(*_REDUCTIONS)
 def reduce(node: Node) -> Value:
-    x = node.input(0)
+    x = node.input(0) if node.op_type in ("ReduceMax", "ReduceMin") else _numbers(node)
     axes = to_axes(node.integers(1, "axes") or [], x.ndim)
     if not axes and not node.attribute("noop_with_empty_axes", 0):
         axes = list(range(x.ndim))
@@ -87,13 +94,12 @@ def arg_extreme(node: Node) -> Value:
     axis, keepdims = to_axis(node.attribute("axis"), x.ndim), bool(node.attribute("keepdims"))
     if not node.attribute("select_last_index", 0):
         return find(x, axis, keepdims=keepdims)
-    backwards = x[(*[slice(None)] * axis, slice(None, None, -1))]
-    return x.shape[axis] - 1 - find(backwards, axis, keepdims=keepdims)
+    return x.shape[axis] - 1 - find(flip(x, axis), axis, keepdims=keepdims)
 
 
 @operator("CumSum", "CumProd")
 def cumulative(node: Node) -> Value:
-    x, is_sum = node.input(0), node.op_type == "CumSum"
+    x, is_sum = _numbers(node), node.op_type == "CumSum"
     axis = to_axis(node.static(1).item(), x.ndim)
     if not x.size:
         return x

@@ -2,6 +2,9 @@
 
 A scale is a float32, so 1/3 is slightly more than a third, and position 3 / scale lies just below pixel 9. That must
 not pick pixel 8. So a scale stands for the simple fraction that rounds to it.
+
+ONNX Runtime and PyTorch each miss the exact size or nearest pixel now and then, by rounding. The median of the exact
+number and their two is theirs where they agree, as for 45 / 0.36, and the exact one where they do not.
 """
 
 import math
@@ -52,6 +55,9 @@ def resize(node: Node) -> Value:
         shape[axis.number] = axis.new
     if 0 in shape:
         return ops.zeros(shape, x.dtype)
+    if tuple(shape) == x.shape and not _crops(node):
+        # Both ONNX Runtime and PyTorch ignore scales that are too near 1 to change a size.
+        return x
     # Shrinking first leaves less for the other axes to do.
     sources = {axis: _coordinates(node, axis) for axis in sorted(axes, key=lambda axis: axis.scale)}
     for axis, coordinates in sources.items():
@@ -97,9 +103,14 @@ def _read_sizes(node: Node, old: list[int]) -> tuple[list[int], list[float]]:
     scales = node.static(position).tolist() if node.has_input(position) else node.attribute("scales", [])
     if len(scales) != len(old) or not all(0 < scale < math.inf for scale in scales):
         node.refuse(f"expected {len(old)} sizes or positive scales, not {scales}")
-    # In float32, as the scales are, 10 * 0.7 is 7 and not just below.
-    new = [int(np.float32(size * scale)) for size, scale in zip(old, scales, strict=True)]
-    return new, [float(_simple_fraction(scale)) for scale in scales]
+    fractions = [_simple_fraction(scale) for scale in scales]
+    return list(map(_scale_size, old, fractions)), list(map(float, fractions))
+
+
+def _scale_size(size: int, scale: Fraction) -> int:
+    """ONNX Runtime multiplies in float32, and PyTorch in float64."""
+    products = math.floor(size * scale), int(np.float32(size) * np.float32(scale)), int(size * float(scale))
+    return sorted(products)[1]
 
 
 def _simple_fraction(scale: float) -> Fraction:
@@ -112,8 +123,7 @@ def _unscale(node: Node, axis: _Axis, positions: Array) -> Array:
     exact = positions / axis.scale
     if node.attribute("mode") != "nearest" or axis.new >= _MAX_FLOAT32_POSITION:
         return exact
-    # ONNX Runtime divides in float32, and PyTorch multiplies by the reciprocal. Each misses the exact pixel now and
-    # then. The median is their pixel where they agree, as for 45 / 0.36, and the exact one where they do not.
+    # ONNX Runtime divides in float32, and PyTorch multiplies by the reciprocal.
     narrow = positions.astype(np.float32)
     median: Array = np.median([exact, narrow / np.float32(axis.scale), narrow * np.float32(1 / axis.scale)], 0)
     return median

@@ -7,11 +7,11 @@ import numpy as np
 
 from ... import ops
 from ..._builder.gathers import gather
-from ..._builder.shapes import to_axis
+from ..._builder.shapes import positions_along, to_axis
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
-from ._operands import along, choice, widen
+from ._operands import choice, widen
 from .elementwise import math_function
 
 
@@ -34,8 +34,7 @@ def _log_softmax(x: Value, axis: int) -> Value:
 
 
 def _hardmax(x: Value, axis: int) -> Value:
-    positions = ops.arange(x.shape[axis]).reshape(along(x.ndim, axis))
-    return (x.argmax(axis, keepdims=True) == positions).astype(x.dtype)
+    return (x.argmax(axis, keepdims=True) == positions_along(x.shape, axis)).astype(x.dtype)
 
 
 _FUNCTIONS: dict[str, Callable[[Value, int], Value]] = {
