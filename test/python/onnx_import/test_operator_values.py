@@ -108,6 +108,12 @@ def test_average_counts_the_padding_but_not_what_lies_beyond(kernel, pad, expect
     np.testing.assert_allclose(run(node("AveragePool", np.float32([[[1, 2, 3, 4, 5, 6]]]), **attributes)), [[expected]])
 
 
+def test_refuses_an_average_that_runtimes_disagree_on():
+    attributes = {"kernel_shape": [3], "strides": [2], "dilations": [2], "ceil_mode": 1, "count_include_pad": 1}
+    with pytest.raises(exg.CompileError, match="count_include_pad is ambiguous"):
+        run(node("AveragePool", floats(1, 1, 6), **attributes))
+
+
 def test_stft_of_a_signal_without_an_axis_for_the_parts():
     x, window = floats(2, 300), np.hanning(40).astype(np.float32)
     spectra = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(x, 40, 1)[:, ::5] * window)

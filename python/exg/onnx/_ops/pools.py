@@ -52,12 +52,16 @@ def max_unpool(node: Node) -> Value:
     return scatter(ops.zeros(math.prod(shape), x.dtype), positions, 0, x.reshape(x.size)).reshape(shape)
 
 
-@operator("AveragePool")
+@operator("AveragePool", limits="no `count_include_pad` if `ceil_mode` makes a dilated window reach beyond the padding")
 def average_pool(node: Node) -> Value:
     x, slides = node.input(0), _slides(node)
     count_padding = bool(node.attribute("count_include_pad", 0))
     if count_padding and any(slide.overhang for slide in slides):
-        # What lies beyond the padding never counts. So the padding becomes data, and the overhang the only padding.
+        # PyTorch and ONNX Runtime do not count what lies beyond the padding. With dilations, which PyTorch lacks,
+        # ONNX's own tests do.
+        if any(slide.overhang and slide.dilation > 1 for slide in slides):
+            node.refuse("count_include_pad is ambiguous if ceil_mode takes a dilated window beyond the padding")
+        # The padding becomes data, and the overhang the only padding.
         x = ops.pad(x, [(0, 0), (0, 0), *((slide.low, slide.high) for slide in slides)])
         slides, count_padding = [replace(slide, low=0, high=0) for slide in slides], False
     return ops.average_pool(x, node.attribute("kernel_shape"), count_padding=count_padding, **options(slides))
