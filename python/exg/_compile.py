@@ -62,7 +62,7 @@ def compile(
     if _is_onnx(model):
         from .onnx._program import compile_model
 
-        return compile_model(model, shapes, partial(_compile_mlir, target=target, entry=entry, options=options))
+        return compile_model(model, shapes, target, partial(_compile_mlir, target=target, entry=entry, options=options))
     return _compile_mlir(model, target, entry, options, shapes)
 
 

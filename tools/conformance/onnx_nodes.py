@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
 """Runs the node tests of the onnx package through exg.onnx.backend, and counts the outcomes.
 
-The exit status is 1 if a test gives a wrong value or crashes. A refusal is no failure.
+onnx_nodes.json pins the outcomes on a CPU: it counts the tests that pass, and names all others. The exit status is 1 if
+a test has another outcome. After a change that is meant to alter one, run this with --pin.
 """
 
 import argparse
+import json
 import multiprocessing
 import re
 import sys
 import traceback
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import exg
@@ -25,6 +28,19 @@ from onnx.backend.test.runner import Runner
 
 OUTCOMES = ("pass", "refused", "wrong", "crashed")
 TIMEOUT_SECONDS = 120
+PINS = Path(__file__).with_suffix(".json")
+
+
+def read_pins() -> tuple[int, dict[str, str]]:
+    """Returns the number of tests that pass, and the outcome of each other test."""
+    pins = json.loads(PINS.read_text(encoding="utf-8"))
+    return pins["pass"], {name: outcome for outcome in ("refused", "wrong") for name in pins[outcome]}
+
+
+def write_pins(outcomes: Mapping[str, str]) -> None:
+    names = {outcome: sorted(name for name in outcomes if outcomes[name] == outcome) for outcome in OUTCOMES}
+    pins = {"pass": len(names["pass"]), "wrong": names["wrong"], "refused": names["refused"]}
+    PINS.write_text(json.dumps(pins, indent=2) + "\n", encoding="utf-8")
 
 
 def load_cases(filters: Sequence[str]) -> list[TestCase]:
@@ -90,22 +106,33 @@ def run_cases(cases: Sequence[TestCase], target: str) -> Iterator[tuple[str, str
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("filters", nargs="*", help="an operator, such as Conv, or a pattern for the names of tests")
     parser.add_argument("--skip", metavar="PATTERN", help="leaves out the tests whose name matches")
     parser.add_argument("--target", default="cpu")
-    parser.add_argument("-v", "--verbose", action="store_true", help="also prints the reason for each refusal")
+    parser.add_argument("-v", "--verbose", action="store_true", help="gives the reason for each test that does not pass")
+    parser.add_argument("--pin", action="store_true", help=f"rewrites {PINS.name}, unless a test crashes")
     arguments = parser.parse_args()
+    if arguments.pin and (arguments.filters or arguments.skip or arguments.target != "cpu"):
+        parser.error("--pin needs all tests, on the CPU")
     cases = [
         case for case in load_cases(arguments.filters) if not (arguments.skip and re.search(arguments.skip, case.name))
     ]
-    counts: Counter[str] = Counter()
+    _, pins = read_pins()
+    outcomes, changes = {}, 0
     for case, (outcome, details) in zip(cases, run_cases(cases, arguments.target), strict=True):
-        counts[outcome] += 1
-        if outcome != "pass" and (arguments.verbose or outcome != "refused"):
+        outcomes[case.name] = outcome
+        if outcome != (pinned := pins.get(case.name, "pass")):
+            changes += 1
+            print(f"{outcome}, but pinned as {pinned}: {case.name}: {details.strip()}", flush=True)
+        elif arguments.verbose and outcome != "pass":
             print(f"{outcome}: {case.name}: {details.strip()}", flush=True)
-    print(", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES), f"of {len(cases)}")
-    return 1 if counts["wrong"] or counts["crashed"] else 0
+    counts = Counter(outcomes.values())
+    print(", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES), f"of {len(cases)}; {changes} changed")
+    if arguments.pin and not counts["crashed"]:
+        write_pins(outcomes)
+        return 0
+    return 1 if changes else 0
 
 
 if __name__ == "__main__":

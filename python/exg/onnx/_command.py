@@ -8,12 +8,15 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-import numpy as np
-
+from .._builder.emitter import Emitter
+from .._compile import _TARGETS
 from .._native import Error
-from .._types import Array, Shape
-from ._importer import import_model
+from .._types import Shape
+from ._importer import emit_model, to_module
+from ._inputs import load_inputs
+from ._model import Model
 from ._problems import NeedsInputs, NeedsValues
+from ._signature import declared_inputs
 
 _NAME = "exg-import-onnx"
 
@@ -38,15 +41,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--input",
         action="append",
-        metavar="FILE.npy",
-        help="one for each input, in order; fixes their shapes, and the values that determine shapes",
+        metavar="FILE",
+        help="an .npy file for each input, in order, or an .npz file of several; fixes their shapes, and the values "
+        "that determine shapes",
+    )
+    parser.add_argument(
+        "--target",
+        choices=_TARGETS,
+        default="cpu",
+        help="where the module is to run; for cpu, the default, and for interp, f16 and bf16 are computed in f32",
     )
     arguments = parser.parse_args(argv)
+    # exg-run and exg-compile show these messages too, so they name only flags that all three commands have.
     try:
-        inputs = arguments.input and [_load_array(path) for path in arguments.input]
-        import_model(arguments.model, _parse_shapes(arguments.shape), inputs).save(arguments.output)
+        to_module(_emit(arguments)).save(arguments.output)
+    except NeedsValues as error:
+        parser.error(f"{error}; make it an initializer, or give the input files to exg-run or {_NAME}")
     except NeedsInputs as error:
-        parser.error(f"{error}; use {'--input' if isinstance(error, NeedsValues) else '--shape or --input'}")
+        parser.error(f"{error}; use --shape")
     except OSError as error:
         parser.error(f"{error.filename or arguments.output}: {error.strerror}")
     except (Error, TypeError, ValueError) as error:
@@ -54,6 +66,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         parser.error("out of memory")
     return 0
+
+
+def _emit(arguments: argparse.Namespace) -> Emitter:
+    model = Model(arguments.model)
+    inputs = arguments.input and load_inputs(arguments.input, [input.name for input in declared_inputs(model)])
+    return emit_model(model, _parse_shapes(arguments.shape), inputs, arguments.target)
 
 
 def _parse_shapes(flags: Sequence[str]) -> dict[int, Shape]:
@@ -65,12 +83,3 @@ def _parse_shapes(flags: Sequence[str]) -> dict[int, Shape]:
         if shapes.setdefault(int(match[1]), shape) != shape:
             raise ValueError(f"--shape gives input {match[1]} two shapes")
     return shapes
-
-
-def _load_array(path: str) -> Array:
-    """Maps the file, since the contents of most inputs are not needed."""
-    try:
-        array: Array = np.lib.format.open_memmap(path, "r")
-    except ValueError as error:
-        raise ValueError(f"cannot read {path} as an .npy file: {error}") from None
-    return array

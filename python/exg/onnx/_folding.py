@@ -1,60 +1,166 @@
-"""Shape arithmetic, which ONNX's reference implementation evaluates at import."""
+"""Decides which nodes are evaluated at import.
+
+A node always means what its translation computes. If none of its operands depends on data, that is run either
+
+- at once, and the results are constants: for shape arithmetic, and for selections from weights; or
+- on demand. The node is translated as usual, and its results get a `Recipe`, in case a shape depends on them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-
-import numpy as np
-import onnx
-from onnx.reference.ops import load_op
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeAlias
 
 from .._types import Array
+from ._evaluation import Computation, Evaluator
 from ._node import Node
-from ._tensors import Item, Tensor
+from ._problems import Unsupported
+from ._steps import graphs_of
+from ._tensors import Item, Origin, Recipe, Tensor, are_small, map_tensors, tensors_in
 
-# Anything larger is data, and left to compiled code.
-MAX_ELEMENTS = 256
+Translate: TypeAlias = Callable[[Node], list[Item | None]]
 
-_OPERATORS = frozenset({
-    "Abs", "Add", "And", "BitShift", "BitwiseAnd", "BitwiseNot", "BitwiseOr", "BitwiseXor", "Cast", "Ceil", "Clip",
-    "Concat", "ConstantOfShape", "CumSum", "Div", "Equal", "Expand", "Flatten", "Floor", "Gather", "GatherElements",
+_RESHAPES = frozenset({"Flatten", "Reshape", "Squeeze", "Unsqueeze"})
+_JOINS = frozenset({"Concat", "ConcatFromSequence"})
+_SELECTIONS = _JOINS | {"Gather", "Slice", "Split", "SplitToSequence"}
+# An input of the model that passes through any other operator is data, and the module is never tied to its value.
+_SHAPE_ARITHMETIC = _RESHAPES | {
+    "Abs", "Add", "And", "BitShift", "BitwiseAnd", "BitwiseNot", "BitwiseOr", "BitwiseXor", "Cast", "CastLike", "Ceil",
+    "Clip", "Concat", "ConstantOfShape", "CumSum", "Div", "Equal", "Expand", "Floor", "Gather", "GatherElements",
     "GatherND", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Min", "Mod", "Mul", "Neg", "Not", "Or",
-    "Pad", "Pow", "Range", "Reciprocal", "ReduceMax", "ReduceMin", "ReduceProd", "ReduceSum", "Relu", "Reshape",
-    "Round", "ScatterElements", "ScatterND", "Sign", "Slice", "Split", "Sqrt", "Squeeze", "Sub", "Sum", "Tile",
-    "Transpose", "Unsqueeze", "Where", "Xor",
-})  # fmt: skip
+    "Pad", "Pow", "Range", "Reciprocal", "ReduceMax", "ReduceMin", "ReduceProd", "ReduceSum", "Relu", "Round",
+    "ScatterElements", "ScatterND", "Sign", "Slice", "Split", "Sqrt", "Sub", "Sum", "Tile", "Transpose", "Where", "Xor",
+}  # fmt: skip
+# From this position on, an input gives only its type.
+_FIRST_TYPE_INPUT = {"CastLike": 1, "EyeLike": 0}
+# Selections that overlap are folded until they amount to this many copies of a weight.
+_MAX_COPIES = 2
 
 
-def are_small(items: Iterable[Item | None]) -> bool:
-    return all(item is None or (isinstance(item, Tensor) and item.data.size <= MAX_ELEMENTS) for item in items)
+class Folder:
+    """Folds the nodes of one import."""
+
+    def __init__(self) -> None:
+        self._evaluator = Evaluator()
+        # By the identity of a weight, which is kept for that: the elements that each distinct selection has taken.
+        self._taken: dict[int, tuple[Array, dict[Hashable, int]]] = {}
+
+    def run(self, node: Node, translate: Translate) -> list[Item | None]:
+        """Returns the results of a node, as constants or as values of the graph that is being traced."""
+        if (origin := _find_origin(node)) is None:
+            return translate(node)
+        if origin is Origin.STORED and _is_cheap(node):
+            node = _with_contents(node)
+            if (constants := self._fold(node, translate)) is not None:
+                return constants
+            # NumPy would take a slice of a constant even so.
+            results = translate(_with_value(node, 0) if node.op_type == "Slice" else node)
+        else:
+            results = translate(node)
+        if origin is Origin.INPUTS and not are_small(results):
+            return results
+        if origin is Origin.STORED and node.op_type not in _RESHAPES | {"Transpose"}:
+            origin = Origin.COMPUTED
+        return _with_recipes(results, cache(partial(self._evaluate, node, translate)), origin)
+
+    def _fold(self, node: Node, translate: Translate) -> list[Item | None] | None:
+        """Returns the results of a node of constants, unless they are better computed by the call."""
+        computation = _trace(node, translate)
+        results = computation.results
+        if node.op_type in _RESHAPES:
+            (result,), weights = tensors_in(results), node.tensor(0)
+            return [replace(weights, data=weights.data.reshape(result.shape))]
+        if not are_small(results):
+            is_worthwhile = self._charge(node, results) if node.op_type in _SELECTIONS else not computation.values
+            if not is_worthwhile:
+                return None
+        try:
+            return self._evaluator.run(computation)
+        except Unsupported:
+            # As with data, only a call that reaches the node is to fail.
+            if node.scope.is_conditional:
+                return None
+            raise
+
+    def _evaluate(self, node: Node, translate: Translate) -> list[Item | None]:
+        return self._evaluator.run(_trace(_with_contents(node), translate))
+
+    def _charge(self, node: Node, results: Sequence[Item | None]) -> bool:
+        """Books a selection against its weights, or returns False if the module would hold too many copies of one."""
+        arrays = [operand.constant for operand in _operands(node) if operand.constant is not None]
+        if node.op_type in _JOINS:
+            charges = [(array, array.size) for array in arrays if not are_small([Tensor(array)])]
+        else:
+            charges = [(arrays[0], sum(result.data.size for result in tensors_in(results)))]
+        attributes = [attribute.SerializeToString() for attribute in node.proto.attribute]
+        key = (node.op_type, *attributes, *(a.tobytes() if are_small([Tensor(a)]) else id(a) for a in arrays))
+        accounts = [(self._taken.setdefault(id(array), (array, {})), count) for array, count in charges]
+        for (array, taken), count in accounts:
+            if key not in taken and sum(taken.values()) + count > _MAX_COPIES * array.size:
+                return False
+        for (_, taken), count in accounts:
+            taken[key] = count
+        return True
 
 
-def is_arithmetic(node: Node) -> bool:
-    """Whether the node can be evaluated at import, if need be by specializing the module."""
-    tensors = [item for item in node.items if isinstance(item, Tensor)]
-    return (
-        node.op_type in _OPERATORS
-        and node.schema is not None
-        and not node.schema.domain
-        and are_small(node.items)
-        and all(tensor.specialize or tensor.constant is not None for tensor in tensors)
-    )
+def _operands(node: Node) -> list[Tensor]:
+    return tensors_in(node.items[: _FIRST_TYPE_INPUT.get(node.op_type)])
 
 
-def evaluate(node: Node, results: Sequence[Item | None]) -> list[Array]:
-    """Returns the contents of `results`, which the translation of a node of shape arithmetic gave."""
-    inputs = [item.static() if isinstance(item, Tensor) else None for item in node.items]
-    divisor = inputs[1] if node.op_type in ("Div", "Mod") else None
-    if divisor is not None and divisor.dtype.kind in "iu" and not divisor.all():
-        node.refuse("it divides an integer by zero")
-    context = {"log": lambda *_: None, "opsets": {"": node.opset}, "new_ops": {}}
-    proto = onnx.NodeProto(op_type=node.op_type, input=node.proto.input, output=node.proto.output)
-    proto.attribute.extend(node.proto.attribute)
-    implementation = load_op("", node.op_type, node.opset)(proto, context)
-    with np.errstate(all="ignore"):
-        arrays = implementation.run(*inputs)
-    return [
-        np.asarray(array).astype(result.dtype).reshape(result.shape)
-        for array, result in zip(arrays, results, strict=False)
-        if isinstance(result, Tensor)
-    ]
+def _find_origin(node: Node) -> Origin | None:
+    """Returns the latest origin of the operands, or None if the results depend on data."""
+    origin = Origin.STORED
+    for operand in _operands(node):
+        if operand.origin is None:
+            return None
+        origin = max(origin, operand.origin)
+    if origin is Origin.INPUTS and not (node.op_type in _SHAPE_ARITHMETIC and are_small(_operands(node))):
+        return None
+    # A graph may use any value around it, and a loop may never end.
+    return None if graphs_of(node.proto) else origin
+
+
+def _is_cheap(node: Node) -> bool:
+    """Whether to look at stored operands now. The compiler folds the transposes of weights when it packs them."""
+    if node.op_type in _RESHAPES:
+        return node.tensor(0).constant is not None
+    return node.op_type in _SELECTIONS or are_small(_operands(node))
+
+
+def _with_contents(node: Node) -> Node:
+    def to_constant(tensor: Tensor) -> Tensor:
+        return Tensor(tensor.recipe.evaluate()).typed(tensor.dtype) if tensor.recipe else tensor
+
+    end = _FIRST_TYPE_INPUT.get(node.op_type, len(node.items))
+    return replace(node, items=[*map_tensors(to_constant, node.items[:end]), *node.items[end:]])
+
+
+def _with_value(node: Node, position: int) -> Node:
+    """Hides from the translation that an input is a constant."""
+    tensor, items = node.tensor(position), list(node.items)
+    items[position] = replace(tensor, data=tensor.stored().value())
+    return replace(node, items=items)
+
+
+def _trace(node: Node, translate: Translate) -> Computation:
+    # A constant index would become part of the program, and each row of a table would need its own.
+    return Computation(lambda: translate(_with_value(node, 1) if node.op_type == "Gather" else node))
+
+
+def _with_recipes(
+    results: Sequence[Item | None], evaluate: Callable[[], Sequence[Item | None]], origin: Origin
+) -> list[Item | None]:
+    def contents(number: int) -> Array:
+        constant = tensors_in(evaluate())[number].constant
+        assert constant is not None
+        return constant
+
+    numbers = iter(range(len(tensors_in(results))))
+
+    def attach(result: Tensor) -> Tensor:
+        recipe = Recipe(partial(contents, next(numbers)), origin)
+        return replace(result, recipe=recipe) if result.origin is None else result
+
+    return map_tensors(attach, results)

@@ -13,18 +13,18 @@ from .._builder import syntax
 from .._builder.tracing import current, emit_many, type_of
 from .._builder.value import Value
 from .._types import Array
-from ._folding import are_small
 from ._model import read_opsets
 from ._node import Node
 from ._schemas import find_body
-from ._tensors import Item, Tensor
+from ._steps import function_outputs
+from ._tensors import Item, Recipe, Tensor, are_small, map_tensors, tensors_in
 
 
 @dataclass(frozen=True)
 class Subgraph:
     symbol: str
     # The subgraph returns those that are not constants.
-    outputs: list[Tensor]
+    outputs: list[Item | None]
 
 
 def expand(node: Node) -> list[Item | None]:
@@ -46,15 +46,19 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
     if any(isinstance(item, tuple) for item in node.items) or _makes_sequences(function):
         return _run_body(node, function, _defaults(function))
     operands = {
-        position: item.value()
+        position: item.stored().value()
         for position, item in enumerate(node.items)
         if isinstance(item, Tensor) and (item.constant is None or not are_small([item]))
     }
     subgraph = scope.subgraphs.get(_signature(node)) or _trace(node, function, operands)
-    types = [output.type for output in subgraph.outputs if output.constant is None]
+    types = [output.stored().type for output in _returned(subgraph.outputs)]
     template = f"exg.call {syntax.symbol(subgraph.symbol)}($operands) : $signature"
     results = iter(emit_many(template, list(operands.values()), types))
-    return [Tensor(next(results)) if output.constant is None else output for output in subgraph.outputs]
+
+    def receive(output: Tensor) -> Tensor:
+        return Tensor(next(results)).typed(output.dtype) if output.constant is None else output
+
+    return map_tensors(receive, subgraph.outputs)
 
 
 def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Value]) -> Subgraph:
@@ -67,13 +71,13 @@ def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Valu
     emitter, items = current(), list(node.items)
     with emitter.region([type_of(operand) for operand in operands.values()], isolated=True) as body:
         for position, argument in zip(operands, body.arguments, strict=True):
-            is_static = node.tensor(position).specialize or node.constant(position) is not None
-            items[position] = Tensor(Value(argument), partial(specialize, position) if is_static else None)
-        results = _run_body(replace(node, items=items), function, _defaults(function))
-        outputs = [result for result in results if isinstance(result, Tensor)]
-        if len(outputs) < len(results):
+            given = node.tensor(position)
+            recipe = None if given.origin is None else Recipe(partial(specialize, position), given.origin)
+            items[position] = Tensor(Value(argument), recipe).typed(given.dtype)
+        outputs = _run_body(replace(node, items=items), function, _defaults(function))
+        if any(isinstance(output, tuple) for output in outputs):
             node.refuse("a function can return a sequence only if it makes or takes one itself")
-        values = [output.value() for output in outputs if output.constant is None]
+        values = [output.stored().value() for output in _returned(outputs)]
         emit_many('"exg.return"($operands) : $signature', values, [])
     subgraph = Subgraph(emitter.unused_symbol(function.name), outputs)
     emitter.graph(subgraph.symbol, body, [type_of(value) for value in values], public=False)
@@ -83,14 +87,19 @@ def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Valu
     return subgraph
 
 
+def _returned(outputs: Iterable[Item | None]) -> list[Tensor]:
+    return [output for output in tensors_in(outputs) if output.constant is None]
+
+
 def _signature(node: Node) -> Hashable:
     def of_input(item: Item | None) -> Hashable:
         if not isinstance(item, Tensor):
             return None
-        return item.type, item.constant.tobytes() if item.constant is not None and are_small([item]) else None
+        contents = item.constant.tobytes() if item.constant is not None and are_small([item]) else None
+        return item.type, item.data.dtype, contents
 
     attributes = tuple(attribute.SerializeToString() for attribute in node.proto.attribute)
-    return node.proto.domain, node.op_type, node.proto.overload, attributes, tuple(map(of_input, node.items))
+    return node.proto.domain, node.op_type, node.proto.overload, attributes, node.read, *map(of_input, node.items)
 
 
 def _makes_sequences(function: onnx.FunctionProto) -> bool:
@@ -104,18 +113,13 @@ def _defaults(function: onnx.FunctionProto) -> dict[str, onnx.AttributeProto]:
 def _run_body(
     node: Node, function: onnx.FunctionProto, defaults: Mapping[str, onnx.AttributeProto]
 ) -> list[Item | None]:
-    arguments: dict[str, Item | None] = {
-        name: item for name, item in zip(function.input, node.items, strict=False) if item is not None
-    }
+    arguments = {name: item for name, item in zip(function.input, node.items, strict=False) if item is not None}
     attributes = {**defaults, **{attribute.name: attribute for attribute in node.proto.attribute}}
-    body = onnx.GraphProto(node=function.node)
+    body = onnx.GraphProto(node=function.node, value_info=function.value_info)
     _bind(body.node, attributes, [name for name in function.input if name not in arguments])
     opsets = {**node.scope.opsets, **read_opsets(function)}
-    scope = replace(node.scope, opsets=opsets, values=ChainMap(arguments), producers={})
-    scope.run_nodes(body.node, function.value_info)
-    # ONNX's definitions leave out the outputs that the node does not use.
-    is_needed = [node.schema is None or node.has_output(position) for position in range(len(function.output))]
-    return [scope.find(name) if needed else None for name, needed in zip(function.output, is_needed, strict=True)]
+    scope = replace(node.scope, opsets=opsets, values=ChainMap())
+    return scope.run_graph(body, arguments, function_outputs(function, node.read))
 
 
 def _bind(

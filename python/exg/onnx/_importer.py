@@ -10,33 +10,40 @@ from .._builder.control import require
 from .._builder.emitter import Emitter
 from .._builder.tracing import current, emit_many, tracing, type_of
 from .._builder.value import Value
-from .._compile import Shapes
+from .._compile import _TARGETS, Shapes
 from .._module import Module
 from .._types import Array, TensorType
-from ._folding import are_small
 from ._model import Model, Source
-from ._problems import Blocked, NeedsInputs, NeedsValues, Unsupported, refusal
+from ._problems import Blocked, NeedsInputs, NeedsValues, Problem, Unsupported, refusal
 from ._scope import Scope
 from ._signature import Input, declared_inputs, fix_shapes, read_input, to_arrays, to_types
-from ._support import find_problems
-from ._tensors import Item, Tensor
+from ._support import find_all_problems
+from ._tensors import Item, Origin, Recipe, Tensor, are_small
 
 _WORTH_COLLECTING = 1 << 24  # bytes
+# A CPU has to widen narrow floats anyway. A GPU computes in them, and much faster.
+_WIDENING_TARGETS = ("cpu", "interp")
 
 
-def import_model(model: Source, shapes: Shapes | None = None, inputs: Sequence[object] | None = None) -> Module:
+def import_model(
+    model: Source, shapes: Shapes | None = None, inputs: Sequence[object] | None = None, *, target: str = "cpu"
+) -> Module:
     """Returns a module whose entry point `main` takes the model's inputs, or raises `CompileError`.
 
     Args:
         model: An `onnx.ModelProto` or the path of a file.
         shapes: Fixes symbolic dimensions, as in `exg.compile`.
         inputs: An array for each input. They fix the remaining dimensions, and the values that determine shapes.
+        target: Where the module is to run, as in `exg.compile`. It decides the precision of narrow floats.
     """
-    loaded = Model(model)
-    declared = fix_shapes(read_inputs(loaded), shapes)
-    emitter = Import(loaded, declared, None if inputs is None else to_arrays(declared, inputs)).emit()
-    del loaded
-    return to_module(emitter)
+    if target not in _TARGETS:
+        raise ValueError(f"target must be one of {', '.join(_TARGETS)}, not {target!r}")
+    return to_module(emit_model(Model(model), shapes, inputs, target))
+
+
+def emit_model(model: Model, shapes: Shapes | None, inputs: Sequence[object] | None, target: str) -> Emitter:
+    declared = fix_shapes(read_inputs(model), shapes)
+    return Import(model, declared, None if inputs is None else to_arrays(declared, inputs), target).emit()
 
 
 def to_module(emitter: Emitter) -> Module:
@@ -53,35 +60,36 @@ def read_inputs(model: Model) -> list[Input]:
         try:
             inputs.append(read_input(input))
         except Unsupported as error:
-            problems.append((f"input {input.name!r}", str(error)))
+            problems.append(Problem("input", input.name, str(error)))
     if problems:
-        raise refusal(model.name, [*problems, *find_problems(model, model.opsets, model.proto.graph.node)])
+        raise refusal(model.name, [*problems, *find_all_problems(model)])
     return inputs
 
 
 class Import:
     """The import of a model for some shapes and, if `arrays` are given, for a call with those."""
 
-    def __init__(self, model: Model, inputs: Sequence[Input], arrays: Sequence[Array] | None) -> None:
+    def __init__(self, model: Model, inputs: Sequence[Input], arrays: Sequence[Array] | None, target: str) -> None:
         self._model = model
         self._inputs = inputs if arrays is None else fix_shapes(inputs, [array.shape for array in arrays])
         self._arrays = arrays
-        self._scope = Scope(model, model.opsets)
+        self._scope = Scope(model, model.opsets, widens=target in _WIDENING_TARGETS)
         # The contents that the module is tied to, by the position of the input.
         self.specialized: dict[int, Array] = {}
 
     def emit(self) -> Emitter:
         emitter, model, problems = Emitter(), self._model, self._scope.problems
+        name = model.proto.graph.name or "main"
         try:
-            with tracing(emitter), emitter.named(model.proto.graph.name or "main"):
+            with tracing(emitter), emitter.named(name):
                 self._trace(to_types(self._inputs))
         except Blocked:
             pass
         except Unsupported as error:
-            problems.append(("the outputs", str(error)))
+            problems.append(Problem("graph", name, str(error)))
         except NeedsInputs as need:
             self._scope.needs.append(need)
-            problems.extend(find_problems(model, model.opsets, model.proto.graph.node))
+            problems.extend(find_all_problems(model))
         # What no call can mend comes first.
         if problems:
             raise refusal(model.name, problems)
@@ -94,15 +102,21 @@ class Import:
         with current().region(types, isolated=True) as body:
             values = [Value(argument) for argument in body.arguments]
             arguments = {
-                input.name: Tensor(value, partial(self._specialize, position) if are_small([Tensor(value)]) else None)
+                input.name: self._to_argument(position, value)
                 for position, (input, value) in enumerate(zip(self._inputs, values, strict=True))
             }
-            items = self._scope.run_graph(graph, arguments)
-            results = [_to_result(output.name, item) for output, item in zip(graph.output, items, strict=True)]
+            names = [output.name for output in graph.output]
+            items = self._scope.run_graph(graph, arguments, names, state=names)
+            results = [_to_result(name, item) for name, item in zip(names, items, strict=True)]
             for position, contents in sorted(self.specialized.items()):
                 _require_contents(self._inputs[position].name, values[position], contents)
             emit_many('"exg.return"($operands) : $signature', results, [])
         current().graph("main", body, [type_of(result) for result in results], public=True)
+
+    def _to_argument(self, position: int, value: Value) -> Tensor:
+        if not are_small([Tensor(value)]):
+            return Tensor(value)
+        return Tensor(value, Recipe(partial(self._specialize, position), Origin.INPUTS))
 
     def _specialize(self, position: int) -> Array:
         if self._arrays is None:
@@ -113,10 +127,11 @@ class Import:
         return self.specialized.setdefault(position, self._arrays[position].copy())
 
 
-def _to_result(name: str, item: Item) -> Value:
-    if isinstance(item, tuple):
-        raise Unsupported(f"only tensors are supported, but {name!r} is a sequence")
-    return item.value()
+def _to_result(name: str, item: Item | None) -> Value:
+    if not isinstance(item, Tensor):
+        raise Unsupported(f"only tensors are supported, but the output {name!r} is a sequence")
+    with current().named(name):
+        return item.value()
 
 
 def _require_contents(name: str, value: Value, contents: Array) -> None:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 
 from .._files import PathLike
 from .._native import CompileError
 from .._types import Array
+from ._external import ExternalData
 from ._problems import Unsupported
 from ._schemas import to_domain
 from ._tensors import from_onnx_dtype
@@ -27,14 +30,22 @@ _PACKED_BITS = {"int2": 2, "uint2": 2, "int4": 4, "uint4": 4, "float4": 4, "floa
 class Model:
     def __init__(self, source: Source) -> None:
         if isinstance(source, onnx.ModelProto):
-            self.proto, self.name, self._folder = source, "the model", None
+            self.proto, self.name, self._external = source, "the model", None
         elif isinstance(source, str | os.PathLike):
-            self.proto, self.name, self._folder = _parse(Path(source)), os.fspath(source), Path(source).parent.resolve()
+            self.proto, self.name, self._external = _parse(Path(source)), os.fspath(source), ExternalData(Path(source))
         else:
             raise TypeError(f"model must be an onnx.ModelProto or a path, not {type(source).__name__}")
         self.opsets = read_opsets(self.proto)
-        self._functions = {(f.domain, f.name, f.overload): f for f in self.proto.functions}
+        self._functions = _index_functions(self.proto)
         self._check()
+
+    def freeze(self) -> None:
+        """Keeps later changes to the caller's `ModelProto`, or to files of weights, out of later imports."""
+        if self._external is None:
+            self.proto = copy.deepcopy(self.proto)
+            self._functions = _index_functions(self.proto)
+        else:
+            self._external.pin(_find_tensors([self.proto]))
 
     def function(self, node: onnx.NodeProto) -> onnx.FunctionProto | None:
         """Returns the model's function that a node calls, if it calls one."""
@@ -67,30 +78,12 @@ class Model:
             except ValueError:
                 raise ValueError(f"its data does not match its type, {dtype}{list(tensor.dims)}") from None
         bits = _PACKED_BITS.get(dtype.name.partition("_")[0], 8 * dtype.itemsize)
-        data = self._read_external(tensor, -(-math.prod(tensor.dims) * bits // 8))
+        if self._external is None:
+            raise ValueError("its external data is not loaded; pass the path of the model instead")
+        data = self._external.read(tensor, -(-math.prod(tensor.dims) * bits // 8))
         if bits < 8:
             return self._read_dense(onnx.TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=data))
         return np.frombuffer(data, dtype).reshape(tensor.dims)
-
-    def _read_external(self, tensor: onnx.TensorProto, size: int) -> bytes:
-        fields = {entry.key: entry.value for entry in tensor.external_data}
-        location, offset = fields.get("location", ""), int(fields.get("offset", 0))
-        if self._folder is None:
-            raise ValueError(f"its external data {location!r} is not loaded; pass the path of the model instead")
-        path = Path(os.path.realpath(self._folder / location))
-        if not path.is_relative_to(self._folder):
-            raise ValueError(f"its external data {location!r} lies outside the model's folder")
-        if not path.is_file():
-            raise ValueError(f"its external data file {location!r} is missing")
-        if offset < 0 or int(fields.get("length", size)) != size:
-            raise ValueError(f"it has {size} bytes, which its external data {fields} does not describe")
-        if (available := path.stat().st_size) < offset + size:
-            raise ValueError(
-                f"its external data file {location!r} is too short: it has {available} bytes, not {offset + size}"
-            )
-        with path.open("rb") as file:
-            file.seek(offset)
-            return file.read(size)
 
     def _read_sparse(self, tensor: onnx.SparseTensorProto) -> Array:
         values, indices = self._read_dense(tensor.values), self._read_dense(tensor.indices)
@@ -101,6 +94,20 @@ class Model:
 
 def read_opsets(proto: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
     return {to_domain(opset.domain): opset.version for opset in proto.opset_import}
+
+
+def _index_functions(proto: onnx.ModelProto) -> dict[tuple[str, str, str], onnx.FunctionProto]:
+    return {(function.domain, function.name, function.overload): function for function in proto.functions}
+
+
+def _find_tensors(messages: Iterable[Message]) -> Iterator[onnx.TensorProto]:
+    for message in messages:
+        if isinstance(message, onnx.TensorProto):
+            yield message
+            continue
+        for field, value in message.ListFields():
+            if field.message_type:
+                yield from _find_tensors([value] if isinstance(value, Message) else value)
 
 
 def _parse(path: Path) -> onnx.ModelProto:

@@ -11,7 +11,7 @@ import onnx
 from .._builder.value import Value
 from .._types import Array, DType
 from ._problems import Unsupported
-from ._tensors import Item, Tensor, from_onnx_dtype, require_supported
+from ._tensors import Item, Origin, Tensor, from_onnx_dtype, require_supported
 
 if TYPE_CHECKING:
     from ._scope import Scope
@@ -25,6 +25,8 @@ class Node:
 
     proto: onnx.NodeProto
     items: Sequence[Item | None]
+    # The positions of the outputs that something reads.
+    read: frozenset[int]
     schema: onnx.defs.OpSchema | None
     scope: Scope
     # The name in messages and locations.
@@ -70,8 +72,10 @@ class Node:
         return [self.input(position) for position in range(len(self.items))]
 
     def constant(self, position: int) -> Array | None:
-        """Returns the contents of an input if it is present and a constant. Never specializes."""
-        return self.tensor(position).constant if self.has_input(position) else None
+        """Returns the contents of an input if it is present and follows from constants alone. Never specializes."""
+        if not self.has_input(position) or (tensor := self.tensor(position)).origin is Origin.INPUTS:
+            return None
+        return tensor.static()
 
     def static(self, position: int) -> Array:
         """Returns the contents of an input that determines a shape or acts as an attribute. Never use it for data.

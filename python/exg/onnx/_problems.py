@@ -1,10 +1,23 @@
 """What keeps a model from being imported."""
 
+import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from .._native import CompileError
 
 UNBOUNDED_SCAN_OUTPUTS = "scan outputs need a bound: a trip count that is known at import"
+
+_MAX_EXAMPLES = 3
+# The names, shapes and numbers in a cause, by which one layer of a model differs from the next.
+_PARTICULARS = re.compile(r"'[^']*'|[(\[][-\d, ]*[)\]]|-?\b\d+")
+
+
+class Problem(NamedTuple):
+    # What has the problem: an operator, or a word such as "input".
+    kind: str
+    name: str
+    cause: str
 
 
 class Unsupported(Exception):
@@ -23,10 +36,23 @@ class NeedsValues(NeedsInputs):
     """Shapes would not suffice."""
 
 
-def refusal(model: str, problems: Iterable[tuple[str, str]]) -> CompileError:
-    """Returns one error for all pairs of a place and a cause."""
-    places: dict[str, list[str]] = {}
-    for place, cause in dict.fromkeys(problems):
-        places.setdefault(cause, []).append(place)
-    lines = [f"  {', '.join(names)}: {cause}" for cause, names in places.items()]
-    return CompileError("\n".join([f"cannot import {model}:", *lines]))
+def refusal(model: str, problems: Iterable[Problem]) -> CompileError:
+    """Returns one error, with a line for each operator and cause."""
+    groups: dict[tuple[str, str], list[Problem]] = {}
+    for problem in dict.fromkeys(problems):
+        groups.setdefault((problem.kind, _PARTICULARS.sub("", problem.cause)), []).append(problem)
+    return CompileError("\n  ".join([f"cannot import {model}:", *map(_summarize, groups.values())]))
+
+
+def some_of(items: Iterable[str]) -> str:
+    """Lists the first few, and counts the items if there are more."""
+    listed = list(items)
+    rest = f", ... ({len(listed)} in all)" if len(listed) > _MAX_EXAMPLES else ""
+    return ", ".join(listed[:_MAX_EXAMPLES]) + rest
+
+
+def _summarize(group: list[Problem]) -> str:
+    kind, _, cause = group[0]
+    names = some_of(dict.fromkeys(repr(problem.name) for problem in group))
+    differ = any(problem.cause != cause for problem in group)
+    return f"{kind} {names}: {'for the first, ' if differ else ''}{cause}"

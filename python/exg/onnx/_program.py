@@ -17,15 +17,18 @@ from ._problems import NeedsInputs
 from ._signature import Input, fix_shapes, to_arrays
 
 
-def compile_model(source: Source, shapes: Shapes | None, compile_module: Callable[[Module], Program]) -> Program:
+def compile_model(
+    source: Source, shapes: Shapes | None, target: str, compile_module: Callable[[Module], Program]
+) -> Program:
     """Compiles a model now or, if that takes the inputs of a call, when it is called."""
     start = time.perf_counter()
     model = Model(source)
     inputs = fix_shapes(read_inputs(model), shapes)
     try:
-        emitter = Import(model, inputs, None).emit()
+        emitter = Import(model, inputs, None, target).emit()
     except NeedsInputs as need:
-        return DeferredProgram(model, inputs, compile_module, str(need))
+        model.freeze()
+        return DeferredProgram(model, inputs, target, compile_module, str(need))
     del model
     return _compile(to_module(emitter), compile_module, start)
 
@@ -43,10 +46,11 @@ class DeferredProgram(Program):
     """
 
     def __init__(
-        self, model: Model, inputs: Sequence[Input], compile_module: Callable[[Module], Program], need: str
+        self, model: Model, inputs: Sequence[Input], target: str, compile_module: Callable[[Module], Program], need: str
     ) -> None:
         self._model = model
         self._declared = inputs
+        self._target = target
         self._compile_module = compile_module
         self._need = need
         self._cache: dict[tuple[Shape, ...], list[tuple[Mapping[int, Array], Program]]] = {}
@@ -75,7 +79,7 @@ class DeferredProgram(Program):
         for specialized, program in self._cache.get(key, ()):
             if all(arrays[position].tobytes() == contents.tobytes() for position, contents in specialized.items()):
                 return program
-        start, job = time.perf_counter(), Import(self._model, self._declared, arrays)
+        start, job = time.perf_counter(), Import(self._model, self._declared, arrays, self._target)
         program = _compile(to_module(job.emit()), self._compile_module, start)
         self._cache.setdefault(key, []).append((job.specialized, program))
         return program

@@ -14,7 +14,8 @@ from .._arrays import convert
 from .._compile import Shapes
 from .._types import Array, DType, Shape, TensorType, to_integers
 from ._model import Model
-from ._problems import NeedsInputs, Unsupported
+from ._problems import NeedsInputs, Unsupported, some_of
+from ._steps import initializers
 from ._tensors import from_onnx_dtype, require_supported
 
 _ANONYMOUS = "?"
@@ -38,7 +39,7 @@ class Input:
 def declared_inputs(model: Model) -> list[onnx.ValueInfoProto]:
     """Returns the inputs of a call. Old models also list their initializers, which are constants here."""
     graph = model.proto.graph
-    constants = {tensor.name for tensor in graph.initializer} | {t.values.name for t in graph.sparse_initializer}
+    constants = initializers(graph)
     return [input for input in graph.input if input.name not in constants]
 
 
@@ -82,14 +83,14 @@ def fix_shapes(inputs: Sequence[Input], shapes: Shapes | None) -> list[Input]:
 
 def to_types(inputs: Sequence[Input]) -> list[TensorType]:
     if open_inputs := [f"{input.name!r} is {input}" for input in inputs if not input.is_static]:
-        raise NeedsInputs(f"the shapes of the inputs must be fixed, but {' and '.join(open_inputs)}")
+        raise NeedsInputs(f"the shapes of the inputs must be fixed, but {some_of(open_inputs)}")
     return [TensorType(tuple(map(int, input.sizes or ())), input.dtype) for input in inputs]
 
 
 def to_arrays(inputs: Sequence[Input], values: Sequence[Any]) -> list[Array]:
     """Converts the inputs of a call to the declared element types. Their shapes stay as they are."""
     if len(values) != len(inputs):
-        names = [input.name for input in inputs]
+        names = some_of(repr(input.name) for input in inputs)
         raise TypeError(f"the model takes {len(inputs)} inputs, {names}, but got {len(values)}")
     return [
         convert(value, TensorType(tuple(np.shape(value)), input.dtype), f"the input {input.name!r}")

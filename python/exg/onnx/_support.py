@@ -8,26 +8,23 @@ import onnx
 
 from . import _ops  # noqa: F401 (registers the operators)
 from ._model import Model, read_opsets
-from ._problems import UNBOUNDED_SCAN_OUTPUTS
+from ._problems import UNBOUNDED_SCAN_OUTPUTS, Problem
 from ._registry import OPERATORS
 from ._schemas import find_schema, has_body, qualified_name, to_domain
+from ._steps import Step, find_steps, function_outputs, graph_outputs, graphs_of, node_name
 
 # Earlier ones broadcast differently.
 _MIN_OPSET = 7
 
 
-def node_name(node: onnx.NodeProto) -> str:
-    """A node without a name goes by that of its first output."""
-    return node.name or next(filter(None, node.output), node.op_type)
-
-
-def describe(node: onnx.NodeProto, name: str, owner: str | None) -> str:
+def describe(node: onnx.NodeProto, name: str, owner: str | None, cause: str) -> Problem:
     operator = qualified_name(node.domain, node.op_type)
-    return f"{operator} {name!r}" if owner is None else f"{operator} within {owner!r}"
+    return Problem(operator, name, cause) if owner is None else Problem(f"{operator} within", owner, cause)
 
 
-def find_cause(model: Model, opsets: Mapping[str, int], node: onnx.NodeProto) -> str | None:
+def find_cause(model: Model, opsets: Mapping[str, int], step: Step) -> str | None:
     """Says why a node is refused whatever its inputs are, if it is."""
+    node = step.proto
     if model.function(node):
         return None
     opset = opsets.get(to_domain(node.domain), 0)
@@ -39,7 +36,7 @@ def find_cause(model: Model, opsets: Mapping[str, int], node: onnx.NodeProto) ->
         return "the operator is not supported"
     if not schema.domain and opset < _MIN_OPSET and _has_changed(schema):
         return f"versions before that of opset {_MIN_OPSET} are not supported; use onnx.version_converter"
-    if node.op_type == "Loop" and not any(node.input[:1]) and len(node.output) > len(node.input[2:]):
+    if node.op_type == "Loop" and not any(node.input[:1]) and max(step.read) >= len(node.input[2:]):
         return UNBOUNDED_SCAN_OUTPUTS
     return None
 
@@ -50,21 +47,29 @@ def _has_changed(schema: onnx.defs.OpSchema) -> bool:
 
 
 def find_problems(
-    model: Model,
-    opsets: Mapping[str, int],
-    nodes: Iterable[onnx.NodeProto],
-    prefix: str = "",
-    owner: str | None = None,
-) -> Iterator[tuple[str, str]]:
-    """Gives a place and a cause for each such node, also inside branches, loops and the model's functions."""
-    pending = [(node, opsets, prefix) for node in nodes][::-1]
+    model: Model, opsets: Mapping[str, int], steps: Iterable[Step], prefix: str = "", owner: str | None = None
+) -> Iterator[Problem]:
+    """Gives the problem of each such node, also inside branches, loops and the model's functions."""
+    pending = [(step, opsets, prefix) for step in steps][::-1]
     seen = set()
     while pending:
-        node, opsets, prefix = pending.pop()
-        if cause := find_cause(model, opsets, node):
-            yield describe(node, owner or prefix + node_name(node), owner), cause
-        inner = [(nested, opsets, prefix) for attribute in node.attribute for nested in attribute.g.node]
-        if (function := model.function(node)) and (key := (node.domain, node.op_type, node.overload)) not in seen:
+        step, opsets, prefix = pending.pop()
+        node = step.proto
+        if cause := find_cause(model, opsets, step):
+            yield describe(node, prefix + node_name(node), owner, cause)
+        inner = [
+            (nested, opsets, prefix)
+            for graph in graphs_of(node)
+            for nested in find_steps(graph.node, graph_outputs(node, step.read, graph))
+        ]
+        key = node.domain, node.op_type, node.overload, step.read
+        if (function := model.function(node)) and key not in seen:
             seen.add(key)
-            inner += [(nested, {**opsets, **read_opsets(function)}, f"{function.name}/") for nested in function.node]
+            body = find_steps(function.node, function_outputs(function, step.read))
+            inner += [(nested, {**opsets, **read_opsets(function)}, f"{function.name}/") for nested in body]
         pending += reversed(inner)
+
+
+def find_all_problems(model: Model) -> Iterator[Problem]:
+    graph = model.proto.graph
+    return find_problems(model, model.opsets, find_steps(graph.node, [output.name for output in graph.output]))

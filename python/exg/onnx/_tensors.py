@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +14,9 @@ from .._builder.tracing import to_value
 from .._builder.value import Value
 from .._types import Array, DType, Shape, TensorType, to_dtype
 from ._problems import Unsupported
+
+# Anything larger is data or weights, and takes no part in shape arithmetic.
+_MAX_SMALL_ELEMENTS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +28,34 @@ class Linear:
     offset: int
 
 
+class Origin(IntEnum):
+    """What the contents of a tensor follow from, if not from data."""
+
+    # They are those of a constant, perhaps in another order.
+    STORED = 0
+    # They are computed from constants.
+    COMPUTED = 1
+    # They follow by shape arithmetic from small inputs of the model.
+    INPUTS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Gives the contents of a value at import. If they follow from inputs, that ties the module to the present call."""
+
+    evaluate: Callable[[], Array]
+    origin: Origin
+
+
 @dataclass(frozen=True, eq=False)
 class Tensor:
-    """A constant, or a value of the graph that is being traced.
-
-    A value that follows from small inputs of the model by shape arithmetic has `specialize`. That returns its contents
-    in the present call, and ties the module to those inputs.
-    """
+    """A constant, or a value of the graph that is being traced."""
 
     data: Value | Array
-    specialize: Callable[[], Array] | None = None
+    recipe: Recipe | None = None
     linear: Linear | None = None
+    # The element type, where `data` holds it as a float of another width.
+    stands_for: DType | None = None
 
     @property
     def shape(self) -> Shape:
@@ -42,7 +63,7 @@ class Tensor:
 
     @property
     def dtype(self) -> DType:
-        return self.data.dtype
+        return self.data.dtype if self.stands_for is None else self.stands_for
 
     @property
     def type(self) -> TensorType:
@@ -52,18 +73,44 @@ class Tensor:
     def constant(self) -> Array | None:
         return None if isinstance(self.data, Value) else self.data
 
+    @property
+    def origin(self) -> Origin | None:
+        if self.recipe:
+            return self.recipe.origin
+        return None if self.constant is None else Origin.STORED
+
     def value(self) -> Value:
         """Returns the tensor as an operand. A constant is emitted where it is used, so that any region may use it."""
         require_supported(self.dtype)
-        return to_value(self.data)
+        return to_value(self.data).astype(self.dtype)
 
     def static(self) -> Array | None:
         """Returns the contents, if need be by specializing, or None if only running the model gives them."""
-        return self.specialize() if self.specialize else self.constant
+        return self.recipe.evaluate() if self.recipe else self.constant
+
+    def typed(self, dtype: DType) -> Tensor:
+        """Returns the same data, standing for this element type."""
+        return self if dtype == self.dtype else replace(self, stands_for=None if dtype == self.data.dtype else dtype)
+
+    def stored(self) -> Tensor:
+        """Returns the tensor with the element type in which it is held."""
+        return self.typed(self.data.dtype)
 
 
 # A sequence has a length that is known at import, and so is a tuple.
 Item: TypeAlias = Tensor | tuple[Tensor, ...]
+
+
+def tensors_in(items: Iterable[Item | None]) -> list[Tensor]:
+    return [tensor for item in items if item for tensor in (item if isinstance(item, tuple) else [item])]
+
+
+def map_tensors(function: Callable[[Tensor], Tensor], items: Iterable[Item | None]) -> list[Item | None]:
+    return [item and (tuple(map(function, item)) if isinstance(item, tuple) else function(item)) for item in items]
+
+
+def are_small(items: Iterable[Item | None]) -> bool:
+    return all(tensor.data.size <= _MAX_SMALL_ELEMENTS for tensor in tensors_in(items))
 
 
 def is_supported(dtype: DType) -> bool:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ... import ops
 from ..._builder.tracing import emit, reinterpret
 from ..._builder.value import Value
 from ..._types import DType, kind_of
-from .._folding import are_small
 from .._node import Node
 from .._registry import Output, operator
 from .._tensors import is_supported, require_supported
@@ -22,14 +22,19 @@ def cast_like(node: Node) -> Output:
 
 
 def _convert(node: Node, dtype: DType) -> Output:
-    source = node.tensor(0)
+    """The source is not rounded first, if it is held wider than its type."""
+    source = node.tensor(0).stored()
     if source.dtype == dtype:
         return source
+    require_supported(dtype)
     # Weights may be stored in types, such as float8, that only NumPy can read.
-    if source.constant is not None and (are_small([source]) or not is_supported(source.dtype)):
+    if source.constant is not None and not is_supported(source.dtype):
+        # Unlike NumPy, exg saturates a float that an integer cannot hold.
+        if "float" in source.dtype.name and dtype.kind in "iu":
+            return ops.asarray(source.constant, np.float32).astype(dtype)
         with np.errstate(all="ignore"):
-            return source.constant.astype(require_supported(dtype))
-    return source.value().astype(require_supported(dtype))
+            return source.constant.astype(dtype)
+    return source.value().astype(dtype)
 
 
 @operator("BitCast")

@@ -40,7 +40,8 @@ def sequence_length(node: Node) -> Array:
 def sequence_at(node: Node) -> Item:
     tensors = _sequence(node)
     if node.constant(1) is None and len({tensor.type for tensor in tensors}) == 1:
-        return Tensor(ops.stack([tensor.value() for tensor in tensors])[node.input(1).reshape(())])
+        stacked = ops.stack([tensor.stored().value() for tensor in tensors])
+        return Tensor(stacked[node.input(1).reshape(())]).typed(tensors[0].dtype)
     return tensors[_position(node, 1, len(tensors), len(tensors) - 1)]
 
 

@@ -3,18 +3,20 @@
 from ... import ops
 from ..._builder.shapes import to_axes
 from ..._builder.value import Value
+from ..._types import Array
 from .._node import Node
 from .._offsets import distance
 from .._registry import operator
 
 
 @operator("Slice", limits="A start that depends on data needs one axis, step 1, and an end that is start + constant")
-def slice_(node: Node) -> Value:
-    x = node.input(0)
+def slice_(node: Node) -> Value | Array:
+    """A slice of a constant is a view of it, since the builder's keys mean what NumPy's do."""
+    x = node.tensor(0).data
     size = distance(node.tensor(1), node.tensor(2)) if node.has_input(1) else None
     # Specializing is preferable, since it also handles a slice that the end of the axis cuts short.
-    if size is not None and node.tensor(1).specialize is None and node.integers(4) in (None, [1]):
-        return _moving_window(node, x, max(size, 0))
+    if size is not None and node.tensor(1).recipe is None and node.integers(4) in (None, [1]):
+        return _moving_window(node, node.input(0), max(size, 0))
     starts, ends = node.integers(1, "starts") or [], node.integers(2, "ends") or []
     axes = to_axes(node.integers(3, "axes") or range(len(starts)), x.ndim)
     steps = node.integers(4) or [1] * len(starts)
@@ -24,7 +26,7 @@ def slice_(node: Node) -> Value:
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         # Going backwards from before the first element, Python takes nothing, but ONNX takes that element.
         key[axis] = slice(max(start, -x.shape[axis]), end, step)
-    return x[tuple(key)]
+    return x[tuple(key)] if key else x
 
 
 def _moving_window(node: Node, x: Value, size: int) -> Value:
