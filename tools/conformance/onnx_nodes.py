@@ -110,7 +110,9 @@ def main() -> int:
     parser.add_argument("filters", nargs="*", help="an operator, such as Conv, or a pattern for the names of tests")
     parser.add_argument("--skip", metavar="PATTERN", help="leaves out the tests whose name matches")
     parser.add_argument("--target", default="cpu")
-    parser.add_argument("-v", "--verbose", action="store_true", help="gives the reason for each test that does not pass")
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="gives the reason for each test that does not pass"
+    )
     parser.add_argument("--pin", action="store_true", help=f"rewrites {PINS.name}, unless a test crashes")
     arguments = parser.parse_args()
     if arguments.pin and (arguments.filters or arguments.skip or arguments.target != "cpu"):

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
-from dataclasses import replace
 
 from .._builder.emitter import Emitter, Region, Ssa
 from .._builder.tracing import emit_many, tracing, type_of
 from .._builder.value import Value
 from .._compile import compile
-from .._native import UnpredictableError
+from .._native import Error
 from .._program import Program
 from .._types import Array, tensor
 from ._problems import Unsupported
-from ._tensors import Item, Tensor, map_tensors, tensors_in
+from ._tensors import Item, Tensor, are_small, map_tensors, tensors_in
 
 # For inputs and results with more elements than this, compiling is faster than interpreting.
 _MAX_INTERPRETED = 1 << 14
 # Each program holds an MLIR context.
 _MAX_PROGRAMS = 128
+# The severity and the location, at the start of a diagnostic.
+_PREFIX = re.compile(r"^(error: |\S*node\S*: )+")
 
 
 class _Template(Emitter):
@@ -54,25 +56,35 @@ class Computation:
 
 
 class Evaluator:
-    """Keeps its latest programs, since the thousands of shape nodes of a model are of only a few forms."""
+    """Keeps programs and small results, since the thousands of shape nodes of a model are of only a few forms."""
 
     def __init__(self) -> None:
         self._programs: dict[str, Program] = {}
+        self._results: dict[Hashable, list[Array]] = {}
 
     def run(self, computation: Computation) -> list[Item | None]:
-        """Returns the results as constants. Raises `Unsupported` where a call would fail a run-time check."""
-        if not computation.values:
-            return computation.results
-        try:
-            arrays = iter(self._find_or_compile(computation)(*computation.template.arrays))
-        except UnpredictableError as error:
-            _, _, cause = str(error).partition(": ")
-            raise Unsupported(cause) from None
+        """Returns the results as constants. Raises `Unsupported` if they cannot be computed."""
+        arrays = iter(self._recall_or_call(computation) if computation.values else ())
 
         def fill(result: Tensor) -> Tensor:
-            return replace(result, data=next(arrays), recipe=None, linear=None) if result.constant is None else result
+            return Tensor(next(arrays)).typed(result.dtype) if result.constant is None else result
 
         return map_tensors(fill, computation.results)
+
+    def _recall_or_call(self, computation: Computation) -> list[Array]:
+        template = computation.template
+        if not are_small([*map(Tensor, template.arrays), *computation.results]):
+            return self._call(computation)
+        if (key := (template.text(), *(array.tobytes() for array in template.arrays))) not in self._results:
+            self._results[key] = self._call(computation)
+        return self._results[key]
+
+    def _call(self, computation: Computation) -> list[Array]:
+        try:
+            return self._find_or_compile(computation)(*computation.template.arrays)
+        except Error as error:
+            # The location says nothing, and the refusal will name the node.
+            raise Unsupported(_PREFIX.sub("", str(error).splitlines()[0])) from None
 
     def _find_or_compile(self, computation: Computation) -> Program:
         template = computation.template

@@ -10,8 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
+from itertools import count
 from typing import TypeAlias
+
+import numpy as np
 
 from .._types import Array
 from ._evaluation import Computation, Evaluator
@@ -63,7 +66,7 @@ class Folder:
             return results
         if origin is Origin.STORED and node.op_type not in _RESHAPES | {"Transpose"}:
             origin = Origin.COMPUTED
-        return _with_recipes(results, cache(partial(self._evaluate, node, translate)), origin)
+        return self._with_recipes(node, translate, results, origin)
 
     def _fold(self, node: Node, translate: Translate) -> list[Item | None] | None:
         """Returns the results of a node of constants, unless they are better computed by the call."""
@@ -84,8 +87,21 @@ class Folder:
                 return None
             raise
 
-    def _evaluate(self, node: Node, translate: Translate) -> list[Item | None]:
-        return self._evaluator.run(_trace(_with_contents(node), translate))
+    def _with_recipes(
+        self, node: Node, translate: Translate, results: Sequence[Item | None], origin: Origin
+    ) -> list[Item | None]:
+        @cache
+        def evaluate() -> list[Tensor]:
+            return tensors_in(self._evaluator.run(_trace(_with_contents(node), translate)))
+
+        ingredients, numbers = [operand.recipe for operand in _operands(node) if operand.recipe], count()
+
+        def attach(result: Tensor) -> Tensor:
+            number = next(numbers)
+            recipe = Recipe(lambda: np.asarray(evaluate()[number].data), origin, ingredients)
+            return replace(result, recipe=recipe) if result.origin is None else result
+
+        return map_tensors(attach, results)
 
     def _charge(self, node: Node, results: Sequence[Item | None]) -> bool:
         """Books a selection against its weights, or returns False if the module would hold too many copies of one."""
@@ -96,12 +112,12 @@ class Folder:
             charges = [(arrays[0], sum(result.data.size for result in tensors_in(results)))]
         attributes = [attribute.SerializeToString() for attribute in node.proto.attribute]
         key = (node.op_type, *attributes, *(a.tobytes() if are_small([Tensor(a)]) else id(a) for a in arrays))
-        accounts = [(self._taken.setdefault(id(array), (array, {})), count) for array, count in charges]
-        for (array, taken), count in accounts:
-            if key not in taken and sum(taken.values()) + count > _MAX_COPIES * array.size:
+        accounts = [(self._taken.setdefault(id(array), (array, {})), amount) for array, amount in charges]
+        for (array, taken), amount in accounts:
+            if key not in taken and sum(taken.values()) + amount > _MAX_COPIES * array.size:
                 return False
-        for (_, taken), count in accounts:
-            taken[key] = count
+        for (_, taken), amount in accounts:
+            taken[key] = amount
         return True
 
 
@@ -147,20 +163,3 @@ def _with_value(node: Node, position: int) -> Node:
 def _trace(node: Node, translate: Translate) -> Computation:
     # A constant index would become part of the program, and each row of a table would need its own.
     return Computation(lambda: translate(_with_value(node, 1) if node.op_type == "Gather" else node))
-
-
-def _with_recipes(
-    results: Sequence[Item | None], evaluate: Callable[[], Sequence[Item | None]], origin: Origin
-) -> list[Item | None]:
-    def contents(number: int) -> Array:
-        constant = tensors_in(evaluate())[number].constant
-        assert constant is not None
-        return constant
-
-    numbers = iter(range(len(tensors_in(results))))
-
-    def attach(result: Tensor) -> Tensor:
-        recipe = Recipe(partial(contents, next(numbers)), origin)
-        return replace(result, recipe=recipe) if result.origin is None else result
-
-    return map_tensors(attach, results)

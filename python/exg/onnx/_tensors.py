@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TypeAlias
@@ -39,12 +39,26 @@ class Origin(IntEnum):
     INPUTS = 2
 
 
-@dataclass(frozen=True, eq=False)
 class Recipe:
     """Gives the contents of a value at import. If they follow from inputs, that ties the module to the present call."""
 
-    evaluate: Callable[[], Array]
-    origin: Origin
+    def __init__(self, compute: Callable[[], Array], origin: Origin, ingredients: Sequence[Recipe] = ()) -> None:
+        """`ingredients` are the recipes that `compute` evaluates."""
+        self.origin = origin
+        self._compute = compute
+        self._ingredients = ingredients
+        self._contents: Array | None = None
+
+    def evaluate(self) -> Array:
+        # A chain of nodes may be longer than Python's stack is deep.
+        pending = [self]
+        while self._contents is None:
+            recipe = pending.pop()
+            if missing := [ingredient for ingredient in recipe._ingredients if ingredient._contents is None]:
+                pending += [recipe, *reversed(missing)]
+            elif recipe._contents is None:
+                recipe._contents = recipe._compute()
+        return self._contents
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,8 +28,13 @@ def refusal(text):
     return str(error.value)
 
 
+def with_weights(text, opset=20, **weights):
+    model = parse(text, opset)
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(np.asarray(w), name) for name, w in weights.items())
+    return model
+
+
 def weighted(weights):
     """Returns a model that adds an initializer to its input."""
-    model = parse(f"g (float[{weights.size}] x) => (float[{weights.size}] y) {{ y = Add(x, w) }}")
-    model.graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(weights, np.float32), "w"))
-    return model
+    text = f"g (float[{weights.size}] x) => (float[{weights.size}] y) {{ y = Add(x, w) }}"
+    return with_weights(text, w=np.asarray(weights, np.float32))

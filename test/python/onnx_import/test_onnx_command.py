@@ -1,6 +1,7 @@
 """exg-import-onnx."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,10 @@ def folder(tmp_path, monkeypatch):
     onnx.save(parse("g (float[N] x, int64[2] s, float[M] unused) => (y) { [view] y = Reshape(x, s) }"), "view.onnx")
     np.save("x.npy", np.zeros(6, np.float32))
     np.save("s.npy", [2, 3])
+    np.savez("named.npz", unused=np.zeros(1, np.float32), s=[2, 3])
+    np.savez_compressed("numbered.npz", np.zeros(6, np.float32), [2, 3], np.zeros(1, np.float32))
+    np.savez("stray.npz", x=0, y=0)
+    Path("cut.npz").write_bytes(Path("named.npz").read_bytes()[:100])
 
 
 @pytest.mark.parametrize("output", ["out.mlir", "out.mlirbc"])
@@ -31,6 +36,22 @@ def test_inputs_fix_shapes_and_values(output):
     assert program(range(6), [2, 3], range(6))[0].shape == (2, 3)
     with pytest.raises(exg.UnpredictableError):
         program(range(6), [3, 2], range(6))
+
+
+@pytest.mark.parametrize("files", [["numbered.npz"], ["named.npz", "x.npy"]])
+def test_archives_as_inputs(files):
+    assert main(["view.onnx", "-o", "out.mlir", *(f"--input={file}" for file in files)]) == 0
+    program = exg.compile("out.mlir", threads=1)
+    assert [type.shape for type in (*program.inputs, *program.outputs)] == [(6,), (2,), (1,), (2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "widens"), [("", True), ("--target=interp", True), ("--target=gpu-sim", False), ("--target=cuda", False)]
+)
+def test_target_decides_the_precision(flags, widens):
+    onnx.save(parse("g (float16[2] x) => (y) { y = Mul(x, x) }"), "square.onnx")
+    assert main(["square.onnx", "-o", "out.mlir", *flags.split()]) == 0
+    assert ("f32" in Path("out.mlir").read_text()) == widens
 
 
 def test_shapes():
@@ -49,11 +70,16 @@ def test_weights_are_a_resource():
     ("arguments", "message"),
     [
         ("missing.onnx", "missing.onnx: No such file"),
-        ("view.onnx", r"'x' is float32\[N\].*use --shape or --input"),
-        ("view.onnx --shape=0:6,2:1", "the input 's' must be fixed.*use --input"),
+        ("view.onnx", r"'x' is float32\[N\].*use --shape$"),
+        ("view.onnx --shape=0:6,2:1", "the input 's' must be fixed.*make it an initializer"),
         ("view.onnx --shape=0:2y", "must be like"),
         ("view.onnx --shape=7:2", "no input 7"),
-        ("view.onnx --input=x.npy", "takes 3 inputs"),
+        ("view.onnx --input=x.npy", "takes 3 inputs, but got 1, and none for 's', 'unused'"),
+        ("view.onnx --input=named.npz --input=named.npz", "gives the input 's' again"),
+        ("view.onnx --input=stray.npz", "or as the inputs 'x', 's', 'unused', but it has 'y'"),
+        ("view.onnx --input=cut.npz", "cannot read cut.npz as an .npz file"),
+        ("view.onnx --input=missing.npz", "missing.npz: No such file"),
+        ("view.onnx --target=tpu", "invalid choice"),
         ("view.onnx --input=view.onnx", "cannot read view.onnx as an .npy file"),
     ],
 )
@@ -95,6 +121,13 @@ def test_tools_pass_on_the_importers_message():
     done = run_tool("exg-run", "cut.onnx", EXG_PYTHON=sys.executable)
     assert done.returncode == 1
     assert "truncated" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--shape=0:6,2:1"]])
+def test_exg_compile_is_told_only_of_its_own_flags(flags):
+    done = run_tool("exg-compile", "view.onnx", *flags, "-o", "view.o", EXG_PYTHON=sys.executable)
+    assert "must be fixed" in done.stderr
+    assert set(re.findall(r"--[a-z-]+", done.stderr)) <= {"--shape"}
 
 
 def test_tools_say_how_to_get_the_importer():

@@ -64,6 +64,14 @@ def test_scan_outputs_of_a_loop():
         program(4, True, 1, 10)
 
 
+def test_a_loop_whose_condition_is_false_has_no_rows():
+    text = """g (float[3] x) => (last, rows) <int64 n = {4}, bool no = {0}> {
+      last, rows = Loop(n, no, x) <body = b (int64 i, bool c, float[3] v) => (c, w, r) { w = Add(v, v)  r = Neg(v) }>
+    }"""
+    last, rows = build(text)([1, 2, 3])
+    assert (last.tolist(), rows.shape) == ([1, 2, 3], (0, 3))
+
+
 def test_slice_that_moves_with_the_counter():
     text = """g (float[6] x, float[2] zero) => (float[2] y) <int64 n = {3}, int64[1] two = {2}, int64 one = {1}> {
       y = Loop(n, "", zero) <body = b (int64 i, bool c, float[2] v) => (bool c, float[2] w) {

@@ -8,7 +8,7 @@ import exg
 import numpy as np
 import onnx
 import pytest
-from onnx_text import build, parse, refusal, weighted
+from onnx_text import build, parse, refusal, weighted, with_weights
 
 WEIGHTS = np.arange(100, dtype=np.float32)
 
@@ -28,6 +28,28 @@ def test_one_message_lists_all_problems():
     assert "'v' grows from float32[2] to float32[4]" in message
 
 
+@pytest.mark.parametrize("size", ["2", "N"])
+def test_refusals_are_grouped(size):
+    layers = " ".join(f"a{i} = my.Attend(x{i})  x{i + 1} = my.Normalize(a{i})" for i in range(200))
+    assert refusal(f"g (float[{size}] x0) => (x200) {{ {layers} }}").splitlines()[1:] == [
+        "  my.Attend 'a0', 'a1', 'a2', ... (200 in all): the operator is not supported",
+        "  my.Normalize 'x1', 'x2', 'x3', ... (200 in all): the operator is not supported",
+    ]
+
+
+def test_causes_that_differ_only_in_particulars_are_grouped():
+    nodes = " ".join(f"y{i} = Neg(typo{i})" for i in range(9))
+    assert refusal(f"g () => ({', '.join(f'y{i}' for i in range(9))}) {{ {nodes} }}").splitlines()[1:] == [
+        "  Neg 'y0', 'y1', 'y2', ... (9 in all): for the first, no input, initializer or node gives the value 'typo0'"
+    ]
+
+
+def test_open_shapes_are_counted():
+    inputs = ", ".join(f"float[N] x{i}" for i in range(60))
+    with pytest.raises(exg.CompileError, match=r"'x2' is float32\[N\], \.\.\. \(60 in all\)$"):
+        exg.onnx.import_model(parse(f"g ({inputs}) => (y) {{ y = Neg(x0) }}"))
+
+
 def test_open_shapes_do_not_put_off_a_refusal():
     assert "my.Unknown 'y'" in refusal("g (float[N] x) => (y) { y = my.Unknown(x) }")
 
@@ -39,8 +61,12 @@ def test_open_shapes_do_not_put_off_a_refusal():
         ("g (float[2] a, float[3] b) => (y) { y = Add(a, b) }", "Add 'y': the shapes (2,) and (3,)"),
         ("g (float[2] a, double[2] b) => (y) { y = Add(a, b) }", "float32 and float64"),
         ("g (float[2] a) => (y) { y = Relu<alpha = 1.0>(a) }", "no attribute 'alpha'"),
-        ("g (float[0] a) => (y) { n = Size(a)  y = Div(n, n) }", "divides an integer by zero"),
+        ("g (float[0] a) => (y) { n = Size(a)  y = Div(n, n) }", "Div 'y': an integer division is by zero"),
         ("g (float[2] a) => (y) { y = Add(a) }", "does not take 1 inputs"),
+        ("g (float a) => (y) { b = Add(a, c)  c = Neg(b)  y = Neg(c) }", "a cycle of the nodes 'b', 'c'"),
+        ("g (float a) => (y) { y = Add(a, y) }", "a cycle of the nodes 'y'"),
+        ("g (float a) => (y) { y = Neg(a)  y = Abs(a) }", "several are called 'y'"),
+        ("g (float a) => (y) { b = Neg(a) }", "graph 'g': no input, initializer or node gives the value 'y'"),
     ],
 )
 def test_invalid_models(text, message):
@@ -107,6 +133,45 @@ def test_external_data_stays_in_the_folder(external, tmp_path, way):
     external.write_bytes(model.SerializeToString())
     with pytest.raises(exg.CompileError, match="outside the model's folder"):
         exg.compile(external)
+
+
+@pytest.fixture
+def cached(external, tmp_path):
+    """The same as links into a folder of blobs, as in Hugging Face's cache."""
+    (tmp_path / "blobs").mkdir()
+    for number, path in enumerate([external, external.with_name("w.bin")]):
+        path.rename(tmp_path / "blobs" / str(number))
+        path.symlink_to(f"../blobs/{number}")
+    return external
+
+
+def test_external_data_in_a_download_cache(cached):
+    assert exg.compile(cached, threads=1)(WEIGHTS)[0].tolist() == (2 * WEIGHTS).tolist()
+
+
+def test_a_cached_model_cannot_name_other_blobs(cached):
+    model = onnx.load(cached, load_external_data=False)
+    model.graph.initializer[0].external_data[0].value = "../blobs/1"
+    cached.write_bytes(model.SerializeToString())
+    with pytest.raises(exg.CompileError, match="outside the model's folder"):
+        exg.compile(cached)
+
+
+def test_a_link_out_of_the_cache_is_refused(cached, tmp_path):
+    blob = tmp_path / "blobs" / "1"
+    blob.symlink_to(blob.rename(tmp_path / "private"))
+    with pytest.raises(exg.CompileError, match="outside the model's folder"):
+        exg.compile(cached)
+
+
+def test_external_data_that_changes_before_the_first_call(tmp_path):
+    model = with_weights("g (float[N, 100] x) => (y) { y = Add(x, w) }", w=WEIGHTS)
+    onnx.save(model, tmp_path / "model.onnx", save_as_external_data=True, location="w.bin", size_threshold=0)
+    program = exg.compile(tmp_path / "model.onnx")
+    (tmp_path / "new.bin").write_bytes((-WEIGHTS).tobytes())
+    (tmp_path / "new.bin").replace(tmp_path / "w.bin")
+    with pytest.raises(exg.CompileError, match=r"'w\.bin' has changed"):
+        program(WEIGHTS[None])
 
 
 @pytest.mark.parametrize(("opset", "message"), [(6, "Add 'y': versions before"), (999, "has opset 999")])

@@ -1,6 +1,7 @@
-"""A part of ONNX's own tests, the backend interface, and the page that lists the operators."""
+"""ONNX's own tests, the backend interface, and the page that lists the operators."""
 
 import unittest
+from collections import Counter
 from pathlib import Path
 
 import generate_onnx_operators
@@ -12,25 +13,37 @@ import pytest
 from exg.onnx import backend
 from onnx_text import parse
 
-# What the first test of these needs is documented as a limit.
-REFUSED = {"Compress", "NonZero", "Scan"}
+DOCS = Path(__file__).parents[3] / "docs"
+PARTS = 8
 
 
-def has_plain_types(model):
-    plain = {onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.BOOL, *range(2, 8)}
-    return all(value.type.tensor_type.elem_type in plain for value in [*model.graph.input, *model.graph.output])
+@pytest.fixture(scope="module")
+def cases():
+    return onnx_nodes.load_cases([])
 
 
-def test_first_case_of_each_operator():
-    supported = generate_onnx_operators.supported_operators()
-    cases = {}
-    for case in onnx_nodes.load_cases([]):
-        node, *others = case.model.graph.node
-        if not others and node.op_type in supported and node.op_type not in REFUSED and has_plain_types(case.model):
-            cases.setdefault(node.op_type, case)
-    assert len(cases) > 150
-    outcomes = {case.name: onnx_nodes.run_case(case, "cpu") for case in cases.values()}
-    assert {name: outcome for name, outcome in outcomes.items() if outcome[0] != "pass"} == {}
+@pytest.mark.parametrize("part", range(PARTS))
+def test_outcomes_are_as_pinned(cases, part):
+    (_, pins), chosen = onnx_nodes.read_pins(), cases[part::PARTS]
+    changes = [
+        f"{case.name} is now {outcome}: {details}"
+        for case, (outcome, details) in zip(chosen, onnx_nodes.run_cases(chosen, "cpu"), strict=True)
+        if outcome != pins.get(case.name, "pass")
+    ]
+    assert not changes, "\n".join([*changes, "if that is meant, run tools/conformance/onnx_nodes.py --pin"])
+
+
+def test_pins_cover_all_cases(cases):
+    passes, pins = onnx_nodes.read_pins()
+    assert passes + len(pins) == len(cases)
+    assert set(pins) <= {case.name for case in cases}
+
+
+def test_manual_gives_the_pinned_counts():
+    passes, pins = onnx_nodes.read_pins()
+    counts, page = Counter(pins.values()), (DOCS / "onnx.md").read_text(encoding="utf-8")
+    rows = {"Pass": passes, "Refused by name": counts["refused"], "Outside the tolerance": counts["wrong"]}
+    assert "\n".join(f"| {label} | {count:,} |" for label, count in rows.items()) in page
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -60,5 +73,5 @@ def test_run_node():
 
 
 def test_operator_page_is_current():
-    page = Path(__file__).parents[3] / "docs" / "onnx-operators.md"
+    page = DOCS / "onnx-operators.md"
     assert page.read_text(encoding="utf-8") == generate_onnx_operators.render(), "run its generator in tools/docs"

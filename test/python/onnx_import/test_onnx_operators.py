@@ -39,17 +39,3 @@ def test_attributes_of_opset_9():
       z = Unsqueeze<axes = [0]>(c)
     }"""
     assert run(text, [5, 0, 0], opset=9) == [[[7, 2]]]
-
-
-@pytest.mark.parametrize(("axis", "expected"), [(-1, [-np.exp(-30), -30]), (0, [0, 0])])
-def test_spelled_out_log_softmax(axis, expected):
-    """Along two different axes it is no LogSoftmax."""
-    text = f"""g (float[1, 2] x) => (y) <int64[1] a = {{1}}, int64[1] b = {{{axis}}}> {{
-      top = ReduceMax(x, a)
-      shifted = Sub(x, top)
-      powers = Exp(shifted)
-      total = ReduceSum(powers, b)
-      logarithm = Log(total)
-      y = Sub(shifted, logarithm)
-    }}"""
-    np.testing.assert_allclose(run(text, [[30, 0]]), [[expected]], rtol=1e-5, atol=1e-5 * (axis == 0))

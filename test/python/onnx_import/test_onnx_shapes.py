@@ -42,6 +42,13 @@ def test_each_shape_is_compiled_once():
         program(np.ones((1, 2)), np.ones((2, 2)))
 
 
+def test_a_later_change_to_the_model_is_not_seen():
+    model = parse(ADD)
+    program = exg.compile(model, threads=1)
+    model.graph.node[0].op_type = "Sub"
+    assert program([[1, 2]], [[3]])[0].tolist() == [[4, 5]]
+
+
 def test_each_value_is_compiled_once_and_data_is_not():
     program, reports = build(RESHAPE), []
     target = np.zeros(2, np.int64)

@@ -22,10 +22,10 @@ def cast_like(node: Node) -> Output:
 
 
 def _convert(node: Node, dtype: DType) -> Output:
-    """The source is not rounded first, if it is held wider than its type."""
-    source = node.tensor(0).stored()
-    if source.dtype == dtype:
-        return source
+    """Only the new type rounds. Exporters leave many casts that convert nothing, which ONNX Runtime ignores too."""
+    source = node.tensor(0)
+    if dtype in (source.dtype, source.data.dtype):
+        return source.typed(dtype)
     require_supported(dtype)
     # Weights may be stored in types, such as float8, that only NumPy can read.
     if source.constant is not None and not is_supported(source.dtype):
@@ -34,7 +34,7 @@ def _convert(node: Node, dtype: DType) -> Output:
             return ops.asarray(source.constant, np.float32).astype(dtype)
         with np.errstate(all="ignore"):
             return source.constant.astype(dtype)
-    return source.value().astype(dtype)
+    return source.stored().value().astype(dtype)
 
 
 @operator("BitCast")
