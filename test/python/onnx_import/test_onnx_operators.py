@@ -3,7 +3,7 @@
 import exg
 import numpy as np
 import pytest
-from onnx_text import build, run
+from onnx_text import build, run, with_weights
 
 
 def test_integer_power_is_exact():
@@ -39,3 +39,13 @@ def test_attributes_of_opset_9():
       z = Unsqueeze<axes = [0]>(c)
     }"""
     assert run(text, [5, 0, 0], opset=9) == [[[7, 2]]]
+
+
+@pytest.mark.parametrize("mode", ["edge", "reflect", "wrap"])
+@pytest.mark.parametrize("pads", [(0, 3, 7, 2), (4, 0, 0, 9)])
+def test_pad_stores_only_the_indices_of_its_borders(mode, pads):
+    x = np.arange(30000, dtype=np.float32).reshape(3, 10000)
+    text = f'g (float[3, 10000] x) => (y) {{ y = Pad<mode = "{mode}">(x, pads) }}'
+    program = exg.compile(with_weights(text, pads=pads), threads=1)
+    np.testing.assert_array_equal(program(x)[0], np.pad(x, np.reshape(pads, (2, 2)).T, mode))
+    assert program.report["constant_bytes"] < 1000

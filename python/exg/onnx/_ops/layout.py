@@ -111,7 +111,10 @@ def pad(node: Node) -> Value:
         return _crop(_fill(node, x, amounts) if amounts.any() else x, cuts)
     x = _crop(x, cuts)
     for axis in np.flatnonzero(amounts.any(axis=1)):
-        x = ops.take(x, np.pad(np.arange(x.shape[axis]), amounts[axis], mode), axis)
+        # Only the borders need a table of indices.
+        size, low = x.shape[axis], amounts[axis, 0]
+        before, _, after = np.split(np.pad(np.arange(size), amounts[axis], mode), [low, low + size])
+        x = ops.concatenate([ops.take(x, before, axis), x, ops.take(x, after, axis)], axis)
     return x
 
 
