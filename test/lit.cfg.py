@@ -7,6 +7,10 @@ from pathlib import Path
 
 import lit.formats
 
+sys.path.append(str(Path(__file__).parent / "python"))
+
+from support.toolkit import LIBDEVICE, find_toolkit
+
 config.name = "exg"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir"]
@@ -27,14 +31,10 @@ config.substitutions.append(("%{mlir-include}", config.mlir_include_dirs))
 config.substitutions.append(("%{cc}", shutil.which("clang", path=config.llvm_tools_dir) or os.environ.get("CC", "cc")))
 
 # Math functions on a GPU need the libdevice of a CUDA toolkit. The compiler is told to use the one found here.
-named = [os.environ[name] for name in ("CUDA_ROOT", "CUDA_HOME", "CUDA_PATH") if os.environ.get(name)]
-for toolkit in named[:1] or ["/usr/local/cuda", "/usr/lib/cuda", "/opt/cuda"]:
-    if Path(toolkit, "nvvm", "libdevice", "libdevice.10.bc").is_file():
-        config.available_features.add("cuda-toolkit")
-        config.environment["CUDA_ROOT"] = toolkit
-        break
-else:
-    config.environment["CUDA_ROOT"] = "/nonexistent"
+toolkit = find_toolkit() or Path("/nonexistent")
+config.environment["CUDA_ROOT"] = str(toolkit)
+if (toolkit / LIBDEVICE).is_file():
+    config.available_features.add("cuda-toolkit")
 
 # Runs @main of a module that holds only upstream ops on buffers. glibc fills what malloc returns with garbage.
 libraries = Path(config.llvm_tools_dir).parent / "lib"

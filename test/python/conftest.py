@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("support")
 
 from support.draw import Draw  # noqa: E402
 from support.runner import REPOSITORY, Runner  # noqa: E402
+from support.selection import select_for_target  # noqa: E402
 
 sys.path += [str(REPOSITORY / "tools" / folder) for folder in ("bench", "conformance", "docs", "fuzz")]
 
@@ -16,6 +17,14 @@ sys.path += [str(REPOSITORY / "tools" / folder) for folder in ("bench", "conform
 def pytest_addoption(parser):
     parser.addoption("--target", choices=["cpu", "gpu-sim", "cuda"], default="cpu", help="where compiled programs run")
     parser.addoption("--exg-flag", action="append", default=[], help="a further flag of exg-run for compiled programs")
+    parser.addoption(
+        "--sample", type=int, metavar="SEED", help="runs only a sample of TOSA conformance, and of the tests on a GPU"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--target") != "cpu":
+        select_for_target(config, items)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 
 import numpy as np
+import onnx
 import pytest
 from compare import take_turn
 from engines import Budget, Round
@@ -13,6 +14,7 @@ from processes import Failure, Worker, isolated, pinned
 from programs import PROGRAMS, Program, normal
 from results import Measurement, Row, as_json, markdown, summarize
 from specs import parse
+from static_onnx import load_static
 from work import Work, count_onnx, count_program
 from workloads import AWKWARD, agree
 
@@ -46,9 +48,6 @@ def test_counts_the_real_trips_of_a_loop():
 
 
 def test_counts_an_onnx_model_whose_shapes_are_computed(tmp_path):
-    onnx = pytest.importorskip("onnx")
-    from static_onnx import load_static
-
     model = onnx.parser.parse_model("""
         <ir_version: 9, opset_import: ["": 17]>
         g (int64[n] ids) => (float[n, 2] y) <int64[1] rest = {-1}> {

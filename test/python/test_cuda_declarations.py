@@ -2,11 +2,11 @@
 
 import re
 
-import pytest
-from support.launcher import TOOLKIT, compile_c
+from support.launcher import compile_c
+from support.needs import need_from_toolkit
 from support.runner import REPOSITORY
 
-TYPEDEFS = TOOLKIT / "include" / "cudaTypedefs.h"
+TYPEDEFS = "include/cudaTypedefs.h"
 HEADER = (REPOSITORY / "lib" / "Runtime" / "CudaDriver.h").read_text()
 API_VERSION = 12000
 CONSTANTS = {
@@ -21,20 +21,18 @@ CONSTANTS = {
     "kCudaCaptureThreadLocal": "CU_STREAM_CAPTURE_MODE_THREAD_LOCAL",
 }
 
-pytestmark = pytest.mark.skipif(not TYPEDEFS.exists(), reason=f"no CUDA toolkit in {TOOLKIT}; set CUDA_HOME")
-
 
 def assert_in_c(folder, conditions):
     assert conditions
     lines = ["#include <cudaTypedefs.h>", '#include "Runtime/CudaDriver.h"']
     lines += [f'_Static_assert({condition}, "{name}");' for name, condition in conditions.items()]
     (folder / "check.c").write_text("\n".join([*lines, ""]))
-    compile_c("-fsyntax-only", "-isystem", TYPEDEFS.parent, folder / "check.c")
+    compile_c("-fsyntax-only", "-isystem", need_from_toolkit(TYPEDEFS).parent, folder / "check.c")
 
 
 def toolkit_type(function):
     """The type of what cuGetProcAddress returns: the latest version that is not after the one asked for."""
-    versions = map(int, re.findall(rf"\bPFN_{function}_v(\d+)\)", TYPEDEFS.read_text()))
+    versions = map(int, re.findall(rf"\bPFN_{function}_v(\d+)\)", need_from_toolkit(TYPEDEFS).read_text()))
     return f"PFN_{function}_v{max(version for version in versions if version <= API_VERSION)}"
 
 

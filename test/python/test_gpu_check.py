@@ -13,7 +13,7 @@ from gpu_engines import PEERS, Outcome, Verdict
 from gpu_table import print_table
 from programs import CONTROL_FLOW
 from support.numpy_graph import evaluate
-from support.runner import TIMEOUT_SECONDS, TOOLS
+from support.runner import TIMEOUT_SECONDS, TOOLS, skip_if_libdevice_is_missing
 
 WAVE = "wave:side=7,steps=4"
 
@@ -26,8 +26,7 @@ def pack(tmp_path, monkeypatch, capfd):
     def pack(*specs, target="gpu-sim"):
         packed = gpu.pack(tmp_path, specs, TOOLS.resolve(), target)
         errors = capfd.readouterr().err
-        if not packed and "libdevice" in errors:
-            pytest.skip("needs the CUDA toolkit's libdevice")
+        skip_if_libdevice_is_missing(errors)
         assert packed, errors
         return tmp_path / "part1"
 

@@ -6,20 +6,16 @@ import subprocess
 import pytest
 from programs import PROGRAMS
 from support.gpu import to_ptx
-from support.runner import TIMEOUT_SECONDS, find_toolkit
+from support.needs import need_from_toolkit
+from support.runner import TIMEOUT_SECONDS
 from to_tosa import to_tosa
-
-TOOLKIT = find_toolkit()
-pytestmark = pytest.mark.skipif(
-    not TOOLKIT or not (TOOLKIT / "bin" / "ptxas").is_file(), reason="needs the ptxas of a CUDA toolkit"
-)
 
 
 def check_assembly(program, folder):
-    ptx = folder / "model.ptx"
+    ptxas, ptx = need_from_toolkit("bin/ptxas"), folder / "model.ptx"
     ptx.write_text(to_ptx(program))
     for architecture in ("sm_80", "sm_90"):
-        command = [TOOLKIT / "bin" / "ptxas", "-v", f"-arch={architecture}", ptx, "-o", folder / "model.cubin"]
+        command = [ptxas, "-v", f"-arch={architecture}", ptx, "-o", folder / "model.cubin"]
         done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
         assert done.returncode == 0, done.stderr
         assert set(re.findall(r"(\d+) bytes spill", done.stderr)) == {"0"}, done.stderr

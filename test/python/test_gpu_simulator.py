@@ -16,7 +16,7 @@ LIBRARIES = TOOLS.resolve().parent / "lib"
 BARRIER = re.compile(r"^ *nvvm\.barrier.*\n", re.MULTILINE)
 RACE = "depend on the order of the threads"
 
-pytestmark = pytest.mark.skipif(not RUNNER, reason="mlir-runner, and so mlir-translate and llc, are not on PATH")
+pytestmark = pytest.mark.skipif(not RUNNER, reason="mlir-runner is not on PATH")
 
 
 @pytest.fixture(autouse=True)

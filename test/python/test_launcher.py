@@ -6,7 +6,8 @@ import subprocess
 from ctypes import byref, c_int32, c_void_p, create_string_buffer
 
 import pytest
-from support.launcher import SOURCES, TOOLKIT, Code, Gpu, Kernel, build_with_mock, compile_c, compile_library
+from support.launcher import SOURCES, Code, Gpu, Kernel, build_with_mock, compile_c, compile_library
+from support.needs import need_from_toolkit
 from support.runner import ERROR, REPOSITORY, UNPREDICTABLE, VALID
 
 STORE, NULLARY, UNARY, MUCH_SHARED, WIDEST = range(5)
@@ -69,10 +70,7 @@ class TestOpen:
         assert "older than CUDA 12.0; install" in unopened.failure
 
     def test_toolkit_stub(self, unopened, monkeypatch):
-        stub = TOOLKIT / "lib64" / "stubs" / "libcuda.so"
-        if not stub.exists():
-            pytest.skip(f"no CUDA toolkit in {TOOLKIT}; set CUDA_HOME")
-        monkeypatch.setenv("EXG_CUDA_DRIVER", str(stub))
+        monkeypatch.setenv("EXG_CUDA_DRIVER", str(need_from_toolkit("lib64/stubs/libcuda.so")))
         assert unopened.open() == ERROR
         assert "the toolkit's stub library" in unopened.failure
 

@@ -40,6 +40,7 @@ finish() {
 }
 
 source tools/scripts/debian.sh
+source tools/scripts/unpack.sh
 source tools/scripts/rootless.sh
 source tools/scripts/toolchain.sh
 source tools/scripts/cmake.sh

@@ -9,6 +9,8 @@ is_debian_12() {
 debian_packages() {
   echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 ccache cmake ninja-build
   [[ $1 == build ]] || echo libgtest-dev python3 python3-dev python3-venv ca-certificates
+  # The tests call cc and c++, which clang-22 does not provide.
+  [[ $1 == build || $1 == lint ]] || { have cc && have c++; } || echo gcc g++
   [[ $1 != sanitize ]] || echo libclang-rt-22-dev
   [[ $1 != lint ]] || echo clang-format-22 clang-tidy-22 clang-tools-22
 }
@@ -19,7 +21,7 @@ can_become_root() {
   ((EUID == 0)) && return
   have sudo || return
   sudo -n true 2>/dev/null && return
-  [[ -t 0 ]] && say "sudo is needed to install $*; without it they are unpacked under build/" && sudo -v
+  [[ -t 0 ]] && say "sudo is needed to install $*; press Ctrl-D to go on without it" && sudo -v
 }
 
 install_packages() {
@@ -28,7 +30,7 @@ install_packages() {
   say "Installing $*"
   # One broken third-party source must not stop an install from Debian's own.
   "${apt[@]}" update || say "Some package lists are stale; trying anyway"
-  "${apt[@]}" install --yes --no-install-recommends "$@" || die_unavailable "$@"
+  "${apt[@]}" install --yes --no-install-recommends "$@"
 }
 
 die_unavailable() {
@@ -48,7 +50,7 @@ use_debian_toolchain() {
     use_rootless_toolchain "${wanted[@]}"
     prefix=$sysroot
   elif ((${#missing[@]})); then
-    install_packages "${missing[@]}"
+    install_packages "${missing[@]}" || die_unavailable "${missing[@]}"
   fi
 
   MLIR_DIR=$prefix/usr/lib/llvm-22/lib/cmake/mlir

@@ -1,55 +1,22 @@
 # shellcheck shell=bash
-# Unpacks Debian's packages under build/toolchain, for a user who cannot install them.
+# Unpacks the toolchain under build/toolchain, for a user who cannot install it.
 #
-# The packages come with everything they depend on, installed or not. LLVM's CMake files and clang's search paths
-# assume one prefix, so a toolchain that is half here and half in /usr would not work.
+# LLVM's CMake files and clang's search paths assume one prefix, so a toolchain that is half here and half in /usr would
+# not work.
 
 toolchain=$build/toolchain
 sysroot=$toolchain/root
+# LLVM's own libraries search this folder.
 libraries=$sysroot/usr/lib/llvm-22/lib
 
-# apt with the system's sources and keys, but none of its state or hooks (which need root).
-private_apt() {
-  apt-get -q -c "$toolchain/apt/apt.conf" "$@"
-}
-
-download_packages() {
-  mkdir -p "$toolchain"/apt/{lists,archives}/partial
-  : >"$toolchain/apt/status"
-  cat >"$toolchain/apt/apt.conf" <<END
-Dir::State "$toolchain/apt";
-Dir::State::status "$toolchain/apt/status";
-Dir::Cache "$toolchain/apt";
-Debug::NoLocking "true";
-#clear APT::Update;
-END
-  private_apt update || say "Some package lists are stale; trying anyway"
-  private_apt install --download-only --yes --no-install-recommends "$@" || die_unavailable "$@"
-}
-
-unpack_packages() {
-  local deb link
-  mkdir -p "$sysroot" "$toolchain/unpacked"
-  for deb in "$toolchain"/apt/archives/*.deb; do
-    [[ -e $toolchain/unpacked/${deb##*/} ]] && continue
-    dpkg-deb --extract "$deb" "$sysroot"
-    : >"$toolchain/unpacked/${deb##*/}"
-  done
-
-  # Links and scripts that name /usr mean the unpacked one.
-  find "$sysroot" -type l \( -lname '/usr/*' -o -lname '/lib*' \) ! -lname "$sysroot/*" -print0 |
-    while IFS= read -rd '' link; do ln -sfn "$sysroot$(readlink "$link")" "$link"; done
+relocate_lit() {
   sed -i -e '1s|.*|#!/usr/bin/env python3|' -e "s|\"/usr/lib/llvm-22/utils|\"$sysroot/usr/lib/llvm-22/utils|" \
     "$sysroot/usr/lib/llvm-22/bin/lit"
 }
 
-# Gathers the shared libraries that the system lacks in LLVM's library folder, which LLVM's own libraries search. The
-# rest must not be loaded: a second libc would not match the system's loader.
-link_missing_libraries() {
-  local library
-  for library in "$sysroot"/{,usr/}lib/*-linux-gnu*/{*.so.*,*-system.so}; do
-    [[ ! -e $library || -e ${library#"$sysroot"} || -e $libraries/${library##*/} ]] || ln -sf "$library" "$libraries"
-  done
+# provide_compiler NAME PROGRAM: makes cc or c++, which Debian leaves to a package's install script.
+provide_compiler() {
+  [[ ! -x $sysroot/usr/bin/$2 ]] || write_wrapper "$sysroot/usr/bin/$1" "$sysroot/usr/bin/$2" --sysroot="$sysroot"
 }
 
 write_environment() {
@@ -63,17 +30,17 @@ END
 # use_rootless_toolchain PACKAGE...
 use_rootless_toolchain() {
   [[ $toolchain != *[[:space:]:,]* ]] || die "installing without root needs a path free of spaces, colons and commas"
-  local package
-  for package; do
-    grep -qsxF "$package" "$toolchain/packages" && continue
+  if ! has_unpacked "$toolchain" "$@"; then
     say "No root access: unpacking the toolchain into build/toolchain"
-    download_packages "$@"
-    unpack_packages
-    link_missing_libraries
+    download_packages "$toolchain" "$@" || die_unavailable "$@"
+    unpack_downloads "$toolchain"
+    link_missing_libraries "$sysroot" "$libraries"
+    relocate_lit
+    provide_compiler cc gcc
+    provide_compiler c++ g++
     write_environment
-    printf '%s\n' "$@" >>"$toolchain/packages"
-    break
-  done
+    mark_unpacked "$toolchain" "$@"
+  fi
 
   # shellcheck source=/dev/null
   source "$toolchain/env.sh"

@@ -44,6 +44,7 @@ use_own_toolchain() {
     for tool in lit FileCheck; do
       first_command "$llvm_bin/$tool" "$llvm_bin/llvm-$tool" "$tool-22" "$tool" >/dev/null || needs+=("LLVM's $tool")
     done
+    have cc || needs+=("a C compiler as cc, which the tests and exg-compile call")
   fi
   if [[ $1 == lint ]]; then
     clang_format=$(llvm_tool clang-format) || needs+=("clang-format 22")
@@ -55,12 +56,14 @@ use_own_toolchain() {
 $(printf '  - %s\n' "${needs[@]}")"
 }
 
-# use_toolchain JOB: makes the tools for build, check, sanitize or lint available. Sets MLIR_DIR, CC and CXX; python
-# for all but build; and clang_format, clang_tidy and clang_scan_deps for lint.
+# use_toolchain JOB: makes the tools for build, check, sanitize or lint available. Sets toolchain_kind, MLIR_DIR, CC
+# and CXX; python for all but build; and clang_format, clang_tidy and clang_scan_deps for lint.
 use_toolchain() {
   if [[ -z ${MLIR_DIR-} ]] && is_debian_12; then
+    toolchain_kind=debian
     use_debian_toolchain "$1"
   else
+    toolchain_kind=own
     use_own_toolchain "$1"
   fi
 }

@@ -3,13 +3,11 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, assert_same
 
@@ -28,12 +26,6 @@ ExgStatus callModel(ExgContext *context, void *arena, void *variables, const voi
   return exg_entry_main(context, arena, variables, constants, {arguments});
 }}
 """
-
-
-def need(*tools):
-    for tool in tools:
-        if not shutil.which(tool):
-            pytest.skip(f"{tool} is not installed")
 
 
 def run(*command, status=0, **options):

@@ -1,16 +1,13 @@
 """Calls the runtime's GPU launcher through ctypes, on top of test/Inputs/MockCudaDriver.c."""
 
 import ctypes
-import os
 import subprocess
 from collections import Counter
 from ctypes import POINTER, Structure, byref, c_char_p, c_int64, c_uint64, c_void_p
-from pathlib import Path
 
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, VALID
 
 SOURCES = [REPOSITORY / "lib" / "Runtime" / name for name in ("Batches.c", "Device.c", "Launcher.c")]
-TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 
 
 def compile_c(*arguments):

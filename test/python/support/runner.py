@@ -5,16 +5,16 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from support.elements import decode
 from support.mlir import wrap_body, wrap_tosa
+from support.needs import need_from_toolkit
+from support.toolkit import LIBDEVICE
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 TOOLS = Path(os.environ.get("EXG_BIN", REPOSITORY / "build" / "bin"))
@@ -23,18 +23,9 @@ TIMEOUT_SECONDS = 600 if SANITIZED else 120
 VALID, ERROR, UNPREDICTABLE = 0, 1, 2
 
 
-def find_toolkit():
-    """The folder of the CUDA toolkit that the compiler would take libdevice from, or None."""
-    named = [os.environ[name] for name in ("CUDA_ROOT", "CUDA_HOME", "CUDA_PATH") if os.environ.get(name)]
-    nvcc = shutil.which("nvcc")
-    usual = [*([Path(nvcc).resolve().parents[1]] if nvcc else []), "/usr/local/cuda", "/usr/lib/cuda", "/opt/cuda"]
-    folders = map(Path, named[:1] or usual)
-    return next((folder for folder in folders if (folder / "nvvm/libdevice/libdevice.10.bc").is_file()), None)
-
-
 def skip_if_libdevice_is_missing(stderr):
-    if "needs libdevice" in stderr and not find_toolkit():
-        pytest.skip("the program needs the libdevice of a CUDA toolkit")
+    if "needs libdevice" in stderr:
+        need_from_toolkit(LIBDEVICE)
 
 
 def assert_same(got, want, rtol, atol, where):

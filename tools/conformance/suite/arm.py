@@ -56,6 +56,14 @@ class ArmTools:
         """Computes the results in float64, and the error bounds where the operator has them."""
         expect(self.bin / "tosa_reference_model", "--test_desc", case.folder / "desc.json", "--precise_mode=1")
 
+    def prepare(self, case: Case) -> None:
+        """Writes the case's MLIR and reference results, unless an earlier run has."""
+        prepared = case.folder / "prepared"
+        if not prepared.exists():
+            self.write_mlir(case)
+            self.write_references(case)
+            prepared.touch()
+
     def verify(self, case: Case) -> str | None:
         """Returns how the results in the folder break the specification's rules, if they do."""
         for name, result, reference in zip(case.description["ofm_name"], case.results, case.references, strict=True):

@@ -1,7 +1,7 @@
 """Runs many cases in one call of exg-run, whose start would otherwise take most of the time."""
 
 import re
-import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,28 +40,26 @@ def merge(cases: Sequence[Case]) -> str:
 @dataclass(frozen=True)
 class Exg:
     command: Sequence[str]
-    scratch: Path
 
     def run(self, cases: Sequence[Case]) -> dict[Case, str]:
         """Leaves the results in each case's folder, and returns the errors of the cases that have none."""
-        error = self._run_together(cases)
+        with tempfile.TemporaryDirectory() as scratch:
+            error = self._run_together(cases, Path(scratch))
         if error is None:
             return {}
         if len(cases) == 1:
             return {cases[0]: error}
         return self.run(cases[: len(cases) // 2]) | self.run(cases[len(cases) // 2 :])
 
-    def _run_together(self, cases: Sequence[Case]) -> str | None:
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir()
+    def _run_together(self, cases: Sequence[Case], scratch: Path) -> str | None:
         model = cases[0].model
         if len(cases) > 1:
-            model = self.scratch / "batch.mlir"
+            model = scratch / "batch.mlir"
             model.write_text(merge(cases))
         inputs = [f"--input={path}" for case in cases for path in case.inputs]
-        done = run(*self.command, model, *inputs, f"--output-dir={self.scratch}")
+        done = run(*self.command, model, *inputs, f"--output-dir={scratch}")
         if done.returncode:
             return done.stderr.partition("\n")[0] or f"exit status {done.returncode}"
         for k, path in enumerate(path for case in cases for path in case.results):
-            save_for_arm(path, np.load(self.scratch / f"{k}.npy"))
+            save_for_arm(path, np.load(scratch / f"{k}.npy"))
         return None

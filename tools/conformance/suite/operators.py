@@ -5,6 +5,7 @@ values: NaN, infinities, zeros, subnormals, extreme integers, and every value of
 """
 
 import json
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,11 +86,11 @@ RECIPES = [
 ]
 
 
-def generate(tools: ArmTools, folder: Path, seed: int) -> None:
-    for number, recipe in enumerate(RECIPES):
+def generate(tools: ArmTools, folder: Path, seed: int, pool: Executor) -> None:
+    def follow(number: int, recipe: Recipe) -> None:
         names = recipe.operators.split()
         selection = {"selection": {"default": {"permutes": recipe.varied.split(), "maximum": recipe.draws}}}
-        configuration = folder / "selection.json"
+        configuration = folder / f"selection{number}.json"
         configuration.write_text(json.dumps(dict.fromkeys(names, selection)))
         tools.generate(
             folder / f"recipe{number}",
@@ -101,3 +102,6 @@ def generate(tools: ArmTools, folder: Path, seed: int) -> None:
             *["--target-dtype", *recipe.types.split(), f"--fp-values-range={recipe.values}"],
             *["--test-selection-config", str(configuration), *recipe.flags.split()],
         )
+
+    # Reading the results raises any error.
+    list(pool.map(follow, range(len(RECIPES)), RECIPES))

@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Gets the tools that only some tests need. If one cannot be had, the run goes on and its tests skip.
+
+test_tools=$build/test-tools
+
+test_packages() {
+  echo qemu-user valgrind
+  [[ $(dpkg --print-architecture) == arm64 ]] || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+}
+
+# wrap_test_tool NAME [FLAG...]: puts an unpacked program into build/test-tools/bin, and tells it where its files are.
+wrap_test_tool() {
+  local root=$test_tools/root
+  [[ ! -x $root/usr/bin/$1 ]] || write_wrapper "$test_tools/bin/$1" \
+    env LD_LIBRARY_PATH="$test_tools/lib" VALGRIND_LIB="$root/usr/libexec/valgrind" "$root/usr/bin/$1" "${@:2}"
+}
+
+# unpack_test_tools PACKAGE...
+unpack_test_tools() {
+  has_unpacked "$test_tools" "$@" && return
+  say "No root access: unpacking $* into build/test-tools"
+  mkdir -p "$test_tools"/{bin,lib} &&
+    download_packages "$test_tools" "$@" &&
+    unpack_downloads "$test_tools" &&
+    link_missing_libraries "$test_tools/root" "$test_tools/lib" &&
+    wrap_test_tool qemu-aarch64 &&
+    wrap_test_tool qemu-x86_64 &&
+    wrap_test_tool valgrind &&
+    wrap_test_tool aarch64-linux-gnu-gcc --sysroot="$test_tools/root" &&
+    mark_unpacked "$test_tools" "$@"
+}
+
+use_qemu_and_valgrind() {
+  local package missing=()
+  [[ $toolchain_kind == debian ]] || return 0
+  for package in $(test_packages); do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  # One who went without root before is not asked for a password again.
+  if [[ -d $sysroot || -d $test_tools ]] || ! can_become_root "${missing[@]}"; then
+    unpack_test_tools "${missing[@]}" && PATH=$test_tools/bin:$PATH && return
+  else
+    install_packages "${missing[@]}" && return
+  fi
+  omit "apt could not get them" "the packages ${missing[*]}"
+}
+
+# install_wheels FOLDER PINS: never builds from source, which would take longer than the tests.
+install_wheels() {
+  install_venv "$1" "$2" --only-binary=:all: && return
+  omit "pip could not install them" "the packages of $2"
+  return 1
+}
+
+use_tosa_tools() {
+  if [[ -z ${EXG_TOSA_VENV-} ]] && install_wheels "$build/tosa-tools" tools/scripts/requirements-tosa.txt; then
+    export EXG_TOSA_VENV=$build/tosa-tools
+  fi
+}
+
+use_cuda_toolkit() {
+  local wheels=$build/cuda-wheels toolkit
+  toolkit=$("$venv/bin/python" test/python/support/toolkit.py)
+  if [[ -z $toolkit ]] && install_wheels "$wheels" tools/scripts/requirements-cuda.txt; then
+    ln -sfn "$wheels"/lib/python*/site-packages/nvidia/cu13 "$build/cuda"
+    export CUDA_ROOT=$build/cuda
+  fi
+}
+
+use_test_tools() {
+  use_qemu_and_valgrind
+  use_tosa_tools
+  use_cuda_toolkit
+  # For mlir-runner.
+  PATH+=:$MLIR_DIR/../../../bin
+}
