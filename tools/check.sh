@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: tools/check.sh [--all] [--sanitize]
 # Installs what is missing, builds into build/, runs the tests, and lists all that did not run and why.
-# --all runs every op test on the GPU simulator and every TOSA conformance case, not a seeded sample of each.
+# --all runs every op test on the GPU simulator, not a seeded sample.
 # --sanitize builds and tests under AddressSanitizer and UndefinedBehaviorSanitizer, in build/sanitize/.
 # Outside Debian 12, set MLIR_DIR to the folder of MLIR 22's MLIRConfig.cmake.
 
@@ -47,13 +47,13 @@ run_lit() {
 }
 
 run_pytest() {
-  "${preload[@]}" EXG_BIN="$build/bin" "$venv/bin/python" -m pytest --numprocesses="$(cores)" -rfE $sample \
+  "${preload[@]}" EXG_BIN="$build/bin" "$venv/bin/python" -m pytest --numprocesses="$(cores)" -rfE \
     --override-ini=pythonpath="$package" --override-ini=junit_family=xunit1 --junit-xml="$1" "${@:2}" test/python
 }
 
 test_step "unit tests" run_unit_tests
 test_step "lit tests" run_lit
 test_step "Python tests" run_pytest
-test_step "op tests on the GPU simulator" run_pytest --target=gpu-sim
+test_step "op tests on the GPU simulator" run_pytest --target=gpu-sim $sample
 list_omissions
 finish

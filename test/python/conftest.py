@@ -17,9 +17,7 @@ sys.path += [str(REPOSITORY / "tools" / folder) for folder in ("bench", "conform
 def pytest_addoption(parser):
     parser.addoption("--target", choices=["cpu", "gpu-sim", "cuda"], default="cpu", help="where compiled programs run")
     parser.addoption("--exg-flag", action="append", default=[], help="a further flag of exg-run for compiled programs")
-    parser.addoption(
-        "--sample", type=int, metavar="SEED", help="runs only a sample of TOSA conformance, and of the tests on a GPU"
-    )
+    parser.addoption("--sample", type=int, metavar="SEED", help="with a GPU target, runs a few cases of each test")
 
 
 def pytest_collection_modifyitems(config, items):

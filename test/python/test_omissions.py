@@ -1,6 +1,5 @@
-"""The list that tools/check.sh ends with holds all that did not run, and the samples are stable."""
+"""The list that tools/check.sh ends with holds all that did not run, and the sample is stable."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -8,7 +7,6 @@ import sys
 from textwrap import dedent
 
 import pytest
-from suite.cases import draw_sample, find_cases
 from support.needs import need
 from support.runner import REPOSITORY, TIMEOUT_SECONDS
 from support.selection import OUTSIDE_SAMPLE
@@ -58,14 +56,13 @@ def test_lists_each_way_that_pytest_leaves_a_test_out(tmp_path):
         @pytest.mark.xfail(reason="a known fault")
         def test_fault(): assert False
 
-        def test_part(record_property): record_property("omitted", "5 of 7 cases: too slow")
+        def test_that_runs(): pass
         """,
     )
     listed = check(tmp_path, "test_step 'Python tests' run_pytest")
     assert listed["the whole file needs more"] == ["1 of 6 Python tests, in test_a.py"]
     assert listed["no-such-tool is not installed"] == ["3 of 6 Python tests, in test_b.py"]
     assert listed["expected to fail: a known fault"] == ["1 of 6 Python tests, in test_b.py"]
-    assert listed["too slow"] == ["5 of 7 cases"]
 
 
 def test_lists_what_lit_leaves_out(tmp_path):
@@ -120,7 +117,7 @@ def test_tools_that_cannot_be_had_are_listed_and_the_run_goes_on(tmp_path, is_ro
     assert listed["pip could not install them"] == ["the packages of tools/scripts/requirements-tosa.txt"]
 
 
-def test_the_simulator_runs_one_case_of_each_op_test_or_all(tmp_path):
+def test_the_simulator_runs_a_sample_of_each_op_test_or_all(tmp_path):
     tests = """
         import pytest
 
@@ -147,16 +144,6 @@ def test_the_simulator_runs_one_case_of_each_op_test_or_all(tmp_path):
     assert all("--target=gpu-sim" in name for name in everything)
 
     omitted, sample = run("--sample=0")
-    assert omitted == ["19 of 21 op tests, in test_ops.py"]
-    assert [name[:3] for name in sample] == ["man", "one"]
+    assert omitted == ["17 of 21 op tests, in test_ops.py"]
+    assert [name[:3] for name in sample] == ["man", "man", "man", "one"]
     assert run("--sample=0")[1] == sample != run("--sample=1")[1]
-
-
-def test_a_tosa_sample_has_every_operator(tmp_path):
-    for k, operator in enumerate(["add"] * 30 + ["fft2d"]):
-        (tmp_path / str(k)).mkdir()
-        write(tmp_path, f"{k}/desc.json", json.dumps({"test_details": {"operator": operator}}))
-    cases = find_cases(tmp_path)
-    sample = draw_sample(cases, 3, seed=0)
-    assert sorted(case.operator for case in set(sample)) == ["add", "add", "add", "fft2d"]
-    assert draw_sample(cases, 3, seed=0) == sample != draw_sample(cases, 3, seed=1)

@@ -1,7 +1,6 @@
 """Where upstream's lowering departs from TOSA's reference model, and the comparison with that model itself."""
 
 import os
-import re
 import subprocess
 import sys
 
@@ -10,9 +9,6 @@ import pytest
 from support.mlir import single
 from support.reference import widen
 from support.runner import REPOSITORY, TOOLS
-from support.selection import OUTSIDE_SAMPLE
-
-SAMPLED_CASES = 4  # of each operator
 
 
 def test_inexact_rounding_rounds_once(backend):
@@ -88,15 +84,10 @@ def test_bilinear_resize_does_not_overflow_at_the_edge(backend):
 
 
 @pytest.mark.skipif("EXG_TOSA_VENV" not in os.environ, reason="EXG_TOSA_VENV names no environment with tosa-tools")
-def test_agrees_with_the_reference_model(request, tmp_path, record_property):
-    seed = request.config.getoption("--sample")
-    flags = [] if seed is None else [f"--sample={SAMPLED_CASES}", f"--seed={seed}"]
+def test_agrees_with_the_reference_model(tmp_path):
     script = REPOSITORY / "tools/conformance/tosa.py"
-    command = [sys.executable, script, os.environ["EXG_TOSA_VENV"], f"--cases={tmp_path}", *flags]
+    command = [sys.executable, script, os.environ["EXG_TOSA_VENV"], f"--cases={tmp_path}"]
     # Arm's programs are not to run under the sanitizers, and exg-run links their runtime itself.
     environment = os.environ | {"LD_PRELOAD": "", "EXG_BIN": str(TOOLS)}
     done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
-    if omitted := re.search(r"The sample leaves out ([\d,]+ of [\d,]+) cases", done.stdout):
-        record_property("omitted", f"{omitted[1]} TOSA conformance cases: {OUTSIDE_SAMPLE}")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert bool(omitted) == bool(flags), done.stdout

@@ -16,7 +16,7 @@ from pathlib import Path
 from suite import graphs, operators
 from suite.arm import ArmTools
 from suite.batches import Exg
-from suite.cases import Case, draw_sample, find_cases
+from suite.cases import Case, find_cases
 from suite.table import format_table, update_page
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -37,14 +37,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--operators", default=".*", help="a regular expression for the operators to run (default: all)")
     add("--target", default="cpu", help="the target of exg-run (default: cpu)")
     add("--seed", type=int, default=0, help="the seed of the cases (default: 0)")
-    add("--sample", type=positive, metavar="N", help="run only N cases of each operator, drawn from the seed")
     add("--jobs", type=positive, default=CORES, help="the programs run at once (default: one for each core)")
     add("--batch", type=positive, default=40, help="the most cases in one call of exg-run (default: 40)")
     add("--cases", type=Path, default=BUILD / "tosa", help="where cases are kept for later runs (default: build/tosa)")
     add("--update-docs", action="store_true", help="also write the table into docs/tosa.md")
     options = parser.parse_args()
-    if options.update_docs and (options.seed or options.sample or options.operators != parser.get_default("operators")):
-        parser.error("--update-docs needs all cases of all operators, and the default seed")
+    if options.update_docs and (options.seed or options.operators != parser.get_default("operators")):
+        parser.error("--update-docs needs all operators and the default seed")
     return options
 
 
@@ -85,16 +84,13 @@ def main() -> int:
     exg = Exg([str(exg_run), f"--target={options.target}"])
     with ThreadPoolExecutor(options.jobs) as pool:
         make_cases(tools, folder, options.seed, pool)
-        matching = [case for case in find_cases(folder) if re.fullmatch(options.operators, case.operator)]
-        if not matching:
+        cases = [case for case in find_cases(folder) if re.fullmatch(options.operators, case.operator)]
+        if not cases:
             sys.exit(f"no operator matches '{options.operators}'")
-        cases = draw_sample(matching, options.sample, options.seed) if options.sample else matching
         faulty = find_faulty(tools, exg, cases, options.batch, pool)
 
     table = format_table(cases, faulty)
     print(table, end="")
-    if options.sample:
-        print(f"\nThe sample leaves out {len(matching) - len(cases):,} of {len(matching):,} cases.")
     if options.update_docs:
         update_page(REPOSITORY / "docs" / "tosa.md", table)
     return 1 if faulty else 0

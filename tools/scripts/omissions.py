@@ -1,7 +1,4 @@
-"""Lists the tests that tools/check.sh did not run, grouped by reason, from the JUnit reports of its steps.
-
-A test that runs only some of its own cases says so in a property named `omitted`, as "CASES: REASON".
-"""
+"""Lists the tests that tools/check.sh did not run, grouped by reason, from the JUnit reports of its steps."""
 
 import argparse
 from collections import defaultdict
@@ -49,9 +46,6 @@ def read_report(report: Path) -> Iterator[Omission]:
     for case in cases:
         if reason := skip_reason(case):
             skipped[reason].append(file_of(case))
-        for note in case.iterfind("properties/property[@name='omitted']"):
-            what, _, reason = note.attrib["value"].partition(": ")
-            yield reason, what
     for reason, files in skipped.items():
         names = sorted(set(files))
         place = ", ".join(names) if len(names) <= MOST_FILES_NAMED else f"{len(names)} files"

@@ -73,6 +73,6 @@ use_test_tools() {
   use_qemu_and_valgrind
   use_tosa_tools
   use_cuda_toolkit
-  # For mlir-runner.
+  # For lit and mlir-runner.
   PATH+=:$MLIR_DIR/../../../bin
 }

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 OUTSIDE_SAMPLE = "outside the seeded sample; `tools/check.sh --all` runs them"
+SAMPLED_CASES = 3  # of each test function
 
 
 def follows_target(item):
@@ -14,13 +15,13 @@ def follows_target(item):
 
 
 def skip_all_but_a_sample(items, seed):
-    """Keeps one case of each test function: that with the least hash, so that a new test displaces at most one."""
+    """Keeps the cases with the least hashes, so that a new case displaces at most one."""
     functions = defaultdict(list)
     for item in items:
         functions[item.parent.nodeid, item.originalname].append(item)
     for cases in functions.values():
         cases.sort(key=lambda item: hashlib.sha256(f"{seed} {item.nodeid}".encode()).digest())
-        for item in cases[1:]:
+        for item in cases[SAMPLED_CASES:]:
             item.add_marker(pytest.mark.skip(reason=OUTSIDE_SAMPLE))
 
 

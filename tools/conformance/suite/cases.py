@@ -1,9 +1,6 @@
 """A test case as Arm's tools keep it: a folder with a flatbuffer, its inputs and a description."""
 
 import json
-import random
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -52,14 +49,3 @@ class Case:
 
 def find_cases(folder: Path) -> list[Case]:
     return [Case(path.parent) for path in sorted(folder.glob("**/desc.json"))]
-
-
-def draw_sample(cases: Sequence[Case], count: int, seed: int) -> list[Case]:
-    """Takes up to `count` cases of each operator, so that a rare operator is tried as often as a common one."""
-    operators = defaultdict(list)
-    for case in cases:
-        operators[case.operator].append(case)
-    sample = []
-    for name, group in operators.items():
-        sample += random.Random(f"{name} {seed}").sample(group, min(count, len(group)))
-    return sample
