@@ -12,8 +12,14 @@ from support.runner import REPOSITORY, TIMEOUT_SECONDS
 from support.selection import OUTSIDE_SAMPLE
 
 PYTEST = [sys.executable, "-m", "pytest", "--override-ini=junit_family=xunit1"]
-# The project's own fixtures and options, for tests that are written elsewhere.
-FIXTURES = {"PYTHONPATH": str(REPOSITORY / "test" / "python"), "PYTEST_PLUGINS": "conftest"}
+ENVIRONMENT = os.environ | {
+    # The project's own fixtures and options, for tests that are written elsewhere.
+    "PYTHONPATH": str(REPOSITORY / "test" / "python"),
+    "PYTEST_PLUGINS": "conftest",
+    # What the user chose for the outer run.
+    "PYTEST_ADDOPTS": "",
+    "LIT_OPTS": "",
+}
 
 
 def write(folder, name, text):
@@ -34,7 +40,7 @@ def check(folder, steps, status=0):
     list_omissions
     finish"""
     done = subprocess.run(
-        ["bash", "-c", script], capture_output=True, text=True, env=os.environ | FIXTURES, timeout=TIMEOUT_SECONDS
+        ["bash", "-c", script], capture_output=True, text=True, env=ENVIRONMENT, timeout=TIMEOUT_SECONDS
     )
     assert done.returncode == status, done.stderr
     groups = (group.splitlines() for group in f"\n{done.stdout}".split("\n- ")[1:])

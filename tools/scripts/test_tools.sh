@@ -8,11 +8,24 @@ test_packages() {
   [[ $(dpkg --print-architecture) == arm64 ]] || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 }
 
-# wrap_test_tool NAME [FLAG...]: puts an unpacked program into build/test-tools/bin, and tells it where its files are.
+# wrap_test_tool NAME [FLAG...]: puts an unpacked program into build/test-tools/bin.
 wrap_test_tool() {
-  local root=$test_tools/root
-  [[ ! -x $root/usr/bin/$1 ]] || write_wrapper "$test_tools/bin/$1" \
-    env LD_LIBRARY_PATH="$test_tools/lib" VALGRIND_LIB="$root/usr/libexec/valgrind" "$root/usr/bin/$1" "${@:2}"
+  local program=$test_tools/root/usr/bin/$1
+  [[ ! -x $program ]] || write_wrapper "$test_tools/bin/$1" env LD_LIBRARY_PATH="$test_tools/lib" "$program" "${@:2}"
+}
+
+# Helgrind finds pthread_create only through libc's debug symbols. Those that come with Valgrind belong to the unpacked
+# libc, which may be newer than the system's, so programs run on that one.
+wrap_valgrind() {
+  local root=$test_tools/root loader
+  [[ -x $root/usr/bin/valgrind ]] || return 0
+  loader=$(printf '%s\n' "$root"/lib/*-linux-gnu/ld-linux-*)
+  ln -sf "$root"/usr/lib/debug/.build-id/*/*.debug "${loader%/*}" || return
+  # shellcheck disable=SC2016
+  write_wrapper "$test_tools/bin/valgrind" env VALGRIND_LIB="$root/usr/libexec/valgrind" bash -c '
+    loader=$1 && shift
+    while [[ ${1-} == -* ]]; do options+=("$1") && shift; done
+    exec "$0" "${options[@]}" "$loader" --library-path "${loader%/*}" "$@"' "$root/usr/bin/valgrind" "$loader"
 }
 
 # unpack_test_tools PACKAGE...
@@ -25,7 +38,7 @@ unpack_test_tools() {
     link_missing_libraries "$test_tools/root" "$test_tools/lib" &&
     wrap_test_tool qemu-aarch64 &&
     wrap_test_tool qemu-x86_64 &&
-    wrap_test_tool valgrind &&
+    wrap_valgrind &&
     wrap_test_tool aarch64-linux-gnu-gcc --sysroot="$test_tools/root" &&
     mark_unpacked "$test_tools" "$@"
 }
