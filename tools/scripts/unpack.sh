@@ -13,7 +13,7 @@ has_unpacked() {
 # mark_unpacked FOLDER PACKAGE...: comes last, so that an interrupted run starts again.
 mark_unpacked() { printf '%s\n' "${@:2}" >>"$1/packages"; }
 
-# download_packages FOLDER PACKAGE...: uses the system's sources and keys, but not apt's state or hooks, which need root.
+# download_packages FOLDER PACKAGE...: uses the system's sources and keys, but not its state or hooks, which need root.
 download_packages() {
   local state=$1/apt
   mkdir -p "$state"/{lists,archives}/partial || return
