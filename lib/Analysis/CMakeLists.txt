@@ -16,7 +16,9 @@ add_exg_library(ExgAnalysis
   Liveness.cpp
   StridedRegion.cpp
   Structure.cpp
+  Sums.cpp
   TensorAliases.cpp
+  VariableWrites.cpp
 
   LINK ExgIR
 )

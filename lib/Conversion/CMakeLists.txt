@@ -11,6 +11,7 @@ add_exg_library(ExgConversion
   Elements/FlatBuffer.cpp
   Elements/Index.cpp
   Elements/KernelWork.cpp
+  Elements/LongSums.cpp
   Elements/PaddedRead.cpp
   Export/ControlFlow.cpp
   Export/Export.cpp
@@ -49,16 +50,17 @@ add_exg_library(ExgConversion
   Import/TosaControlFlow.cpp
   Import/TosaCorrections.cpp
   Import/TosaOperators.cpp
+  Import/TosaPhases.cpp
   Import/TosaRescale.cpp
   Import/TosaZeroPoints.cpp
   Import/Variables.cpp
+  Lowering/Approximations.cpp
   Lowering/Branches.cpp
   Lowering/Checks.cpp
   Lowering/GraphLowering.cpp
   Lowering/HalfFloats.cpp
   Lowering/LowerMath.cpp
   Lowering/Pointers.cpp
-  Lowering/Sigmoids.cpp
   Lowering/StoredGlobals.cpp
   Lowering/SubViews.cpp
 

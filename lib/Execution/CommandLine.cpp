@@ -46,13 +46,13 @@ static llvm::Expected<SmallVector<std::string>> findOnnxImporter() {
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-CompileFlags::readModel(ArrayRef<std::string> inputs) const {
+CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs) const {
   if (!StringRef(model).ends_with_insensitive(".onnx"))
     return readFile(model);
   llvm::Expected<SmallVector<std::string>> command = findOnnxImporter();
   if (!command)
     return command.takeError();
-  command->push_back(model);
+  command->append({model, ("--target=" + target).str()});
   for (const std::string &shape : shapes)
     command->push_back("--shape=" + shape);
   for (const std::string &input : inputs)
@@ -64,6 +64,7 @@ CompileFlags::readModel(ArrayRef<std::string> inputs) const {
 void CompileFlags::fill(PipelineOptions &options) const {
   options.shapes = ArrayRef<std::string>(shapes);
   options.scratchBudget = scratchBudget.getValue();
+  options.winograd = winograd.getValue();
   options.memoryLimit = memoryLimit.getValue();
   options.explainCopies = explainCopies.getValue();
   options.maxCopyBytes = maxCopyBytes.getValue();

@@ -15,9 +15,9 @@ struct CompileFlags {
   /// Takes over the command line from LLVM's own options.
   explicit CompileFlags(StringRef title);
 
-  /// An ONNX model is imported, for the .npy files `inputs` if there are any.
+  /// An ONNX model is imported, for `target` and any files of `inputs`.
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  readModel(ArrayRef<std::string> inputs = {}) const;
+  readModel(StringRef target, ArrayRef<std::string> inputs = {}) const;
   void fill(PipelineOptions &options) const;
 
   template <typename T>
@@ -38,6 +38,9 @@ struct CompileFlags {
   Flag<uint64_t> scratchBudget{"scratch-budget", Form("BYTES"),
                                llvm::cl::init(UINT64_MAX), ours,
                                Help("The extra arena that speed may cost")};
+  Flag<bool> winograd{
+      "winograd", ours,
+      Help("Allow faster convolutions whose errors cross windows")};
   Flag<uint64_t> memoryLimit{
       "memory-limit", Form("BYTES"), llvm::cl::init(UINT64_MAX), ours,
       Help("Recompute tensors until the arena fits, or fail")};

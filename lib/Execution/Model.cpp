@@ -3,6 +3,7 @@
 #include "Execution/Model.h"
 
 #include "Execution/Progress.h"
+#include "IR/Remedies.h"
 #include "Pipelines/Source.h"
 #include "Support/PageRelease.h"
 #include "exg/IR/Dialect.h"
@@ -43,6 +44,11 @@ void exg::withModel(std::unique_ptr<llvm::MemoryBuffer> model,
                     function_ref<void(OwningOpRef<ModuleOp>)> use) {
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler handler(sources, context);
+  // Failing passes the diagnostic on to the handler that prints it.
+  ScopedDiagnosticHandler flags(context, [](Diagnostic &diag) {
+    nameFlagInstead(diag);
+    return failure();
+  });
   Progress progress(context);
   if (OwningOpRef<ModuleOp> module =
           parseModel(std::move(model), sources, context))

@@ -18,7 +18,7 @@ OwningOpRef<ModuleOp> parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
                                  MLIRContext *context);
 
 /// Parses `model`, and if that succeeds calls `use`. Diagnostics show the
-/// source meanwhile.
+/// source meanwhile, and name the flags of exg-run and exg-compile.
 void withModel(std::unique_ptr<llvm::MemoryBuffer> model, MLIRContext *context,
                function_ref<void(OwningOpRef<ModuleOp>)> use);
 

@@ -17,6 +17,7 @@ add_exg_library(ExgIR
   MemoryOps.cpp
   OrderOps.cpp
   RecurrentOps.cpp
+  Remedies.cpp
   ShapeOps.cpp
   Signatures.cpp
   Sizes.cpp

@@ -10,7 +10,7 @@ namespace mlir::exg {
 /// The phases that the driver tries out.
 struct TrialPhases {
   /// Lay out, Fuse and Schedule, for a scratch budget.
-  void (*addFusion)(OpPassManager &, uint64_t scratchBudget);
+  std::function<void(OpPassManager &, uint64_t scratchBudget)> addFusion;
   /// From there to a plan, without a limit.
   std::function<void(OpPassManager &)> addPlanning;
 };

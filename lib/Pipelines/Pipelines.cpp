@@ -26,12 +26,6 @@ void exg::buildExpansionPipeline(OpPassManager &manager,
   manager.addPass(createExpandSequencesPass());
 }
 
-static void addFusion(OpPassManager &manager, uint64_t scratchBudget) {
-  manager.addPass(createAssignLayoutsPass({scratchBudget}));
-  manager.addPass(createFusePass());
-  manager.addPass(createSchedulePass());
-}
-
 /// Adds the Generate phase of a target.
 using Generator = std::function<void(OpPassManager &)>;
 
@@ -40,6 +34,7 @@ static void addPlanning(OpPassManager &manager,
                         const Generator &addGenerate,
                         const PlanMemoryPassOptions &planning) {
   manager.addPass(createBufferizePass(bufferization));
+  manager.addPass(createHoistChecksPass());
   if (addGenerate)
     addGenerate(manager);
   manager.addPass(createSchedulePass());
@@ -56,6 +51,12 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
 
+  auto addFusion = [winograd = options.winograd.getValue()](
+                       OpPassManager &phases, uint64_t scratchBudget) {
+    phases.addPass(createAssignLayoutsPass({scratchBudget, winograd}));
+    phases.addPass(createFusePass());
+    phases.addPass(createSchedulePass());
+  };
   BufferizePassOptions bufferization;
   bufferization.alwaysCopy = options.alwaysCopy;
   auto addTrial = [=](OpPassManager &trial) {
@@ -125,6 +126,12 @@ void exg::buildGpuLoweringPipeline(OpPassManager &manager, GpuFormat format) {
   OpPassManager &device = manager.nest<gpu::GPUModuleOp>();
   addExpansions(device);
   device.addPass(createConvertNVGPUToNVVMPass());
+  // The next pass merges blocks too, but gives up on a deep nest of branches.
+  device.addPass(createCanonicalizerPass(
+      GreedyRewriteConfig()
+          .setMaxIterations(GreedyRewriteConfig::kNoLimit)
+          .setRegionSimplificationLevel(
+              GreedySimplifyRegionLevel::Aggressive)));
   device.addPass(createConvertGpuOpsToNVVMOps());
   // For the functions that libdevice lacks.
   device.addPass(createConvertMathToLLVMPass());

@@ -70,6 +70,10 @@ Error OutputFiles::add(const Twine &path, FileWriter write) {
   sys::RemoveFileOnSignal(temporary);
   pending.push_back({target.str().str(), temporary.str().str()});
   raw_fd_ostream os(descriptor, /*shouldClose=*/true);
+  // Before any byte is written, since the old file may have been private.
+  if (ErrorOr<sys::fs::perms> mode = sys::fs::getPermissions(target))
+    if (std::error_code error = sys::fs::setPermissions(descriptor, *mode))
+      return checkWritten(path, error);
   write(os);
   os.close();
   return checkWritten(path, takeError(os));

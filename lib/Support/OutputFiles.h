@@ -14,7 +14,7 @@ namespace mlir::exg {
 using FileWriter = llvm::function_ref<void(llvm::raw_ostream &)>;
 
 /// Writes files under temporary names, and renames them once all are complete.
-/// What is not committed is removed.
+/// What is not committed is removed. A file that is replaced keeps its mode.
 class OutputFiles {
 public:
   ~OutputFiles();

@@ -32,6 +32,7 @@ add_exg_library(ExgTransforms
   Expand/IndexingExpansions.cpp
   Expand/LayerExpansions.cpp
   Expand/LiftRequirements.cpp
+  Expand/NarrowSums.cpp
   Expand/RecurrentExpansions.cpp
   Expand/Registration.cpp
   Expand/Scalars.cpp
@@ -65,6 +66,7 @@ add_exg_library(ExgTransforms
   Plan/SlotUses.cpp
   Plan/Storage.cpp
   Schedule/Constraints.cpp
+  Schedule/HoistChecks.cpp
   Schedule/Schedule.cpp
   SetTarget.cpp
   Simplify/PruneSubgraphs.cpp

@@ -34,6 +34,7 @@ def compile(
     *,
     entry: str | Sequence[str] | None = None,
     scratch_budget: int | None = None,
+    winograd: bool = False,
     memory_limit: int | None = None,
     max_iterations: int | None = None,
 ) -> Program:
@@ -48,6 +49,7 @@ def compile(
         entry: The entry points to compile, the default one first. Otherwise all are, and the default is `main` or the
             only one.
         scratch_budget: The bytes of arena that speed may cost.
+        winograd: Allows faster 3x3 convolutions, whose rounding errors come from beyond a result's window too.
         memory_limit: Recomputes tensors until the arena has at most this many bytes, or fails.
         max_iterations: Makes a call unpredictable when one run of a loop starts more trips.
     """
@@ -56,6 +58,7 @@ def compile(
     options = [
         _integer_option("threads", _available_cpus() if threads is None else threads, 1, _MAX_THREADS),
         _integer_option("scratch_budget", scratch_budget),
+        "winograd" if winograd else "",
         _integer_option("memory_limit", memory_limit),
         _integer_option("max_iterations", max_iterations),
     ]

@@ -10,7 +10,8 @@
 // DEFINE:   | %{opt} --exg-assign-layouts \
 // DEFINE:   | %{opt} --exg-fuse \
 // DEFINE:   | %{opt} --exg-schedule \
-// DEFINE:   | %{opt} --exg-bufferize
+// DEFINE:   | %{opt} --exg-bufferize \
+// DEFINE:   | %{opt} --exg-hoist-checks
 
 // RUN: %{opt} %S/Inputs/recurrence.mlir --exg-import=shapes=1:1x3 | %{phases} > %t.mlir
 // RUN: exg-opt %t.mlir --exg-plan-memory > %t.stepwise

@@ -11,9 +11,9 @@
 // CHECK-LABEL: exg.graph @main
 // CHECK-SAME:    memref<1x3x4xf32> {exg.output}) {
 // CHECK-NEXT:    exg.arena
+// CHECK:         exg.require
 // CHECK:         exg.for
 // CHECK:           exg.call @cell
-// CHECK:         exg.require
 
 // Each option reaches its pass.
 // RUN: %{opt} --exg-to-plan='shapes=1:1x3 entry=main cpu=generic threads=3 \

@@ -314,3 +314,10 @@ def test_each_op_on_half_floats_rounds(backend, element):
 def test_vectors_of_bf16_of_odd_length(exg, draw, columns):
     x = encode(draw.whole((3, 7, columns)), "bf16")
     exg.check_body("%r = exg.transpose %x [2, 0, 1] : !x -> !r", {"x": x}, {"r": x.transpose(2, 0, 1)})
+
+
+def test_exp_reaches_the_subnormals_and_the_limits(backend):
+    x = np.float32([*np.linspace(-105, -86, 61), -176, -177, -1e30, -np.inf, 0, 88.72, 88.73, 1e30, np.inf, np.nan])
+    with np.errstate(over="ignore"):
+        exact = np.exp(np.float64(x)).astype(np.float32)
+    backend.check_body("%r = math.exp %x : !x", {"x": x}, {"r": exact}, rtol=3e-7, atol=1.5e-45)

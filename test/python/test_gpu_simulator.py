@@ -130,3 +130,11 @@ def test_bad_access(tmp_path, draw, access, shift, message):
     assert count == 1
     with pytest.raises(DeviceError, match=message):
         subject.run(nvvm, tmp_path / "model.so")
+
+
+def test_square_roots_are_exact_and_approximate_instructions_are_not(gpu):
+    x = np.arange(1, 4097, dtype=np.float32)
+    gpu.check_body("%r = math.sqrt %x : !x", {"x": x}, {"r": np.sqrt(x)})
+    nearest = np.float32(np.float64(x) ** -0.5)
+    (rough,) = gpu.check_body("%r = math.rsqrt %x : !x", {"x": x}, {"r": nearest}, rtol=2**-22).results
+    assert (rough != nearest).mean() > 0.1

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from support.mlir import DTYPES
+from support.runner import transform
 
 # A trip of the loop runs a statement that makes %next of %t, with the trip's own %k, also as %i and %ks.
 NESTED = """
@@ -195,3 +196,64 @@ def test_division_in_a_branch_in_a_loop_in_a_linalg_body(backend):
       }"""
     backend.check(program, [np.int32([0, 3, 4])], [np.int32([-90, 90, 50])])
     backend.run(program, [np.int32([0, 2, 4])]).expect_unpredictable("division")
+
+
+FOLLOW_LINKS = """
+#each = affine_map<(i) -> (i)>
+func.func @main(%links: tensor<4xindex>, %starts: tensor<2xindex>) -> tensor<2xindex> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c12 = arith.constant 12 : index
+  %r = linalg.generic {indexing_maps = [#each], iterator_types = ["parallel"]} outs(%starts : tensor<2xindex>) {
+  ^bb0(%start: index):
+    %end:2 = scf.while (%at = %start, %sum = %c0) : (index, index) -> (index, index) {
+      %next = tensor.extract %links[%at] : tensor<4xindex>
+      %more = arith.cmpi ne, %next, %c0 : index
+      scf.condition(%more) %next, %sum : index, index
+    } do {
+    ^bb0(%at: index, %sum: index):
+      %below = arith.subi %at, %c1 : index
+      %share = arith.divui %c12, %below : index
+      %more = arith.addi %sum, %share : index
+      scf.yield %at, %more : index, index
+    }
+    linalg.yield %end#1 : index
+  } -> tensor<2xindex>
+  return %r : tensor<2xindex>
+}"""
+
+
+def test_checks_in_a_while_in_a_linalg_body(backend):
+    """On clamped values, the two that fail would never end."""
+    backend.check(FOLLOW_LINKS, [np.int64([2, 0, 3, 0]), np.int64([0, 2])], [np.int64([18, 6])])
+    backend.run(FOLLOW_LINKS, [np.int64([0, 0, 0, 9]), np.int64([0, 3])]).expect_unpredictable("an index is outside")
+    backend.run(FOLLOW_LINKS, [np.int64([0, 1, 0, 0]), np.int64([0, 1])]).expect_unpredictable("division")
+
+
+@pytest.mark.parametrize(
+    ("index", "first", "stride", "fits"),
+    [
+        (4, 0, 2, True),
+        (0, 4, -2, True),
+        (0, 3, 0, True),
+        (5, 0, 1, False),
+        (0, 1, 2, False),
+        (0, 3, -2, False),
+        (0, 0, 2**63 - 1, False),
+    ],
+)
+def test_checks_added_while_the_shape_was_dynamic(interp, index, first, stride, fits):
+    """The messages show that it is these checks that fail."""
+    model = """func.func @main(%x: tensor<?xi32>, %i: index, %first: index, %stride: index) -> (i32, tensor<3xi32>) {
+      %one = tensor.extract %x[%i] : tensor<?xi32>
+      %some = tensor.extract_slice %x[%first] [3] [%stride] : tensor<?xi32> to tensor<3xi32>
+      return %one, %some : i32, tensor<3xi32>
+    }"""
+    x = np.int32([10, 20, 30, 40, 50])
+    outcome = interp.run(
+        transform(model, "--exg-guard-operands"), [x, *np.int64([index, first, stride])], "--shape=0:5"
+    )
+    if fits:
+        outcome.expect_values([x[index], x[first + stride * np.arange(3)]])
+    else:
+        outcome.expect_unpredictable("is outside dimension 0")

@@ -22,6 +22,7 @@ def tiles_of(outcome):
 
 
 def check(runner, body, operands, exact, tile, *flags):
+    flags += ("--winograd",) * (tile == 4)
     atol = ERROR_BOUNDS[tile] * np.abs(exact).max()
     outcome = runner.check_body(body, operands, {"r": exact.astype(np.float32)}, *flags, atol=atol)
     assert tiles_of(outcome) == [tile]
@@ -65,7 +66,7 @@ def test_residual_block_with_channels_first(cpu, draw):
     net, weight = Network(), Constant(draw.any((64, 64, 3, 3)) / 24)
     x = net.conv(draw.any((1, 3, 18, 18)), draw.any((64, 3, 3, 3)))
     y = net.elementwise("add", net.conv(net.conv(x, weight, pad=1), weight, pad=1), x)
-    assert tiles_of(net.check(cpu, [y], atol=2 * ERROR_BOUNDS[4] * np.abs(y).max())) == [DIRECT, 4, 4]
+    assert tiles_of(net.check(cpu, [y], "--winograd", atol=2 * ERROR_BOUNDS[4] * np.abs(y).max())) == [DIRECT, 4, 4]
 
 
 @pytest.mark.parametrize("values", [[np.inf, -np.inf], [np.nan, 0], [-2e38, 0]], ids=["infinite", "nan", "huge"])
@@ -75,13 +76,24 @@ def test_image_that_is_not_safely_finite_is_convolved_directly(cpu, interp, draw
     with np.errstate(over="ignore"):
         expected = padded_conv(x, weight).astype(np.float32)
     assert 0 < np.count_nonzero(~np.isfinite(expected)) <= 12 * 64
-    outcome = cpu.check_body(PADDED, {"x": x, "w": Constant(weight)}, {"r": expected})
+    outcome = cpu.check_body(PADDED, {"x": x, "w": Constant(weight)}, {"r": expected}, "--winograd")
     assert tiles_of(outcome) == [DIRECT]
     assert any(parallel == () for parallel, _, _ in outcome.reductions), "the image was tested"
     # The corner holds all that is not finite.
     corner = {"x": x[:, -5:, -5:], "w": weight[:8]}
     (got,) = interp.run(*wrap_body(PADDED, corner, {"r": expected[:, -5:, -5:, :8]})).expect_valid().results
     np.testing.assert_array_equal(outcome.results[0][:, -4:, -4:, :8], got[:, 1:, 1:])
+
+
+@pytest.mark.parametrize("channels", [64, 256])
+def test_by_default_a_result_depends_only_on_its_window(cpu, draw, channels):
+    """Markers at every place in a tile, among zeros."""
+    x, weight = np.zeros((1, 28, 28, channels), np.float32), draw.any((channels, 3, 3, channels))
+    x[0, 2::5, 2::5] = -9999
+    exact = padded_conv(x, weight)
+    outcome = cpu.check_body(PADDED, {"x": x, "w": Constant(weight)}, {"r": np.float32(exact)}, atol=2)
+    assert 4 not in tiles_of(outcome)
+    assert not outcome.results[0][exact == 0].any()
 
 
 def test_large_image_that_cannot_overflow(cpu, draw):

@@ -1,10 +1,12 @@
 //===- exg-compile.cpp - Compiles a model ahead of time -------------------===//
 
 #include "Execution/CommandLine.h"
+#include "Execution/Library/Header.h"
 #include "Execution/Library/Library.h"
 #include "Execution/Library/Linker.h"
 #include "Execution/Library/Names.h"
 #include "Execution/Model.h"
+#include "Support/InputFiles.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"
 #include "llvm/Support/FileSystem.h"
@@ -58,6 +60,21 @@ struct Flags : CompileFlags {
 };
 } // namespace
 
+/// The user did not name the default header, so it may be a file of theirs.
+static Error checkHeaderIsOurs(const std::string &header) {
+  if (!llvm::sys::fs::is_regular_file(header))
+    return Error::success();
+  auto old = readFile(header);
+  if (!old)
+    return old.takeError();
+  StringRef text = (*old)->getBuffer();
+  if (text.empty() || text.starts_with(kHeaderBanner))
+    return Error::success();
+  return createStringError("'" + header +
+                           "' was not written by exg-compile; move it away, "
+                           "or name the header to write with --header");
+}
+
 static Error checkFlags(const Flags &flags) {
   if (!parseTarget(flags.target))
     return createStringError("the target '" + flags.target +
@@ -70,8 +87,12 @@ static Error checkFlags(const Flags &flags) {
                              "' is not a C identifier");
   if (flags.threads == 0)
     return createStringError("--threads must be at least 1");
-  return checkDistinct({flags.model}, {flags.output, flags.getHeaderPath(),
-                                       flags.weights, flags.report});
+  if (Error error =
+          checkDistinct({flags.model}, {flags.output, flags.getHeaderPath(),
+                                        flags.weights, flags.report}))
+    return error;
+  return flags.header.empty() ? checkHeaderIsOurs(flags.getHeaderPath())
+                              : Error::success();
 }
 
 /// Returns the archive of the runtime that the library needs, if any.
@@ -143,7 +164,7 @@ static Expected<bool> compile(const Flags &flags) {
     return createStringError("name a C compiler for " +
                              processor->triple.str() +
                              " with --cc, or write an object file");
-  auto model = flags.readModel();
+  auto model = flags.readModel(flags.target);
   if (!model)
     return model.takeError();
 

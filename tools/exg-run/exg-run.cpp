@@ -159,7 +159,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   if (Error error = checkFlags(flags))
     return error;
   std::unique_ptr<MLIRContext> context = createContext();
-  auto model = flags.readModel(flags.inputs);
+  auto model = flags.readModel(flags.target, flags.inputs);
   if (!model)
     return model.takeError();
   Expected<std::vector<Array>> inputs = readInputs(flags, context.get());

@@ -26,6 +26,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<uint64_t> scratchBudget{
       *this, "scratch-budget", llvm::cl::init(UINT64_MAX),
       llvm::cl::desc("The extra bytes of arena that speed may cost")};
+  Option<bool> winograd{
+      *this, "winograd",
+      llvm::cl::desc("Allow faster convolutions whose errors cross windows")};
   Option<bool> alwaysCopy{
       *this, "always-copy",
       llvm::cl::desc("Share no buffer, for cross-checking")};

@@ -64,7 +64,8 @@ def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
     an `exg.require`, which reports it, and a clamp, which keeps the op safe
     wherever it is moved. A requirement in the body of a `linalg.generic`
     becomes a reduction ahead of it, so that kernels stay pure. The step of a
-    loop is likewise kept positive.
+    loop is likewise kept positive. Shapes may be dynamic; a slice then has only
+    the requirement.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
@@ -175,7 +176,7 @@ def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
     - stores the images of convolutions with their channels last, and carries
       that order through the ops between them;
     - computes 3x3 convolutions by Winograd's algorithm, where that is
-      estimated to be faster;
+      estimated to be faster, in tiles of 2x2 unless `winograd` allows 4x4;
     - stores the padding of an image with few channels, by marking its pad
       `nofold`;
     - packs other weights at run time, outside the loops that do not change
@@ -183,7 +184,9 @@ def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"scratchBudget", "scratch-budget", "uint64_t", "UINT64_MAX",
-           "The bytes that all these rewrites together may add to the arena">
+           "The bytes that all these rewrites together may add to the arena">,
+    Option<"winograd", "winograd", "bool", "false",
+           "Allow Winograd tiles of 4x4, whose rounding errors cross windows">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
@@ -214,6 +217,15 @@ def SchedulePass : Pass<"exg-schedule", "::mlir::ModuleOp"> {
     a `tied` order at no cost.
   }];
   let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def HoistChecksPass : Pass<"exg-hoist-checks", "::mlir::ModuleOp"> {
+  let summary = "Runs checks ahead of the writes to variables";
+  let description = [{
+    Works on buffers. In each block, the writes to variables and all that depends
+    on them are put off until after the last check that does not. A call that
+    fails such a check leaves the variables as they were.
+  }];
 }
 
 def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {

@@ -4,6 +4,7 @@
 
 #include "Conversion/CPU/LoopEmitter.h"
 #include "Conversion/Elements/BufferForm.h"
+#include "Conversion/Elements/LongSums.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -37,6 +38,7 @@ LogicalResult exg::generateForCpu(KernelOp kernel) {
     return failure();
   YieldOp::create(builder, loc, ValueRange());
   kernel.getBodyRegion().takeBody(generated);
+  sumInBlocks(kernel);
   removeRepeatedOps(kernel);
   return success();
 }

@@ -1,6 +1,7 @@
 //===- Generate.cpp - The Generate phase for GPUs -------------------------===//
 
 #include "Conversion/Elements/BufferForm.h"
+#include "Conversion/Elements/LongSums.h"
 #include "Conversion/GPU/Alignment.h"
 #include "Conversion/GPU/Emitters.h"
 #include "Conversion/GPU/Machine.h"
@@ -134,6 +135,7 @@ LogicalResult LaunchGenerator::generate(std::optional<Grid> grid) {
     return failure();
   for (KernelOp kernel : kernels)
     kernel.erase();
+  sumInBlocks(generated);
   removeRepeatedOps(generated);
   return success();
 }

@@ -3,6 +3,7 @@
 #include "Analysis/Constants.h"
 #include "Conversion/Import/Steps.h"
 #include "IR/Limits.h"
+#include "IR/Remedies.h"
 #include "IR/Sizes.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
@@ -32,9 +33,12 @@ static LogicalResult checkType(Value value) {
   if (!tensor.hasStaticShape()) {
     auto argument = dyn_cast<BlockArgument>(value);
     auto graph = dyn_cast<GraphOp>(value.getParentBlock()->getParentOp());
-    if (argument && graph && graph.isPublic())
-      return report() << ", a dynamic shape; fix it with --shape="
-                      << argument.getArgNumber() << ":AxBx...";
+    if (argument && graph && graph.isPublic()) {
+      InFlightDiagnostic diag = report() << ", a dynamic shape; fix it with ";
+      nameOption(diag, "shapes",
+                 "--shape=" + Twine(argument.getArgNumber()) + ":AxBx...");
+      return diag;
+    }
     return report() << ", a dynamic shape that does not follow from the shapes "
                        "of the inputs; shapes must be static";
   }

@@ -2,9 +2,11 @@
 
 #include "Conversion/Import/Entries.h"
 
+#include "IR/Remedies.h"
 #include "IR/Sizes.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -40,7 +42,8 @@ FailureOr<FunctionOpInterface> exg::findEntry(ModuleOp module, StringRef name) {
     diag << "the module has several entry points and none is 'main'";
   else
     diag << "the module has no entry point '" << name << "'";
-  diag << "; give --entry one of: ";
+  nameOption(diag << "; give ", "entry", "--entry");
+  diag << " one of: ";
   llvm::interleaveComma(entries, diag, [&](FunctionOpInterface entry) {
     diag << entry.getName();
   });
@@ -51,6 +54,28 @@ static SmallVector<Type> box(ArrayRef<Type> types) {
   return llvm::map_to_vector(types, [](Type type) -> Type {
     return type.isIntOrIndexOrFloat() ? RankedTensorType::get({}, type) : type;
   });
+}
+
+/// Callers hold an `i48` in 64 bits, and read them all.
+static Type fillStorage(Type type) {
+  auto tensor = cast<TensorType>(type);
+  Type element = tensor.getElementType();
+  if (!element.isInteger() || element.isInteger(1))
+    return type;
+  return tensor.clone(
+      IntegerType::get(type.getContext(), 8 * getElementBytes(element)));
+}
+
+static Value buildResult(OpBuilder &builder, Location loc, Value value,
+                         TensorType type, bool isUnsigned) {
+  if (!isa<TensorType>(value.getType()))
+    value = tensor::FromElementsOp::create(builder, loc,
+                                           type.clone(value.getType()), value);
+  if (value.getType() == type)
+    return value;
+  if (isUnsigned)
+    return arith::ExtUIOp::create(builder, loc, type, value);
+  return arith::ExtSIOp::create(builder, loc, type, value);
 }
 
 /// Makes `graph` a subgraph, called by a new entry point of type `type`.
@@ -75,13 +100,16 @@ static void wrap(GraphOp graph, FunctionType type, SymbolTable &symbols) {
                                             graph.getResultTypes(),
                                             graph.getName(), arguments)
                                  .getResults());
-  for (auto [value, wanted] : llvm::zip(results, type.getResults()))
-    if (value.getType() != wanted)
-      value = tensor::FromElementsOp::create(builder, loc, wanted, value);
+  for (auto [position, value, wanted] :
+       llvm::enumerate(results, type.getResults()))
+    value =
+        buildResult(builder, loc, value, cast<TensorType>(wanted),
+                    entry.getResultAttr(
+                        position, ExgDialect::kUnsignedAttrName) != nullptr);
   ReturnOp::create(builder, loc, results);
 }
 
-LogicalResult exg::boxEntryScalars(ModuleOp module) {
+LogicalResult exg::adaptEntriesToArrays(ModuleOp module) {
   SymbolTable symbols(module);
   for (GraphOp graph : module.getOps<GraphOp>()) {
     if (!graph.isPublic())
@@ -94,6 +122,8 @@ LogicalResult exg::boxEntryScalars(ModuleOp module) {
       if (!isa<TensorType>(boxed) || !hasByteSize(cast<TensorType>(boxed)))
         return emitError(graph.getLoc())
                << "an entry point cannot take or return " << boxed;
+    type = type.clone(type.getInputs(),
+                      llvm::map_to_vector(type.getResults(), fillStorage));
     if (type != graph.getFunctionType())
       wrap(graph, type, symbols);
   }

@@ -16,8 +16,9 @@ ModuleOp skipWrappers(ModuleOp module);
 FailureOr<FunctionOpInterface> findEntry(ModuleOp module, StringRef name);
 
 /// Makes the scalar arguments and results of entry points rank-0 tensors, since
-/// the ABI passes only buffers. Fails if one is not even a scalar.
-LogicalResult boxEntryScalars(ModuleOp module);
+/// the ABI passes only buffers, and extends integer results to whole elements.
+/// Fails if one is not even a scalar.
+LogicalResult adaptEntriesToArrays(ModuleOp module);
 
 } // namespace mlir::exg
 

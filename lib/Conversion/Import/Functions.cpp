@@ -10,7 +10,7 @@ static LogicalResult importBody(RewriterBase &rewriter, func::FuncOp op) {
   if (!op.getBody().hasOneBlock() || !isa<func::ReturnOp>(op.front().back()))
     return emitError(op.getLoc())
            << "the function '" << op.getName()
-           << "' has unstructured control flow; run --lift-cf-to-scf first";
+           << "' has unstructured control flow; run lift-cf-to-scf first";
 
   op.walk([&](func::CallOp call) {
     rewriter.setInsertionPoint(call);

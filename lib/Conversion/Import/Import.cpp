@@ -2,6 +2,7 @@
 
 #include "Conversion/Import/Entries.h"
 #include "Conversion/Import/Steps.h"
+#include "IR/Sizes.h"
 #include "exg/Conversion/Passes.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -11,6 +12,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -35,6 +37,18 @@ static void removeWrappers(ModuleOp module) {
   wrapper.erase();
 }
 
+/// Upstream's passes leave poison where no value is needed. Any value will do.
+static LogicalResult importPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
+  if (!isStorableElement(getElementTypeOrSelf(op)))
+    return failure();
+  auto tensor = dyn_cast<TensorType>(op.getType());
+  if (tensor && !tensor.hasStaticShape())
+    return failure();
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(
+      op, rewriter.getZeroAttr(op.getType()));
+  return success();
+}
+
 /// Unlike the greedy driver this folds and erases nothing, not even a loop
 /// without effects, which may yet be found to be endless.
 static void importControlFlow(ModuleOp module) {
@@ -43,6 +57,7 @@ static void importControlFlow(ModuleOp module) {
   populateScfImport(set);
   populateTosaControlFlowImport(set);
   populateNegativePadImport(set);
+  set.add(importPoison);
   FrozenRewritePatternSet patterns(std::move(set));
   // An op may first become another op of scf.
   struct : RewriterBase::Listener {
@@ -75,7 +90,7 @@ struct Import : exg::impl::ImportPassBase<Import> {
       return signalPassFailure();
     removeSignedness(module);
     if (failed(checkOps(module)) || failed(checkIndexingMaps(module)) ||
-        failed(boxEntryScalars(module)))
+        failed(adaptEntriesToArrays(module)))
       signalPassFailure();
   }
 

@@ -14,6 +14,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Dialect/Tosa/Utils/ConversionUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -123,6 +124,38 @@ static LogicalResult refineConcat(tensor::ConcatOp op,
   if (failed(verifyCompatibleShape(shape, op.getType().getShape())))
     return failure();
   refineOp(rewriter, op, op.getType().clone(shape));
+  return success();
+}
+
+LogicalResult exg::resolveSliceToEnd(tosa::SliceOp op,
+                                     PatternRewriter &rewriter) {
+  Value input = skipCast(op.getInput1());
+  SmallVector<int64_t> starts, sizes;
+  if (isDynamic(input.getType()) ||
+      !tosa::getConstShapeValues(op.getStart().getDefiningOp(), starts) ||
+      !tosa::getConstShapeValues(op.getSize().getDefiningOp(), sizes) ||
+      !llvm::is_contained(sizes, -1))
+    return failure();
+  for (auto [size, start, extent] : llvm::zip(sizes, starts, shapeOf(input))) {
+    if (start < 0 || start >= extent)
+      return failure();
+    if (size == -1)
+      size = extent - start;
+  }
+  Value resolved = tosa::getTosaConstShape(rewriter, op.getLoc(), sizes);
+  rewriter.modifyOpInPlace(op, [&] { op.getSizeMutable().set(resolved); });
+  return success();
+}
+
+static LogicalResult refineSplat(tensor::SplatOp op,
+                                 PatternRewriter &rewriter) {
+  std::optional<SmallVector<int64_t>> shape = getConstantIntValues(
+      getMixedValues(op.getType().getShape(), op.getDynamicSizes(), rewriter));
+  if (!isDynamic(op.getType()) || !shape ||
+      llvm::any_of(*shape, [](int64_t extent) { return extent < 0; }))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] { op.getDynamicSizesMutable().clear(); });
+  refine(rewriter, op, op.getType().clone(*shape));
   return success();
 }
 
@@ -279,6 +312,8 @@ void exg::populateShapeRefinement(RewritePatternSet &patterns) {
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   patterns.add(refineBranch)
       .add(refineConcat)
+      .add(refineSplat)
+      .add(resolveSliceToEnd)
       .add(refineLoop<ForOp>)
       .add(refineLoop<WhileOp>)
       .add<FoldOutsideTosa, RefineComputeOp, RefineElementwiseOp, RefineTosaOp>(

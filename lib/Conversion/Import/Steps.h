@@ -6,6 +6,11 @@
 #include "exg/IR/Ops.h"
 #include "mlir/IR/PatternMatch.h"
 
+namespace mlir::tosa {
+class SliceOp;
+class TransposeConv2DOp;
+} // namespace mlir::tosa
+
 namespace mlir::exg {
 
 /// Reports an op that is past the limit, without recursion.
@@ -42,6 +47,13 @@ void populateTosaZeroPointImport(RewritePatternSet &patterns);
 /// Builds a constant 0 of one element, as TOSA takes zero points and shifts.
 Value buildTosaZero(OpBuilder &builder, Location loc, Type element);
 
+/// Replaces each size of -1 by what is left of that dimension, if that is
+/// known.
+LogicalResult resolveSliceToEnd(tosa::SliceOp op, PatternRewriter &rewriter);
+
+/// Replaces `op` by several of stride one, if upstream would pad its weights.
+void splitIntoPhases(tosa::TransposeConv2DOp op);
+
 /// Mends one op that upstream has emitted, and may replace it.
 using TosaCorrection = void (*)(Operation *emitted);
 
@@ -73,8 +85,8 @@ bool refine(RewriterBase &rewriter, Value value, Type type);
 void populateShapeRefinement(RewritePatternSet &patterns);
 
 /// Carries static shapes forward to the values that were declared dynamic. A
-/// subgraph is cloned for each set of shapes that it is called with, up to a
-/// limit.
+/// subgraph is cloned for each set of shapes that it is called with, and of
+/// constants if that is not enough, up to a limit.
 LogicalResult propagateShapes(ModuleOp module);
 
 /// Reports the first type that cannot be compiled.

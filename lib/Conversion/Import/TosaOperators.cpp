@@ -1,13 +1,11 @@
 //===- TosaOperators.cpp - Importing TOSA's arithmetic --------------------===//
 
 #include "Conversion/Import/Steps.h"
-#include "IR/Inference.h"
-#include "Transforms/TensorBuilders.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -29,31 +27,10 @@ static LogicalResult importScatter(tosa::ScatterOp op,
   return success();
 }
 
-/// Upstream pads the weights with zeros to a multiple of the stride, so an
-/// infinite input spoils results beyond its window. Only `local_bound` forbids
-/// that; it does allow zeros between the inputs, at the price of more products.
-static void moveStrideIntoInput(tosa::TransposeConv2DOp op) {
-  RankedTensorType type = tensorTypeOf(op.getInput());
-  ArrayRef<int64_t> stride = op.getStride(),
-                    kernel = shapeOf(op.getWeight()).drop_front();
-  if (!op.getLocalBound() || !type.getElementType().isFloat() ||
-      (kernel[0] % stride[0] == 0 && kernel[1] % stride[1] == 0))
-    return;
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  SmallVector<int64_t> steps{1, stride[0], stride[1], 1}, shape;
-  for (auto [extent, step] : llvm::zip_equal(type.getShape(), steps))
-    shape.push_back(((extent - 1) * step) + 1);
-  Value zeros =
-      buildFill(builder, op.getLoc(), type.clone(shape),
-                arith::ConstantOp::create(
-                    builder, builder.getZeroAttr(type.getElementType())));
-  MLIRContext *context = op.getContext();
-  op.getInputMutable().set(tensor::InsertSliceOp::create(
-      builder, op.getInput(), zeros,
-      getAsIndexOpFoldResult(context, {0, 0, 0, 0}),
-      getAsIndexOpFoldResult(context, type.getShape()),
-      getAsIndexOpFoldResult(context, steps)));
-  op.setStride({1, 1});
+/// Upstream divides a sum that it has already rounded, and that may overflow.
+static void widenAccumulator(tosa::AvgPool2dOp op) {
+  if (op.getAccType().isF16())
+    op.setAccType(Float32Type::get(op.getContext()));
 }
 
 //===----------------------------------------------------------------------===//
@@ -140,13 +117,14 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   if (module.walk([](Operation *op) { return WalkResult(checkSigned(op)); })
           .wasInterrupted())
     return failure();
-  module.walk(moveStrideIntoInput);
+  module.walk(widenAccumulator);
+  module.walk(splitIntoPhases);
   // These get their own walk, as one walk applies only one pattern to an op.
   RewritePatternSet zeroPoints(context);
   populateTosaZeroPointImport(zeroPoints);
   walkAndApplyPatterns(module, std::move(zeroPoints));
   RewritePatternSet patterns(context);
-  patterns.add(importGather).add(importScatter);
+  patterns.add(importGather).add(importScatter).add(resolveSliceToEnd);
   populateTosaRescaleImport(patterns);
   tosa::populateTosaDecomposeTransposeConv(context, patterns);
   walkAndApplyPatterns(module, std::move(patterns));

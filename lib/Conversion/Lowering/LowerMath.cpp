@@ -1,8 +1,8 @@
 //===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
 
 #include "Conversion/Elements/Index.h"
+#include "Conversion/Lowering/Approximations.h"
 #include "Conversion/Lowering/HalfFloats.h"
-#include "Conversion/Lowering/Sigmoids.h"
 #include "IR/Sizes.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
@@ -103,6 +103,14 @@ static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream would call libdevice, whose square root is approximate. It refuses
+/// `llvm.intr.sqrt`, but lets a plain call of the intrinsic pass.
+static void lowerExactRoot(math::SqrtOp op) {
+  IRRewriter rewriter(op);
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      op, op.getType(), rewriter.getStringAttr("llvm.sqrt"), op.getOperand());
+}
+
 static LogicalResult callLibm(ModuleOp module) {
   RewritePatternSet patterns(module.getContext());
   populateMathToLibmConversionPatterns(patterns);
@@ -135,10 +143,7 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     RewritePatternSet patterns(&getContext());
     if (host) {
       populateMathF32ExpansionPatterns(patterns, isApproximated);
-      populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-        return name == math::ExpOp::getOperationName();
-      });
-      populateSigmoidApproximations(patterns);
+      populateApproximations(patterns);
     }
     populateHalfFloatConversions(patterns);
     patterns.add(expandClamp)
@@ -150,7 +155,9 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     if (host && (failed(callLibm(host)) || failed(defineBFloat16Helpers(host))))
       return signalPassFailure();
     if (failed(computeBFloat16AsSingle()))
-      signalPassFailure();
+      return signalPassFailure();
+    if (!host)
+      getOperation()->walk(lowerExactRoot);
   }
 
   LogicalResult computeBFloat16AsSingle() {

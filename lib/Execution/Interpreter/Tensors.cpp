@@ -1,5 +1,6 @@
 //===- Tensors.cpp - Evaluating ops on tensors ----------------------------===//
 
+#include "Analysis/Sums.h"
 #include "Execution/Interpreter/Evaluator.h"
 #include "IR/AffineValues.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -76,6 +77,11 @@ FailureOr<SmallVector<size_t>> Evaluator::locateSlice(Operation *op,
   return positions;
 }
 
+static Scalar addDoubles(Scalar a, Scalar b) {
+  return llvm::bit_cast<Scalar>(llvm::bit_cast<double>(a) +
+                                llvm::bit_cast<double>(b));
+}
+
 FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
   llvm::SaveAndRestore inBody(isInElementBody, true);
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
@@ -83,6 +89,11 @@ FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
   SmallVector<Elements> results;
   for (Value init : op.getDpsInits())
     results.push_back(getElements(init));
+  // A long sum would drift, so the body only gives its terms, and they are
+  // added here as doubles.
+  auto isSum = llvm::map_to_vector(op->getResults(), [&](OpResult result) {
+    return Sum::find(op, result.getResultNumber()).has_value();
+  });
 
   auto visit = [&](ArrayRef<int64_t> at) -> LogicalResult {
     loops.assign(at);
@@ -101,21 +112,31 @@ FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
       FailureOr<size_t> position = locate(op, operand.getType(), indices);
       if (failed(position))
         return failure();
-      if (number < inputs.size())
+      if (number < inputs.size()) {
         arguments.emplace_back((*inputs[number].elements)[*position]);
-      else
-        arguments.emplace_back(*destinations.emplace_back(
-            &results[number - inputs.size()][*position]));
+        continue;
+      }
+      size_t output = destinations.size();
+      destinations.push_back(&results[output][*position]);
+      arguments.emplace_back(isSum[output] ? llvm::bit_cast<Scalar>(-0.0)
+                                           : *destinations.back());
     }
     FailureOr<Data> yielded = run(op.getRegion(), arguments);
     if (failed(yielded))
       return failure();
-    for (auto [destination, datum] : llvm::zip_equal(destinations, *yielded))
-      *destination = datum.scalar;
+    for (auto [destination, datum, adds] :
+         llvm::zip_equal(destinations, *yielded, isSum))
+      *destination =
+          adds ? addDoubles(*destination, datum.scalar) : datum.scalar;
     return success();
   };
   if (failed(forEachIndex(op.getStaticLoopRanges(), visit)))
     return failure();
+  for (auto [elements, type, adds] :
+       llvm::zip_equal(results, op.getResultTypes(), isSum))
+    if (Type element = getElementTypeOrSelf(type); adds)
+      for (Scalar &sum : elements)
+        sum = fromBits(toBits(sum, element), element);
   return Data(std::make_move_iterator(results.begin()),
               std::make_move_iterator(results.end()));
 }

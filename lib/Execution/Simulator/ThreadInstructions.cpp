@@ -1,7 +1,8 @@
 //===- ThreadInstructions.cpp - What one thread computes alone ------------===//
 //
-// These are the instructions that libdevice uses. An approximate one gives the
-// nearest value here, and so may differ from a GPU in its last bits.
+// These are the instructions that libdevice uses. An approximate one is off by
+// up to the error that PTX allows it, so that code which relies on more fails
+// here too. It is not off in the same way as on a GPU.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +10,7 @@
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/xxhash.h"
 
 #include <cmath>
 
@@ -44,6 +46,18 @@ static T flushed(T x) {
   return flush(Function(flush(x)));
 }
 
+/// Moves `exact` by up to 2^-`bits` of itself, always the same way, and rounds
+/// it. Powers of two and values that are not finite stay.
+template <typename T>
+static T perturb(double exact, int bits) {
+  int exponent = 0;
+  if (!std::isfinite(exact) || std::abs(std::frexp(exact, &exponent)) == 0.5)
+    return exact;
+  auto noise = static_cast<int64_t>(
+      xxh3_64bits(bit_cast<std::array<uint8_t, sizeof exact>>(exact)));
+  return exact * (1 + std::ldexp(noise, -63 - bits));
+}
+
 template <typename T>
 static T unwrap(const APFloat &value) {
   if constexpr (std::is_same_v<T, float>)
@@ -77,19 +91,31 @@ static int32_t roundToInteger(T x) {
 template <typename T> static T add(T a, T b) { return a + b; }
 template <typename T> static T multiply(T a, T b) { return a * b; }
 template <typename T> static T absolute(T x) { return std::abs(x); }
-template <typename T> static T reciprocal(T x) { return 1 / x; }
-template <typename T> static T inverseRoot(T x) { return 1 / std::sqrt(static_cast<long double>(x)); }
 template <typename T> static T roundToEven(T x) { return std::nearbyint(x); }
 // clang-format on
 static float subtract(float a, float b) { return a - b; }
 static float divide(float a, float b) { return a / b; }
 static float root(float x) { return std::sqrt(x); }
-static float powerOfTwo(float x) { return std::exp2(x); }
-static float logarithm(float x) { return std::log2(x); }
+static double inverseRoot(double x) {
+  return 1 / std::sqrt(static_cast<long double>(x));
+}
 static float saturate(float x) { return x > 0 ? std::min(x, 1.0F) : 0; }
 static double selectIfEqual(double a, double b, double yes, double no) {
   return a < b || a > b ? no : yes;
 }
+
+// With the rounding, these stay within the errors in the PTX manual.
+// clang-format off
+static float roughQuotient(float a, float b) { return perturb<float>(double{a} / b, 24); }
+static float roughReciprocal(float x) { return perturb<float>(1.0 / x, 25); }
+static float roughRoot(float x) { return perturb<float>(std::sqrt(double{x}), 24); }
+static float roughInverseRoot(float x) { return perturb<float>(inverseRoot(x), 24); }
+static float roughPowerOfTwo(float x) { return perturb<float>(std::exp2(double{x}), 24); }
+static float roughLogarithm(float x) { return perturb<float>(std::log2(double{x}), 23); }
+// These only start an iteration, and have 20 bits.
+static double seedReciprocal(double x) { return perturb<double>(1 / x, 20); }
+static double seedInverseRoot(double x) { return perturb<double>(inverseRoot(x), 20); }
+// clang-format on
 
 //===----------------------------------------------------------------------===//
 // Integers
@@ -124,8 +150,8 @@ static Wide multiplyAddHalves(uint32_t a, uint32_t b, uint32_t c) {
 /// Knows libdevice's assembly by an instruction that only one sequence has.
 static Instruction findAssembly(StringRef text) {
   static constexpr std::pair<StringLiteral, Instruction> kSequences[] = {
-      {"rcp.approx.ftz.f32", call<flushed<float, reciprocal>>},
-      {"rsqrt.approx.ftz.f64", call<flushed<double, inverseRoot>>},
+      {"rcp.approx.ftz.f32", call<flushed<float, roughReciprocal>>},
+      {"rsqrt.approx.ftz.f64", call<flushed<double, seedInverseRoot>>},
       {"sub.rn.f32", call<subtract>},
       {"setp.equ.f64", call<selectIfEqual>},
       {"addc.cc.u32", call<addWide>},
@@ -152,26 +178,28 @@ Instruction sim::findThreadInstruction(StringRef name) {
       .Case("d2i.hi", call<getHighHalf>)
       .Case("d2i.lo", call<getLowHalf>)
       .Case("d2i.rn", call<roundToInteger<double>>)
-      .Cases({"div.approx.f", "div.approx.ftz.f", "div.rn.f"}, call<divide>)
-      .Case("ex2.approx.f32", call<powerOfTwo>)
-      .Case("ex2.approx.ftz.f32", call<flushed<float, powerOfTwo>>)
+      .Cases({"div.approx.f", "div.approx.ftz.f"}, call<roughQuotient>)
+      .Case("div.rn.f", call<divide>)
+      .Case("ex2.approx.f32", call<roughPowerOfTwo>)
+      .Case("ex2.approx.ftz.f32", call<flushed<float, roughPowerOfTwo>>)
       .Case("f2i.rn", call<roundToInteger<float>>)
       .Case("fabs.f32", call<absolute<float>>)
       .Case("fabs.f64", call<absolute<double>>)
       .Case("fma.rm.f", call<multiplyAdd<RoundingMode::TowardNegative>>)
       .Case("fma.rz.f", call<multiplyAdd<RoundingMode::TowardZero>>)
-      .Case("lg2.approx.f", call<logarithm>)
-      .Case("lg2.approx.ftz.f", call<flushed<float, logarithm>>)
+      .Case("lg2.approx.f", call<roughLogarithm>)
+      .Case("lg2.approx.ftz.f", call<flushed<float, roughLogarithm>>)
       .Case("lohi.i2d", call<joinHalves>)
       .Case("mul.rn.d", call<multiply<double>>)
       .Case("mul.rn.f", call<multiply<float>>)
-      .Case("rcp.approx.ftz.d", call<flushed<double, reciprocal>>)
+      .Case("rcp.approx.ftz.d", call<flushed<double, seedReciprocal>>)
       .Case("round.d", call<roundToEven<double>>)
       .Case("round.f", call<roundToEven<float>>)
-      .Case("rsqrt.approx.d", call<inverseRoot<double>>)
-      .Case("rsqrt.approx.f", call<inverseRoot<float>>)
-      .Case("rsqrt.approx.ftz.f", call<flushed<float, inverseRoot>>)
+      .Case("rsqrt.approx.d", call<inverseRoot>)
+      .Case("rsqrt.approx.f", call<roughInverseRoot>)
+      .Case("rsqrt.approx.ftz.f", call<flushed<float, roughInverseRoot>>)
       .Case("saturate.f", call<saturate>)
-      .Cases({"sqrt.approx.f", "sqrt.rn.f"}, call<root>)
+      .Case("sqrt.approx.f", call<roughRoot>)
+      .Case("sqrt.rn.f", call<root>)
       .Default(findAssembly(name));
 }

@@ -176,6 +176,7 @@ struct ExpandSequences : exg::impl::ExpandSequencesPassBase<ExpandSequences> {
     populateStructureExpansions(set);
     populateSliceExpansions(set);
     populateUpstreamExpansions(set);
+    populateNarrowSumWidening(set);
     FrozenRewritePatternSet patterns(std::move(set));
     if (failed(
             Expander(&getContext(), patterns, keep, only).run(getOperation())))

@@ -43,6 +43,9 @@ void populateSliceExpansions(RewritePatternSet &patterns);
 /// Adds the other expansions of the tensor, linalg, arith and math dialects.
 void populateUpstreamExpansions(RewritePatternSet &patterns);
 
+/// Adds the pattern that widens the accumulator of a sum, as of f16 to f32.
+void populateNarrowSumWidening(RewritePatternSet &patterns);
+
 /// Adds the expansion of `linalg.pack` alone.
 void populatePackExpansion(RewritePatternSet &patterns);
 

@@ -3,10 +3,12 @@
 #include "IR/Sizes.h"
 #include "Transforms/Expand/LiftRequirements.h"
 #include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -18,13 +20,9 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Reports a violation of `condition` if that is possible where `builder` is.
-/// Elsewhere the clamp alone defines the result.
 static void require(OpBuilder &builder, Location loc, Value condition,
                     const Twine &message) {
-  auto op = RequireOp::create(builder, loc, condition, message.str());
-  if (!canLift(op))
-    op.erase();
+  RequireOp::create(builder, loc, condition, message.str());
 }
 
 //===----------------------------------------------------------------------===//
@@ -37,10 +35,12 @@ static std::optional<uint64_t> findUnsignedBound(Value index) {
     return *constant;
   if (auto clamp = index.getDefiningOp<arith::MinUIOp>())
     return getConstantIntValue(clamp.getRhs());
-  if (auto loopIndex = index.getDefiningOp<linalg::IndexOp>())
-    return cast<linalg::LinalgOp>(loopIndex->getParentOp())
-               .getStaticLoopRanges()[loopIndex.getDim()] -
-           uint64_t{1};
+  if (auto loopIndex = index.getDefiningOp<linalg::IndexOp>()) {
+    int64_t extent = cast<linalg::LinalgOp>(loopIndex->getParentOp())
+                         .getStaticLoopRanges()[loopIndex.getDim()];
+    if (ShapedType::isStatic(extent))
+      return extent - uint64_t{1};
+  }
   auto loop = dyn_cast<ForOp>(index.getParentBlock()->getParentOp());
   if (loop && index == loop.getCounter() &&
       getConstantIntValue(loop.getLowerBound()).value_or(-1) >= 0)
@@ -68,14 +68,27 @@ static LogicalResult guardIndex(OpOperand &operand, int64_t last) {
   return success();
 }
 
+/// Keeps `operand` below dimension `dim` of `tensor`, which is dynamic.
+static void guardIndex(OpOperand &operand, Value tensor, int64_t dim) {
+  ImplicitLocOpBuilder builder(operand.getOwner()->getLoc(),
+                               operand.getOwner());
+  Value isInside =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, operand.get(),
+                            tensor::DimOp::create(builder, tensor, dim));
+  require(builder, builder.getLoc(), isInside,
+          "an index is outside dimension " + Twine(dim));
+  operand.set(
+      arith::SelectOp::create(builder, isInside, operand.get(),
+                              arith::ConstantIndexOp::create(builder, 0)));
+}
+
 /// Guards the read or write of one element. In a tensor without any, the op
 /// fails if it runs, and is replaced by what `fallback` builds.
 static LogicalResult guardElement(Operation *op, MutableOperandRange indices,
-                                  ShapedType type,
+                                  TypedValue<RankedTensorType> tensor,
                                   function_ref<Value(OpBuilder &)> fallback) {
-  if (!type.hasStaticShape())
-    return success();
-  if (type.getNumElements() == 0) {
+  ArrayRef<int64_t> shape = tensor.getType().getShape();
+  if (llvm::is_contained(shape, 0)) {
     IRRewriter rewriter(op);
     require(rewriter, op->getLoc(),
             arith::ConstantIntOp::create(rewriter, op->getLoc(), 0, 1),
@@ -83,16 +96,68 @@ static LogicalResult guardElement(Operation *op, MutableOperandRange indices,
     rewriter.replaceOp(op, fallback(rewriter));
     return success();
   }
-  for (auto [index, extent] : llvm::zip_equal(indices, type.getShape()))
-    if (failed(guardIndex(index, extent - 1)))
+  for (auto [dim, index, extent] : llvm::enumerate(indices, shape)) {
+    if (ShapedType::isDynamic(extent))
+      guardIndex(index, tensor, dim);
+    else if (failed(guardIndex(index, extent - 1)))
       return failure();
+  }
   return success();
 }
 
+/// Builds whether all of `range` lies within [0, extent), without overflow.
+static Value buildIsWithin(ImplicitLocOpBuilder &builder, const Range &range,
+                           OpFoldResult extent) {
+  using Predicate = arith::CmpIPredicate;
+  auto get = [&](OpFoldResult index) {
+    return getValueOrCreateConstantIndexOp(builder, builder.getLoc(), index);
+  };
+  auto test = [&](Predicate predicate, Value a, Value b) {
+    return builder.createOrFold<arith::CmpIOp>(predicate, a, b);
+  };
+  Value zero = get(builder.getIndexAttr(0)), one = get(builder.getIndexAttr(1));
+  Value first = get(range.offset), size = get(range.size), end = get(extent);
+  Value stride = get(range.stride);
+  Value steps = builder.createOrFold<arith::SubIOp>(size, one);
+  Value last = builder.createOrFold<arith::AddIOp>(
+      first, builder.createOrFold<arith::MulIOp>(steps, stride));
+  Value length = builder.createOrFold<arith::MaxSIOp>(
+      stride, builder.createOrFold<arith::SubIOp>(zero, stride));
+  Value mostSteps = builder.createOrFold<arith::SelectOp>(
+      test(Predicate::eq, stride, zero), get(builder.getIndexAttr(INT64_MAX)),
+      builder.createOrFold<arith::DivUIOp>(
+          end, builder.createOrFold<arith::MaxUIOp>(length, one)));
+  Value isWithin = test(Predicate::ule, steps, mostSteps);
+  for (Value index : {first, last})
+    isWithin = builder.createOrFold<arith::AndIOp>(
+        isWithin, test(Predicate::ult, index, end));
+  return builder.createOrFold<arith::SelectOp>(test(Predicate::eq, size, zero),
+                                               test(Predicate::ule, first, end),
+                                               isWithin);
+}
+
+/// A size cannot be clamped, as it is also a shape. So this only checks.
+static void guardDynamicSlice(OffsetSizeAndStrideOpInterface op, Value whole) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  for (auto [dim, offset, size, stride] : llvm::enumerate(
+           op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides())) {
+    Value isWithin =
+        buildIsWithin(builder, {offset, size, stride},
+                      tensor::getMixedSize(builder, op.getLoc(), whole, dim));
+    if (!matchPattern(isWithin, m_One()))
+      require(builder, op.getLoc(), isWithin,
+              "a slice is outside dimension " + Twine(dim));
+  }
+}
+
 template <typename SliceOp>
-static LogicalResult guardSlice(SliceOp op, ShapedType whole) {
-  if (!whole.hasStaticShape() || !op.getSizes().empty())
+static LogicalResult guardSlice(SliceOp op,
+                                TypedValue<RankedTensorType> tensor) {
+  RankedTensorType whole = tensor.getType();
+  if (!whole.hasStaticShape() || !op.getSizes().empty()) {
+    guardDynamicSlice(op, tensor);
     return success();
+  }
   if (llvm::any_of(op.getStaticStrides(), [](int64_t s) { return s <= 0; }))
     return op.emitOpError(
         "has irregular strides; run exg-expand-sequences first");
@@ -168,22 +233,22 @@ static LogicalResult guardStep(ForOp op) {
 static LogicalResult guard(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case([](tensor::ExtractOp op) {
-        return guardElement(
-            op, op.getIndicesMutable(), op.getTensor().getType(),
-            [&](OpBuilder &builder) -> Value {
-              return arith::ConstantOp::create(
-                  builder, op.getLoc(), builder.getZeroAttr(op.getType()));
-            });
+        return guardElement(op, op.getIndicesMutable(), op.getTensor(),
+                            [&](OpBuilder &builder) -> Value {
+                              return arith::ConstantOp::create(
+                                  builder, op.getLoc(),
+                                  builder.getZeroAttr(op.getType()));
+                            });
       })
       .Case([](tensor::InsertOp op) {
-        return guardElement(op, op.getIndicesMutable(), op.getType(),
+        return guardElement(op, op.getIndicesMutable(), op.getDest(),
                             [&](OpBuilder &) { return op.getDest(); });
       })
       .Case([](tensor::ExtractSliceOp op) {
-        return guardSlice(op, op.getSourceType());
+        return guardSlice(op, op.getSource());
       })
       .Case(
-          [](tensor::InsertSliceOp op) { return guardSlice(op, op.getType()); })
+          [](tensor::InsertSliceOp op) { return guardSlice(op, op.getDest()); })
       .Case<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
             arith::FloorDivSIOp, index::DivSOp, index::RemSOp,
             index::CeilDivSOp, index::FloorDivSOp>(
@@ -199,7 +264,8 @@ namespace {
 struct GuardOperands : exg::impl::GuardOperandsPassBase<GuardOperands> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (module.walk([](Operation *op) { return WalkResult(guard(op)); })
+    if (failed(checkLiftable(module)) ||
+        module.walk([](Operation *op) { return WalkResult(guard(op)); })
             .wasInterrupted() ||
         failed(liftRequirements(module)))
       signalPassFailure();

@@ -5,24 +5,38 @@
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
 static bool isAmongStructure(Operation *op) {
   while ((op = op->getParentOp()) && !isa<FunctionOpInterface>(op))
-    if (!isa_and_present<ExgDialect>(op->getDialect()))
+    if (!isa_and_present<ExgDialect, scf::SCFDialect>(op->getDialect()))
       return false;
   return true;
 }
 
-bool exg::canLift(RequireOp op) {
+/// Returns the generic that `op` can be lifted out of, if it lies in one.
+static linalg::GenericOp findGenericToLeave(RequireOp op) {
   Operation *parent = op->getParentOp();
-  while (isa<scf::ForOp, scf::IfOp>(parent))
+  while (isa<scf::ForOp, scf::IfOp, scf::WhileOp>(parent))
     parent = parent->getParentOp();
-  return isAmongStructure(op) ||
-         (isa<linalg::GenericOp>(parent) && parent->getNumResults() != 0 &&
-          isAmongStructure(parent));
+  return parent->getNumResults() != 0 && isAmongStructure(parent)
+             ? dyn_cast<linalg::GenericOp>(parent)
+             : nullptr;
+}
+
+LogicalResult exg::checkLiftable(ModuleOp module) {
+  WalkResult walk = module.walk([](RequireOp op) -> WalkResult {
+    if (isAmongStructure(op) || findGenericToLeave(op))
+      return WalkResult::advance();
+    return emitError(op.getLoc(),
+                     "this assertion is not supported: inside a linalg op it "
+                     "may lie in an scf.if, scf.for or scf.while, but in no "
+                     "other region");
+  });
+  return failure(walk.wasInterrupted());
 }
 
 /// Makes the condition a further result of `branch`, true in the other arm.
@@ -59,6 +73,34 @@ static void liftOutOf(scf::ForOp loop, RequireOp op) {
   Operation *extended = *loop.replaceWithAdditionalYields(
       rewriter, always, /*replaceInitOperandUsesInLoop=*/false, accumulate);
   op.getConditionMutable().set(extended->getResults().back());
+  op->moveAfter(extended);
+}
+
+/// Carries the same through `loop`, and ends it once the condition has failed:
+/// on clamped values it might never end.
+static void liftOutOf(scf::WhileOp loop, RequireOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), loop);
+  Value always = arith::ConstantIntOp::create(builder, 1, 1);
+  SmallVector<Value> inits(loop.getInits());
+  SmallVector<Type> types(loop.getResultTypes());
+  inits.push_back(always);
+  types.push_back(always.getType());
+  auto extended = scf::WhileOp::create(builder, loop.getLoc(), types, inits);
+  for (auto [from, to] :
+       llvm::zip_equal(loop->getRegions(), extended->getRegions())) {
+    to.takeBody(from);
+    Operation *end = to.front().getTerminator();
+    builder.setInsertionPoint(end);
+    Value held = to.addArgument(always.getType(), op.getLoc());
+    if (op->getParentRegion() == &to)
+      held = arith::AndIOp::create(builder, held, op.getCondition());
+    end->insertOperands(end->getNumOperands(), held);
+    if (auto test = dyn_cast<scf::ConditionOp>(end))
+      test.getConditionMutable().set(
+          arith::AndIOp::create(builder, test.getCondition(), held));
+  }
+  IRRewriter(builder).replaceOp(loop, extended.getResults().drop_back());
+  op.getConditionMutable().set(extended.getResults().back());
   op->moveAfter(extended);
 }
 
@@ -151,20 +193,15 @@ static LogicalResult dissolve(KernelOp kernel) {
 LogicalResult exg::liftRequirements(ModuleOp module) {
   SmallVector<RequireOp> requirements;
   module.walk([&](RequireOp op) { requirements.push_back(op); });
+  // All loops must end on any failure before one is computed ahead.
+  for (RequireOp op : requirements)
+    while (findGenericToLeave(op) && !isa<linalg::GenericOp>(op->getParentOp()))
+      TypeSwitch<Operation *>(op->getParentOp())
+          .Case<scf::ForOp, scf::IfOp, scf::WhileOp>(
+              [&](auto parent) { liftOutOf(parent, op); });
   for (RequireOp op : requirements) {
-    if (!canLift(op))
-      return emitError(
-          op.getLoc(),
-          "this assertion is not supported: inside a linalg op it may lie in "
-          "an scf.if or scf.for, but in no other region");
-    while (!isAmongStructure(op)) {
-      if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp()))
-        liftOutOf(branch, op);
-      else if (auto loop = dyn_cast<scf::ForOp>(op->getParentOp()))
-        liftOutOf(loop, op);
-      else
-        liftOutOf(cast<linalg::GenericOp>(op->getParentOp()), op);
-    }
+    if (linalg::GenericOp generic = findGenericToLeave(op))
+      liftOutOf(generic, op);
     while (auto kernel = op->getParentOfType<KernelOp>())
       if (failed(dissolve(kernel)))
         return failure();

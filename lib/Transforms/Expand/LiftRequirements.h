@@ -7,10 +7,11 @@
 
 namespace mlir::exg {
 
-/// Whether `op` lies among the structure of a graph, or can be brought there.
-bool canLift(RequireOp op);
+/// Reports a requirement in a region that it cannot be lifted out of.
+LogicalResult checkLiftable(ModuleOp module);
 
-/// Brings every requirement among the structure, so that kernels stay pure.
+/// Moves the requirements in generics and kernels ahead of them. Any that lies
+/// in another kind of region stays.
 LogicalResult liftRequirements(ModuleOp module);
 
 } // namespace mlir::exg

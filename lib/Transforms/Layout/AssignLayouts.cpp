@@ -62,7 +62,8 @@ static void storePadding(const Convolution &convolution,
 }
 
 /// Those that gain the most for their memory come first.
-static void reshapeProducts(GraphOp graph, ScratchBudget &budget) {
+static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
+                            ScratchBudget &budget) {
   bool hasBatched = false;
   for (ForOp loop : collectOps<ForOp>(graph)) {
     if (std::optional<TripProducts> found = TripProducts::find(loop, budget)) {
@@ -75,7 +76,8 @@ static void reshapeProducts(GraphOp graph, ScratchBudget &budget) {
 
   storeChannelsLast(graph, budget);
   for (auto op : collectOps<linalg::GenericOp>(graph)) {
-    if (std::optional<WinogradChoice> choice = WinogradChoice::make(op, budget))
+    if (std::optional<WinogradChoice> choice =
+            WinogradChoice::make(op, tiles, budget))
       applyWinograd(*choice);
     else if (std::optional<Convolution> convolution = Convolution::find(op))
       storePadding(*convolution, budget);
@@ -94,7 +96,9 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
     ScratchBudget budget(scratchBudget);
     if (isForCpu)
       for (GraphOp graph : module.getOps<GraphOp>())
-        reshapeProducts(graph, budget);
+        reshapeProducts(graph,
+                        winograd ? WinogradTiles::Any : WinogradTiles::Local,
+                        budget);
 
     FailureOr<Calls> calls = Calls::analyze(module);
     if (failed(calls))

@@ -141,6 +141,7 @@ static ElementsAttr transformFilter(const Problem &problem,
 }
 
 std::optional<WinogradChoice> WinogradChoice::make(Operation *op,
+                                                   WinogradTiles tiles,
                                                    ScratchBudget &budget) {
   // A smaller gain is not worth the larger weights and the rounding.
   constexpr double kLeastSpeedup = 1.25;
@@ -156,7 +157,8 @@ std::optional<WinogradChoice> WinogradChoice::make(Operation *op,
   auto estimate = [&](int64_t size) {
     return estimateCycles(*problem, size, TargetAttr::lookup(op));
   };
-  WinogradMatrices matrices(estimate(4) < estimate(2) ? 4 : 2);
+  WinogradMatrices matrices(
+      tiles == WinogradTiles::Any && estimate(4) < estimate(2) ? 4 : 2);
   int64_t transformedBytes = sizeof(float) * matrices.samples *
                              matrices.samples *
                              problem->countTiles(matrices.results) *

@@ -9,11 +9,15 @@
 
 namespace mlir::exg {
 
+/// In a tile of 2x2, each result is computed from its own window alone. In one
+/// of 4x4, the rest of the tile cancels out only up to rounding.
+enum class WinogradTiles : uint8_t { Local, Any };
+
 /// A 3x3 convolution in `f32` with a constant filter and no strides or groups,
 /// whose image and result are `[batch, height, width, channels]`.
 struct WinogradChoice {
   /// Returns nothing if `op` is no such convolution, or is better left direct.
-  static std::optional<WinogradChoice> make(Operation *op,
+  static std::optional<WinogradChoice> make(Operation *op, WinogradTiles tiles,
                                             ScratchBudget &budget);
 
   Convolution convolution;

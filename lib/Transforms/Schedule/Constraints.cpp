@@ -56,9 +56,9 @@ Constraints::Resource Constraints::classify(const BufferAliases::Root &root,
 Constraints::Constraints(Operation *function, const BufferAliases &buffers,
                          const TensorAliases &tensors,
                          const SymbolTable &symbols,
-                         const DenseSet<StringAttr> &selfContained)
+                         const DenseSet<StringAttr> &selfContained, State state)
     : function(function), buffers(buffers), tensors(tensors), symbols(symbols),
-      selfContained(selfContained) {
+      selfContained(selfContained), state(state) {
   bool hasUnmarkedWrite = false;
   for (auto [position, root] : llvm::enumerate(buffers.getRoots())) {
     resources.push_back({classify(root, position)});
@@ -78,13 +78,40 @@ Constraints::Constraints(Operation *function, const BufferAliases &buffers,
       for (int64_t sharer : sharers.asArrayRef())
         llvm::append_range(list, buffers.getRootsOf(graph.getArgument(sharer)));
   }
+  if (state == State::Free)
+    separateVariables();
+}
+
+void Constraints::separateVariables() {
+  DenseMap<Attribute, Resource> variables;
+  for (auto [position, list, root] :
+       llvm::enumerate(resources, buffers.getRoots()))
+    if (auto global = root.value.getDefiningOp<memref::GetGlobalOp>();
+        global && list.front() == kWorld && !root.escape)
+      list = {
+          variables.try_emplace(global.getNameAttr(), position).first->second,
+          kWithinWorld};
+}
+
+void Constraints::visitRoots(Value buffer, bool isChanged,
+                             Visitor visit) const {
+  for (unsigned root : buffers.getRootsOf(buffer)) {
+    for (Resource resource : resources[root]) {
+      // Variables that are kept apart only read the world. So to meet their
+      // writes, a buffer that may be one of them must count as changing it.
+      if (state == State::Free && resource == kWorld)
+        visit(kWorld, true);
+      else if (resource == kWithinWorld)
+        visit(kWorld, false);
+      else
+        visit(resource, isChanged);
+    }
+  }
 }
 
 void Constraints::visitBuffer(Value buffer, bool isChanged,
                               Visitor visit) const {
-  for (unsigned root : buffers.getRootsOf(buffer))
-    for (Resource resource : resources[root])
-      visit(resource, isChanged);
+  visitRoots(buffer, isChanged, visit);
   // Outside graphs, an assertion may be what keeps an access in bounds.
   if (!isa<GraphOp>(function))
     visit(kWorld, false);
@@ -102,11 +129,11 @@ void Constraints::visitResources(Operation *op, Visitor visit) const {
   auto interface = dyn_cast<MemoryEffectOpInterface>(op);
   if (isa<AfterOp>(op)) {
     for (OpOperand &operand : op->getOpOperands())
-      for (unsigned root : buffers.getRootsOf(operand.get()))
-        for (Resource resource : resources[root])
-          visit(resource, operand.getOperandNumber() == 0);
+      visitRoots(operand.get(), operand.getOperandNumber() == 0, visit);
     return;
   }
+  if (state == State::Free && isa<RequireOp>(op))
+    return;
   if (!interface && !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
     return visitCall(op, visit);
 

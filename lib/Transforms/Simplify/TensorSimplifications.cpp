@@ -9,28 +9,33 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+/// Makes `input` read what the generic that gives it reads, which is `source`.
+static LogicalResult readThrough(OpOperand &input, OpOperand &source,
+                                 PatternRewriter &rewriter) {
+  auto op = cast<linalg::GenericOp>(input.getOwner());
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  AffineMap &map = maps[input.getOperandNumber()];
+  map = getAccess(source, map);
+  // The operands must still give the extent of every loop, and the same one.
+  if (!inversePermutation(concatAffineMaps(maps, op.getContext())) ||
+      !selectsDims(cast<linalg::GenericOp>(source.getOwner())
+                       .getMatchingIndexingMap(&source)))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] {
+    input.set(source.get());
+    op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
+  });
+  return success();
+}
+
 /// Reads through a transpose, broadcast or fill instead of from its result, so
 /// that layout assignment sees how the data really lies in memory.
 static LogicalResult readThroughMove(linalg::GenericOp op,
                                      PatternRewriter &rewriter) {
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    OpOperand *source = getForwardedInput(input->get().getDefiningOp());
-    if (!source)
-      continue;
-    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-    AffineMap &map = maps[input->getOperandNumber()];
-    map = getAccess(*source, map);
-    // The operands must still give the extent of every loop, and the same one.
-    if (!inversePermutation(concatAffineMaps(maps, op.getContext())) ||
-        !selectsDims(cast<linalg::GenericOp>(source->getOwner())
-                         .getMatchingIndexingMap(source)))
-      continue;
-    rewriter.modifyOpInPlace(op, [&] {
-      input->set(source->get());
-      op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
-    });
-    return success();
-  }
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (OpOperand *source = getForwardedInput(input->get().getDefiningOp());
+        source && succeeded(readThrough(*input, *source, rewriter)))
+      return success();
   return failure();
 }
 
@@ -72,9 +77,77 @@ static LogicalResult shrinkFill(View op, PatternRewriter &rewriter) {
   return success();
 }
 
+//===----------------------------------------------------------------------===//
+// Floats are widened where they are used, so that weights stay narrow in memory
+//===----------------------------------------------------------------------===//
+
+/// Returns the input of the generic that gives `tensor`, if that only widens
+/// it.
+static OpOperand *getWidenedInput(Value tensor) {
+  auto op = tensor.getDefiningOp<linalg::GenericOp>();
+  std::optional<LoopNest> nest = op ? LoopNest::get(op) : std::nullopt;
+  if (!nest || nest->isReduction() || op->getNumOperands() != 2 ||
+      op.getBody()->getOperations().size() != 2)
+    return nullptr;
+  auto widening =
+      op.getBody()->back().getOperand(0).getDefiningOp<arith::ExtFOp>();
+  return widening && widening.getIn() == op.getBody()->getArgument(0) &&
+                 isa<TensorType>(op->getOperand(0).getType())
+             ? op.getDpsInputOperand(0)
+             : nullptr;
+}
+
+static LogicalResult readThroughWidening(linalg::GenericOp op,
+                                         PatternRewriter &rewriter) {
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    OpOperand *source = getWidenedInput(input->get());
+    if (!source || failed(readThrough(*input, *source, rewriter)))
+      continue;
+    BlockArgument element = op.getMatchingBlockArgument(input);
+    Type wide = element.getType();
+    element.setType(getElementTypeOrSelf(source->get()));
+    rewriter.setInsertionPointToStart(op.getBody());
+    auto widened = arith::ExtFOp::create(rewriter, op.getLoc(), wide, element);
+    rewriter.replaceAllUsesExcept(element, widened, widened);
+    return success();
+  }
+  return failure();
+}
+
+/// `Op` takes some of the elements of its first operand, or moves them.
+template <typename Op>
+static LogicalResult widenAfterward(Op op, PatternRewriter &rewriter) {
+  Value wide = op->getOperand(0);
+  OpOperand *source = getWidenedInput(wide);
+  auto type = dyn_cast<TensorType>(op.getType());
+  if (!source || (type && !type.hasStaticShape()))
+    return failure();
+  AffineMap identity = getIdentityAccess(cast<ShapedType>(wide.getType()));
+  if (getAccess(*source, identity) != identity)
+    return failure();
+
+  Type narrow = getElementTypeOrSelf(source->get());
+  Operation *early = rewriter.clone(*op);
+  early->setOperand(0, source->get());
+  early->getResult(0).setType(type ? type.clone(narrow) : narrow);
+  auto widen = [&](OpBuilder &builder, ValueRange element) -> Value {
+    return arith::ExtFOp::create(builder, op.getLoc(),
+                                 getElementTypeOrSelf(wide), element.front());
+  };
+  rewriter.replaceOp(op, type ? buildElementwise(rewriter, op.getLoc(), type,
+                                                 early->getResults(), widen)
+                              : widen(rewriter, early->getResults()));
+  return success();
+}
+
 void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
   linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
   patterns.add(readThroughMove)
+      .add(readThroughWidening)
+      .add(widenAfterward<tensor::CollapseShapeOp>)
+      .add(widenAfterward<tensor::ExpandShapeOp>)
+      .add(widenAfterward<tensor::ExtractOp>)
+      .add(widenAfterward<tensor::ExtractSliceOp>)
       .add(skipIdentity)
       .add(dropUnreadInit)
       .add(shrinkFill<tensor::CollapseShapeOp>)

@@ -20,7 +20,7 @@
 // OUTER: exg.graph private @inner
 // OUTER: exg.graph @outer
 
-// UNKNOWN: no entry point 'other'; give --entry one of: inner, outer
+// UNKNOWN: no entry point 'other'; give the option 'entry' one of: inner, outer
 // AMBIGUOUS: several entry points and none is 'main'
 // NONE: the module has no entry point: no public function or graph
 

@@ -1,7 +1,7 @@
 // RUN: exg-opt %s --exg-import --split-input-file --verify-diagnostics \
 // RUN:   --allow-unregistered-dialect
 
-// expected-error @below {{has unstructured control flow; run --lift-cf-to-scf first}}
+// expected-error @below {{has unstructured control flow; run lift-cf-to-scf first}}
 func.func @unstructured() {
   cf.br ^next
 ^next:
@@ -22,7 +22,7 @@ func.func private @other() {
 
 // -----
 
-// expected-error @below {{argument 1 has type 'tensor<?xf32>', a dynamic shape; fix it with --shape=1:}}
+// expected-error @below {{argument 1 has type 'tensor<?xf32>', a dynamic shape; fix it with the option 'shapes'}}
 func.func @dynamic_input(%x: tensor<4xf32>, %y: tensor<?xf32>) {
   return
 }

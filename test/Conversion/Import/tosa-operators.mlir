@@ -105,15 +105,17 @@ func.func @max_pool2d_ignoring_nan(%x: tensor<1x1x4x1xf32>) -> tensor<1x1x5x1xf3
   return %r : tensor<1x1x5x1xf32>
 }
 
-// The zeros go between the inputs, and not after the weights.
-// CHECK-LABEL: @transpose_conv2d_with_local_bound
-// CHECK:         tensor.insert_slice %arg0 into %{{.+}}[0, 0, 0, 0] [1, 1, 4, 1] [1, 1, 2, 1]
-// CHECK:         linalg.conv_2d{{.*}} tensor<1x1x3x1xf32>)
-func.func @transpose_conv2d_with_local_bound(%x: tensor<1x1x4x1xf32>, %w: tensor<1x1x3x1xf32>)
+// No zeros pad the weights: even results take two taps, and odd ones the third.
+// CHECK-LABEL: @transpose_conv2d_in_phases
+// CHECK:         tensor.extract_slice %arg1[0, 0, 0, 0] [1, 1, 2, 1] [1, 1, 2, 1]
+// CHECK:         tensor.insert_slice %{{.+}}[0, 0, 0, 0] [1, 1, 5, 1] [1, 1, 2, 1]
+// CHECK:         tensor.extract_slice %arg1[0, 0, 1, 0] [1, 1, 1, 1] [1, 1, 2, 1]
+// CHECK:         tensor.insert_slice %{{.+}}[0, 0, 1, 0] [1, 1, 4, 1] [1, 1, 2, 1]
+func.func @transpose_conv2d_in_phases(%x: tensor<1x1x4x1xf32>, %w: tensor<1x1x3x1xf32>)
     -> tensor<1x1x9x1xf32> {
   %zero = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>
   %r = tosa.transpose_conv2d %x, %w, %zero, %zero, %zero
-      {acc_type = f32, local_bound = true, out_pad = array<i64: 0, 0, 0, 0>,
+      {acc_type = f32, out_pad = array<i64: 0, 0, 0, 0>,
        stride = array<i64: 1, 2>}
       : (tensor<1x1x4x1xf32>, tensor<1x1x3x1xf32>, tensor<1xf32>, tensor<1xf32>,
          tensor<1xf32>) -> tensor<1x1x9x1xf32>

@@ -1,9 +1,15 @@
 // DEFINE: %{simplify} = exg-opt %s --exg-set-target=cpu=generic --exg-expand-sequences --exg-simplify \
 // DEFINE:   --mlir-elide-resource-strings-if-larger=8
-// RUN: %{simplify} --exg-assign-layouts | FileCheck %s --implicit-check-not=exg.if
+// RUN: %{simplify} --exg-assign-layouts=winograd | FileCheck %s --implicit-check-not=exg.if
+// RUN: %{simplify} --exg-assign-layouts | FileCheck %s --check-prefix=LOCAL
 // RUN: %{simplify} --exg-assign-layouts=scratch-budget=0 | FileCheck %s --check-prefix=NONE
 
 // NONE-NOT: exg.if
+
+// By default no tile has 6x6 samples.
+// LOCAL-NOT: tensor<6x6x
+// LOCAL:     tensor<4x4x
+// LOCAL-NOT: tensor<6x6x
 
 !Image = tensor<2x11x15x32xf32>
 !Filter = tensor<32x3x3x32xf32>

@@ -120,6 +120,7 @@ def test_weights_stay_narrow(way, dtype):
     exact = x.astype(np.float64) @ w.astype(np.float64)
     np.testing.assert_allclose(program(x, True)[0].astype(np.float64), exact, float(ml_dtypes.finfo(dtype).eps), 1e-4)
     assert program.report["constant_bytes"] < 1.1 * w.nbytes
+    assert program.report["arena_bytes"] < w.nbytes
 
 
 def test_an_embedding_is_not_widened():

@@ -133,3 +133,14 @@ class Reduce(Kind):
         else:
             held = hold(self.of_integers(*operand_numbers(op, operands)), result.element)
         return [held.reshape(result.shape)]
+
+
+@dataclass(frozen=True)
+class LinalgSum(Reduce):
+    """A sum of floats as linalg spells it, with an accumulator that is no wider than the terms."""
+
+    def text(self, p: Printer, op: Op) -> str:
+        (x, zeros), element = op.operands, op.results[0].element
+        head = f"linalg.reduce ins({p.typed([x])}) outs({p.typed([zeros])}) dimensions = {list(self.axes)}"
+        body = f"%next = arith.addf %sum, %term : {element} linalg.yield %next : {element}"
+        return f"{head} (%term: {element}, %sum: {element}) {{ {body} }}"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fuzzer.arithmetic_ops import BITWISE, COMPARISONS, INEXACT, Elementwise, Reduce
+from fuzzer.arithmetic_ops import BITWISE, COMPARISONS, INEXACT, Elementwise, LinalgSum, Reduce
 from fuzzer.chain import Chain, Step
 from fuzzer.elements import FLOATS, INTEGERS, Shape
 from fuzzer.ir import Tensor, Value
@@ -99,6 +99,20 @@ def reduce(c: Chain, x: Value) -> Value | None:
         return c.op(Reduce(kind, axes), [x], tuple(n for k, n in enumerate(x.shape) if k not in axes))
     result = c.op(Reduce(kind, axes), [x], kept)
     return c.apply("xor" if x.element == "i1" else "sub", x, result) if c.b.chance(0.6) else result
+
+
+def linalg_sum(c: Chain, x: Value) -> Value | None:
+    """Some are long enough to be summed in blocks."""
+    if x.element not in FLOATS or not x.shape:
+        return None
+    source = c.b.random
+    if c.b.depth == 0 and c.parameters is None and c.b.chance(0.3):
+        x = c.fresh(source.choice([(4099, 2), (70, 67, 1), (2, 4500)]), x.element, constant=0)
+        axes = tuple(k for k, n in enumerate(x.shape) if n > 2)
+    else:
+        axes = tuple(sorted(source.sample(range(len(x.shape)), source.randint(1, len(x.shape)))))
+    shape = tuple(n for k, n in enumerate(x.shape) if k not in axes)
+    return c.op(LinalgSum("sum", axes), [x, c.constant(np.zeros(shape), x.element)], shape)
 
 
 def rearrange(c: Chain, x: Value) -> Value | None:
@@ -298,6 +312,7 @@ STEPS = [
     Step(compare, 1.2),
     Step(convert, 1.2),
     Step(reduce, 2.5),
+    Step(linalg_sum, 1),
     Step(rearrange, 5),
     Step(update_part, 1.5),
     Step(index, 2),

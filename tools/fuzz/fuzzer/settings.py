@@ -60,6 +60,7 @@ def settings_for(seed: int, route: str = "mixed", large: bool = False) -> Settin
     else:
         flags = [f"--threads={source.choice([1, 2, 3] if large else [1, 1, 1, 2])}"]
     flags += ["--scratch-budget=0"] * chance(0.15) + ["--always-copy"] * chance(0.1)
+    flags += ["--winograd"] * (route == "cpu" and n % 2 == 0)
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
     return Settings(
         route,
