@@ -22,10 +22,13 @@ extern "C" {
 
 typedef enum ExgStatus {
   ExgStatusValid = 0,
-  /// The call broke the ABI, and nothing was computed; or the GPU failed.
+  /// The call was refused, and nothing was computed; or the GPU failed.
   ExgStatusError = 1,
-  /// A run-time condition failed. Outputs and variables are unspecified.
+  /// A run-time condition failed. The outputs are unspecified. If a variable
+  /// had already been written, calls are refused until the next init.
   ExgStatusUnpredictable = 2,
+  /// `isCancelled` stopped the call, with the same consequences.
+  ExgStatusCancelled = 3,
 } ExgStatus;
 
 typedef void (*ExgTask)(void *closure, int64_t index);
@@ -43,6 +46,11 @@ typedef struct ExgContext {
   const char *failure;
   /// Set by `exgDeviceOpen`. Only code compiled for a GPU uses it.
   struct ExgDevice *device;
+  /// Unless it is null, a long call asks this now and then, from any of its
+  /// threads, and stops once the answer is not zero.
+  int32_t (*isCancelled)(void *cancelData);
+  /// Passed to `isCancelled`.
+  void *cancelData;
 } ExgContext;
 
 #ifdef __cplusplus

@@ -31,7 +31,7 @@ void exgDeviceClose(ExgContext *context);
 ExgStatus exgDeviceAllocate(ExgContext *context, void **address, int64_t bytes);
 ExgStatus exgDeviceFree(ExgContext *context, void *address);
 
-/// These return once the copy is complete.
+/// These wait for the default stream, and return once the copy is complete.
 ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
                           int64_t bytes);
 ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,

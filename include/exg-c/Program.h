@@ -38,10 +38,17 @@ MLIR_CAPI_EXPORTED MlirStringRef exgProgramGetEntryName(ExgProgram program,
 MLIR_CAPI_EXPORTED MlirType exgProgramGetEntryType(ExgProgram program,
                                                    intptr_t entry);
 
-/// Only donated inputs are written.
+/// Only donated inputs are written. If a call fails after it has written a
+/// variable, calls are refused until those that it may write are set or reset.
 MLIR_CAPI_EXPORTED ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
                                             void *const *inputs,
                                             void *const *outputs);
+/// Later calls ask `isCancelled` whether to stop, as in an `ExgContext`. It
+/// must keep to a yes until the call has ended.
+MLIR_CAPI_EXPORTED void
+exgProgramSetCancellation(ExgProgram program,
+                          int32_t (*isCancelled)(void *cancelData),
+                          void *cancelData);
 /// Returns the place and cause of the last failure.
 MLIR_CAPI_EXPORTED MlirStringRef exgProgramGetFailure(ExgProgram program);
 
@@ -56,6 +63,8 @@ MLIR_CAPI_EXPORTED ExgStatus exgProgramReadVariable(ExgProgram program,
 MLIR_CAPI_EXPORTED ExgStatus exgProgramWriteVariable(ExgProgram program,
                                                      intptr_t variable,
                                                      const void *data);
+/// Gives all variables their initial values.
+MLIR_CAPI_EXPORTED ExgStatus exgProgramResetVariables(ExgProgram program);
 
 /// Prints the JSON of docs/report.md, or nothing for the interpreter.
 MLIR_CAPI_EXPORTED void exgProgramPrintReport(ExgProgram program,

@@ -18,6 +18,10 @@ extern "C" {
 void exgThreadPoolStart(ExgContext *context, int32_t threads);
 void exgThreadPoolStop(ExgContext *context);
 
+/// Makes a caller that waits for the workers go on calling `isCancelled`, for
+/// one that learns its answer only on that thread. `context` must not move.
+void exgThreadPoolWatch(ExgContext *context);
+
 #ifdef __cplusplus
 }
 #endif

@@ -41,6 +41,12 @@ ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
                               {outputs, called.outputTypes.size()});
 }
 
+void exgProgramSetCancellation(ExgProgram program,
+                               int32_t (*isCancelled)(void *),
+                               void *cancelData) {
+  unwrap(program)->setCancellation(isCancelled, cancelData);
+}
+
 MlirStringRef exgProgramGetFailure(ExgProgram program) {
   return wrap(unwrap(program)->getFailure());
 }
@@ -66,6 +72,10 @@ ExgStatus exgProgramWriteVariable(ExgProgram program, intptr_t variable,
                                   const void *data) {
   return unwrap(program)->write(unwrap(program)->getVariables()[variable],
                                 data);
+}
+
+ExgStatus exgProgramResetVariables(ExgProgram program) {
+  return unwrap(program)->resetVariables();
 }
 
 void exgProgramPrintReport(ExgProgram program, MlirStringCallback callback,

@@ -61,6 +61,9 @@ add_exg_library(ExgConversion
   Lowering/HalfFloats.cpp
   Lowering/LowerMath.cpp
   Lowering/Pointers.cpp
+  Lowering/Polls.cpp
+  Lowering/Seals.cpp
+  Lowering/StepCounts.cpp
   Lowering/StoredGlobals.cpp
   Lowering/SubViews.cpp
 

@@ -1,3 +1,5 @@
+find_package(ZLIB REQUIRED)
+
 add_exg_library(ExgExecution
   Array.cpp
   CallSequence.cpp
@@ -7,6 +9,7 @@ add_exg_library(ExgExecution
   CpuProgram.cpp
   Entry.cpp
   GpuProgram.cpp
+  Inputs.cpp
   InterpretedProgram.cpp
   Interpreter/Evaluator.cpp
   Interpreter/Scalars.cpp
@@ -34,8 +37,9 @@ add_exg_library(ExgExecution
   Simulator/ThreadInstructions.cpp
   Simulator/WarpInstructions.cpp
   Subprocess.cpp
+  Zip.cpp
 
-  LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
+  LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared ZLIB::ZLIB
 )
 
 foreach(header ABI.h Device.h ThreadPool.h)

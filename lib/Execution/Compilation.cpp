@@ -2,7 +2,8 @@
 
 #include "Execution/Compilation.h"
 
-#include "Analysis/Calls.h"
+#include "Analysis/VariableWrites.h"
+#include "Conversion/Lowering/Seals.h"
 #include "Pipelines/Phases.h"
 #include "exg/IR/Ops.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -30,6 +31,27 @@ static std::vector<External> readExternals(ModuleOp planned) {
         {graph.getName().str(), graph.getFunctionType(), isWritten});
   }
   return externals;
+}
+
+static LogicalResult readWrittenVariables(ModuleOp planned,
+                                          MutableArrayRef<Entry> entries) {
+  FailureOr<Calls> calls = Calls::analyze(planned);
+  if (failed(calls))
+    return failure();
+  VariableWrites writes(planned, *calls);
+  for (Entry &entry : entries)
+    for (StringAttr name :
+         writes.getWrittenBy(planned.lookupSymbol(entry.name)))
+      entry.writtenVariables.push_back(name.str());
+  return success();
+}
+
+int64_t Compilation::getConstantBytes() const {
+  return getSealedConstantBytes(report.constantBytes);
+}
+
+int64_t Compilation::getVariableBytes() const {
+  return getSealedVariableBytes(report.persistentBytes);
 }
 
 FailureOr<Compilation>
@@ -66,6 +88,8 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
                           readExternals(module),
                           std::move(*report),
                           TargetAttr::lookup(module).getThreads()};
+  if (failed(readWrittenVariables(module, compilation.entries)))
+    return failure();
   if (profile)
     profile->instrument(module);
   resources.collect();

@@ -35,6 +35,10 @@ struct Compilation {
   run(ModuleOp module, const PipelineOptions &options, Target target,
       Externals externals, ContextUse contextUse, Profile *profile = nullptr);
 
+  /// The sizes that the ABI asks for, which include the seals.
+  int64_t getConstantBytes() const;
+  int64_t getVariableBytes() const;
+
   Target target;
   std::vector<Entry> entries;
   std::vector<Variable> variables;

@@ -1,7 +1,6 @@
 //===- CpuProgram.cpp - A program that runs on the host -------------------===//
 
 #include "Execution/CompiledProgram.h"
-#include "IR/Sizes.h"
 #include "exg-c/ThreadPool.h"
 
 using namespace mlir;
@@ -14,12 +13,6 @@ public:
 
   void poisonNextCall() override { fillWithNoise(arena->getBuffer()); }
 
-  ExgStatus write(const Variable &variable, const void *data) override {
-    MutableArrayRef<char> place = locate(variable);
-    std::copy_n(static_cast<const char *>(data), place.size(), place.begin());
-    return ExgStatusValid;
-  }
-
 protected:
   llvm::Error prepare(const Compilation &compilation, ArrayRef<char> image,
                       ArrayRef<char> initialVariables) override {
@@ -29,6 +22,7 @@ protected:
       return error;
     llvm::copy(initialVariables, state->getBufferStart());
     exgThreadPoolStart(&context, compilation.threads);
+    exgThreadPoolWatch(&context);
     return allocate(compilation.report.arenaBytes, "the arena").moveInto(arena);
   }
 
@@ -41,17 +35,20 @@ protected:
     return invoke(entry, buffers);
   }
 
-  ExgStatus copyOut(const Variable &variable, void *data) override {
-    llvm::copy(locate(variable), static_cast<char *>(data));
+  ExgStatus readState(int64_t offset, void *data, int64_t bytes) override {
+    std::copy_n(state->getBufferStart() + offset, bytes,
+                static_cast<char *>(data));
+    return ExgStatusValid;
+  }
+
+  ExgStatus writeState(int64_t offset, const void *data,
+                       int64_t bytes) override {
+    std::copy_n(static_cast<const char *>(data), bytes,
+                state->getBufferStart() + offset);
     return ExgStatusValid;
   }
 
 private:
-  MutableArrayRef<char> locate(const Variable &variable) {
-    return state->getBuffer().slice(variable.offset,
-                                    getByteSize(variable.type));
-  }
-
   Memory arena, state;
   ArrayRef<char> constants;
 };

@@ -105,9 +105,12 @@ std::vector<Entry> exg::readEntries(ModuleOp module,
            ? entry.outputTypes
            : entry.inputTypes)
           .push_back(getDeclaredType(type, graph.getArgAttrDict(position)));
-    for (size_t position : llvm::seq(entry.inputTypes.size()))
+    for (size_t position : llvm::seq(entry.inputTypes.size())) {
       entry.isDonated.push_back(
           graph.getArgAttr(position, ExgDialect::kDonatedAttrName) != nullptr);
+      auto named = dyn_cast<NameLoc>(graph.getArgument(position).getLoc());
+      entry.inputNames.push_back(named ? named.getName().str() : "");
+    }
     for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
       entry.outputTypes.push_back(
           getDeclaredType(type, graph.getResultAttrDict(position)));

@@ -18,12 +18,15 @@ struct Entry {
   std::string name;
   /// Unlike an array, these may have integers of any width, or indices.
   SmallVector<RankedTensorType> inputTypes, outputTypes;
+  /// The name that is the location of each input, or else nothing.
+  SmallVector<std::string, 0> inputNames;
   /// From the inputs to the outputs.
   FunctionType type;
   /// For each input, whether a call may overwrite it.
   SmallVector<bool> isDonated;
-  /// Zero until there is a plan.
+  /// These are known once there is a plan.
   int64_t arenaBytes = 0;
+  SmallVector<std::string, 0> writtenVariables;
 };
 
 struct Variable {

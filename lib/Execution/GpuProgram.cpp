@@ -15,10 +15,6 @@ public:
   ~GpuProgram() override;
 
   void poisonNextCall() override { isPoisoned = true; }
-  ExgStatus write(const Variable &variable, const void *data) override {
-    return exgDeviceUpload(&context, locate(variable), data,
-                           getByteSize(variable.type));
-  }
 
 protected:
   void defineSymbols(ExecutionEngine &jit) override;
@@ -26,14 +22,17 @@ protected:
                       ArrayRef<char> initialVariables) override;
   ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
                  ArrayRef<void *> outputs) override;
-  ExgStatus copyOut(const Variable &variable, void *data) override {
-    return exgDeviceDownload(&context, data, locate(variable),
-                             getByteSize(variable.type));
+  ExgStatus readState(int64_t offset, void *data, int64_t bytes) override {
+    return exgDeviceDownload(&context, data, locateState(offset), bytes);
+  }
+  ExgStatus writeState(int64_t offset, const void *data,
+                       int64_t bytes) override {
+    return exgDeviceUpload(&context, locateState(offset), data, bytes);
   }
 
 private:
-  void *locate(const Variable &variable) const {
-    return static_cast<char *>(storage[1]) + variable.offset;
+  void *locateState(int64_t offset) const {
+    return static_cast<char *>(storage[1]) + offset;
   }
   /// These return whether they succeeded.
   bool allocateOnDevice(int64_t bytes, SmallVectorImpl<void *> &buffers);
@@ -68,6 +67,8 @@ void GpuProgram::defineSymbols(ExecutionEngine &jit) {
         {mangle("exgDeviceBegin"), define(exgDeviceBegin)},
         {mangle("exgDeviceLaunch"), define(exgDeviceLaunch)},
         {mangle("exgDeviceRead"), define(exgDeviceRead)},
+        {mangle("exgDeviceUpload"), define(exgDeviceUpload)},
+        {mangle("exgDeviceDownload"), define(exgDeviceDownload)},
         {mangle("exgDeviceEnd"), define(exgDeviceEnd)}};
   });
 }

@@ -6,7 +6,9 @@
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
 #include "Pipelines/Phases.h"
-#include "llvm/Support/ProgramStack.h"
+#include "llvm/Support/thread.h"
+
+#include <future>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -68,25 +70,35 @@ public:
 
   LogicalResult build(const PipelineOptions &options, raw_ostream *trace);
 
-  StringRef getFailure() const override { return evaluator->failureMessage; }
+  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
+                ArrayRef<void *> outputs) override;
   ExgStatus write(const Variable &variable, const void *data) override {
-    evaluator->getVariable(variable.name) = decode(
+    state[variable.name] = decode(
         ArrayRef(static_cast<const char *>(data), getByteSize(variable.type)),
         variable.type);
+    return ExgStatusValid;
+  }
+  ExgStatus resetVariables() override {
+    state = getInitialVariables(*module);
     return ExgStatusValid;
   }
 
 private:
   ExgStatus copyOut(const Variable &variable, void *data) override {
-    encode(*evaluator->getVariable(variable.name).elements,
-           variable.type.getElementType(), viewBytes(data, variable.type));
+    encode(*state.at(variable.name).elements, variable.type.getElementType(),
+           viewBytes(data, variable.type));
     return ExgStatusValid;
   }
-  ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
-                 ArrayRef<void *> outputs) override;
+  FailureOr<Data> evaluate(Evaluator &evaluator, GraphOp graph,
+                           const Data &arguments);
 
   OwningOpRef<ModuleOp> module;
-  std::optional<Evaluator> evaluator;
+  Evaluator::Observer observer;
+  /// Only a call that succeeds changes it, so no variable is ever spoiled.
+  Variables state;
+  /// Keeps the decoded constants. A call takes it away, so that the child of a
+  /// fork never finds it half changed.
+  std::unique_ptr<Evaluator> idle;
 };
 } // namespace
 
@@ -102,30 +114,48 @@ LogicalResult InterpretedProgram::build(const PipelineOptions &options,
     return failure();
   entries = readEntries(*module, selected);
   variables = readVariables(*module);
-
-  Evaluator::Observer observer;
   if (trace)
     observer = [trace](OpResult result, const Datum &datum) {
       traceValue(*trace, result, datum);
     };
-  evaluator.emplace(*module, observer);
+  state = getInitialVariables(*module);
   return success();
 }
 
-ExgStatus InterpretedProgram::call(const Entry &entry, ArrayRef<void *> inputs,
-                                   ArrayRef<void *> outputs) {
+FailureOr<Data> InterpretedProgram::evaluate(Evaluator &evaluator,
+                                             GraphOp graph,
+                                             const Data &arguments) {
+  // The evaluator recurses at each call and region, so it gets its own stack.
+  constexpr unsigned kStackBytes = (kMaxCallDepth + kMaxRegionDepth) * 8192;
+  constexpr std::chrono::milliseconds kPollPeriod(1);
+  evaluator.isCancelled = false;
+  std::promise<FailureOr<Data>> promise;
+  std::future<FailureOr<Data>> results = promise.get_future();
+  llvm::thread worker(std::optional(kStackBytes), [&] {
+    promise.set_value(evaluator.call(graph, arguments));
+  });
+  while (context.isCancelled && !evaluator.isCancelled &&
+         results.wait_for(kPollPeriod) != std::future_status::ready)
+    evaluator.isCancelled = context.isCancelled(context.cancelData);
+  worker.join();
+  return results.get();
+}
+
+ExgStatus InterpretedProgram::run(const Entry &entry, ArrayRef<void *> inputs,
+                                  ArrayRef<void *> outputs) {
   Data arguments;
   for (auto [input, type] : llvm::zip_equal(inputs, entry.inputTypes))
     arguments.emplace_back(decode(viewBytes(input, type), type));
-  // The evaluator recurses at each call and region.
-  constexpr unsigned kStackBytes = (kMaxCallDepth + kMaxRegionDepth) * 8192;
-  FailureOr<Data> results;
-  llvm::runOnNewStack(kStackBytes, [&] {
-    results =
-        evaluator->call(module->lookupSymbol<GraphOp>(entry.name), arguments);
-  });
+  std::unique_ptr<Evaluator> evaluator =
+      idle ? std::move(idle) : std::make_unique<Evaluator>(*module, observer);
+  evaluator->variables = state;
+  FailureOr<Data> results = evaluate(
+      *evaluator, module->lookupSymbol<GraphOp>(entry.name), arguments);
+  idle = std::move(evaluator);
   if (failed(results))
-    return evaluator->status;
+    return fail(idle->status, idle->failureMessage);
+  state = std::move(idle->variables);
+  context.failure = nullptr;
   for (auto [result, output, type] :
        llvm::zip_equal(*results, outputs, entry.outputTypes))
     encode(*result.elements, type.getElementType(), viewBytes(output, type));

@@ -12,6 +12,17 @@
 
 using namespace mlir;
 
+bool exg::CodeGenerationGate::shouldRunPass(StringRef, StringRef) const {
+  if (std::exchange(isOpen, false))
+    context->executeAction<CodeGenerationAction>([&] { isOpen = true; }, {});
+  return isOpen;
+}
+
+llvm::Error exg::CodeGenerationGate::check() const {
+  return isOpen ? llvm::Error::success()
+                : llvm::createStringError("the compile was cancelled");
+}
+
 static void registerTranslations(ModuleOp module) {
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
@@ -29,7 +40,14 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning);
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptPassGate &gate = module.getContext().getOptPassGate();
+  if (gate.isEnabled())
+    callbacks.registerShouldRunOptionalPassCallback(
+        [&](StringRef pass, const llvm::Any &) {
+          return gate.shouldRunPass(pass, "");
+        });
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(components);
@@ -40,7 +58,7 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 }
 
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
-exg::createJit(ModuleOp module) {
+exg::createJit(ModuleOp module, CodeGenerationGate &gate) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   registerTranslations(module);
@@ -54,9 +72,10 @@ exg::createJit(ModuleOp module) {
   if (!machine)
     return machine.takeError();
 
-  auto transform = [target = machine->get()](llvm::Module *ir) {
+  auto transform = [&gate, target = machine->get()](llvm::Module *ir) {
+    ir->getContext().setOptPassGate(gate);
     optimize(*ir, *target);
-    return llvm::Error::success();
+    return gate.check();
   };
   ExecutionEngineOptions options;
   options.transformer = transform;

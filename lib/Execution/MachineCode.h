@@ -4,13 +4,39 @@
 #define EXG_EXECUTION_MACHINECODE_H
 
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/IR/Action.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/IR/OptBisect.h"
 
 namespace mlir::exg {
 
+/// Stands for one of LLVM's passes. An action handler that skips it gives up
+/// the compile.
+struct CodeGenerationAction : tracing::ActionImpl<CodeGenerationAction> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CodeGenerationAction)
+  using ActionImpl::ActionImpl;
+  static constexpr StringLiteral tag = "exg-code-generation";
+};
+
+/// Puts LLVM's passes before the action handler of a context.
+class CodeGenerationGate final : public llvm::OptPassGate {
+public:
+  explicit CodeGenerationGate(MLIRContext *context) : context(context) {}
+
+  bool isEnabled() const override { return context->hasActionHandler(); }
+  bool shouldRunPass(StringRef, StringRef) const override;
+  /// Fails if the compile has been given up.
+  llvm::Error check() const;
+
+private:
+  MLIRContext *context;
+  mutable bool isOpen = true;
+};
+
 /// Optimizes `module` for the host CPU. Machine code is generated when a symbol
-/// is first looked up.
-llvm::Expected<std::unique_ptr<ExecutionEngine>> createJit(ModuleOp module);
+/// is first looked up, and `gate` must live until then.
+llvm::Expected<std::unique_ptr<ExecutionEngine>>
+createJit(ModuleOp module, CodeGenerationGate &gate);
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translate(ModuleOp module, llvm::LLVMContext &context,

@@ -19,7 +19,7 @@ using namespace mlir::exg;
 using llvm::createStringError;
 using llvm::Expected;
 
-static constexpr StringLiteral kMagic = "\x93NUMPY", kZipMagic = "PK";
+static constexpr StringLiteral kMagic = "\x93NUMPY";
 static constexpr bool kIsHostBigEndian =
     llvm::endianness::native == llvm::endianness::big;
 
@@ -108,9 +108,6 @@ static Expected<Header> parseDict(StringRef dict, MLIRContext *context) {
 /// Parses the header, and moves `contents` past it.
 static Expected<Header> consumeHeader(StringRef &contents,
                                       MLIRContext *context) {
-  if (contents.starts_with(kZipMagic))
-    return createStringError("this is an .npz archive; unzip it, and give the "
-                             ".npy files in it one by one");
   if (!contents.consume_front(kMagic))
     return createStringError("not a .npy file; write one with numpy.save");
   constexpr size_t kVersionBytes = 2;

@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace mlir::exg;
 
 /// Sets the bits of each element that lie above its width, which a program
-/// leaves unspecified.
+/// leaves unspecified in a variable.
 static void extendElements(void *data, RankedTensorType type) {
   Type element = type.getElementType();
   int64_t bytes = getElementBytes(element);
@@ -26,12 +26,9 @@ static void extendElements(void *data, RankedTensorType type) {
   }
 }
 
-ExgStatus Program::run(const Entry &entry, ArrayRef<void *> inputs,
-                       ArrayRef<void *> outputs) {
-  ExgStatus status = call(entry, inputs, outputs);
-  if (status == ExgStatusValid)
-    for (auto [output, type] : llvm::zip_equal(outputs, entry.outputTypes))
-      extendElements(output, type);
+ExgStatus Program::fail(ExgStatus status, const Twine &message) {
+  failureMessage = message.str();
+  context.failure = failureMessage.c_str();
   return status;
 }
 

@@ -41,25 +41,42 @@ public:
   ArrayRef<Variable> getVariables() const { return variables; }
 
   /// The arrays are dense, and have the types of the entry or the variable.
-  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
-                ArrayRef<void *> outputs);
+  virtual ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
+                        ArrayRef<void *> outputs) = 0;
   ExgStatus read(const Variable &variable, void *data);
   virtual ExgStatus write(const Variable &variable, const void *data) = 0;
+
+  /// Gives all variables their initial values.
+  virtual ExgStatus resetVariables() = 0;
+  /// Fails while a variable is *spoiled*: a failed call may have written part
+  /// of it, and it has not been set since. `run` then fails too.
+  virtual ExgStatus checkVariables() { return ExgStatusValid; }
+
+  /// Sets what later calls ask whether to stop, as in an `ExgContext`.
+  void setCancellation(int32_t (*isCancelled)(void *), void *cancelData) {
+    context.isCancelled = isCancelled;
+    context.cancelData = cancelData;
+  }
 
   /// Fills the memory that holds nothing between calls with noise.
   virtual void poisonNextCall() {}
   /// Returns the place and cause of the last call's failure.
-  virtual StringRef getFailure() const = 0;
+  StringRef getFailure() const { return context.failure; }
   /// Returns null if the program has no memory plan.
   virtual const MemoryReport *getReport() const { return nullptr; }
 
 protected:
-  virtual ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
-                         ArrayRef<void *> outputs) = 0;
   virtual ExgStatus copyOut(const Variable &variable, void *data) = 0;
+
+  /// Records `message` as the failure.
+  ExgStatus fail(ExgStatus status, const Twine &message);
 
   std::vector<Entry> entries;
   std::vector<Variable> variables;
+  ExgContext context{};
+
+private:
+  std::string failureMessage;
 };
 
 } // namespace mlir::exg

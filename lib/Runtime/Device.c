@@ -361,7 +361,8 @@ ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
     return status;
   ExgDevice *state = context->device;
   if (beginOperation(state)) {
-    if (EXG_CALL(state, cuMemcpyHtoDAsync, (uintptr_t)device, host,
+    if (awaitDefaultStream(state) &&
+        EXG_CALL(state, cuMemcpyHtoDAsync, (uintptr_t)device, host,
                  (size_t)bytes, state->stream))
       synchronize(state);
     popContext(state);
@@ -376,7 +377,8 @@ ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,
     return status;
   ExgDevice *state = context->device;
   if (beginOperation(state)) {
-    if (EXG_CALL(state, cuMemcpyDtoHAsync, host, (uintptr_t)device,
+    if (awaitDefaultStream(state) &&
+        EXG_CALL(state, cuMemcpyDtoHAsync, host, (uintptr_t)device,
                  (size_t)bytes, state->stream))
       synchronize(state);
     popContext(state);

@@ -91,6 +91,12 @@ static inline bool synchronize(ExgDevice *device) {
   return EXG_CALL(device, cuStreamSynchronize, device->stream);
 }
 
+/// Our stream does not wait for the default one by itself, and a `cudaMemcpy`
+/// there may return before its bytes have arrived.
+static inline bool awaitDefaultStream(ExgDevice *device) {
+  return EXG_CALL(device, cuStreamSynchronize, /*stream=*/NULL);
+}
+
 /// Zeroes the first word of the mailbox, ahead of later work on the stream.
 static inline bool clearMailbox(ExgDevice *device) {
   static const uint64_t zero = 0;

@@ -43,8 +43,9 @@ ExgStatus exgDeviceBegin(ExgContext *context, const ExgDeviceCode *code) {
   context->failure = NULL;
   device->failed = false;
   device->queue.numLaunches = 0;
-  if (!device->mailboxIsClear && pushContext(device)) {
-    clearMailbox(device);
+  if (pushContext(device)) {
+    if (awaitDefaultStream(device) && !device->mailboxIsClear)
+      clearMailbox(device);
     popContext(device);
   }
   // A check may fail from here on, until `exgDeviceEnd` sees that none has.
@@ -72,7 +73,9 @@ ExgStatus exgDeviceLaunch(ExgContext *context, int64_t kernel,
   if (!exgQueueIsFull(queue))
     return ExgStatusValid;
   if (pushContext(device)) {
-    exgSubmitBatch(device, exgQueueCountWholePeriods(queue));
+    // What the driver has cannot be cancelled, so it gets a batch at a time.
+    if (!context->isCancelled || synchronize(device))
+      exgSubmitBatch(device, exgQueueCountWholePeriods(queue));
     popContext(device);
   }
   return report(context);
@@ -100,6 +103,8 @@ ExgStatus exgDeviceEnd(ExgContext *context, ExgStatus status) {
   if (!isOpen(context))
     return refuseUnopened(context);
   ExgDevice *device = context->device;
+  if (status == ExgStatusCancelled)
+    device->queue.numLaunches = 0;
   finishKernels(device, device->code->messages ? 1 : 0);
   ExgStatus deviceStatus = reportKernels(context);
   if (deviceStatus != ExgStatusValid)

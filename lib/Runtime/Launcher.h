@@ -48,7 +48,8 @@ struct ExgDeviceCode {
 ExgStatus exgDeviceOpenWith(ExgContext *context, const ExgDeviceCode *code,
                             int32_t ordinal, CudaGetProcAddress getProcAddress);
 
-/// Starts a call. Fails unless the device of `context` was opened for `code`.
+/// Starts a call, once the default stream is done. Fails unless the device of
+/// `context` was opened for `code`.
 ExgStatus exgDeviceBegin(ExgContext *context, const ExgDeviceCode *code);
 
 /// Queues a kernel. It may return an earlier error or failed check, and the

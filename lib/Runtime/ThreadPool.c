@@ -43,6 +43,7 @@ typedef struct Pool {
   /// The child of a fork has the pool, but none of its workers.
   pid_t process;
   int32_t numThreads;
+  const ExgContext *watched;
   /// The first is the caller's.
   Share shares[];
 } Pool;
@@ -122,6 +123,12 @@ static void *work(void *argument) {
   return NULL;
 }
 
+/// The answer is left to the workers, which must ask for themselves.
+static void askWhileWaiting(const ExgContext *context) {
+  if (context && context->isCancelled)
+    context->isCancelled(context->cancelData);
+}
+
 static void parallelFor(void *argument, ExgTask task, void *closure,
                         int64_t count) {
   Pool *pool = argument;
@@ -146,7 +153,7 @@ static void parallelFor(void *argument, ExgTask task, void *closure,
     runUnclaimedTasks(&pool->shares[thread]);
   for (int64_t thread = 0; thread < threads; ++thread)
     while (!spinBriefly(&pool->shares[thread], isFinished))
-      continue;
+      askWhileWaiting(pool->watched);
 }
 
 void exgThreadPoolStart(ExgContext *context, int32_t threads) {
@@ -169,6 +176,12 @@ void exgThreadPoolStart(ExgContext *context, int32_t threads) {
        pthread_create(&share->worker, NULL, work, share) == 0;
        ++share)
     ++pool->numThreads;
+}
+
+void exgThreadPoolWatch(ExgContext *context) {
+  Pool *pool = context->pool;
+  if (pool)
+    pool->watched = context;
 }
 
 void exgThreadPoolStop(ExgContext *context) {

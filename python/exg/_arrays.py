@@ -29,6 +29,9 @@ def convert(value: object, type: TensorType, role: str) -> Array:
         for extreme in (int(array.min()), int(array.max())):
             if not limits.min <= extreme <= limits.max:
                 raise ValueError(f"{role} must be {type}, but holds {extreme}, which does not fit")
+    if array.dtype == bool:
+        # A view of other bytes may hold any nonzero one for true.
+        array = array.view(np.uint8).astype(bool)
     return np.require(array, type.dtype, ["C_CONTIGUOUS", "ALIGNED"])
 
 

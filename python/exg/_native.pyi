@@ -52,6 +52,10 @@ class Program:
         """`data` is contiguous, and has the size of the variable."""
 
     def write_variable(self, position: int, data: NDArray[Any]) -> None: ...
+    def write_variables(self, arrays: list[NDArray[Any]]) -> None: ...
+    def reset_variables(self) -> None: ...
+    def check_variables(self) -> None:
+        """Raises `Error` while a failed call has left variables half updated."""
 
 class Call:
     def __init__(

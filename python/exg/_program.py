@@ -101,13 +101,19 @@ class Program:
         return self._variables
 
     def save_variables(self, path: PathLike) -> None:
-        """Writes all variables to an .npz file, atomically."""
+        """Writes all variables to an .npz file, atomically. Raises `Error` if a failed call has spoiled them."""
+        self._native.check_variables()
         _checkpoint.save(path, self._variables)
 
     def restore_variables(self, path: PathLike) -> None:
         """Sets all variables from a saved file. If it does not match, raises ValueError and changes nothing."""
-        for name, array in _checkpoint.load(path, read_types(self._native)).items():
-            self._variables[name] = array
+        types = read_types(self._native)
+        saved = _checkpoint.load(path, types)
+        self._native.write_variables([convert(saved[name], type, repr(name)) for name, type in types.items()])
+
+    def reset_variables(self) -> None:
+        """Gives all variables their initial values."""
+        self._native.reset_variables()
 
     def __repr__(self) -> str:
         return f"<exg.Program with the entry points {list(self._entries)}>"

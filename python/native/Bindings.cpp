@@ -2,9 +2,13 @@
 
 #include "Bindings.h"
 
+#include "Execution/MachineCode.h"
 #include "Execution/Model.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -12,15 +16,57 @@ using namespace mlir::exg::python;
 
 Session::Session() : context(createContext()) {}
 
-std::string Session::perform(function_ref<LogicalResult()> action) {
-  nb::gil_scoped_release released;
-  std::scoped_lock lock(mutex);
+namespace {
+/// An action handler that stops a compile once it is abandoned.
+class Interrupter : PassInstrumentation {
+public:
+  Interrupter(MLIRContext &context, const std::atomic<bool> &isAbandoned)
+      : context(context) {
+    context.registerActionHandler(
+        [&](function_ref<void()> perform, const tracing::Action &action) {
+          if (isa<CodeGenerationAction>(action) && isAbandoned)
+            return;
+          // A pass that is skipped would count as a success.
+          if (const auto *execution = dyn_cast<PassExecutionAction>(&action);
+              execution && isAbandoned)
+            signalPassFailure(const_cast<Pass *>(&execution->getPass()));
+          perform();
+        });
+  }
+  ~Interrupter() override { context.registerActionHandler(nullptr); }
+
+private:
+  MLIRContext &context;
+};
+} // namespace
+
+std::string Session::collectDiagnostics(function_ref<LogicalResult()> action) {
+  if (std::exchange(isChanging, true))
+    throw Error("this process was forked while another thread was working on "
+                "the module; build or load it again");
+  llvm::scope_exit done([&] { isChanging = false; });
   std::string diagnostics;
   llvm::raw_string_ostream os(diagnostics);
   SourceMgrDiagnosticHandler handler(sources, context.get(), os);
   if (failed(action()))
     throw CompileError(StringRef(diagnostics).rtrim().str());
   return diagnostics;
+}
+
+std::string Session::perform(function_ref<LogicalResult()> action) {
+  std::string diagnostics;
+  turns.take([&](Signals &) { diagnostics = collectDiagnostics(action); });
+  return diagnostics;
+}
+
+std::string Session::performAside(std::function<LogicalResult()> action) {
+  auto diagnostics = std::make_shared<std::string>();
+  turns.takeAside([this, diagnostics, action = std::move(action)](
+                      const std::atomic<bool> &isAbandoned) {
+    Interrupter interrupter(*context, isAbandoned);
+    *diagnostics = collectDiagnostics(action);
+  });
+  return *diagnostics;
 }
 
 bool Buffer::acquire(nb::handle object) {
@@ -68,6 +114,7 @@ NB_MODULE(_native, native) {
   // Objects that are alive when Python exits are no leak.
   nb::set_leak_warnings(false);
   exg::registerAllPasses();
+  Signals::initialize();
   nb::handle error =
       defineException<python::Error>(native, "Error", PyExc_Exception);
   defineException<CompileError>(native, "CompileError", error);

@@ -3,11 +3,11 @@
 #ifndef EXG_PYTHON_NATIVE_BINDINGS_H
 #define EXG_PYTHON_NATIVE_BINDINGS_H
 
+#include "Turns.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/SourceMgr.h"
 
-#include <mutex>
 #include <nanobind/nanobind.h>
 
 namespace mlir::exg::python {
@@ -32,16 +32,35 @@ public:
   /// Runs `action` without the GIL, and one at a time. Returns its diagnostics,
   /// or throws them if it fails.
   std::string perform(function_ref<LogicalResult()> action);
+  /// The same for long work, which Ctrl-C leaves behind. So `action` must own
+  /// all that it uses, this session too.
+  std::string performAside(std::function<LogicalResult()> action);
 
   std::unique_ptr<MLIRContext> context;
   llvm::SourceMgr sources;
   /// Guards the context.
-  std::mutex mutex;
+  Turns turns;
+
+private:
+  /// Needs the turn.
+  std::string collectDiagnostics(function_ref<LogicalResult()> action);
+
+  /// Between turns, only the child of a fork can find this set.
+  bool isChanging = false;
 };
 
+/// A copy refers to the same op.
 struct Module {
+  explicit Module(std::shared_ptr<Session> session)
+      : session(std::move(session)) {}
+
+  OwningOpRef<ModuleOp> &op() const { return *owner; }
+
   std::shared_ptr<Session> session;
-  OwningOpRef<ModuleOp> op;
+
+private:
+  std::shared_ptr<OwningOpRef<ModuleOp>> owner =
+      std::make_shared<OwningOpRef<ModuleOp>>();
 };
 
 /// The bytes of an object that exports them, for as long as this lives.

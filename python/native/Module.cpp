@@ -19,15 +19,16 @@ using namespace mlir::exg::python;
 
 static void parse(Module *place, const nb::bytes &source,
                   const std::string &name) {
-  auto session = std::make_shared<Session>();
-  StringRef text(source.c_str(), source.size());
-  OwningOpRef<ModuleOp> op;
-  session->perform([&] {
-    op = parseModel(llvm::MemoryBuffer::getMemBufferCopy(text, name),
-                    session->sources, session->context.get());
-    return success(op.get() != nullptr);
+  Module module(std::make_shared<Session>());
+  auto text = std::make_shared<std::unique_ptr<llvm::MemoryBuffer>>(
+      llvm::MemoryBuffer::getMemBufferCopy({source.c_str(), source.size()},
+                                           name));
+  module.session->performAside([module, text] {
+    module.op() = parseModel(std::move(*text), module.session->sources,
+                             module.session->context.get());
+    return success(module.op().get() != nullptr);
   });
-  new (place) Module{std::move(session), std::move(op)};
+  new (place) Module(std::move(module));
 }
 
 static void setResource(Module &module, const std::string &name,
@@ -37,11 +38,11 @@ static void setResource(Module &module, const std::string &name,
   module.session->perform([&]() -> LogicalResult {
     DialectResourceBlobManager::BlobEntry *entry =
         DenseResourceElementsHandle::getManagerInterface(
-            module.op->getContext())
+            module.op()->getContext())
             .getBlobManager()
             .lookup(name);
     if (!entry)
-      return emitError(module.op->getLoc())
+      return emitError(module.op()->getLoc())
              << "there is no dense_resource<" << name << ">";
     entry->setBlob(HeapAsmResourceBlob::allocateAndCopyWithAlign(
         ArrayRef(static_cast<const char *>(buffer.view.buf), buffer.view.len),
@@ -51,9 +52,9 @@ static void setResource(Module &module, const std::string &name,
 }
 
 static Module cloneModule(Module &module) {
-  Module copy{module.session, {}};
+  Module copy(module.session);
   module.session->perform([&] {
-    copy.op = module.op->clone();
+    copy.op() = module.op()->clone();
     return success();
   });
   return copy;
@@ -70,14 +71,14 @@ static std::string collect(Module &module,
 
 static nb::str printText(Module &module, bool locations) {
   return toText(collect(module, [&](raw_ostream &os) {
-    module.op->print(os, OpPrintingFlags().enableDebugInfo(locations));
+    module.op()->print(os, OpPrintingFlags().enableDebugInfo(locations));
     return success();
   }));
 }
 
 static nb::bytes writeBytecode(Module &module) {
   std::string bytes = collect(module, [&](raw_ostream &os) {
-    return writeBytecodeToFile(*module.op, os);
+    return writeBytecodeToFile(*module.op(), os);
   });
   return nb::bytes(bytes.data(), bytes.size());
 }
@@ -87,7 +88,7 @@ static void saveBytecode(Module &module, int descriptor) {
   std::error_code error;
   module.session->perform([&] {
     llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/false);
-    LogicalResult result = writeBytecodeToFile(*module.op, os);
+    LogicalResult result = writeBytecodeToFile(*module.op(), os);
     os.flush();
     error = os.error();
     os.clear_error();
@@ -114,13 +115,13 @@ static LogicalResult addPasses(StringRef pipeline, PassManager &manager) {
 }
 
 static nb::str runPasses(Module &module, const std::string &pipeline) {
-  return toText(module.session->perform([&] {
-    PassManager manager(module.op->getContext(), ModuleOp::getOperationName(),
+  return toText(module.session->performAside([module, pipeline] {
+    PassManager manager(module.op()->getContext(), ModuleOp::getOperationName(),
                         PassManager::Nesting::Implicit);
-    OwningOpRef<ModuleOp> changed = module.op->clone();
+    OwningOpRef<ModuleOp> changed = module.op()->clone();
     if (failed(addPasses(pipeline, manager)) || failed(manager.run(*changed)))
       return failure();
-    module.op = std::move(changed);
+    module.op() = std::move(changed);
     return success();
   }));
 }
@@ -128,7 +129,7 @@ static nb::str runPasses(Module &module, const std::string &pipeline) {
 static nb::list listEntries(Module &module) {
   SmallVector<std::string> names;
   module.session->perform([&] {
-    names = findAllEntries(*module.op);
+    names = findAllEntries(*module.op());
     return success();
   });
   nb::list list;
@@ -148,7 +149,8 @@ void python::bindModule(nb::module_ &native) {
       .def("save_bytecode", saveBytecode, "descriptor"_a)
       .def("verify",
            [](Module &module) {
-             module.session->perform([&] { return mlir::verify(*module.op); });
+             module.session->perform(
+                 [&] { return mlir::verify(*module.op()); });
            })
       .def("run", runPasses, "pipeline"_a)
       .def("entries", listEntries);

@@ -7,6 +7,7 @@
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -27,8 +28,8 @@ public:
   std::string diagnostics;
 
 private:
-  std::mutex ownMutex;
-  std::mutex *mutex;
+  Turns ownTurns;
+  Turns *turns;
 };
 
 /// One entry point, with all that a call needs from Python looked up.
@@ -61,21 +62,38 @@ BoundProgram::BoundProgram(Module &module, const std::string &target,
                            const std::string &options)
     // The interpreter works on the IR, and so on the context.
     : session(module.session),
-      mutex(target == "interp" ? &session->mutex : &ownMutex) {
-  diagnostics = session->perform([&] {
-    program = Program::create(*module.op, target, options, entries);
-    return success(program != nullptr);
+      turns(target == "interp" ? &session->turns : &ownTurns) {
+  // Members go in reverse, so the program dies before its context.
+  struct Work {
+    Module module;
+    std::unique_ptr<Program> program;
+  };
+  auto work = std::make_shared<Work>(Work{module, nullptr});
+  diagnostics = session->performAside([=] {
+    work->program =
+        Program::create(*work->module.op(), target, options, entries);
+    return success(work->program != nullptr);
   });
+  program = std::move(work->program);
 }
 
 void BoundProgram::perform(function_ref<ExgStatus()> action) {
-  nb::gil_scoped_release released;
-  std::scoped_lock lock(*mutex);
-  ExgStatus status = action();
+  ExgStatus status = ExgStatusValid;
+  std::string failure;
+  turns->take([&](Signals &signals) {
+    program->setCancellation(
+        [](void *data) -> int32_t {
+          return static_cast<Signals *>(data)->poll();
+        },
+        &signals);
+    status = action();
+    if (status != ExgStatusValid)
+      failure = program->getFailure();
+  });
   if (status == ExgStatusUnpredictable)
-    throw UnpredictableError(program->getFailure().str());
+    throw UnpredictableError(failure);
   if (status != ExgStatusValid)
-    throw python::Error(program->getFailure().str());
+    throw python::Error(failure);
 }
 
 static nb::list listShape(RankedTensorType type) {
@@ -142,6 +160,21 @@ static void accessVariable(BoundProgram &bound, size_t position,
   });
 }
 
+/// In one turn, so that neither Ctrl-C nor a call sees only some of them set.
+static void writeVariables(BoundProgram &bound, const nb::list &arrays) {
+  ArrayRef<Variable> variables = bound.program->getVariables();
+  std::vector<Buffer> buffers(variables.size());
+  for (auto [position, variable] : llvm::enumerate(variables))
+    buffers[position].require(arrays[position], getByteSize(variable.type),
+                              /*isWritten=*/false);
+  bound.perform([&] {
+    for (auto [variable, buffer] : llvm::zip_equal(variables, buffers))
+      if (ExgStatus status = bound.program->write(variable, buffer.view.buf))
+        return status;
+    return ExgStatusValid;
+  });
+}
+
 //===----------------------------------------------------------------------===//
 // Calls
 //===----------------------------------------------------------------------===//
@@ -169,6 +202,12 @@ bool Call::tryAcquire(Buffer &buffer, nb::handle input, size_t position) const {
     return false;
   const Py_buffer &view = buffer.view;
   RankedTensorType type = entry.inputTypes[position];
+  // NumPy takes any nonzero byte as true; compiled code reads only the low bit.
+  if (type.getElementType().isInteger(1) &&
+      std::reduce(static_cast<const uint8_t *>(view.buf),
+                  static_cast<const uint8_t *>(view.buf) + view.len, uint8_t{0},
+                  std::bit_or<uint8_t>()) > 1)
+    return false;
   return llvm::equal(ArrayRef(view.shape, view.ndim), type.getShape()) &&
          view.len == getByteSize(type) &&
          (view.len == 0 ||
@@ -241,7 +280,15 @@ void python::bindProgram(nb::module_ &native) {
       .def_prop_ro("entries", listEntries)
       .def_prop_ro("variables", listVariables)
       .def("read_variable", accessVariable<true>, "position"_a, "data"_a)
-      .def("write_variable", accessVariable<false>, "position"_a, "data"_a);
+      .def("write_variable", accessVariable<false>, "position"_a, "data"_a)
+      .def("write_variables", writeVariables, "arrays"_a)
+      .def("reset_variables",
+           [](BoundProgram &bound) {
+             bound.perform([&] { return bound.program->resetVariables(); });
+           })
+      .def("check_variables", [](BoundProgram &bound) {
+        bound.perform([&] { return bound.program->checkVariables(); });
+      });
   nb::class_<Call>(native, "Call")
       .def(nb::init<BoundProgram &, size_t, std::vector<nb::object>,
                     std::vector<nb::object>, nb::callable>(),

@@ -270,6 +270,8 @@ static CudaResult cuStreamDestroy(CudaStream stream) {
 static CudaResult cuStreamSynchronize(CudaStream stream) {
   require(!mock.capturing, "only launches may be captured");
   require(mock.contextDepth > 0 || mock.failed, "no context is current");
+  if (!stream)
+    return record("cuStreamSynchronize(default)");
   if (download.to)
     memcpy(download.to, download.data, download.bytes);
   download.to = NULL;

@@ -54,6 +54,8 @@ static void usePasses(MlirModule module) {
   mlirPassManagerDestroy(manager);
 }
 
+static int32_t never(void *data) { return data != NULL; }
+
 static void useProgram(MlirModule module, const char *target) {
   printf("on %s\n", target);
   ExgProgram program =
@@ -76,6 +78,11 @@ static void useProgram(MlirModule module, const char *target) {
   printf("status %d: ", exgProgramCall(program, 0, inputs, outputs));
   print(exgProgramGetFailure(program), NULL);
   puts("");
+  exgProgramResetVariables(program);
+  exgProgramSetCancellation(program, never, NULL);
+  x[0] = 1;
+  exgProgramCall(program, 0, inputs, outputs);
+  printf("after a reset %d %d\n", y[0], y[1]);
   exgProgramPrintReport(program, print, NULL);
   exgProgramDestroy(program);
 }

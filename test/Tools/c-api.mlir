@@ -13,13 +13,16 @@
 // CHECK-NEXT: 1 variable total tensor<2xi32>
 // CHECK-NEXT: results 160 230, total 160 230
 // CHECK-NEXT: status 2: {{.*}} division is by zero
+// CHECK-NEXT: after a reset 60 30
 // CHECK:      "persistent_bytes": 8
 
 // CHECK-LABEL: on gpu-sim
 // CHECK:      results 160 230, total 160 230
 // CHECK-NEXT: status 2: {{.*}} division is by zero
+// CHECK-NEXT: after a reset 60 30
 
 // CHECK-LABEL: on interp
 // CHECK:      results 160 230, total 160 230
 // CHECK-NEXT: status 2: {{.*}} division is by zero
+// CHECK-NEXT: after a reset 60 30
 // CHECK-NOT:  persistent_bytes

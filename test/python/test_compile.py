@@ -82,7 +82,7 @@ def test_two_callers_get_the_values_and_allocate_nothing(tmp_path, name, library
 def test_mapped_weights(tmp_path, library):
     weights, report = tmp_path / "weights.bin", tmp_path / "report.json"
     Program(workload("lstm"), tmp_path / library, f"--report={report}", weights=weights).check()
-    assert weights.stat().st_size == json.loads(report.read_text())["constant_bytes"] > 0
+    assert weights.stat().st_size == json.loads(report.read_text())["constant_bytes"] + 64 > 64
     assert "exg_constants" not in symbols(tmp_path / library)
     assert f"#define EXG_CONSTANTS_CRC32 {zlib.crc32(weights.read_bytes())}\n" in (tmp_path / "model.h").read_text()
 
@@ -356,7 +356,7 @@ def test_headers_compile_strictly_twice_and_together(tmp_path, compiler, languag
     compile_model(element_types().model, tmp_path / "one.o", "--prefix=one")
     compile_model(COUNTER, tmp_path / "two.o", "--prefix=two", "--threads=2", f"--weights={tmp_path / 'two.bin'}")
     includes = "".join(f'#include "{name}.h"\n' for name in ("one", "two", "one", "two", "exg-c/ThreadPool"))
-    main = "int main(void) { static ExgContext c; int32_t v; return one_init(&c, 0) || two_init(&c, &v); }\n"
+    main = "ExgContext c; char v[TWO_VARIABLES_BYTES]; int main(void) { return one_init(&c, 0) || two_init(&c, v); }\n"
     source = write(tmp_path / ("main.c" if compiler == "cc" else "main.cpp"), includes + main)
     objects = [tmp_path / "one.o", tmp_path / "two.o"]
     run(compiler, f"-std={language}", *STRICT, f"-I{REPOSITORY}/include", source, *objects, "-o", tmp_path / "main")

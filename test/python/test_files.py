@@ -72,10 +72,41 @@ def test_unreadable_npy(exg, tmp_path, damage):
     exg.run(MODEL, [path]).expect_error("damaged.npy", message)
 
 
+def difference(first="", second=""):
+    return f"""func.func @main(%a: tensor<i64> {first}, %b: tensor<i64> {second}) -> tensor<i64> {{
+      %r = arith.subi %a, %b : tensor<i64>
+      return %r : tensor<i64>
+    }}"""
+
+
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
 def test_npz(exg, tmp_path, save):
-    save(tmp_path / "x.npz", x=X)
-    exg.run(MODEL, [tmp_path / "x.npz"]).expect_error("x.npz", ".npz archive; unzip it")
+    path, named = tmp_path / "x.npz", difference('loc("left")', 'loc("right")')
+    for model, arrays, keywords in [
+        (named, [7, 2], {}),
+        (named, [], {"right": 2, "left": 7}),
+        (difference(), [], {"z": 7, "a": 2}),
+        (difference(), [], {"arr_1": 2, "arr_0": 7}),
+    ]:
+        save(path, *arrays, **keywords)
+        exg.check(model, [path], [np.int64(5)])
+    save(path, left=7)
+    exg.check(named, [np.int64(2), path], [np.int64(5)])
+    exg.run(named, [path]).expect_error("takes 2 inputs, but got 1")
+    save(path, left=7, wrong=2)
+    exg.run(named, [path]).expect_error("'wrong'", "'left', 'right'")
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_unreadable_npz(exg, tmp_path, save):
+    path = tmp_path / "x.npz"
+    save(path, np.arange(500))
+    whole = path.read_bytes()
+    for damaged in (whole[:-10], whole[:100], whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]):
+        path.write_bytes(damaged)
+        exg.run(MODEL, [path]).expect_error("x.npz", "truncated or damaged")
+    save(path, words=["a"])
+    exg.run(MODEL, [path]).expect_error("x.npz", "words.npy", "not supported")
 
 
 @pytest.mark.parametrize(

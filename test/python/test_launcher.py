@@ -26,6 +26,8 @@ INVALID_VALUE, OUT_OF_MEMORY, STUB_LIBRARY, NO_DEVICE, INVALID_IMAGE, LAUNCH_FAI
 HEADER = (REPOSITORY / "lib" / "Runtime" / "CudaDriver.h").read_text()
 FUNCTIONS = re.findall(r"X\((cu\w+),", HEADER)
 
+AWAIT_DEFAULT = "cuStreamSynchronize(default)"
+
 
 def error_text(result):
     """What the mock's cuGetErrorString gives."""
@@ -212,6 +214,25 @@ class TestMemory:
         gpu.run(pair(0))
 
 
+class TestDefaultStream:
+    """A cudaMemcpy there may still be under way."""
+
+    def test_a_call_waits_for_it(self, gpu):
+        gpu.take_calls()
+        assert gpu.begin() == VALID
+        assert AWAIT_DEFAULT in gpu.take_calls()
+        assert gpu.end() == VALID
+
+    def test_copies_wait_for_it(self, gpu):
+        address, host = c_void_p(), create_string_buffer(8)
+        gpu.invoke("Allocate", byref(address), 8)
+        for copy in (("Upload", address, host), ("Download", host, address)):
+            gpu.take_calls()
+            assert gpu.invoke(*copy, 8) == VALID
+            assert gpu.take_calls()[1] == AWAIT_DEFAULT
+        gpu.invoke("Free", address)
+
+
 class TestBatches:
     def test_direct_then_captured_then_replayed(self, gpu):
         launches = [(UNARY, 2**64 - 1), (NULLARY,), (WIDEST, *range(511)), (MUCH_SHARED, 1, 2, 3)]
@@ -279,8 +300,8 @@ class TestBatches:
             assert not gpu.run(pair(0))["cuGraphLaunch"]
 
     def test_no_wait_before_the_end(self, gpu):
-        gpu.take_calls()
         gpu.begin()
+        gpu.take_calls()
         gpu.launch([(UNARY, i % 3) for i in range(3000)])
         assert len(gpu.take_launches()) > 3000 - QUEUE_LAUNCHES
         assert not {"cuStreamSynchronize", "cuMemcpyDtoHAsync", "cuMemcpyHtoDAsync"} & set(gpu.take_calls())
@@ -373,7 +394,7 @@ class TestDriverErrors:
         before_close = gpu.take_calls()
         gpu.close()
         calls = before_close + gpu.take_calls()
-        assert set(calls) == {*FUNCTIONS, "cuGetProcAddress"} - {"cuGetErrorString"}
+        assert set(calls) == {*FUNCTIONS, "cuGetProcAddress", AWAIT_DEFAULT} - {"cuGetErrorString"}
 
         for index, name in enumerate(calls):
             gpu.reset_mock()
@@ -383,7 +404,7 @@ class TestDriverErrors:
             if index < len(before_close):
                 # The first lookup is that of cuGetErrorString itself.
                 text = error_text(LAUNCH_FAILED) if index else "unknown error"
-                assert f"{name} failed with error 719: {text}" in gpu.failure
+                assert f"{name.split('(')[0]} failed with error 719: {text}" in gpu.failure
             steps.close()
             gpu.close()
             assert gpu.mock.failed == name.encode()

@@ -26,7 +26,14 @@ class Unpredictable(Exception):
 
 
 class Context(ctypes.Structure):
-    _fields_ = (("parallelFor", c_void_p), ("pool", c_void_p), ("failure", c_char_p), ("device", c_void_p))
+    _fields_ = (
+        ("parallelFor", c_void_p),
+        ("pool", c_void_p),
+        ("failure", c_char_p),
+        ("device", c_void_p),
+        ("isCancelled", c_void_p),
+        ("cancelData", c_void_p),
+    )
 
 
 # The parameters after the context.

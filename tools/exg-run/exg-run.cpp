@@ -2,10 +2,10 @@
 
 #include "Execution/CallSequence.h"
 #include "Execution/CommandLine.h"
+#include "Execution/Inputs.h"
 #include "Execution/Model.h"
 #include "Execution/Npy.h"
 #include "Execution/Program.h"
-#include "Support/InputFiles.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"
 #include "llvm/Support/FileSystem.h"
@@ -23,8 +23,8 @@ struct Flags : CompileFlags {
   Flags() : CompileFlags("exg-run options") {}
 
   cl::list<std::string> inputs{
-      "input", Form("FILE.npy"), ours,
-      Help("An input; one for each argument, in order")};
+      "input", Form("FILE.npy|FILE.npz"), ours,
+      Help("An input or several; one for each argument, in order")};
   Flag<std::string> outputDir{
       "output-dir", Form("DIR"), ours,
       Help("Write the results as 0.npy, 1.npy, ... instead of printing")};
@@ -74,20 +74,6 @@ static Error checkFlags(const Flags &flags) {
   auto inputs = llvm::to_vector(flags.inputs);
   inputs.push_back(flags.model);
   return checkDistinct(inputs, {flags.report});
-}
-
-static Expected<std::vector<Array>> readInputs(const Flags &flags,
-                                               MLIRContext *context) {
-  std::vector<Array> inputs;
-  for (const std::string &path : flags.inputs) {
-    auto file = readFile(path);
-    if (!file)
-      return file.takeError();
-    if (Error error = parseNpy((*file)->getBuffer(), context)
-                          .moveInto(inputs.emplace_back()))
-      return llvm::createFileError(path, std::move(error));
-  }
-  return inputs;
 }
 
 static std::unique_ptr<Program>
@@ -162,7 +148,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   auto model = flags.readModel(flags.target, flags.inputs);
   if (!model)
     return model.takeError();
-  Expected<std::vector<Array>> inputs = readInputs(flags, context.get());
+  Expected<std::vector<Input>> inputs = readInputs(flags.inputs, context.get());
   if (!inputs)
     return inputs.takeError();
 
@@ -176,8 +162,12 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   });
   if (!program)
     return ExgStatusError;
+  Expected<std::vector<Array>> arrays =
+      orderInputs(std::move(*inputs), program->getEntries());
+  if (!arrays)
+    return arrays.takeError();
   Expected<CallSequence> calls =
-      CallSequence::create(*program, *inputs, flags.poison);
+      CallSequence::create(*program, *arrays, flags.poison);
   if (!calls)
     return calls.takeError();
 

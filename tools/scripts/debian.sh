@@ -7,7 +7,7 @@ is_debian_12() {
 
 # debian_packages JOB: the packages for build, check, sanitize or lint.
 debian_packages() {
-  echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 ccache cmake ninja-build
+  echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 ccache cmake ninja-build zlib1g-dev
   [[ $1 == build ]] || echo libgtest-dev python3 python3-dev python3-venv ca-certificates
   # The tests call cc and c++, which clang-22 does not provide.
   [[ $1 == build || $1 == lint ]] || { have cc && have c++; } || echo gcc g++

@@ -11,8 +11,9 @@ def Exg_RequireOp : Exg_Op<"require", [
     MemoryEffects<[MemWrite<Exg_StatusResource>]>]> {
   let summary = "Makes the call unpredictable unless a condition holds";
   let description = [{
-    After a failure the outputs and variables are unspecified, and the caller
-    learns the op's location and message.
+    After a failure the outputs are unspecified, and the caller learns the op's
+    location and message. Variables that the call has written are
+    [spoiled](running.md#after-a-failed-call).
 
     The op does not guard memory, since pure ops may be hoisted above it. An
     index or divisor must also be clamped where it is used.

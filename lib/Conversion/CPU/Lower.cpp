@@ -4,6 +4,7 @@
 #include "Conversion/CPU/LowerKernel.h"
 #include "Conversion/Lowering/Checks.h"
 #include "Conversion/Lowering/GraphLowering.h"
+#include "Conversion/Lowering/Seals.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -28,7 +29,7 @@ protected:
       lowerCopy(builder, copy);
     else if (auto kernel = dyn_cast<KernelOp>(op))
       lowerKernel(builder, kernel, function.getArgument(kContext),
-                  reserveWords(op->getNumOperands()), kernels);
+                  reserveWords(op->getNumOperands() + 1), kernels);
     else
       return false;
     return true;
@@ -57,6 +58,7 @@ struct LowerCpu : exg::impl::LowerCpuPassBase<LowerCpu> {
     if (failed(calls) || failed(checkLowerable(module, "exg-generate-cpu")))
       return signalPassFailure();
 
+    markSealBreakers(module, *calls);
     StoredGlobals globals = StoredGlobals::define(module);
     CpuLowering lowering(module, globals);
     for (GraphOp graph : llvm::make_early_inc_range(module.getOps<GraphOp>()))

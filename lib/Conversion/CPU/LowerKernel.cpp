@@ -2,11 +2,14 @@
 
 #include "Conversion/CPU/LowerKernel.h"
 
+#include "Conversion/Lowering/Polls.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "IR/Sizes.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -30,7 +33,22 @@ static scf::ForallOp findTasks(KernelOp op) {
              : nullptr;
 }
 
-/// Makes the body of `op` an `ExgTask` whose closure holds the operands.
+/// Lets `task` return early once the call is cancelled.
+static void addPolls(PointerBuilder &builder, LLVM::LLVMFuncOp task,
+                     Value context) {
+  Polls polls = Polls::place(task.front(), CalleeSteps());
+  RewritePatternSet patterns(task.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  ConversionTarget target(*task.getContext());
+  target.addIllegalDialect<scf::SCFDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  if (succeeded(applyPartialConversion(task, target, std::move(patterns))))
+    polls.lower(builder, context,
+                [&] { LLVM::ReturnOp::create(builder, ValueRange()); });
+}
+
+/// Makes the body of `op` an `ExgTask`. Its closure holds the operands, and
+/// then the context if it is to poll that.
 static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
                                 StringRef name,
                                 LLVM::LLVMStructType closureType,
@@ -52,6 +70,9 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
   for (auto [position, operand] : llvm::enumerate(op.getOperandTypes()))
     operands.push_back(builder.receive(
         LLVM::ExtractValueOp::create(builder, closure, position), operand));
+  Value context;
+  if (closureType.getBody().size() > operands.size())
+    context = LLVM::ExtractValueOp::create(builder, closure, operands.size());
   Value index =
       builder.receive(function.getArgument(1), builder.getIndexType());
   inlineKernel(builder, op, operands);
@@ -61,6 +82,8 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
     IRRewriter(builder).inlineBlockBefore(tasks.getBody(), tasks, index);
     tasks.erase();
   }
+  if (context)
+    addPolls(builder, function, context);
   return function;
 }
 
@@ -75,6 +98,8 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
 
   SmallVector<Value> passed = llvm::map_to_vector(
       op.getOperands(), [&](Value operand) { return builder.pass(operand); });
+  if (Polls::areNeededIn(op))
+    passed.push_back(context);
   auto closureType = LLVM::LLVMStructType::getLiteral(
       op.getContext(), llvm::to_vector(ValueRange(passed).getTypes()));
   Value contents = LLVM::PoisonOp::create(builder, closureType);

@@ -16,7 +16,7 @@ namespace mlir::exg {
 using KernelFunctions = std::map<Fingerprint, LLVM::LLVMFuncOp>;
 
 /// Inlines `op`, which is in buffer form, or makes it one of `functions`.
-/// `closure` points to eight bytes for each operand.
+/// `closure` points to eight bytes for each operand, and eight more.
 void lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
                  Value closure, KernelFunctions &functions);
 

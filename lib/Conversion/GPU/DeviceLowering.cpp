@@ -10,6 +10,7 @@
 
 #include "Conversion/GPU/Machine.h"
 #include "Conversion/Lowering/GraphLowering.h"
+#include "Conversion/Lowering/Seals.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -31,6 +32,7 @@ public:
 
 protected:
   bool lowerTargetOp(Operation *op) override;
+  bool canPoll() const override { return false; }
   Value buildFailure(ExgStatus, const Twine &message) override {
     Value code = builder.buildInteger(messages.size() + 1, 32);
     messages += message.str() + '\0';
@@ -90,6 +92,8 @@ bool DeviceLowering::lowerTargetOp(Operation *op) {
 void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   size_t numResults = GraphOp(kernel.graph).getNumResults();
   SmallVector<Type> resultTypes(GraphOp(kernel.graph).getResultTypes());
+  bool writesVariables = llvm::any_of(
+      llvm::make_pointer_range(GraphOp(kernel.graph).getOps()), breaksSeal);
   lowerInline(kernel.graph);
 
   // The mailbox takes the place of the context.
@@ -117,10 +121,11 @@ void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   for (Type type : resultTypes)
     operands.push_back(builder.buildStackSlot(builder.getPassedType(type)));
 
-  // After a failure, data is garbage that a loop might never finish with.
+  // After a failure, data is garbage that a loop might never finish with,
+  // and that must not reach a variable.
   Value mailbox = entry.getArgument(0);
   Type word = builder.getI64Type();
-  if (kernel.hasControl)
+  if (kernel.hasControl || writesVariables)
     enterIf(buildIsZero(LLVM::LoadOp::create(builder, word, mailbox)));
   Value status = LLVM::CallOp::create(builder, function, operands).getResult();
   if (!kernel.hasControl && numResults == 0)

@@ -4,6 +4,7 @@
 
 #include "Conversion/GPU/Machine.h"
 #include "Conversion/Lowering/GraphLowering.h"
+#include "Conversion/Lowering/Seals.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 
@@ -22,6 +23,8 @@ public:
 protected:
   bool lowerTargetOp(Operation *op) override;
   void enterEntry() override;
+  Value loadSeal(Value address) override;
+  void storeSeal(Value seal, Value address) override;
 
 private:
   /// Calls the launcher's function `name` with the context and `arguments`.
@@ -67,9 +70,27 @@ void HostLowering::enterEntry() {
   function.walk([&](LLVM::ReturnOp op) { refusals.insert(op); });
 }
 
+Value HostLowering::loadSeal(Value address) {
+  Value copy = reserveWords(1);
+  returnUnlessValid(callLauncher(
+      "exgDeviceDownload", {copy, address, builder.buildInteger(kSealBytes)}));
+  return GraphLowering::loadSeal(copy);
+}
+
+void HostLowering::storeSeal(Value seal, Value address) {
+  Value copy = reserveWords(1);
+  // Only once it is known that no check has failed on the device.
+  returnUnlessValid(
+      callLauncher("exgDeviceRead", {copy, builder.buildInteger(0)}));
+  GraphLowering::storeSeal(seal, copy);
+  returnUnlessValid(callLauncher(
+      "exgDeviceUpload", {address, copy, builder.buildInteger(kSealBytes)}));
+}
+
 bool HostLowering::lowerTargetOp(Operation *op) {
   auto launch = outlined.launches.find(op);
-  if (launch == outlined.launches.end())
+  // A new op may have the address of a launch that is gone.
+  if (!isa<CallOp>(op) || launch == outlined.launches.end())
     return false;
   SmallVector<Value> arguments(
       function.getArguments().slice(kArena, kNumStorageArguments));

@@ -4,6 +4,7 @@
 #include "Conversion/GPU/DeviceLowering.h"
 #include "Conversion/GPU/HostLowering.h"
 #include "Conversion/Lowering/Checks.h"
+#include "Conversion/Lowering/Seals.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "Runtime/Launcher.h"
 #include "exg/Conversion/Passes.h"
@@ -133,6 +134,7 @@ static LogicalResult lower(ModuleOp module, const Calls &calls) {
   if (failed(checkLowerable(module, "exg-generate-gpu")) ||
       failed(checkOps(calls)))
     return failure();
+  markSealBreakers(module, calls);
   // The order is final, and a dependence is no reason to pass a buffer.
   module.walk([](AfterOp op) { IRRewriter(op).replaceOp(op, op.getValue()); });
 

@@ -3,6 +3,8 @@
 #include "Conversion/Lowering/GraphLowering.h"
 
 #include "Conversion/Lowering/Branches.h"
+#include "Conversion/Lowering/Polls.h"
+#include "Conversion/Lowering/Seals.h"
 #include "Conversion/Lowering/SubViews.h"
 #include "Conversion/Lowering/Symbols.h"
 #include "IR/Locations.h"
@@ -103,6 +105,47 @@ void GraphLowering::checkCaller(GraphOp graph) {
 }
 
 //===----------------------------------------------------------------------===//
+// Seals
+//===----------------------------------------------------------------------===//
+
+Value GraphLowering::loadSeal(Value address) {
+  return LLVM::LoadOp::create(builder, builder.getI64Type(), address);
+}
+
+void GraphLowering::storeSeal(Value seal, Value address) {
+  LLVM::StoreOp::create(builder, seal, address);
+}
+
+Value GraphLowering::buildVariablesSealAddress() {
+  return builder.buildOffset(function.getArgument(kVariables),
+                             globals.variableBytes - kSealBytes);
+}
+
+void GraphLowering::checkSeals() {
+  auto refuseUnless = [&](Value seal, LLVM::ICmpPredicate predicate,
+                          uint64_t word, StringRef message) {
+    returnUnless(LLVM::ICmpOp::create(builder, predicate, seal,
+                                      builder.buildInteger(word)),
+                 [&] { return buildFailure(ExgStatusError, message); });
+  };
+  if (globals.constantBytes != 0)
+    refuseUnless(loadSeal(builder.buildOffset(function.getArgument(kConstants),
+                                              kConstantsSealOffset)),
+                 LLVM::ICmpPredicate::eq, globals.constantsSeal,
+                 "the constants are not those of this build; pass the weights "
+                 "that were written with it");
+  if (globals.variableBytes == 0)
+    return;
+  Value seal = loadSeal(buildVariablesSealAddress());
+  refuseUnless(seal, LLVM::ICmpPredicate::ne, ~globals.variablesSeal,
+               "an earlier call failed and left the variables half updated; "
+               "call init, or put back a copy of them");
+  refuseUnless(
+      seal, LLVM::ICmpPredicate::eq, globals.variablesSeal,
+      "the variables have not been filled; call this library's init first");
+}
+
+//===----------------------------------------------------------------------===//
 // Graphs and calls
 //===----------------------------------------------------------------------===//
 
@@ -134,12 +177,20 @@ void GraphLowering::lower(ReturnOp op) {
        llvm::zip_equal(op.getValues(),
                        function.getArguments().take_back(op.getNumOperands())))
     LLVM::StoreOp::create(builder, builder.pass(value), slot);
+  if (restoresSeal) {
+    Value seal = builder.buildInteger(globals.variablesSeal);
+    storeSeal(seal, buildVariablesSealAddress());
+  }
   LLVM::ReturnOp::create(builder, builder.buildInteger(ExgStatusValid, 32));
   op.erase();
 }
 
 void GraphLowering::lowerOp(Operation *op) {
   builder.moveTo(op);
+  if (takeSealMark(op) && globals.variableBytes != 0) {
+    Value broken = builder.buildInteger(~globals.variablesSeal);
+    LLVM::StoreOp::create(builder, broken, buildVariablesSealAddress());
+  }
   if (lowerTargetOp(op))
     return;
   TypeSwitch<Operation *>(op)
@@ -196,7 +247,9 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
                getArenaBytes(graph));
     checkCaller(graph);
     enterEntry();
+    checkSeals();
   }
+  restoresSeal = takeSealMark(graph) && globals.variableBytes != 0;
   SmallVector<Value> arguments;
   for (auto [type, passed] :
        llvm::zip(graph.getArgumentTypes(),
@@ -204,6 +257,10 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
     arguments.push_back(builder.receive(passed, type));
 
   removeAmbiguousSubViews(graph);
+  Polls polls;
+  if (canPoll())
+    polls = Polls::place(*graph.getBody(), unpaidSteps);
+  unpaidSteps[graph.getSymNameAttr()] = polls.unpaidSteps;
   // Going backward lowers regions before their op and users before their
   // operands, and each block is split near its end.
   SmallVector<Operation *> ops;
@@ -216,5 +273,9 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
   graph.erase();
   for (Operation *op : llvm::reverse(ops))
     lowerOp(op);
+  polls.lower(builder, function.getArgument(kContext), [&] {
+    LLVM::ReturnOp::create(builder,
+                           builder.buildInteger(ExgStatusCancelled, 32));
+  });
   return function;
 }

@@ -9,6 +9,7 @@
 #define EXG_CONVERSION_LOWERING_GRAPHLOWERING_H
 
 #include "Conversion/Lowering/Pointers.h"
+#include "Conversion/Lowering/StepCounts.h"
 #include "Conversion/Lowering/StoredGlobals.h"
 #include "exg-c/ABI.h"
 #include "exg/IR/Ops.h"
@@ -31,6 +32,11 @@ protected:
   virtual bool lowerTargetOp(Operation *op) = 0;
   /// Adds the target's checks of the caller to the start of an entry point.
   virtual void enterEntry() {}
+  /// Whether the code can reach the context's callback.
+  virtual bool canPoll() const { return true; }
+  /// An entry point reads and restores seals through these.
+  virtual Value loadSeal(Value address);
+  virtual void storeSeal(Value seal, Value address);
   /// Records `message`, and returns the status to leave with.
   virtual Value buildFailure(ExgStatus status, const Twine &message);
 
@@ -48,6 +54,8 @@ protected:
 
 private:
   void checkCaller(GraphOp graph);
+  void checkSeals();
+  Value buildVariablesSealAddress();
   void setFailure(Value message);
   void lowerOp(Operation *op);
   void lower(CallOp op);
@@ -57,6 +65,9 @@ private:
 
   const StoredGlobals &globals;
   DenseMap<StringAttr, LLVM::LLVMFuncOp> functions;
+  /// What a call of each lowered graph pays.
+  CalleeSteps unpaidSteps;
+  bool restoresSeal = false;
   LLVM::AllocaOp words;
   unsigned numMessages = 0;
 };

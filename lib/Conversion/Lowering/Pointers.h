@@ -48,7 +48,14 @@ public:
   Value buildStackSlot(Type type);
 
   /// The members of `ExgContext`, in order.
-  enum class ContextField { ParallelFor, Pool, Failure };
+  enum class ContextField {
+    ParallelFor,
+    Pool,
+    Failure,
+    Device,
+    IsCancelled,
+    CancelData
+  };
   Value buildFieldAddress(Value context, ContextField field);
 
 private:

@@ -33,8 +33,9 @@ struct StoredGlobals {
 
   /// The argument that points to the blob, and the offset in it.
   DenseMap<StringAttr, std::pair<Leading, int64_t>> places;
-  int64_t constantBytes = 0;
-  int64_t variableBytes = 0;
+  /// With the seals.
+  int64_t constantBytes = 0, variableBytes = 0;
+  uint64_t constantsSeal = 0, variablesSeal = 0;
 };
 
 /// Removes a blob from a lowered module, so that it bypasses LLVM. An empty one

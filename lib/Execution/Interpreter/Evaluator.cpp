@@ -39,10 +39,11 @@ static Elements decodeConstant(ElementsAttr value) {
   return decode(getBytes(value, scratch), value.getShapedType());
 }
 
-Evaluator::Evaluator(ModuleOp module, Observer observer)
-    : symbols(module), observer(std::move(observer)) {
+Variables interpreter::getInitialVariables(ModuleOp module) {
+  Variables variables;
   for (VariableOp variable : module.getOps<VariableOp>())
     variables[variable.getName()] = decodeConstant(variable.getInitialValue());
+  return variables;
 }
 
 Data Evaluator::get(ValueRange list) const {
@@ -58,6 +59,9 @@ LogicalResult Evaluator::fail(Operation *op, ExgStatus why,
 }
 
 FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
+  if (isCancelled)
+    return fail(region.getParentOp(), ExgStatusCancelled,
+                "the call was cancelled");
   for (auto [argument, datum] :
        llvm::zip_equal(region.getArguments(), arguments))
     values[argument] = datum;
@@ -108,9 +112,9 @@ FailureOr<Data> Evaluator::evaluate(Operation *op) {
         return values.contains(constant) ? get(op->getResults())
                                          : Data{decodeConstant(value)};
       })
-      .Case([&](ReadOp read) { return Data{getVariable(read.getVariable())}; })
+      .Case([&](ReadOp read) { return Data{variables.at(read.getVariable())}; })
       .Case([&](WriteOp write) {
-        getVariable(write.getVariable()) = values.at(write.getValue());
+        variables[write.getVariable()] = values.at(write.getValue());
         return Data(op->getNumResults());
       })
       .Case([&](AfterOp after) { return get(after.getValue()); })

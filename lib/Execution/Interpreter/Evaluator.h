@@ -1,8 +1,8 @@
 //===- Evaluator.h - The reference semantics of expanded IR -----*- C++ -*-===//
 //
 // The oracle that compiled code is compared with. It must stay simple and
-// apart: tensors are immutable values, every op makes a new one, and no
-// analysis or transformation of the compiler is used.
+// apart: tensors are immutable values, every op makes a new one, and of the
+// compiler's analyses it uses only the one that tells what a sum is.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,8 @@
 #include "Execution/Interpreter/Scalars.h"
 #include "exg-c/ABI.h"
 #include "exg/IR/Ops.h"
+
+#include <atomic>
 
 namespace mlir::linalg {
 class GenericOp;
@@ -38,20 +40,26 @@ Elements decode(ArrayRef<char> bytes, ShapedType type);
 void encode(ArrayRef<Scalar> elements, Type elementType,
             MutableArrayRef<char> bytes);
 
+using Variables = llvm::StringMap<Datum>;
+Variables getInitialVariables(ModuleOp module);
+
 class Evaluator {
 public:
   /// Is told the value of each result, outside the bodies of linalg ops.
   using Observer = std::function<void(OpResult, const Datum &)>;
 
   /// The graphs of `module` must not be recursive.
-  Evaluator(ModuleOp module, Observer observer);
+  Evaluator(ModuleOp module, Observer observer)
+      : symbols(module), observer(std::move(observer)) {}
 
-  /// Runs an entry point. The variables keep their values for the next call.
+  /// Runs an entry point.
   FailureOr<Data> call(GraphOp graph, const Data &arguments) {
     return run(graph.getBodyRegion(), arguments);
   }
 
-  Datum &getVariable(StringRef name) { return variables.find(name)->second; }
+  Variables variables;
+  /// Another thread sets this to stop a call.
+  std::atomic<bool> isCancelled = false;
 
   /// Why the last call failed.
   ExgStatus status = ExgStatusValid;
@@ -86,7 +94,6 @@ private:
   Observer observer;
   /// Without recursion, one slot for each value is enough.
   DenseMap<Value, Datum> values;
-  llvm::StringMap<Datum> variables;
   /// The function of each result; empty for an op that is not scalar
   /// arithmetic.
   DenseMap<Operation *, SmallVector<ScalarFunction, 1>> scalarFunctions;

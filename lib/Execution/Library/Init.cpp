@@ -71,7 +71,7 @@ void InitBuilder::requireBits(Value *word, uint64_t bits,
                               llvm::StringRef extension) {
   Value *mask = llvm::ConstantInt::get(word->getType(), bits);
   require(builder.CreateICmpEQ(builder.CreateAnd(word, mask), mask),
-          "this CPU lacks " + extension + "; compile with a --cpu that it has");
+          "this CPU lacks " + extension + "; compile the library for this CPU");
 }
 
 Value *InitBuilder::runAssembly(llvm::StringRef text,

@@ -32,7 +32,6 @@ static void rename(llvm::Module &module, Names &names) {
 static llvm::Error emit(Library &library, ModuleOp lowered,
                         const LibraryOptions &options,
                         const Processor &processor) {
-  const MemoryReport &report = library.compilation.report;
   ObjectBlobs blobs;
   blobs.hollow(lowered, kInitialVariablesName);
   std::optional<uint32_t> checksum;
@@ -52,7 +51,7 @@ static llvm::Error emit(Library &library, ModuleOp lowered,
     return module.takeError();
   for (llvm::Function &function : **module)
     function.addFnAttr("tune-cpu", processor.cpu);
-  defineInit(**module, processor, report.persistentBytes,
+  defineInit(**module, processor, library.compilation.getVariableBytes(),
              options.target != Target::Cpu);
   rename(**module, names);
   if (llvm::Error error =

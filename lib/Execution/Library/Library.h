@@ -26,7 +26,7 @@ struct Library {
 
   StringRef getConstants() const {
     return StringRef(blob.getData().data(), blob.getData().size())
-        .take_front(compilation.report.constantBytes);
+        .take_front(compilation.getConstantBytes());
   }
 
   Compilation compilation;

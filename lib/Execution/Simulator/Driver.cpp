@@ -221,6 +221,9 @@ static CudaResult cuStreamDestroy(CudaStream stream) {
 }
 
 static CudaResult cuStreamSynchronize(CudaStream handle) {
+  // Nothing here puts work on the default stream.
+  if (!handle)
+    return kCudaSuccess;
   auto &stream = unwrap<Stream>(handle);
   if (stream.captured)
     return fail(kCudaErrorStreamCaptureUnsupported,

@@ -107,9 +107,19 @@ class Emitter:
             self._location_name = outer
 
     def graph(
-        self, name: str, body: Region, results: Sequence[Type], *, public: bool, donated: Collection[int] = ()
+        self,
+        name: str,
+        body: Region,
+        results: Sequence[Type],
+        *,
+        public: bool,
+        donated: Collection[int] = (),
+        labels: Sequence[str] = (),
     ) -> None:
-        """Adds a graph to the module. Its body is an isolated region that ends in `exg.return`."""
+        """Adds a graph to the module. Its body is an isolated region that ends in `exg.return`.
+
+        `labels` are the names by which users know the arguments.
+        """
 
         def declare(type: Type, is_donated: bool = False) -> str:
             is_unsigned = public and isinstance(type, TensorType) and type.dtype.kind == "u"
@@ -117,6 +127,8 @@ class Emitter:
             return type_text(type) + (f" {{{', '.join(marks)}}}" if marks else "")
 
         arguments = [f"{value.name}: {declare(value.type, i in donated)}" for i, value in enumerate(body.arguments)]
+        for position, label in enumerate(labels):
+            arguments[position] += f" loc({syntax.string(label)})"
         head = f"{syntax.symbol(name)}({', '.join(arguments)}) -> ({', '.join(map(declare, results))})"
         self._define(name, "\n".join([f"exg.graph {syntax.flag('private', not public)} {head} {{", *body.ops, "}"]))
 

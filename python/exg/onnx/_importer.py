@@ -111,7 +111,8 @@ class Import:
             for position, contents in sorted(self.specialized.items()):
                 _require_contents(self._inputs[position].name, values[position], contents)
             emit_many('"exg.return"($operands) : $signature', results, [])
-        current().graph("main", body, [type_of(result) for result in results], public=True)
+        labels = [input.name for input in self._inputs]
+        current().graph("main", body, [type_of(result) for result in results], public=True, labels=labels)
 
     def _to_argument(self, position: int, value: Value) -> Tensor:
         if not are_small([Tensor(value)]):

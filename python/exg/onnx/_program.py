@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -54,12 +55,13 @@ class DeferredProgram(Program):
         self._compile_module = compile_module
         self._need = need
         self._cache: dict[tuple[Shape, ...], list[tuple[Mapping[int, Array], Program]]] = {}
-        self._lock = threading.Lock()
+        # By process, since the child of a fork may inherit one that is held.
+        self._locks: dict[int, threading.Lock] = {}
         self._latest: Program | None = None
 
     def __call__(self, *inputs: object) -> list[Array]:
         arrays = to_arrays(self._declared, inputs)
-        with self._lock:
+        with self._locks.setdefault(os.getpid(), threading.Lock()):
             program = self._latest = self._find_or_compile(arrays)
         return program(*arrays)
 

@@ -28,14 +28,14 @@ exg.graph @entry(%x: memref<4xf32>, %out: memref<4xf32> {exg.output}) {
 // -----
 
 // Constants and variables become two images, and code reaches them only through
-// its arguments.
+// its arguments. The first begins with a seal, and the second ends with one.
 // CHECK-DAG: llvm.mlir.global external constant @exg_constants(dense_resource<[[CONSTANTS:[a-z_0-9]+]]>
 // CHECK-DAG: llvm.mlir.global external constant @exg_initial_variables(dense_resource<[[VARIABLES:[a-z_0-9]+]]>
 // CHECK:     llvm.func @exg_entry_storage
 // CHECK-NOT:   addressof @exg_constants
 // CHECK-NOT:   addressof @exg_initial_variables
-// CHECK-DAG: [[CONSTANTS]]: "0x{{[0-9A-F]+}}0102"
-// CHECK-DAG: [[VARIABLES]]: "0x{{[0-9A-F]+}}0304"
+// CHECK-DAG: [[CONSTANTS]]: "0x40000000{{(0{112}[0-9A-F]{16})}}0102"
+// CHECK-DAG: [[VARIABLES]]: "0x400000000304000000000000{{([0-9A-F]{16})}}"
 memref.global "private" constant @weights : memref<2xi8> = dense<[1, 2]>
 memref.global @state : memref<2xi8> = dense<[3, 4]>
 exg.graph @storage() {

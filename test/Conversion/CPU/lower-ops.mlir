@@ -45,7 +45,9 @@ exg.graph private @small_kernel(%v: f32, %out: memref<f32>) {
 exg.graph private @serial_kernel(%n: index, %out: memref<index>) {
   exg.kernel ins(%n : index) outs(%out : memref<index>) {
   ^bb0(%m: index, %o: memref<index>):
-    scf.for %i = %m to %m step %m {
+    %c9 = arith.constant 9 : index
+    %end = arith.addi %m, %c9 : index
+    scf.for %i = %m to %end step %m {
       memref.store %i, %o[] : memref<index>
     }
     exg.yield
@@ -79,7 +81,7 @@ exg.graph private @parallel_kernel(%out: memref<4xindex>) {
 // CHECK-NEXT:    cf.cond_br %[[MORE]], ^{{.+}}, ^[[EXIT:.+]](%[[A]] : f32)
 // CHECK:         %[[TWICE:.+]] = arith.addf
 // The step is clamped to what is left, so the counter cannot wrap.
-// CHECK-NEXT:    %[[LEFT:.+]] = arith.subi %{{.+}}, %[[I]]
+// CHECK:         %[[LEFT:.+]] = arith.subi %{{.+}}, %[[I]]
 // CHECK-NEXT:    %[[STEP:.+]] = arith.minui %{{.+}}, %[[LEFT]]
 // CHECK-NEXT:    %[[NEXT:.+]] = arith.addi %[[I]], %[[STEP]]
 // CHECK-NEXT:    cf.cond_br %{{.+}}, ^[[HEADER]](%[[NEXT]], %[[TWICE]] : index, f32), ^[[EXIT]](%[[TWICE]] : f32)

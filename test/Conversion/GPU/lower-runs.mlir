@@ -56,12 +56,15 @@ exg.graph @small_loop(%x: !T) -> !T {
 
 // -----
 
-// The host counts the trips of a large loop, and never waits for the device.
+// The host counts the trips of a large loop, and waits for the device only to
+// restore the seal of the variables.
 // CHECK:       gpu.func
 // CHECK-LABEL: llvm.func @exg_entry_counted
 // CHECK:         arith.cmpi slt
 // CHECK:         call @exgDeviceLaunch
 // CHECK:         arith.addi
+// CHECK:         call @exgDeviceRead
+// CHECK:         call @exgDeviceUpload
 !T = tensor<1048576xi32>
 exg.graph @counted(%x: !T) {
   %c0 = arith.constant 0 : index
@@ -86,6 +89,8 @@ exg.variable @state = dense<3> : !T
 // CHECK:         call @exgDeviceLaunch
 // CHECK:         call @exgDeviceRead
 // CHECK:         call @exgDeviceLaunch
+// CHECK:         call @exgDeviceRead
+// CHECK:         call @exgDeviceUpload
 !T = tensor<1048576xi32>
 exg.variable @state = dense<3> : !T
 exg.graph @data_dependent(%x: !T) {

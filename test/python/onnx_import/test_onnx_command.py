@@ -109,6 +109,11 @@ def test_exg_run_takes_onnx():
     assert "result 0: 2x3xf32 = [[0, 0, 0], [0, 0, 0]]" in done.stdout, done.stderr
 
 
+def test_exg_run_finds_inputs_by_name():
+    done = run_tool("exg-run", "view.onnx", "--input=named.npz", "--input=x.npy", EXG_PYTHON=sys.executable)
+    assert "result 0: 2x3xf32 = [[0, 0, 0], [0, 0, 0]]" in done.stdout, done.stderr
+
+
 def test_exg_compile_takes_onnx():
     onnx.save(parse("g (float[N] x) => (y) { y = Relu(x) }"), "relu.onnx")
     done = run_tool("exg-compile", "relu.onnx", "--shape=0:5", "-o", "relu.o", EXG_PYTHON=sys.executable)

@@ -177,3 +177,13 @@ def test_calls_leak_no_reference(matrix):
     gc.collect()
     assert result() is None
     assert (sys.getrefcount(good), sys.getrefcount(bad)) == before
+
+
+@pytest.mark.parametrize("target", ["cpu", "interp"])
+def test_any_nonzero_byte_is_true(target):
+    builder, flags = exg.Builder(), np.uint8([0, 1, 2, 254]).view(bool)
+    kept = builder.variable("kept", np.zeros(4, bool))
+    builder.graph(exg.tensor(4, bool), name="main")(lambda x: (x.astype(np.int32), kept.read().astype(np.int32)))
+    program = exg.compile(builder.module(), target)
+    program.variables["kept"] = flags
+    assert np.array(program(flags)).tolist() == [[0, 1, 1, 1]] * 2

@@ -33,7 +33,14 @@ def integers(*names):
 
 
 class Context(Structure):
-    _fields_ = (("parallel_for", c_void_p), ("pool", c_void_p), ("failure", c_char_p), ("device", c_void_p))
+    _fields_ = (
+        ("parallel_for", c_void_p),
+        ("pool", c_void_p),
+        ("failure", c_char_p),
+        ("device", c_void_p),
+        ("is_cancelled", c_void_p),
+        ("cancel_data", c_void_p),
+    )
 
 
 class Kernel(Structure):
