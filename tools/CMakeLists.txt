@@ -1,6 +1,6 @@
 add_exg_tool(exg-opt exg-opt/exg-opt.cpp LINK ExgPipelines)
-add_exg_tool(exg-run exg-run/exg-run.cpp LINK ExgExecution)
-add_exg_tool(exg-compile exg-compile/exg-compile.cpp LINK ExgExecution)
+add_exg_tool(exg-run exg-run/exg-run.cpp LINK ExgDriver)
+add_exg_tool(exg-compile exg-compile/exg-compile.cpp LINK ExgDriver)
 add_exg_tool(exg-lsp-server exg-lsp-server/exg-lsp-server.cpp LINK ExgPipelines)
 add_dependencies(exg-compile ExgLauncher ExgThreadPool)
 

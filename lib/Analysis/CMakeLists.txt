@@ -14,11 +14,15 @@ add_exg_library(ExgAnalysis
   Indexing.cpp
   KernelSpace.cpp
   Liveness.cpp
+  Plan/Arenas.cpp
+  Plan/Checker.cpp
+  Plan/SlotUses.cpp
+  Plan/Storage.cpp
   StridedRegion.cpp
   Structure.cpp
   Sums.cpp
   TensorAliases.cpp
   VariableWrites.cpp
 
-  LINK ExgIR
+  LINK ExgTarget
 )

@@ -4,7 +4,7 @@
 
 #include "Analysis/Indexing.h"
 #include "IR/Sizes.h"
-#include "IR/Target.h"
+#include "Target/Target.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;

@@ -2,7 +2,7 @@
 
 #include "exg-c/Program.h"
 
-#include "Execution/Program.h"
+#include "Execution/Program/Program.h"
 #include "IR/Sizes.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"

@@ -1,41 +1,7 @@
 add_exg_library(ExgConversion
-  CPU/Generate.cpp
-  CPU/LoopEmitter.cpp
-  CPU/Lower.cpp
-  CPU/LowerKernel.cpp
-  CPU/ReductionEmitter.cpp
-  CPU/TileBuilder.cpp
-  CPU/Tiling.cpp
-  Elements/BufferForm.cpp
-  Elements/ElementEmitter.cpp
-  Elements/FlatBuffer.cpp
-  Elements/Index.cpp
-  Elements/KernelWork.cpp
-  Elements/LongSums.cpp
-  Elements/PaddedRead.cpp
   Export/ControlFlow.cpp
   Export/Export.cpp
   Export/Graphs.cpp
-  GPU/Alignment.cpp
-  GPU/BlockBuilder.cpp
-  GPU/DeviceLowering.cpp
-  GPU/DeviceRuns.cpp
-  GPU/Embed.cpp
-  GPU/EmitItems.cpp
-  GPU/EmitProduct.cpp
-  GPU/Generate.cpp
-  GPU/HostLowering.cpp
-  GPU/ItemMapping.cpp
-  GPU/Libdevice.cpp
-  GPU/Lower.cpp
-  GPU/Outline.cpp
-  GPU/Placement.cpp
-  GPU/Product.cpp
-  GPU/ProductTiling.cpp
-  GPU/RegisterMultiplier.cpp
-  GPU/RowGroups.cpp
-  GPU/TensorCoreMultiplier.cpp
-  GPU/WritesAsKernels.cpp
   Import/CallShapes.cpp
   Import/Checks.cpp
   Import/Depth.cpp
@@ -54,18 +20,6 @@ add_exg_library(ExgConversion
   Import/TosaRescale.cpp
   Import/TosaZeroPoints.cpp
   Import/Variables.cpp
-  Lowering/Approximations.cpp
-  Lowering/Branches.cpp
-  Lowering/Checks.cpp
-  Lowering/GraphLowering.cpp
-  Lowering/HalfFloats.cpp
-  Lowering/LowerMath.cpp
-  Lowering/Pointers.cpp
-  Lowering/Polls.cpp
-  Lowering/Seals.cpp
-  Lowering/StepCounts.cpp
-  Lowering/StoredGlobals.cpp
-  Lowering/SubViews.cpp
 
-  LINK ExgTransforms
+  LINK ExgCodeGen
 )

@@ -1,19 +1,19 @@
-find_package(ZLIB REQUIRED)
-
 add_exg_library(ExgExecution
-  Array.cpp
-  CallSequence.cpp
-  CommandLine.cpp
-  Compilation.cpp
-  CompiledProgram.cpp
-  CpuProgram.cpp
-  Entry.cpp
-  GpuProgram.cpp
-  Inputs.cpp
-  InterpretedProgram.cpp
+  GpuSimulator/Driver.cpp
+  GpuSimulator/Kernels.cpp
+  GpuSimulator/Launch.cpp
+  GpuSimulator/Memory.cpp
+  GpuSimulator/Retarget.cpp
+  GpuSimulator/Thread.cpp
+  GpuSimulator/ThreadInstructions.cpp
+  GpuSimulator/WarpInstructions.cpp
   Interpreter/Evaluator.cpp
+  Interpreter/InterpretedProgram.cpp
   Interpreter/Scalars.cpp
   Interpreter/Tensors.cpp
+  JIT/CompiledProgram.cpp
+  JIT/CpuProgram.cpp
+  JIT/GpuProgram.cpp
   Library/Header.cpp
   Library/Init.cpp
   Library/Library.cpp
@@ -21,25 +21,16 @@ add_exg_library(ExgExecution
   Library/Names.cpp
   Library/ObjectBlobs.cpp
   Library/Processor.cpp
-  MachineCode.cpp
-  Model.cpp
-  Npy.cpp
-  Profile.cpp
-  Program.cpp
-  Progress.cpp
-  Resources.cpp
-  Simulator/Driver.cpp
-  Simulator/Kernels.cpp
-  Simulator/Launch.cpp
-  Simulator/Memory.cpp
-  Simulator/Retarget.cpp
-  Simulator/Thread.cpp
-  Simulator/ThreadInstructions.cpp
-  Simulator/WarpInstructions.cpp
-  Subprocess.cpp
-  Zip.cpp
+  Program/Array.cpp
+  Program/Compilation.cpp
+  Program/Entry.cpp
+  Program/MachineCode.cpp
+  Program/Model.cpp
+  Program/Profile.cpp
+  Program/Program.cpp
+  Program/Resources.cpp
 
-  LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared ZLIB::ZLIB
+  LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
 )
 
 foreach(header ABI.h Device.h ThreadPool.h)

@@ -23,5 +23,4 @@ add_exg_library(ExgIR
   Sizes.cpp
   StateOps.cpp
   StatusOps.cpp
-  Target.cpp
 )

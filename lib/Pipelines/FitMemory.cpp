@@ -2,7 +2,7 @@
 
 #include "Pipelines/FitMemory.h"
 
-#include "Transforms/Plan/Arenas.h"
+#include "Analysis/Plan/Arenas.h"
 #include "Transforms/Plan/Recompute.h"
 #include "mlir/Pass/Pass.h"
 

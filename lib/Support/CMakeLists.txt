@@ -3,6 +3,7 @@ add_library(ExgSupport STATIC
   InputFiles.cpp
   OutputFiles.cpp
   PageRelease.cpp
+  Subprocess.cpp
   Tool.cpp
 )
 target_include_directories(ExgSupport PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)

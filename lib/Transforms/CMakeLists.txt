@@ -25,6 +25,7 @@ add_exg_library(ExgTransforms
   Bufferize/Specialize.cpp
   Bufferize/Timeline.cpp
   Bufferize/Views.cpp
+  EmptyTensors.cpp
   Expand/ArithmeticExpansions.cpp
   Expand/ContractionExpansions.cpp
   Expand/ExpandSequences.cpp
@@ -53,18 +54,14 @@ add_exg_library(ExgTransforms
   Layout/WinogradChoice.cpp
   Layout/WinogradMatrices.cpp
   LimitIterations.cpp
-  Plan/Arenas.cpp
   Plan/Candidates.cpp
-  Plan/Checker.cpp
+  Plan/LowerArenas.cpp
   Plan/Normalize.cpp
   Plan/PlanMemory.cpp
   Plan/PrintGraphviz.cpp
   Plan/PrintLiveness.cpp
   Plan/Recompute.cpp
-  Plan/Report.cpp
-  Plan/ReportPage.cpp
-  Plan/SlotUses.cpp
-  Plan/Storage.cpp
+  Plan/VerifyPlan.cpp
   Schedule/Constraints.cpp
   Schedule/HoistChecks.cpp
   Schedule/Schedule.cpp
@@ -80,10 +77,7 @@ add_exg_library(ExgTransforms
   Subgraphs/PrintDependences.cpp
   Subgraphs/Repeats.cpp
   Subgraphs/ValueNames.cpp
-  EmptyTensors.cpp
   TensorBuilders.cpp
 
-  LINK ExgAnalysis ExgPlanning
+  LINK ExgPlanning ExgReport
 )
-
-exg_embed_text(ExgTransforms Plan/Report.html)

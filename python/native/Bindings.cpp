@@ -2,8 +2,8 @@
 
 #include "Bindings.h"
 
-#include "Execution/MachineCode.h"
-#include "Execution/Model.h"
+#include "Execution/Program/MachineCode.h"
+#include "Execution/Program/Model.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Pass/Pass.h"

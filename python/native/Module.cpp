@@ -2,8 +2,8 @@
 
 #include "Analysis/Constants.h"
 #include "Bindings.h"
-#include "Execution/Entry.h"
-#include "Execution/Model.h"
+#include "Execution/Program/Entry.h"
+#include "Execution/Program/Model.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

@@ -1,6 +1,6 @@
 //===- Program.cpp - Compiling and calling for Python ---------------------===//
 
-#include "Execution/Program.h"
+#include "Execution/Program/Program.h"
 
 #include "Bindings.h"
 #include "IR/Sizes.h"

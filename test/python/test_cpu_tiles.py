@@ -1,4 +1,4 @@
-"""Sizes at the edges of the CPU's tiles, for vectors of 4, 8 and 16 floats. test/Conversion/CPU shows the code."""
+"""Sizes at the edges of the CPU's tiles, for vectors of 4, 8 and 16 floats. test/CodeGen/CPU shows the code."""
 
 import numpy as np
 import pytest

@@ -34,6 +34,8 @@ def test_the_manual_lists_every_library_in_order():
 def test_a_library_includes_none_above_it(library):
     above = LIBRARIES[LIBRARIES.index(library) + 1 :]
     prefixes = [f"{root}{name}/" for name in above for root in ("", "exg/")]
+    if library == "CodeGen":  # its passes are declared with the other conversions
+        prefixes.remove("exg/Conversion/")
     assert_none_of([*prefixes, "../"], LIB / library, INCLUDE / "exg" / library)
 
 
@@ -51,4 +53,4 @@ def test_the_lowest_libraries_know_no_mlir():
     [("CPU", ["GPU"]), ("GPU", ["CPU"]), ("Elements", ["CPU", "GPU"]), ("Lowering", ["CPU", "GPU"])],
 )
 def test_back_ends_are_apart(folder, others):
-    assert_none_of([f"Conversion/{other}/" for other in others], LIB / "Conversion" / folder)
+    assert_none_of([f"CodeGen/{other}/" for other in others], LIB / "CodeGen" / folder)

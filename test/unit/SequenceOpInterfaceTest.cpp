@@ -2,7 +2,7 @@
 
 #include "exg/IR/SequenceOpInterface.h"
 
-#include "Execution/Program.h"
+#include "Execution/Program/Program.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Parser/Parser.h"

@@ -1,11 +1,11 @@
 //===- exg-compile.cpp - Compiles a model ahead of time -------------------===//
 
-#include "Execution/CommandLine.h"
+#include "Driver/CommandLine.h"
 #include "Execution/Library/Header.h"
 #include "Execution/Library/Library.h"
 #include "Execution/Library/Linker.h"
 #include "Execution/Library/Names.h"
-#include "Execution/Model.h"
+#include "Driver/Diagnostics.h"
 #include "Support/InputFiles.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"

@@ -1,11 +1,11 @@
 //===- exg-run.cpp - Compiles a model and runs it -------------------------===//
 
-#include "Execution/CallSequence.h"
-#include "Execution/CommandLine.h"
-#include "Execution/Inputs.h"
-#include "Execution/Model.h"
-#include "Execution/Npy.h"
-#include "Execution/Program.h"
+#include "Driver/CallSequence.h"
+#include "Driver/CommandLine.h"
+#include "Driver/Inputs.h"
+#include "Driver/Diagnostics.h"
+#include "Driver/Npy.h"
+#include "Execution/Program/Program.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"
 #include "llvm/Support/FileSystem.h"

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Execution/Simulator/Driver.h"
+#include "Execution/GpuSimulator/Driver.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is CUDA's.
 extern "C" CudaResult cuGetProcAddress_v2(const char *name, void **function,

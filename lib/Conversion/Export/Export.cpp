@@ -1,6 +1,6 @@
 //===- Export.cpp - From exg back to upstream's dialects ------------------===//
 
-#include "Conversion/CPU/Generate.h"
+#include "CodeGen/CPU/Generate.h"
 #include "Conversion/Export/Steps.h"
 #include "Transforms/Bufferize/Globals.h"
 #include "Transforms/Bufferize/Views.h"

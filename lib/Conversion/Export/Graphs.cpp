@@ -1,7 +1,8 @@
 //===- Graphs.cpp - Graphs as functions -----------------------------------===//
 
 #include "Conversion/Export/Steps.h"
-#include "Transforms/Plan/Arenas.h"
+#include "Analysis/Plan/Arenas.h"
+#include "Transforms/Plan/LowerArenas.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

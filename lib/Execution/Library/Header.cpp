@@ -2,7 +2,7 @@
 
 #include "Execution/Library/Header.h"
 
-#include "Conversion/Lowering/Symbols.h"
+#include "CodeGen/Lowering/Symbols.h"
 #include "Execution/Library/Init.h"
 #include "IR/Sizes.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,7 +3,7 @@
 #ifndef EXG_EXECUTION_LIBRARY_HEADER_H
 #define EXG_EXECUTION_LIBRARY_HEADER_H
 
-#include "Execution/Compilation.h"
+#include "Execution/Program/Compilation.h"
 #include "Execution/Library/Names.h"
 
 namespace mlir::exg {

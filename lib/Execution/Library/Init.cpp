@@ -2,7 +2,7 @@
 
 #include "Execution/Library/Init.h"
 
-#include "Conversion/Lowering/Symbols.h"
+#include "CodeGen/Lowering/Symbols.h"
 #include "exg-c/ABI.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"

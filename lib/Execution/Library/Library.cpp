@@ -2,12 +2,12 @@
 
 #include "Execution/Library/Library.h"
 
-#include "Conversion/Lowering/StoredGlobals.h"
-#include "Conversion/Lowering/Symbols.h"
+#include "CodeGen/Lowering/StoredGlobals.h"
+#include "CodeGen/Lowering/Symbols.h"
 #include "Execution/Library/Header.h"
 #include "Execution/Library/Init.h"
 #include "Execution/Library/ObjectBlobs.h"
-#include "Execution/MachineCode.h"
+#include "Execution/Program/MachineCode.h"
 #include "exg/IR/Dialect.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"

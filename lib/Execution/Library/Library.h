@@ -3,7 +3,7 @@
 #ifndef EXG_EXECUTION_LIBRARY_LIBRARY_H
 #define EXG_EXECUTION_LIBRARY_LIBRARY_H
 
-#include "Execution/Compilation.h"
+#include "Execution/Program/Compilation.h"
 #include "Execution/Library/Processor.h"
 #include "mlir/IR/AsmState.h"
 

@@ -2,7 +2,7 @@
 
 #include "Execution/Library/Linker.h"
 
-#include "Execution/Subprocess.h"
+#include "Support/Subprocess.h"
 #include "Support/OutputFiles.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"

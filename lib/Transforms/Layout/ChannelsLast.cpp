@@ -11,7 +11,7 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Structure.h"
 #include "IR/Sizes.h"
-#include "IR/Target.h"
+#include "Target/Target.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"

@@ -4,7 +4,7 @@
 
 #include "Analysis/Constants.h"
 #include "Analysis/Indexing.h"
-#include "IR/Target.h"
+#include "Target/Target.h"
 #include "exg/IR/Dialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"

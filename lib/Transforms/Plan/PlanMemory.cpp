@@ -4,10 +4,11 @@
 #include "IR/Sizes.h"
 #include "Planning/Packing.h"
 #include "Support/OutputFiles.h"
-#include "Transforms/Plan/Arenas.h"
+#include "Analysis/Plan/Arenas.h"
+#include "Transforms/Plan/LowerArenas.h"
 #include "Transforms/Plan/Candidates.h"
 #include "Transforms/Plan/Normalize.h"
-#include "Transforms/Plan/Report.h"
+#include "Report/Report.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

@@ -4,7 +4,7 @@
 #include "Analysis/Calls.h"
 #include "Analysis/TensorAliases.h"
 #include "IR/Locations.h"
-#include "Transforms/Plan/ReportPage.h"
+#include "Report/ReportPage.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/IR/AsmState.h"

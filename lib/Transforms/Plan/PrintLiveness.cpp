@@ -2,7 +2,7 @@
 
 #include "Analysis/Calls.h"
 #include "Analysis/Liveness.h"
-#include "Transforms/Plan/Arenas.h"
+#include "Analysis/Plan/Arenas.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

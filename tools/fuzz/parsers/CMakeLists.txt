@@ -10,7 +10,7 @@ function(add_exg_fuzzer name source library)
 endfunction()
 
 add_exg_fuzzer(exg-fuzz-csv CsvFuzzer.cpp ExgPlanning)
-add_exg_fuzzer(exg-fuzz-npy NpyFuzzer.cpp ExgExecution)
+add_exg_fuzzer(exg-fuzz-npy NpyFuzzer.cpp ExgDriver)
 add_exg_fuzzer(exg-fuzz-ops OpsFuzzer.cpp ExgPipelines)
 
 if(EXG_ENABLE_SANITIZERS)
@@ -19,7 +19,7 @@ if(EXG_ENABLE_SANITIZERS)
   set(lib ${PROJECT_SOURCE_DIR}/lib)
   target_compile_options(ExgIR PRIVATE ${coverage})
   set_source_files_properties(
-    ${lib}/Execution/Npy.cpp ${lib}/Pipelines/Source.cpp ${lib}/Planning/Csv.cpp ${lib}/Planning/PackingCsv.cpp
+    ${lib}/Driver/Npy.cpp ${lib}/Pipelines/Source.cpp ${lib}/Planning/Csv.cpp ${lib}/Planning/PackingCsv.cpp
     ${lib}/Support/InputFiles.cpp
-    TARGET_DIRECTORY ExgExecution ExgPipelines ExgPlanning ExgSupport PROPERTIES COMPILE_OPTIONS ${coverage})
+    TARGET_DIRECTORY ExgDriver ExgExecution ExgPipelines ExgPlanning ExgSupport PROPERTIES COMPILE_OPTIONS ${coverage})
 endif()

@@ -1,6 +1,6 @@
 //===- NpyFuzzer.cpp - Fuzzes the reader of .npy files --------------------===//
 
-#include "Execution/Npy.h"
+#include "Driver/Npy.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

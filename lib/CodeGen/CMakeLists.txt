@@ -1,0 +1,50 @@
+add_exg_library(ExgCodeGen
+  CPU/Generate.cpp
+  CPU/LoopEmitter.cpp
+  CPU/Lower.cpp
+  CPU/LowerKernel.cpp
+  CPU/ReductionEmitter.cpp
+  CPU/TileBuilder.cpp
+  CPU/Tiling.cpp
+  Elements/BufferForm.cpp
+  Elements/ElementEmitter.cpp
+  Elements/FlatBuffer.cpp
+  Elements/Index.cpp
+  Elements/KernelWork.cpp
+  Elements/LongSums.cpp
+  Elements/PaddedRead.cpp
+  GPU/Alignment.cpp
+  GPU/BlockBuilder.cpp
+  GPU/DeviceLowering.cpp
+  GPU/DeviceRuns.cpp
+  GPU/Embed.cpp
+  GPU/EmitItems.cpp
+  GPU/EmitProduct.cpp
+  GPU/Generate.cpp
+  GPU/HostLowering.cpp
+  GPU/ItemMapping.cpp
+  GPU/Libdevice.cpp
+  GPU/Lower.cpp
+  GPU/Outline.cpp
+  GPU/Placement.cpp
+  GPU/Product.cpp
+  GPU/ProductTiling.cpp
+  GPU/RegisterMultiplier.cpp
+  GPU/RowGroups.cpp
+  GPU/TensorCoreMultiplier.cpp
+  GPU/WritesAsKernels.cpp
+  Lowering/Approximations.cpp
+  Lowering/Branches.cpp
+  Lowering/Checks.cpp
+  Lowering/GraphLowering.cpp
+  Lowering/HalfFloats.cpp
+  Lowering/LowerMath.cpp
+  Lowering/Pointers.cpp
+  Lowering/Polls.cpp
+  Lowering/Seals.cpp
+  Lowering/StepCounts.cpp
+  Lowering/StoredGlobals.cpp
+  Lowering/SubViews.cpp
+
+  LINK ExgTransforms
+)

@@ -1,0 +1,57 @@
+//===- Generate.cpp - The Generate phase for CPUs -------------------------===//
+
+#include "CodeGen/CPU/Generate.h"
+
+#include "CodeGen/CPU/LoopEmitter.h"
+#include "CodeGen/Elements/BufferForm.h"
+#include "CodeGen/Elements/LongSums.h"
+#include "exg/Conversion/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_GENERATECPUPASS
+#include "exg/Conversion/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+LogicalResult exg::generateForCpu(KernelOp kernel) {
+  if (failed(checkGeneratable(kernel)))
+    return failure();
+  Location loc = kernel.getLoc();
+  OpBuilder builder(kernel.getContext());
+  Region generated;
+  Block *body =
+      builder.createBlock(&generated, {}, kernel.getOperandTypes(),
+                          SmallVector<Location>(kernel.getNumOperands(), loc));
+  if (std::optional<KernelSpace> space = KernelSpace::get(kernel))
+    emitLoops(builder, loc, *space,
+              chooseTiling(kernel, *space, TargetAttr::lookup(kernel)),
+              bindOperands(builder, kernel, body->getArguments()));
+  else if (failed(emitScalarLoops(builder, kernel, body->getArguments())))
+    return failure();
+  YieldOp::create(builder, loc, ValueRange());
+  kernel.getBodyRegion().takeBody(generated);
+  sumInBlocks(kernel);
+  removeRepeatedOps(kernel);
+  return success();
+}
+
+namespace {
+struct GenerateCpu : exg::impl::GenerateCpuPassBase<GenerateCpu> {
+  void runOnOperation() override {
+    WalkResult walk = getOperation().walk([](KernelOp kernel) {
+      return WalkResult(kernel.hasValueForm() ? generateForCpu(kernel)
+                                              : success());
+    });
+    if (walk.wasInterrupted())
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,179 @@
+//===- LowerKernel.cpp - Kernels and copies as LLVM code ------------------===//
+
+#include "CodeGen/CPU/LowerKernel.h"
+
+#include "CodeGen/Lowering/Polls.h"
+#include "CodeGen/Lowering/Symbols.h"
+#include "IR/Sizes.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
+
+/// Returns the loop that threads can share: all else in `op` may be repeated by
+/// each of them.
+static scf::ForallOp findTasks(KernelOp op) {
+  auto effects = llvm::to_vector(llvm::make_pointer_range(
+      llvm::make_filter_range(*op.getBody(), [](Operation &step) {
+        return !isMemoryEffectFree(&step);
+      })));
+  auto tasks =
+      effects.size() == 1 ? dyn_cast<scf::ForallOp>(effects[0]) : nullptr;
+  return tasks && tasks.getRank() == 1 && tasks.isNormalized() &&
+                 tasks->getNumOperands() == 0
+             ? tasks
+             : nullptr;
+}
+
+/// Lets `task` return early once the call is cancelled.
+static void addPolls(PointerBuilder &builder, LLVM::LLVMFuncOp task,
+                     Value context) {
+  Polls polls = Polls::place(task.front(), CalleeSteps());
+  RewritePatternSet patterns(task.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  ConversionTarget target(*task.getContext());
+  target.addIllegalDialect<scf::SCFDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  if (succeeded(applyPartialConversion(task, target, std::move(patterns))))
+    polls.lower(builder, context,
+                [&] { LLVM::ReturnOp::create(builder, ValueRange()); });
+}
+
+/// Makes the body of `op` an `ExgTask`. Its closure holds the operands, and
+/// then the context if it is to poll that.
+static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
+                                StringRef name,
+                                LLVM::LLVMStructType closureType,
+                                scf::ForallOp tasks) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(op->getParentOfType<LLVM::LLVMFuncOp>());
+  auto type = LLVM::LLVMFunctionType::get(
+      builder.getType<LLVM::LLVMVoidType>(),
+      {builder.getPointerType(), builder.getI64Type()});
+  auto function =
+      LLVM::LLVMFuncOp::create(builder, name, type, LLVM::Linkage::Internal);
+  // Apart, each loop nest has all registers, and LLVM's time stays linear.
+  function.setNoInline(true);
+  builder.setInsertionPointToStart(function.addEntryBlock(builder));
+
+  Value closure =
+      LLVM::LoadOp::create(builder, closureType, function.getArgument(0));
+  SmallVector<Value> operands;
+  for (auto [position, operand] : llvm::enumerate(op.getOperandTypes()))
+    operands.push_back(builder.receive(
+        LLVM::ExtractValueOp::create(builder, closure, position), operand));
+  Value context;
+  if (closureType.getBody().size() > operands.size())
+    context = LLVM::ExtractValueOp::create(builder, closure, operands.size());
+  Value index =
+      builder.receive(function.getArgument(1), builder.getIndexType());
+  inlineKernel(builder, op, operands);
+  LLVM::ReturnOp::create(builder, ValueRange());
+  if (tasks) {
+    tasks.getTerminator().erase();
+    IRRewriter(builder).inlineBlockBefore(tasks.getBody(), tasks, index);
+    tasks.erase();
+  }
+  if (context)
+    addPolls(builder, function, context);
+  return function;
+}
+
+void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
+                      Value closure, KernelFunctions &functions) {
+  // Without loops it is small, and LLVM can keep its operands in registers.
+  if (llvm::none_of(*op.getBody(),
+                    llvm::IsaPred<LoopLikeOpInterface, memref::AllocaOp>)) {
+    inlineKernel(builder, op, op.getOperands());
+    return op.erase();
+  }
+
+  SmallVector<Value> passed = llvm::map_to_vector(
+      op.getOperands(), [&](Value operand) { return builder.pass(operand); });
+  if (Polls::areNeededIn(op))
+    passed.push_back(context);
+  auto closureType = LLVM::LLVMStructType::getLiteral(
+      op.getContext(), llvm::to_vector(ValueRange(passed).getTypes()));
+  Value contents = LLVM::PoisonOp::create(builder, closureType);
+  for (auto [position, value] : llvm::enumerate(passed))
+    contents = LLVM::InsertValueOp::create(builder, contents, value, position);
+  LLVM::StoreOp::create(builder, contents, closure);
+
+  scf::ForallOp tasks = findTasks(op);
+  Value count =
+      builder.buildInteger(tasks ? tasks.getStaticUpperBound()[0] : 0);
+  bool isParallel = tasks;
+  LLVM::LLVMFuncOp &task = functions[getFingerprint(op)];
+  if (!task)
+    task = outline(builder, op,
+                   (kKernelPrefix + Twine(functions.size() - 1)).str(),
+                   closureType, tasks);
+  if (isParallel) {
+    auto loadField = [&](PointerBuilder::ContextField field) -> Value {
+      return LLVM::LoadOp::create(builder, builder.getPointerType(),
+                                  builder.buildFieldAddress(context, field));
+    };
+    SmallVector<Value> operands = {
+        loadField(PointerBuilder::ContextField::ParallelFor),
+        loadField(PointerBuilder::ContextField::Pool),
+        LLVM::AddressOfOp::create(builder, task), closure, count};
+    auto type = LLVM::LLVMFunctionType::get(
+        builder.getType<LLVM::LLVMVoidType>(),
+        llvm::to_vector(ValueRange(operands).drop_front().getTypes()));
+    LLVM::CallOp::create(builder, type, operands);
+  } else {
+    LLVM::CallOp::create(builder, task,
+                         ValueRange{closure, builder.buildInteger(0)});
+  }
+  op.erase();
+}
+
+//===----------------------------------------------------------------------===//
+// Copies
+//===----------------------------------------------------------------------===//
+
+void exg::lowerCopy(PointerBuilder &builder, CopyOp op) {
+  MemRefType type = op.getSource().getType();
+  std::array<Value, 2> pointers = {builder.pass(op.getTarget()),
+                                   builder.pass(op.getSource())};
+  std::array<SmallVector<int64_t>, 2> strides = {
+      op.getTarget().getType().getStridesAndOffset().first,
+      type.getStridesAndOffset().first};
+
+  // The dimensions that are contiguous on both sides make one memcpy.
+  int64_t outerDims = type.getRank(), runLength = 1;
+  for (; outerDims > 0; --outerDims) {
+    int64_t dim = outerDims - 1;
+    if (type.getDimSize(dim) != 1 &&
+        (strides[0][dim] != runLength || strides[1][dim] != runLength))
+      break;
+    runLength *= type.getDimSize(dim);
+  }
+
+  int64_t elementBytes = getElementBytes(type.getElementType());
+  for (int64_t dim : llvm::seq(outerDims)) {
+    Value zero = builder.buildInteger(0), one = builder.buildInteger(1);
+    Value end = builder.buildInteger(type.getDimSize(dim));
+    auto loop = scf::ForOp::create(builder, zero, end, one);
+    builder.setInsertionPointToStart(loop.getBody());
+    for (auto [pointer, stride] : llvm::zip_equal(pointers, strides)) {
+      Value bytes =
+          LLVM::MulOp::create(builder, loop.getInductionVar(),
+                              builder.buildInteger(stride[dim] * elementBytes));
+      pointer = LLVM::GEPOp::create(builder, pointer.getType(),
+                                    builder.getI8Type(), pointer, bytes);
+    }
+  }
+  LLVM::MemcpyOp::create(builder, pointers[0], pointers[1],
+                         builder.buildInteger(runLength * elementBytes),
+                         /*isVolatile=*/false);
+  op.erase();
+}

@@ -1,0 +1,320 @@
+//===- Tiling.cpp - Deciding how the loops of a kernel run ----------------===//
+
+#include "CodeGen/CPU/Tiling.h"
+
+#include "Analysis/Contraction.h"
+#include "Analysis/Indexing.h"
+#include "CodeGen/Elements/KernelWork.h"
+#include "IR/Sizes.h"
+#include "Target/Target.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// What most cores have to themselves, at the least.
+static constexpr int64_t kSecondLevelCacheBytes = int64_t{256} << 10;
+
+/// The accumulators that a reduction needs to hide its latency.
+static constexpr int64_t kIndependentSums = 4;
+
+namespace {
+class Tiler {
+public:
+  Tiler(KernelOp kernel, const KernelSpace &space, TargetAttr target)
+      : space(space), target(target), work(kernel, space),
+        registerLanes(getVectorBytes(target) / work.widestElementBytes) {}
+
+  Tiling run();
+
+private:
+  bool tileContraction(Tiling &tiling) const;
+  void usePanels(Tiling &tiling, const Contraction &contraction,
+                 bool visitsPanelsOnce) const;
+  void tileByStrides(Tiling &tiling) const;
+  void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
+  void shareAmongThreads(Tiling &tiling) const;
+
+  std::optional<unsigned> chooseLaneDim() const;
+  bool crossesPadding(unsigned dim) const;
+  double estimateMemoryCost(unsigned laneDim) const;
+  double estimateCycles() const;
+
+  Axis makeAxis(Axis::Role role, ArrayRef<unsigned> dims, int64_t width) const;
+  Axis makeRows(ArrayRef<unsigned> dims, int64_t width) const;
+  int64_t countIterations(ArrayRef<unsigned> dims) const;
+  /// Appends a plain loop for each parallel dimension outside `tiled`.
+  void addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const;
+
+  const KernelSpace &space;
+  TargetAttr target;
+  KernelWork work;
+  int64_t registerLanes;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Axes
+//===----------------------------------------------------------------------===//
+
+int64_t Axis::countTiles() const {
+  return llvm::sum_of(llvm::map_range(runs, std::mem_fn(&TileRun::count)));
+}
+
+int64_t Tiler::countIterations(ArrayRef<unsigned> dims) const {
+  int64_t iterations = 1;
+  for (unsigned dim : dims)
+    iterations *= space.extents[dim];
+  return iterations;
+}
+
+Axis Tiler::makeAxis(Axis::Role role, ArrayRef<unsigned> dims,
+                     int64_t width) const {
+  Axis axis{role, llvm::to_vector(dims), {}};
+  // The partial sums of a run are one vector.
+  bool isOneVector = space.isReductionDim(dims.front());
+  for (int64_t start = 0, extent = countIterations(dims); start < extent;) {
+    width = std::min(width, extent - start);
+    if (isOneVector)
+      width = limitLanes(width, registerLanes);
+    int64_t count = (extent - start) / width;
+    axis.runs.push_back({start, width, count});
+    start += width * count;
+  }
+  return axis;
+}
+
+/// The tiles differ by one row at most: a last one with few rows would wait on
+/// its few accumulators.
+Axis Tiler::makeRows(ArrayRef<unsigned> dims, int64_t width) const {
+  int64_t extent = countIterations(dims),
+          tiles = llvm::divideCeil(extent, width);
+  int64_t narrow = extent / tiles, numWide = extent % tiles;
+  Axis axis{Axis::Role::Rows, llvm::to_vector(dims), {}};
+  if (numWide != 0)
+    axis.runs.push_back({0, narrow + 1, numWide});
+  axis.runs.push_back({numWide * (narrow + 1), narrow, tiles - numWide});
+  return axis;
+}
+
+void Tiler::addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const {
+  for (unsigned dim : llvm::seq(space.numParallelDims))
+    if (space.extents[dim] != 1 && !llvm::is_contained(tiled, dim))
+      tiling.axes.push_back(makeAxis(Axis::Role::Single, dim, 1));
+}
+
+//===----------------------------------------------------------------------===//
+// Matrix products and convolutions
+//===----------------------------------------------------------------------===//
+
+bool Tiler::tileContraction(Tiling &tiling) const {
+  linalg::GenericOp op = space.reduction;
+  if (!op || !work.isVectorizable || !selectsDims(space.reductionAccess))
+    return false;
+  std::optional<Contraction> contraction = Contraction::find(op, target);
+  if (!contraction || !contraction->hasContiguousColumns())
+    return false;
+
+  AffineMap loops = LoopNest::get(op)->getLoopsAt(space.reductionAccess);
+  SmallVector<unsigned> dims;
+  for (unsigned loop : llvm::concat<unsigned>(
+           contraction->rowLoops, MutableArrayRef(contraction->columnLoop))) {
+    auto dim = dyn_cast<AffineDimExpr>(loops.getResult(loop));
+    if (!dim)
+      return false;
+    dims.push_back(dim.getPosition());
+  }
+  addOuterAxes(tiling, dims);
+  int64_t batches = 1;
+  for (const Axis &axis : tiling.axes)
+    batches *= axis.countTiles();
+  Axis rows = makeRows(ArrayRef(dims).drop_back(), contraction->tile.rows);
+  Axis columns =
+      makeAxis(Axis::Role::Lanes, dims.back(), contraction->tile.columns);
+
+  // The inner loop reads its operand again and again, so it takes the smaller,
+  // or the data if they stay in the cache: a step reads less of them.
+  int64_t weightBytes = 0, dataBytes = 0;
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (isa<ShapedType>(input->get().getType()))
+      (input == contraction->weights ? weightBytes : dataBytes) +=
+          getByteSize(input->get().getType());
+  bool columnsFirst =
+      weightBytes > dataBytes || dataBytes / batches <= kSecondLevelCacheBytes;
+  tiling.axes.append(
+      {columnsFirst ? columns : rows, columnsFirst ? rows : columns});
+  if (contraction->isPacked() &&
+      isa<BlockArgument>(contraction->weights->get()))
+    usePanels(tiling, *contraction, columnsFirst);
+  return true;
+}
+
+void Tiler::usePanels(Tiling &tiling, const Contraction &contraction,
+                      bool visitsPanelsOnce) const {
+  linalg::GenericOp op = space.reduction;
+  tiling.readsPanelPadding =
+      llvm::all_of(op.getBody()->without_terminator(), [](Operation &step) {
+        return isa<arith::ArithDialect>(step.getDialect()) && isPure(&step);
+      });
+
+  // With one tile of rows the weights are a steady stream, which the processor
+  // fetches by itself. With more, memory would idle after the first.
+  Value weights = contraction.weights->get();
+  int64_t rowTiles = tiling.axes.back().countTiles();
+  if (!visitsPanelsOnce || rowTiles == 1 ||
+      getByteSize(weights.getType()) < kSecondLevelCacheBytes)
+    return;
+  int64_t width = contraction.tile.columns;
+  int64_t panel = llvm::product_of(
+      ArrayRef(space.extents).drop_front(space.numParallelDims), width);
+  tiling.prefetch = {
+      {weights, getAccess(*contraction.weights, space.reductionAccess)},
+      panel,
+      llvm::divideCeilSigned(width, rowTiles)};
+}
+
+//===----------------------------------------------------------------------===//
+// Other kernels
+//===----------------------------------------------------------------------===//
+
+/// Counts the memory instructions if the vectors lie along `laneDim`.
+double Tiler::estimateMemoryCost(unsigned laneDim) const {
+  double lanes = std::min(space.extents[laneDim], registerLanes);
+  double cost = 0;
+  for (const TensorAccess &access : work.memoryAccesses) {
+    bool isVector = laneDim < access.map.getNumDims() &&
+                    llvm::is_contained({0, 1}, getStride(access, laneDim));
+    cost += work.countTrips(access) / (isVector ? lanes : 1);
+  }
+  // Each result then ends in a sum across the lanes.
+  if (space.isReductionDim(laneDim))
+    cost += work.countTrips(work.memoryAccesses.back()) * std::log2(lanes) * 2;
+  return cost;
+}
+
+std::optional<unsigned> Tiler::chooseLaneDim() const {
+  if (!work.isVectorizable || llvm::is_contained(space.extents, 0))
+    return std::nullopt;
+  bool canReorder = space.reduction && findAssociativeCombiner(space.reduction);
+  std::optional<unsigned> best;
+  for (auto [dim, extent] : llvm::enumerate(space.extents))
+    if (extent > 1 && (canReorder || !space.isReductionDim(dim)) &&
+        (!best || estimateMemoryCost(dim) <= estimateMemoryCost(*best)))
+      best = dim;
+  return best;
+}
+
+void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
+  // Beyond this, the sum across the lanes is a small part of a row's work.
+  constexpr int64_t kShortRowRegisters = 128;
+  addOuterAxes(tiling, {});
+  // A register's worth of rows share that sum, and what follows it.
+  int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
+  bool isShort = space.extents[dim] <= kShortRowRegisters * registerLanes;
+  bool sharesSums =
+      registerLanes >= kIndependentSums &&
+      registerLanes <= getNumVectorRegisters(target) / 2 &&
+      rows >= registerLanes * (isShort ? 1 : 4 * target.getThreads());
+  if (sharesSums)
+    tiling.axes.back() =
+        makeAxis(Axis::Role::Lanes, tiling.axes.back().dims, registerLanes);
+  tiling.reductionLanes =
+      makeAxis(Axis::Role::Lanes, dim,
+               registerLanes * (sharesSums ? 1 : kIndependentSums));
+}
+
+/// Whether steps along `dim` may lead out of the source of a pad.
+bool Tiler::crossesPadding(unsigned dim) const {
+  return llvm::any_of(space.accesses, [&](const TensorAccess &access) {
+    auto pad = access.tensor.getDefiningOp<tensor::PadOp>();
+    return pad &&
+           llvm::any_of(pad.getPaddedDims().set_bits(), [&](unsigned padded) {
+             return access.map.getResult(padded).isFunctionOfDim(dim);
+           });
+  });
+}
+
+/// Gives the first and the last tile code of their own, so that no tile need
+/// test where it lies.
+static void peelEnds(Axis &axis) {
+  if (TileRun &first = axis.runs.front(); first.count > 1) {
+    TileRun rest{first.start + first.width, first.width, first.count - 1};
+    first.count = 1;
+    axis.runs.insert(axis.runs.begin() + 1, rest);
+  }
+  if (TileRun &last = axis.runs.back(); last.count > 1) {
+    --last.count;
+    axis.runs.push_back({last.start + last.count * last.width, last.width, 1});
+  }
+}
+
+void Tiler::tileByStrides(Tiling &tiling) const {
+  std::optional<unsigned> dim = chooseLaneDim();
+  if (!dim)
+    return addOuterAxes(tiling, {});
+  if (space.isReductionDim(*dim))
+    return tileAcrossLanes(tiling, *dim);
+  int64_t registers = space.reduction ? kIndependentSums : 2;
+  Axis lanes = makeAxis(Axis::Role::Lanes, *dim, registers * registerLanes);
+  if (crossesPadding(*dim))
+    peelEnds(lanes);
+  addOuterAxes(tiling, *dim);
+  int64_t rows = registers * registerLanes /
+                 std::max(lanes.runs.front().width, registerLanes);
+  if (space.reduction && !tiling.axes.empty())
+    tiling.axes.back() = makeRows(tiling.axes.back().dims, rows);
+  tiling.axes.push_back(lanes);
+}
+
+//===----------------------------------------------------------------------===//
+// Threads
+//===----------------------------------------------------------------------===//
+
+double Tiler::estimateCycles() const {
+  constexpr double kInstructionsPerCycle = 4;
+  return work.countInstructions() / kInstructionsPerCycle /
+         (work.isVectorizable ? registerLanes : 1);
+}
+
+void Tiler::shareAmongThreads(Tiling &tiling) const {
+  // Below this, handing a task to another core costs more than it saves.
+  constexpr double kMinCyclesPerTask = 2000;
+  // An inner axis must be this much better to make up for its worse locality.
+  constexpr double kInnerAxisMargin = 1.1;
+  // With tasks to spare, a core that is slowed down leaves some to the others.
+  constexpr double kMinCyclesPerSpareTask = 50000;
+  constexpr int64_t kMaxTasksPerThread = 16;
+  double cycles = estimateCycles();
+  int64_t threads =
+      std::min<double>(target.getThreads(), cycles / kMinCyclesPerTask);
+  if (threads < 2)
+    return;
+  int64_t tasksPerThread = std::clamp<double>(
+      cycles / kMinCyclesPerSpareTask / threads, 1, kMaxTasksPerThread);
+  double bestSpeedup = 1;
+  for (auto [position, axis] : llvm::enumerate(tiling.axes)) {
+    int64_t tiles = axis.countTiles();
+    if (tiles < 2)
+      continue;
+    double speedup =
+        static_cast<double>(countIterations(axis.dims)) /
+        (llvm::divideCeil(tiles, threads) * axis.runs.front().width);
+    if (speedup > bestSpeedup * kInnerAxisMargin) {
+      bestSpeedup = speedup;
+      tiling.tasks = std::min(tiles, threads * tasksPerThread);
+      tiling.sharedAxis = position;
+    }
+  }
+}
+
+Tiling Tiler::run() {
+  Tiling tiling{registerLanes};
+  if (!tileContraction(tiling))
+    tileByStrides(tiling);
+  shareAmongThreads(tiling);
+  return tiling;
+}
+
+Tiling exg::chooseTiling(KernelOp kernel, const KernelSpace &space,
+                         TargetAttr target) {
+  return Tiler(kernel, space, target).run();
+}

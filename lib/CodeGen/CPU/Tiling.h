@@ -1,0 +1,70 @@
+//===- Tiling.h - Deciding how the loops of a kernel run --------*- C++ -*-===//
+
+#ifndef EXG_CODEGEN_CPU_TILING_H
+#define EXG_CODEGEN_CPU_TILING_H
+
+#include "Analysis/KernelSpace.h"
+
+namespace mlir::exg {
+
+/// `count` tiles of `width` iterations each, from `start` on.
+struct TileRun {
+  int64_t start;
+  int64_t width;
+  int64_t count;
+};
+
+/// One generated loop, over one or more dimensions of the kernel's space.
+struct Axis {
+  /// What the iterations of a tile become.
+  enum class Role { Single, Rows, Lanes };
+
+  int64_t countTiles() const;
+
+  Role role = Role::Single;
+  /// Flattened into one range, the last varying fastest.
+  SmallVector<unsigned> dims;
+  /// The full tiles, then the remainders. Shapes are static, so each run gets
+  /// code for its exact width and nothing is masked.
+  SmallVector<TileRun> runs;
+};
+
+/// Returns how many of `wanted` lanes to put in one vector. LLVM keeps a vector
+/// of several registers whole only at a power of two.
+inline int64_t limitLanes(int64_t wanted, int64_t registerLanes) {
+  return wanted > registerLanes ? llvm::bit_floor<uint64_t>(wanted) : wanted;
+}
+
+/// Every valid tiling computes the same elements; only the order of a sum along
+/// `reductionLanes` differs.
+struct Tiling {
+  /// Fetches the next panel of packed weights, a little in each step of the
+  /// reduction, while the tiles of rows work on this one.
+  struct Prefetch {
+    TensorAccess weights;
+    /// In elements.
+    int64_t panelSize, perStep;
+  };
+
+  /// The elements of the widest type that one register holds.
+  int64_t registerLanes;
+  /// The parallel loops, outermost first.
+  SmallVector<Axis> axes = {};
+  /// Set if vectors lie along a reduction loop. Lanes among `axes` then only
+  /// serve the ops that follow the reduction.
+  std::optional<Axis> reductionLanes = {};
+  /// Whether a reduction may round its lanes up to a power of two.
+  bool readsPanelPadding = false;
+  std::optional<Prefetch> prefetch = {};
+  /// Each task takes an equal share of the tiles of `axes[sharedAxis]`.
+  int64_t tasks = 1;
+  unsigned sharedAxis = 0;
+};
+
+/// `kernel` is in value form, and all its buffers have static strides.
+Tiling chooseTiling(KernelOp kernel, const KernelSpace &space,
+                    TargetAttr target);
+
+} // namespace mlir::exg
+
+#endif // EXG_CODEGEN_CPU_TILING_H

@@ -1,0 +1,117 @@
+//===- BufferForm.cpp - Bringing a kernel to buffer form ------------------===//
+
+#include "CodeGen/Elements/BufferForm.h"
+
+#include "Analysis/KernelSpace.h"
+#include "Transforms/DeadOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Returns the generic whose results are those of `kernel`, if its body has no
+/// other op on tensors.
+static linalg::GenericOp findLoneGeneric(KernelOp kernel) {
+  ValueRange results = kernel.getBody()->getTerminator()->getOperands();
+  auto generic = results.front().getDefiningOp<linalg::GenericOp>();
+  bool isAlone =
+      generic && llvm::equal(results, generic.getResults()) &&
+      llvm::none_of(kernel.getBody()->without_terminator(), [&](Operation &op) {
+        return &op != generic && bufferization::hasTensorSemantics(&op);
+      });
+  return isAlone ? generic : nullptr;
+}
+
+LogicalResult exg::checkGeneratable(KernelOp kernel) {
+  for (Type type : kernel.getOperandTypes()) {
+    if (isa<TensorType>(type))
+      return kernel.emitOpError("has no buffers yet; run exg-bufferize first");
+    if (auto buffer = dyn_cast<MemRefType>(type);
+        buffer && !FlatBuffer::canFlatten(buffer))
+      return kernel.emitOpError()
+             << "needs static sizes and strides, but has " << type;
+  }
+  if (!KernelSpace::get(kernel) && !findLoneGeneric(kernel))
+    return kernel.emitOpError(
+        "is not one loop nest: it may hold elementwise "
+        "ops, views, pads of its inputs and one reduction");
+  return success();
+}
+
+/// Maps the arguments of `body` to `operands`, and clones its scalar ops.
+static IRMapping cloneScalars(OpBuilder &builder, Block &body,
+                              ValueRange operands) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), operands);
+  for (Operation &op : body.without_terminator())
+    if (llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
+      builder.clone(op, mapping);
+  return mapping;
+}
+
+KernelBindings exg::bindOperands(OpBuilder &builder, KernelOp kernel,
+                                 ValueRange operands,
+                                 ArrayRef<int64_t> alignments) {
+  Block &body = *kernel.getBody();
+  KernelBindings bindings;
+  bindings.scalars = cloneScalars(builder, body, operands);
+  bindings.results = body.getTerminator()->getOperands();
+  for (auto [position, operand] : llvm::enumerate(operands)) {
+    if (!isa<MemRefType>(operand.getType()))
+      continue;
+    FlatBuffer buffer(builder, operand,
+                      alignments.empty() ? 0 : alignments[position]);
+    if (position >= body.getNumArguments()) {
+      bindings.outputs.push_back(buffer);
+      continue;
+    }
+    bindings.inputs.try_emplace(body.getArgument(position), buffer);
+    bindings.scalars.erase(body.getArgument(position));
+  }
+  return bindings;
+}
+
+LogicalResult exg::emitScalarLoops(OpBuilder &builder, KernelOp kernel,
+                                   ValueRange operands) {
+  Location loc = kernel.getLoc();
+  IRRewriter rewriter(builder);
+  linalg::GenericOp generic = findLoneGeneric(kernel);
+  IRMapping mapping = cloneScalars(rewriter, *kernel.getBody(), operands);
+  ValueRange outputs = operands.take_back(generic.getNumResults());
+  SmallVector<linalg::LinalgOp> steps;
+  for (auto [init, output] : llvm::zip_equal(generic.getDpsInits(), outputs))
+    steps.push_back(
+        linalg::CopyOp::create(rewriter, loc, mapping.lookup(init), output));
+
+  SmallVector<Value> inputs = llvm::map_to_vector(
+      generic.getInputs(), [&](Value input) { return mapping.lookup(input); });
+  auto update = linalg::GenericOp::create(rewriter, loc, inputs, outputs,
+                                          generic.getIndexingMapsArray(),
+                                          generic.getIteratorTypesArray());
+  generic.getRegion().cloneInto(&update.getRegion(), mapping);
+  update.walk([&](tensor::ExtractOp extract) {
+    rewriter.setInsertionPoint(extract);
+    rewriter.replaceOpWithNewOp<memref::LoadOp>(extract, extract->getOperand(0),
+                                                extract.getIndices());
+  });
+  steps.push_back(update);
+
+  for (linalg::LinalgOp step : steps) {
+    rewriter.setInsertionPoint(step);
+    if (failed(linalg::linalgOpToLoops(rewriter, step)))
+      return kernel.emitOpError("cannot be turned into loops");
+    rewriter.eraseOp(step);
+  }
+  return success();
+}
+
+void exg::removeRepeatedOps(KernelOp kernel) {
+  IRRewriter rewriter(kernel.getContext());
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+  eraseDeadOps(kernel);
+}

@@ -1,0 +1,204 @@
+//===- ElementEmitter.cpp - Computing elements of fused tensors -----------===//
+
+#include "CodeGen/Elements/ElementEmitter.h"
+
+#include "Analysis/Indexing.h"
+#include "CodeGen/Elements/PaddedRead.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Gives all of `values` vector types if one has. Returns whether it did.
+static bool unifyLanes(LaneBuilder &builder, MutableArrayRef<Value> values) {
+  if (llvm::none_of(ValueRange(values).getTypes(), llvm::IsaPred<VectorType>))
+    return false;
+  for (Value &value : values)
+    value = builder.broadcast(value);
+  return true;
+}
+
+bool ElementEmitter::isVectorizable(linalg::GenericOp op) {
+  return llvm::all_of(op.getBody()->without_terminator(), [](Operation &step) {
+    return isa<arith::ConstantOp, linalg::IndexOp, tensor::ExtractOp>(step) ||
+           (OpTrait::hasElementwiseMappableTraits(&step) &&
+            llvm::all_of(step.getResultTypes(),
+                         [](Type type) { return type.isIntOrIndexOrFloat(); }));
+  });
+}
+
+SmallVector<Index> ElementEmitter::getIndices(AffineMap access) {
+  return llvm::map_to_vector(access.getResults(), [&](AffineExpr index) {
+    return builder.evaluate(index, point);
+  });
+}
+
+void ElementEmitter::define(linalg::GenericOp op, AffineMap access,
+                            ValueRange results) {
+  for (auto [tensor, element] : llvm::zip_equal(op.getResults(), results))
+    emitted[{tensor, access}] = element;
+}
+
+Value ElementEmitter::emit(Value tensor, AffineMap access) {
+  if (!isa<TensorType>(tensor.getType()))
+    return bindings.scalars.lookup(tensor);
+  if (Value known = emitted.lookup({tensor, access}))
+    return known;
+
+  Operation *op = tensor.getDefiningOp();
+  if (auto generic = dyn_cast_if_present<linalg::GenericOp>(op)) {
+    define(generic, access, emitBody(generic, access));
+    return emitted.at({tensor, access});
+  }
+  Value element;
+  if (!op || isUniformTensor(op))
+    element = emitLoad(tensor, getIndices(access));
+  else if (auto pad = dyn_cast<tensor::PadOp>(op))
+    element = emitPad(pad, access);
+  else
+    element = emit(op->getOperand(0), getAccess(op->getOpOperand(0), access));
+  return emitted[{tensor, access}] = element;
+}
+
+Value ElementEmitter::emitLoad(Value tensor, ArrayRef<Index> indices) {
+  if (auto input = bindings.inputs.find(tensor); input != bindings.inputs.end())
+    return input->second.load(builder, indices);
+  // Any value will do for an element of an empty tensor.
+  TypedAttr value = builder.builder.getZeroAttr(getElementTypeOrSelf(tensor));
+  if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
+    value = splat.getSplatValue<TypedAttr>();
+  return builder.create<arith::ConstantOp>(value);
+}
+
+Value ElementEmitter::emitPad(tensor::PadOp op, AffineMap access) {
+  Value padding = op.getConstantPaddingValue();
+  padding = padding.getParentRegion() == &op.getRegion()
+                ? builder.builder.clone(*padding.getDefiningOp())->getResult(0)
+                : bindings.scalars.lookup(padding);
+  SmallVector<Index> indices =
+      getIndices(getAccess(op.getSourceMutable(), access));
+  if (auto row = bindings.paddingRows.find(op);
+      row != bindings.paddingRows.end())
+    if (Value element =
+            buildPaddedRowRead(builder, indices, op.getSourceType().getShape(),
+                               bindings.inputs.at(op.getSource()), row->second))
+      return element;
+  return buildPaddedRead(
+      builder, indices, op.getSourceType().getShape(), padding,
+      [&](ArrayRef<Index> at) { return emitLoad(op.getSource(), at); });
+}
+
+Value ElementEmitter::emitExtract(tensor::ExtractOp op, BodyValues &body) {
+  SmallVector<Index> indices;
+  for (auto [index, extent] :
+       llvm::zip_equal(op.getIndices(), op.getTensor().getType().getShape())) {
+    auto loop = index.getDefiningOp<linalg::IndexOp>();
+    indices.push_back(
+        loop ? body.loops[loop.getDim()]
+             : Index::of(body.values.lookupOrDefault(index), extent));
+  }
+  return emitLoad(op.getTensor(), indices);
+}
+
+/// Clones `op`, and emits in their place the nested ops that refer to tensors.
+void ElementEmitter::emitScalarStep(Operation &op, BodyValues &body) {
+  Operation *clone = builder.builder.clone(op, body.values);
+  if (clone->getNumRegions() == 0)
+    return;
+  OpBuilder::InsertionGuard guard(builder.builder);
+  clone->walk([&](Operation *nested) {
+    if (!isa<linalg::IndexOp, tensor::ExtractOp>(nested))
+      return;
+    builder.builder.setInsertionPoint(nested);
+    emitStep(*nested, body);
+    Value result = nested->getResult(0);
+    result.replaceAllUsesWith(body.values.lookup(result));
+    body.values.erase(result);
+    nested->erase();
+  });
+}
+
+void ElementEmitter::emitStep(Operation &op, BodyValues &body) {
+  if (auto loop = dyn_cast<linalg::IndexOp>(op))
+    return body.values.map(loop, builder.build(body.loops[loop.getDim()]));
+  if (auto extract = dyn_cast<tensor::ExtractOp>(op))
+    return body.values.map(extract, emitExtract(extract, body));
+
+  SmallVector<Value> operands = llvm::map_to_vector(
+      op.getOperands(), [&](Value value) { return body.values.lookup(value); });
+  if (!unifyLanes(builder, operands))
+    return emitScalarStep(op, body);
+  Operation *clone = builder.builder.clone(op, body.values);
+  clone->setOperands(operands);
+  for (Value result : clone->getResults())
+    result.setType(builder.getVectorType(result.getType()));
+}
+
+/// Lets LLVM fuse a product into the sum that `accumulated` is.
+static void allowContraction(Value accumulated) {
+  auto allow = [](auto op) {
+    op.setFastmath(op.getFastmath() | arith::FastMathFlags::contract);
+  };
+  auto sum = accumulated.getDefiningOp<arith::AddFOp>();
+  if (!sum)
+    return;
+  allow(sum);
+  for (Value term : sum.getOperands())
+    if (auto product = term.getDefiningOp<arith::MulFOp>())
+      allow(product);
+}
+
+SmallVector<Value> ElementEmitter::emitBody(linalg::GenericOp op,
+                                            AffineMap access,
+                                            ValueRange accumulators) {
+  BodyValues body{bindings.scalars, {}};
+  if (!op.getBody()->getOps<linalg::IndexOp>().empty() || !isVectorizable(op))
+    body.loops = getIndices(LoopNest::get(op)->getLoopsAt(access));
+  if (!accumulators.empty())
+    body.values.map(op.getRegionOutputArgs(), accumulators);
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value argument = op.getMatchingBlockArgument(&operand);
+    if (!argument.use_empty() && !body.values.contains(argument))
+      body.values.map(argument,
+                      emit(operand.get(), getAccess(operand, access)));
+  }
+  for (Operation &step : op.getBody()->without_terminator())
+    emitStep(step, body);
+
+  SmallVector<Value> results = llvm::map_to_vector(
+      op.getBody()->getTerminator()->getOperands(),
+      [&](Value value) { return body.values.lookup(value); });
+  if (!accumulators.empty())
+    llvm::for_each(results, allowContraction);
+  return results;
+}
+
+void ElementEmitter::emitInBody(linalg::GenericOp op, AffineMap access,
+                                Value value, BodyValues &body) {
+  if (body.values.contains(value))
+    return;
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    OpOperand &operand = *op.getMatchingOpOperand(argument);
+    return body.values.map(value,
+                           emit(operand.get(), getAccess(operand, access)));
+  }
+  for (Value operand : value.getDefiningOp()->getOperands())
+    emitInBody(op, access, operand, body);
+  emitStep(*value.getDefiningOp(), body);
+}
+
+Value ElementEmitter::emitInBody(linalg::GenericOp op, AffineMap access,
+                                 Value value) {
+  BodyValues body{bindings.scalars, {}};
+  emitInBody(op, access, value, body);
+  return body.values.lookup(value);
+}
+
+void ElementEmitter::storeResults(AffineMap access) {
+  // All loads precede the stores, since an output may overwrite an input.
+  SmallVector<Value> values = llvm::map_to_vector(
+      bindings.results, [&](Value result) { return emit(result, access); });
+  SmallVector<Index> indices = getIndices(access);
+  for (auto [output, value] : llvm::zip_equal(bindings.outputs, values))
+    output.store(builder, indices, value);
+}

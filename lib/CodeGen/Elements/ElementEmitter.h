@@ -1,0 +1,78 @@
+//===- ElementEmitter.h - Computing elements of fused tensors ---*- C++ -*-===//
+
+#ifndef EXG_CODEGEN_ELEMENTS_ELEMENTEMITTER_H
+#define EXG_CODEGEN_ELEMENTS_ELEMENTEMITTER_H
+
+#include "CodeGen/Elements/FlatBuffer.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::exg {
+
+/// What the values of a body in value form are in the generated code.
+struct KernelBindings {
+  /// The buffer of each tensor argument.
+  DenseMap<Value, FlatBuffer> inputs;
+  /// The tensors that the body yields, and the buffer of each.
+  ValueRange results;
+  SmallVector<FlatBuffer> outputs;
+  IRMapping scalars;
+  /// For some pads that a reduction reads, one row of their padding.
+  DenseMap<Operation *, FlatBuffer> paddingRows;
+};
+
+/// Emits the elements that a kernel needs at one point of its loops, working
+/// back from a result to loads. Intermediate tensors never reach memory. A
+/// value is a vector only if it differs from lane to lane.
+class ElementEmitter {
+public:
+  /// `point` has an index for each loop of the kernel that is open.
+  ElementEmitter(LaneBuilder &builder, const KernelBindings &bindings,
+                 ArrayRef<Index> point)
+      : builder(builder), bindings(bindings), point(point) {}
+
+  /// Whether the body of `op` can be emitted for several lanes at once.
+  static bool isVectorizable(linalg::GenericOp op);
+
+  Value emit(Value tensor, AffineMap access);
+
+  /// Emits the body of `op` once. A reduction continues from `accumulators`.
+  SmallVector<Value> emitBody(linalg::GenericOp op, AffineMap access,
+                              ValueRange accumulators = {});
+
+  /// Emits what one value in the body of `op` needs, and no more. It must
+  /// depend on neither an accumulator nor a loop's index.
+  Value emitInBody(linalg::GenericOp op, AffineMap access, Value value);
+
+  /// Records the finished results of a reduction.
+  void define(linalg::GenericOp op, AffineMap access, ValueRange results);
+
+  /// Computes an element of each of the kernel's results, and stores them.
+  void storeResults(AffineMap access);
+
+private:
+  /// The values of the body being emitted.
+  struct BodyValues {
+    IRMapping values;
+    SmallVector<Index> loops;
+  };
+
+  SmallVector<Index> getIndices(AffineMap access);
+  void emitInBody(linalg::GenericOp op, AffineMap access, Value value,
+                  BodyValues &body);
+  Value emitPad(tensor::PadOp op, AffineMap access);
+  Value emitLoad(Value tensor, ArrayRef<Index> indices);
+  Value emitExtract(tensor::ExtractOp op, BodyValues &body);
+  void emitStep(Operation &op, BodyValues &body);
+  void emitScalarStep(Operation &op, BodyValues &body);
+
+  LaneBuilder &builder;
+  const KernelBindings &bindings;
+  ArrayRef<Index> point;
+  DenseMap<std::pair<Value, AffineMap>, Value> emitted;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_CODEGEN_ELEMENTS_ELEMENTEMITTER_H

@@ -1,0 +1,55 @@
+//===- FlatBuffer.h - Loading and storing lanes -----------------*- C++ -*-===//
+
+#ifndef EXG_CODEGEN_ELEMENTS_FLATBUFFER_H
+#define EXG_CODEGEN_ELEMENTS_FLATBUFFER_H
+
+#include "CodeGen/Elements/Index.h"
+
+namespace mlir::exg {
+
+/// A buffer with static strides, seen as one row of elements. Each access picks
+/// the cheapest form that the lanes of its offset allow.
+class FlatBuffer {
+public:
+  /// Whether `type` has a size and static strides.
+  static bool canFlatten(MemRefType type);
+
+  /// If the first element is known to lie at a multiple of `alignment` bytes,
+  /// vector accesses state the alignment that follows.
+  FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment = 0);
+
+  /// Returns a scalar if all lanes read the same element.
+  Value load(LaneBuilder &builder, ArrayRef<Index> indices) const;
+
+  /// Asks for the cache lines of `count` elements, from `distance` beyond the
+  /// uniform `indices` on. They may lie outside the buffer.
+  void prefetch(LaneBuilder &builder, ArrayRef<Index> indices,
+                const Index &distance, int64_t count) const;
+
+  /// Returns the part at the leading `indices`, which are uniform, if
+  /// `condition` holds, and else `other`. Returns nothing if their strides
+  /// differ.
+  std::optional<FlatBuffer> selectRow(LaneBuilder &builder, Value condition,
+                                      ArrayRef<Index> indices,
+                                      const FlatBuffer &other) const;
+  size_t getRank() const { return strides.size(); }
+  /// `indices` must not be irregular, and `value` is a scalar if they are
+  /// uniform.
+  void store(LaneBuilder &builder, ArrayRef<Index> indices, Value value) const;
+
+private:
+  Index getOffset(ArrayRef<Index> indices) const;
+  Value loadStored(LaneBuilder &builder, const Index &offset) const;
+  llvm::MaybeAlign getAlignment(const Index &offset, int64_t lanes) const;
+
+  Value row;
+  int64_t alignment;
+  SmallVector<int64_t> strides;
+  Type elementType;
+  /// LLVM packs the bits of narrow vector elements, so `i1` moves as `i8`.
+  Type storedType;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_CODEGEN_ELEMENTS_FLATBUFFER_H

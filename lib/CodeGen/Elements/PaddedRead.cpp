@@ -1,0 +1,150 @@
+//===- PaddedRead.cpp - Reading lanes that may be out of bounds -----------===//
+//
+// Most vectors lie wholly inside or wholly outside, so a branch picks a plain
+// load or the padding. One on an edge is shifted if its place is static, and
+// else goes lane by lane. Masked loads are no option: NEON has none, and LLVM
+// 22 for x86 drops a mask that it finds to be all false.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Elements/PaddedRead.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+namespace {
+/// A conjunction of tests, all on scalars or all on vectors. Null means true.
+struct Conjunction {
+  /// Adds that `index` lies in [0, extent), and returns that one test.
+  Value addInBounds(LaneBuilder &builder, Value index, int64_t extent) {
+    Value end = builder.build(extent);
+    if (isa<VectorType>(index.getType()))
+      end = builder.broadcast(end);
+    Value test =
+        builder.create<arith::CmpIOp>(arith::CmpIPredicate::ult, index, end);
+    holds = holds ? builder.create<arith::AndIOp>(holds, test) : test;
+    return test;
+  }
+
+  Value holds;
+};
+} // namespace
+
+static Value buildChoice(LaneBuilder &builder, Value condition,
+                         function_ref<Value()> ifTrue,
+                         function_ref<Value()> ifFalse) {
+  if (!condition)
+    return ifTrue();
+  auto yield = [&](function_ref<Value()> arm) {
+    return [&builder, arm](OpBuilder &, Location) {
+      builder.create<scf::YieldOp>(arm());
+    };
+  };
+  return builder.create<scf::IfOp>(condition, yield(ifTrue), yield(ifFalse))
+      .getResult(0);
+}
+
+/// Whether the lanes are neighbours along `dim` alone, at a static place, and
+/// would fit into its `extent`.
+static bool isShiftable(const LaneBuilder &builder, ArrayRef<Index> indices,
+                        size_t dim, int64_t extent) {
+  return indices[dim].terms.empty() && indices[dim].laneStride == 1 &&
+         builder.lanes <= extent &&
+         llvm::count_if(indices, std::not_fn(&Index::isUniform)) == 1;
+}
+
+/// Reads the nearest vector that lies inside, and moves its lanes into place.
+static Value buildShiftedRead(LaneBuilder &builder, ArrayRef<Index> indices,
+                              size_t dim, int64_t extent, Value padding,
+                              function_ref<Value(ArrayRef<Index>)> read) {
+  int64_t wanted = indices[dim].constant;
+  int64_t nearest = std::clamp<int64_t>(wanted, 0, extent - builder.lanes);
+  SmallVector<Index> inside(indices);
+  inside[dim].constant = nearest;
+  SmallVector<int64_t> mask;
+  for (int64_t position : llvm::seq(wanted, wanted + builder.lanes))
+    mask.push_back(position >= 0 && position < extent ? position - nearest
+                                                      : builder.lanes);
+  Value elements = builder.broadcast(read(inside));
+  return builder.create<vector::ShuffleOp>(elements, builder.broadcast(padding),
+                                           mask);
+}
+
+Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
+                           ArrayRef<int64_t> shape, Value padding,
+                           function_ref<Value(ArrayRef<Index>)> read) {
+  if (llvm::is_contained(shape, 0))
+    return padding;
+  Conjunction uniformDims;
+  SmallVector<size_t> laneDims;
+  for (auto [dim, index, extent] : llvm::enumerate(indices, shape)) {
+    auto [least, greatest] = builder.getRange(index);
+    if (greatest < 0 || least >= extent)
+      return padding;
+    if (least >= 0 && greatest < extent)
+      continue;
+    if (index.isUniform())
+      uniformDims.addInBounds(builder, builder.build(index), extent);
+    else
+      laneDims.push_back(dim);
+  }
+
+  bool isVector = !llvm::all_of(indices, std::mem_fn(&Index::isUniform));
+  auto widen = [&](Value value) {
+    return isVector ? builder.broadcast(value) : value;
+  };
+  auto readLaneByLane = [&]() -> Value {
+    Conjunction lanes;
+    SmallVector<Index> clamped(indices);
+    for (size_t dim : laneDims) {
+      Value index = builder.build(indices[dim]);
+      Value inside = lanes.addInBounds(builder, index, shape[dim]);
+      clamped[dim] = Index::of(builder.create<arith::SelectOp>(
+                                   inside, index, widen(builder.build(0))),
+                               shape[dim]);
+    }
+    Value elements = widen(read(clamped));
+    return builder.create<arith::SelectOp>(lanes.holds, elements,
+                                           widen(padding));
+  };
+  auto readInside = [&] {
+    Conjunction ends;
+    for (size_t dim : laneDims) {
+      if (indices[dim].isIrregular())
+        return readLaneByLane();
+      if (isShiftable(builder, indices, dim, shape[dim]))
+        return buildShiftedRead(builder, indices, dim, shape[dim], padding,
+                                read);
+      for (int64_t lane : {int64_t{0}, builder.lanes - 1})
+        ends.addInBounds(builder, builder.build(indices[dim].atLane(lane)),
+                         shape[dim]);
+    }
+    return buildChoice(
+        builder, ends.holds, [&] { return widen(read(indices)); },
+        readLaneByLane);
+  };
+  return buildChoice(builder, uniformDims.holds, readInside,
+                     [&] { return widen(padding); });
+}
+
+Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
+                              ArrayRef<int64_t> shape, const FlatBuffer &source,
+                              const FlatBuffer &paddingRow) {
+  ArrayRef<Index> leading = indices.drop_back(paddingRow.getRank());
+  if (!llvm::all_of(leading, std::mem_fn(&Index::isUniform)))
+    return nullptr;
+  Conjunction inside;
+  for (auto [index, extent] : llvm::zip(leading, shape))
+    if (auto [least, greatest] = builder.getRange(index);
+        least < 0 || greatest >= extent)
+      inside.addInBounds(builder, builder.build(index), extent);
+  std::optional<FlatBuffer> row =
+      inside.holds
+          ? source.selectRow(builder, inside.holds, leading, paddingRow)
+          : std::nullopt;
+  return row ? row->load(builder, indices.drop_front(leading.size())) : nullptr;
+}

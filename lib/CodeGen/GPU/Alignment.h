@@ -1,0 +1,30 @@
+//===- Alignment.h - How far buffers are known to be aligned ----*- C++ -*-===//
+
+#ifndef EXG_CODEGEN_GPU_ALIGNMENT_H
+#define EXG_CODEGEN_GPU_ALIGNMENT_H
+
+#include "Analysis/Calls.h"
+
+namespace mlir::exg {
+
+/// Follows a buffer back through views, branches, loops and calls.
+class Alignments {
+public:
+  explicit Alignments(const Calls &calls) : calls(calls) {}
+
+  /// Returns a power of two, at most the widest access, that divides the
+  /// address of the first element of `buffer`.
+  int64_t get(Value buffer);
+
+private:
+  /// Adds the buffers that `buffer` may start in. Returns a divisor of its
+  /// distance from their starts, or of its address if there are none.
+  int64_t findSources(Value buffer, SmallVectorImpl<Value> &sources) const;
+
+  const Calls &calls;
+  DenseMap<Value, int64_t> known;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_CODEGEN_GPU_ALIGNMENT_H

@@ -1,0 +1,153 @@
+//===- BlockBuilder.cpp - Building the code of a thread block -------------===//
+
+#include "CodeGen/GPU/BlockBuilder.h"
+
+#include "CodeGen/GPU/Machine.h"
+#include "IR/Sizes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+BlockBuilder::BlockBuilder(OpBuilder &builder, Location loc, Grid grid)
+    : LaneBuilder(builder, loc, 1) {
+  Value one = build(1), blocks = build(grid.blocks),
+        threads = build(grid.threads);
+  launch = create<gpu::LaunchOp>(blocks, one, one, threads, one, one);
+  builder.setInsertionPointToStart(&launch.getBody().front());
+  builder.setInsertionPoint(create<gpu::TerminatorOp>());
+
+  // Unlike the launch's arguments, these ops survive its inlining.
+  constexpr gpu::Dimension kX = gpu::Dimension::x;
+  thread =
+      Index::of(create<gpu::ThreadIdOp>(kX, builder.getIndexAttr(grid.threads)),
+                grid.threads);
+  if (grid.blocks > 1)
+    block =
+        Index::of(create<gpu::BlockIdOp>(kX, builder.getIndexAttr(grid.blocks)),
+                  grid.blocks);
+}
+
+Value BlockBuilder::viewShared(int64_t offset, ArrayRef<int64_t> shape,
+                               Type element) {
+  auto space =
+      builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
+  auto type = MemRefType::get(shape, element, AffineMap(), space);
+  if (int64_t end = offset + getByteSize(type); end > sharedBytes) {
+    assert(end <= nvidia::kMaxSharedBytes && "the tiles are too large");
+    sharedBytes = end;
+    OpBuilder outside(launch);
+    launch.getDynamicSharedMemorySizeMutable().assign(
+        arith::ConstantIntOp::create(outside, loc, sharedBytes, 32));
+  }
+  Value bytes = create<gpu::DynamicSharedMemoryOp>(MemRefType::get(
+      ShapedType::kDynamic, builder.getI8Type(), AffineMap(), space));
+  return create<memref::ViewOp>(type, bytes, build(offset), ValueRange());
+}
+
+//===----------------------------------------------------------------------===//
+// Shuffles
+//===----------------------------------------------------------------------===//
+
+/// A shuffle moves 32 bits.
+Value BlockBuilder::exchangeScalar(Value value, int64_t distance) {
+  constexpr unsigned kWordBits = 32;
+  Type type = value.getType();
+  unsigned width = type.getIntOrFloatBitWidth();
+  if (width == kWordBits)
+    return create<gpu::ShuffleOp>(value, distance, nvidia::kWarpSize,
+                                  gpu::ShuffleMode::XOR)
+        .getShuffleResult();
+  if (type.isFloat()) {
+    Value bits = create<arith::BitcastOp>(builder.getIntegerType(width), value);
+    return create<arith::BitcastOp>(type, exchangeScalar(bits, distance));
+  }
+  Type word = builder.getI32Type();
+  if (width < kWordBits)
+    return create<arith::TruncIOp>(
+        type, exchangeScalar(create<arith::ExtUIOp>(word, value), distance));
+  auto exchangeLow = [&](Value bits) -> Value {
+    return create<arith::ExtUIOp>(
+        type, exchangeScalar(create<arith::TruncIOp>(word, bits), distance));
+  };
+  Value shift = create<arith::ConstantIntOp>(type, kWordBits);
+  Value low = exchangeLow(value);
+  Value high = exchangeLow(create<arith::ShRUIOp>(value, shift));
+  return create<arith::OrIOp>(low, create<arith::ShLIOp>(high, shift));
+}
+
+Value BlockBuilder::exchange(Value value, int64_t distance) {
+  auto type = dyn_cast<VectorType>(value.getType());
+  if (!type)
+    return exchangeScalar(value, distance);
+  Values elements;
+  for (int64_t lane : llvm::seq(type.getNumElements()))
+    elements.push_back(
+        exchangeScalar(create<vector::ExtractOp>(value, lane), distance));
+  return create<vector::FromElementsOp>(type, elements);
+}
+
+//===----------------------------------------------------------------------===//
+// Control flow
+//===----------------------------------------------------------------------===//
+
+Value BlockBuilder::buildIsBelow(const Index &index, int64_t extent) {
+  if (getRange(index).second < extent)
+    return nullptr;
+  Value value = build(index);
+  return create<arith::CmpIOp>(arith::CmpIPredicate::ult, value, build(extent));
+}
+
+BlockBuilder::Clamped BlockBuilder::clamp(const Index &index, int64_t extent) {
+  Value isInside = buildIsBelow(index, extent);
+  if (!isInside)
+    return {index, nullptr};
+  Value value = build(index);
+  return {Index::of(create<arith::MinUIOp>(value, build(extent - 1)), extent),
+          isInside};
+}
+
+Value BlockBuilder::buildBoth(Value first, Value second) {
+  if (first && second)
+    return create<arith::AndIOp>(first, second);
+  return first ? first : second;
+}
+
+void BlockBuilder::buildIf(Value condition, function_ref<void()> body) {
+  OpBuilder::InsertionGuard guard(builder);
+  if (condition)
+    builder.setInsertionPoint(create<scf::IfOp>(condition).thenYield());
+  body();
+}
+
+BlockBuilder::Values BlockBuilder::buildLoop(const Index &first, int64_t end,
+                                             int64_t step, ValueRange carried,
+                                             LoopBody body) {
+  if (end == 0)
+    return carried;
+  if (end == step)
+    return body(first, carried);
+  // Equal trips in all threads let LLVM unroll without a remainder.
+  bool isEven = end % step == 0;
+  Value begin = build(isEven ? 0 : first),
+        limit = build(isEven ? end / step : end);
+  Value stride = build(isEven ? 1 : step);
+  auto loop = create<scf::ForOp>(
+      begin, limit, stride, carried,
+      [&](OpBuilder &, Location, Value counter, ValueRange values) {
+        Index index = isEven ? Index::of(counter, end / step) * step + first
+                             : Index::of(counter, end);
+        create<scf::YieldOp>(body(index, values));
+      });
+  return loop.getResults();
+}
+
+void BlockBuilder::buildLoop(int64_t count,
+                             function_ref<void(const Index &)> body) {
+  buildLoop(0, count, 1, {}, [&](const Index &index, ValueRange) {
+    body(index);
+    return Values();
+  });
+}

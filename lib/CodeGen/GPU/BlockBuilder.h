@@ -1,0 +1,60 @@
+//===- BlockBuilder.h - Building the code of a thread block -----*- C++ -*-===//
+
+#ifndef EXG_CODEGEN_GPU_BLOCKBUILDER_H
+#define EXG_CODEGEN_GPU_BLOCKBUILDER_H
+
+#include "CodeGen/Elements/Index.h"
+#include "CodeGen/GPU/ItemMapping.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::exg {
+
+/// Builds a `gpu.launch`, and scalars in its body. All its shared memory is
+/// dynamic, so that launches that are merged later can take turns with it.
+class BlockBuilder : public LaneBuilder {
+public:
+  using Values = SmallVector<Value>;
+
+  /// An index cut to a range, and whether it was inside. Null means always.
+  struct Clamped {
+    Index index;
+    Value isInside;
+  };
+
+  /// Moves `builder` into the new launch.
+  BlockBuilder(OpBuilder &builder, Location loc, Grid grid);
+
+  LaneBuilder withLanes(int64_t count) const { return {builder, loc, count}; }
+
+  /// Returns the shared memory from `offset` on, as a buffer.
+  Value viewShared(int64_t offset, ArrayRef<int64_t> shape, Type element);
+  void barrier() { create<gpu::BarrierOp>(); }
+  /// Returns `value` of the thread whose number differs in the bit `distance`,
+  /// which is less than a warp.
+  Value exchange(Value value, int64_t distance);
+
+  /// `index` is not negative.
+  Clamped clamp(const Index &index, int64_t extent);
+  Value buildIsBelow(const Index &index, int64_t extent);
+  Value buildBoth(Value first, Value second);
+  void buildIf(Value condition, function_ref<void()> body);
+
+  using LoopBody = function_ref<Values(const Index &, ValueRange carried)>;
+  /// Builds a loop over `first`, `first + step`, ... below `end`. `first` is
+  /// below `step`.
+  Values buildLoop(const Index &first, int64_t end, int64_t step,
+                   ValueRange carried, LoopBody body);
+  void buildLoop(int64_t count, function_ref<void(const Index &)> body);
+
+  Index block, thread;
+
+private:
+  Value exchangeScalar(Value value, int64_t distance);
+
+  gpu::LaunchOp launch;
+  int64_t sharedBytes = 0;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_CODEGEN_GPU_BLOCKBUILDER_H

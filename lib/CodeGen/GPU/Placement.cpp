@@ -1,0 +1,99 @@
+//===- Placement.cpp - Which kernels run in a lone block ------------------===//
+
+#include "CodeGen/GPU/Placement.h"
+
+#include "CodeGen/Elements/KernelWork.h"
+#include "CodeGen/GPU/Machine.h"
+#include "IR/Carries.h"
+#include "IR/Sizes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+using namespace mlir::exg::nvidia;
+
+double exg::estimateBlockCycles(KernelOp kernel) {
+  std::optional<KernelSpace> space = KernelSpace::get(kernel);
+  // Without a space, one thread does all the work.
+  if (!space)
+    return kLoadCycles *
+           cast<ShapedType>(kernel.getOutputs()[0].getType()).getNumElements();
+  KernelWork work(kernel, *space);
+  double bytes = 0;
+  for (const TensorAccess &access : work.memoryAccesses) {
+    auto type = cast<ShapedType>(access.tensor.getType());
+    bytes += std::min<double>(work.countTrips(access), type.getNumElements()) *
+             getElementBytes(type.getElementType());
+  }
+  return std::max(bytes / kBytesPerCycle,
+                  work.countInstructions() / kInstructionsPerCycle);
+}
+
+namespace {
+class Placer {
+public:
+  explicit Placer(const Calls &calls) : calls(calls) {}
+
+  DenseSet<Operation *> run();
+
+private:
+  double estimateLoss(Operation *op);
+  void place(Operation *op, bool isInLoneBlock);
+
+  const Calls &calls;
+  /// For each loop and graph, the result of `estimateLoss`.
+  DenseMap<Operation *, double> losses;
+  /// Kernels and graphs.
+  DenseSet<Operation *> lone;
+};
+} // namespace
+
+static constexpr double kNever = std::numeric_limits<double>::infinity();
+
+/// Returns by how many cycles `op`, or a trip of it, is slower in one block.
+double Placer::estimateLoss(Operation *op) {
+  if (auto kernel = dyn_cast<KernelOp>(op))
+    return kernel.hasValueForm() ? estimateBlockCycles(kernel) - kLaunchCycles
+                                 : kNever;
+  if (isa<memref::LoadOp>(op))
+    return -kReadBackCycles;
+  if (auto call = dyn_cast<CallOp>(op))
+    return losses.lookup_or(calls.getCallee(call), kNever);
+
+  double loss = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      loss += estimateLoss(&nested);
+  if (!isLoop(op))
+    return loss;
+  // The trips are not known, so no gain outside makes up for a loss in each.
+  return losses[op] = loss > 0 ? kNever : loss;
+}
+
+void Placer::place(Operation *op, bool isInLoneBlock) {
+  if (auto kernel = dyn_cast<KernelOp>(op)) {
+    // On its own it may find nothing to merge with, so it must cost little.
+    if (kernel.hasValueForm() &&
+        (isInLoneBlock || estimateBlockCycles(kernel) <= kLaunchCycles / 3))
+      lone.insert(op);
+    return;
+  }
+  if (auto call = dyn_cast<CallOp>(op); call && isInLoneBlock)
+    lone.insert(calls.getCallee(call));
+  isInLoneBlock |= isLoop(op) && losses.at(op) <= 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      place(&nested, isInLoneBlock);
+}
+
+DenseSet<Operation *> Placer::run() {
+  for (GraphOp graph : calls.getCalleesFirst())
+    losses[graph] = estimateLoss(graph);
+  for (GraphOp graph : llvm::reverse(calls.getCalleesFirst()))
+    place(graph, lone.erase(graph));
+  return std::move(lone);
+}
+
+DenseSet<Operation *> exg::findLoneBlockKernels(const Calls &calls) {
+  return Placer(calls).run();
+}

@@ -1,0 +1,44 @@
+//===- Product.h - Reductions that are sums of products ---------*- C++ -*-===//
+
+#ifndef EXG_CODEGEN_GPU_PRODUCT_H
+#define EXG_CODEGEN_GPU_PRODUCT_H
+
+#include "CodeGen/Elements/KernelWork.h"
+
+namespace mlir::exg {
+
+/// Some dimensions of a kernel's space as one range, the last varying fastest.
+struct FlatDims {
+  SmallVector<unsigned> dims;
+  int64_t extent = 1;
+};
+
+/// The reduction of a kernel as `sum[batch, row, column] += left[batch, row,
+/// depth] * right[batch, depth, column]`. A convolution is one whose left
+/// factor gathers windows.
+struct Product {
+  struct Factor {
+    /// A value in the reduction's body.
+    Value value;
+    /// The rows or the columns.
+    FlatDims own;
+    /// Whether neighbours in memory lie along the depth rather than `own`.
+    bool liesAlongDepth = false;
+  };
+
+  /// Returns nothing for a product too thin to be worth tiles.
+  static std::optional<Product> find(const KernelWork &work);
+
+  /// Whether the factors are f16 or bf16, and their sums then f32.
+  bool usesTensorCores() const;
+  Type getFactorType() const { return left.value.getType(); }
+  Type getSumType() const;
+
+  /// The columns hold the last dimension of the results that the rows lack.
+  Factor left, right;
+  FlatDims batch, depth;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_CODEGEN_GPU_PRODUCT_H

@@ -1,0 +1,160 @@
+//===- Approximations.cpp - exp, tanh and erf in f32 ----------------------===//
+
+#include "CodeGen/Lowering/Approximations.h"
+
+#include "CodeGen/Elements/Index.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+namespace {
+/// `x * numerator(x^2) / denominator(x^2)` up to `limit`, from where on the
+/// function rounds to one. The coefficients, lowest power first, minimize the
+/// largest relative error.
+struct Sigmoid {
+  float limit;
+  ArrayRef<float> numerator, denominator;
+};
+} // namespace
+
+static constexpr float kTanhNumerator[] = {1.0, 0.133839801, 0.00349899638,
+                                           2.06612658e-05, 1.3419827e-08};
+static constexpr float kTanhDenominator[] = {1.0, 0.46717301, 0.0258902069,
+                                             0.000329103874, 7.80473158e-07};
+static constexpr Sigmoid kTanh = {9.0, kTanhNumerator, kTanhDenominator};
+
+static constexpr float kErfNumerator[] = {1.12837923,     0.177115619,
+                                          0.0510397777,   0.00321369735,
+                                          0.000275677099, 2.19129925e-06};
+static constexpr float kErfDenominator[] = {
+    1.0, 0.490299195, 0.10866113, 0.0138552459, 0.00103505608, 3.90799723e-05};
+static constexpr Sigmoid kErf = {3.92, kErfNumerator, kErfDenominator};
+
+static Value buildConstant(ImplicitLocOpBuilder &builder, Value like,
+                           float number) {
+  return createScalarOrSplatConstant(builder, builder.getLoc(), like.getType(),
+                                     APFloat(number));
+}
+
+static Value buildMultiplyAdd(ImplicitLocOpBuilder &builder, Value a, Value b,
+                              Value c) {
+  constexpr auto kFusible = arith::FastMathFlags::contract;
+  return arith::AddFOp::create(
+      builder, c, arith::MulFOp::create(builder, a, b, kFusible), kFusible);
+}
+
+/// Estrin's scheme, whose chain of steps is half as long as Horner's. A loop
+/// with a small state waits on that chain.
+static Value buildPolynomial(ImplicitLocOpBuilder &builder, Value x,
+                             ArrayRef<float> coefficients) {
+  SmallVector<Value> terms;
+  for (float coefficient : coefficients)
+    terms.push_back(buildConstant(builder, x, coefficient));
+  for (; terms.size() > 1; x = arith::MulFOp::create(builder, x, x)) {
+    SmallVector<Value> pairs;
+    for (size_t k = 0; k + 1 < terms.size(); k += 2)
+      pairs.push_back(buildMultiplyAdd(builder, terms[k + 1], x, terms[k]));
+    if (terms.size() % 2 != 0)
+      pairs.push_back(terms.back());
+    terms = std::move(pairs);
+  }
+  return terms.front();
+}
+
+template <typename Op, const Sigmoid &Function>
+static LogicalResult approximate(Op op, PatternRewriter &rewriter) {
+  if (!getElementTypeOrSelf(op).isF32())
+    return failure();
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value x = op.getOperand(), square = arith::MulFOp::create(builder, x, x);
+  Value above = arith::MulFOp::create(
+      builder, x, buildPolynomial(builder, square, Function.numerator));
+  Value below = buildPolynomial(builder, square, Function.denominator);
+
+  // Unlike a clamp, these tests run beside the division. The second keeps
+  // rounding from passing one, and NaN fails both.
+  auto exceeds = [&](Value value, Value bound) -> Value {
+    return arith::CmpFOp::create(builder, arith::CmpFPredicate::OGT,
+                                 math::AbsFOp::create(builder, value), bound);
+  };
+  Value isFar = exceeds(x, buildConstant(builder, x, Function.limit));
+  Value isSaturated =
+      arith::OrIOp::create(builder, isFar, exceeds(above, below));
+  Value unit =
+      math::CopySignOp::create(builder, buildConstant(builder, x, 1), x);
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(
+      op, isSaturated, unit, arith::DivFOp::create(builder, above, below));
+  return success();
+}
+
+/// `(exp(r) - 1 - r) / r^2` for `|r| <= ln(2) / 2`, lowest power first.
+static constexpr float kExpTail[] = {0.5,           0.166666655,
+                                     0.0416657959,  0.00833345191,
+                                     0.00139819995, 0.000198756915};
+
+/// Computes `2^n * exp(x - n * ln(2))`, where `n` is nearest to `x / ln(2)`.
+/// Unlike upstream's, it scales in two steps, which reach the subnormals.
+static LogicalResult approximateExp(math::ExpOp op, PatternRewriter &rewriter) {
+  if (!getElementTypeOrSelf(op).isF32())
+    return failure();
+  constexpr int64_t kFractionBits = 23, kBias = 127;
+  // At the lower limit both scales are zero, so that -inf costs no underflow.
+  constexpr float kLowest = -2 * kBias * llvm::numbers::ln2f, kHighest = 89;
+  // The high part is so short that its product with `n` is exact.
+  constexpr float kLn2High = 0.693359375,
+                  kLn2Low = llvm::numbers::ln2 - kLn2High;
+  // Adding this rounds to an integer, and leaves it in the low bits.
+  constexpr float kRounder = 3 << (kFractionBits - 1);
+
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value x = op.getOperand();
+  Type bitsType = withElement(x, builder.getI32Type());
+  auto real = [&](float number) { return buildConstant(builder, x, number); };
+  auto integer = [&](int64_t number) {
+    return createScalarOrSplatConstant(builder, op.getLoc(), bitsType, number);
+  };
+  // NaN passes both limits.
+  for (auto [beyond, limit] :
+       {std::pair(arith::CmpFPredicate::OLT, kLowest),
+        std::pair(arith::CmpFPredicate::OGT, kHighest)}) {
+    Value bound = real(limit);
+    x = arith::SelectOp::create(
+        builder, arith::CmpFOp::create(builder, beyond, x, bound), bound, x);
+  }
+
+  Value rounder = real(kRounder);
+  Value shifted =
+      buildMultiplyAdd(builder, x, real(llvm::numbers::log2ef), rounder);
+  Value n = arith::SubFOp::create(builder, shifted, rounder), r = x;
+  for (float part : {kLn2High, kLn2Low})
+    r = buildMultiplyAdd(builder, n, real(-part), r);
+  Value tail = buildPolynomial(builder, r, kExpTail);
+  Value result =
+      buildMultiplyAdd(builder, arith::MulFOp::create(builder, r, r), tail, r);
+  result = arith::AddFOp::create(builder, result, real(1));
+
+  Value bits = arith::BitcastOp::create(builder, bitsType, shifted);
+  Value biasedTwice = arith::SubIOp::create(
+      builder, bits, integer(llvm::bit_cast<int32_t>(kRounder) - 2 * kBias));
+  Value first = arith::ShRUIOp::create(builder, biasedTwice, integer(1));
+  Value second = arith::SubIOp::create(builder, biasedTwice, first);
+  for (Value exponent : {first, second}) {
+    Value scale =
+        arith::ShLIOp::create(builder, exponent, integer(kFractionBits));
+    result = arith::MulFOp::create(
+        builder, result,
+        arith::BitcastOp::create(builder, op.getType(), scale));
+  }
+  rewriter.replaceOp(op, result);
+  return success();
+}
+
+void exg::populateApproximations(RewritePatternSet &patterns) {
+  patterns.add(approximateExp)
+      .add(approximate<math::ErfOp, kErf>)
+      .add(approximate<math::TanhOp, kTanh>);
+}

@@ -1,0 +1,13 @@
+find_package(ZLIB REQUIRED)
+
+add_exg_library(ExgDriver
+  CallSequence.cpp
+  CommandLine.cpp
+  Diagnostics.cpp
+  Inputs.cpp
+  Npy.cpp
+  Progress.cpp
+  Zip.cpp
+
+  LINK ExgExecution ZLIB::ZLIB
+)

@@ -1,0 +1,92 @@
+//===- CallSequence.cpp - Calling each entry point in turn ----------------===//
+
+#include "Driver/CallSequence.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using llvm::createStringError;
+using llvm::Error;
+
+static Error checkInputCount(ArrayRef<Entry> entries, size_t count) {
+  size_t expected = 0;
+  for (const Entry &entry : entries)
+    expected += entry.inputTypes.size();
+  if (count == expected)
+    return Error::success();
+  return createStringError(
+      "'" +
+      llvm::join(llvm::map_range(entries, std::mem_fn(&Entry::name)), ",") +
+      "' takes " + Twine(expected) + (expected == 1 ? " input" : " inputs") +
+      ", but got " + Twine(count) + "; give one for each argument, in order");
+}
+
+llvm::Expected<CallSequence>
+CallSequence::create(Program &program, ArrayRef<Array> inputs, bool poison) {
+  if (Error error = checkInputCount(program.getEntries(), inputs.size()))
+    return error;
+  CallSequence sequence(program, poison);
+  for (const Entry &entry : program.getEntries()) {
+    Call &call = sequence.calls.emplace_back(
+        Call{&entry, inputs.take_front(entry.inputTypes.size())});
+    inputs = inputs.drop_front(call.inputs.size());
+    if (Error error = entry.checkInputs(call.inputs))
+      return error;
+    if (Error error = entry.createOutputs().moveInto(call.outputs))
+      return error;
+    for (auto [input, isDonated] :
+         llvm::zip_equal(call.inputs, entry.isDonated)) {
+      Memory &original = call.originals.emplace_back();
+      if (!isDonated && !poison)
+        continue;
+      if (Error error =
+              allocate(input.data->getBufferSize(), "a copy of an input")
+                  .moveInto(original))
+        return error;
+      llvm::copy(input.data->getBuffer(), original->getBufferStart());
+    }
+  }
+  return sequence;
+}
+
+void CallSequence::prepare() {
+  for (Call &call : calls) {
+    for (auto [input, original] : llvm::zip_equal(call.inputs, call.originals))
+      if (original)
+        llvm::copy(original->getBuffer(), input.data->getBufferStart());
+    if (poison)
+      for (Array &output : call.outputs)
+        fillWithNoise(output.data->getBuffer());
+  }
+}
+
+static SmallVector<void *> getAddresses(ArrayRef<Array> arrays) {
+  return llvm::map_to_vector(arrays, [](const Array &array) -> void * {
+    return array.data->getBufferStart();
+  });
+}
+
+ExgStatus CallSequence::run() {
+  for (const Call &call : calls) {
+    if (poison)
+      program->poisonNextCall();
+    if (ExgStatus status = program->run(*call.entry, getAddresses(call.inputs),
+                                        getAddresses(call.outputs)))
+      return status;
+  }
+  return ExgStatusValid;
+}
+
+Error CallSequence::checkInputs() const {
+  for (const Call &call : calls)
+    for (auto [position, input, original] :
+         llvm::enumerate(call.inputs, call.originals))
+      if (original && !call.entry->isDonated[position] &&
+          input.data->getBuffer() != original->getBuffer())
+        return createStringError("'" + call.entry->name +
+                                 "' changed its input " + Twine(position) +
+                                 ", which is not donated");
+  return Error::success();
+}

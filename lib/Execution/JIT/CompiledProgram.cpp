@@ -1,0 +1,128 @@
+//===- CompiledProgram.cpp - A program as machine code --------------------===//
+
+#include "Execution/JIT/CompiledProgram.h"
+
+#include "CodeGen/Lowering/Seals.h"
+#include "CodeGen/Lowering/StoredGlobals.h"
+#include "CodeGen/Lowering/Symbols.h"
+#include "Execution/Program/MachineCode.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+llvm::Error CompiledProgram::load(ModuleOp lowered,
+                                  const Compilation &compilation) {
+  entries = compilation.entries;
+  variables = compilation.variables;
+  report = compilation.report;
+  constantsBlob = takeBlob(lowered, kConstantsName);
+  AsmResourceBlob initialVariables = takeBlob(lowered, kInitialVariablesName);
+  CodeGenerationGate gate(lowered.getContext());
+  if (llvm::Error error = createJit(lowered, gate).moveInto(engine))
+    return error;
+  defineSymbols(*engine);
+  for (const Entry &entry : entries)
+    if (llvm::Error error =
+            engine->lookupPacked((kEntryPrefix + entry.name).str())
+                .moveInto(functions[entry.name]))
+      return error;
+  if (llvm::Error error = gate.check())
+    return error;
+  ArrayRef<char> state =
+      initialVariables.getData().take_front(compilation.getVariableBytes());
+  keepInitialState(state);
+  return prepare(
+      compilation,
+      constantsBlob.getData().take_front(compilation.getConstantBytes()),
+      state);
+}
+
+ExgStatus CompiledProgram::invoke(const Entry &entry,
+                                  ArrayRef<const void *> buffers) {
+  ExgContext *contextAddress = &context;
+  int32_t status = ExgStatusError;
+  SmallVector<void *, 16> addresses = {static_cast<void *>(&contextAddress)};
+  for (const void *const &buffer : buffers)
+    addresses.push_back(
+        static_cast<void *>(const_cast<const void **>(&buffer)));
+  addresses.push_back(&status);
+  functions.at(entry.name)(addresses.data());
+  return static_cast<ExgStatus>(status);
+}
+
+ExgStatus CompiledProgram::run(const Entry &entry, ArrayRef<void *> inputs,
+                               ArrayRef<void *> outputs) {
+  if (ExgStatus status = checkVariables())
+    return status;
+  unfinished = &entry;
+  if (ExgStatus status = call(entry, inputs, outputs))
+    return status;
+  unfinished = nullptr;
+  return ExgStatusValid;
+}
+
+//===----------------------------------------------------------------------===//
+// Variables
+//===----------------------------------------------------------------------===//
+
+void CompiledProgram::keepInitialState(ArrayRef<char> state) {
+  for (const Variable &variable : variables) {
+    ArrayRef<char> value =
+        state.slice(variable.offset, getByteSize(variable.type));
+    bool isZero = llvm::none_of(value, llvm::identity());
+    initialValues.push_back(isZero ? std::vector<char>() : value.vec());
+  }
+  if (state.empty())
+    return;
+  sealOffset = state.size() - kSealBytes;
+  std::memcpy(&seal, &state[*sealOffset], kSealBytes);
+}
+
+void CompiledProgram::noteUnfinishedCall() {
+  const Entry *entry = std::exchange(unfinished, nullptr);
+  uint64_t found = 0;
+  if (entry && sealOffset &&
+      (readState(*sealOffset, &found, kSealBytes) || found != seal))
+    spoiled.insert_range(entry->writtenVariables);
+}
+
+ExgStatus CompiledProgram::checkVariables() {
+  noteUnfinishedCall();
+  if (spoiled.empty())
+    return ExgStatusValid;
+  constexpr size_t kMaxNamed = 8;
+  return fail(
+      ExgStatusError,
+      "a call that did not finish has left variables half updated: '" +
+          llvm::join(spoiled.getArrayRef().take_front(kMaxNamed), "', '") +
+          (spoiled.size() > kMaxNamed ? "' and more" : "'") +
+          "; set, restore or reset them");
+}
+
+ExgStatus CompiledProgram::copyOut(const Variable &variable, void *data) {
+  return readState(variable.offset, data, getByteSize(variable.type));
+}
+
+ExgStatus CompiledProgram::write(const Variable &variable, const void *data) {
+  noteUnfinishedCall();
+  // This copy may not finish either.
+  spoiled.insert(variable.name);
+  if (ExgStatus status =
+          writeState(variable.offset, data, getByteSize(variable.type)))
+    return status;
+  spoiled.remove(variable.name);
+  return spoiled.empty() && sealOffset
+             ? writeState(*sealOffset, &seal, kSealBytes)
+             : ExgStatusValid;
+}
+
+ExgStatus CompiledProgram::resetVariables() {
+  for (auto [variable, value] : llvm::zip_equal(variables, initialValues)) {
+    std::vector<char> zeros(value.empty() ? getByteSize(variable.type) : 0);
+    if (ExgStatus status =
+            write(variable, (value.empty() ? zeros : value).data()))
+      return status;
+  }
+  return ExgStatusValid;
+}

@@ -1,0 +1,100 @@
+//===- Compilation.cpp - From a model to the LLVM dialect -----------------===//
+
+#include "Execution/Program/Compilation.h"
+
+#include "Analysis/VariableWrites.h"
+#include "CodeGen/Lowering/Seals.h"
+#include "Pipelines/Phases.h"
+#include "exg/IR/Ops.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+std::optional<Target> exg::parseTarget(StringRef name) {
+  return llvm::StringSwitch<std::optional<Target>>(name)
+      .Case("cpu", Target::Cpu)
+      .Case("cuda", Target::Cuda)
+      .Case("gpu-sim", Target::GpuSim)
+      .Default(std::nullopt);
+}
+
+static std::vector<External> readExternals(ModuleOp planned) {
+  std::vector<External> externals;
+  for (GraphOp graph : planned.getOps<GraphOp>()) {
+    if (!graph.isExternal())
+      continue;
+    SmallVector<bool> isWritten;
+    for (unsigned position : llvm::seq(graph.getNumArguments()))
+      isWritten.push_back(isMarkedWritten(graph, position));
+    externals.push_back(
+        {graph.getName().str(), graph.getFunctionType(), isWritten});
+  }
+  return externals;
+}
+
+static LogicalResult readWrittenVariables(ModuleOp planned,
+                                          MutableArrayRef<Entry> entries) {
+  FailureOr<Calls> calls = Calls::analyze(planned);
+  if (failed(calls))
+    return failure();
+  VariableWrites writes(planned, *calls);
+  for (Entry &entry : entries)
+    for (StringAttr name :
+         writes.getWrittenBy(planned.lookupSymbol(entry.name)))
+      entry.writtenVariables.push_back(name.str());
+  return success();
+}
+
+int64_t Compilation::getConstantBytes() const {
+  return getSealedConstantBytes(report.constantBytes);
+}
+
+int64_t Compilation::getVariableBytes() const {
+  return getSealedVariableBytes(report.persistentBytes);
+}
+
+FailureOr<Compilation>
+Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
+                 Externals externals, ContextUse contextUse, Profile *profile) {
+  PipelineOptions selected;
+  if (failed(selectEntries(module, options, selected)))
+    return failure();
+  selected.report = "";
+  PassManager planning(module.getContext()), lowering(module.getContext());
+  if (target == Target::Cpu) {
+    buildCpuPlanPipeline(planning, selected);
+    buildCpuLoweringPipeline(lowering);
+  } else {
+    buildGpuPlanPipeline(planning, selected);
+    buildGpuLoweringPipeline(lowering, target == Target::Cuda
+                                           ? GpuFormat::Ptx
+                                           : GpuFormat::Simulated);
+  }
+
+  ResourceCollector resources(module, contextUse);
+  if (profile)
+    profile->countWork(planning);
+  if (failed(planning.run(module)) ||
+      (externals == Externals::Refused && failed(checkSelfContained(module))))
+    return failure();
+  FailureOr<MemoryReport> report =
+      MemoryReport::measure(module, options.report);
+  if (failed(report))
+    return failure();
+  Compilation compilation{target,
+                          readEntries(module, selected),
+                          readVariables(module),
+                          readExternals(module),
+                          std::move(*report),
+                          TargetAttr::lookup(module).getThreads()};
+  if (failed(readWrittenVariables(module, compilation.entries)))
+    return failure();
+  if (profile)
+    profile->instrument(module);
+  resources.collect();
+  if (failed(lowering.run(module)))
+    return failure();
+  resources.collect();
+  return compilation;
+}

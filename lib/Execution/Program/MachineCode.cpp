@@ -1,0 +1,110 @@
+//===- MachineCode.cpp - From the LLVM dialect to machine code ------------===//
+
+#include "Execution/Program/MachineCode.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace mlir;
+
+bool exg::CodeGenerationGate::shouldRunPass(StringRef, StringRef) const {
+  if (std::exchange(isOpen, false))
+    context->executeAction<CodeGenerationAction>([&] { isOpen = true; }, {});
+  return isOpen;
+}
+
+llvm::Error exg::CodeGenerationGate::check() const {
+  return isOpen ? llvm::Error::success()
+                : llvm::createStringError("the compile was cancelled");
+}
+
+static void registerTranslations(ModuleOp module) {
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  // Kernels arrive vectorized and unrolled; doing so again only takes time.
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  tuning.SLPVectorization = false;
+  tuning.LoopUnrolling = false;
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptPassGate &gate = module.getContext().getOptPassGate();
+  if (gate.isEnabled())
+    callbacks.registerShouldRunOptionalPassCallback(
+        [&](StringRef pass, const llvm::Any &) {
+          return gate.shouldRunPass(pass, "");
+        });
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+llvm::Expected<std::unique_ptr<ExecutionEngine>>
+exg::createJit(ModuleOp module, CodeGenerationGate &gate) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  registerTranslations(module);
+  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return host.takeError();
+  // With native vectors of bf16, LLVM 22 aborts on some of odd length.
+  if (host->getTargetTriple().isX86())
+    host->addFeatures({"-avx512bf16", "-avxneconvert"});
+  auto machine = host->createTargetMachine();
+  if (!machine)
+    return machine.takeError();
+
+  auto transform = [&gate, target = machine->get()](llvm::Module *ir) {
+    ir->getContext().setOptPassGate(gate);
+    optimize(*ir, *target);
+    return gate.check();
+  };
+  ExecutionEngineOptions options;
+  options.transformer = transform;
+  options.enableGDBNotificationListener = false;
+  options.enablePerfNotificationListener = false;
+  return ExecutionEngine::create(module, options, std::move(*machine));
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>>
+exg::translate(ModuleOp module, llvm::LLVMContext &context,
+               llvm::TargetMachine &machine) {
+  registerTranslations(module);
+  std::unique_ptr<llvm::Module> ir = translateModuleToLLVMIR(module, context);
+  if (!ir)
+    return llvm::createStringError("cannot translate to LLVM IR");
+  ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(), &machine);
+  return ir;
+}
+
+llvm::Expected<SmallString<0>> exg::emitObject(llvm::Module &module,
+                                               llvm::TargetMachine &machine) {
+  optimize(module, machine);
+  SmallString<0> object;
+  llvm::raw_svector_ostream os(object);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, os, nullptr,
+                                  llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM makes no object files for " +
+                                   machine.getTargetTriple().str());
+  passes.run(module);
+  return object;
+}

@@ -1,0 +1,51 @@
+//===- MachineCode.h - From the LLVM dialect to machine code ----*- C++ -*-===//
+
+#ifndef EXG_EXECUTION_PROGRAM_MACHINECODE_H
+#define EXG_EXECUTION_PROGRAM_MACHINECODE_H
+
+#include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/IR/Action.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/IR/OptBisect.h"
+
+namespace mlir::exg {
+
+/// Stands for one of LLVM's passes. An action handler that skips it gives up
+/// the compile.
+struct CodeGenerationAction : tracing::ActionImpl<CodeGenerationAction> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CodeGenerationAction)
+  using ActionImpl::ActionImpl;
+  static constexpr StringLiteral tag = "exg-code-generation";
+};
+
+/// Puts LLVM's passes before the action handler of a context.
+class CodeGenerationGate final : public llvm::OptPassGate {
+public:
+  explicit CodeGenerationGate(MLIRContext *context) : context(context) {}
+
+  bool isEnabled() const override { return context->hasActionHandler(); }
+  bool shouldRunPass(StringRef, StringRef) const override;
+  /// Fails if the compile has been given up.
+  llvm::Error check() const;
+
+private:
+  MLIRContext *context;
+  mutable bool isOpen = true;
+};
+
+/// Optimizes `module` for the host CPU. Machine code is generated when a symbol
+/// is first looked up, and `gate` must live until then.
+llvm::Expected<std::unique_ptr<ExecutionEngine>>
+createJit(ModuleOp module, CodeGenerationGate &gate);
+
+llvm::Expected<std::unique_ptr<llvm::Module>>
+translate(ModuleOp module, llvm::LLVMContext &context,
+          llvm::TargetMachine &machine);
+
+/// Optimizes `module`, and returns its object file.
+llvm::Expected<SmallString<0>> emitObject(llvm::Module &module,
+                                          llvm::TargetMachine &machine);
+
+} // namespace mlir::exg
+
+#endif // EXG_EXECUTION_PROGRAM_MACHINECODE_H

@@ -1,0 +1,171 @@
+//===- Profile.cpp - Where a program's time goes --------------------------===//
+
+#include "Execution/Program/Profile.h"
+
+#include "Analysis/Structure.h"
+#include "CodeGen/Elements/KernelWork.h"
+#include "IR/Locations.h"
+#include "IR/Sizes.h"
+#include "Report/ReportPage.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using Clock = std::chrono::steady_clock;
+
+//===----------------------------------------------------------------------===//
+// Work
+//===----------------------------------------------------------------------===//
+
+static double countBytes(Operation *op) {
+  double bytes = 0;
+  for (Type type : op->getOperandTypes())
+    if (auto buffer = dyn_cast<MemRefType>(type); buffer && hasByteSize(buffer))
+      bytes += getByteSize(type);
+  return bytes;
+}
+
+static Profile::Site describe(KernelOp kernel) {
+  Profile::Site site;
+  llvm::raw_string_ostream os(site.description);
+  std::optional<KernelSpace> space = KernelSpace::get(kernel);
+  if (!space) {
+    os << "scalar loops";
+    return site;
+  }
+  ArrayRef<int64_t> extents = space->extents;
+  llvm::interleave(extents.take_front(space->numParallelDims), os, "x");
+  if (space->numParallelDims == 0)
+    os << "scalar";
+  if (space->reduction)
+    llvm::interleave(extents.drop_front(space->numParallelDims), os << " over ",
+                     "x");
+  if (kernel.getCopyReason())
+    os << " copy";
+  site.flops = KernelWork(kernel, *space).countOperations(/*mathCost=*/1);
+  return site;
+}
+
+namespace {
+struct WorkCounter : PassInstrumentation {
+  explicit WorkCounter(DenseMap<Operation *, Profile::Site> &counted)
+      : counted(counted) {}
+
+  void runBeforePass(Pass *pass, Operation *op) override {
+    if (pass->getArgument() != "exg-generate-cpu")
+      return;
+    op->walk([&](KernelOp kernel) {
+      if (kernel.hasValueForm())
+        counted[kernel] = describe(kernel);
+    });
+  }
+
+  DenseMap<Operation *, Profile::Site> &counted;
+};
+} // namespace
+
+void Profile::countWork(PassManager &planning) {
+  planning.addInstrumentation(std::make_unique<WorkCounter>(counted));
+}
+
+//===----------------------------------------------------------------------===//
+// Time
+//===----------------------------------------------------------------------===//
+
+static void startClock(Profile::Site *site) {
+  ++site->runs;
+  site->time -= Clock::now().time_since_epoch();
+}
+
+static void stopClock(Profile::Site *site) {
+  site->time += Clock::now().time_since_epoch();
+}
+
+static void buildCall(OpBuilder &builder, Location loc,
+                      void (*function)(Profile::Site *), Profile::Site &site) {
+  Type pointer = builder.getType<LLVM::LLVMPointerType>();
+  auto buildAddress = [&](auto *address) -> Value {
+    Value bits = LLVM::ConstantOp::create(builder, loc, builder.getI64Type(),
+                                          reinterpret_cast<intptr_t>(address));
+    return LLVM::IntToPtrOp::create(builder, loc, pointer, bits);
+  };
+  auto type = LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
+                                          pointer);
+  LLVM::CallOp::create(builder, loc, type,
+                       ValueRange{buildAddress(function), buildAddress(&site)});
+}
+
+void Profile::instrument(ModuleOp planned) {
+  planned.getContext()->loadDialect<LLVM::LLVMDialect>();
+  SmallVector<Operation *> ops;
+  visitOutsideKernels(planned, [&](Operation *op) {
+    if (isa<CopyOp, KernelOp>(op))
+      ops.push_back(op);
+  });
+  for (Operation *op : ops) {
+    Site &site = sites.emplace_back();
+    if (isa<KernelOp>(op))
+      site = counted.lookup(op);
+    else
+      site.description = "copy";
+    site.location = describeLocation(op->getLoc());
+    site.bytes = countBytes(op);
+    OpBuilder builder(op);
+    buildCall(builder, op->getLoc(), startClock, site);
+    builder.setInsertionPointAfter(op);
+    buildCall(builder, op->getLoc(), stopClock, site);
+  }
+  counted.clear();
+}
+
+//===----------------------------------------------------------------------===//
+// Output
+//===----------------------------------------------------------------------===//
+
+static double getSeconds(const Profile::Site &site) {
+  return std::chrono::duration<double>(site.time).count();
+}
+
+SmallVector<const Profile::Site *> Profile::rankSites() const {
+  SmallVector<const Site *> ranked;
+  for (const Site &site : sites)
+    if (site.runs != 0)
+      ranked.push_back(&site);
+  llvm::stable_sort(
+      ranked, [](const Site *a, const Site *b) { return a->time > b->time; });
+  return ranked;
+}
+
+void Profile::print(raw_ostream &os, int64_t calls) const {
+  double total = 0;
+  for (const Site &site : sites)
+    total += getSeconds(site);
+  os << "        ms  share     runs  GFLOP/s     GB/s  kernel\n";
+  for (const Site *site : rankSites()) {
+    double seconds = getSeconds(*site);
+    double runsPerNanosecond = seconds > 0 ? site->runs / seconds / 1e9 : 0;
+    os << llvm::formatv(
+        "{0,10:F3} {1,6:P1} {2,8} {3,8:F1} {4,8:F1}  {5} at {6}\n",
+        seconds * 1e3 / calls, total > 0 ? seconds / total : 0,
+        llvm::divideCeil(site->runs, calls), site->flops * runsPerNanosecond,
+        site->bytes * runsPerNanosecond, site->description, site->location);
+  }
+}
+
+llvm::json::Array Profile::toJson(int64_t calls) const {
+  llvm::json::Array list;
+  for (const Site *site : rankSites()) {
+    double runs = static_cast<double>(site->runs) / calls;
+    list.push_back(llvm::json::Object{{"location", toUtf8(site->location)},
+                                      {"description", site->description},
+                                      {"runs", runs},
+                                      {"seconds", getSeconds(*site) / calls},
+                                      {"flops", site->flops * runs},
+                                      {"bytes", site->bytes * runs}});
+  }
+  return list;
+}

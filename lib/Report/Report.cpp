@@ -1,0 +1,129 @@
+//===- Report.cpp - What a planned module needs and copies ----------------===//
+
+#include "Report/Report.h"
+
+#include "Analysis/Calls.h"
+#include "Analysis/Copies.h"
+#include "Analysis/Liveness.h"
+#include "IR/Locations.h"
+#include "IR/Sizes.h"
+#include "Analysis/Plan/Arenas.h"
+#include "Analysis/Plan/Checker.h"
+#include "Report/ReportPage.h"
+#include "Analysis/Plan/Storage.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Returns for each function its arena if no two buffers shared space.
+static DenseMap<Operation *, int64_t>
+measureUnshared(ModuleOp module, const SymbolTable &symbols) {
+  DenseMap<Operation *, int64_t> sizes;
+  FunctionOrder order(module);
+  for (FunctionOpInterface function : order.calleesFirst) {
+    uint64_t total = 0;
+    auto add = [&](uint64_t bytes) {
+      total =
+          llvm::SaturatingAdd(total, llvm::alignTo(bytes, kStorageAlignment));
+    };
+    DenseSet<Value> frames;
+    function.walk([&](Operation *op) {
+      auto callee = getCalleeName(op)
+                        ? symbols.lookup<FunctionOpInterface>(getCalleeName(op))
+                        : nullptr;
+      if (callee && !getFrames(op, callee).empty()) {
+        frames.insert_range(getFrames(op, callee));
+        add(sizes.lookup(callee));
+      }
+    });
+    function.walk([&](SlotOp slot) {
+      if (!frames.contains(slot))
+        add(getByteSize(slot.getType()));
+    });
+    sizes[function] = std::min<uint64_t>(total, INT64_MAX);
+  }
+  return sizes;
+}
+
+/// Follows the peak of `function` down through its callees.
+static void findResidents(FunctionOpInterface function,
+                          const DenseMap<Operation *, Peak> &peaks,
+                          const SymbolTable &symbols, MemoryReport &report) {
+  while (function) {
+    Operation *op = peaks.at(function).op;
+    StringAttr name = getCalleeName(op);
+    auto callee = name ? symbols.lookup<FunctionOpInterface>(name) : nullptr;
+    ValueRange frames =
+        callee ? ValueRange(getFrames(op, callee)) : ValueRange();
+    exg::Liveness liveness(function);
+    int64_t step = liveness.getSpan(op).begin;
+    for (const Allocation &slot : findAllocations(BufferAliases(function)))
+      if (slot.value.getDefiningOp<SlotOp>() &&
+          !llvm::is_contained(frames, slot.value) &&
+          llvm::any_of(liveness.getRanges(slot), [&](LiveRange range) {
+            return range.begin <= step && step < range.end;
+          }))
+        report.residents.push_back(
+            {slot.bytes, slot.value.getType(), slot.value.getLoc()});
+    report.peakLocation = op->getLoc();
+    function = frames.empty() ? nullptr : callee;
+  }
+  llvm::stable_sort(report.residents, [](const auto &a, const auto &b) {
+    return a.bytes > b.bytes;
+  });
+}
+
+FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
+  FailureOr<DenseMap<Operation *, Peak>> peaks = checkPlan(module);
+  if (failed(peaks))
+    return failure();
+
+  MemoryReport report;
+  SymbolTable symbols(module);
+  FunctionOpInterface largest;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (function.isPublic() && peaks->contains(function) &&
+        (!largest || getArenaBytes(function) >= getArenaBytes(largest)))
+      largest = function;
+  if (largest) {
+    report.arenaBytes = getArenaBytes(largest);
+    report.unsharedBytes = measureUnshared(module, symbols).at(largest);
+    report.peakLiveBytes = peaks->at(largest).bytes;
+    findResidents(largest, *peaks, symbols, report);
+  }
+  report.persistentBytes = Storage(module, Storage::Kind::Variables).size;
+  report.constantBytes = Storage(module, Storage::Kind::Constants).size;
+  module.walk([&](memref::AllocOp) { ++report.heapAllocations; });
+  for (const CopySite &copy : listCopies(module))
+    if (copy.bytes)
+      report.copies.push_back({*copy.bytes, copy.loopDepth,
+                               describeLocation(copy.op->getLoc()),
+                               copy.reason.str()});
+  if (isPage(path))
+    report.pageDetails = describeForPage(module);
+  return report;
+}
+
+llvm::json::Object MemoryReport::toJson() const {
+  llvm::json::Array list;
+  for (const Copy &copy : copies)
+    list.push_back(llvm::json::Object{{"bytes", copy.bytes},
+                                      {"loop_depth", copy.loopDepth},
+                                      {"location", toUtf8(copy.location)},
+                                      {"reason", toUtf8(copy.reason)}});
+  return llvm::json::Object{
+      {"arena_bytes", arenaBytes},       {"peak_live_bytes", peakLiveBytes},
+      {"unshared_bytes", unsharedBytes}, {"persistent_bytes", persistentBytes},
+      {"constant_bytes", constantBytes}, {"heap_allocations", heapAllocations},
+      {"copies", std::move(list)}};
+}
+
+void MemoryReport::write(raw_ostream &os, llvm::json::Object extra) const {
+  for (auto &[key, value] : toJson())
+    extra.try_emplace(key, std::move(value));
+  if (pageDetails)
+    writePage(os, std::move(extra), *pageDetails);
+  else
+    os << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(extra)));
+}

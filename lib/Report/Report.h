@@ -1,0 +1,56 @@
+//===- Report.h - What a planned module needs and copies --------*- C++ -*-===//
+
+#ifndef EXG_REPORT_REPORT_H
+#define EXG_REPORT_REPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/JSON.h"
+
+namespace mlir::exg {
+
+/// The figures of docs/report.md. Where a module has several entry points, the
+/// sizes of the arena are those of the most demanding.
+struct MemoryReport {
+  struct Copy {
+    int64_t bytes;
+    int64_t loopDepth;
+    std::string location;
+    std::string reason;
+  };
+  /// A buffer that is live at the peak.
+  struct Resident {
+    int64_t bytes;
+    Type type;
+    Location location;
+  };
+
+  /// Checks the plan of `module` and measures it. The maps of its arenas are
+  /// made only if the report is to be written to `path` as HTML.
+  static FailureOr<MemoryReport> measure(ModuleOp module, StringRef path = "");
+  /// Whether a report at `path` is a page of HTML, and not JSON.
+  static bool isPage(StringRef path) {
+    return path.ends_with_insensitive(".html") ||
+           path.ends_with_insensitive(".htm");
+  }
+
+  llvm::json::Object toJson() const;
+  /// Writes the report in the form that it was measured for, with `extra` keys.
+  void write(raw_ostream &os, llvm::json::Object extra = {}) const;
+
+  int64_t arenaBytes = 0;
+  int64_t peakLiveBytes = 0;
+  int64_t unsharedBytes = 0;
+  int64_t persistentBytes = 0;
+  int64_t constantBytes = 0;
+  int64_t heapAllocations = 0;
+  std::vector<Copy> copies;
+
+  /// Where the peak is reached, and what is live there, the largest first.
+  LocationAttr peakLocation;
+  std::vector<Resident> residents;
+  std::optional<llvm::json::Object> pageDetails;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_REPORT_REPORT_H

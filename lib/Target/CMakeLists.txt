@@ -1,0 +1,5 @@
+add_exg_library(ExgTarget
+  Target.cpp
+
+  LINK ExgIR
+)

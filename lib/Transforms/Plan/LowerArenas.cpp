@@ -1,0 +1,47 @@
+//===- LowerArenas.cpp - Arenas as upstream's ops -------------------------===//
+
+#include "Transforms/Plan/LowerArenas.h"
+
+#include "Analysis/Plan/Arenas.h"
+#include "IR/Sizes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static Value allocateOnEntry(RewriterBase &rewriter,
+                             FunctionOpInterface function, ArenaOp arena) {
+  rewriter.setInsertionPoint(arena);
+  Value storage =
+      memref::AllocOp::create(rewriter, arena.getLoc(), getFrameType(arena),
+                              rewriter.getI64IntegerAttr(kStorageAlignment));
+  for (Block &block : function.getFunctionBody()) {
+    if (!block.back().hasTrait<OpTrait::ReturnLike>())
+      continue;
+    rewriter.setInsertionPoint(&block.back());
+    memref::DeallocOp::create(rewriter, arena.getLoc(), storage);
+  }
+  return storage;
+}
+
+void exg::lowerArenas(FunctionOpInterface function, bool areArguments) {
+  IRRewriter rewriter(function.getContext());
+  for (ArenaOp arena : getArenas(function)) {
+    if (areArguments)
+      (void)function.insertArgument(function.getNumArguments(),
+                                    getFrameType(arena), nullptr,
+                                    arena.getLoc());
+    Value storage = areArguments ? function.getArguments().back()
+                                 : allocateOnEntry(rewriter, function, arena);
+    for (Operation *user : llvm::make_early_inc_range(arena->getUsers())) {
+      auto slot = cast<SlotOp>(user);
+      rewriter.setInsertionPoint(slot);
+      Value offset = arith::ConstantIndexOp::create(rewriter, slot.getLoc(),
+                                                    slot.getOffset());
+      rewriter.replaceOpWithNewOp<memref::ViewOp>(slot, slot.getType(), storage,
+                                                  offset, ValueRange());
+    }
+    arena.erase();
+  }
+}
