@@ -16,7 +16,8 @@ from .control import Nest
 from .dtypes import assign
 from .emitter import Emitter
 from .shapes import broadcast_to
-from .tracing import Operand, current, emit, emit_many, to_value, tracing, type_of
+from .value import Operand
+from .tracing import current, emit, emit_many, to_value, tracing, type_of
 from .trees import Structure, flatten
 from .value import Value
 

@@ -12,8 +12,8 @@ from .._types import Integers, Shape, to_integers
 from . import syntax
 from .dtypes import BOOL, flip_order, promote, promote_to_float
 from .shapes import broadcast_shapes, to_padding
-from .tracing import Operand, emit, to_value
-from .value import Value
+from .tracing import emit, to_value
+from .value import Operand, Value
 
 
 def matmul(x: Operand, y: Operand) -> Value:

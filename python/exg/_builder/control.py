@@ -11,9 +11,9 @@ from .._types import TensorType
 from . import syntax
 from .dtypes import BOOL, astype, is_weak, result_type
 from .emitter import Ssa
-from .tracing import Operand, current, emit_many, from_index, to_index, to_scalar, to_value, type_of
+from .tracing import current, emit_many, from_index, to_index, to_scalar, to_value, type_of
 from .trees import flatten
-from .value import Counter, Value
+from .value import Counter, Operand, Value
 
 
 class Nest:

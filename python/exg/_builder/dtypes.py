@@ -7,8 +7,8 @@ from numpy.typing import DTypeLike
 
 from .._arrays import converts
 from .._types import DType, kind_of, to_dtype
-from .tracing import Operand, emit, reinterpret, to_value
-from .value import Value
+from .tracing import emit, reinterpret, to_value
+from .value import Operand, Value
 
 BOOL = np.dtype(np.bool_)
 INT64 = np.dtype(np.int64)
@@ -76,11 +76,14 @@ def flip_order(x: Value) -> Value:
 
 def _float_to_unsigned(x: Value, target: DType) -> Value:
     """Saturates at the unsigned limits, though `exg.cast` knows only the signed ones."""
-    from .elementwise import clip, maximum
-
     if target.itemsize < INT64.itemsize:
-        return astype(clip(astype(x, INT64), 0, np.iinfo(target).max), target)
+        return astype(_bound("min", _bound("max", astype(x, INT64), 0), np.iinfo(target).max), target)
     # The cast saturates at 2^63 - 1, so add what lies above that.
     wide = astype(x, np.float64)
-    low, high = (astype(maximum(astype(part, INT64), 0), target) for part in (wide, wide - 2.0**63))
+    low, high = (astype(_bound("max", astype(part, INT64), 0), target) for part in (wide, wide - 2.0**63))
     return low + high + (wide >= 2.0**63)
+
+
+def _bound(kind: str, x: Value, limit: int) -> Value:
+    """Takes the `min` or `max` of signed integers and a limit."""
+    return emit(f"exg.elementwise {kind} $operands : $types -> $results", [x, astype(limit, x.dtype)], x.shape, x.dtype)

@@ -7,8 +7,8 @@ import numpy as np
 from .._types import DType, Shape, kind_of
 from .dtypes import BOOL, astype, flip_order, is_weak, promote, promote_to_float, result_type
 from .shapes import broadcast_shapes, broadcast_to, ones
-from .tracing import Operand, emit, to_value
-from .value import Value
+from .tracing import emit, to_value
+from .value import Operand, Value
 
 
 def _apply(kind: str, *operands: Value, dtype: DType | None = None) -> Value:

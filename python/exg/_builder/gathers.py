@@ -9,8 +9,8 @@ import numpy as np
 from .dtypes import INT64, astype
 from .elementwise import where
 from .shapes import broadcast_shapes, broadcast_to, moveaxis, to_axis
-from .tracing import Operand, emit, to_value
-from .value import Counter, Value
+from .tracing import emit, to_value
+from .value import Counter, Operand, Value
 
 
 def to_positions(indices: Operand, size: int) -> Value:

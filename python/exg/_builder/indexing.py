@@ -16,8 +16,8 @@ from .dtypes import assign
 from .emitter import Ssa
 from .gathers import check_index, gather, scatter, to_positions
 from .shapes import broadcast_to, flip, moveaxis, zeros
-from .tracing import Operand, emit, to_index
-from .value import Value
+from .tracing import emit, to_index
+from .value import Operand, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +33,12 @@ def span(start: Value | int, size: int) -> Span:
     return Span(start, operator.index(size))
 
 
-class At:
-    def __init__(self, x: Value) -> None:
-        self._x = x
-
-    def __getitem__(self, key: object) -> Place:
-        return Place(self._x, key)
-
-
 class Place:
     def __init__(self, x: Value, key: object) -> None:
         self._x = x
         self._selection = _Selection(x, key)
 
     def set(self, values: Operand) -> Value:
-        """Returns the tensor with `values` at this place. Of several for one position, the last remains."""
         return self._selection.write(assign(values, self._x.dtype, "the update"))
 
 

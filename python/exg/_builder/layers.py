@@ -9,8 +9,8 @@ from .._types import Shape, TensorType
 from . import syntax
 from .dtypes import BOOL, astype, promote_to_float, result_type
 from .shapes import broadcast_shapes, check_broadcasts, to_axis
-from .tracing import Operand, emit, emit_many, to_value, type_of
-from .value import Value
+from .tracing import emit, emit_many, to_value, type_of
+from .value import Operand, Value
 
 
 def softmax(x: Operand, axis: SupportsIndex = -1) -> Value:

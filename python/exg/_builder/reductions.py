@@ -11,8 +11,8 @@ from . import syntax
 from .dtypes import BOOL, INT64, astype, flip_order
 from .elementwise import where
 from .shapes import positions_along, to_axes, to_axis
-from .tracing import Operand, emit, to_value
-from .value import Value
+from .tracing import emit, to_value
+from .value import Operand, Value
 
 
 def _axes(x: Value, axis: Integers | None) -> list[int]:

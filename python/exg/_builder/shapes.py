@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from .._types import Integers, Shape, tensor, to_integers, to_mlir_element
 from . import syntax
 from .dtypes import INT64, astype, promote
-from .tracing import Operand, current, emit, emit_many, to_value, type_of
-from .value import Value
+from .tracing import current, emit, emit_many, to_value, type_of
+from .value import Operand, Value
 
 # A range of up to this many integers is a constant, which folds with others. A longer one is computed.
 _MAX_STORED_RANGE = 32

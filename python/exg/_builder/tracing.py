@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._types import DType, TensorType, tensor
 from .emitter import Emitter, Region, Ssa
-from .value import Value
-
-Operand: TypeAlias = Value | ArrayLike
+from .value import Operand, Value
 
 _current: ContextVar[Emitter | None] = ContextVar("emitter", default=None)
 

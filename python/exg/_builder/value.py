@@ -1,18 +1,19 @@
-"""Traced values. Their methods and operators stand for the functions of the other files."""
+"""Traced values.
+
+Their methods and operators stand for functions that make values themselves, and so lie above this file. It only
+declares them, in `IMPLEMENTATIONS`, and `methods` fills that in when the package is imported.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, Protocol, SupportsIndex, TypeAlias
 
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from .._types import DType, Integers, Shape, TensorType
 from .emitter import Ssa
-
-if TYPE_CHECKING:
-    from .tracing import Operand
 
 
 class Value:
@@ -44,148 +45,148 @@ class Value:
 
     @property
     def T(self) -> Value:
-        return shapes.transpose(self)
+        return IMPLEMENTATIONS.transpose(self, None)
 
     @property
-    def at(self) -> indexing.At:
+    def at(self) -> At:
         """`x.at[key].set(y)` is `x` with `x[key]` replaced by `y`."""
-        return indexing.At(self)
+        return At(self)
 
     def astype(self, dtype: DTypeLike) -> Value:
         """Converts the elements. From a float to an integer they saturate, and NaN gives 0."""
-        return dtypes.astype(self, dtype)
+        return IMPLEMENTATIONS.astype(self, dtype)
 
     def reshape(self, *shape: Any) -> Value:
-        return shapes.reshape(self, shape[0] if len(shape) == 1 else shape)
+        return IMPLEMENTATIONS.reshape(self, shape[0] if len(shape) == 1 else shape)
 
     def transpose(self, *axes: Any) -> Value:
-        return shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+        return IMPLEMENTATIONS.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
     def sum(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.sum(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.sum(self, axis, keepdims=keepdims)
 
     def prod(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.prod(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.prod(self, axis, keepdims=keepdims)
 
     def max(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.max(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.max(self, axis, keepdims=keepdims)
 
     def min(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.min(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.min(self, axis, keepdims=keepdims)
 
     def mean(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.mean(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.mean(self, axis, keepdims=keepdims)
 
     def all(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.all(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.all(self, axis, keepdims=keepdims)
 
     def any(self, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.any(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.any(self, axis, keepdims=keepdims)
 
     def argmax(self, axis: SupportsIndex | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.argmax(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.argmax(self, axis, keepdims=keepdims)
 
     def argmin(self, axis: SupportsIndex | None = None, *, keepdims: bool = False) -> Value:
-        return reductions.argmin(self, axis, keepdims=keepdims)
+        return IMPLEMENTATIONS.argmin(self, axis, keepdims=keepdims)
 
     def __neg__(self) -> Value:
-        return elementwise.negative(self)
+        return IMPLEMENTATIONS.negative(self)
 
     def __abs__(self) -> Value:
-        return elementwise.abs(self)
+        return IMPLEMENTATIONS.abs(self)
 
     def __invert__(self) -> Value:
-        return elementwise.invert(self)
+        return IMPLEMENTATIONS.invert(self)
 
     def __pos__(self) -> Value:
         return self
 
     def __add__(self, other: Operand) -> Value:
-        return elementwise.add(self, other)
+        return IMPLEMENTATIONS.add(self, other)
 
     def __radd__(self, other: Operand) -> Value:
-        return elementwise.add(other, self)
+        return IMPLEMENTATIONS.add(other, self)
 
     def __sub__(self, other: Operand) -> Value:
-        return elementwise.subtract(self, other)
+        return IMPLEMENTATIONS.subtract(self, other)
 
     def __rsub__(self, other: Operand) -> Value:
-        return elementwise.subtract(other, self)
+        return IMPLEMENTATIONS.subtract(other, self)
 
     def __mul__(self, other: Operand) -> Value:
-        return elementwise.multiply(self, other)
+        return IMPLEMENTATIONS.multiply(self, other)
 
     def __rmul__(self, other: Operand) -> Value:
-        return elementwise.multiply(other, self)
+        return IMPLEMENTATIONS.multiply(other, self)
 
     def __truediv__(self, other: Operand) -> Value:
-        return elementwise.divide(self, other)
+        return IMPLEMENTATIONS.divide(self, other)
 
     def __rtruediv__(self, other: Operand) -> Value:
-        return elementwise.divide(other, self)
+        return IMPLEMENTATIONS.divide(other, self)
 
     def __floordiv__(self, other: Operand) -> Value:
-        return elementwise.floor_divide(self, other)
+        return IMPLEMENTATIONS.floor_divide(self, other)
 
     def __rfloordiv__(self, other: Operand) -> Value:
-        return elementwise.floor_divide(other, self)
+        return IMPLEMENTATIONS.floor_divide(other, self)
 
     def __mod__(self, other: Operand) -> Value:
-        return elementwise.remainder(self, other)
+        return IMPLEMENTATIONS.remainder(self, other)
 
     def __rmod__(self, other: Operand) -> Value:
-        return elementwise.remainder(other, self)
+        return IMPLEMENTATIONS.remainder(other, self)
 
     def __pow__(self, other: Operand) -> Value:
-        return elementwise.power(self, other)
+        return IMPLEMENTATIONS.power(self, other)
 
     def __rpow__(self, other: Operand) -> Value:
-        return elementwise.power(other, self)
+        return IMPLEMENTATIONS.power(other, self)
 
     def __and__(self, other: Operand) -> Value:
-        return elementwise.bitwise_and(self, other)
+        return IMPLEMENTATIONS.bitwise_and(self, other)
 
     def __rand__(self, other: Operand) -> Value:
-        return elementwise.bitwise_and(other, self)
+        return IMPLEMENTATIONS.bitwise_and(other, self)
 
     def __or__(self, other: Operand) -> Value:
-        return elementwise.bitwise_or(self, other)
+        return IMPLEMENTATIONS.bitwise_or(self, other)
 
     def __ror__(self, other: Operand) -> Value:
-        return elementwise.bitwise_or(other, self)
+        return IMPLEMENTATIONS.bitwise_or(other, self)
 
     def __xor__(self, other: Operand) -> Value:
-        return elementwise.bitwise_xor(self, other)
+        return IMPLEMENTATIONS.bitwise_xor(self, other)
 
     def __rxor__(self, other: Operand) -> Value:
-        return elementwise.bitwise_xor(other, self)
+        return IMPLEMENTATIONS.bitwise_xor(other, self)
 
     def __matmul__(self, other: Operand) -> Value:
-        return contractions.matmul(self, other)
+        return IMPLEMENTATIONS.matmul(self, other)
 
     def __rmatmul__(self, other: Operand) -> Value:
-        return contractions.matmul(other, self)
+        return IMPLEMENTATIONS.matmul(other, self)
 
     def __eq__(self, other: Operand) -> Value:  # type: ignore[override]
-        return elementwise.compare("eq", self, other)
+        return IMPLEMENTATIONS.compare("eq", self, other)
 
     def __ne__(self, other: Operand) -> Value:  # type: ignore[override]
-        return elementwise.compare("ne", self, other)
+        return IMPLEMENTATIONS.compare("ne", self, other)
 
     def __lt__(self, other: Operand) -> Value:
-        return elementwise.compare("lt", self, other)
+        return IMPLEMENTATIONS.compare("lt", self, other)
 
     def __le__(self, other: Operand) -> Value:
-        return elementwise.compare("le", self, other)
+        return IMPLEMENTATIONS.compare("le", self, other)
 
     def __gt__(self, other: Operand) -> Value:
-        return elementwise.compare("gt", self, other)
+        return IMPLEMENTATIONS.compare("gt", self, other)
 
     def __ge__(self, other: Operand) -> Value:
-        return elementwise.compare("ge", self, other)
+        return IMPLEMENTATIONS.compare("ge", self, other)
 
     def __getitem__(self, key: object) -> Value:
-        return indexing.get(self, key)
+        return IMPLEMENTATIONS.index(self, key)
 
     def __setitem__(self, key: object, value: object) -> NoReturn:
         raise TypeError("a traced value cannot be changed; write x = x.at[key].set(y)")
@@ -215,5 +216,66 @@ class Counter(Value):
     """The counter of a loop that starts at 0 or more. As an index it needs no care for negative numbers."""
 
 
-# These need `Value` themselves.
-from . import contractions, dtypes, elementwise, indexing, reductions, shapes  # noqa: E402
+Operand: TypeAlias = Value | ArrayLike
+
+
+class Place(Protocol):
+    """What `x.at[key]` gives."""
+
+    def set(self, values: Operand) -> Value:
+        """Returns the tensor with `values` at this place. Of several for one position, the last remains."""
+
+
+class At:
+    def __init__(self, x: Value) -> None:
+        self._x = x
+
+    def __getitem__(self, key: object) -> Place:
+        return IMPLEMENTATIONS.place(self._x, key)
+
+
+_Unary: TypeAlias = Callable[[Value], Value]
+_Binary: TypeAlias = Callable[[Operand, Operand], Value]
+
+
+class _Reduction(Protocol):
+    def __call__(self, x: Value, axis: Integers | None, *, keepdims: bool) -> Value: ...
+
+
+class _Search(Protocol):
+    def __call__(self, x: Value, axis: SupportsIndex | None, *, keepdims: bool) -> Value: ...
+
+
+class _Implementations:
+    astype: Callable[[Value, DTypeLike], Value]
+    reshape: Callable[[Value, Integers], Value]
+    transpose: Callable[[Value, Integers | None], Value]
+    sum: _Reduction
+    prod: _Reduction
+    max: _Reduction
+    min: _Reduction
+    mean: _Reduction
+    all: _Reduction
+    any: _Reduction
+    argmax: _Search
+    argmin: _Search
+    negative: _Unary
+    abs: _Unary
+    invert: _Unary
+    add: _Binary
+    subtract: _Binary
+    multiply: _Binary
+    divide: _Binary
+    floor_divide: _Binary
+    remainder: _Binary
+    power: _Binary
+    bitwise_and: _Binary
+    bitwise_or: _Binary
+    bitwise_xor: _Binary
+    compare: Callable[[str, Operand, Operand], Value]
+    matmul: _Binary
+    index: Callable[[Value, object], Value]
+    place: Callable[[Value, object], Place]
+
+
+IMPLEMENTATIONS = _Implementations()

@@ -7,8 +7,7 @@ import numpy as np
 from ... import ops
 from ..._builder.gathers import gather, to_positions
 from ..._builder.shapes import to_axis
-from ..._builder.tracing import Operand
-from ..._builder.value import Value
+from ..._builder.value import Operand, Value
 from ..._types import Array, Shape
 from .._node import Node
 from .._registry import operator
