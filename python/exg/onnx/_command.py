@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .._builder.emitter import Emitter
-from .._compile import _TARGETS
 from .._native import Error
+from .._options import TARGETS
 from .._types import Shape
 from ._importer import emit_model, to_module
 from ._inputs import load_inputs
@@ -47,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument(
         "--target",
-        choices=_TARGETS,
+        choices=TARGETS,
         default="cpu",
         help="where the module is to run; for cpu, the default, and for interp, f16 and bf16 are computed in f32",
     )

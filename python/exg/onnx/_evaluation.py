@@ -9,8 +9,9 @@ from contextlib import AbstractContextManager
 from .._builder.emitter import Emitter, Region, Ssa
 from .._builder.tracing import emit_many, tracing, type_of
 from .._builder.value import Value
-from .._compile import compile
+from .._lowering import compile_module
 from .._native import Error
+from .._options import Options
 from .._program import Program
 from .._types import Array, tensor
 from ._problems import Unsupported
@@ -90,7 +91,8 @@ class Evaluator:
         template = computation.template
         if (program := self._programs.pop(text := template.text(), None)) is None:
             elements = sum(array.size for array in template.arrays) + sum(value.size for value in computation.values)
-            program = compile(template.module(), "interp" if elements <= _MAX_INTERPRETED else "cpu", threads=1)
+            target = "interp" if elements <= _MAX_INTERPRETED else "cpu"
+            program = compile_module(template.module(), Options(target, threads=1))
         self._programs[text] = program
         if len(self._programs) > _MAX_PROGRAMS:
             del self._programs[next(iter(self._programs))]

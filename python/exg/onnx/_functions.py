@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import onnx
@@ -16,15 +16,9 @@ from .._types import Array
 from ._model import read_opsets
 from ._node import Node
 from ._schemas import find_body
+from ._scope import Subgraph
 from ._steps import function_outputs
 from ._tensors import Item, Recipe, Tensor, are_small, map_tensors, tensors_in
-
-
-@dataclass(frozen=True)
-class Subgraph:
-    symbol: str
-    # The subgraph returns those that are not constants.
-    outputs: list[Item | None]
 
 
 def expand(node: Node) -> list[Item | None]:

@@ -10,15 +10,15 @@ from .._builder.control import require
 from .._builder.emitter import Emitter
 from .._builder.tracing import current, emit_many, tracing, type_of
 from .._builder.value import Value
-from .._compile import _TARGETS, Shapes
 from .._module import Module
+from .._options import Shapes, check_target
 from .._types import Array, TensorType
 from ._model import Model, Source
 from ._problems import Blocked, NeedsInputs, NeedsValues, Problem, Unsupported, refusal
-from ._scope import Scope
 from ._signature import Input, declared_inputs, fix_shapes, read_input, to_arrays, to_types
 from ._support import find_all_problems
 from ._tensors import Item, Origin, Recipe, Tensor, are_small
+from ._walk import Walk
 
 _WORTH_COLLECTING = 1 << 24  # bytes
 # A CPU has to widen narrow floats anyway. A GPU computes in them, and much faster.
@@ -36,8 +36,7 @@ def import_model(
         inputs: An array for each input. They fix the remaining dimensions, and the values that determine shapes.
         target: Where the module is to run, as in `exg.compile`. It decides the precision of narrow floats.
     """
-    if target not in _TARGETS:
-        raise ValueError(f"target must be one of {', '.join(_TARGETS)}, not {target!r}")
+    check_target(target)
     return to_module(emit_model(Model(model), shapes, inputs, target))
 
 
@@ -73,7 +72,7 @@ class Import:
         self._model = model
         self._inputs = inputs if arrays is None else fix_shapes(inputs, [array.shape for array in arrays])
         self._arrays = arrays
-        self._scope = Scope(model, model.opsets, widens=target in _WIDENING_TARGETS)
+        self._scope = Walk(model, model.opsets, widens=target in _WIDENING_TARGETS)
         # The contents that the module is tied to, by the position of the input.
         self.specialized: dict[int, Array] = {}
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import onnx
 
 from .._builder.value import Value
 from .._types import Array, DType
 from ._problems import Unsupported
+from ._scope import Scope
 from ._tensors import Item, Origin, Tensor, from_onnx_dtype, require_supported
-
-if TYPE_CHECKING:
-    from ._scope import Scope
 
 _REQUIRED: Any = object()
 
@@ -111,10 +109,6 @@ class Node:
         """Returns the element type that an attribute names, or `default` if it is absent or 0."""
         code = self.attribute(name) if default is None else self.attribute(name, 0)
         return require_supported(default if default is not None and not code else from_onnx_dtype(code))
-
-    def expand(self) -> list[Item | None]:
-        """Imports the function body that ONNX defines for the operator, and returns its outputs."""
-        return self.scope.expand(self)
 
     def refuse(self, cause: str) -> NoReturn:
         """Gives up on this node. The error will name it, beside all other problems of the model."""

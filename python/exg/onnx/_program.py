@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from .._compile import Shapes
 from .._module import Module
+from .._options import Shapes
 from .._program import Program
 from .._types import Array, Shape
 from ._importer import Import, read_inputs, to_module

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from .._builder.value import Value
 from .._types import Array
+from ._node import Node
 from ._tensors import Item
-
-if TYPE_CHECKING:
-    from ._node import Node
 
 Output: TypeAlias = Value | Array | Item
 # A tuple is one output, a sequence. In a list, None stands for an output that the node does not use.
 Outputs: TypeAlias = Output | Sequence[Output | None]
-Translation = TypeVar("Translation", bound="Callable[[Node], Outputs]")
+Translation = TypeVar("Translation", bound=Callable[[Node], Outputs])
 
 
 @dataclass(frozen=True)

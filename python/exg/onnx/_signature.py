@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 
 from .._arrays import convert
-from .._compile import Shapes
+from .._options import Shapes
 from .._types import Array, DType, Shape, TensorType, to_integers
 from ._model import Model
 from ._problems import NeedsInputs, Unsupported, some_of

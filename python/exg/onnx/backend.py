@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx.backend import base
 
-from .._compile import compile
+from .._lowering import compile_module
+from .._options import Options
 from .._program import Program
 from ._model import Model
+from ._program import compile_model
 from ._signature import declared_inputs
 
 __all__ = ["Backend", "BackendRep", "is_compatible", "prepare", "run_model", "run_node", "supports_device"]
@@ -42,8 +45,9 @@ class Backend(base.Backend):
         """Keyword arguments of `exg.compile` are passed on. Others, such as a test's tolerances, are ignored."""
         if not cls.supports_device(device):
             raise ValueError(f"the device must be 'CPU', not {device!r}; for a GPU, pass target='cuda'")
-        names = ("target", "threads", "shapes", "scratch_budget", "memory_limit", "max_iterations")
-        program = compile(model, **{name: kwargs[name] for name in names if name in kwargs})
+        names = ("target", "threads", "scratch_budget", "memory_limit", "max_iterations")
+        options = Options(**{name: kwargs[name] for name in names if name in kwargs})
+        program = compile_model(model, kwargs.get("shapes"), options.target, partial(compile_module, options=options))
         inputs = [input.name for input in declared_inputs(Model(model))]
         return BackendRep(program, inputs, [output.name for output in model.graph.output])
 

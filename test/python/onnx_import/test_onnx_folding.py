@@ -5,6 +5,7 @@ import numpy as np
 import onnx
 import onnx_nodes
 import pytest
+from exg._lowering import compile_module
 from exg.onnx import _evaluation
 from onnx_text import build, imported, run, with_weights
 
@@ -99,7 +100,7 @@ def test_a_failing_constant_fails_only_the_call_that_reaches_it():
 
 def test_similar_nodes_share_a_program(monkeypatch):
     compiled = []
-    monkeypatch.setattr(_evaluation, "compile", lambda *a, **k: compiled.append(a) or exg.compile(*a, **k))
+    monkeypatch.setattr(_evaluation, "compile_module", lambda *a: compiled.append(a) or compile_module(*a))
     layers = " ".join(
         f"k{i} = Constant<value_int = {i}>()  e{i} = Gather(table, k{i})  s{i + 1} = Add(s{i}, e{i})"
         for i in range(1000)

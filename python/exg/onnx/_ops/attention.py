@@ -4,6 +4,7 @@ import numpy as np
 
 from ... import ops
 from ..._builder.value import Value
+from .._functions import expand
 from .._node import Node
 from .._registry import Outputs, operator
 
@@ -13,7 +14,7 @@ _MASK, _PAST_KEY, _PAST_VALUE, _KEY_LENGTHS = range(3, 7)
 @operator("Attention")
 def attention(node: Node) -> Outputs:
     if not _is_common(node):
-        return node.expand()
+        return expand(node)
     query = _split_heads(node, 0, "q_num_heads")
     key, value = (_split_heads(node, position, "kv_num_heads") for position in (1, 2))
     past = 0

@@ -1,0 +1,35 @@
+"""From a module to a program. This lies below the front ends, which compile too: to fold constants, or on a call."""
+
+import time
+from collections.abc import Sequence
+
+from . import _native
+from ._caller import warn
+from ._module import Module
+from ._options import Options, Shapes
+from ._program import Program
+
+
+def compile_module(module: Module, options: Options, shapes: Shapes | None = None) -> Program:
+    start = time.perf_counter()
+    pipeline = options.pipeline_text(shapes)
+    entries, default = _select_entries(module._native.entries(), options.entry)
+    if default is None and shapes:
+        raise ValueError(f"none of the entry points {entries} is 'main'; say with entry= which one has these shapes")
+    native = _native.Program(module._native, options.target, entries, pipeline)
+    seconds = time.perf_counter() - start
+    warn(native.diagnostics)
+    return Program(native, default, seconds)
+
+
+def _select_entries(available: list[str], entry: str | Sequence[str] | None) -> tuple[list[str], str | None]:
+    """Returns the entry points to compile and the default one, which comes first."""
+    if not available:
+        raise _native.CompileError("the module has no entry point: a public function or graph with a body")
+    if entry is None:
+        names = sorted(available, key=lambda name: name != "main")
+        return names, names[0] if names[0] == "main" or len(names) == 1 else None
+    names = [entry] if isinstance(entry, str) else list(dict.fromkeys(entry))
+    if not names or any(name not in available for name in names):
+        raise ValueError(f"entry must name some of the entry points {available}, not {entry!r}")
+    return names, names[0]

@@ -1,0 +1,124 @@
+"""The walk over the nodes of a graph or function."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import onnx
+
+from .._builder.shapes import zeros
+from .._builder.tracing import current
+from .._builder.value import Value
+from .._types import Array
+from . import _functions, _offsets, _precision, _schemas, _support
+from ._folding import Folder
+from ._node import Node
+from ._problems import Blocked, NeedsInputs, Problem, Unsupported
+from ._registry import OPERATORS, Output, Outputs
+from ._scope import Scope
+from ._steps import Step, find_reads, initializers, node_name, schedule
+from ._tensors import Item, Origin, Recipe, Tensor, static_type
+
+# The builder and NumPy raise these for operands that do not fit.
+_NODE_ERRORS = (Unsupported, ArithmeticError, LookupError, MemoryError, RuntimeError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Walk(Scope):
+    """A scope that imports graphs, and collects what stands in the way."""
+
+    # All scopes of an import share these.
+    problems: list[Problem] = field(default_factory=list)
+    needs: list[NeedsInputs] = field(default_factory=list)
+    folder: Folder = field(default_factory=Folder)
+
+    def run_graph(
+        self,
+        graph: onnx.GraphProto,
+        arguments: Mapping[str, Item],
+        outputs: Sequence[str | None],
+        state: Collection[str | None] = (),
+    ) -> list[Item | None]:
+        stored = initializers(graph)
+        steps = schedule(graph.node, outputs, {*stored, *arguments})
+        reads = find_reads(steps, outputs).difference(arguments)
+        weights = {name: Tensor(self.model.read(tensor)) for name, tensor in stored.items() if name in reads}
+        inner = replace(self, values=self.values.new_child({**weights, **arguments}), state=frozenset(state))
+        inner._run_steps(steps, [*graph.value_info, *graph.output])
+        return [None if name is None else inner._find(name) for name in outputs]
+
+    def _run_steps(self, steps: Iterable[Step], declared: Iterable[onnx.ValueInfoProto]) -> None:
+        """After a node that is refused this goes on, so that one error can list all problems."""
+        types = {value.name: value.type for value in declared}
+        for step in steps:
+            proto = step.proto
+            name = self.owner or self.prefix + node_name(proto)
+            results: list[Item | None] | None = None
+            with self._recording(proto, name), current().named(name):
+                results = self._run_node(step, name)
+            if results is None:
+                self.problems.extend(_support.find_problems(self.model, self.opsets, [step], self.prefix, self.owner))
+                results = [_stand_in(types.get(output)) for output in proto.output]
+            self.values.update({proto.output[position]: results[position] for position in step.read})
+
+    def _find(self, name: str) -> Item:
+        if name not in self.values:
+            raise Unsupported(f"no input, initializer or node gives the value {name!r}")
+        if (item := self.values[name]) is None:
+            raise Blocked
+        return item
+
+    @contextmanager
+    def _recording(self, proto: onnx.NodeProto, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Blocked:
+            pass
+        except NeedsInputs as need:
+            self.needs.append(need)
+        except _NODE_ERRORS as error:
+            self.problems.append(_support.describe(proto, name, self.owner, str(error)))
+
+    def _run_node(self, step: Step, name: str) -> list[Item | None]:
+        proto = step.proto
+        if cause := _support.find_cause(self.model, self.opsets, step):
+            raise Unsupported(cause)
+        items = [self._find(input) if input else None for input in proto.input]
+        if function := self.model.function(proto):
+            return _functions.call(Node(proto, items, step.read, None, self, name), function)
+        schema = _schemas.find_schema(proto.domain, proto.op_type, self.opset(proto.domain))
+        assert schema is not None
+        _schemas.check_node(schema, proto, items)
+        node = Node(proto, items, step.read, schema, self, name)
+        results = self.folder.run(node, partial(_precision.run, translate=_translate))
+        return [_offsets.track(proto.op_type, items, result) for result in results]
+
+
+def _translate(node: Node) -> list[Item | None]:
+    """Returns an item for each output that is read, and None for the others."""
+    operator = OPERATORS.get(_schemas.qualified_name(node.proto.domain, node.op_type))
+    outputs: Outputs = operator.translate(node) if operator else _functions.expand(node)
+    listed: list[Output | None] = outputs if isinstance(outputs, list) else [outputs]  # type: ignore[list-item]
+    items: list[Item | None] = [None] * node.output_count
+    for position in sorted(node.read):
+        if position >= len(listed) or (output := listed[position]) is None:
+            node.refuse(f"output {position} is not supported")
+        items[position] = Tensor(output) if isinstance(output, Value | np.ndarray) else output
+    return items
+
+
+def _stand_in(declared: onnx.TypeProto | None) -> Tensor | None:
+    """Returns a value for the output of a refused node, if its type is declared, so that its users are checked too."""
+    try:
+        type = None if declared is None else static_type(declared)
+        return None if type is None else Tensor(zeros(type.shape, type.dtype), Recipe(_block, Origin.INPUTS))
+    except _NODE_ERRORS:
+        return None
+
+
+def _block() -> Array:
+    raise Blocked
