@@ -1,12 +1,35 @@
-"""The libraries depend only downward, in the order that docs/architecture.md gives."""
+"""The libraries depend only downward, in the order that docs/architecture.md gives. So does the Python package."""
 
 import re
+from graphlib import CycleError, TopologicalSorter
 
 import pytest
+from support.imports import import_graph, lineage
 from support.runner import REPOSITORY
 
 LIB, INCLUDE = REPOSITORY / "lib", REPOSITORY / "include"
 LIBRARIES = re.findall(r"add_subdirectory\((\w+)\)", (LIB / "CMakeLists.txt").read_text())
+
+IMPORTS = import_graph(REPOSITORY / "python" / "exg")
+# From the bottom up. A name stands for a module, or for those of a package that are not listed themselves.
+PYTHON_LAYERS = {
+    "basics": "_arrays _caller _files _native _types _version",
+    "modules and programs": "_checkpoint _lowering _module _options _program _variables",
+    "SSA text": "_builder.emitter _builder.syntax",
+    "values": "_builder.tracing _builder.value",
+    "functions on values": "_builder",
+    "builder": "_builder.builder ops",
+    "ONNX's models and nodes": "onnx._external onnx._functions onnx._model onnx._node onnx._offsets onnx._precision "
+    "onnx._problems onnx._registry onnx._schemas onnx._scope onnx._steps onnx._tensors",
+    "ONNX's operators": "onnx._ops",
+    "ONNX's importer": "onnx",
+    "entry points": "__init__ _compile _tools",
+}
+HEIGHTS = {
+    f"exg.{name}".removesuffix(".__init__"): height
+    for height, names in enumerate(PYTHON_LAYERS.values())
+    for name in names.split()
+}
 
 
 def includes(*folders):
@@ -54,3 +77,41 @@ def test_the_lowest_libraries_know_no_mlir():
 )
 def test_back_ends_are_apart(folder, others):
     assert_none_of([f"CodeGen/{other}/" for other in others], LIB / "CodeGen" / folder)
+
+
+def height_of(module):
+    return HEIGHTS[max(lineage(module) & HEIGHTS.keys(), key=len)]
+
+
+def test_python_modules_form_no_cycle():
+    TopologicalSorter(IMPORTS).prepare()
+
+
+def test_python_layers_list_the_package():
+    assert {module for module in IMPORTS if module.count(".") == 1} <= HEIGHTS.keys() <= IMPORTS.keys()
+
+
+def test_a_python_layer_imports_none_above_it():
+    edges = [(module, imported) for module in IMPORTS for imported in IMPORTS[module]]
+    assert edges
+    assert [(module, imported) for module, imported in edges if height_of(imported) > height_of(module)] == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import top.inner.b",
+        "from .inner import b",
+        "def f():\n    from .inner.b import x",
+        "if TYPE_CHECKING:\n    from top.inner.b import x",
+        "importlib.import_module('.inner.b', __package__)",
+    ],
+)
+@pytest.mark.parametrize("closing", ["b.py", "__init__.py"])
+def test_a_hidden_cycle_is_found(tmp_path, source, closing):
+    (tmp_path / "top" / "inner").mkdir(parents=True)
+    files = {"a.py": source, "inner/__init__.py": "", "inner/b.py": "", f"inner/{closing}": "from .. import a"}
+    for name, text in files.items():
+        (tmp_path / "top" / name).write_text(text)
+    with pytest.raises(CycleError):
+        TopologicalSorter(import_graph(tmp_path / "top")).prepare()
