@@ -8,15 +8,15 @@ import numpy as np
 import onnx
 import pytest
 from compare import take_turn
-from engines import Budget, Round
-from floor import Floor
-from processes import Failure, Worker, isolated, pinned
-from programs import PROGRAMS, Program, normal
-from results import Measurement, Row, as_json, markdown, summarize
-from specs import parse
-from static_onnx import load_static
-from work import Work, count_onnx, count_program
-from workloads import AWKWARD, agree
+from harness.processes import Failure, Worker, isolated, pinned
+from on_cpu.engines import Budget, Round
+from on_cpu.floor import Floor
+from on_cpu.results import Measurement, Row, as_json, markdown, summarize
+from on_cpu.static_onnx import load_static
+from on_cpu.work import Work, count_onnx, count_program
+from on_cpu.workloads import AWKWARD, agree
+from programs.definitions import PROGRAMS, Program, normal
+from programs.specs import parse
 
 ONES = [np.ones(4, np.float32)]
 

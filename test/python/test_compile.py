@@ -8,14 +8,14 @@ import zlib
 
 import numpy as np
 import pytest
-from programs import PROGRAMS
+from programs.definitions import PROGRAMS
+from programs.to_tosa import to_tosa
 from support.deploy import COMPILER, INPUTS, STRICT, Case, Program, compile_model, run, run_c, symbols, write
 from support.elements import decode, encode
 from support.mlir import wrap_body
 from support.needs import need
 from support.numpy_graph import evaluate
 from support.runner import ERROR, REPOSITORY, UNPREDICTABLE
-from to_tosa import to_tosa
 
 COUNTER = REPOSITORY / "docs" / "examples" / "counter.mlir"
 POOL = REPOSITORY / "lib" / "Runtime" / "ThreadPool.c"

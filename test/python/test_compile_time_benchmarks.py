@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from growth import COLUMNS
-from long_programs import FAMILIES
+from compile_time.growth import COLUMNS
+from compile_time.long_programs import FAMILIES
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS
 
 

@@ -8,10 +8,10 @@ import sys
 import gpu
 import numpy as np
 import pytest
-import specs
-from gpu_engines import PEERS, Outcome, Verdict
-from gpu_table import print_table
-from programs import CONTROL_FLOW
+from on_gpu.engines import PEERS, Outcome, Verdict
+from on_gpu.table import print_table
+from programs import specs
+from programs.definitions import CONTROL_FLOW
 from support.numpy_graph import evaluate
 from support.runner import TIMEOUT_SECONDS, TOOLS, skip_if_libdevice_is_missing
 

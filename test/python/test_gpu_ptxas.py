@@ -4,11 +4,11 @@ import re
 import subprocess
 
 import pytest
-from programs import PROGRAMS
+from programs.definitions import PROGRAMS
+from programs.to_tosa import to_tosa
 from support.gpu import to_ptx
 from support.needs import need_from_toolkit
 from support.runner import TIMEOUT_SECONDS
-from to_tosa import to_tosa
 
 
 def check_assembly(program, folder):

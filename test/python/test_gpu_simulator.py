@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from fuzzer.routes import find_runner
-from gpu_library import DRIVER_VARIABLE, DeviceError, Library
+from on_gpu.library import DRIVER_VARIABLE, DeviceError, Library
 from support.gpu import to_nvvm
 from support.mlir import wrap_body
 from support.runner import TIMEOUT_SECONDS, TOOLS, transform

@@ -2,10 +2,10 @@
 
 import pytest
 import test_hazards as hazards
-from programs import PROGRAMS
+from programs.definitions import PROGRAMS
+from programs.to_tosa import to_tosa
 from support.mlir import without_inlining
 from test_workloads import SIZES, check_workload
-from to_tosa import to_tosa
 
 # Large enough for tiled products and for many blocks.
 GPU_SIZES = {name: sizes[-1] for name, sizes in SIZES.items()} | {

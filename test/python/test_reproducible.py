@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 from memory_limit import Training
-from programs import PROGRAMS
+from programs.definitions import PROGRAMS
+from programs.to_tosa import to_tosa
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
-from to_tosa import to_tosa
 
 RUNS = 3
 HAZARDS = ["cache_row_nested", "call_mixed_liveness", "concat_of_regions", "swap_nested"]

@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from programs import Program
+from programs.definitions import Program
+from programs.to_tosa import to_tosa
 from support.mlir import wrap_body
 from support.numpy_graph import evaluate
-from to_tosa import to_tosa
 
 
 def nest(kinds, capture):

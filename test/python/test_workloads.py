@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 import pytest
-from programs import PROGRAMS
+from programs.definitions import PROGRAMS
+from programs.to_tosa import to_tosa
 from support.numpy_graph import evaluate
 from support.runner import transform
-from to_tosa import to_tosa
 
 TOLERANCE = 1e-4  # of the largest expected value
 MATMUL = re.compile(r"= \w+\.\w*matmul\b")

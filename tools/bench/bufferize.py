@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from growth import Tool, Unfinished, create_parser, print_header, run_family
+from compile_time.growth import Tool, Unfinished, create_parser, print_header, run_family
 
 TARGET_SECONDS = 10.0
 

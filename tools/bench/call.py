@@ -10,7 +10,7 @@ from functools import partial
 
 import exg
 import numpy as np
-from arguments import positive
+from harness.arguments import positive
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arguments import positive
+from harness.arguments import positive
 
 TYPE = "tensor<4xf32>"
 CHAINS = 3  # how many the pass is asked to print

@@ -28,15 +28,15 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from gpu_cases import CORRECTNESS, benchmark
-from gpu_engines import PEERS, Outcome, Packed, Verdict
-from gpu_library import DRIVER_VARIABLE
-from gpu_table import Row, cell, print_table
-from programs import PROGRAMS
-from specs import parse
+from on_gpu.cases import CORRECTNESS, benchmark
+from on_gpu.engines import PEERS, Outcome, Packed, Verdict
+from on_gpu.library import DRIVER_VARIABLE
+from on_gpu.table import Row, cell, print_table
+from programs.definitions import PROGRAMS
+from programs.specs import parse
 
 HERE = Path(__file__).resolve().parent
-SCRIPTS = ("gpu*.py", "to_*.py", "graph.py", "programs.py", "specs.py")
+SCRIPTS = ("gpu.py", "on_gpu/*.py", "programs/*.py")
 SIMULATOR = "libExgSimulatedCuda.so"
 
 PART_BYTES = 59 << 20  # under 60 MiB, also with what a check leaves in the part
@@ -100,9 +100,9 @@ def pack(out: Path, specs: Sequence[str], tools: Path, target: str) -> bool:
         raise SystemExit(f"there is no exg-compile in {tools}")
     if any(out.glob("part*")):
         raise SystemExit(f"{out} already holds parts")
-    shared = [path for pattern in SCRIPTS for path in HERE.glob(pattern)]
+    shared = {path: path.relative_to(HERE) for pattern in SCRIPTS for path in HERE.glob(pattern)}
     if target == "gpu-sim":
-        shared.append(tools.parent / "lib" / SIMULATOR)
+        shared[tools.parent / "lib" / SIMULATOR] = Path(SIMULATOR)
 
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out) as scratch:
@@ -111,8 +111,9 @@ def pack(out: Path, specs: Sequence[str], tools: Path, target: str) -> bool:
         for number, part in enumerate(divide([case for case in cases.values() if case], room), 1):
             folder = out / f"part{number}"
             folder.mkdir()
-            for path in shared:
-                shutil.copy(path, folder)
+            for path, name in shared.items():
+                (folder / name).parent.mkdir(exist_ok=True)
+                shutil.copy(path, folder / name)
             for case in part:
                 shutil.move(case.folder, folder)
             print(f"{folder}: {total_bytes(folder) / 2**20:.1f} MiB: {' '.join(case.spec for case in part)}")
@@ -144,12 +145,14 @@ def run_isolated(
     case: Packed, engine: str, flags: Sequence[str], limit: float, wrapper: Sequence[str] = ()
 ) -> tuple[Outcome, str]:
     """Runs an engine in a fresh process. Also gives what that printed."""
-    environment = os.environ | {"NVIDIA_TF32_OVERRIDE": "0"}
+    python_path = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {"NVIDIA_TF32_OVERRIDE": "0", "PYTHONPATH": python_path}
     if case.simulated:
         environment[DRIVER_VARIABLE] = str(case.folder.parent / SIMULATOR)
     with tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch) / "outcome.json"
-        worker: list[str | Path] = [sys.executable, HERE / "gpu_engines.py", engine, case.folder, result]
+        # With -P, no file of the current folder can hide a module.
+        worker: list[str | Path] = [sys.executable, "-P", "-m", "on_gpu.engines", engine, case.folder, result]
         status, log = run_limited([*wrapper, *worker, *flags], environment, limit)
         if status is None:
             return Outcome(Verdict.TIMEOUT, f"not done after {limit:g} seconds"), log

@@ -17,8 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from arguments import positive
-from growth import print_row
+from compile_time.growth import print_row
+from harness.arguments import positive
 
 TOLERANCE = 1e-4  # of the largest expected value
 

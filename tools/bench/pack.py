@@ -27,8 +27,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from arguments import positive
-from growth import Unfinished, print_row
+from compile_time.growth import Unfinished, print_row
+from harness.arguments import positive
 
 PEERS = ["omni", "supermalloc"]  # OmniMalloc's default allocator, and its search
 FAILURES = {2: "impossible", 3: "budget spent"}

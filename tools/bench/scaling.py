@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from growth import Tool, Unfinished, create_parser, print_header, print_row, run_family
+from compile_time.growth import Tool, Unfinished, create_parser, print_header, print_row, run_family
 
 TARGET_SECONDS = 30.0
 TARGET_WEIGHT_FACTOR = 3.0

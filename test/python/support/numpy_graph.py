@@ -1,7 +1,7 @@
 """Evaluates programs written in the benchmarks' Graph vocabulary with NumPy, in float64."""
 
 import numpy as np
-from graph import Graph, Tensor
+from programs.graph import Graph, Tensor
 
 from support import reference
 

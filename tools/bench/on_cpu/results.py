@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from floor import Floor
+from .floor import Floor
 
 TITLES = {"exg": "exg", "onnxruntime": "ONNX Runtime", "xla": "XLA", "iree": "IREE"}
 

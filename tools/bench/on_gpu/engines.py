@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import specs
-from gpu_cases import Call, Case
-from gpu_library import DeviceError, Library, Unpredictable, gpu_name
+from programs import specs
+
+from .cases import Call, Case
+from .library import DeviceError, Library, Unpredictable, gpu_name
 
 TORCH_MODES = {"torch-eager": None, "torch-compile": "default", "torch-graphs": "reduce-overhead"}
 PEERS = ("jax", *TORCH_MODES)
@@ -110,7 +111,7 @@ class Exg(Engine):
 class Torch(Engine):
     def __init__(self, packed: Packed, inputs: Sequence[np.ndarray], mode: str | None) -> None:
         import torch
-        from to_torch import to_torch
+        from programs.to_torch import to_torch
 
         torch.set_grad_enabled(False)
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
@@ -135,7 +136,7 @@ class Torch(Engine):
 class Jax(Engine):
     def __init__(self, packed: Packed, inputs: Sequence[np.ndarray]) -> None:
         import jax
-        from to_jax import to_jax
+        from programs.to_jax import to_jax
 
         jax.config.update("jax_default_matmul_precision", "highest")
         # By default JAX would fall back on the CPU.

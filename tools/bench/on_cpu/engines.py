@@ -16,11 +16,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from iree_modules import STACK_BYTES, Module, compile_module
-from processes import Failure, Worker
-from specs import TOLERANCE
-from to_tosa import to_tosa
-from workloads import Workload, agree
+from harness.processes import Failure, Worker
+from programs.specs import TOLERANCE
+from programs.to_tosa import to_tosa
+
+from .iree_modules import STACK_BYTES, Module, compile_module
+from .workloads import Workload, agree
 
 LEAST_CALLS = 5
 
@@ -71,7 +72,7 @@ class Peer:
 
 def start_onnxruntime(workload: Workload, cpus: Sequence[int]) -> Peer:
     import onnxruntime
-    from to_onnx import to_onnx
+    from programs.to_onnx import to_onnx
 
     model = workload.model().path if workload.is_pretrained else to_onnx(workload.program()).SerializeToString()
     options = onnxruntime.SessionOptions()
@@ -85,7 +86,8 @@ def start_onnxruntime(workload: Workload, cpus: Sequence[int]) -> Peer:
 
 def _onnx_to_jax(workload: Workload) -> Any:
     import jax
-    from static_onnx import load_static
+
+    from .static_onnx import load_static
 
     model = workload.model()
     warnings.filterwarnings("ignore", "Explicitly requested dtype int64")  # tokens fit JAX's int32
@@ -102,7 +104,7 @@ def _onnx_to_jax(workload: Workload) -> Any:
 def start_xla(workload: Workload, cpus: Sequence[int]) -> Peer:
     """XLA takes its number of threads from the affinity of the process."""
     import jax
-    from to_jax import to_jax
+    from programs.to_jax import to_jax
 
     function = _onnx_to_jax(workload) if workload.is_pretrained else to_jax(workload.program())
     inputs = jax.device_put(workload.inputs())
@@ -158,7 +160,7 @@ class Exg:
         if workload.is_pretrained:
             model = folder / "model.mlirbc"
             importer = [os.environ.get("EXG_PYTHON", sys.executable), "-m", "exg.onnx", str(workload.model().path)]
-            paths = [os.environ.get("PYTHONPATH"), str(Path(__file__).resolve().parents[2] / "python")]
+            paths = [os.environ.get("PYTHONPATH"), str(Path(__file__).resolve().parents[3] / "python")]
             python_path = os.pathsep.join(filter(None, paths))
             self.import_seconds = self._execute([*importer, *inputs, "-o", str(model)], PYTHONPATH=python_path)
         else:

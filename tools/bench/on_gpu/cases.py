@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import specs
-from to_tosa import to_tosa
+from programs import specs
+from programs.to_tosa import to_tosa
 
 # NumPy lacks bf16, so uint16 holds its bits.
 DTYPES = {"i8": "int8", "i32": "int32", "i64": "int64", "f16": "float16", "bf16": "uint16", "f32": "float32",

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from graph import Body, Graph, Shape, Tensor
-from programs import Program
-from workloads import Workload
+from programs.definitions import Program
+from programs.graph import Body, Graph, Shape, Tensor
+
+from .workloads import Workload
 
 if TYPE_CHECKING:
     import onnx
@@ -94,7 +95,8 @@ def count_program(program: Program) -> Work:
 def count_onnx(graph: onnx.GraphProto) -> Work:
     """Needs the shape of every tensor, as `load_static` leaves them."""
     from onnx.helper import tensor_dtype_to_np_dtype as to_dtype
-    from static_onnx import shape_of
+
+    from .static_onnx import shape_of
 
     shapes = {v.name: shape_of(v.type) for v in (*graph.input, *graph.value_info, *graph.output)}
     shapes |= {t.name: tuple(t.dims) for t in graph.initializer}
@@ -122,7 +124,7 @@ def count_onnx(graph: onnx.GraphProto) -> Work:
 def count(workload: Workload) -> Work:
     if not workload.is_pretrained:
         return count_program(workload.program())
-    from static_onnx import load_static
+    from .static_onnx import load_static
 
     model = workload.model()
     return count_onnx(load_static(model.path, model.shapes).graph)

@@ -1,7 +1,8 @@
 """A benchmark program with its sizes, named as in lstm:steps=2560,width=96."""
 
 import numpy as np
-from programs import PROGRAMS, Program
+
+from .definitions import PROGRAMS, Program
 
 TOLERANCE = 1e-3  # relative norm of the error
 
@@ -18,6 +19,6 @@ def load(spec: str) -> Program:
 
 
 def reference(spec: str) -> list[np.ndarray]:
-    from to_jax import expected
+    from .to_jax import expected
 
     return expected(load(spec))

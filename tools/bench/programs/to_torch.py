@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 import torch
 import torch.nn.functional as F
-from programs import PROGRAMS, Weights
+
+from .definitions import PROGRAMS, Weights
 
 Tensor = Any
 Run = Callable[[], list[Tensor]]

@@ -14,8 +14,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arguments import positive
-from long_programs import FAMILIES, generate
+from harness.arguments import positive
+
+from .long_programs import FAMILIES, generate
 
 TARGET_OPS = 100_000
 TARGET_GROWTH = 15.0  # for ten times the ops

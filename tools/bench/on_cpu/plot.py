@@ -7,7 +7,8 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
-from results import TITLES, Measurement, Row
+
+from .results import TITLES, Measurement, Row
 
 # Colours that colour-blind readers can tell apart.
 STYLES = {"exg": ("#d55e00", "o"), "onnxruntime": ("#0072b2", "s"), "xla": ("#009e73", "^"), "iree": ("#cc79a7", "D")}

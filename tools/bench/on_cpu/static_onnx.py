@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from graph import Shape
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from onnx.version_converter import convert_version
+from programs.graph import Shape
 
 LEAST_OPSET = 17  # the importers of the peers lack older forms of many operators
 SMALL = 1024  # elements; what determines a shape is no larger

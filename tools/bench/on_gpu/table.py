@@ -5,9 +5,10 @@ from __future__ import annotations
 import statistics
 from collections.abc import Sequence
 
-from gpu_engines import PEERS, Outcome, Verdict
-from programs import CONTROL_FLOW, DENSE
-from specs import parse
+from programs.definitions import CONTROL_FLOW, DENSE
+from programs.specs import parse
+
+from .engines import PEERS, Outcome, Verdict
 
 Row = dict[str, Outcome]  # by engine or sanitizer
 TARGETS = {"control flow": (CONTROL_FLOW, 2.0), "dense": (DENSE, 0.7)}

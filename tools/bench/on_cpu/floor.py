@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from processes import pinned
-from work import Work
+from harness.processes import pinned
+
+from .work import Work
 
 # Prints the best rate of many short trials: flops a second, or with an argument, bytes a second in reading that many.
 PROBE = r"""

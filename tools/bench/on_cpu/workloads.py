@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from programs import CONTROL_FLOW, PROGRAMS, Program
-from specs import TOLERANCE, load, parse, reference
+from programs.definitions import CONTROL_FLOW, PROGRAMS, Program
+from programs.specs import TOLERANCE, load, parse, reference
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "conformance"))
 
 import pretrained_models
 

@@ -17,8 +17,9 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from processes import Failure
-from workloads import Workload
+from harness.processes import Failure
+
+from .workloads import Workload
 
 STACK_BYTES = 1 << 18  # with the default of 32 KiB, IREE refuses MiniLM
 FLAGS = (
@@ -41,13 +42,13 @@ class Module:
 
 def _sources(workload: Workload) -> Iterator[tuple[str, bytes]]:
     if workload.is_pretrained:
-        from static_onnx import load_static
+        from .static_onnx import load_static
 
         model = workload.model()
         proto = load_static(model.path, model.shapes)
     else:
-        from to_jax import to_jax
-        from to_onnx import to_onnx
+        from programs.to_jax import to_jax
+        from programs.to_onnx import to_onnx
 
         program = workload.program()
         yield "StableHLO", to_jax(program).lower(*program.inputs).as_text().encode()

@@ -1,0 +1,1 @@
+"""Long programs, and how the cost of compiling them grows."""

@@ -1,0 +1,1 @@
+"""What several benchmarks need: types of arguments, and processes that take turns."""

@@ -1,0 +1,1 @@
+"""Timing on the CPU: the workloads, the engines that run them, the machine's floor and the results."""

@@ -1,0 +1,1 @@
+"""The parts of gpu.py. They travel to a machine without MLIR, so they import only `programs` of this project."""

@@ -1,0 +1,1 @@
+"""The benchmark programs: each is defined once, and written out for every compiler."""
