@@ -1,4 +1,4 @@
-"""The libraries depend only downward, in the order that docs/architecture.md gives. So does the Python package."""
+"""The libraries depend only downward, in the order that docs/architecture.md gives."""
 
 import re
 from graphlib import CycleError, TopologicalSorter
@@ -11,7 +11,8 @@ LIB, INCLUDE = REPOSITORY / "lib", REPOSITORY / "include"
 LIBRARIES = re.findall(r"add_subdirectory\((\w+)\)", (LIB / "CMakeLists.txt").read_text())
 
 IMPORTS = import_graph(REPOSITORY / "python" / "exg")
-# From the bottom up. A name stands for a module, or for those of a package that are not listed themselves.
+# The Python package's layers, from the bottom up.
+# A name stands for a module, or for those of a package that are not listed themselves.
 PYTHON_LAYERS = {
     "basics": "_arrays _caller _files _native _types _version",
     "modules and programs": "_checkpoint _lowering _module _options _program _variables",

@@ -31,7 +31,7 @@ def check_compilation(program, folder, options=""):
 
 @pytest.mark.parametrize("name", HAZARDS)
 def test_hazard(tmp_path, name):
-    check_compilation((REPOSITORY / "test" / "python" / "hazards" / f"{name}.mlir").read_text(), tmp_path)
+    check_compilation((REPOSITORY / "test" / "python" / "memory" / "hazards" / f"{name}.mlir").read_text(), tmp_path)
 
 
 @pytest.mark.parametrize("name", WORKLOADS)

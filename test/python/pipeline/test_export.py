@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from memory.test_hazards import CALLS, INPUTS, PROGRAMS, REFERENCES
 from support.draw import Draw
 from support.runner import transform
 from support.stock import RUNNER, check_main
-from test_hazards import CALLS, INPUTS, PROGRAMS, REFERENCES
 
 pytestmark = pytest.mark.skipif(not RUNNER, reason="mlir-runner is not on PATH")
 

@@ -9,7 +9,7 @@ from support.batch import Batch
 from support.elements import ALL, FLOATS, encode, sample, summands
 from support.gpu import count_launches
 from support.mlir import wrap_body
-from test_linalg_generic import generic
+from upstream_ops.test_linalg_generic import generic
 
 # A result is shared by part of a warp, a warp, and a block, whose threads lie along the reduction or across results.
 REDUCTIONS = [

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+from exg_ops.test_exg_contraction import conv, window_text
 from support.batch import Batch
 from support.elements import decode, encode, summands
 from support.gpu import shared_shapes, to_nvvm, to_ptx
 from support.mlir import Constant, affine_maps, single, wrap_body
 from support.reference import widen
 from support.runner import Runner
-from test_exg_contraction import conv, window_text
 
 MATMUL = "%r = exg.matmul %a, %b : !a, !b -> !r"
 

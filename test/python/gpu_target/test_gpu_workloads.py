@@ -1,11 +1,11 @@
 """The benchmark programs and the hazards on the simulated GPU. The later calls replay the graphs of the first."""
 
 import pytest
-import test_hazards as hazards
+from memory import test_hazards as hazards
+from pipeline.test_workloads import SIZES, check_workload
 from programs.definitions import PROGRAMS
 from programs.to_tosa import to_tosa
 from support.mlir import without_inlining
-from test_workloads import SIZES, check_workload
 
 # Large enough for tiled products and for many blocks.
 GPU_SIZES = {name: sizes[-1] for name, sizes in SIZES.items()} | {

@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 import pytest
+from memory.test_hazards import INPUTS, PROGRAMS, REFERENCES
 from support.draw import Draw
 from support.runner import TOOLS
 from support.stock import RUNNER, check_main, execute, stock
-from test_hazards import INPUTS, PROGRAMS, REFERENCES
 
 pytestmark = pytest.mark.skipif(not RUNNER, reason="mlir-runner is not on PATH")
 
