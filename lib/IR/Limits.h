@@ -7,7 +7,7 @@
 
 namespace mlir::exg {
 
-// docs/limits.md states these.
+// docs/reference/limits.md states these.
 
 /// As in NumPy.
 constexpr int64_t kMaxRank = 64;

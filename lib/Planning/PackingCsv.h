@@ -24,7 +24,7 @@ struct PackingTable {
   std::vector<std::string> ignoredColumns;
 };
 
-/// Errors name the line. docs/planning.md describes the format.
+/// Errors name the line. docs/internals/planning.md describes the format.
 llvm::Expected<PackingTable> parsePackingTable(llvm::StringRef bytes);
 
 void writePackingTable(llvm::raw_ostream &os, const PackingTable &table,

@@ -8,8 +8,8 @@
 
 namespace mlir::exg {
 
-/// The figures of docs/report.md. Where a module has several entry points, the
-/// sizes of the arena are those of the most demanding.
+/// The figures of docs/reference/report.md. Where a module has several entry
+/// points, the sizes of the arena are those of the most demanding.
 struct MemoryReport {
   struct Copy {
     int64_t bytes;

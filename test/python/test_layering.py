@@ -1,4 +1,4 @@
-"""The libraries depend only downward, in the order that docs/architecture.md gives."""
+"""The libraries depend only downward, in the order that docs/internals/architecture.md gives."""
 
 import re
 from graphlib import CycleError, TopologicalSorter
@@ -49,7 +49,7 @@ def assert_none_of(prefixes, *folders):
 
 
 def test_the_manual_lists_every_library_in_order():
-    table = (REPOSITORY / "docs" / "architecture.md").read_text().split("## Libraries")[1].split("##")[0]
+    table = (REPOSITORY / "docs/internals/architecture.md").read_text().split("## Libraries")[1].split("##")[0]
     assert re.findall(r"^\| `(\w+)`", table, re.MULTILINE) == LIBRARIES
     assert {path.name for path in LIB.iterdir() if path.is_dir()} == set(LIBRARIES)
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares exg-run with Arm's TOSA reference model, and prints each disagreement and a table of counts.
 
-The exit status is 1 if any case disagrees. See docs/tosa.md.
+The exit status is 1 if any case disagrees. See docs/guide/tosa.md.
 """
 
 import argparse
@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--jobs", type=positive, default=CORES, help="the programs run at once (default: one for each core)")
     add("--batch", type=positive, default=40, help="the most cases in one call of exg-run (default: 40)")
     add("--cases", type=Path, default=BUILD / "tosa", help="where cases are kept for later runs (default: build/tosa)")
-    add("--update-docs", action="store_true", help="also write the table into docs/tosa.md")
+    add("--update-docs", action="store_true", help="also write the table into docs/guide/tosa.md")
     options = parser.parse_args()
     if options.update_docs and (options.seed or options.operators != parser.get_default("operators")):
         parser.error("--update-docs needs all operators and the default seed")
@@ -92,7 +92,7 @@ def main() -> int:
     table = format_table(cases, faulty)
     print(table, end="")
     if options.update_docs:
-        update_page(REPOSITORY / "docs" / "tosa.md", table)
+        update_page(REPOSITORY / "docs" / "guide" / "tosa.md", table)
     return 1 if faulty else 0
 
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Writes docs/ops.md and docs/passes.md from the .td files, or checks that they are current.
+"""Writes ops.md and passes.md of docs/reference from the .td files, or checks that they are current.
 
 mlir-tblgen gives the text. Its lists of traits and its tables are replaced, from the records that llvm-tblgen dumps,
-by tables with short types and with the defaults.
+by tables with short types and with the defaults. A link names a page of the manual without its folder, which is added
+here.
 """
 
 from __future__ import annotations
@@ -125,6 +126,14 @@ def link(name: str, anchor_prefix: str = "") -> str:
     return f"[`{name}`](#{anchor_prefix}{re.sub(r'[.!#]', '', name)})"
 
 
+def add_folders_to_links(text: str) -> str:
+    """Makes a link such as `running.md#numerics` lead there from docs/reference."""
+    for path in (ROOT / "docs").glob("*/*.md"):
+        if path.parent.name != "reference":
+            text = text.replace(f"]({path.name}", f"](../{path.parent.name}/{path.name}")
+    return text
+
+
 def file_comment(source: Path) -> str:
     """Returns the text below the title line of a .td file, which holds for all its ops."""
     header = source.read_text(encoding="utf-8").partition("\n\n")[0]
@@ -232,7 +241,8 @@ def main() -> int:
     tablegen = TableGen(bin_dir, [Path(folder) for folder in includes])
 
     stale = False
-    for name, text in (("docs/ops.md", ops_page(tablegen)), ("docs/passes.md", passes_page(tablegen))):
+    for name, write in (("docs/reference/ops.md", ops_page), ("docs/reference/passes.md", passes_page)):
+        text = add_folders_to_links(write(tablegen))
         if not arguments.check:
             (ROOT / name).write_text(text, encoding="utf-8")
         elif (old := (ROOT / name).read_text(encoding="utf-8")) != text:

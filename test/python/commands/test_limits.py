@@ -1,4 +1,4 @@
-"""Programs at and past the limits of docs/limits.md, and a machine that runs out of memory or disk."""
+"""Programs at and past the limits of docs/reference/limits.md, and a machine that runs out of memory or disk."""
 
 import resource
 import subprocess

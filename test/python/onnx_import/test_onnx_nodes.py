@@ -41,7 +41,7 @@ def test_pins_cover_all_cases(cases):
 
 def test_manual_gives_the_pinned_counts():
     passes, pins = onnx_nodes.read_pins()
-    counts, page = Counter(pins.values()), (DOCS / "onnx.md").read_text(encoding="utf-8")
+    counts, page = Counter(pins.values()), (DOCS / "guide" / "onnx.md").read_text(encoding="utf-8")
     rows = {"Pass": passes, "Refused by name": counts["refused"], "Outside the tolerance": counts["wrong"]}
     assert "\n".join(f"| {label} | {count:,} |" for label, count in rows.items()) in page
 
@@ -73,5 +73,5 @@ def test_run_node():
 
 
 def test_operator_page_is_current():
-    page = DOCS / "onnx-operators.md"
+    page = DOCS / "reference" / "onnx-operators.md"
     assert page.read_text(encoding="utf-8") == generate_onnx_operators.render(), "run its generator in tools/docs"

@@ -1,4 +1,4 @@
-"""The examples of docs/python.md run, and the page names all that is public."""
+"""The examples of docs/guide/python.md run, and the page names all that is public."""
 
 import doctest
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import exg
 
-PAGE = Path(__file__).parents[3] / "docs" / "python.md"
+PAGE = Path(__file__).parents[3] / "docs" / "guide" / "python.md"
 
 
 def test_examples(tmp_path, monkeypatch):
@@ -20,7 +20,7 @@ def test_examples(tmp_path, monkeypatch):
 
 
 def test_readme_example(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (PAGE.parents[1] / "README.md").read_text(), flags=re.DOTALL)
+    (example,) = re.findall(r"```python\n(.*?)```", (PAGE.parents[2] / "README.md").read_text(), flags=re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out.startswith("[array([0.618")
 

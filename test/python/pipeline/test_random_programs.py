@@ -40,7 +40,7 @@ def test_everything_occurs():
     """Every op of the reference that a user may write, with every kind, element type and setting."""
     settings = [settings_for(seed) for seed in range(3000)]
     text = "".join(to_mlir(generate(seed, settings[seed])) for seed in range(0, 3000, 5))
-    reference = (REPOSITORY / "docs/ops.md").read_text().split("## Kernels")[0]
+    reference = (REPOSITORY / "docs/reference/ops.md").read_text().split("## Kernels")[0]
     ops = set(re.findall(r"^### `(exg\.\w+)`", reference, re.MULTILINE))
     assert len(ops) > 30
     assert ops - set(re.findall(r"exg\.\w+", text)) == set()
