@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks that the manual's links lead somewhere.
 
-A link in a Markdown page must name a file or folder that exists, and its anchor a heading there. Links to other sites are
-not followed. In any file, a mention of a page by its path from the repository's root must name a page that exists.
+A link in a Markdown page must name a file or folder that exists, and its anchor a heading there. Links to other sites
+are not followed. In any file, a mention of a page by its path from the repository's root must name a page that exists.
 """
 
 from __future__ import annotations
