@@ -1,4 +1,11 @@
 //===- Accesses.h - Who touches a buffer, when and where --------*- C++ -*-===//
+//
+// An *access* is a read or write of a view by a step, and its *footprint* is
+// the elements of the buffer that it may touch. A footprint may be too large,
+// which only keeps a copy. Old contents count as dead only after an overwrite
+// whose footprint is *exact*. The read and the write of one copy are *twins*.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_ACCESSES_H
 #define EXG_TRANSFORMS_BUFFERIZE_ACCESSES_H

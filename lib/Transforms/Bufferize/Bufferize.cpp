@@ -1,4 +1,30 @@
 //===- Bufferize.cpp - The Bufferize phase --------------------------------===//
+//
+// Bufferization first writes code that always copies, and then removes copies,
+// as a register allocator coalesces moves. A copy that stays gets the conflict
+// that kept it as its reason. In outline:
+//
+//   on tensors    %b = tensor.insert %x into %a[%i]
+//
+//   drafted       %b = memref.alloc()
+//                 memref.copy %a, %b
+//                 memref.store %x, %b[%i]
+//
+//   coalesced     memref.store %x, %a[%i]     if the old %a[%i] is not read
+//
+// The compute ops must have been expanded, and each region must be one block.
+// Each function goes through these steps, callees first (Driver.cpp). The
+// headers define the terms:
+//
+//   Draft.h        replaces tensors by buffers that share nothing
+//   Model.h        describes the draft as buffers, views, accesses and copies
+//   Coalesce.h     decides, in the model, what becomes of each copy
+//   Materialize.h  carries the decisions out in the IR
+//   Signatures.h   gives the function its final type, and callers a summary
+//
+// This file holds only the pass, which reports on the copies that are left.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Copies.h"
 #include "Transforms/Bufferize/Driver.h"

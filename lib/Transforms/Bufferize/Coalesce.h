@@ -1,4 +1,15 @@
 //===- Coalesce.h - Removing the copies of a draft --------------*- C++ -*-===//
+//
+// To *coalesce* is to free each copy of its work, in the first of these ways
+// that is safe:
+//
+// 1. Merge its two sides into one buffer (Merge.h).
+// 2. Let them trade their storage, or the target borrow it (Rebind.h).
+// 3. Move it out of its loop, if it keeps only a border (Borders.h).
+//
+// Also, an elementwise op gets the buffer of an input that dies with it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_COALESCE_H
 #define EXG_TRANSFORMS_BUFFERIZE_COALESCE_H

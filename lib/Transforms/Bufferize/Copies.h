@@ -1,4 +1,14 @@
 //===- Copies.h - Copies and their reasons ----------------------*- C++ -*-===//
+//
+// Each copy of a draft has a *purpose*, which says why it was made. If it
+// cannot be removed, it also gets an *obstacle*, which says what would go wrong
+// without it. The two make up the reason that the user reads.
+//
+// A *handover* copies a whole tensor to where it is expected, such as the
+// buffer of a loop's carry. Handovers at one terminator must act at once, as
+// when two carries swap, so each goes by way of a temporary: a *relay*.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_COPIES_H
 #define EXG_TRANSFORMS_BUFFERIZE_COPIES_H

@@ -3,8 +3,11 @@
 // The first step of bufferization needs no analysis. Whatever writes gets a new
 // buffer, and a copy of the old contents if it needs them, so no buffer changes
 // once a tensor stands for it. Branches and loops get one buffer for each value
-// that they pass on. The draft is correct as it is; the later steps remove its
-// copies.
+// that they pass on. This *draft* is correct as it is; the later steps remove
+// its copies.
+//
+// What the function already did on buffers is called *the user's*. Those
+// allocations stay where they are.
 //
 //===----------------------------------------------------------------------===//
 

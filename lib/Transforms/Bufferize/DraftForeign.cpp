@@ -1,4 +1,11 @@
 //===- DraftForeign.cpp - Other dialects in a draft -----------------------===//
+//
+// An op of another dialect rewrites itself through `BufferizableOpInterface`,
+// which writes in place. So each operand that it would write is first replaced
+// by a new buffer, with a copy of the old contents if they matter. A few ops
+// get rules of their own, which keep more known about their buffers.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Bufferize/Drafter.h"
 #include "Transforms/Bufferize/Views.h"

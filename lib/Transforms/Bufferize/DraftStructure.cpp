@@ -1,4 +1,20 @@
 //===- DraftStructure.cpp - Branches and loops in a draft -----------------===//
+//
+// Each tensor that a branch or loop passes on, a channel of Structure.h,
+// becomes one buffer that is allocated ahead of the op. Whatever fed the
+// channel now copies to that buffer:
+//
+//   %r = exg.for ... carry (%c = %init) {      %c = memref.alloc()
+//     %next = f(%c)                            memref.copy %init, %c
+//     exg.yield %next                    =>    exg.for ... {
+//   }                                            %next = f(%c)
+//                                                memref.copy %next, %c
+//                                              }
+//
+// If the sizes of a channel may change, no one buffer will do, and the op is
+// left to its own `BufferizableOpInterface`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Bufferize/Drafter.h"
 #include "Transforms/Bufferize/Views.h"

@@ -2,7 +2,11 @@
 //
 // Ops are rewritten in program order. Meanwhile each tensor that already has a
 // buffer is a `bufferization.to_tensor` of it, which is also what the ops of
-// other dialects expect when they rewrite themselves.
+// other dialects expect when they rewrite themselves. This *glue* is removed at
+// the end.
+//
+// The buffer of a tensor is dense and never changes. A slice or a variable is
+// neither, so it is *frozen*: copied to a buffer of its own.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,9 +1,13 @@
 //===- Materialize.cpp - Carrying out what a model holds ------------------===//
 //
 // Trades and loans make a buffer a name for changing storage. One walk tracks
-// what each name refers to, and threads it through the branches and loops that
-// change it, as in the construction of SSA form. Views are made where they are
-// used, from the storage that is current there.
+// what each name refers to, its *referent*, and threads that through the
+// branches and loops that change it, as in the construction of SSA form. Views
+// are made where they are used, from the storage that is current there.
+//
+// A result or variable must end in its own storage. If its last write cannot go
+// there directly, it gets a *homecoming*: a copy that runs only if the
+// addresses show that the contents are elsewhere.
 //
 //===----------------------------------------------------------------------===//
 

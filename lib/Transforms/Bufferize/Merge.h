@@ -1,4 +1,19 @@
 //===- Merge.h - Making two views one ---------------------------*- C++ -*-===//
+//
+// A *merge* puts all of one allocation, the *guest*, into a view of another
+// buffer, the *host*. That view is the guest's *place*. Copies between the two
+// then do nothing, and go:
+//
+//   %t = memref.alloc()
+//   f(outs %t)                            =>    f(outs %row)
+//   memref.copy %t, %row
+//
+// The guest's users must accept the strides of the place, the offset of the
+// place must be known before the first of them, and the host must be writable
+// if the guest is written. Last, the two must not interfere (Conflicts.h),
+// which moving some ops may bring about (Reorder.h).
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_MERGE_H
 #define EXG_TRANSFORMS_BUFFERIZE_MERGE_H

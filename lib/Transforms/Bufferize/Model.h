@@ -1,6 +1,17 @@
 //===- Model.h - The buffers of a draft -------------------------*- C++ -*-===//
 //
-// The model holds what is decided about a draft until it is materialized.
+// The *model* holds what is decided about a draft until it is materialized.
+//
+// - A *buffer* is an allocation, argument or global, with all that has been
+//   merged into it. Its *root* is the view of all of it, and its *scope* the
+//   block for one run of which it lasts.
+// - A *view* is a memref of the draft: a part of one buffer.
+// - An *access* is one use of a view by one op; see Accesses.h.
+// - A buffer is a name, and its *storage* is the memory behind the name. The
+//   two differ once buffers trade or borrow; see Rebind.h.
+// - The *world* is a stand-in buffer for all effects that the model cannot see.
+//   A buffer that such an effect could change is *exposed*.
+//
 // Meanwhile static allocations and views are out of the function, so that they
 // need no place in it. They *float*: each is made again where it is needed.
 //

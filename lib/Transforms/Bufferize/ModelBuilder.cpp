@@ -1,4 +1,11 @@
 //===- ModelBuilder.cpp - Reading a draft into a model --------------------===//
+//
+// A first walk finds the buffers and views, and takes out those that float. A
+// second records each op's accesses: from the summary for a call, exactly for
+// the ops that are known here, and otherwise from the op's memory effects. An
+// op that declares none may read, write and keep all its operands.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/BufferAliases.h"
 #include "Transforms/Bufferize/Model.h"

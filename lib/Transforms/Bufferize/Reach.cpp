@@ -1,5 +1,8 @@
 //===- Reach.cpp - Which accesses see what a buffer holds -----------------===//
 //
+// Contents *reach* an access if some path leads there on which they are not all
+// overwritten. They are *live* while they reach a read.
+//
 // Liveness is not computed for the whole function, since every merge would
 // change it. Each question is a search that jumps from one overlapping access
 // to the next, and most end at the first.

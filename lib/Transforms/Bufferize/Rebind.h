@@ -1,4 +1,18 @@
 //===- Rebind.h - Passing buffers instead of contents -----------*- C++ -*-===//
+//
+// Two buffers that cannot be merged may still spare their copy, by changing
+// which storage their names refer to.
+//
+// In a *trade*, source and target exchange their storage. So a loop that reads
+// `a`, writes `b` and copies `b` to `a` swaps the two instead. The buffers that
+// trades connect form a *rotation*. At most one of them is a result or a
+// variable, which others expect in its own storage: the *anchor*.
+//
+// In a *loan*, the target, the *borrower*, refers to the storage of the source,
+// the *lender*, until it is next overwritten. So the arm of a branch can pass
+// on an input without copying it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_REBIND_H
 #define EXG_TRANSFORMS_BUFFERIZE_REBIND_H

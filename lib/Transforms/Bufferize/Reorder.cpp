@@ -1,5 +1,8 @@
 //===- Reorder.cpp - Moving ops ahead of others ---------------------------===//
 //
+// A read that comes after a write can keep two buffers apart. To move it ahead,
+// all that it depends on between the two must move with it: its *cone*.
+//
 // The dependences are those of the buffers as merged so far. So a move cannot
 // undo an earlier decision, and no set of decisions can form a cycle.
 //

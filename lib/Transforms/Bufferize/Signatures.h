@@ -1,4 +1,16 @@
 //===- Signatures.h - Function boundaries on buffers ------------*- C++ -*-===//
+//
+// A subgraph's signature follows from what its body came to. A result in a new
+// static buffer becomes an output argument. One that lies in an argument or a
+// global is dropped, and each caller makes that view itself:
+//
+//   @f(%a: tensor) -> (tensor, tensor)    updates %a, and computes another
+//   @f(%a: memref, %out: memref)
+//
+// The signature of a public or recursive function is *fixed*: its callers are
+// unknown or not yet drafted, so it may rely only on what it declares.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_SIGNATURES_H
 #define EXG_TRANSFORMS_BUFFERIZE_SIGNATURES_H

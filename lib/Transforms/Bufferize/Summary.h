@@ -1,4 +1,10 @@
 //===- Summary.h - What a call does to buffers ------------------*- C++ -*-===//
+//
+// A *summary* says which parts of its arguments and which variables a function
+// reads and modifies, and where its results lie. Callers are bufferized from
+// that alone. An *output* is an added argument, to which a result is written.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_SUMMARY_H
 #define EXG_TRANSFORMS_BUFFERIZE_SUMMARY_H

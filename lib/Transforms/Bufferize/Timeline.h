@@ -1,4 +1,10 @@
 //===- Timeline.h - The order of ops, as numbers ----------------*- C++ -*-===//
+//
+// A *step* is an op with the span of times that it covers. Times follow the
+// text of the function, not its execution: a loop's body appears once. They let
+// a search ask for the next access to a buffer without walking the ops between.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_TRANSFORMS_BUFFERIZE_TIMELINE_H
 #define EXG_TRANSFORMS_BUFFERIZE_TIMELINE_H
