@@ -1,4 +1,11 @@
 //===- Allocations.cpp - The memory that a function needs -----------------===//
+//
+// On buffers, the allocations are in the IR. On tensors they are a guess at
+// what Bufferize will do: a view shares the buffer of its source, and an update
+// or a loop's result that of the tensor it starts from. Constants, variables,
+// empty tensors and updates of a carry need none.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Allocations.h"
 

@@ -1,4 +1,11 @@
 //===- BoundedSum.cpp - Linear sums of bounded integers -------------------===//
+//
+// Each unknown is shifted to start at zero, with a positive factor. Summands
+// that together cover a range without gaps become one: `x + 8 * y`, with x in
+// [0, 7] and y in [0, 3], is any number in [0, 31]. What is left is searched
+// from the largest factor down, pruned by range and by divisibility.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/BoundedSum.h"
 

@@ -1,4 +1,12 @@
 //===- Dependences.cpp - Which values depend on which ---------------------===//
+//
+// The function becomes a graph with a node for each value. An op adds one
+// *junction*, a node without a value, from its operands to its results, so that
+// the edges stay linear in number. A branch or loop instead links each value
+// that it forwards to where that arrives, and its conditions and bounds to all
+// that it steers. Every query is then a search of that graph.
+//
+//===----------------------------------------------------------------------===//
 
 #include "exg/Analysis/Dependences.h"
 

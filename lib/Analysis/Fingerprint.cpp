@@ -1,4 +1,10 @@
 //===- Fingerprint.cpp - Ops that differ only in their operands -----------===//
+//
+// The op is written out as a list of words. Names, attributes and types are
+// uniqued, so their addresses stand for them, and the values and blocks inside
+// are numbered in order of definition.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Fingerprint.h"
 

@@ -1,4 +1,19 @@
 //===- Liveness.cpp - When a buffer holds something -----------------------===//
+//
+// Ranges are built from the outside in. In the region that holds all accesses,
+// a backward search finds the blocks at whose start the allocation is live. In
+// each block it lives from the first op that holds an access to the last. If
+// either of those is a branch, its arms are treated in the same way:
+//
+//   write %a        live
+//   if {
+//     read %a       live
+//     ...           dead, so another buffer may have its space
+//   } else {
+//     ...           dead
+//   }
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Liveness.h"
 

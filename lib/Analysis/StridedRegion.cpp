@@ -1,4 +1,12 @@
 //===- StridedRegion.cpp - Elements of a buffer ---------------------------===//
+//
+// Slices, reshapes and transposes of a region are regions again, so views
+// compose without loss. Two regions overlap if their sums can be equal, which
+// is one linear equation in bounded integers (BoundedSum.h). A run-time offset
+// that both have cancels in it, so rows `i` and `i + 1` are known to be apart
+// whatever `i` is.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/StridedRegion.h"
 

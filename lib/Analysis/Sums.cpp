@@ -1,4 +1,10 @@
 //===- Sums.cpp - Accumulators that only gather terms ---------------------===//
+//
+// The search follows the accumulator forward through the body. Every use must
+// be a step that passes it on exactly once, with other terms added, and the
+// chain must end in the value for the next trip.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Sums.h"
 

@@ -1,4 +1,10 @@
 //===- VariableWrites.cpp - Where variables may change --------------------===//
+//
+// A first round, callers first, follows each variable through aliases and into
+// the arguments of callees, and notes the ops that write it. A second, callees
+// first, counts those writes at each call.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/VariableWrites.h"
 

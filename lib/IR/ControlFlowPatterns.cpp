@@ -1,4 +1,10 @@
 //===- ControlFlowPatterns.cpp - Canonicalizing branches and loops --------===//
+//
+// The patterns inline a branch or loop whose course is known, drop the carries
+// that never change or that nothing needs, and raise an `exg.while` that only
+// counts to an `exg.for`, whose trips later phases can count.
+//
+//===----------------------------------------------------------------------===//
 
 #include "IR/Carries.h"
 #include "exg/IR/Ops.h"

@@ -1,4 +1,11 @@
 //===- ExactOrdering.h - Searching for an order under a bound ---*- C++ -*-===//
+//
+// A depth-first search over the sets of steps that have run. What is live
+// depends only on that set, so one that has failed is not tried again. And a
+// step that fits and frees what it takes never does harm, so it runs without a
+// choice.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef EXG_PLANNING_EXACTORDERING_H
 #define EXG_PLANNING_EXACTORDERING_H
@@ -8,10 +15,6 @@
 
 namespace mlir::exg::planning {
 
-/// A depth-first search over the sets of steps that have run. What is live
-/// depends only on that set, so one that has failed is not tried again. And a
-/// step that fits and frees what it takes never does harm, so it runs without a
-/// choice.
 class OrderSearch {
 public:
   explicit OrderSearch(const OrderingProblem &problem);

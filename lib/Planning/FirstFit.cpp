@@ -1,4 +1,10 @@
 //===- FirstFit.cpp - Each buffer as low as it fits -----------------------===//
+//
+// Each placed buffer that is live together with the next one forbids it an
+// interval of offsets. A sweep over those intervals finds the lowest aligned
+// offset that is left. The time is about linear in the number of such pairs.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/FirstFit.h"
 

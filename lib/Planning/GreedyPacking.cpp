@@ -1,4 +1,11 @@
 //===- GreedyPacking.cpp - Packing without a search -----------------------===//
+//
+// A heuristic is a way of placing buffers, first fit or skyline, and an order
+// to place them in: by size, or by how long a buffer lives near the peak. No
+// one of them is always best, so several are tried, leaving out those that
+// would be slow on so many conflicts.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/GreedyPacking.h"
 

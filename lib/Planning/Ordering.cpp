@@ -1,4 +1,12 @@
 //===- Ordering.cpp - Ordering steps for low peak memory ------------------===//
+//
+// Two depth-first orders are tried first: one runs each step only when a later
+// one needs it, and the other also takes the most demanding operand first. The
+// exact search of ExactOrdering.h then bisects between the best peak so far and
+// the most that any one step needs. Last, tied steps are brought together where
+// that does not raise the peak.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Ordering.h"
 

@@ -1,7 +1,10 @@
 //===- Packing.cpp - Placing buffers in one arena -------------------------===//
 //
-// The portfolio. Stretches of time that no buffer spans are separate problems.
-// Each gets the quick heuristics and, if it is still the highest, the search.
+// A *stretch* is a set of buffers that are live together with no others, so
+// each is a problem of its own. All get the quick heuristics (GreedyPacking.h).
+// Those that stay above the capacity or the lower bound then get the exact
+// search (ExactPacking.h), the highest first. That answers for one capacity, so
+// the least is found by bisection.
 //
 //===----------------------------------------------------------------------===//
 

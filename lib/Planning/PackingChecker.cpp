@@ -1,4 +1,9 @@
 //===- PackingChecker.cpp - Verifying a packing ---------------------------===//
+//
+// A sweep through time keeps the ranges of bytes in use in an ordered map. It
+// shares no logic with the packers.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/PackingChecker.h"
 

@@ -1,4 +1,11 @@
 //===- Skyline.cpp - Filling the lowest place first -----------------------===//
+//
+// The *skyline* is the top of all that is placed, as a step function of time.
+// Buffers only ever go on top of it, so what lies under a raised stretch is
+// lost, as are the gaps in a buffer's lifespan. In return, no step looks at all
+// the buffers that one conflicts with.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Skyline.h"
 

@@ -1,4 +1,17 @@
 //===- LimitIterations.cpp - Bounding the trips of every loop -------------===//
+//
+// The count is one more carry:
+//
+//   loop { ... }    =>    loop carry (%n = 0) {
+//                           require %n < limit
+//                           ...
+//                           yield %n + 1
+//                         }
+//
+// The trips of an `exg.scan` are known from its type, so one that has too many
+// gets a requirement that always fails.
+//
+//===----------------------------------------------------------------------===//
 
 #include "IR/Carries.h"
 #include "exg/Transforms/Passes.h"

@@ -4,6 +4,11 @@
 // faults, the checker uses neither those analyses nor that method: it follows
 // the control flow, and keeps a map of the bytes that are occupied.
 //
+// A slot takes its bytes at the first op of a block that uses it, and gives
+// them up after the last, unless a loop or a later block may use it again. Each
+// arm of a branch starts from the same map. Taking bytes that are occupied is
+// the error, and the most that are occupied at once is the peak.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Plan/Checker.h"

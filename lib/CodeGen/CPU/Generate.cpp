@@ -1,4 +1,20 @@
 //===- Generate.cpp - The Generate phase for CPUs -------------------------===//
+//
+// A kernel comes in *value form*: its operands are buffers, but its body is
+// still ops on tensors. It leaves in *buffer form*, as loops that load and
+// store:
+//
+//   exg.kernel {                     exg.kernel {
+//     %s = generic { sum of a * b }    for each tile of the results:
+//     %y = generic { relu %s }    =>     %s = scf.for { load, multiply, add }
+//     exg.yield %y                       store relu(%s)
+//   }                                }
+//
+// KernelSpace.h finds the one loop nest, Tiling.h decides how to cut it, and
+// LoopEmitter.h builds it. A generic that fits no such nest gets scalar loops.
+// All sizes and strides must be static.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Generate.h"
 

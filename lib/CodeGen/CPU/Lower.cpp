@@ -1,4 +1,11 @@
 //===- Lower.cpp - The Lower phase for CPUs -------------------------------===//
+//
+// GraphLowering.h turns each graph into a function with the ABI, callees first.
+// This adds what is special to a CPU: kernels and copies (LowerKernel.h), and
+// the check that a threaded program is given a parallel-for. The module must be
+// generated and planned, and its plan is checked once more.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Calls.h"
 #include "CodeGen/CPU/LowerKernel.h"

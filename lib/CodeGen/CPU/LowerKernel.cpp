@@ -1,4 +1,17 @@
 //===- LowerKernel.cpp - Kernels and copies as LLVM code ------------------===//
+//
+// A kernel with loops becomes a *task*: a function of a closure, which holds
+// the operands, and of a number. If its body is one `scf.forall`, the number
+// takes the place of that loop's counter, and the context's parallel-for runs
+// the task once for each:
+//
+//   exg.kernel(%a, %b) {             closure = {a, b}
+//     scf.forall (%i) in (8)   =>    parallelFor(pool, task, closure, 8)
+//   }
+//
+// Any other task is called once. A copy becomes loops around a `memcpy`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/LowerKernel.h"
 

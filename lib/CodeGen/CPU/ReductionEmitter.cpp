@@ -1,4 +1,15 @@
 //===- ReductionEmitter.cpp - The reduction loops of one tile -------------===//
+//
+// Each part of a tile has its accumulators, which the reduction's loops carry.
+// The tiling chooses between two uses of a vector:
+//
+// - *In lanes*: each lane accumulates a different result, as the columns of a
+//   matrix product do. Nothing is reordered.
+// - *Across lanes*: the lanes take neighbouring terms of one result, as in the
+//   sum of a row, and are combined at the end. The reduction must have one
+//   associative op.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/ReductionEmitter.h"
 

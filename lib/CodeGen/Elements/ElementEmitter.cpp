@@ -1,4 +1,16 @@
 //===- ElementEmitter.cpp - Computing elements of fused tensors -----------===//
+//
+// The emitter is asked for the element of a tensor at an access, and asks the
+// same of the operands of the op that defines it. A view only changes the
+// access, a generic clones its scalar body, and an input is loaded:
+//
+//   y = exp(transpose(x))    =>    y[i, j] = exp(load x[j, i])
+//
+// Answers are remembered, so a tensor with several readers is computed once for
+// each access. The loops around the point are the caller's business, which is
+// why CPUs and GPUs share this.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/Elements/ElementEmitter.h"
 

@@ -7,6 +7,11 @@
 //
 // This works on generated loops, so it serves every target and every layout.
 //
+//   for i in 0..n: s += x[i]    =>    for b in 0..n step 256:
+//                                       t = 0
+//                                       for i in b..min(b + 256, n): t += x[i]
+//                                       s += t
+//
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Elements/LongSums.h"

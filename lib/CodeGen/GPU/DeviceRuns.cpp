@@ -1,4 +1,13 @@
 //===- DeviceRuns.cpp - Deciding which ops each GPU kernel holds ----------===//
+//
+// One walk over each of the host's graphs keeps an open run. Scalar arithmetic
+// and views that need nothing from that run are left to the host. Another op
+// joins the run if one block can do both, unless the host could have its
+// results without waiting; otherwise it closes the run. A branch, loop or call
+// that fits no run as a whole stays on the host, and the walk goes on inside
+// it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/DeviceRuns.h"
 

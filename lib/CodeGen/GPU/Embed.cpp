@@ -1,4 +1,11 @@
 //===- Embed.cpp - Kernels as text in the host code -----------------------===//
+//
+// The `gpu.module`, which must be in the NVVM and LLVM dialects, is translated
+// to LLVM IR, linked with libdevice if it calls that, optimized, and printed as
+// PTX. The text replaces the empty string that `exg-lower-gpu` left, and the
+// driver compiles it when the program is loaded.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/Libdevice.h"
 #include "CodeGen/Lowering/StoredGlobals.h"

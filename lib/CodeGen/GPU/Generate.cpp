@@ -1,4 +1,19 @@
 //===- Generate.cpp - The Generate phase for GPUs -------------------------===//
+//
+// Each kernel's body on tensors becomes one `gpu.launch`. The host cannot touch
+// device memory, so copies and stores first become kernels too. Then:
+//
+// 1. Placement.h picks the kernels that run in a lone block.
+// 2. RowGroups.h finds those of the others that share a launch, one after
+//    another with barriers between them.
+// 3. A matrix product or convolution with a launch of its own is emitted in
+//    tiles (EmitProduct.cpp), and any other loop nest as items (EmitItems.cpp).
+//    A generic that fits no nest runs in one thread.
+//
+// The pass runs before Plan, which must keep all the buffers of one launch
+// apart.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"

@@ -1,4 +1,10 @@
 //===- HostLowering.cpp - The host's graphs, around the launcher ----------===//
+//
+// The call of an outlined run becomes `exgDeviceLaunch`, which only queues it.
+// If the run has results, `exgDeviceRead` then waits for them. An entry point
+// is enclosed in `exgDeviceBegin` and `exgDeviceEnd`; see Runtime/Launcher.h.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/HostLowering.h"
 

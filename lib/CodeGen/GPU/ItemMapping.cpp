@@ -1,4 +1,12 @@
 //===- ItemMapping.cpp - Deciding which thread computes what --------------===//
+//
+// Neighbouring threads should load neighbouring elements. If those lie along
+// the reduction, as in the sum of a row, neighbours share the steps of one
+// item. Otherwise they take neighbouring items, and share a reduction only
+// where there are too few items to keep the GPU busy. Sharing needs a reduction
+// with one associative op.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/ItemMapping.h"
 

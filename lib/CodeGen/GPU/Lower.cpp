@@ -1,4 +1,18 @@
 //===- Lower.cpp - The Lower phase for GPUs -------------------------------===//
+//
+// The planned module is split in two. DeviceRuns.h decides which ops each GPU
+// kernel holds, and Outline.h moves every such *run* into a graph of its own.
+// Both sides are then lowered as graphs (GraphLowering.h):
+//
+//   launch A                         host:    exgDeviceLaunch(0, ...)
+//   exg.while {                =>             exgDeviceLaunch(1, ...)
+//     launch B, a lone block         device:  kernel 0: A
+//   }                                         kernel 1: while { barrier; B }
+//
+// A table describes the kernels to the launcher. Its place for their code stays
+// empty until `exg-embed-gpu`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Structure.h"
 #include "CodeGen/GPU/DeviceLowering.h"

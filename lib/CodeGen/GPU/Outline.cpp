@@ -1,4 +1,11 @@
 //===- Outline.cpp - Moving runs of ops to the device ---------------------===//
+//
+// What a run uses from outside becomes the arguments of its graph, and what the
+// host uses of it the results. The end of a launch no longer orders the kernels
+// that are merged, so barriers go between them. A graph that a run calls is
+// copied to the device, since the host may call it too.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/Outline.h"
 

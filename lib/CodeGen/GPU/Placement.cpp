@@ -1,4 +1,11 @@
 //===- Placement.cpp - Which kernels run in a lone block ------------------===//
+//
+// The *loss* of an op is how many more cycles it takes in one block than with
+// launches of its own. A kernel loses its time in that block and saves a
+// launch; a load saves the host's wait. A loop goes into a lone block if one
+// trip loses nothing. The figures are estimates, from Machine.h.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/Placement.h"
 

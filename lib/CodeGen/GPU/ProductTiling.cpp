@@ -1,4 +1,11 @@
 //===- ProductTiling.cpp - Deciding the tiles of a product ----------------===//
+//
+// A large tile loads less for each product, and a small one gives more blocks
+// to keep the multiprocessors busy. Each tiling of a short list gets an
+// estimate of its cycles, as the slowest of arithmetic, loads and latency in
+// each step, and the least wins.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/ProductTiling.h"
 

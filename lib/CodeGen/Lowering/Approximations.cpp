@@ -1,4 +1,11 @@
 //===- Approximations.cpp - exp, tanh and erf in f32 ----------------------===//
+//
+// Calls of the C library would go lane by lane, so these become arithmetic
+// without branches. `exp` splits off a power of two and takes a polynomial of
+// the rest. `tanh` and `erf` are odd rational functions that saturate at one.
+// docs/guide/running.md gives the errors.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/Lowering/Approximations.h"
 

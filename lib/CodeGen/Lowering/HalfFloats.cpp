@@ -1,4 +1,11 @@
 //===- HalfFloats.cpp - Rounding to f16 and bf16 exactly once -------------===//
+//
+// Rounding to nearest twice can differ from rounding once: the first may land
+// exactly halfway for the second. So where a conversion goes by way of `f32`,
+// that step rounds *to odd*: it cuts, and sets the last bit if anything was
+// lost.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/Lowering/HalfFloats.h"
 

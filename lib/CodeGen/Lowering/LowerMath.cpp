@@ -1,4 +1,13 @@
 //===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
+//
+// First the ops that upstream lowers wrongly or not at all are expanded, and on
+// the host `exp`, `tanh` and `erf` (Approximations.h). Then the functions
+// without an accurate intrinsic become calls of the C library. Last, what is
+// left on `bf16` is widened to `f32` and rounded back. The ops must be on
+// scalars or vectors, and the pass takes any op but a `builtin.module` for
+// device code.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/Elements/Index.h"
 #include "CodeGen/Lowering/Approximations.h"

@@ -1,4 +1,19 @@
 //===- Export.cpp - From exg back to upstream's dialects ------------------===//
+//
+// Ops that have a sequence are expanded first. Every other op is then replaced
+// by its counterpart, inner ones first, and graphs last:
+//
+//   exg.if, exg.for, exg.while    scf                     ControlFlow.cpp
+//   exg.graph, exg.call           func                    Graphs.cpp
+//   exg.arena, exg.slot           memref.alloc, views     Graphs.cpp
+//   exg.kernel                    its body, inlined
+//   exg.variable                  memref.global
+//   exg.require                   cf.assert
+//
+// Each rule looks at the form that its op is in, so the pass need not know
+// which phase came before.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Generate.h"
 #include "Conversion/Export/Steps.h"

@@ -1,4 +1,16 @@
 //===- CallShapes.cpp - Carrying static shapes across calls ---------------===//
+//
+// A worklist of graphs runs to a fixed point. Each visit refines the shapes
+// inside one graph (Shapes.cpp). A call whose arguments have become static gets
+// a clone of its callee for those types, and a result that has become static
+// sends the callers back to the list:
+//
+//   call @f(%x) : tensor<?xf32>    =>    call @f_0(%x) : tensor<8xf32>
+//
+// If shapes are still dynamic then, small integer constants are passed across
+// calls too, since a size may be computed from one. There must be no recursion.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Calls.h"
 #include "Conversion/Import/Steps.h"

@@ -1,4 +1,21 @@
 //===- Import.cpp - The Import phase --------------------------------------===//
+//
+// Import brings many dialects to the one form that later phases assume, and is
+// the place where unsupported input is refused. Steps.h declares its steps. In
+// order, they:
+//
+// 1. check the depth of regions, before anything recurses into them;
+// 2. turn variables, functions, branches and loops into those of exg;
+// 3. carry static shapes forward from the inputs, and refuse what stays
+//    dynamic;
+// 4. lower the remaining TOSA ops, and make integers signless;
+// 5. refuse the ops that are left over, and wrap the entry points whose
+//    signature the ABI cannot pass.
+//
+// Structure comes before shapes, so that those need rules only for exg's loops
+// and branches, and so that upstream's folders do not see `scf`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Import/Entries.h"
 #include "Conversion/Import/Steps.h"

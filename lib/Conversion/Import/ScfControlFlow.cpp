@@ -1,4 +1,11 @@
 //===- ScfControlFlow.cpp - Importing scf control flow --------------------===//
+//
+// Most ops map directly to `exg.if`, `exg.for` and `exg.while`. A switch
+// becomes nested branches, and an `scf.forall` loops that run in order. Control
+// flow in the body of a linalg op computes a single element, and stays as it
+// is.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Import/Steps.h"
 #include "IR/Sizes.h"

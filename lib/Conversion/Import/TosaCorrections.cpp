@@ -1,4 +1,10 @@
 //===- TosaCorrections.cpp - Mending what upstream emits for TOSA ---------===//
+//
+// Where upstream's lowering of a TOSA op is nearly right, it is used, and the
+// few scalar ops that are wrong are replaced afterwards. So each correction
+// relies on the form of what upstream emits.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Import/Steps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

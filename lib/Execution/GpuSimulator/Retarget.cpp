@@ -1,4 +1,13 @@
 //===- Retarget.cpp - NVVM kernels as coroutines for the host -------------===//
+//
+// A kernel, with all that it calls inlined, becomes the body of an LLVM
+// coroutine that runs one thread. Each access to device memory goes through a
+// function that checks and translates its address. An instruction of one thread
+// becomes a call. At a barrier or an instruction of a whole warp, the coroutine
+// notes where it is and suspends, until Launch.cpp has brought the others
+// there.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Execution/GpuSimulator/Retarget.h"
 

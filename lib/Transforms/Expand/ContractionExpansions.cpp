@@ -1,4 +1,11 @@
 //===- ContractionExpansions.cpp - Products and windows -------------------===//
+//
+// A product, convolution or pooling becomes one generic that reduces, in at
+// least `f32`, into a tensor filled with the neutral element. A window is an
+// index such as `row * stride + offset * dilation` into the padded input. Later
+// phases recognize these ops by their indexing maps alone.
+//
+//===----------------------------------------------------------------------===//
 
 #include "IR/Window.h"
 #include "Transforms/Expand/Expansions.h"

@@ -1,5 +1,13 @@
 //===- ExpandSequences.cpp - The Expand phase -----------------------------===//
 //
+// Each op is folded, or else replaced by simpler ones, which are visited in
+// turn until only generics, views and control flow are left:
+//
+//   exg.softmax  =>  exg.reduce, exg.elementwise ...  =>  linalg.generic ...
+//
+// Our ops expand through `SequenceOpInterface`, and upstream's through
+// patterns. The other files of this folder hold both.
+//
 // The greedy driver cannot tell how an op came about, so an endless expansion
 // would only be noticed as a failure to converge. This worklist knows the depth
 // of each op.

@@ -1,4 +1,11 @@
 //===- IndexingExpansions.cpp - Ops that index at run time ----------------===//
+//
+// A gather becomes a generic that extracts each element. A scatter becomes a
+// loop that inserts one slice a trip, so that it can update its destination in
+// place and costs only what it changes. Both check all their indices once,
+// ahead, and clamp each where it is used.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/TensorBuilders.h"

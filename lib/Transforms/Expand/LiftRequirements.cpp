@@ -1,4 +1,18 @@
 //===- LiftRequirements.cpp - Checking ahead of a computation -------------===//
+//
+// A kernel must be pure, so an `exg.require` cannot stay in the body of a
+// generic. It first leaves the `scf` ops around it, whose results then tell
+// whether its condition held. It then leaves the generic, for a second one that
+// only evaluates the condition:
+//
+//   generic { require %c; ... }    =>    %all = generic { and of all %c }
+//                                        require %all
+//                                        generic { ... }
+//
+// The body runs ahead of the check that it held, so its indices and divisors
+// must be clamped already.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Expand/LiftRequirements.h"
 

@@ -1,4 +1,11 @@
 //===- NarrowSums.cpp - Wider accumulators for sums -----------------------===//
+//
+// A sum in `f16` or `bf16` soon stops growing, as its terms fall below its last
+// digit. So a generic that sums in such a type gets an `f32` accumulator, and
+// its result is rounded once, afterwards. A long sum that code generation could
+// not split into blocks gets `f64`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Indexing.h"
 #include "Analysis/Sums.h"

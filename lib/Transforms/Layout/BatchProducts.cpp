@@ -1,5 +1,11 @@
 //===- BatchProducts.cpp - Products for all trips at once -----------------===//
 //
+// Rewrites what TripProducts.h has found. The products, and the ops that feed
+// them, run once ahead of the loop:
+//
+//   for t: h = f(h, x[t] @ w)    =>    p = x @ w
+//                                      for t: h = f(h, p[t])
+//
 // A tensor that changes with the counter gains a first dimension for the trips.
 // A scalar that does is computed again in each body that uses it.
 //

@@ -1,7 +1,12 @@
 //===- ChannelsLast.cpp - The order of an image's dimensions --------------===//
 //
-// Each op that takes the new order is followed by a transpose back to the old
-// one. Those that the next op looks through die, and most others fuse.
+// One forward walk gives each convolution a result with its channels last, and
+// lets the ops that read such a tensor inherit its order. Each op that takes
+// the new order is followed by a transpose back to the old one, so the IR is
+// right at every point. Those that the next op looks through die, and most
+// others fuse:
+//
+//   conv, relu, conv    =>    conv', relu', conv', transpose
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,10 @@
 //===- ConstantMoves.cpp - Rearranging constants at compile time ----------===//
+//
+// A reshape, transpose or pack is described by a stride in the source for each
+// dimension of the result, and one loop copies the bytes accordingly. The
+// result is a resource, which unlike a dense attribute can be freed again.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Layout/ConstantMoves.h"
 

@@ -1,4 +1,11 @@
 //===- TripProducts.cpp - The products that need no carry -----------------===//
+//
+// A forward walk over the body finds the pure ops that need no carry, and of
+// those the ones that *vary* with the counter. A varying product is worth
+// batching if it has few rows and its weights do not vary. A backward walk
+// collects what those products need, and the bytes to hold it for all trips.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Layout/TripProducts.h"
 

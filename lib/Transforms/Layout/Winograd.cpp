@@ -1,7 +1,18 @@
 //===- Winograd.cpp - Convolutions with fewer products --------------------===//
 //
+// A 3x3 convolution is computed in tiles of m x m results, with (m + 2)^2
+// products for each pair of channels instead of 9 m^2. The image is cut into
+// overlapping tiles and transformed along both axes. For each of the (m + 2)^2
+// samples, one matrix product over the channels applies the filter, which was
+// transformed at compile time. A second transform gives the results.
+// WinogradMatrices.h has the transforms, and WinogradChoice.h says which
+// convolutions qualify.
+//
 // The transforms would turn an infinity into NaN, and spread it over a whole
-// tile. So the direct convolution stays, for images that are not safely finite.
+// tile. So the direct convolution stays, for images that are not safely finite:
+//
+//   exg.if max(abs(image)) < limit { transform, multiply, transform }
+//   else { the direct convolution }
 //
 //===----------------------------------------------------------------------===//
 

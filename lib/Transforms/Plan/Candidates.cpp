@@ -1,4 +1,12 @@
 //===- Candidates.cpp - Which allocations can be planned ------------------===//
+//
+// An allocation can have a slot if its size has a bound, all its uses are seen
+// and end with the call, and the instances that exist at once can be counted.
+// Functions are seen callees first, so that a call is known to use, return or
+// keep each operand. A refusal spreads to the buffers that share a deallocation
+// with the refused one.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Plan/Candidates.h"
 

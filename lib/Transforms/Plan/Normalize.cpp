@@ -1,4 +1,14 @@
 //===- Normalize.cpp - Giving an allocation one size and one instance -----===//
+//
+// The packer places one static block for each buffer. So an allocation of
+// dynamic size becomes a view of a block as large as its bound, and one in a
+// parallel loop a view of a block with a share for each iteration:
+//
+//   scf.forall (%i) in (4) {          %all = memref.alloc() : 4 shares
+//     %t = memref.alloc()       =>    scf.forall (%i) in (4) {
+//                                       %t = memref.view %all[%i * share]
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Plan/Normalize.h"
 

@@ -1,4 +1,21 @@
 //===- PlanMemory.cpp - The Plan phase ------------------------------------===//
+//
+// Functions are planned callees first, so that a call can allocate its callee's
+// arena, the *frame*, as one more buffer of the caller. For each function:
+//
+// 1. Candidates.h finds the allocations that can be planned.
+// 2. Normalize.h gives each a static size, outside all parallel loops.
+// 3. Liveness.h turns their accesses into intervals of time.
+// 4. Packing.h finds the offsets, from those plain integers.
+//
+//   %a = memref.alloc()          %arena = exg.arena
+//   %b = memref.alloc()    =>    %a = exg.slot %arena[0]
+//                                %b = exg.slot %arena[0]     if %a is dead
+//
+// The plan holds only for the present order of the ops. It is checked while the
+// report is measured; a `func.func` is then left with upstream's ops.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Liveness.h"
 #include "IR/Sizes.h"

@@ -1,4 +1,10 @@
 //===- PrintGraphviz.cpp - Drawing graphs with their regions and aliases --===//
+//
+// Ops and block arguments are nodes, regions are clusters, and each use of a
+// value is an edge. The colours come from the two alias analyses, so the pass
+// works on tensors as well as on buffers.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/BufferAliases.h"
 #include "Analysis/Calls.h"

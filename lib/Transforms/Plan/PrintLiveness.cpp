@@ -1,4 +1,10 @@
 //===- PrintLiveness.cpp - Showing what is live at each op ----------------===//
+//
+// Prints the ranges of Liveness.h step by step. Callees go first, so that a
+// call can count its callee's peak. Ops at which nothing happens to memory are
+// left out.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Calls.h"
 #include "Analysis/Liveness.h"

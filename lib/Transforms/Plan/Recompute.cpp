@@ -1,8 +1,17 @@
 //===- Recompute.cpp - Trading time for memory ----------------------------===//
 //
-// Greedy, one tensor at a time. It takes the one that frees the most bytes for
-// the longest time at the least work. A tensor that is recomputed from another
-// can see that one go in turn, which is how checkpoints come about.
+// A tensor that is live at the peak, but not used there, can be dropped and
+// computed again for its next reader:
+//
+//   a = f(x); g(a); <peak>; h(a)    =>    a = f(x); g(a); <peak>; h(f(x))
+//
+// Its *recipe* is the kernels to repeat, back to tensors that are live anyway.
+// What a recipe needs and cannot repeat is kept instead, and counts against it.
+//
+// The choice is greedy, one tensor at a time. It takes the one that frees the
+// most bytes for the longest time at the least work. A tensor that is
+// recomputed from another can see that one go in turn, which is how checkpoints
+// come about.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,9 @@
 //===- VerifyPlan.cpp - Running the checker alone -------------------------===//
+//
+// For a plan that was written by hand, or that other passes have changed since.
+// Analysis/Plan/Checker.cpp has the method.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Plan/Checker.h"
 #include "exg/Transforms/Passes.h"

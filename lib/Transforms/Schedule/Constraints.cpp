@@ -1,4 +1,12 @@
 //===- Constraints.cpp - What must run before what ------------------------===//
+//
+// Memory is divided into *resources* that cannot overlap: each allocation, each
+// argument that the ABI keeps apart, and the *world*, which is all the rest.
+// One walk over a block keeps, for each resource, the last op that changed it
+// and the reads since. A read follows that change; a change follows those reads
+// too. An op counts with all that its regions do.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Schedule/Constraints.h"
 

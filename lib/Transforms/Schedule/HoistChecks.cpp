@@ -1,4 +1,16 @@
 //===- HoistChecks.cpp - Checks ahead of the writes to variables ----------===//
+//
+// A call that fails after it has written a variable spoils it, so checks should
+// come first. Rather than pull each check up, the pass marks the writes to
+// variables, and all that must follow them, as *put off*, and moves those down
+// past the last check that is not:
+//
+//   write @v; %ok = ...; require %ok    =>    %ok = ...; require %ok; write @v
+//
+// Where a check is itself put off, so are the later ops that rely on it: a loop
+// that might not end on bad values, and an external call.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/VariableWrites.h"
 #include "IR/Carries.h"

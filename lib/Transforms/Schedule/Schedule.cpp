@@ -1,4 +1,23 @@
 //===- Schedule.cpp - The Schedule phase ----------------------------------===//
+//
+// Each block becomes an ordering problem over plain integers (Ordering.h): its
+// ops are the steps, Constraints.h says which must come first, and each tensor
+// or buffer is live from its first step to its last. Callees and inner blocks
+// go first, and their peak counts as scratch of the op that runs them.
+//
+//   a = big(); b = big(); x = sum(a); y = sum(b)     a and b live at once
+//   a = big(); x = sum(a); b = big(); y = sum(b)     half that peak
+//
+// The pipelines run the pass twice:
+//
+// - On tensors, ops are freest to move, but which tensors share a buffer is
+//   only a guess. Bufferize shares buffers to suit the order that it gets, and
+//   that sharing ties the ops down, so the order must be good by then.
+// - On buffers, the sizes are exact. Bufferize has added copies, and moved ops
+//   to save others without regard to the peak, and Generate may have joined
+//   kernels. The second run orders what the planner will see.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Calls.h"
 #include "Analysis/Liveness.h"

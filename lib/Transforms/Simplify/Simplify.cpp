@@ -1,4 +1,12 @@
 //===- Simplify.cpp - The Simplify phase ----------------------------------===//
+//
+// Brings expanded IR into the form that Lay out and Fuse expect. A round
+// applies upstream's canonicalizations, less the unsound ones, together with
+// the patterns of Patterns.h. It then prunes subgraphs, hoists from loops what
+// costs no memory, and runs CSE. Tensor arithmetic is not hoisted, since its
+// result would be live throughout the loop.
+//
+//===----------------------------------------------------------------------===//
 
 #include "IR/Carries.h"
 #include "Transforms/Simplify/Patterns.h"

@@ -1,4 +1,14 @@
 //===- TensorSimplifications.cpp - Needless moves of data -----------------===//
+//
+// A generic that only moves or widens elements need not be stored: its readers
+// can take the elements from its input, by composing the indexing maps.
+//
+//   %t = generic %a (i, j) -> (j, i)
+//   %y = generic %t (i, k) ...           =>    %y = generic %a (k, i) ...
+//
+// The other patterns drop copies, unread inits and views of fills.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Indexing.h"
 #include "Transforms/EmptyTensors.h"

@@ -1,4 +1,10 @@
 //===- ExtractGraph.cpp - A part of a graph as a graph of its own ---------===//
+//
+// A search goes backward from the results, and stops at the given arguments and
+// at values from outside the block, except that it takes constants along. The
+// ops that it finds are cloned into a new graph; the original stays as it is.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Fingerprint.h"
 #include "Transforms/Subgraphs/Repeats.h"

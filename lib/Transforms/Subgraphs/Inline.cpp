@@ -1,4 +1,12 @@
 //===- Inline.cpp - Inlining by a cost rule -------------------------------===//
+//
+// Fusion does not cross a call, so inlining pays unless it makes the module
+// much larger. A private graph with one call is moved into its caller, which
+// adds nothing. Any other is cloned into all its callers or, if that adds too
+// many ops, into none. A call also stays if its regions would nest too deep.
+// The module must be free of recursion.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Calls.h"
 #include "Analysis/Structure.h"

@@ -1,4 +1,14 @@
 //===- LiftCaptures.cpp - Captured values as operands ---------------------===//
+//
+// A *capture* is a value that a region uses but does not define. Each becomes a
+// last argument of the regions:
+//
+//   exg.for ... { f(%w) }    =>    exg.for ... carry (%v = %w) {
+//                                    f(%v)
+//                                    exg.yield %v
+//                                  }
+//
+//===----------------------------------------------------------------------===//
 
 #include "IR/Carries.h"
 #include "exg/Transforms/Passes.h"

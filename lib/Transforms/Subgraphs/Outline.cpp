@@ -1,4 +1,13 @@
 //===- Outline.cpp - Repeated runs of ops as one subgraph -----------------===//
+//
+// Repeats.h finds the runs. Laid side by side, their values form *columns*, one
+// for each role. A column that comes from outside the runs is an argument of
+// the subgraph, and one that is used outside any run is a result:
+//
+//   %a = f(%x, %w1); %b = g(%a)          %b = exg.call @outlined(%x, %w1)
+//   %c = f(%b, %w2); %d = g(%c)    =>    %d = exg.call @outlined(%b, %w2)
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Fingerprint.h"
 #include "Transforms/Subgraphs/Repeats.h"

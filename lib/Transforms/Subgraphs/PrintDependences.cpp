@@ -1,4 +1,9 @@
 //===- PrintDependences.cpp - Printing the dependence analysis ------------===//
+//
+// Turns the names in the options into values (ValueNames.h), and prints what
+// `Dependences` answers about them.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Subgraphs/ValueNames.h"
 #include "exg/Analysis/Dependences.h"
