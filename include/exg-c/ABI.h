@@ -7,7 +7,8 @@
 |*                          const void *input0, ..., void *output0, ...);     *|
 |*                                                                            *|
 |* which returns an ExgStatus. The caller owns all memory, and no two buffers *|
-|* may overlap unless both are inputs that are not donated. See docs/abi.md.  *|
+|* may overlap unless both are inputs that are not donated.                   *|
+|* See docs/reference/abi.md.                                                 *|
 |*                                                                            *|
 \*===----------------------------------------------------------------------===*/
 

@@ -1,7 +1,7 @@
 /*===- Device.h - The GPU that compiled code runs on --------------*- C -*-===*\
 |*                                                                            *|
 |* Code compiled for a GPU has the ABI of ABI.h, with an open device in its   *|
-|* context and device addresses for all buffers. See docs/gpu.md.             *|
+|* context and device addresses for all buffers. See docs/guide/gpu.md.       *|
 |*                                                                            *|
 |* A function that fails returns ExgStatusError and sets `context->failure`.  *|
 |*                                                                            *|

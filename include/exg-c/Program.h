@@ -2,7 +2,7 @@
 |*                                                                            *|
 |* A program owns its code, arena, variables and threads, and serves one      *|
 |* caller at a time. Entries and variables are known by their positions.      *|
-|* Arrays are in host memory, laid out as docs/abi.md says.                   *|
+|* Arrays are in host memory, laid out as docs/reference/abi.md says.         *|
 |*                                                                            *|
 \*===----------------------------------------------------------------------===*/
 
@@ -66,7 +66,7 @@ MLIR_CAPI_EXPORTED ExgStatus exgProgramWriteVariable(ExgProgram program,
 /// Gives all variables their initial values.
 MLIR_CAPI_EXPORTED ExgStatus exgProgramResetVariables(ExgProgram program);
 
-/// Prints the JSON of docs/report.md, or nothing for the interpreter.
+/// Prints the JSON of docs/reference/report.md, or nothing for the interpreter.
 MLIR_CAPI_EXPORTED void exgProgramPrintReport(ExgProgram program,
                                               MlirStringCallback callback,
                                               void *userData);

@@ -1,6 +1,7 @@
 /*===- ThreadPool.h - A parallel-for for compiled code ------------*- C -*-===*\
 |*                                                                            *|
-|* For callers that have no threads of their own to offer. See docs/abi.md.   *|
+|* For callers that have no threads of their own to offer.                    *|
+|* See docs/reference/abi.md.                                                 *|
 |*                                                                            *|
 \*===----------------------------------------------------------------------===*/
 

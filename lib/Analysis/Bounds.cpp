@@ -1,36 +1,101 @@
-//===- Bounds.cpp - Upper bounds on sizes and trip counts -----------------===//
+//===- Bounds.cpp - The values that an integer may take -------------------===//
 
 #include "Analysis/Bounds.h"
 
 #include "IR/Sizes.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 
 using namespace mlir;
 
-std::optional<int64_t> exg::findUpperBound(OpFoldResult size) {
-  if (std::optional<int64_t> constant = getConstantIntValue(size))
-    return constant;
-  // Upstream's analysis knows neither these counters, nor how people clamp a
-  // size.
-  if (auto loop = affine::getForInductionVarOwner(cast<Value>(size));
-      loop && loop.hasConstantUpperBound())
-    return loop.getConstantUpperBound() - 1;
-  Operation *op = cast<Value>(size).getDefiningOp();
-  if (isa_and_present<arith::AndIOp, arith::MinSIOp, arith::MinUIOp,
-                      arith::RemUIOp>(op)) {
-    bool isRemainder = isa<arith::RemUIOp>(op);
-    for (Value operand : op->getOperands().drop_front(isRemainder))
-      if (std::optional<int64_t> limit = getConstantIntValue(operand);
-          limit && *limit >= 0)
-        return *limit - isRemainder;
+static ConstantIntRanges getFullRange(Value value) {
+  return ConstantIntRanges::maxRange(exg::getBitWidth(value.getType()));
+}
+
+static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth);
+
+/// Returns the range of `value` if it counts the trips of a loop.
+static std::optional<ConstantIntRanges> findCounterRange(Value value,
+                                                         unsigned depth) {
+  if (auto index = value.getDefiningOp<linalg::IndexOp>()) {
+    int64_t extent = cast<linalg::LinalgOp>(index->getParentOp())
+                         .getStaticLoopRanges()[index.getDim()];
+    if (ShapedType::isDynamic(extent))
+      return std::nullopt;
+    return ConstantIntRanges::fromSigned(
+        APInt(64, 0), APInt(64, std::max<int64_t>(extent, 1) - 1));
   }
-  FailureOr<int64_t> bound = ValueBoundsConstraintSet::computeConstantBound(
+  auto loop =
+      dyn_cast<LoopLikeOpInterface>(value.getParentBlock()->getParentOp());
+  auto counted = dyn_cast_if_present<scf::ForOp>(loop.getOperation());
+  if (!loop || loop.getSingleInductionVar() != value ||
+      (counted && counted.getUnsignedCmp()))
+    return std::nullopt;
+  auto findBound = [&](std::optional<OpFoldResult> bound) {
+    return bound ? findRangeWithin(*bound, depth) : getFullRange(value);
+  };
+  APInt first = findBound(loop.getSingleLowerBound()).smin();
+  APInt end = findBound(loop.getSingleUpperBound()).smax();
+  // Without a trip, any range will do.
+  return ConstantIntRanges::fromSigned(first, first.slt(end) ? end - 1 : first);
+}
+
+/// Looks back through at most `depth` ops and counters.
+static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth) {
+  if (auto constant = dyn_cast<Attribute>(number))
+    return ConstantIntRanges::constant(cast<IntegerAttr>(constant).getValue());
+  auto value = cast<Value>(number);
+  if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
+    return ConstantIntRanges::constant(constant);
+  if (depth == 0)
+    return getFullRange(value);
+  if (std::optional<ConstantIntRanges> range =
+          findCounterRange(value, depth - 1))
+    return *range;
+  Operation *op = value.getDefiningOp();
+  if (!op || op->getNumResults() != 1 ||
+      !llvm::all_of(op->getOperandTypes(), std::mem_fn(&Type::isIntOrIndex)))
+    return getFullRange(value);
+  return exg::inferRange(
+      op, llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+        return findRangeWithin(operand, depth - 1);
+      }));
+}
+
+ConstantIntRanges exg::inferRange(Operation *op,
+                                  ArrayRef<ConstantIntRanges> operands) {
+  ConstantIntRanges range = getFullRange(op->getResult(0));
+  // A promise not to wrap may be broken, and a guard must hold even then.
+  auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  if (flags && (flags.hasNoSignedWrap() || flags.hasNoUnsignedWrap()))
+    return range;
+  if (auto rule = dyn_cast<InferIntRangeInterface>(op))
+    rule.inferResultRanges(
+        operands,
+        [&](Value, const ConstantIntRanges &inferred) { range = inferred; });
+  return range;
+}
+
+ConstantIntRanges exg::findRange(OpFoldResult number) {
+  // Nothing is remembered, so the work may double at each step.
+  constexpr unsigned kMaxDepth = 8;
+  return findRangeWithin(number, kMaxDepth);
+}
+
+std::optional<int64_t> exg::findUpperBound(OpFoldResult size) {
+  FailureOr<int64_t> related = ValueBoundsConstraintSet::computeConstantBound(
       presburger::BoundType::UB, size, /*stopCondition=*/nullptr,
       /*closedUB=*/true);
-  return bound;
+  // Beyond this, a range only reflects the width of a type.
+  constexpr int64_t kMaxMeantBound = INT32_MAX - 1;
+  int64_t greatest = findRange(size).smax().getSExtValue();
+  if (greatest > kMaxMeantBound)
+    return related;
+  return std::min(succeeded(related) ? *related : greatest, greatest);
 }
 
 std::optional<int64_t> exg::findMostBytes(Value value) {

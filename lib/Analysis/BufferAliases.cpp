@@ -83,7 +83,8 @@ void BufferAliases::trace(Value value, FateOf fateOf) {
   }
 }
 
-BufferAliases::BufferAliases(Operation *function, FateOf fateOf) {
+BufferAliases::BufferAliases(Operation *function, FateOf fateOf)
+    : isEntry(isa<GraphOp>(function) && cast<GraphOp>(function).isPublic()) {
   SmallVector<Value> buffers;
   DenseSet<Value> derived;
   auto addChannel = [&](OpOperand &operand, ValueRange targets) {
@@ -118,4 +119,26 @@ BufferAliases::BufferAliases(Operation *function, FateOf fateOf) {
   for (Value buffer : buffers)
     if (!derived.contains(buffer))
       trace(buffer, fateOf);
+}
+
+/// Whether two different roots are known to be different storage.
+static bool areApart(Value a, Value b, bool isInEntry) {
+  if (a.getDefiningOp<memref::AllocOp>() || b.getDefiningOp<memref::AllocOp>())
+    return true;
+  auto first = a.getDefiningOp<memref::GetGlobalOp>();
+  auto second = b.getDefiningOp<memref::GetGlobalOp>();
+  if (first && second)
+    return first.getName() != second.getName();
+  // The caller of a subgraph may pass a global, or one buffer twice.
+  return isInEntry && (first || isa<BlockArgument>(a)) &&
+         (second || isa<BlockArgument>(b));
+}
+
+bool BufferAliases::mayShareStorage(Value a, Value b) const {
+  for (unsigned first : getRootsOf(a))
+    for (unsigned second : getRootsOf(b))
+      if (first == second ||
+          !areApart(roots[first].value, roots[second].value, isEntry))
+        return true;
+  return false;
 }

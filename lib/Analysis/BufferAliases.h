@@ -38,10 +38,14 @@ public:
     auto found = rootsOf.find(buffer);
     return found == rootsOf.end() ? ArrayRef<unsigned>() : found->second;
   }
+  /// Whether the buffers `a` and `b` may be parts of the same storage.
+  bool mayShareStorage(Value a, Value b) const;
 
 private:
   void trace(Value value, FateOf fateOf);
 
+  /// The caller of an entry point passes storage that does not overlap.
+  bool isEntry;
   std::vector<Root> roots;
   DenseMap<Value, SmallVector<unsigned, 1>> rootsOf;
   /// Where the operands of branches and loops go.

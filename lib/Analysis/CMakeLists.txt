@@ -18,6 +18,7 @@ add_exg_library(ExgAnalysis
   Plan/Checker.cpp
   Plan/SlotUses.cpp
   Plan/Storage.cpp
+  RegisterTiling.cpp
   StridedRegion.cpp
   Structure.cpp
   Sums.cpp

@@ -1,45 +1,49 @@
-//===- Contraction.h - Reductions that are matrix products ------*- C++ -*-===//
+//===- Contraction.h - Reductions that combine several inputs ---*- C++ -*-===//
 //
-// Layout assignment and code generation both ask here, so the panels that the
-// one packs are as wide as the register tiles of the other.
+// The one place that recognizes a product. A *contraction* is a reduction in
+// which at least two inputs vary along the reduced loops, its *depth*:
+//
+//   result[i, j] += f(a[i, k], b[k, j])
+//
+// Matrix products and convolutions of any rank and layout are such, and so is a
+// sum of distances. Others add a reading of their own to this description:
+// `Convolution` finds the window, `RegisterTiling` the rows and columns of a
+// CPU, and the GPU's `Product` the sides of its tiles.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef EXG_ANALYSIS_CONTRACTION_H
 #define EXG_ANALYSIS_CONTRACTION_H
 
-#include "exg/IR/Dialect.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Analysis/Indexing.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace mlir::exg {
 
-/// The block of results that a matrix product accumulates in registers.
-struct RegisterTile {
-  int64_t rows;
-  int64_t columns;
-};
-
-/// A reduction seen as `result[row, column] += f(data[row, k], weights[k,
-/// column])`, where rows and `k` may span several loops. Matrix products,
-/// matrix-vector products and convolutions all have this form.
 struct Contraction {
-  /// Returns the reading of `op` that suits vectors along the columns best.
-  static std::optional<Contraction> find(linalg::GenericOp op,
-                                         TargetAttr target);
+  /// An operand of the multiplication, which arithmetic makes from the inputs.
+  struct Factor {
+    /// A value in the body.
+    Value value;
+    /// The loops that it varies along.
+    llvm::SmallBitVector loops;
+  };
 
-  /// Whether neighbouring columns of the weights are neighbours in memory.
-  bool hasContiguousColumns() const;
-  /// Whether the weights are stored as panels, each as wide as the tile.
-  bool isPacked() const;
+  static std::optional<Contraction> find(Operation *op);
 
-  OpOperand *weights;
-  AffineMap weightsMap;
-  unsigned columnLoop;
-  /// The parallel loops that the weights do not depend on.
-  SmallVector<unsigned> rowLoops;
-  int64_t columns;
-  int64_t rows;
-  RegisterTile tile;
+  bool isDepth(unsigned loop) const {
+    return llvm::is_contained(nest.getReductionLoops(), loop);
+  }
+  /// Whether the body does nothing but to multiply two inputs and to add.
+  bool isPlainSumOfProducts() const;
+
+  linalg::GenericOp op;
+  LoopNest nest;
+  /// The inputs that vary along the depth.
+  SmallVector<OpOperand *, 2> reducedInputs = {};
+  /// Two if the result is a sum of products, and else none. Half floats that
+  /// the body widens to f32 are given as they were before.
+  SmallVector<Factor, 2> factors = {};
 };
 
 } // namespace mlir::exg

@@ -3,16 +3,15 @@
 #ifndef EXG_ANALYSIS_CONVOLUTION_H
 #define EXG_ANALYSIS_CONVOLUTION_H
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Analysis/Contraction.h"
 
 namespace mlir::exg {
 
-/// A reduction of two inputs, of which one is read through a window. It may
+/// A contraction of two inputs, of which one is read through a window. It may
 /// have any rank, layout, strides and groups.
-struct Convolution {
+struct Convolution : Contraction {
   static std::optional<Convolution> find(Operation *op);
 
-  linalg::GenericOp op;
   OpOperand *image, *filter;
   AffineMap imageMap, filterMap, resultMap;
 };

@@ -2,6 +2,7 @@
 
 #include "Analysis/Indexing.h"
 
+#include "IR/Limits.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -89,8 +90,6 @@ bool exg::isUniformPad(Operation *op) {
 }
 
 unsigned exg::getPaddingRowRank(Operation *op) {
-  // The row will lie on the stack.
-  constexpr int64_t kMaxRowBytes = 4096;
   auto pad = cast<tensor::PadOp>(op);
   RankedTensorType type = pad.getSourceType();
   if (!hasByteSize(type))
@@ -106,7 +105,7 @@ unsigned exg::getPaddingRowRank(Operation *op) {
   int64_t bytes = getByteSize(type.clone(type.getShape().take_back(rank)));
   bool fillsItsBytes = getBitWidth(element) == 8 * getElementBytes(element);
   return matchPattern(pad.getConstantPaddingValue(), m_Constant()) &&
-                 fillsItsBytes && bytes != 0 && bytes <= kMaxRowBytes
+                 fillsItsBytes && bytes != 0 && bytes <= kMaxKernelStackBytes
              ? rank
              : 0;
 }
@@ -242,4 +241,21 @@ bool exg::isLinear(AffineMap access) {
                             expr.getKind());
   });
   return linear;
+}
+
+std::optional<Interval> exg::findInterval(AffineExpr index,
+                                          ArrayRef<Interval> box) {
+  AffineMap map = AffineMap::get(box.size(), 0, index);
+  if (!isLinear(map))
+    return std::nullopt;
+  auto corner = llvm::map_to_vector(box, std::mem_fn(&Interval::least));
+  int64_t origin = map.compose(corner).front();
+  Interval values{origin, origin};
+  for (auto [loop, side] : llvm::zip_equal(corner, box)) {
+    loop = side.greatest;
+    int64_t change = map.compose(corner).front() - origin;
+    (change < 0 ? values.least : values.greatest) += change;
+    loop = side.least;
+  }
+  return values;
 }

@@ -70,6 +70,15 @@ AffineMap getAccess(OpOperand &operand, AffineMap resultAccess);
 /// Whether `access` is free of divisions and remainders.
 bool isLinear(AffineMap access);
 
+/// The least and the greatest value of an index.
+struct Interval {
+  int64_t least, greatest;
+};
+
+/// Returns the values that `index` takes while each loop stays in its part of
+/// `box`, unless it has a division.
+std::optional<Interval> findInterval(AffineExpr index, ArrayRef<Interval> box);
+
 /// Whether each result of `map` is zero or a dimension that no other is. Unlike
 /// a projected permutation, the map may have more results than dimensions.
 bool selectsDims(AffineMap map);

@@ -2,7 +2,6 @@
 
 #include "Analysis/KernelSpace.h"
 
-#include "Analysis/Indexing.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -3,8 +3,8 @@
 #ifndef EXG_ANALYSIS_KERNELSPACE_H
 #define EXG_ANALYSIS_KERNELSPACE_H
 
+#include "Analysis/Indexing.h"
 #include "exg/IR/Ops.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::exg {
 
@@ -22,6 +22,11 @@ struct KernelSpace {
   static std::optional<KernelSpace> get(KernelOp kernel);
 
   bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }
+  /// Returns the values of each loop.
+  SmallVector<Interval> getBox() const {
+    return llvm::map_to_vector(
+        extents, [](int64_t extent) { return Interval{0, extent - 1}; });
+  }
   /// Whether only the element being computed is read from `input`.
   bool isReadInPlace(BlockArgument input) const;
 

@@ -8,6 +8,7 @@
 
 #include "Analysis/Sums.h"
 
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -77,4 +78,18 @@ std::optional<Sum> Sum::find(linalg::GenericOp op, unsigned position) {
 std::optional<Sum> Sum::find(scf::ForOp loop, unsigned position) {
   return follow(loop.getRegionIterArg(position),
                 loop.getBody()->getTerminator()->getOpOperand(position));
+}
+
+Operation *exg::findAssociativeCombiner(linalg::GenericOp reduction) {
+  if (reduction.getNumResults() != 1)
+    return nullptr;
+  Value accumulator = reduction.getRegionOutputArgs().front();
+  Operation *combiner =
+      reduction.getBody()->back().getOperand(0).getDefiningOp();
+  bool matches = combiner && accumulator.hasOneUse() &&
+                 *accumulator.user_begin() == combiner &&
+                 !accumulator.getType().isIndex() &&
+                 linalg::getCombinerOpKind(combiner) &&
+                 arith::getNeutralElement(combiner);
+  return matches ? combiner : nullptr;
 }

@@ -27,6 +27,10 @@ struct Sum {
   SetVector<Value> values;
 };
 
+/// Returns the op that folds a new term into the one accumulator of
+/// `reduction`, if the terms may be combined in any order.
+Operation *findAssociativeCombiner(linalg::GenericOp reduction);
+
 } // namespace mlir::exg
 
 #endif // EXG_ANALYSIS_SUMS_H

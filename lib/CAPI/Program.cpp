@@ -16,7 +16,21 @@ DEFINE_C_API_PTR_METHODS(ExgProgram, Program)
 
 ExgProgram exgProgramCreate(MlirModule module, MlirStringRef target,
                             MlirStringRef options) {
-  return wrap(Program::create(unwrap(module), unwrap(target), unwrap(options))
+  Location loc = unwrap(module).getLoc();
+  PipelineOptions parsed;
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  if (failed(parsed.parseFromString(unwrap(options), os))) {
+    emitError(loc) << "the options '" << unwrap(options) << "' are not valid. "
+                   << StringRef(problem).rtrim();
+    return {nullptr};
+  }
+  if (!parsed.cpu.empty() || !parsed.report.empty()) {
+    emitError(loc, "the options 'cpu' and 'report' do not apply: a program is "
+                   "compiled for this machine, and keeps its report");
+    return {nullptr};
+  }
+  return wrap(Program::create(unwrap(module).clone(), unwrap(target), parsed)
                   .release());
 }
 

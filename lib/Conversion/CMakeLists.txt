@@ -15,6 +15,7 @@ add_exg_library(ExgConversion
   Import/Signedness.cpp
   Import/TosaControlFlow.cpp
   Import/TosaCorrections.cpp
+  Import/TosaFft.cpp
   Import/TosaOperators.cpp
   Import/TosaPhases.cpp
   Import/TosaRescale.cpp

@@ -23,11 +23,11 @@ static Error checkInputCount(ArrayRef<Entry> entries, size_t count) {
       ", but got " + Twine(count) + "; give one for each argument, in order");
 }
 
-llvm::Expected<CallSequence>
-CallSequence::create(Program &program, ArrayRef<Array> inputs, bool poison) {
+llvm::Expected<CallSequence> CallSequence::create(Program &program,
+                                                  ArrayRef<Array> inputs) {
   if (Error error = checkInputCount(program.getEntries(), inputs.size()))
     return error;
-  CallSequence sequence(program, poison);
+  CallSequence sequence(program);
   for (const Entry &entry : program.getEntries()) {
     Call &call = sequence.calls.emplace_back(
         Call{&entry, inputs.take_front(entry.inputTypes.size())});
@@ -39,7 +39,7 @@ CallSequence::create(Program &program, ArrayRef<Array> inputs, bool poison) {
     for (auto [input, isDonated] :
          llvm::zip_equal(call.inputs, entry.isDonated)) {
       Memory &original = call.originals.emplace_back();
-      if (!isDonated && !poison)
+      if (!isDonated)
         continue;
       if (Error error =
               allocate(input.data->getBufferSize(), "a copy of an input")
@@ -52,14 +52,10 @@ CallSequence::create(Program &program, ArrayRef<Array> inputs, bool poison) {
 }
 
 void CallSequence::prepare() {
-  for (Call &call : calls) {
+  for (Call &call : calls)
     for (auto [input, original] : llvm::zip_equal(call.inputs, call.originals))
       if (original)
         llvm::copy(original->getBuffer(), input.data->getBufferStart());
-    if (poison)
-      for (Array &output : call.outputs)
-        fillWithNoise(output.data->getBuffer());
-  }
 }
 
 static SmallVector<void *> getAddresses(ArrayRef<Array> arrays) {
@@ -69,24 +65,9 @@ static SmallVector<void *> getAddresses(ArrayRef<Array> arrays) {
 }
 
 ExgStatus CallSequence::run() {
-  for (const Call &call : calls) {
-    if (poison)
-      program->poisonNextCall();
+  for (const Call &call : calls)
     if (ExgStatus status = program->run(*call.entry, getAddresses(call.inputs),
                                         getAddresses(call.outputs)))
       return status;
-  }
   return ExgStatusValid;
-}
-
-Error CallSequence::checkInputs() const {
-  for (const Call &call : calls)
-    for (auto [position, input, original] :
-         llvm::enumerate(call.inputs, call.originals))
-      if (original && !call.entry->isDonated[position] &&
-          input.data->getBuffer() != original->getBuffer())
-        return createStringError("'" + call.entry->name +
-                                 "' changed its input " + Twine(position) +
-                                 ", which is not donated");
-  return Error::success();
 }

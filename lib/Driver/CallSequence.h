@@ -11,16 +11,13 @@ namespace mlir::exg {
 /// the same inputs.
 class CallSequence {
 public:
-  /// Hands `inputs` out to the entries, in order. With `poison`, a program that
-  /// reads what it has not written, or writes an input, is likely to be caught.
-  static llvm::Expected<CallSequence>
-  create(Program &program, ArrayRef<Array> inputs, bool poison);
+  /// Hands `inputs` out to the entries, in order.
+  static llvm::Expected<CallSequence> create(Program &program,
+                                             ArrayRef<Array> inputs);
 
   /// Must precede each run. It is apart so that it need not be timed.
   void prepare();
   ExgStatus run();
-  /// With poison, reports an input that was changed although it is not donated.
-  llvm::Error checkInputs() const;
 
   /// Returns the outputs of the last entry.
   ArrayRef<Array> getOutputs() const { return calls.back().outputs; }
@@ -30,15 +27,13 @@ private:
     const Entry *entry;
     ArrayRef<Array> inputs;
     std::vector<Array> outputs = {};
-    /// For each input that may change, what it held at first.
+    /// For each donated input, what it held at first.
     std::vector<Memory> originals = {};
   };
 
-  CallSequence(Program &program, bool poison)
-      : program(&program), poison(poison) {}
+  explicit CallSequence(Program &program) : program(&program) {}
 
   Program *program;
-  bool poison;
   std::vector<Call> calls;
 };
 

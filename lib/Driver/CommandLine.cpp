@@ -2,8 +2,8 @@
 
 #include "Driver/CommandLine.h"
 
-#include "Support/Subprocess.h"
 #include "Support/InputFiles.h"
+#include "Support/Subprocess.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
@@ -19,7 +19,18 @@ static StringRef afterForgettingOtherOptions(StringRef title) {
 }
 
 CompileFlags::CompileFlags(StringRef title)
-    : category(afterForgettingOtherOptions(title)) {}
+    : category(afterForgettingOtherOptions(title)) {
+  offer(pipeline.list());
+}
+
+void CompileFlags::offer(ArrayRef<llvm::cl::Option *> options) {
+  for (llvm::cl::Option *option : options) {
+    // It belonged to its table alone.
+    option->Subs.clear();
+    option->addCategory(category);
+    option->addArgument();
+  }
+}
 
 double exg::measureSeconds(function_ref<void()> action) {
   auto start = std::chrono::steady_clock::now();
@@ -61,17 +72,10 @@ CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs) const {
                                  "import '" + model + "'");
 }
 
-void CompileFlags::fill(PipelineOptions &options) const {
+void CompileFlags::fill(PipelineOptions &options, ArrayRef<std::string> entries,
+                        unsigned threads) const {
+  options.copyOptionValuesFrom(pipeline);
   options.shapes = ArrayRef<std::string>(shapes);
-  options.scratchBudget = scratchBudget.getValue();
-  options.winograd = winograd.getValue();
-  options.memoryLimit = memoryLimit.getValue();
-  options.explainCopies = explainCopies.getValue();
-  options.maxCopyBytes = maxCopyBytes.getValue();
-  options.maxLoopCopyBytes = maxLoopCopyBytes.getValue();
-  options.alwaysCopy = alwaysCopy.getValue();
-  options.separateLaunches = separateLaunches.getValue();
-  options.report = report.getValue();
-  if (maxIterations.getNumOccurrences())
-    options.maxIterations = std::min<uint64_t>(maxIterations, INT64_MAX);
+  options.entries = entries;
+  options.threads = threads;
 }

@@ -20,7 +20,6 @@ add_exg_library(ExgExecution
   Library/Linker.cpp
   Library/Names.cpp
   Library/ObjectBlobs.cpp
-  Library/Processor.cpp
   Program/Array.cpp
   Program/Compilation.cpp
   Program/Entry.cpp

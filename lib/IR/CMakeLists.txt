@@ -19,8 +19,10 @@ add_exg_library(ExgIR
   RecurrentOps.cpp
   Remedies.cpp
   ShapeOps.cpp
+  SignalOps.cpp
   Signatures.cpp
   Sizes.cpp
+  SortingOps.cpp
   StateOps.cpp
   StatusOps.cpp
 )

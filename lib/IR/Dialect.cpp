@@ -69,6 +69,8 @@ void ExgDialect::initialize() {
   registerContractionOps();
   registerLayerOps();
   registerRecurrentOps();
+  registerSortingOps();
+  registerSignalOps();
   registerCompositeOps();
   registerKernelOps();
   registerMemoryOps();
@@ -187,11 +189,14 @@ LogicalResult ArenaType::verify(function_ref<InFlightDiagnostic()> emitError,
 
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  StringRef, StringRef, StringRef,
-                                 int64_t threads) {
-  constexpr int64_t kMaxThreads = 1024;
+                                 int64_t threads, int64_t l1Cache,
+                                 int64_t l2Cache) {
   if (threads < 1 || threads > kMaxThreads) // (C1)
     return emitError() << "expected 1 to " << kMaxThreads
                        << " threads, but got " << threads;
+  for (int64_t bytes : {l1Cache, l2Cache})
+    if (bytes < 1 || bytes > kMaxBufferBytes) // (C2)
+      return emitError() << "a cache cannot hold " << bytes << " bytes";
   return success();
 }
 
@@ -200,5 +205,6 @@ TargetAttr TargetAttr::lookup(Operation *op) {
     if (auto target =
             scope->getAttrOfType<TargetAttr>(ExgDialect::kTargetAttrName))
       return target;
-  return get(op->getContext(), "", "", "", /*threads=*/1);
+  return get(op->getContext(), "", "", "", /*threads=*/1, kFirstLevelCacheBytes,
+             kSecondLevelCacheBytes);
 }

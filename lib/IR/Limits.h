@@ -28,6 +28,9 @@ constexpr int64_t kMaxSpecializedOps = 100'000;
 /// In MLIR text, whose parser recurses at each. A region may take two.
 constexpr int64_t kMaxBracketDepth = 4 * kMaxRegionDepth;
 
+/// The scratch of one kernel that lies on the stack, and so outside the plan.
+constexpr int64_t kMaxKernelStackBytes = 4096;
+
 } // namespace mlir::exg
 
 #endif // EXG_IR_LIMITS_H

@@ -1,5 +1,4 @@
 add_exg_library(ExgPipelines
-  FitMemory.cpp
   Pipelines.cpp
   Registration.cpp
   Source.cpp

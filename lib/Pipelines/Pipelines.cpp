@@ -1,9 +1,15 @@
 //===- Pipelines.cpp - The named pipelines --------------------------------===//
+//
+// The order of the phases. Each ends in IR that can be printed, so a pipeline
+// is nothing but a list of registered passes. docs/internals/architecture.md
+// says what each phase does.
+//
+//===----------------------------------------------------------------------===//
 
 #include "exg/Pipelines/Pipelines.h"
 
-#include "Pipelines/FitMemory.h"
 #include "Pipelines/Phases.h"
+#include "Target/Target.h"
 #include "exg/Conversion/Passes.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"
@@ -21,17 +27,27 @@ void exg::buildExpansionPipeline(OpPassManager &manager,
   manager.addPass(createImportPass(
       {llvm::to_vector(options.entries), llvm::to_vector(options.shapes)}));
   // Ahead of Expand, which adds loops that are not the program's.
-  if (options.maxIterations >= 0)
-    manager.addPass(createLimitIterationsPass({options.maxIterations}));
+  if (options.maxIterations != PipelineOptions::Limit::kNone)
+    manager.addPass(createLimitIterationsPass({static_cast<int64_t>(
+        std::min<uint64_t>(options.maxIterations, INT64_MAX))}));
   manager.addPass(createExpandSequencesPass());
 }
 
 /// Adds the Generate phase of a target.
-using Generator = std::function<void(OpPassManager &)>;
+using Generator = function_ref<void(OpPassManager &)>;
+
+/// Lay out to Schedule: the phases that make kernels on tensors.
+static void addFusion(OpPassManager &manager, const PipelineOptions &options,
+                      uint64_t scratchBudget) {
+  manager.addPass(createAssignLayoutsPass({scratchBudget, options.winograd}));
+  manager.addPass(createFusePass());
+  manager.addPass(createTilePass({options.tileBytes}));
+  manager.addPass(createSchedulePass());
+}
 
 static void addPlanning(OpPassManager &manager,
                         const BufferizePassOptions &bufferization,
-                        const Generator &addGenerate,
+                        Generator addGenerate,
                         const PlanMemoryPassOptions &planning) {
   manager.addPass(createBufferizePass(bufferization));
   manager.addPass(createHoistChecksPass());
@@ -43,7 +59,7 @@ static void addPlanning(OpPassManager &manager,
 
 /// Import to Plan.
 static void addPhases(OpPassManager &manager, const PipelineOptions &options,
-                      StringRef cpu, const Generator &addGenerate) {
+                      StringRef cpu, Generator addGenerate) {
   buildExpansionPipeline(manager, options);
   manager.addPass(createSetTargetPass({cpu.str(), options.threads}));
   manager.addPass(createGuardOperandsPass());
@@ -51,22 +67,21 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
 
-  auto addFusion = [winograd = options.winograd.getValue()](
-                       OpPassManager &phases, uint64_t scratchBudget) {
-    phases.addPass(createAssignLayoutsPass({scratchBudget, winograd}));
-    phases.addPass(createFusePass());
-    phases.addPass(createSchedulePass());
-  };
   BufferizePassOptions bufferization;
   bufferization.alwaysCopy = options.alwaysCopy;
-  auto addTrial = [=](OpPassManager &trial) {
-    addPlanning(trial, bufferization, addGenerate, {});
-  };
-  if (options.memoryLimit == UINT64_MAX)
-    addFusion(manager, options.scratchBudget);
-  else
-    manager.addPass(createFitMemoryPass(
-        {addFusion, addTrial}, options.scratchBudget, options.memoryLimit));
+  if (options.memoryLimit == PipelineOptions::Limit::kNone) {
+    addFusion(manager, options, options.scratchBudget);
+  } else {
+    FitMemoryPassOptions fitting;
+    fitting.limit = options.memoryLimit;
+    addFusion(fitting.fast.emplace_back(ModuleOp::getOperationName()), options,
+              options.scratchBudget);
+    addFusion(fitting.lean.emplace_back(ModuleOp::getOperationName()), options,
+              /*scratchBudget=*/0);
+    addPlanning(fitting.plan.emplace_back(ModuleOp::getOperationName()),
+                bufferization, addGenerate, {});
+    manager.addPass(createFitMemoryPass(fitting));
+  }
 
   bufferization.explainCopies = options.explainCopies;
   bufferization.maxCopyBytes = options.maxCopyBytes;
@@ -92,7 +107,7 @@ void exg::buildCpuPlanPipeline(OpPassManager &manager,
 void exg::buildGpuPlanPipeline(OpPassManager &manager,
                                const PipelineOptions &options) {
   GenerateGpuPassOptions generation{options.separateLaunches};
-  addPhases(manager, options, "sm_80", [=](OpPassManager &phases) {
+  addPhases(manager, options, kGpuName, [=](OpPassManager &phases) {
     phases.addPass(createGenerateGpuPass(generation));
   });
 }

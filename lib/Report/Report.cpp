@@ -5,12 +5,12 @@
 #include "Analysis/Calls.h"
 #include "Analysis/Copies.h"
 #include "Analysis/Liveness.h"
-#include "IR/Locations.h"
-#include "IR/Sizes.h"
 #include "Analysis/Plan/Arenas.h"
 #include "Analysis/Plan/Checker.h"
-#include "Report/ReportPage.h"
 #include "Analysis/Plan/Storage.h"
+#include "IR/Locations.h"
+#include "IR/Sizes.h"
+#include "Report/ReportPage.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

@@ -1,4 +1,5 @@
 add_exg_library(ExgTarget
+  Processor.cpp
   Target.cpp
 
   LINK ExgIR

@@ -1,25 +1,64 @@
-//===- Target.cpp - The vector registers of a target ----------------------===//
+//===- Target.cpp - The machine that passes decide for --------------------===//
 
 #include "Target/Target.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-static bool hasFeature(TargetAttr target, StringRef feature) {
-  return llvm::is_contained(llvm::split(target.getFeatures(), ','), feature);
+static bool isGpuTriple(StringRef triple) {
+  return llvm::Triple(triple).isGPU();
 }
 
-int64_t exg::getVectorBytes(TargetAttr target) {
-  if (hasFeature(target, "+avx512f"))
-    return 64;
-  return hasFeature(target, "+avx") || hasFeature(target, "+avx2") ? 32 : 16;
+TargetDescription TargetDescription::of(Operation *op) {
+  TargetAttr target = TargetAttr::lookup(op);
+  auto has = [&](StringRef feature) {
+    return llvm::is_contained(llvm::split(target.getFeatures(), ','), feature);
+  };
+  bool hasAvx512 = has("+avx512f"), hasAvx = has("+avx") || has("+avx2");
+  TargetDescription description{};
+  description.isGpu = isGpuTriple(target.getTriple());
+  description.threads = target.getThreads();
+  description.vectorBytes = hasAvx512 ? 64 : (hasAvx ? 32 : 16);
+  description.numVectorRegisters =
+      hasAvx512 || llvm::Triple(target.getTriple()).isAArch64() ? 32 : 16;
+  description.firstLevelCacheBytes = target.getL1Cache();
+  description.secondLevelCacheBytes = target.getL2Cache();
+  return description;
 }
 
-int64_t exg::getNumVectorRegisters(TargetAttr target) {
-  bool many = hasFeature(target, "+avx512f") ||
-              llvm::Triple(target.getTriple()).isAArch64();
-  return many ? 32 : 16;
+Machine Machine::getHost() {
+  SmallVector<std::string> features;
+  for (const auto &[name, isPresent] : llvm::sys::getHostCPUFeatures()) {
+    // With native vectors of bf16, LLVM 22 aborts on some of odd length.
+    bool isUsed = isPresent && name != "avx512bf16" && name != "avxneconvert";
+    features.push_back((isUsed ? "+" : "-") + name.str());
+  }
+  llvm::sort(features);
+  return {llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str(),
+          llvm::join(features, ",")};
+}
+
+std::optional<Machine> Machine::find(StringRef name) {
+  if (name == "host")
+    return getHost();
+  if (name == "generic")
+    return Machine();
+  if (name == kGpuName)
+    return Machine{kGpuTriple.str(), kGpuName.str(), ""};
+  return std::nullopt;
+}
+
+TargetAttr Machine::replaceIn(TargetAttr target) const {
+  // An A100 has 40 MB, and an H100 has 50.
+  constexpr int64_t kGpuCacheBytes = 32 << 20;
+  int64_t cache = target.getL2Cache();
+  if (isGpuTriple(triple) != isGpuTriple(target.getTriple()))
+    cache = isGpuTriple(triple) ? kGpuCacheBytes
+                                : TargetAttr::kSecondLevelCacheBytes;
+  return TargetAttr::get(target.getContext(), triple, cpu, features,
+                         target.getThreads(), target.getL1Cache(), cache);
 }

@@ -29,16 +29,21 @@ add_exg_library(ExgTransforms
   Expand/ArithmeticExpansions.cpp
   Expand/ContractionExpansions.cpp
   Expand/ExpandSequences.cpp
+  Expand/FourierExpansions.cpp
   Expand/GuardOperands.cpp
   Expand/IndexingExpansions.cpp
   Expand/LayerExpansions.cpp
   Expand/LiftRequirements.cpp
+  Expand/MergeSort.cpp
   Expand/NarrowSums.cpp
   Expand/RecurrentExpansions.cpp
   Expand/Registration.cpp
+  Expand/ResizeExpansions.cpp
   Expand/Scalars.cpp
   Expand/SequenceBuilder.cpp
   Expand/ShapeExpansions.cpp
+  Expand/SortKeys.cpp
+  Expand/SortingExpansions.cpp
   Expand/StructureExpansions.cpp
   Expand/UpstreamExpansions.cpp
   Fuse/Fuse.cpp
@@ -55,6 +60,7 @@ add_exg_library(ExgTransforms
   Layout/WinogradMatrices.cpp
   LimitIterations.cpp
   Plan/Candidates.cpp
+  Plan/FitMemory.cpp
   Plan/LowerArenas.cpp
   Plan/Normalize.cpp
   Plan/PlanMemory.cpp
@@ -78,6 +84,12 @@ add_exg_library(ExgTransforms
   Subgraphs/Repeats.cpp
   Subgraphs/ValueNames.cpp
   TensorBuilders.cpp
+  Tile/Chain.cpp
+  Tile/Cut.cpp
+  Tile/HiddenTerms.cpp
+  Tile/Stretches.cpp
+  Tile/Tile.cpp
+  Tile/TileLoops.cpp
 
   LINK ExgPlanning ExgReport
 )

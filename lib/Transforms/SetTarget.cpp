@@ -1,7 +1,7 @@
 //===- SetTarget.cpp - Recording the target on a module -------------------===//
 
+#include "Target/Target.h"
 #include "exg/Transforms/Passes.h"
-#include "llvm/TargetParser/Host.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_SETTARGETPASS
@@ -11,14 +11,6 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-static std::string getHostFeatures() {
-  SmallVector<std::string> features;
-  for (const auto &feature : llvm::sys::getHostCPUFeatures())
-    features.push_back((feature.second ? "+" : "-") + feature.first().str());
-  llvm::sort(features);
-  return llvm::join(features, ",");
-}
-
 namespace {
 struct SetTarget : exg::impl::SetTargetPassBase<SetTarget> {
   using Base::Base;
@@ -26,26 +18,19 @@ struct SetTarget : exg::impl::SetTargetPassBase<SetTarget> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     auto emitError = [&] { return mlir::emitError(module.getLoc()); };
-    TargetAttr old = TargetAttr::lookup(module);
-    auto describe = [&](StringRef triple, StringRef name, StringRef features) {
-      int64_t count = threads ? int64_t{threads} : old.getThreads();
-      return TargetAttr::getChecked(emitError, &getContext(), triple, name,
-                                    features, count);
-    };
-
-    TargetAttr target;
-    if (cpu.empty())
-      target = describe(old.getTriple(), old.getCpu(), old.getFeatures());
-    else if (cpu == "generic")
-      target = describe("", "", "");
-    else if (cpu == "host")
-      target = describe(llvm::sys::getProcessTriple(),
-                        llvm::sys::getHostCPUName(), getHostFeatures());
-    else if (cpu == "sm_80")
-      target = describe("nvptx64-nvidia-cuda", cpu, "");
-    else
-      emitError() << "unknown cpu '" << cpu
-                  << "'; use 'host', 'generic' or 'sm_80'";
+    TargetAttr target = TargetAttr::lookup(module);
+    if (std::optional<Machine> machine = Machine::find(cpu)) {
+      target = machine->replaceIn(target);
+    } else if (!cpu.empty()) {
+      emitError() << "unknown cpu '" << cpu << "'; use 'host', 'generic' or '"
+                  << kGpuName << "'";
+      return signalPassFailure();
+    }
+    if (threads)
+      target = TargetAttr::getChecked(emitError, &getContext(),
+                                      target.getTriple(), target.getCpu(),
+                                      target.getFeatures(), int64_t{threads},
+                                      target.getL1Cache(), target.getL2Cache());
     if (!target)
       return signalPassFailure();
     module->setAttr(ExgDialect::kTargetAttrName, target);

@@ -2,6 +2,7 @@
 
 #include "Transforms/TensorBuilders.h"
 
+#include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -84,6 +85,22 @@ Value exg::buildFirstElement(OpBuilder &builder, Location loc, Value tensor) {
   if (int64_t rank = cast<ShapedType>(tensor.getType()).getRank())
     indices.assign(rank, arith::ConstantIndexOp::create(builder, loc, 0));
   return tensor::ExtractOp::create(builder, loc, tensor, indices);
+}
+
+SmallVector<Value> exg::buildCountedLoop(
+    OpBuilder &builder, Location loc, Value begin, Value end, Value step,
+    ValueRange inits,
+    function_ref<SmallVector<Value>(Value, ValueRange)> buildBody) {
+  auto loop =
+      ForOp::create(builder, loc, inits.getTypes(), begin, end, step, inits);
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body =
+      builder.createBlock(&loop.getBodyRegion(), {}, begin.getType(), loc);
+  body->addArguments(inits.getTypes(),
+                     SmallVector<Location>(inits.size(), loc));
+  YieldOp::create(builder, loc,
+                  buildBody(loop.getCounter(), loop.getRegionIterArgs()));
+  return loop.getResults();
 }
 
 UnitSlice::UnitSlice(Builder &builder, ArrayRef<int64_t> shape)

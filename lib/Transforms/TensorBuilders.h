@@ -36,6 +36,14 @@ Value buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,
 /// Builds the read of the first element of `tensor`.
 Value buildFirstElement(OpBuilder &builder, Location loc, Value tensor);
 
+/// Builds an `exg.for` that carries `inits`. `buildBody` runs with `builder`
+/// inside the loop, and returns the next carries.
+SmallVector<Value> buildCountedLoop(
+    OpBuilder &builder, Location loc, Value begin, Value end, Value step,
+    ValueRange inits,
+    function_ref<SmallVector<Value>(Value counter, ValueRange carries)>
+        buildBody);
+
 /// A slice with unit strides, at first all of a tensor of `shape`.
 struct UnitSlice {
   UnitSlice(Builder &builder, ArrayRef<int64_t> shape);

@@ -1,24 +1,30 @@
 """From a module to a program. This lies below the front ends, which compile too: to fold constants, or on a call."""
 
+import os
 import time
 from collections.abc import Sequence
 
 from . import _native
 from ._caller import warn
+from ._files import write_atomically
 from ._module import Module
-from ._options import Options, Shapes
+from ._options import Options, Shapes, list_shapes
 from ._program import Program
 
 
 def compile_module(module: Module, options: Options, shapes: Shapes | None = None) -> Program:
     start = time.perf_counter()
-    pipeline = options.pipeline_text(shapes)
+    fixed = list_shapes(shapes)
     entries, default = _select_entries(module._native.entries(), options.entry)
     if default is None and shapes:
         raise ValueError(f"none of the entry points {entries} is 'main'; say with entry= which one has these shapes")
-    native = _native.Program(module._native, options.target, entries, pipeline)
+    native = _native.Program(module._native, options.target, entries, fixed, options.threads, options.settings)
     seconds = time.perf_counter() - start
     warn(native.diagnostics)
+    if path := options.settings.get("report"):
+        text = native.format_report(seconds)
+        with write_atomically(os.fsdecode(path)) as file:
+            file.write(text.encode())
     return Program(native, default, seconds)
 
 

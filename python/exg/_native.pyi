@@ -1,6 +1,6 @@
 """The extension module. Nothing here is public but the exceptions, which `exg` exports."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from numpy import dtype
@@ -36,17 +36,33 @@ class Module:
     def entries(self) -> list[str]:
         """The public functions and graphs that have a body."""
 
+def list_options() -> list[tuple[str, str, str]]:
+    """The table of options: the flag, the form of its value, and its help."""
+
 class Program:
-    def __init__(self, module: Module, target: str, entries: Sequence[str], options: str) -> None:
-        """Compiles a copy of `module`. `options` are those of a pipeline, as in "threads=2 shapes=0:2x3"."""
+    def __init__(
+        self,
+        module: Module,
+        target: str,
+        entries: Sequence[str],
+        shapes: Sequence[str],
+        threads: int,
+        settings: Mapping[str, bytes],
+    ) -> None:
+        """Compiles a copy of `module`. A shape is as in "0:2x3", and `settings` are values of flags of the table."""
 
     # Warnings and remarks.
     diagnostics: str
     # JSON, or None from the interpreter.
     report: str | None
+    # JSON, or None unless the program is profiled.
+    profile: str | None
     # Names, inputs, outputs.
     entries: list[tuple[str, list[_Tensor], list[_Tensor]]]
     variables: list[tuple[str, _Tensor]]
+
+    def format_report(self, compile_seconds: float) -> str:
+        """Returns JSON or HTML, as the name of the `report` file asks."""
 
     def read_variable(self, position: int, data: NDArray[Any]) -> None:
         """`data` is contiguous, and has the size of the variable."""

@@ -1,10 +1,11 @@
-"""The options of `exg.compile`, checked and written as those of the compiler's pipeline."""
+"""The options of `exg.compile`, checked against the compiler's table."""
 
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from . import _native
 from ._types import to_integers
 
 Shapes: TypeAlias = Sequence[Sequence[int] | None] | Mapping[Any, Sequence[int] | int | None]
@@ -14,8 +15,18 @@ _MAX_THREADS = 1024
 _MAX_INTEGER = 2**63 - 1
 
 
+class _Option(NamedTuple):
+    flag: str
+    # What the value looks like; nothing for a switch.
+    form: str
+    help: str
+
+
+TABLE = {option[0].replace("-", "_"): _Option(*option) for option in _native.list_options()}
+
+
 class Options:
-    """All but the shapes, which a front end may fix itself."""
+    """All but the shapes, which a front end may fix itself. `settings` are those of the compiler's table."""
 
     def __init__(
         self,
@@ -23,24 +34,22 @@ class Options:
         threads: int | None = None,
         *,
         entry: str | Sequence[str] | None = None,
-        scratch_budget: int | None = None,
-        winograd: bool = False,
-        memory_limit: int | None = None,
-        max_iterations: int | None = None,
+        **settings: Any,
     ) -> None:
         check_target(target)
         self.target = target
+        self.threads = _check_integer("threads", _available_cpus() if threads is None else threads, 1, _MAX_THREADS)
         self.entry = entry
-        self._pipeline = [
-            _integer_option("threads", _available_cpus() if threads is None else threads, 1, _MAX_THREADS),
-            _integer_option("scratch_budget", scratch_budget),
-            "winograd" if winograd else "",
-            _integer_option("memory_limit", memory_limit),
-            _integer_option("max_iterations", max_iterations),
-        ]
+        if unknown := sorted(settings.keys() - TABLE.keys()):
+            raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(TABLE)}")
+        self.settings = {
+            TABLE[name].flag: _to_text(name, value) for name, value in settings.items() if value is not None
+        }
 
-    def pipeline_text(self, shapes: Shapes | None) -> str:
-        return " ".join(filter(None, [*self._pipeline, _shapes_option(shapes)]))
+
+def describe_table() -> str:
+    """Lists the keywords, for the docstring of a function that takes them."""
+    return "".join(f"        {name}: {option.help}.\n" for name, option in TABLE.items())
 
 
 def check_target(target: str) -> None:
@@ -53,17 +62,23 @@ def _available_cpus() -> int:
     return min(count, _MAX_THREADS)
 
 
-def _integer_option(name: str, value: int | None, least: int = 0, most: int = _MAX_INTEGER) -> str:
-    if value is None:
-        return ""
+def _to_text(name: str, value: Any) -> bytes:
+    form = TABLE[name].form
+    if not form:
+        return b"true" if value else b"false"
+    return b"%d" % _check_integer(name, value) if form in ("N", "BYTES") else os.fsencode(value)
+
+
+def _check_integer(name: str, value: int, least: int = 0, most: int = _MAX_INTEGER) -> int:
     if not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if not least <= value <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {value}")
-    return f"{name.replace('_', '-')}={operator.index(value)}"
+    return operator.index(value)
 
 
-def _shapes_option(shapes: Shapes | None) -> str:
+def list_shapes(shapes: Shapes | None) -> list[str]:
+    """Returns the shapes as the pipeline takes them, such as "0:2x3"."""
     items = []
     for position, shape in shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes or ()):
         if shape is None:
@@ -75,4 +90,4 @@ def _shapes_option(shapes: Shapes | None) -> str:
             raise ValueError(f"shapes must hold no negative number, but is {shapes!r}")
         if sizes:  # a scalar has nothing to fix
             items.append(f"{position}:{'x'.join(map(str, sizes))}")
-    return f"shapes={','.join(items)}" if items else ""
+    return items

@@ -92,7 +92,9 @@ class Program:
 
     @property
     def report(self) -> dict[str, Any]:
-        """The memory figures, the copies and `compile_seconds`."""
+        """The memory figures, the copies and `compile_seconds`; with `profile`, also the `kernels` of a call so far."""
+        if kernels := self._native.profile:
+            self._report["kernels"] = json.loads(kernels)
         return self._report
 
     @property

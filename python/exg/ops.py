@@ -26,7 +26,7 @@ from ._builder.elementwise import (
 from ._builder.gathers import take, take_along_axis
 from ._builder.indexing import span
 from ._builder.layers import attention, gelu, gru, layer_norm, log_softmax, lstm, rms_norm, softmax
-from ._builder.reductions import all, any, argmax, argmin, max, mean, min, prod, sum
+from ._builder.reductions import all, any, argmax, argmin, cumprod, cumsum, max, mean, min, prod, sum
 from ._builder.shapes import (
     arange,
     asarray,
@@ -45,6 +45,8 @@ from ._builder.shapes import (
     transpose,
     zeros,
 )
+from ._builder.signals import fft, ifft, resize
+from ._builder.sorting import argsort, sort, top_k
 
 __all__ = [
     "abs",
@@ -53,6 +55,7 @@ __all__ = [
     "arange",
     "argmax",
     "argmin",
+    "argsort",
     "asarray",
     "attention",
     "average_pool",
@@ -63,15 +66,19 @@ __all__ = [
     "cond",
     "conv",
     "cos",
+    "cumprod",
+    "cumsum",
     "erf",
     "exp",
     "expand_dims",
+    "fft",
     "floor",
     "fmod",
     "for_loop",
     "full",
     "gelu",
     "gru",
+    "ifft",
     "layer_norm",
     "log",
     "log_softmax",
@@ -90,6 +97,7 @@ __all__ = [
     "relu",
     "require",
     "reshape",
+    "resize",
     "rms_norm",
     "round",
     "rsqrt",
@@ -97,6 +105,7 @@ __all__ = [
     "sigmoid",
     "sin",
     "softmax",
+    "sort",
     "span",
     "split",
     "sqrt",
@@ -107,6 +116,7 @@ __all__ = [
     "take",
     "take_along_axis",
     "tanh",
+    "top_k",
     "transpose",
     "where",
     "while_loop",

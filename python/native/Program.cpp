@@ -5,6 +5,7 @@
 #include "Bindings.h"
 #include "IR/Sizes.h"
 
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 #include <numeric>
@@ -14,11 +15,25 @@ using namespace mlir::exg;
 using namespace mlir::exg::python;
 
 namespace {
+/// The options of the tables by name, with their values as text.
+using Settings = std::map<std::string, nb::bytes>;
+
+struct Options {
+  SmallVector<llvm::cl::Option *> list() {
+    return llvm::to_vector(
+        llvm::concat<llvm::cl::Option *>(pipeline.list(), watch.list()));
+  }
+
+  PipelineOptions pipeline;
+  WatchOptions watch;
+};
+
 class BoundProgram {
 public:
   BoundProgram(Module &module, const std::string &target,
                const std::vector<std::string> &entries,
-               const std::string &options);
+               const std::vector<std::string> &shapes, unsigned threads,
+               const Settings &settings);
 
   /// Runs `action` without the GIL, and one at a time. Throws its failure.
   void perform(function_ref<ExgStatus()> action);
@@ -26,6 +41,7 @@ public:
   std::shared_ptr<Session> session;
   std::unique_ptr<Program> program;
   std::string diagnostics;
+  int64_t numCalls = 0;
 
 private:
   Turns ownTurns;
@@ -59,7 +75,8 @@ private:
 
 BoundProgram::BoundProgram(Module &module, const std::string &target,
                            const std::vector<std::string> &entries,
-                           const std::string &options)
+                           const std::vector<std::string> &shapes,
+                           unsigned threads, const Settings &settings)
     // The interpreter works on the IR, and so on the context.
     : session(module.session),
       turns(target == "interp" ? &session->turns : &ownTurns) {
@@ -68,10 +85,23 @@ BoundProgram::BoundProgram(Module &module, const std::string &target,
     Module module;
     std::unique_ptr<Program> program;
   };
+  // Python's objects must not be touched aside.
+  llvm::StringMap<std::string> texts;
+  for (const auto &[name, value] : settings)
+    texts[name].assign(value.c_str(), value.size());
   auto work = std::make_shared<Work>(Work{module, nullptr});
   diagnostics = session->performAside([=] {
-    work->program =
-        Program::create(*work->module.op(), target, options, entries);
+    Options options;
+    options.pipeline.entries = ArrayRef(entries);
+    options.pipeline.shapes = ArrayRef(shapes);
+    options.pipeline.threads = threads;
+    for (llvm::cl::Option *option : options.list())
+      if (auto given = texts.find(option->ArgStr);
+          given != texts.end() &&
+          option->addOccurrence(0, option->ArgStr, given->second))
+        return failure();
+    work->program = Program::create(work->module.op()->clone(), target,
+                                    options.pipeline, options.watch);
     return success(work->program != nullptr);
   });
   program = std::move(work->program);
@@ -131,13 +161,44 @@ static nb::list listVariables(const BoundProgram &bound) {
   return list;
 }
 
+static nb::list listOptions() {
+  Options options;
+  nb::list list;
+  for (llvm::cl::Option *option : options.list())
+    list.append(nb::make_tuple(toText(option->ArgStr), toText(option->ValueStr),
+                               toText(option->HelpStr)));
+  return list;
+}
+
+static nb::object printJson(const llvm::json::Value &value) {
+  return toText(llvm::formatv("{0}", value).str());
+}
+
 static nb::object getReport(const BoundProgram &bound) {
   const MemoryReport *report = bound.program->getReport();
-  if (!report)
+  return report ? printJson(report->toJson()) : nb::none();
+}
+
+static nb::object getProfile(BoundProgram &bound) {
+  const Profile *profile = bound.program->getProfile();
+  if (!profile)
     return nb::none();
+  llvm::json::Array kernels;
+  bound.perform([&] {
+    if (bound.numCalls != 0)
+      kernels = profile->toJson(bound.numCalls);
+    return ExgStatusValid;
+  });
+  return printJson(std::move(kernels));
+}
+
+static nb::object formatReport(const BoundProgram &bound, double seconds) {
+  const MemoryReport *report = bound.program->getReport();
+  if (!report)
+    throw nb::value_error("the interpreter has no plan to report");
   std::string text;
   llvm::raw_string_ostream os(text);
-  report->write(os);
+  report->write(os, llvm::json::Object{{"compile_seconds", seconds}});
   return toText(text);
 }
 
@@ -261,6 +322,7 @@ nb::list Call::operator()(const nb::args &inputs) {
   auto addresses = llvm::map_to_vector<16>(
       buffers, [](const Buffer &buffer) { return buffer.view.buf; });
   bound.perform([&] {
+    ++bound.numCalls;
     return bound.program->run(entry, ArrayRef(addresses).take_front(numInputs),
                               ArrayRef(addresses).drop_front(numInputs));
   });
@@ -269,14 +331,19 @@ nb::list Call::operator()(const nb::args &inputs) {
 
 void python::bindProgram(nb::module_ &native) {
   using namespace nb::literals;
+  native.def("list_options", listOptions);
   nb::class_<BoundProgram>(native, "Program")
-      .def(nb::init<Module &, const std::string &,
-                    const std::vector<std::string> &, const std::string &>(),
-           "module"_a, "target"_a, "entries"_a, "options"_a)
+      .def(nb::init<
+               Module &, const std::string &, const std::vector<std::string> &,
+               const std::vector<std::string> &, unsigned, const Settings &>(),
+           "module"_a, "target"_a, "entries"_a, "shapes"_a, "threads"_a,
+           "settings"_a)
       .def_prop_ro(
           "diagnostics",
           [](const BoundProgram &bound) { return toText(bound.diagnostics); })
       .def_prop_ro("report", getReport)
+      .def_prop_ro("profile", getProfile)
+      .def("format_report", formatReport, "compile_seconds"_a)
       .def_prop_ro("entries", listEntries)
       .def_prop_ro("variables", listVariables)
       .def("read_variable", accessVariable<true>, "position"_a, "data"_a)

@@ -39,9 +39,9 @@ static std::string runWith() {
       %y = math.cbrt %x : tensor<2xf32>
       exg.return %y : tensor<2xf32>
     })mlir";
-  std::unique_ptr<exg::Program> program = exg::Program::compile(
-      parseSourceString<ModuleOp>(kProgram, &context), exg::PipelineOptions(),
-      exg::Target::Cpu, exg::ContextUse::Shared);
+  std::unique_ptr<exg::Program> program =
+      exg::Program::create(parseSourceString<ModuleOp>(kProgram, &context),
+                           "cpu", exg::PipelineOptions());
   if (!program)
     return text;
   const exg::Entry &entry = program->getEntries().front();

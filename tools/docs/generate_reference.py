@@ -37,6 +37,8 @@ FAMILIES = {
     "Indexing": "Gather and scatter",
     "Layer": "Layers",
     "Recurrent": "Recurrences",
+    "Sorting": "Sorting",
+    "Signal": "Running sums, spectra and resizing",
     "Composite": "User-defined ops",
     "Kernel": "Kernels",
     "Memory": "Memory",

@@ -1,11 +1,11 @@
 //===- exg-compile.cpp - Compiles a model ahead of time -------------------===//
 
 #include "Driver/CommandLine.h"
+#include "Driver/Diagnostics.h"
 #include "Execution/Library/Header.h"
 #include "Execution/Library/Library.h"
 #include "Execution/Library/Linker.h"
 #include "Execution/Library/Names.h"
-#include "Driver/Diagnostics.h"
 #include "Support/InputFiles.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"
@@ -89,7 +89,7 @@ static Error checkFlags(const Flags &flags) {
     return createStringError("--threads must be at least 1");
   if (Error error =
           checkDistinct({flags.model}, {flags.output, flags.getHeaderPath(),
-                                        flags.weights, flags.report}))
+                                        flags.weights, flags.pipeline.report}))
     return error;
   return flags.header.empty() ? checkHeaderIsOurs(flags.getHeaderPath())
                               : Error::success();
@@ -128,13 +128,13 @@ static Error writeFiles(const Flags &flags, Library &library,
     code = linked->getBuffer();
   }
   std::string report;
-  if (llvm::raw_string_ostream os(report); !flags.report.empty())
+  if (llvm::raw_string_ostream os(report); !flags.pipeline.report.empty())
     library.compilation.report.write(
         os, llvm::json::Object{{"compile_seconds", seconds}});
 
   // The library comes last, so that it is never newer than its companions.
   std::pair<std::string, StringRef> contents[] = {
-      {flags.report, report},
+      {flags.pipeline.report, report},
       {flags.weights, library.getConstants()},
       {flags.getHeaderPath(), library.header},
       {flags.output, code}};
@@ -169,9 +169,7 @@ static Expected<bool> compile(const Flags &flags) {
     return model.takeError();
 
   PipelineOptions pipeline;
-  flags.fill(pipeline);
-  pipeline.entries = ArrayRef<std::string>(flags.entries);
-  pipeline.threads = isForGpu ? 1 : flags.threads.getValue();
+  flags.fill(pipeline, flags.entries, isForGpu ? 1 : flags.threads.getValue());
   std::unique_ptr<MLIRContext> context = createContext();
   FailureOr<Library> library;
   double seconds = measureSeconds([&] {

@@ -2,8 +2,8 @@
 
 #include "Driver/CallSequence.h"
 #include "Driver/CommandLine.h"
-#include "Driver/Inputs.h"
 #include "Driver/Diagnostics.h"
+#include "Driver/Inputs.h"
 #include "Driver/Npy.h"
 #include "Execution/Program/Program.h"
 #include "Support/OutputFiles.h"
@@ -20,7 +20,7 @@ namespace cl = llvm::cl;
 
 namespace {
 struct Flags : CompileFlags {
-  Flags() : CompileFlags("exg-run options") {}
+  Flags() : CompileFlags("exg-run options") { offer(watch.list()); }
 
   cl::list<std::string> inputs{
       "input", Form("FILE.npy|FILE.npz"), ours,
@@ -34,10 +34,6 @@ struct Flags : CompileFlags {
            "called in turn")};
   Flag<std::string> target{"target", Form("cpu|cuda|gpu-sim|interp"),
                            cl::init("cpu"), ours, Help("Where to run")};
-  Flag<bool> trace{"trace", ours,
-                   Help("With --target=interp, print the value of each op")};
-  Flag<bool> profile{"profile", ours,
-                     Help("With --target=cpu, print the time of each kernel")};
   Flag<unsigned> threads{
       "threads", Form("N"), ours,
       cl::init(llvm::hardware_concurrency().compute_thread_count()),
@@ -45,69 +41,56 @@ struct Flags : CompileFlags {
   Flag<unsigned> repeat{
       "repeat", Form("N"), cl::init(1), ours,
       Help("Make N calls; variables persist, the last results are kept")};
-  Flag<bool> poison{
-      "poison", ours,
-      Help("Fill the arena and outputs with garbage before each call, and "
-           "fail if it changes an input that is not donated")};
+  WatchOptions watch;
 };
 
 /// The times of the report.
 struct Times {
   double compile = 0;
   std::vector<double> runs;
-  Profile kernels;
 };
 } // namespace
 
 static Error checkFlags(const Flags &flags) {
-  if (Error error = Program::checkTarget(flags.target))
+  if (Error error = Program::checkOptions(flags.target, flags.watch))
     return error;
-  if (flags.trace && flags.target != "interp")
-    return createStringError("--trace needs --target=interp");
-  if (flags.profile && flags.target != "cpu")
-    return createStringError("--profile needs --target=cpu");
   if (flags.threads == 0 || flags.repeat == 0)
     return createStringError("--threads and --repeat must be at least 1");
-  if (MemoryReport::isPage(flags.report) && flags.target == "interp")
+  if (MemoryReport::isPage(flags.pipeline.report) && flags.target == "interp")
     return createStringError("the interpreter has no plan to show as HTML; use "
                              "--target=cpu");
   auto inputs = llvm::to_vector(flags.inputs);
   inputs.push_back(flags.model);
-  return checkDistinct(inputs, {flags.report});
+  return checkDistinct(inputs, {flags.pipeline.report});
 }
 
-static std::unique_ptr<Program>
-compile(const Flags &flags, OwningOpRef<ModuleOp> module, Profile &profile) {
+static std::unique_ptr<Program> compile(const Flags &flags,
+                                        OwningOpRef<ModuleOp> module) {
   PipelineOptions options;
-  flags.fill(options);
-  options.entries = ArrayRef<std::string>(flags.entries);
-  options.threads = flags.threads.getValue();
-  if (std::optional<Target> target = parseTarget(flags.target))
-    return Program::compile(std::move(module), options, *target,
-                            ContextUse::Exclusive,
-                            flags.profile ? &profile : nullptr);
-  return Program::interpret(std::move(module), options,
-                            flags.trace ? &llvm::errs() : nullptr);
+  flags.fill(options, flags.entries, flags.threads);
+  return Program::create(std::move(module), flags.target, options, flags.watch,
+                         ContextUse::Exclusive);
 }
 
 static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
-                        const MemoryReport *memory, const Times &times) {
+                        const Program &program, const Times &times) {
   if (!flags.outputDir.empty())
     if (std::error_code error =
             llvm::sys::fs::create_directories(flags.outputDir))
       return llvm::createFileError(flags.outputDir, error);
   OutputFiles files;
-  if (!flags.report.empty()) {
+  if (!flags.pipeline.report.empty()) {
     llvm::json::Object extra{{"compile_seconds", times.compile},
                              {"run_seconds", times.runs}};
-    if (flags.profile)
-      extra["kernels"] = times.kernels.toJson(flags.repeat);
+    if (const Profile *profile = program.getProfile())
+      extra["kernels"] = profile->toJson(flags.repeat);
+    const MemoryReport *memory = program.getReport();
     // Without a plan there is nothing to measure.
     MemoryReport none;
     if (!memory)
       for (auto &figure : none.toJson())
         extra[figure.first] = nullptr;
-    if (Error error = files.add(flags.report, [&](raw_ostream &os) {
+    if (Error error = files.add(flags.pipeline.report, [&](raw_ostream &os) {
           (memory ? *memory : none).write(os, std::move(extra));
         }))
       return error;
@@ -157,7 +140,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   times.compile = measureSeconds([&] {
     withModel(std::move(*model), context.get(),
               [&](OwningOpRef<ModuleOp> module) {
-                program = compile(flags, std::move(module), times.kernels);
+                program = compile(flags, std::move(module));
               });
   });
   if (!program)
@@ -166,8 +149,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
       orderInputs(std::move(*inputs), program->getEntries());
   if (!arrays)
     return arrays.takeError();
-  Expected<CallSequence> calls =
-      CallSequence::create(*program, *arrays, flags.poison);
+  Expected<CallSequence> calls = CallSequence::create(*program, *arrays);
   if (!calls)
     return calls.takeError();
 
@@ -175,8 +157,6 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   while (status == ExgStatusValid && times.runs.size() < flags.repeat) {
     calls->prepare();
     times.runs.push_back(measureSeconds([&] { status = calls->run(); }));
-    if (Error error = calls->checkInputs())
-      return error;
   }
   if (status != ExgStatusValid) {
     StringRef kind =
@@ -186,12 +166,12 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
   }
 
   ArrayRef<Array> outputs = calls->getOutputs();
-  if (Error error = writeFiles(flags, outputs, program->getReport(), times))
+  if (Error error = writeFiles(flags, outputs, *program, times))
     return error;
   if (Error error = writeFile("-", [&](raw_ostream &os) {
         printSummary(os, flags, outputs, program->getReport());
-        if (flags.profile)
-          times.kernels.print(os, flags.repeat);
+        if (const Profile *profile = program->getProfile())
+          profile->print(os, flags.repeat);
       }))
     return error;
   return ExgStatusValid;

@@ -56,6 +56,8 @@ def Exg_Dialect : Dialect {
     void registerContractionOps();
     void registerLayerOps();
     void registerRecurrentOps();
+    void registerSortingOps();
+    void registerSignalOps();
     void registerCompositeOps();
     void registerKernelOps();
     void registerMemoryOps();

@@ -32,10 +32,13 @@ def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
   let summary = "The machine that a module is compiled for";
   let description = [{
     `triple`, `cpu` and `features` are LLVM's. `threads` is the most threads
-    that one call uses.
+    that one call uses. `l1_cache` and `l2_cache` are the bytes that a thread
+    can count on in each; on a GPU, all threads share `l2_cache`. The defaults
+    are what nearly every CPU has, so a plan is the same on all of them.
 
     Constraints:
     - (C1) `threads` lies in [1, 1024].
+    - (C2) Each cache has from 1 to 2^40 bytes.
 
     Example:
 
@@ -46,11 +49,17 @@ def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
     StringRefParameter<"target triple", [{""}]>:$triple,
     StringRefParameter<"processor name", [{""}]>:$cpu,
     StringRefParameter<"feature list", [{""}]>:$features,
-    DefaultValuedParameter<"int64_t", "1">:$threads);
+    DefaultValuedParameter<"int64_t", "1">:$threads,
+    DefaultValuedParameter<"int64_t", "TargetAttr::kFirstLevelCacheBytes">:$l1_cache,
+    DefaultValuedParameter<"int64_t", "TargetAttr::kSecondLevelCacheBytes">:$l2_cache);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 
   let extraClassDeclaration = [{
+    static constexpr int64_t kMaxThreads = 1024;
+    static constexpr int64_t kFirstLevelCacheBytes = 32 << 10;
+    static constexpr int64_t kSecondLevelCacheBytes = 256 << 10;
+
     /// Returns the target of the module around `op`, or a generic one.
     static TargetAttr lookup(::mlir::Operation *op);
   }];

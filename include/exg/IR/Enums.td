@@ -32,4 +32,7 @@ def Exg_ReduceKind : Exg_Enum<"ReduceKind", "reduction", [
 def Exg_PoolKind : Exg_Enum<"PoolKind", "pooling", [
   ["Max", "max"], ["Average", "average"]]>;
 
+def Exg_ResizeKind : Exg_Enum<"ResizeKind", "interpolation", [
+  ["Nearest", "nearest"], ["Linear", "linear"], ["Cubic", "cubic"]]>;
+
 #endif // EXG_IR_ENUMS_TD

@@ -60,6 +60,10 @@ class SequenceOp;
 #define GET_OP_CLASSES
 #include "exg/IR/RecurrentOps.h.inc"
 #define GET_OP_CLASSES
+#include "exg/IR/SortingOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/SignalOps.h.inc"
+#define GET_OP_CLASSES
 #include "exg/IR/CompositeOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/KernelOps.h.inc"

@@ -5,6 +5,7 @@
 
 #include "exg/IR/Ops.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::exg {
 

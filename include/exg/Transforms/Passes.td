@@ -200,11 +200,54 @@ def FusePass : Pass<"exg-fuse", "::mlir::ModuleOp"> {
     A producer joins the kernel of its readers if no element is then computed
     more often. A kernel holds at most one reduction, with the ops that feed it
     and those that follow it. Fills, broadcasts and pads are repeated in every
-    kernel that reads them, unless a pad is `nofold`.
+    kernel that reads them, unless a pad is `nofold`. So is a mask: a few cheap
+    steps that make a tensor from indices and much smaller tensors.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def TilePass : Pass<"exg-tile", "::mlir::ModuleOp"> {
+  let summary = "Puts chains of kernels into loops over tiles";
+  let description = [{
+    Finds kernels that pass a large tensor on, or read the same one, and whose
+    indexing maps let all of them be cut along one dimension. They move into an
+    `exg.for` over tiles, in which the tensors between them shrink to one tile.
+    A tile that is still large is cut again, along another dimension.
+
+    Where a mask sets the end of each row to -inf ahead of `exp`, as in causal
+    attention, the loop is split into stretches that leave out what is hidden.
+  }];
+  let options = [
+    Option<"tileBytes", "tile-bytes", "uint64_t", "0",
+           "The size of a tile, in place of one that suits the caches">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
+def FitMemoryPass : Pass<"exg-fit-memory", "::mlir::ModuleOp"> {
+  let summary = "Gives up speed until the arena will fit a limit";
+  let description = [{
+    Works on tensors, and measures the arena by running `plan` on a copy of the
+    module. If the arena fits after `fast`, that is what the pass runs. Otherwise
+    it runs `lean`, and then recomputes the results of kernels instead of keeping
+    them. If nothing fits it leaves the smallest, for `exg-plan-memory` to report.
+
+    After `exg-fuse`, only `limit` is needed.
+  }];
+  let options = [
+    Option<"limit", "limit", "uint64_t", "UINT64_MAX",
+           "The most bytes of arena that an entry point may need">,
+    ListOption<"fast", "fast", "::mlir::OpPassManager",
+           "The pipelines that make kernels, if there is memory to spare">,
+    ListOption<"lean", "lean", "::mlir::OpPassManager",
+           "The pipelines that make kernels otherwise">,
+    ListOption<"plan", "plan", "::mlir::OpPassManager",
+           "The pipelines from kernels to a plan; by default Bufferize and Plan">
+  ];
 }
 
 def SchedulePass : Pass<"exg-schedule", "::mlir::ModuleOp"> {

@@ -14,9 +14,9 @@
 #include "Analysis/Plan/Checker.h"
 
 #include "Analysis/Calls.h"
-#include "IR/Sizes.h"
 #include "Analysis/Plan/Arenas.h"
 #include "Analysis/Plan/SlotUses.h"
+#include "IR/Sizes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -48,7 +48,7 @@ LogicalResult exg::generateForCpu(KernelOp kernel) {
                           SmallVector<Location>(kernel.getNumOperands(), loc));
   if (std::optional<KernelSpace> space = KernelSpace::get(kernel))
     emitLoops(builder, loc, *space,
-              chooseTiling(kernel, *space, TargetAttr::lookup(kernel)),
+              chooseTiling(kernel, *space, TargetDescription::of(kernel)),
               bindOperands(builder, kernel, body->getArguments()));
   else if (failed(emitScalarLoops(builder, kernel, body->getArguments())))
     return failure();

@@ -11,6 +11,8 @@
 
 #include "Analysis/Indexing.h"
 #include "CodeGen/CPU/ReductionEmitter.h"
+#include "IR/Limits.h"
+#include "IR/Sizes.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -94,7 +96,10 @@ void LoopEmitter::emitTile(const Tile &tile) {
   }
 }
 
+/// These rows are all that a kernel keeps on the stack. A pad that gets none is
+/// tested at each read.
 void LoopEmitter::emitPaddingRows() {
+  int64_t bytesLeft = kMaxKernelStackBytes;
   for (const TensorAccess &access : space.accesses) {
     auto pad = access.tensor.getDefiningOp<tensor::PadOp>();
     if (!pad || access.map.getNumDims() == space.numParallelDims ||
@@ -102,10 +107,13 @@ void LoopEmitter::emitPaddingRows() {
         bindings.paddingRows.contains(pad) || getPaddingRowRank(pad) == 0)
       continue;
     RankedTensorType type = pad.getSourceType();
-    Value row = memref::AllocaOp::create(
-        builder, loc,
+    auto rowType =
         MemRefType::get(type.getShape().take_back(getPaddingRowRank(pad)),
-                        type.getElementType()));
+                        type.getElementType());
+    if (getByteSize(rowType) > bytesLeft)
+      continue;
+    bytesLeft -= getByteSize(rowType);
+    Value row = memref::AllocaOp::create(builder, loc, rowType);
     Value padding =
         builder.clone(*pad.getConstantPaddingValue().getDefiningOp())
             ->getResult(0);

@@ -12,6 +12,7 @@
 #include "CodeGen/Lowering/Checks.h"
 #include "CodeGen/Lowering/GraphLowering.h"
 #include "CodeGen/Lowering/Seals.h"
+#include "Target/Target.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -43,12 +44,12 @@ protected:
   }
 
   void enterEntry() override {
-    if (TargetAttr::lookup(module).getThreads() == 1)
+    if (TargetDescription::of(module).threads == 1)
       return;
     Value parallelFor = LLVM::LoadOp::create(
         builder, builder.getPointerType(),
         builder.buildFieldAddress(function.getArgument(kContext),
-                                  PointerBuilder::ContextField::ParallelFor));
+                                  ContextField::ParallelFor));
     returnUnless(builder.buildIsGiven(parallelFor), [&] {
       return buildFailure(ExgStatusError, "the parallel-for is null");
     });

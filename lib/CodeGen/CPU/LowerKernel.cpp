@@ -130,13 +130,12 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
                    (kKernelPrefix + Twine(functions.size() - 1)).str(),
                    closureType, tasks);
   if (isParallel) {
-    auto loadField = [&](PointerBuilder::ContextField field) -> Value {
+    auto loadField = [&](ContextField field) -> Value {
       return LLVM::LoadOp::create(builder, builder.getPointerType(),
                                   builder.buildFieldAddress(context, field));
     };
     SmallVector<Value> operands = {
-        loadField(PointerBuilder::ContextField::ParallelFor),
-        loadField(PointerBuilder::ContextField::Pool),
+        loadField(ContextField::ParallelFor), loadField(ContextField::Pool),
         LLVM::AddressOfOp::create(builder, task), closure, count};
     auto type = LLVM::LLVMFunctionType::get(
         builder.getType<LLVM::LLVMVoidType>(),

@@ -14,7 +14,7 @@
 #include "CodeGen/CPU/ReductionEmitter.h"
 
 #include "Analysis/Indexing.h"
-#include "CodeGen/Elements/KernelWork.h"
+#include "Analysis/Sums.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

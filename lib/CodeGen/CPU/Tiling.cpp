@@ -1,18 +1,23 @@
 //===- Tiling.cpp - Deciding how the loops of a kernel run ----------------===//
+//
+// Chooses which loop of a kernel the lanes of a vector lie along, how many rows
+// are computed together, and which loop the threads share. A contraction gets
+// its register tile. In any other kernel, the lanes go where they take the
+// fewest loads and stores. Nothing is built here: the emitters follow the
+// `Tiling`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Tiling.h"
 
-#include "Analysis/Contraction.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/RegisterTiling.h"
+#include "Analysis/Sums.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "IR/Sizes.h"
-#include "Target/Target.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-
-/// What most cores have to themselves, at the least.
-static constexpr int64_t kSecondLevelCacheBytes = int64_t{256} << 10;
 
 /// The accumulators that a reduction needs to hide its latency.
 static constexpr int64_t kIndependentSums = 4;
@@ -20,15 +25,16 @@ static constexpr int64_t kIndependentSums = 4;
 namespace {
 class Tiler {
 public:
-  Tiler(KernelOp kernel, const KernelSpace &space, TargetAttr target)
+  Tiler(KernelOp kernel, const KernelSpace &space,
+        const TargetDescription &target)
       : space(space), target(target), work(kernel, space),
-        registerLanes(getVectorBytes(target) / work.widestElementBytes) {}
+        registerLanes(target.vectorBytes / work.widestElementBytes) {}
 
   Tiling run();
 
 private:
   bool tileContraction(Tiling &tiling) const;
-  void usePanels(Tiling &tiling, const Contraction &contraction,
+  void usePanels(Tiling &tiling, const RegisterTiling &contraction,
                  bool visitsPanelsOnce) const;
   void tileByStrides(Tiling &tiling) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
@@ -46,7 +52,7 @@ private:
   void addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const;
 
   const KernelSpace &space;
-  TargetAttr target;
+  TargetDescription target;
   KernelWork work;
   int64_t registerLanes;
 };
@@ -110,7 +116,8 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   linalg::GenericOp op = space.reduction;
   if (!op || !work.isVectorizable || !selectsDims(space.reductionAccess))
     return false;
-  std::optional<Contraction> contraction = Contraction::find(op, target);
+  std::optional<RegisterTiling> contraction =
+      RegisterTiling::choose(op, target);
   if (!contraction || !contraction->hasContiguousColumns())
     return false;
 
@@ -138,8 +145,8 @@ bool Tiler::tileContraction(Tiling &tiling) const {
     if (isa<ShapedType>(input->get().getType()))
       (input == contraction->weights ? weightBytes : dataBytes) +=
           getByteSize(input->get().getType());
-  bool columnsFirst =
-      weightBytes > dataBytes || dataBytes / batches <= kSecondLevelCacheBytes;
+  bool columnsFirst = weightBytes > dataBytes ||
+                      dataBytes / batches <= target.secondLevelCacheBytes;
   tiling.axes.append(
       {columnsFirst ? columns : rows, columnsFirst ? rows : columns});
   if (contraction->isPacked() &&
@@ -148,7 +155,7 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   return true;
 }
 
-void Tiler::usePanels(Tiling &tiling, const Contraction &contraction,
+void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
                       bool visitsPanelsOnce) const {
   linalg::GenericOp op = space.reduction;
   tiling.readsPanelPadding =
@@ -161,7 +168,7 @@ void Tiler::usePanels(Tiling &tiling, const Contraction &contraction,
   Value weights = contraction.weights->get();
   int64_t rowTiles = tiling.axes.back().countTiles();
   if (!visitsPanelsOnce || rowTiles == 1 ||
-      getByteSize(weights.getType()) < kSecondLevelCacheBytes)
+      getByteSize(weights.getType()) < target.secondLevelCacheBytes)
     return;
   int64_t width = contraction.tile.columns;
   int64_t panel = llvm::product_of(
@@ -210,10 +217,9 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   // A register's worth of rows share that sum, and what follows it.
   int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
   bool isShort = space.extents[dim] <= kShortRowRegisters * registerLanes;
-  bool sharesSums =
-      registerLanes >= kIndependentSums &&
-      registerLanes <= getNumVectorRegisters(target) / 2 &&
-      rows >= registerLanes * (isShort ? 1 : 4 * target.getThreads());
+  bool sharesSums = registerLanes >= kIndependentSums &&
+                    registerLanes <= target.numVectorRegisters / 2 &&
+                    rows >= registerLanes * (isShort ? 1 : 4 * target.threads);
   if (sharesSums)
     tiling.axes.back() =
         makeAxis(Axis::Role::Lanes, tiling.axes.back().dims, registerLanes);
@@ -285,7 +291,7 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
   constexpr int64_t kMaxTasksPerThread = 16;
   double cycles = estimateCycles();
   int64_t threads =
-      std::min<double>(target.getThreads(), cycles / kMinCyclesPerTask);
+      std::min<double>(target.threads, cycles / kMinCyclesPerTask);
   if (threads < 2)
     return;
   int64_t tasksPerThread = std::clamp<double>(
@@ -315,6 +321,6 @@ Tiling Tiler::run() {
 }
 
 Tiling exg::chooseTiling(KernelOp kernel, const KernelSpace &space,
-                         TargetAttr target) {
+                         const TargetDescription &target) {
   return Tiler(kernel, space, target).run();
 }

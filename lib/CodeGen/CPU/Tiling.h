@@ -4,6 +4,7 @@
 #define EXG_CODEGEN_CPU_TILING_H
 
 #include "Analysis/KernelSpace.h"
+#include "Target/Target.h"
 
 namespace mlir::exg {
 
@@ -63,7 +64,7 @@ struct Tiling {
 
 /// `kernel` is in value form, and all its buffers have static strides.
 Tiling chooseTiling(KernelOp kernel, const KernelSpace &space,
-                    TargetAttr target);
+                    const TargetDescription &target);
 
 } // namespace mlir::exg
 

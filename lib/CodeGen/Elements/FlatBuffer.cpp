@@ -3,6 +3,7 @@
 #include "CodeGen/Elements/FlatBuffer.h"
 
 #include "IR/Sizes.h"
+#include "Target/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -102,7 +103,6 @@ Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
 
 void FlatBuffer::prefetch(LaneBuilder &builder, ArrayRef<Index> indices,
                           const Index &distance, int64_t count) const {
-  constexpr int64_t kCacheLineBytes = 64;
   int64_t line =
       llvm::divideCeil(kCacheLineBytes, getElementBytes(elementType));
   for (int64_t done = 0; done < count; done += line)

@@ -4,7 +4,6 @@
 
 #include "CodeGen/Elements/ElementEmitter.h"
 #include "IR/Sizes.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -68,18 +67,4 @@ int64_t exg::getStride(const TensorAccess &access, unsigned dim) {
   int64_t origin = linearize(access.map.compose(point), strides);
   point[dim] = 1;
   return linearize(access.map.compose(point), strides) - origin;
-}
-
-Operation *exg::findAssociativeCombiner(linalg::GenericOp reduction) {
-  if (reduction.getNumResults() != 1)
-    return nullptr;
-  Value accumulator = reduction.getRegionOutputArgs().front();
-  Operation *combiner =
-      reduction.getBody()->back().getOperand(0).getDefiningOp();
-  bool matches = combiner && accumulator.hasOneUse() &&
-                 *accumulator.user_begin() == combiner &&
-                 !accumulator.getType().isIndex() &&
-                 linalg::getCombinerOpKind(combiner) &&
-                 arith::getNeutralElement(combiner);
-  return matches ? combiner : nullptr;
 }

@@ -31,10 +31,6 @@ struct KernelWork {
 /// `dim`.
 int64_t getStride(const TensorAccess &access, unsigned dim);
 
-/// Returns the op that folds a new term into the one accumulator of
-/// `reduction`, if the terms may be combined in any order.
-Operation *findAssociativeCombiner(linalg::GenericOp reduction);
-
 } // namespace mlir::exg
 
 #endif // EXG_CODEGEN_ELEMENTS_KERNELWORK_H

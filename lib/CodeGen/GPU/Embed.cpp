@@ -10,6 +10,7 @@
 #include "CodeGen/GPU/Libdevice.h"
 #include "CodeGen/Lowering/StoredGlobals.h"
 #include "CodeGen/Lowering/Symbols.h"
+#include "Target/Target.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Target/LLVM/NVVM/Utils.h"
@@ -131,9 +132,8 @@ static FailureOr<std::string> serialize(gpu::GPUModuleOp device,
                   StringAttr::get(device.getContext(), "e-i64:64"));
   Serializer::init();
   // PTX 8.0 is that of CUDA 12.0, the oldest driver that the launcher takes.
-  auto target =
-      NVVM::NVVMTargetAttr::get(device.getContext(), /*optLevel=*/3,
-                                "nvptx64-nvidia-cuda", "sm_80", "+ptx80");
+  auto target = NVVM::NVVMTargetAttr::get(device.getContext(), /*optLevel=*/3,
+                                          kGpuTriple, kGpuName, "+ptx80");
   Serializer serializer(device, target, stopsAtIr);
   serializer.setLibraries(*libraries);
   std::optional<SmallVector<char, 0>> text = serializer.run();

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Sums.h"
 #include "CodeGen/GPU/Emitters.h"
 #include "CodeGen/GPU/Machine.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"

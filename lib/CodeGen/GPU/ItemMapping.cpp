@@ -10,6 +10,7 @@
 
 #include "CodeGen/GPU/ItemMapping.h"
 
+#include "Analysis/Sums.h"
 #include "CodeGen/GPU/Machine.h"
 
 #include <numeric>

@@ -2,9 +2,7 @@
 
 #include "CodeGen/GPU/Product.h"
 
-#include "Analysis/Indexing.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/SmallBitVector.h"
+#include "Analysis/Contraction.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -18,44 +16,13 @@ Type Product::getSumType() const {
   return isHalf(type) ? Float32Type::get(type.getContext()) : type;
 }
 
-/// Returns the multiplication whose results `reduction` adds up.
-static Operation *findMultiplication(linalg::GenericOp reduction) {
-  Operation *sum = findAssociativeCombiner(reduction);
-  if (!isa_and_present<arith::AddFOp, arith::AddIOp>(sum))
-    return nullptr;
-  bool isFirst = sum->getOperand(0) == reduction.getRegionOutputArgs().front();
-  Operation *term = sum->getOperand(isFirst ? 1 : 0).getDefiningOp();
-  return isa_and_present<arith::MulFOp, arith::MulIOp>(term) &&
-                 term->getBlock() == sum->getBlock()
-             ? term
-             : nullptr;
-}
-
-/// Returns the dimensions of `space` along which `factor` varies, if it comes
-/// from the reduction's inputs by arithmetic alone.
-static std::optional<llvm::SmallBitVector>
-findVaryingDims(const KernelSpace &space, Value factor) {
-  linalg::GenericOp reduction = space.reduction;
-  llvm::SmallBitVector dims(space.extents.size());
-  SetVector<Value> needed;
-  needed.insert(factor);
-  for (unsigned next = 0; next < needed.size(); ++next) {
-    Value value = needed[next];
-    Operation *op = value.getDefiningOp();
-    if (value.getParentBlock() != reduction.getBody())
-      continue;
-    if (isa_and_present<linalg::IndexOp, tensor::ExtractOp>(op))
-      return std::nullopt;
-    if (op) {
-      needed.insert_range(op->getOperands());
-      continue;
-    }
-    AffineMap access =
-        getAccess(*reduction.getMatchingOpOperand(cast<BlockArgument>(value)),
-                  space.reductionAccess);
-    dims |= getUnusedDimsBitVector(access).flip();
-  }
-  return dims;
+/// Returns the dimensions of `space` along which `factor` varies.
+static llvm::SmallBitVector findVaryingDims(const KernelSpace &space,
+                                            const Contraction &contraction,
+                                            const Contraction::Factor &factor) {
+  AffineMap loops = contraction.nest.getLoopsAt(space.reductionAccess);
+  llvm::SmallBitVector others = ~factor.loops;
+  return getUnusedDimsBitVector(loops.dropResults(others)).flip();
 }
 
 /// Compares the strides of the loads that vary along the factor's own side.
@@ -73,31 +40,19 @@ static bool liesAlongDepth(const KernelWork &work, unsigned ownDim,
   return votes > 0;
 }
 
-/// Takes the factors before they are widened to f32, if both are half floats.
-static void keepNarrow(Value &left, Value &right) {
-  auto first = left.getDefiningOp<arith::ExtFOp>();
-  auto second = right.getDefiningOp<arith::ExtFOp>();
-  if (first && second && left.getType().isF32() &&
-      isHalf(first.getIn().getType()) &&
-      first.getIn().getType() == second.getIn().getType())
-    std::tie(left, right) = std::pair(first.getIn(), second.getIn());
-}
-
 std::optional<Product> Product::find(const KernelWork &work) {
   constexpr int64_t kMinSide = 16, kMinDepth = 8;
   const KernelSpace &space = work.space;
-  Operation *multiplication = space.reduction && work.isVectorizable
-                                  ? findMultiplication(space.reduction)
-                                  : nullptr;
-  if (!multiplication)
+  std::optional<Contraction> contraction = Contraction::find(space.reduction);
+  if (!contraction || contraction->factors.empty() || !work.isVectorizable)
     return std::nullopt;
   Product product;
-  product.left.value = multiplication->getOperand(0);
-  product.right.value = multiplication->getOperand(1);
-  auto leftDims = findVaryingDims(space, product.left.value);
-  auto rightDims = findVaryingDims(space, product.right.value);
-  if (!leftDims || !rightDims)
-    return std::nullopt;
+  product.left.value = contraction->factors[0].value;
+  product.right.value = contraction->factors[1].value;
+  llvm::SmallBitVector leftDims =
+      findVaryingDims(space, *contraction, contraction->factors[0]);
+  llvm::SmallBitVector rightDims =
+      findVaryingDims(space, *contraction, contraction->factors[1]);
 
   for (auto [dim, extent] : llvm::enumerate(space.extents)) {
     if (extent == 1)
@@ -105,8 +60,8 @@ std::optional<Product> Product::find(const KernelWork &work) {
     FlatDims *side = &product.batch;
     if (space.isReductionDim(dim))
       side = &product.depth;
-    else if (leftDims->test(dim) != rightDims->test(dim))
-      side = leftDims->test(dim) ? &product.left.own : &product.right.own;
+    else if (leftDims.test(dim) != rightDims.test(dim))
+      side = leftDims.test(dim) ? &product.left.own : &product.right.own;
     side->dims.push_back(dim);
     side->extent *= extent;
   }
@@ -116,7 +71,6 @@ std::optional<Product> Product::find(const KernelWork &work) {
 
   if (product.left.own.dims.back() > product.right.own.dims.back())
     std::swap(product.left, product.right);
-  keepNarrow(product.left.value, product.right.value);
   for (Factor *factor : {&product.left, &product.right})
     factor->liesAlongDepth = liesAlongDepth(work, factor->own.dims.back(),
                                             product.depth.dims.back());

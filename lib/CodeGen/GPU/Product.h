@@ -13,7 +13,7 @@ struct FlatDims {
   int64_t extent = 1;
 };
 
-/// The reduction of a kernel as `sum[batch, row, column] += left[batch, row,
+/// The contraction of a kernel as `sum[batch, row, column] += left[batch, row,
 /// depth] * right[batch, depth, column]`. A convolution is one whose left
 /// factor gathers windows.
 struct Product {

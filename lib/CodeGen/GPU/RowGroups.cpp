@@ -1,4 +1,11 @@
 //===- RowGroups.cpp - Kernels that work on the same rows -----------------===//
+//
+// Neighbouring kernels can be one launch if each block of threads takes the
+// same rows through all of them: a barrier in the block then stands in for the
+// end of a launch. That is so if, in every buffer that one of them writes, all
+// of them stay in the row that they are working on.
+//
+//===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/RowGroups.h"
 
@@ -28,13 +35,11 @@ struct BufferUse {
 class RowGrouper {
 public:
   RowGrouper(GraphOp graph, const DenseSet<Operation *> &excluded)
-      : graph(graph), aliases(graph), excluded(excluded),
-        isEntry(graph.isPublic()) {}
+      : graph(graph), aliases(graph), excluded(excluded) {}
 
   SmallVector<RowGroup> run();
 
 private:
-  bool mayShareStorage(Value a, Value b) const;
   bool conflicts(const BufferUse &a, const BufferUse &b) const;
   bool tryAppend(KernelOp kernel, const KernelWork &work);
   void add(KernelOp kernel);
@@ -43,7 +48,6 @@ private:
   GraphOp graph;
   BufferAliases aliases;
   const DenseSet<Operation *> &excluded;
-  bool isEntry;
   SmallVector<RowGroup> groups;
 
   /// The open group.
@@ -94,35 +98,12 @@ static bool staysInRow(const TensorAccess &access, ArrayRef<int64_t> extents,
   return least >= 0 && greatest < rowLength;
 }
 
-/// Whether two different roots are known to be different storage.
-static bool areApart(Value a, Value b, bool isInEntry) {
-  if (a.getDefiningOp<memref::AllocOp>() || b.getDefiningOp<memref::AllocOp>())
-    return true;
-  auto first = a.getDefiningOp<memref::GetGlobalOp>();
-  auto second = b.getDefiningOp<memref::GetGlobalOp>();
-  if (first && second)
-    return first.getName() != second.getName();
-  // The caller of a subgraph may pass a global, or one buffer twice.
-  return isInEntry && (first || isa<BlockArgument>(a)) &&
-         (second || isa<BlockArgument>(b));
-}
-
-bool RowGrouper::mayShareStorage(Value a, Value b) const {
-  ArrayRef<BufferAliases::Root> roots = aliases.getRoots();
-  for (unsigned first : aliases.getRootsOf(a))
-    for (unsigned second : aliases.getRootsOf(b))
-      if (first == second ||
-          !areApart(roots[first].value, roots[second].value, isEntry))
-        return true;
-  return false;
-}
-
 bool RowGrouper::conflicts(const BufferUse &a, const BufferUse &b) const {
   if (!a.isWrite && !b.isWrite)
     return false;
   if (a.buffer == b.buffer)
     return !a.staysInRow || !b.staysInRow;
-  return mayShareStorage(a.buffer, b.buffer);
+  return aliases.mayShareStorage(a.buffer, b.buffer);
 }
 
 bool RowGrouper::tryAppend(KernelOp kernel, const KernelWork &work) {

@@ -3,10 +3,10 @@
 #include "CodeGen/Lowering/Checks.h"
 
 #include "Analysis/Constants.h"
+#include "Analysis/Plan/Checker.h"
 #include "CodeGen/Elements/FlatBuffer.h"
 #include "CodeGen/Lowering/Symbols.h"
 #include "IR/Sizes.h"
-#include "Analysis/Plan/Checker.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -2,6 +2,7 @@
 
 #include "CodeGen/Lowering/GraphLowering.h"
 
+#include "Analysis/Plan/Arenas.h"
 #include "CodeGen/Lowering/Branches.h"
 #include "CodeGen/Lowering/Polls.h"
 #include "CodeGen/Lowering/Seals.h"
@@ -9,7 +10,6 @@
 #include "CodeGen/Lowering/Symbols.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
-#include "Analysis/Plan/Arenas.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -65,7 +65,7 @@ void GraphLowering::setFailure(Value message) {
   LLVM::StoreOp::create(
       builder, message,
       builder.buildFieldAddress(function.getArgument(kContext),
-                                PointerBuilder::ContextField::Failure));
+                                ContextField::Failure));
 }
 
 Value GraphLowering::buildFailure(ExgStatus status, const Twine &message) {

@@ -9,6 +9,7 @@
 #ifndef EXG_CODEGEN_LOWERING_POINTERS_H
 #define EXG_CODEGEN_LOWERING_POINTERS_H
 
+#include "CodeGen/Lowering/Symbols.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
@@ -47,15 +48,6 @@ public:
   /// Returns stack space for a `type`, made once on entry to the function.
   Value buildStackSlot(Type type);
 
-  /// The members of `ExgContext`, in order.
-  enum class ContextField {
-    ParallelFor,
-    Pool,
-    Failure,
-    Device,
-    IsCancelled,
-    CancelData
-  };
   Value buildFieldAddress(Value context, ContextField field);
 
 private:

@@ -9,7 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::exg;
-using ContextField = PointerBuilder::ContextField;
+using ContextField = ContextField;
 
 /// The steps between two polls: about a millisecond.
 static constexpr uint64_t kFullFuel = 1 << 22;

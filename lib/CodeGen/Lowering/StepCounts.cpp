@@ -2,45 +2,13 @@
 
 #include "CodeGen/Lowering/StepCounts.h"
 
+#include "Analysis/Bounds.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-
-/// Looks back through at most `depth` ops and loop counters.
-static ConstantIntRanges inferRange(OpFoldResult number, unsigned depth = 8) {
-  if (auto constant = dyn_cast<Attribute>(number))
-    return ConstantIntRanges::constant(cast<IntegerAttr>(constant).getValue());
-  auto value = cast<Value>(number);
-  auto range = ConstantIntRanges::maxRange(getBitWidth(value.getType()));
-  if (depth == 0)
-    return range;
-  if (auto loop =
-          dyn_cast<LoopLikeOpInterface>(value.getParentBlock()->getParentOp());
-      loop && loop.getSingleInductionVar() == value) {
-    APInt first = inferRange(*loop.getSingleLowerBound(), depth - 1).smin();
-    APInt end = inferRange(*loop.getSingleUpperBound(), depth - 1).smax();
-    return first.slt(end) ? ConstantIntRanges::fromSigned(first, end - 1)
-                          : range;
-  }
-  auto op = value.getDefiningOp<InferIntRangeInterface>();
-  if (!op ||
-      !llvm::all_of(op->getOperandTypes(), std::mem_fn(&Type::isIntOrIndex)))
-    return range;
-  op.inferResultRanges(llvm::map_to_vector(op->getOperands(),
-                                           [&](Value operand) {
-                                             return inferRange(operand,
-                                                               depth - 1);
-                                           }),
-                       [&](Value result, const ConstantIntRanges &inferred) {
-                         if (result == value)
-                           range = inferred;
-                       });
-  return range;
-}
 
 /// Returns the most that `end` lies beyond `begin`.
 static uint64_t boundDistance(Value begin, Value end) {
@@ -50,8 +18,8 @@ static uint64_t boundDistance(Value begin, Value end) {
                     boundDistance(begin, least.getRhs()));
   if (auto sum = end.getDefiningOp<arith::AddIOp>();
       sum && sum.getLhs() == begin)
-    return inferRange(sum.getRhs()).umax().getLimitedValue();
-  APInt first = inferRange(begin).smin(), last = inferRange(end).smax();
+    return findRange(sum.getRhs()).umax().getLimitedValue();
+  APInt first = findRange(begin).smin(), last = findRange(end).smax();
   return first.slt(last) ? (last - first).getLimitedValue() : 0;
 }
 

@@ -3,9 +3,9 @@
 #include "CodeGen/Lowering/StoredGlobals.h"
 
 #include "Analysis/Constants.h"
+#include "Analysis/Plan/Storage.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "CodeGen/Lowering/Symbols.h"
-#include "Analysis/Plan/Storage.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/Support/xxhash.h"
 

@@ -25,6 +25,16 @@ constexpr llvm::StringLiteral kDeviceModuleName = "exg_kernels";
 constexpr llvm::StringLiteral kDeviceCodeName = "exg_device_code";
 constexpr llvm::StringLiteral kDeviceImageName = "exg_device_image";
 
+/// The members of `ExgContext`, in order. Each is a pointer.
+enum class ContextField : uint8_t {
+  ParallelFor,
+  Pool,
+  Failure,
+  Device,
+  IsCancelled,
+  CancelData
+};
+
 } // namespace mlir::exg
 
 #endif // EXG_CODEGEN_LOWERING_SYMBOLS_H

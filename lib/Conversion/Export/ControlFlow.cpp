@@ -1,7 +1,7 @@
 //===- ControlFlow.cpp - Branches and loops as scf ------------------------===//
 
-#include "Conversion/Export/Steps.h"
 #include "CodeGen/Lowering/Branches.h"
+#include "Conversion/Export/Steps.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

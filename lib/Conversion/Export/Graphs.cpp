@@ -1,7 +1,7 @@
 //===- Graphs.cpp - Graphs as functions -----------------------------------===//
 
-#include "Conversion/Export/Steps.h"
 #include "Analysis/Plan/Arenas.h"
+#include "Conversion/Export/Steps.h"
 #include "Transforms/Plan/LowerArenas.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -37,6 +37,9 @@ void populateTosaControlFlowImport(RewritePatternSet &patterns);
 /// Adds the pattern that turns negative padding into a slice.
 void populateNegativePadImport(RewritePatternSet &patterns);
 
+/// Adds the conversions of `tosa.fft2d` and `tosa.rfft2d`.
+void populateTosaFftImport(RewritePatternSet &patterns);
+
 /// Adds the conversions of `tosa.rescale`, and of a `tosa.mul` whose shift is
 /// not a constant.
 void populateTosaRescaleImport(RewritePatternSet &patterns);

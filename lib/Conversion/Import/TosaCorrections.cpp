@@ -74,25 +74,6 @@ static void correctResize(Operation *op) {
       .Case<arith::MulIOp>(widenScale);
 }
 
-/// The sine of a whole number of half turns must be exactly 0, so that the
-/// spectrum of a real signal is real where it should be. Upstream computes
-/// `sin(2 pi * turns)`, with pi rounded.
-static void makeSineExact(Operation *op) {
-  auto sine = dyn_cast<math::SinOp>(op);
-  auto angle =
-      sine ? sine.getOperand().getDefiningOp<arith::MulFOp>() : nullptr;
-  if (!angle)
-    return;
-  ImplicitLocOpBuilder builder(op->getLoc(), op);
-  Value halves = arith::AddFOp::create(builder, angle.getRhs(), angle.getRhs());
-  Value isWhole =
-      arith::CmpFOp::create(builder, arith::CmpFPredicate::OEQ, halves,
-                            math::FloorOp::create(builder, halves));
-  Value zero =
-      arith::ConstantOp::create(builder, builder.getZeroAttr(sine.getType()));
-  sine.setOperand(arith::SelectOp::create(builder, isWhole, zero, angle));
-}
-
 TosaCorrection exg::findTosaCorrection(Operation *op) {
   auto pool = dyn_cast<tosa::MaxPool2dOp>(op);
   if (pool && pool.getNanMode() == tosa::NanPropagationMode::IGNORE)
@@ -100,7 +81,5 @@ TosaCorrection exg::findTosaCorrection(Operation *op) {
   if (isa<tosa::ArgMaxOp, tosa::MaxPool2dOp, tosa::ReduceMaxOp,
           tosa::ReduceMinOp>(op))
     return startFromInfinity;
-  if (isa<tosa::RFFT2dOp>(op))
-    return makeSineExact;
   return isa<tosa::ResizeOp>(op) ? correctResize : nullptr;
 }

@@ -125,6 +125,7 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   walkAndApplyPatterns(module, std::move(zeroPoints));
   RewritePatternSet patterns(context);
   patterns.add(importGather).add(importScatter).add(resolveSliceToEnd);
+  populateTosaFftImport(patterns);
   populateTosaRescaleImport(patterns);
   tosa::populateTosaDecomposeTransposeConv(context, patterns);
   walkAndApplyPatterns(module, std::move(patterns));

@@ -70,8 +70,8 @@ public:
 
   LogicalResult build(const PipelineOptions &options, raw_ostream *trace);
 
-  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
-                ArrayRef<void *> outputs) override;
+  ExgStatus execute(const Entry &entry, ArrayRef<void *> inputs,
+                    ArrayRef<void *> outputs) override;
   ExgStatus write(const Variable &variable, const void *data) override {
     state[variable.name] = decode(
         ArrayRef(static_cast<const char *>(data), getByteSize(variable.type)),
@@ -141,8 +141,9 @@ FailureOr<Data> InterpretedProgram::evaluate(Evaluator &evaluator,
   return results.get();
 }
 
-ExgStatus InterpretedProgram::run(const Entry &entry, ArrayRef<void *> inputs,
-                                  ArrayRef<void *> outputs) {
+ExgStatus InterpretedProgram::execute(const Entry &entry,
+                                      ArrayRef<void *> inputs,
+                                      ArrayRef<void *> outputs) {
   Data arguments;
   for (auto [input, type] : llvm::zip_equal(inputs, entry.inputTypes))
     arguments.emplace_back(decode(viewBytes(input, type), type));

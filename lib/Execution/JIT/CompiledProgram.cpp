@@ -51,8 +51,8 @@ ExgStatus CompiledProgram::invoke(const Entry &entry,
   return static_cast<ExgStatus>(status);
 }
 
-ExgStatus CompiledProgram::run(const Entry &entry, ArrayRef<void *> inputs,
-                               ArrayRef<void *> outputs) {
+ExgStatus CompiledProgram::execute(const Entry &entry, ArrayRef<void *> inputs,
+                                   ArrayRef<void *> outputs) {
   if (ExgStatus status = checkVariables())
     return status;
   unfinished = &entry;

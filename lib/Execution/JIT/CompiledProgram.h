@@ -14,8 +14,8 @@ class CompiledProgram : public Program {
 public:
   llvm::Error load(ModuleOp lowered, const Compilation &compilation);
 
-  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
-                ArrayRef<void *> outputs) final;
+  ExgStatus execute(const Entry &entry, ArrayRef<void *> inputs,
+                    ArrayRef<void *> outputs) final;
   ExgStatus write(const Variable &variable, const void *data) final;
   ExgStatus resetVariables() final;
   ExgStatus checkVariables() final;

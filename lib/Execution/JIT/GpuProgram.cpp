@@ -1,8 +1,8 @@
 //===- GpuProgram.cpp - A program that runs on a GPU, real or not ---------===//
 
 #include "CodeGen/Lowering/Symbols.h"
-#include "Execution/JIT/CompiledProgram.h"
 #include "Execution/GpuSimulator/Driver.h"
+#include "Execution/JIT/CompiledProgram.h"
 #include "IR/Sizes.h"
 #include "Runtime/Launcher.h"
 

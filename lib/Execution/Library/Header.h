@@ -3,8 +3,8 @@
 #ifndef EXG_EXECUTION_LIBRARY_HEADER_H
 #define EXG_EXECUTION_LIBRARY_HEADER_H
 
-#include "Execution/Program/Compilation.h"
 #include "Execution/Library/Names.h"
+#include "Execution/Program/Compilation.h"
 
 namespace mlir::exg {
 

@@ -51,9 +51,9 @@ InitBuilder::InitBuilder(llvm::Module &module, const Processor &processor)
 }
 
 void InitBuilder::setFailure(Value *message) {
-  builder.CreateStore(
-      message, builder.CreateConstGEP1_64(builder.getInt8Ty(), init->getArg(0),
-                                          offsetof(ExgContext, failure)));
+  builder.CreateStore(message, builder.CreateConstGEP1_64(
+                                   builder.getPtrTy(), init->getArg(0),
+                                   llvm::to_underlying(ContextField::Failure)));
 }
 
 void InitBuilder::require(Value *condition, const llvm::Twine &message) {

@@ -3,7 +3,7 @@
 #ifndef EXG_EXECUTION_LIBRARY_INIT_H
 #define EXG_EXECUTION_LIBRARY_INIT_H
 
-#include "Execution/Library/Processor.h"
+#include "Target/Processor.h"
 
 namespace mlir::exg {
 

@@ -69,9 +69,7 @@ FailureOr<Library> Library::compile(ModuleOp module,
   if (selected.entries.empty())
     selected.entries = ArrayRef<std::string>(findAllEntries(module));
   module->setAttr(ExgDialect::kTargetAttrName,
-                  TargetAttr::get(module.getContext(), processor.triple.str(),
-                                  processor.cpu, processor.getFeatures(),
-                                  /*threads=*/1));
+                  processor.describe().replaceIn(TargetAttr::lookup(module)));
   FailureOr<Compilation> compilation =
       Compilation::run(module, selected, options.target, Externals::Allowed,
                        ContextUse::Exclusive);

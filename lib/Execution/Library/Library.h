@@ -4,7 +4,7 @@
 #define EXG_EXECUTION_LIBRARY_LIBRARY_H
 
 #include "Execution/Program/Compilation.h"
-#include "Execution/Library/Processor.h"
+#include "Target/Processor.h"
 #include "mlir/IR/AsmState.h"
 
 namespace mlir::exg {

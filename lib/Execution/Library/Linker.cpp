@@ -2,8 +2,8 @@
 
 #include "Execution/Library/Linker.h"
 
-#include "Support/Subprocess.h"
 #include "Support/OutputFiles.h"
+#include "Support/Subprocess.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -5,6 +5,7 @@
 #include "Analysis/VariableWrites.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "Pipelines/Phases.h"
+#include "Target/Target.h"
 #include "exg/IR/Ops.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -87,7 +88,7 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
                           readVariables(module),
                           readExternals(module),
                           std::move(*report),
-                          TargetAttr::lookup(module).getThreads()};
+                          TargetDescription::of(module).threads};
   if (failed(readWrittenVariables(module, compilation.entries)))
     return failure();
   if (profile)

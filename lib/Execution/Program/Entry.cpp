@@ -2,10 +2,10 @@
 
 #include "Execution/Program/Entry.h"
 
-#include "Conversion/Import/Entries.h"
-#include "IR/Sizes.h"
 #include "Analysis/Plan/Arenas.h"
 #include "Analysis/Plan/Storage.h"
+#include "Conversion/Import/Entries.h"
+#include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 
 using namespace mlir;

@@ -2,6 +2,7 @@
 
 #include "Execution/Program/MachineCode.h"
 
+#include "Target/Target.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -62,13 +63,10 @@ exg::createJit(ModuleOp module, CodeGenerationGate &gate) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   registerTranslations(module);
-  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
-  if (!host)
-    return host.takeError();
-  // With native vectors of bf16, LLVM 22 aborts on some of odd length.
-  if (host->getTargetTriple().isX86())
-    host->addFeatures({"-avx512bf16", "-avxneconvert"});
-  auto machine = host->createTargetMachine();
+  Machine host = Machine::getHost();
+  llvm::orc::JITTargetMachineBuilder builder{llvm::Triple(host.triple)};
+  auto machine =
+      builder.setCPU(host.cpu).setFeatures(host.features).createTargetMachine();
   if (!machine)
     return machine.takeError();
 

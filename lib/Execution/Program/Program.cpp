@@ -39,47 +39,46 @@ ExgStatus Program::read(const Variable &variable, void *data) {
   return status;
 }
 
-llvm::Error Program::checkTarget(StringRef name) {
-  if (parseTarget(name) || name == "interp")
-    return llvm::Error::success();
-  return llvm::createStringError(
-      "the target '" + name +
-      "' is not available; use cpu, cuda, gpu-sim or interp");
+static MutableArrayRef<char> getBytes(void *data, RankedTensorType type) {
+  return {static_cast<char *>(data), static_cast<size_t>(getByteSize(type))};
 }
 
-std::unique_ptr<Program> Program::create(ModuleOp module, StringRef target,
-                                         StringRef options,
-                                         ArrayRef<std::string> entries) {
-  PipelineOptions parsed;
-  std::string problem;
-  llvm::raw_string_ostream os(problem);
-  if (failed(parsed.parseFromString(options, os))) {
-    emitError(module.getLoc())
-        << "the options '" << options << "' are not valid. "
-        << StringRef(problem).rtrim();
-    return nullptr;
-  }
-  if (!parsed.cpu.empty() || !parsed.report.empty()) {
-    emitError(module.getLoc(),
-              "the options 'cpu' and 'report' do not apply: a program is "
-              "compiled for this machine, and keeps its report");
-    return nullptr;
-  }
-  if (!entries.empty())
-    parsed.entries = entries;
-  if (llvm::Error error = checkTarget(target)) {
-    emitError(module.getLoc(), toString(std::move(error)));
-    return nullptr;
-  }
-  if (std::optional<Target> machine = parseTarget(target))
-    return compile(module.clone(), parsed, *machine, ContextUse::Shared);
-  return interpret(module.clone(), parsed);
+ExgStatus Program::executePoisoned(const Entry &entry, ArrayRef<void *> inputs,
+                                   ArrayRef<void *> outputs) {
+  auto hashInput = [&](size_t position) {
+    return llvm::hash_combine_range(
+        getBytes(inputs[position], entry.inputTypes[position]));
+  };
+  auto hashes = llvm::map_to_vector(llvm::seq(inputs.size()), hashInput);
+  for (auto [output, type] : llvm::zip_equal(outputs, entry.outputTypes))
+    fillWithNoise(getBytes(output, type));
+  poisonNextCall();
+  ExgStatus status = execute(entry, inputs, outputs);
+  for (auto [position, hash] : llvm::enumerate(hashes))
+    if (!entry.isDonated[position] && hashInput(position) != hash)
+      return fail(ExgStatusError, "'" + entry.name + "' changed its input " +
+                                      Twine(position) +
+                                      ", which is not donated");
+  return status;
 }
 
-std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,
-                                          const PipelineOptions &options,
-                                          Target target, ContextUse contextUse,
-                                          Profile *profile) {
+llvm::Error Program::checkOptions(StringRef target, const WatchOptions &watch) {
+  if (!parseTarget(target) && target != "interp")
+    return llvm::createStringError(
+        "the target '" + target +
+        "' is not available; use cpu, cuda, gpu-sim or interp");
+  if (watch.trace && target != "interp")
+    return llvm::createStringError("--trace needs --target=interp");
+  if (watch.profile && target != "cpu")
+    return llvm::createStringError("--profile needs --target=cpu");
+  return llvm::Error::success();
+}
+
+static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
+                                        Target target,
+                                        const PipelineOptions &options,
+                                        ContextUse contextUse,
+                                        Profile *profile) {
   PipelineOptions hostOptions;
   hostOptions.copyOptionValuesFrom(options);
   hostOptions.cpu = "host";
@@ -92,6 +91,29 @@ std::unique_ptr<Program> Program::compile(OwningOpRef<ModuleOp> module,
   if (llvm::Error error = program->load(*module, *compilation)) {
     emitError(module->getLoc(), toString(std::move(error)));
     return nullptr;
+  }
+  return program;
+}
+
+std::unique_ptr<Program> Program::create(OwningOpRef<ModuleOp> module,
+                                         StringRef target,
+                                         const PipelineOptions &options,
+                                         const WatchOptions &watch,
+                                         ContextUse contextUse) {
+  if (llvm::Error error = checkOptions(target, watch)) {
+    emitError(module->getLoc(), toString(std::move(error)));
+    return nullptr;
+  }
+  auto profile = watch.profile ? std::make_unique<Profile>() : nullptr;
+  std::optional<Target> machine = parseTarget(target);
+  std::unique_ptr<Program> program =
+      machine ? compile(std::move(module), *machine, options, contextUse,
+                        profile.get())
+              : interpret(std::move(module), options,
+                          watch.trace ? &llvm::errs() : nullptr);
+  if (program) {
+    program->profile = std::move(profile);
+    program->isPoisoning = watch.poison;
   }
   return program;
 }

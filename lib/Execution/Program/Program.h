@@ -8,6 +8,17 @@
 
 namespace mlir::exg {
 
+/// Ways to watch a program that runs in this process.
+struct WatchOptions : OptionTable<WatchOptions> {
+  Option<bool> trace{*this, "trace",
+                     Help("On the interpreter, print the value of each op")};
+  Option<bool> profile{*this, "profile", Help("On the CPU, time each kernel")};
+  Option<bool> poison{
+      *this, "poison",
+      Help("Fill the arena and outputs with garbage before each call, and fail "
+           "if it changes an input that is not donated")};
+};
+
 /// Entry points that share their variables, which persist from call to call.
 ///
 /// A program is made for the entries that the pipeline options name, or else
@@ -15,24 +26,16 @@ namespace mlir::exg {
 /// context of the module must outlive it.
 class Program {
 public:
-  /// Fails unless `name` is that of a `Target`, or "interp".
-  static llvm::Error checkTarget(StringRef name);
+  /// Fails unless `target` names a `Target` or is "interp", and can be watched
+  /// in this way.
+  static llvm::Error checkOptions(StringRef target, const WatchOptions &watch);
 
-  /// Compiles for this machine. The report of `options` is measured, but not
-  /// written.
-  static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
-                                          const PipelineOptions &options,
-                                          Target target, ContextUse contextUse,
-                                          Profile *profile = nullptr);
-  /// Prepares the reference interpreter, which prints each value to `trace`.
-  static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
-                                            const PipelineOptions &options,
-                                            raw_ostream *trace = nullptr);
-  /// Does either to a copy of `module`, given the name of a target and the text
-  /// of the options. Any `entries` replace theirs.
-  static std::unique_ptr<Program> create(ModuleOp module, StringRef target,
-                                         StringRef options,
-                                         ArrayRef<std::string> entries = {});
+  /// Compiles for this machine, or prepares the reference interpreter. The
+  /// report of `options` is measured, but not written.
+  static std::unique_ptr<Program>
+  create(OwningOpRef<ModuleOp> module, StringRef target,
+         const PipelineOptions &options, const WatchOptions &watch = {},
+         ContextUse contextUse = ContextUse::Shared);
   virtual ~Program() = default;
 
   /// In the order of the options, repetitions included.
@@ -41,8 +44,11 @@ public:
   ArrayRef<Variable> getVariables() const { return variables; }
 
   /// The arrays are dense, and have the types of the entry or the variable.
-  virtual ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
-                        ArrayRef<void *> outputs) = 0;
+  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
+                ArrayRef<void *> outputs) {
+    return isPoisoning ? executePoisoned(entry, inputs, outputs)
+                       : execute(entry, inputs, outputs);
+  }
   ExgStatus read(const Variable &variable, void *data);
   virtual ExgStatus write(const Variable &variable, const void *data) = 0;
 
@@ -58,14 +64,18 @@ public:
     context.cancelData = cancelData;
   }
 
-  /// Fills the memory that holds nothing between calls with noise.
-  virtual void poisonNextCall() {}
   /// Returns the place and cause of the last call's failure.
   StringRef getFailure() const { return context.failure; }
   /// Returns null if the program has no memory plan.
   virtual const MemoryReport *getReport() const { return nullptr; }
+  /// Returns null unless the program is profiled.
+  const Profile *getProfile() const { return profile.get(); }
 
 protected:
+  virtual ExgStatus execute(const Entry &entry, ArrayRef<void *> inputs,
+                            ArrayRef<void *> outputs) = 0;
+  /// Fills the memory that holds nothing between calls with noise.
+  virtual void poisonNextCall() {}
   virtual ExgStatus copyOut(const Variable &variable, void *data) = 0;
 
   /// Records `message` as the failure.
@@ -76,7 +86,16 @@ protected:
   ExgContext context{};
 
 private:
+  /// The interpreter prints each value to `trace`.
+  static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
+                                            const PipelineOptions &options,
+                                            raw_ostream *trace);
+  ExgStatus executePoisoned(const Entry &entry, ArrayRef<void *> inputs,
+                            ArrayRef<void *> outputs);
+
   std::string failureMessage;
+  std::unique_ptr<Profile> profile;
+  bool isPoisoning = false;
 };
 
 } // namespace mlir::exg

@@ -1,5 +1,6 @@
 //===- ArithmeticExpansions.cpp - Elementwise ops and reductions ----------===//
 
+#include "Analysis/Sums.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
@@ -28,7 +29,8 @@ static Value buildBroadcasting(
       });
 }
 
-SmallVector<Value> exg::expand(ElementwiseOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandElementwise(ElementwiseOp op,
+                                            RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   // These take several steps, which a narrow float would round or overflow in.
   Type element = op.getType().getElementType();
@@ -43,7 +45,8 @@ SmallVector<Value> exg::expand(ElementwiseOp op, RewriterBase &rewriter) {
                         })};
 }
 
-SmallVector<Value> exg::expand(BroadcastOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandBroadcast(BroadcastOp op,
+                                          RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   return {buildBroadcasting(builder, op.getType(), op.getInput(),
                             [](ImplicitLocOpBuilder &, ValueRange elements) {
@@ -91,7 +94,7 @@ static Value buildCast(ImplicitLocOpBuilder &builder, Value x, Type to) {
                               /*isUnsignedCast=*/from.isInteger(1));
 }
 
-SmallVector<Value> exg::expand(CastOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandCast(CastOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   return {buildBroadcasting(
       builder, op.getType(), op.getInput(),
@@ -117,7 +120,7 @@ static Kind getCombiner(ReduceKind kind) {
   }
 }
 
-SmallVector<Value> exg::expand(ReduceOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandReduce(ReduceOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   ArrayRef<int64_t> shape = shapeOf(op.getInput());
   SmallVector<AffineExpr> loops = getLoops(op.getContext(), 0, shape.size()),
@@ -145,4 +148,42 @@ SmallVector<Value> exg::expand(ReduceOp op, RewriterBase &rewriter) {
   if (op.getKind() == ReduceKind::Mean)
     result = builder.div(result, builder.constant(result, count));
   return {builder.convert(result, op.getType())};
+}
+
+static SmallVector<Value> expandCumulative(CumulativeOp op,
+                                           RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  Value rows = builder.widen(builder.moveAxis(op.getInput(), op.getAxis(), 0));
+  RankedTensorType rowType =
+      tensorTypeOf(rows).clone(shapeOf(rows).drop_front());
+  // Blocks would keep a long sum accurate too, but not always rising.
+  bool isLongSum =
+      op.getKind() == ReduceKind::Sum && rowType.getElementType().isFloat() &&
+      static_cast<uint64_t>(shapeOf(rows).front()) > Sum::kMaxPlainAdditions;
+  RankedTensorType totalType =
+      isLongSum ? rowType.clone(builder.getF64Type()) : rowType;
+
+  Kind combiner = getCombiner(op.getKind());
+  Value start = buildInit(builder, combiner, totalType);
+  auto scan = ScanOp::create(builder, TypeRange{totalType, rows.getType()},
+                             rows, start, op.getReverse());
+  Block *body =
+      builder.createBlock(&scan.getBodyRegion(), {}, {rowType, totalType},
+                          {op.getLoc(), op.getLoc()});
+  Value before = body->getArgument(1);
+  Value after = builder.apply(
+      combiner, {before, builder.convert(body->getArgument(0), totalType)});
+  YieldOp::create(
+      builder,
+      ValueRange{after,
+                 builder.convert(op.getExclusive() ? before : after, rowType)});
+
+  builder.setInsertionPointAfter(scan);
+  return {builder.convert(builder.moveAxis(scan.getResult(1), 0, op.getAxis()),
+                          op.getType())};
+}
+
+void exg::attachArithmeticSequences(MLIRContext *context) {
+  attachSequences<expandElementwise, expandBroadcast, expandCast, expandReduce,
+                  expandCumulative>(context);
 }

@@ -23,7 +23,7 @@ static Value multiplyAdd(ImplicitLocOpBuilder &builder, ValueRange elements) {
   return buildScalar(builder, Kind::Add, {elements.back(), product});
 }
 
-SmallVector<Value> exg::expand(MatmulOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandMatmul(MatmulOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   ArrayRef<int64_t> shape = op.getType().getShape();
   bool hasRows = shapeOf(op.getLhs()).size() > 1,
@@ -82,7 +82,7 @@ static void splitGroups(SequenceBuilder &builder, IndexedTensor &operand,
   operand.indices.insert(operand.indices.begin() + dim, group);
 }
 
-SmallVector<Value> exg::expand(ConvOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandConv(ConvOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   RankedTensorType type = op.getType();
   Window window(
@@ -144,7 +144,7 @@ static Value buildPooling(SequenceBuilder &builder, const Window &window,
       });
 }
 
-SmallVector<Value> exg::expand(PoolOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandPool(PoolOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   Window window(op, op.getWindow());
   RankedTensorType type = op.getType();
@@ -171,4 +171,8 @@ SmallVector<Value> exg::expand(PoolOp op, RewriterBase &rewriter) {
                           oneChannel(type.getShape()));
   }
   return {builder.convert(builder.div(result, counts), type)};
+}
+
+void exg::attachContractionSequences(MLIRContext *context) {
+  attachSequences<expandMatmul, expandConv, expandPool>(context);
 }

@@ -4,35 +4,47 @@
 #define EXG_TRANSFORMS_EXPAND_EXPANSIONS_H
 
 #include "exg/IR/Ops.h"
+#include "exg/IR/SequenceOpInterface.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::exg {
 
-// `SequenceOpInterface::expand` for each op of exg. All shapes are static.
-SmallVector<Value> expand(AttentionOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(BroadcastOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(CastOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ConcatOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ConvOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ElementwiseOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(GatherOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(GeluOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(GruOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(LayerNormOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(LogSoftmaxOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(LstmOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(MatmulOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(PadOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(PoolOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ReduceOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ReshapeOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(RmsNormOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ScanOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(ScatterOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(SequenceOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(SliceOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(SoftmaxOp op, RewriterBase &rewriter);
-SmallVector<Value> expand(TransposeOp op, RewriterBase &rewriter);
+/// Reports an operand or result of `op` that has no static size.
+LogicalResult checkExpandable(Operation *op);
+
+/// Makes `Expand`, a function from an op and a rewriter to the op's results,
+/// the sequence of that op. All shapes are static when it is called.
+template <auto Expand, typename Op = typename llvm::function_traits<
+                           decltype(Expand)>::template arg_t<0>>
+struct SequenceModel
+    : SequenceOpInterface::ExternalModel<SequenceModel<Expand>, Op> {
+  static void attach(MLIRContext *context) {
+    Op::template attachInterface<SequenceModel>(*context);
+  }
+  FailureOr<SmallVector<Value>> expand(Operation *op,
+                                       RewriterBase &rewriter) const {
+    if (failed(checkExpandable(op)))
+      return failure();
+    return Expand(cast<Op>(op), rewriter);
+  }
+};
+
+template <auto... Expand>
+void attachSequences(MLIRContext *context) {
+  (SequenceModel<Expand>::attach(context), ...);
+}
+
+// Each attaches the sequences of one file.
+void attachArithmeticSequences(MLIRContext *context);
+void attachContractionSequences(MLIRContext *context);
+void attachFourierSequences(MLIRContext *context);
+void attachIndexingSequences(MLIRContext *context);
+void attachLayerSequences(MLIRContext *context);
+void attachRecurrentSequences(MLIRContext *context);
+void attachResizeSequences(MLIRContext *context);
+void attachShapeSequences(MLIRContext *context);
+void attachSortingSequences(MLIRContext *context);
+void attachStructureSequences(MLIRContext *context);
 
 /// Adds the patterns that leave conditions scalar and branches without inputs.
 void populateStructureExpansions(RewritePatternSet &patterns);

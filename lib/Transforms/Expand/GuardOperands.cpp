@@ -1,5 +1,16 @@
 //===- GuardOperands.cpp - Clamping and checking indices and divisors -----===//
+//
+// Later phases move, repeat and vectorize ops as if none could fail. So each
+// operand that could make one fail is reported once, and then made harmless:
+//
+//   %x = tensor.extract %t[%i]   =>   exg.require %i <= last
+//                                     %x = tensor.extract %t[min(%i, last)]
+//
+// An index whose range is known to fit needs neither.
+//
+//===----------------------------------------------------------------------===//
 
+#include "Analysis/Bounds.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/LiftRequirements.h"
 #include "exg/Transforms/Passes.h"
@@ -29,33 +40,12 @@ static void require(OpBuilder &builder, Location loc, Value condition,
 // Indices
 //===----------------------------------------------------------------------===//
 
-/// Returns a constant that `index`, taken as unsigned, cannot exceed.
-static std::optional<uint64_t> findUnsignedBound(Value index) {
-  if (std::optional<int64_t> constant = getConstantIntValue(index))
-    return *constant;
-  if (auto clamp = index.getDefiningOp<arith::MinUIOp>())
-    return getConstantIntValue(clamp.getRhs());
-  if (auto loopIndex = index.getDefiningOp<linalg::IndexOp>()) {
-    int64_t extent = cast<linalg::LinalgOp>(loopIndex->getParentOp())
-                         .getStaticLoopRanges()[loopIndex.getDim()];
-    if (ShapedType::isStatic(extent))
-      return extent - uint64_t{1};
-  }
-  auto loop = dyn_cast<ForOp>(index.getParentBlock()->getParentOp());
-  if (loop && index == loop.getCounter() &&
-      getConstantIntValue(loop.getLowerBound()).value_or(-1) >= 0)
-    if (std::optional<int64_t> end = getConstantIntValue(loop.getUpperBound()))
-      return std::max<int64_t>(*end, 1) - 1;
-  return std::nullopt;
-}
-
 /// Keeps `operand` within [0, last].
 static LogicalResult guardIndex(OpOperand &operand, int64_t last) {
   Operation *op = operand.getOwner();
   if (last < 0)
     return op->emitOpError("is out of bounds whatever its indices are");
-  if (findUnsignedBound(operand.get()).value_or(UINT64_MAX) <=
-      static_cast<uint64_t>(last))
+  if (findRange(operand.get()).umax().ule(last))
     return success();
   OpBuilder builder(op);
   Location loc = op->getLoc();

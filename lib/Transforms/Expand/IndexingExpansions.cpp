@@ -68,15 +68,13 @@ static Value buildUpdateLoops(OpBuilder &builder, Location loc, Value dest,
   }
 
   Value end = constant(extent), one = constant(1);
-  auto loop = ForOp::create(builder, loc, dest.getType(), zero, end, one, dest);
-  OpBuilder::InsertionGuard guard(builder);
-  Block *body = builder.createBlock(
-      &loop.getBodyRegion(), {}, {zero.getType(), dest.getType()}, {loc, loc});
-  at.push_back(loop.getCounter());
-  YieldOp::create(builder, loc,
-                  buildUpdateLoops(builder, loc, body->getArgument(1), extents,
-                                   update, at));
-  return loop.getResult(0);
+  auto buildBody = [&](Value counter, ValueRange carries) {
+    at.push_back(counter);
+    return SmallVector<Value>{
+        buildUpdateLoops(builder, loc, carries.front(), extents, update, at)};
+  };
+  return buildCountedLoop(builder, loc, zero, end, one, dest, buildBody)
+      .front();
 }
 
 static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
@@ -90,7 +88,7 @@ static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
 // Gather and scatter
 //===----------------------------------------------------------------------===//
 
-SmallVector<Value> exg::expand(GatherOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandGather(GatherOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   RankedTensorType source = op.getSource().getType();
   requireInRange(rewriter, loc, op.getIndices(),
@@ -138,7 +136,7 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
   return to.insert(builder, loc, update, dest);
 }
 
-SmallVector<Value> exg::expand(ScatterOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandScatter(ScatterOp op, RewriterBase &rewriter) {
   requireInRange(rewriter, op.getLoc(), op.getIndices(),
                  op.getType().getDimSize(op.getAxis()));
   Value result = op.getDest();
@@ -216,4 +214,8 @@ static LogicalResult expandInsertSlice(tensor::InsertSliceOp op,
 
 void exg::populateSliceExpansions(RewritePatternSet &patterns) {
   patterns.add(expandExtractSlice).add(expandInsertSlice);
+}
+
+void exg::attachIndexingSequences(MLIRContext *context) {
+  attachSequences<expandGather, expandScatter>(context);
 }

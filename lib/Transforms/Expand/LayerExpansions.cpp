@@ -16,7 +16,7 @@ static Value subtractMaximum(SequenceBuilder &builder, Value input,
   return builder.sub(x, builder.reduceKeepingDims(ReduceKind::Max, x, axis));
 }
 
-SmallVector<Value> exg::expand(SoftmaxOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandSoftmax(SoftmaxOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   int64_t axis = op.getAxis();
   Value powers =
@@ -27,7 +27,8 @@ SmallVector<Value> exg::expand(SoftmaxOp op, RewriterBase &rewriter) {
       op.getType())};
 }
 
-SmallVector<Value> exg::expand(LogSoftmaxOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandLogSoftmax(LogSoftmaxOp op,
+                                           RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   int64_t axis = op.getAxis();
   Value shifted = subtractMaximum(builder, op.getInput(), axis);
@@ -57,15 +58,16 @@ static Value buildNorm(NormOp op, RewriterBase &rewriter, bool centres) {
   return builder.convert(x, op.getType());
 }
 
-SmallVector<Value> exg::expand(LayerNormOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandLayerNorm(LayerNormOp op,
+                                          RewriterBase &rewriter) {
   return {buildNorm(op, rewriter, /*centres=*/true)};
 }
 
-SmallVector<Value> exg::expand(RmsNormOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandRmsNorm(RmsNormOp op, RewriterBase &rewriter) {
   return {buildNorm(op, rewriter, /*centres=*/false)};
 }
 
-SmallVector<Value> exg::expand(GeluOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandGelu(GeluOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   Value x = builder.widen(op.getInput());
   auto scale = [&](Value value, double factor) {
@@ -100,7 +102,8 @@ static Value buildLowerTriangle(SequenceBuilder &builder,
                           isSeen);
 }
 
-SmallVector<Value> exg::expand(AttentionOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandAttention(AttentionOp op,
+                                          RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   auto lastTwoSwapped =
       llvm::to_vector(llvm::seq(op.getKey().getType().getRank()));
@@ -131,4 +134,9 @@ SmallVector<Value> exg::expand(AttentionOp op, RewriterBase &rewriter) {
   return {builder.convert(
       MatmulOp::create(builder, weights, builder.widen(op.getValue())),
       op.getType())};
+}
+
+void exg::attachLayerSequences(MLIRContext *context) {
+  attachSequences<expandSoftmax, expandLogSoftmax, expandLayerNorm,
+                  expandRmsNorm, expandGelu, expandAttention>(context);
 }

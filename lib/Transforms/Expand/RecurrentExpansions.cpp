@@ -54,7 +54,7 @@ static Values buildLayer(SequenceBuilder &builder, LayerOp op, ValueRange inits,
   return outputs;
 }
 
-Values exg::expand(LstmOp op, RewriterBase &rewriter) {
+static Values expandLstm(LstmOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   Value recurrence = builder.widen(op.getRecurrence());
   auto step = [&](Value row, ValueRange states) -> Values {
@@ -72,7 +72,7 @@ Values exg::expand(LstmOp op, RewriterBase &rewriter) {
   return buildLayer(builder, op, {op.getHidden(), op.getCell()}, step);
 }
 
-Values exg::expand(GruOp op, RewriterBase &rewriter) {
+static Values expandGru(GruOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   Value recurrence = builder.widen(op.getRecurrence());
   Value bias = builder.widen(op.getRecurrenceBias());
@@ -90,4 +90,8 @@ Values exg::expand(GruOp op, RewriterBase &rewriter) {
     return {builder.add(fresh, builder.mul(update, states[0]))};
   };
   return buildLayer(builder, op, op.getHidden(), step);
+}
+
+void exg::attachRecurrentSequences(MLIRContext *context) {
+  attachSequences<expandLstm, expandGru>(context);
 }

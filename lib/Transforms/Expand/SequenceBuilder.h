@@ -48,6 +48,19 @@ public:
     return ReshapeOp::create(*this, tensorTypeOf(input).clone(shape), input);
   }
 
+  /// Moves dimension `from` to the place `to`, as NumPy's `moveaxis` does.
+  Value moveAxis(Value input, int64_t from, int64_t to);
+  /// Pads or cuts the end of dimension `dim`, so that it has `size` elements.
+  Value fit(Value input, int64_t dim, int64_t size, TypedAttr padding = {});
+  /// Returns `numbers` as a tensor of `shape` with the elements of `like`,
+  /// which are f32 or f64.
+  Value table(Value like, ArrayRef<int64_t> shape, ArrayRef<double> numbers);
+  Value indices(ArrayRef<int64_t> shape, ArrayRef<int64_t> numbers) {
+    return arith::ConstantOp::create(
+        *this, DenseElementsAttr::get(
+                   RankedTensorType::get(shape, getI64Type()), numbers));
+  }
+
   /// Converts `input` to the elements of `like`, a tensor or element type.
   Value convert(Value input, Type like) {
     Type type = tensorTypeOf(input).clone(getElementTypeOrSelf(like));
@@ -73,6 +86,14 @@ struct IndexedTensor {
   Value tensor;
   SmallVector<AffineExpr> indices;
 };
+
+/// Builds a generic with a result for each of `inits`. The loops that do not
+/// index those are reductions. `compute` takes an element of each operand.
+SmallVector<Value> buildGeneric(
+    ImplicitLocOpBuilder &builder, unsigned numLoops,
+    ArrayRef<IndexedTensor> inputs, ArrayRef<IndexedTensor> inits,
+    function_ref<SmallVector<Value>(ImplicitLocOpBuilder &, ValueRange)>
+        compute);
 
 /// Builds a generic that combines `inputs` into `init`. `combine` takes an
 /// element of each input, converted to the type of `init` if it is a narrower

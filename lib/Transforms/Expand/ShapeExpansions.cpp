@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-SmallVector<Value> exg::expand(ReshapeOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandReshape(ReshapeOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   RankedTensorType type = op.getType();
   if (type.getNumElements() == 0)
@@ -36,19 +36,20 @@ SmallVector<Value> exg::expand(ReshapeOp op, RewriterBase &rewriter) {
   return {result};
 }
 
-SmallVector<Value> exg::expand(TransposeOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandTranspose(TransposeOp op,
+                                          RewriterBase &rewriter) {
   Value init = buildEmpty(rewriter, op.getLoc(), op.getType());
   return linalg::TransposeOp::create(rewriter, op.getLoc(), op.getInput(), init,
                                      op.getPermutation())
       ->getResults();
 }
 
-SmallVector<Value> exg::expand(ConcatOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandConcat(ConcatOp op, RewriterBase &rewriter) {
   return {tensor::ConcatOp::create(rewriter, op.getLoc(), op.getType(),
                                    op.getAxis(), op.getInputs())};
 }
 
-SmallVector<Value> exg::expand(PadOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandPad(PadOp op, RewriterBase &rewriter) {
   TypedAttr value = op.getValue().value_or(
       rewriter.getZeroAttr(op.getType().getElementType()));
   Value padding = arith::ConstantOp::create(rewriter, op.getLoc(), value);
@@ -58,11 +59,16 @@ SmallVector<Value> exg::expand(PadOp op, RewriterBase &rewriter) {
       getAsIndexOpFoldResult(op.getContext(), op.getHigh()), padding)};
 }
 
-SmallVector<Value> exg::expand(SliceOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandSlice(SliceOp op, RewriterBase &rewriter) {
   SmallVector<OpFoldResult> strides(op.getSizes().size(),
                                     rewriter.getIndexAttr(1));
   return {tensor::ExtractSliceOp::create(
       rewriter, op.getLoc(), op.getType(), op.getInput(),
       getAsIndexOpFoldResult(op.getContext(), op.getOffsets()),
       getAsIndexOpFoldResult(op.getContext(), op.getSizes()), strides)};
+}
+
+void exg::attachShapeSequences(MLIRContext *context) {
+  attachSequences<expandReshape, expandTranspose, expandConcat, expandPad,
+                  expandSlice>(context);
 }

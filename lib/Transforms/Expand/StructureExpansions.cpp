@@ -19,7 +19,8 @@ static SmallVector<Value> inlineBody(RewriterBase &rewriter, Block &body,
   return body.getTerminator()->getOperands();
 }
 
-SmallVector<Value> exg::expand(SequenceOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandSequence(SequenceOp op,
+                                         RewriterBase &rewriter) {
   // A nested sequence passes its location on when its own turn comes.
   op.getBody()->walk<WalkOrder::PreOrder>([&](Operation *step) {
     step->setLoc(CallSiteLoc::get(step->getLoc(), op.getLoc()));
@@ -28,7 +29,7 @@ SmallVector<Value> exg::expand(SequenceOp op, RewriterBase &rewriter) {
   return inlineBody(rewriter, *op.getBody(), op.getInputs());
 }
 
-SmallVector<Value> exg::expand(ScanOp op, RewriterBase &rewriter) {
+static SmallVector<Value> expandScan(ScanOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   auto constant = [&](int64_t value) -> Value {
     return arith::ConstantIndexOp::create(rewriter, loc, value);
@@ -94,4 +95,8 @@ void exg::populateStructureExpansions(RewritePatternSet &patterns) {
   patterns.add(extractCondition<IfOp>)
       .add(extractCondition<ConditionOp>)
       .add(captureInputs);
+}
+
+void exg::attachStructureSequences(MLIRContext *context) {
+  attachSequences<expandSequence, expandScan>(context);
 }

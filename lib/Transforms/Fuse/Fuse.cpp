@@ -1,4 +1,16 @@
 //===- Fuse.cpp - The Fuse phase ------------------------------------------===//
+//
+// Wraps all arithmetic on tensors in kernels. Grouping.h decides which ops
+// share one; this file only builds them. A tensor inside a kernel is never
+// stored: its elements are computed where they are read.
+//
+//   %p = generic (product of %x, %w)        %y = exg.kernel ins(%x, %w, %b) {
+//   %s = generic (%p + %b)             =>     the same three generics
+//   %y = generic (max(%s, 0))               }
+//
+// It assumes that Expand has run, so that all arithmetic is in generics.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Indexing.h"
 #include "Analysis/KernelSpace.h"

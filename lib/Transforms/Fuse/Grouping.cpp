@@ -27,6 +27,7 @@ struct Group {
   SmallVector<int64_t> extents;
   /// The tensors that a member must find in memory.
   llvm::SmallDenseSet<Value> addressed;
+  unsigned numParallelDims = 0;
   bool hasReduction = false;
 };
 
@@ -65,6 +66,40 @@ static bool isBroadcast(Operation *op) {
           countElements(input->get()) < countElements(op->getResult(0)));
 }
 
+static bool isCheapStep(Operation &step) {
+  return isa<linalg::IndexOp, linalg::YieldOp>(step) ||
+         (isa<arith::ArithDialect>(step.getDialect()) &&
+          !isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::DivFOp,
+               arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp,
+               arith::RemFOp, arith::RemSIOp, arith::RemUIOp>(step));
+}
+
+/// Whether `op` makes a *mask*: a tensor that a few cheap steps compute from
+/// indices and much smaller tensors. Stored, that of an attention would grow
+/// with the square of the length.
+static bool isMask(Operation *op) {
+  constexpr size_t kMaxSteps = 32;
+  constexpr int64_t kMinGrowth = 16;
+  size_t steps = 0;
+  for (SmallVector<Operation *> pending{op}; !pending.empty();) {
+    Operation *part = pending.pop_back_val();
+    if (isElementwise(part)) {
+      Block &body = part->getRegion(0).front();
+      steps += body.getOperations().size();
+      if (steps > kMaxSteps || !llvm::all_of(body, isCheapStep))
+        return false;
+    } else if (!part || !isLinearView(part)) {
+      return false;
+    }
+    for (OpOperand &operand : part->getOpOperands())
+      if (readsElements(operand) &&
+          countElements(operand.get()) >
+              countElements(op->getResult(0)) / kMinGrowth)
+        pending.push_back(operand.get().getDefiningOp());
+  }
+  return true;
+}
+
 static bool needsKernel(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   return isUniformPad(op) || (generic && generic.hasPureTensorSemantics() &&
@@ -79,6 +114,10 @@ bool Grouper::canJoin(Operation *op, const Group &group,
     return false;
   if (isLinearView(op) || isBroadcast(op) ||
       (isUniformPad(op) && getPaddingRowRank(op) != 0))
+    return true;
+
+  // Outside the reduction, a mask costs about as much as its load would.
+  if (access.getNumDims() == group.numParallelDims && isMask(op))
     return true;
 
   // Otherwise no element may be computed more often than it was.
@@ -129,6 +168,7 @@ void Grouper::startGroup(Operation *root) {
   if (isUniformPad(root) || LoopNest::get(root)) {
     auto type = cast<ShapedType>(root->getResult(0).getType());
     llvm::append_range(group.extents, type.getShape());
+    group.numParallelDims = type.getRank();
     return join(root, groups.size() - 1, getIdentityAccess(type));
   }
   group.ops.push_back(root);
@@ -143,7 +183,8 @@ bool Grouper::joinReaders(Operation *op) {
     return false;
   Demands readers = demands.lookup(op->getResult(0));
   bool servesAll = !stored.contains(op->getResult(0));
-  bool isCheap = isLinearView(op) || isUniformPad(op) || isBroadcast(op);
+  bool isCheap =
+      isLinearView(op) || isUniformPad(op) || isBroadcast(op) || isMask(op);
   bool isReadOnce = readers.size() == 1 && readers.front().second.size() == 1;
   if (!isCheap && !(servesAll && isReadOnce))
     return false;

@@ -1,9 +1,19 @@
 //===- AssignLayouts.cpp - Layouts that suit the target's products --------===//
+//
+// The Lay out phase runs on generics, before they are fused. It first gives the
+// products and convolutions of a CPU their quickest form, then packs their
+// weights. Packing is only a `linalg.pack` at first: one of a constant is
+// folded here, and one that is left becomes generics, and so a kernel.
+//
+// Most of these rewrites buy speed with memory, so all draw on one budget.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Analysis/Convolution.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/Structure.h"
 #include "IR/Sizes.h"
+#include "Target/Target.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Layout/ChannelsLast.h"
 #include "Transforms/Layout/ConstantArguments.h"
@@ -18,7 +28,6 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_ASSIGNLAYOUTSPASS
@@ -91,8 +100,7 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     // A GPU reads weights coalesced whichever way round they lie.
-    bool isForCpu =
-        !llvm::Triple(TargetAttr::lookup(module).getTriple()).isGPU();
+    bool isForCpu = !TargetDescription::of(module).isGpu;
     ScratchBudget budget(scratchBudget);
     if (isForCpu)
       for (GraphOp graph : module.getOps<GraphOp>())

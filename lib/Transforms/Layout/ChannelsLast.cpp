@@ -40,7 +40,7 @@ class Reorderer {
 public:
   explicit Reorderer(GraphOp graph)
       : builder(graph.getLoc(), graph.getContext()),
-        vectorBytes(getVectorBytes(TargetAttr::lookup(graph))) {}
+        vectorBytes(TargetDescription::of(graph).vectorBytes) {}
 
   /// Returns the order that suits `op`, if it is a convolution without it.
   std::optional<Order> findChannelOrder(Operation *op) const;

@@ -1,9 +1,20 @@
 //===- Panels.cpp - Weights in the order that products read them ----------===//
+//
+// A register tile reads a few columns of the weights, all along the depth.
+// Stored as a *panel*, these are one stream of neighbouring addresses:
+//
+//   weights[k, n]   =>   panels[n floordiv 16, k, n mod 16]
+//
+// The product keeps its loops; only the map of its weights changes. The last
+// panel is padded with zeros. Constants are always packed, since that costs
+// nothing at run time.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Layout/Panels.h"
 
-#include "Analysis/Contraction.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/RegisterTiling.h"
 #include "IR/Carries.h"
 #include "IR/Sizes.h"
 #include "Transforms/Layout/ConstantArguments.h"
@@ -16,7 +27,7 @@ using namespace mlir::exg;
 namespace {
 /// The weights of a contraction as `[batch..., panel, reduction..., column]`.
 struct PanelLayout {
-  explicit PanelLayout(const Contraction &contraction);
+  explicit PanelLayout(const RegisterTiling &contraction);
 
   OpOperand *weights;
   int64_t columnDim;
@@ -28,7 +39,7 @@ struct PanelLayout {
 };
 } // namespace
 
-PanelLayout::PanelLayout(const Contraction &contraction)
+PanelLayout::PanelLayout(const RegisterTiling &contraction)
     : weights(contraction.weights), panelWidth(contraction.tile.columns) {
   AffineMap map = contraction.weightsMap;
   AffineExpr column =
@@ -77,9 +88,9 @@ static Operation *findPackingPoint(OpOperand &operand) {
 }
 
 /// Whether a pass over the weights at run time saves more than it costs.
-static bool paysToPack(const Contraction &contraction) {
+static bool paysToPack(const RegisterTiling &contraction,
+                       const TargetDescription &target) {
   constexpr int64_t kRowsForTranspose = 8, kRowsForLocality = 32;
-  constexpr int64_t kFirstLevelCacheBytes = int64_t{32} << 10;
   constexpr int64_t kLikelyTrips = 32;
   double rows = contraction.rows;
   Operation *point = findPackingPoint(*contraction.weights);
@@ -92,16 +103,17 @@ static bool paysToPack(const Contraction &contraction) {
     return rows >= kRowsForTranspose;
   return rows >= kRowsForLocality &&
          getByteSize(contraction.weights->get().getType()) >
-             kFirstLevelCacheBytes;
+             target.firstLevelCacheBytes;
 }
 
 static SmallVector<PanelLayout>
 chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
-  TargetAttr target = TargetAttr::lookup(module);
+  TargetDescription target = TargetDescription::of(module);
   ConstantArguments constants(calls);
   SmallVector<PanelLayout> layouts;
   module.walk([&](linalg::GenericOp op) {
-    std::optional<Contraction> contraction = Contraction::find(op, target);
+    std::optional<RegisterTiling> contraction =
+        RegisterTiling::choose(op, target);
     if (!contraction || contraction->isPacked() ||
         op->getParentOfType<KernelOp>())
       return;
@@ -116,7 +128,8 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
     if (!hasByteSize(layout.type))
       return;
     if (constants.isConstant(weights) ||
-        (paysToPack(*contraction) && budget.trySpend(getByteSize(layout.type))))
+        (paysToPack(*contraction, target) &&
+         budget.trySpend(getByteSize(layout.type))))
       layouts.push_back(layout);
   });
   return layouts;

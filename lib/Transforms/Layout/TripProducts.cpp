@@ -9,8 +9,8 @@
 
 #include "Transforms/Layout/TripProducts.h"
 
-#include "Analysis/Contraction.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/RegisterTiling.h"
 #include "IR/Carries.h"
 #include "IR/Sizes.h"
 #include "IR/Values.h"
@@ -63,8 +63,8 @@ static bool gainsFromBatching(Operation *op, const DenseSet<Value> &varying) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   if (!generic || !varying.contains(op->getResult(0)))
     return false;
-  std::optional<Contraction> contraction =
-      Contraction::find(generic, TargetAttr::lookup(op));
+  std::optional<RegisterTiling> contraction =
+      RegisterTiling::choose(generic, TargetDescription::of(op));
   return contraction && contraction->rows < kManyRows &&
          !varying.contains(contraction->weights->get());
 }

@@ -30,22 +30,12 @@ struct Problem {
 };
 } // namespace
 
-static bool multipliesAndAdds(linalg::GenericOp op) {
-  Block &body = *op.getBody();
-  return llvm::all_of(body.getArgumentTypes(), std::mem_fn(&Type::isF32)) &&
-         linalg::detail::isContractionBody(
-             body,
-             [](Operation *product, Operation *sum) {
-               return isa<arith::MulFOp>(product) && isa<arith::AddFOp>(sum);
-             }) &&
-         body.getOperations().size() == 3;
-}
-
-static std::optional<Problem> readProblem(Convolution convolution) {
+static std::optional<Problem> readProblem(const Convolution &convolution) {
   linalg::GenericOp op = convolution.op;
   auto type = cast<RankedTensorType>(op.getResult(0).getType());
   if (type.getRank() != 4 || op.getRank(convolution.image) != 4 ||
-      op.getRank(convolution.filter) != 4 || !multipliesAndAdds(op))
+      op.getRank(convolution.filter) != 4 ||
+      !convolution.isPlainSumOfProducts() || !type.getElementType().isF32())
     return std::nullopt;
   AffineMap result = getIdentityAccess(type);
   AffineMap image = getAccess(*convolution.image, result),
@@ -84,11 +74,11 @@ static std::optional<Problem> readProblem(Convolution convolution) {
 /// Estimates the cycles with tiles of `size` results a side. A size of one
 /// stands for the direct convolution.
 static double estimateCycles(const Problem &problem, int64_t size,
-                             TargetAttr target) {
+                             const TargetDescription &target) {
   // Weights come from memory, though partly while the products run. The
   // transforms make about three passes each, through the outer cache.
   constexpr double kWeightsPerCycle = 2, kTransformedPerCycle = 0.8;
-  double productsPerCycle = 2.0 * getVectorBytes(target) / sizeof(float);
+  double productsPerCycle = 2.0 * target.vectorBytes / sizeof(float);
   double samples = (size + kTaps - 1) * (size + kTaps - 1);
   double weights = samples * problem.channels * problem.features;
   double tiles = problem.countTiles(size);
@@ -155,7 +145,7 @@ std::optional<WinogradChoice> WinogradChoice::make(Operation *op,
   if (!problem)
     return std::nullopt;
   auto estimate = [&](int64_t size) {
-    return estimateCycles(*problem, size, TargetAttr::lookup(op));
+    return estimateCycles(*problem, size, TargetDescription::of(op));
   };
   WinogradMatrices matrices(
       tiles == WinogradTiles::Any && estimate(4) < estimate(2) ? 4 : 2);

@@ -18,14 +18,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Liveness.h"
+#include "Analysis/Plan/Arenas.h"
 #include "IR/Sizes.h"
 #include "Planning/Packing.h"
-#include "Support/OutputFiles.h"
-#include "Analysis/Plan/Arenas.h"
-#include "Transforms/Plan/LowerArenas.h"
-#include "Transforms/Plan/Candidates.h"
-#include "Transforms/Plan/Normalize.h"
 #include "Report/Report.h"
+#include "Support/OutputFiles.h"
+#include "Transforms/Plan/Candidates.h"
+#include "Transforms/Plan/LowerArenas.h"
+#include "Transforms/Plan/Normalize.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

@@ -61,6 +61,25 @@ def prod(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) ->
     return _reduce("product", _widen(x), axis, keepdims)
 
 
+def cumsum(x: Operand, axis: SupportsIndex | None = None) -> Value:
+    return accumulate("sum", _widen(x), axis)
+
+
+def cumprod(x: Operand, axis: SupportsIndex | None = None) -> Value:
+    return accumulate("product", _widen(x), axis)
+
+
+def accumulate(
+    kind: str, x: Value, axis: SupportsIndex | None, *, exclusive: bool = False, reverse: bool = False
+) -> Value:
+    """Appends an `exg.cumulative`, which keeps the element type."""
+    if axis is None:
+        x, axis = x.reshape(-1), 0
+    flags = f"{syntax.flag('exclusive', exclusive)} {syntax.flag('reverse', reverse)}"
+    template = f"exg.cumulative {kind} $0 axis {to_axis(axis, x.ndim)} {flags} : $type0 -> $results"
+    return emit(template, [x], x.shape, x.dtype)
+
+
 def mean(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
     value = to_value(x)
     return _reduce("mean", value if kind_of(value.dtype) == "f" else astype(value, np.float64), axis, keepdims)

@@ -11,7 +11,7 @@ import onnx
 from onnx.backend import base
 
 from .._lowering import compile_module
-from .._options import Options
+from .._options import TABLE, Options
 from .._program import Program
 from ._model import Model
 from ._program import compile_model
@@ -45,7 +45,7 @@ class Backend(base.Backend):
         """Keyword arguments of `exg.compile` are passed on. Others, such as a test's tolerances, are ignored."""
         if not cls.supports_device(device):
             raise ValueError(f"the device must be 'CPU', not {device!r}; for a GPU, pass target='cuda'")
-        names = ("target", "threads", "scratch_budget", "memory_limit", "max_iterations")
+        names = ("target", "threads", *TABLE)
         options = Options(**{name: kwargs[name] for name in names if name in kwargs})
         program = compile_model(model, kwargs.get("shapes"), options.target, partial(compile_module, options=options))
         inputs = [input.name for input in declared_inputs(Model(model))]

@@ -23,7 +23,6 @@ from . import (
     sequences,
     slices,
     softmax,
-    sorting,
     spectra,
     transposed_convolutions,
 )
@@ -51,7 +50,6 @@ __all__ = [
     "sequences",
     "slices",
     "softmax",
-    "sorting",
     "spectra",
     "transposed_convolutions",
 ]

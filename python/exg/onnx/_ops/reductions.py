@@ -1,10 +1,11 @@
-"""Operators that combine the elements along axes, all at once or cumulatively."""
+"""Operators that combine or rank the elements along axes."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ... import ops
+from ..._builder.reductions import accumulate
 from ..._builder.shapes import flip, to_axes, to_axis
 from ..._builder.value import Value
 from ..._types import kind_of
@@ -99,16 +100,12 @@ def arg_extreme(node: Node) -> Value:
 
 @operator("CumSum", "CumProd")
 def cumulative(node: Node) -> Value:
-    x, is_sum = _numbers(node), node.op_type == "CumSum"
-    axis = to_axis(node.static(1).item(), x.ndim)
-    if not x.size:
-        return x
+    kind = "sum" if node.op_type == "CumSum" else "product"
+    exclusive, reverse = bool(node.attribute("exclusive")), bool(node.attribute("reverse"))
+    return accumulate(kind, _numbers(node), node.static(1).item(), exclusive=exclusive, reverse=reverse)
 
-    def step(before: Value, row: Value) -> tuple[Value, Value]:
-        after = before + row if is_sum else before * row
-        return after, before if node.attribute("exclusive") else after
 
-    rows = ops.moveaxis(widen(x), axis, 0)
-    neutral = ops.full(rows.shape[1:], 0 if is_sum else 1, rows.dtype)
-    _, totals = ops.scan(step, neutral, rows, reverse=bool(node.attribute("reverse")))
-    return ops.moveaxis(totals, 0, axis).astype(x.dtype)
+@operator("TopK")
+def top_k(node: Node) -> list[Value]:
+    (k,) = node.integers(1, "k") or []
+    return list(ops.top_k(node.input(0), k, node.attribute("axis"), largest=bool(node.attribute("largest", 1))))

@@ -1,4 +1,4 @@
-"""Resize and Upsample. Each axis is resampled in turn, by a table of positions and weights made at import.
+"""Resize and Upsample. Each axis is resampled in turn, at the positions that the node's conventions give.
 
 A scale is a float32, so 1/3 is slightly more than a third, and position 3 / scale lies just below pixel 9. That must
 not pick pixel 8. So a scale stands for the simple fraction that rounds to it.
@@ -10,24 +10,20 @@ number and their two is theirs where they agree, as for 45 / 0.36, and the exact
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from itertools import count
 
 import numpy as np
 
 from ... import ops
-from ..._builder.elementwise import add
 from ..._builder.shapes import to_axes
+from ..._builder.signals import resample
 from ..._builder.value import Value
 from ..._types import Array, kind_of
 from .._node import Node
 from .._registry import operator
-from ._interpolation import cubic, linear
 from ._operands import along, choice, widen
 
-# Up to this many taps are separate terms, which fuse into one pass.
-_MAX_UNROLLED_TAPS = 4
-# Positions and distances keep these, so that an error of rounding carries no whole or half over to the next pixel.
+# Positions keep these, so that an error of rounding carries no whole or half over to the next pixel.
 _DIGITS = 9
 # Below this, a float32 holds each whole and half position.
 _MAX_FLOAT32_POSITION = 2**23
@@ -62,7 +58,16 @@ def resize(node: Node) -> Value:
     sources = {axis: _coordinates(node, axis) for axis in sorted(axes, key=lambda axis: axis.scale)}
     for axis, coordinates in sources.items():
         if not np.array_equal(coordinates, np.arange(axis.old)):
-            y = _pick(node, y, axis, coordinates) if mode == "nearest" else _blend(node, y, axis, coordinates)
+            y = resample(
+                y,
+                axis.number,
+                _round(node, axis, coordinates) if mode == "nearest" else coordinates,
+                mode,
+                # Against aliasing, the filter widens as the image shrinks.
+                stretch=max(1 / axis.scale, 1) if node.attribute("antialias", 0) else 1,
+                slope=node.attribute("cubic_coeff_a", -0.75),
+                exclude_outside=bool(node.attribute("exclude_outside", 0)),
+            )
     if _crops(node):
         for axis, coordinates in sources.items():
             is_outside = ((coordinates < 0) | (coordinates > axis.old - 1)).reshape(along(y.ndim, axis.number))
@@ -149,7 +154,7 @@ def _coordinates(node: Node, axis: _Axis) -> Array:
     return coordinates
 
 
-def _pick(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
+def _round(node: Node, axis: _Axis, coordinates: Array) -> Array:
     by_name = {
         "floor": np.floor(coordinates),
         "ceil": np.ceil(coordinates),
@@ -158,36 +163,5 @@ def _pick(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
     }
     # Opset 11 brought the attribute.
     is_old_shrinking = node.opset < 11 and axis.scale < 1
-    nearest = by_name["ceil" if is_old_shrinking else choice(node, "nearest_mode", *by_name)]
-    positions = nearest.clip(0, axis.old - 1).astype(np.int64)
-    repeats = axis.new // axis.old
-    if not np.array_equal(positions, np.arange(axis.old).repeat(repeats)):
-        return ops.take(x, positions, axis.number)
-    before, after = x.shape[: axis.number], x.shape[axis.number + 1 :]
-    copies = ops.broadcast_to(ops.expand_dims(x, axis.number + 1), (*before, axis.old, repeats, *after))
-    return copies.reshape([*before, axis.new, *after])
-
-
-def _blend(node: Node, x: Value, axis: _Axis, coordinates: Array) -> Value:
-    is_cubic = node.attribute("mode") == "cubic"
-    # Against aliasing, the filter widens as the image shrinks.
-    squeeze = min(axis.scale, 1) if node.attribute("antialias", 0) else 1
-    reach = math.ceil((2 if is_cubic else 1) / squeeze)
-    positions = np.floor(coordinates).astype(np.int64) + np.arange(1 - reach, 1 + reach)[:, None]
-    distances = (abs(positions - coordinates) * squeeze).round(_DIGITS)
-    weights = cubic(distances, node.attribute("cubic_coeff_a")) if is_cubic else linear(distances)
-    if node.attribute("exclude_outside", 0):
-        weights *= (positions >= 0) & (positions < axis.old)
-    totals = weights.sum(0)
-    weights = (weights / np.where(totals == 0, 1, totals)).astype(x.dtype)
-    weights = weights.reshape(len(weights), *along(x.ndim, axis.number))
-    positions = positions.clip(0, axis.old - 1)
-    if len(weights) > _MAX_UNROLLED_TAPS:
-        return ops.sum(_weigh(ops.take(x, positions, axis.number), weights), axis.number)
-    terms = [_weigh(ops.take(x, tap, axis.number), share) for tap, share in zip(positions, weights, strict=True)]
-    return reduce(add, terms)
-
-
-def _weigh(pixels: Value, weights: Array) -> Value:
-    """A pixel without weight lies outside the window, and adds nothing even if it is infinite or NaN."""
-    return pixels * weights if weights.all() else ops.where(weights == 0, 0, pixels * weights)
+    nearest: Array = by_name["ceil" if is_old_shrinking else choice(node, "nearest_mode", *by_name)]
+    return nearest

@@ -15,7 +15,6 @@ from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
-from ._interpolation import cubic, linear
 from ._operands import along, choice, widen
 from ._windows import explicit_slides
 from .convolutions import kernel_shape
@@ -29,12 +28,24 @@ class _Tap(NamedTuple):
     is_inside: Value
 
 
+def _linear(distance: Value) -> Value:
+    return (1 - distance) * (distance < 1)
+
+
+def _cubic(distance: Value) -> Value:
+    """Keys' kernel."""
+    slope = -0.75
+    near = ((slope + 2) * distance - (slope + 3)) * distance * distance + 1
+    far = slope * (distance - 1) * (distance - 2) * (distance - 2)
+    return near * (distance < 1) + far * ((distance >= 1) & (distance < 2))
+
+
 def _taps(coordinates: Value, size: int, mode: str, padding: str, align_corners: bool = False) -> list[_Tap]:
     base = ops.round(coordinates) if mode == "nearest" else ops.floor(coordinates)
     taps = []
     for offset in {"nearest": [0], "linear": [0, 1], "cubic": [-1, 0, 1, 2]}[mode]:
         distance = abs(coordinates - base - offset)
-        weight = ops.ones((), base.dtype) if mode == "nearest" else (linear if mode == "linear" else cubic)(distance)
+        weight = ops.ones((), base.dtype) if mode == "nearest" else (_linear if mode == "linear" else _cubic)(distance)
         position = (base + offset).astype(np.int64)
         is_inside = (position >= 0) & (position < size) if padding == "zeros" else ops.asarray(True)
         if padding == "reflection":

@@ -1,6 +1,6 @@
 """Fourier transforms and mel filters. A complex tensor has a last axis for the real and the imaginary part."""
 
-import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,38 +8,13 @@ from ... import ops
 from ..._builder.gathers import gather
 from ..._builder.shapes import to_axis
 from ..._builder.value import Value
-from ..._types import Array
 from .._node import Node
 from .._registry import operator
 
-# Up to this length a transform is one matrix product, and beyond it is split into factors.
-_MAX_DIRECT = 64
-# A prime length cannot be split, and its matrix grows with the square.
-_MAX_PRIME = 1024
-_LIMITS = f"no length with a prime factor above {_MAX_PRIME}"
-_CONJUGATE = np.array([1.0, -1.0])
 
-
-def _angles(rows: int, columns: int, period: int) -> Array:
-    return 2 * np.pi / period * (np.outer(np.arange(rows), np.arange(columns)) % period)
-
-
-def _transform(x: Value) -> Value:
-    """Transforms [..., length, 2] by the method of Cooley and Tukey, with matrix products for the short factors."""
-    *batch, length, _ = x.shape
-    outer = max(factor for factor in range(1, math.isqrt(length) + 1) if length % factor == 0)
-    if length <= _MAX_DIRECT or outer == 1:
-        if length > _MAX_PRIME:
-            raise ValueError(f"the length has the prime factor {length}, which is above {_MAX_PRIME}")
-        angles = _angles(length, length, length)
-        matrix = np.array([[np.cos(angles), -np.sin(angles)], [np.sin(angles), np.cos(angles)]]).transpose(2, 0, 3, 1)
-        rows = x.reshape(math.prod(batch), 2 * length)
-        return ops.matmul(rows, matrix.reshape(2 * length, 2 * length)).reshape(x.shape)
-    inner = length // outer
-    columns = _transform(ops.swapaxes(x.reshape(math.prod(batch), outer, inner, 2), 1, 2))
-    angles = _angles(inner, outer, length)[..., None]
-    turned = columns * np.cos(angles) + columns[..., ::-1] * (np.sin(angles) * _CONJUGATE)
-    return ops.swapaxes(_transform(ops.swapaxes(turned, 1, 2)), 1, 2).reshape(x.shape)
+def _transform(x: Value, function: Callable[[Value, Value], tuple[Value, Value]]) -> Value:
+    """Transforms [..., length, 2]."""
+    return ops.stack(function(x[..., 0], x[..., 1]), -1)
 
 
 def _to_complex(x: Value, length: int) -> Value:
@@ -51,21 +26,21 @@ def _to_complex(x: Value, length: int) -> Value:
 
 
 def _forward(x: Value, length: int, is_onesided: bool) -> Value:
-    spectrum = _transform(_to_complex(x, length))
+    spectrum = _transform(_to_complex(x, length), ops.fft)
     return spectrum[..., : length // 2 + 1, :] if is_onesided else spectrum
 
 
 def _inverse(x: Value, length: int, is_onesided: bool) -> Value:
     spectrum = _to_complex(x, length)
     if not is_onesided:
-        return _transform(spectrum * _CONJUGATE) * _CONJUGATE / length
+        return _transform(spectrum, ops.ifft)
     # The missing half mirrors the given one, and adds as much to the real part.
     doubled = 2 * np.arange(length)[:, None]
     shares = np.select([(doubled == 0) | (doubled == length), doubled < length], [1, 2], 0)
-    return _transform(spectrum * (shares * _CONJUGATE))[..., :1] / length
+    return _transform(spectrum * shares, ops.ifft)[..., :1]
 
 
-@operator("DFT", limits=_LIMITS)
+@operator("DFT")
 def dft(node: Node) -> Value:
     x, (axis,) = node.input(0), node.integers(2, "axis") or [-2]
     if (axis := to_axis(axis, x.ndim)) == x.ndim - 1:
@@ -76,7 +51,7 @@ def dft(node: Node) -> Value:
     return ops.moveaxis(y, -2, axis).astype(x.dtype)
 
 
-@operator("STFT", limits=_LIMITS)
+@operator("STFT")
 def stft(node: Node) -> Value:
     signal, step, window = node.input(0), node.static(1).item(), node.optional(2)
     if signal.ndim == 2:

@@ -1,12 +1,11 @@
 //===- Processor.cpp - The CPU that a library is compiled for -------------===//
 
-#include "Execution/Library/Processor.h"
+#include "Target/Processor.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 
 using namespace mlir;
@@ -41,15 +40,15 @@ static ArrayRef<Extension> getTestableExtensions(const llvm::Triple &triple) {
 }
 
 bool Processor::isNative() const {
-  llvm::Triple host(llvm::sys::getProcessTriple());
+  llvm::Triple host(Machine::getHost().triple);
   return triple.getArch() == host.getArch() && triple.getOS() == host.getOS();
 }
 
-std::string Processor::getFeatures() const {
+Machine Processor::describe() const {
   llvm::SubtargetFeatures features;
   for (const Extension &extension : extensions)
     features.AddFeature(extension.name);
-  return features.getString();
+  return {triple.str(), cpu, features.getString()};
 }
 
 llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
@@ -59,10 +58,11 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
 
+  Machine host = Machine::getHost();
   Processor processor;
   llvm::Triple &triple = processor.triple;
   triple = llvm::Triple(llvm::Triple::normalize(
-      tripleName.empty() ? llvm::sys::getProcessTriple() : tripleName));
+      tripleName.empty() ? StringRef(host.triple) : tripleName));
   std::string problem;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, problem);
@@ -77,21 +77,20 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
         "cannot compile for '" + tripleName +
         "'; use a triple for x86_64 or aarch64, such as aarch64-linux-gnu");
 
-  llvm::SubtargetFeatures present;
+  std::string present;
   processor.cpu = cpu;
   if (cpu == "host" || (cpu.empty() && tripleName.empty())) {
     if (!processor.isNative())
       return createStringError("this machine is no " + triple.str() +
                                "; name a CPU");
-    processor.cpu = llvm::sys::getHostCPUName();
-    for (const auto &feature : llvm::sys::getHostCPUFeatures())
-      present.AddFeature(feature.first(), feature.second);
+    processor.cpu = host.cpu;
+    present = host.features;
   } else if (cpu.empty() || cpu == "generic") {
     processor.cpu = processor.getBaseline();
   }
   auto describe = [&](StringRef name) {
     return std::unique_ptr<llvm::MCSubtargetInfo>(
-        target->createMCSubtargetInfo(triple, name, present.getString()));
+        target->createMCSubtargetInfo(triple, name, present));
   };
   if (!describe("")->isCPUStringValid(processor.cpu))
     return createStringError(
@@ -103,7 +102,7 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
       processor.extensions.push_back(extension);
 
   processor.machine.reset(target->createTargetMachine(
-      triple, processor.getBaseline(), processor.getFeatures(), {},
+      triple, processor.getBaseline(), processor.describe().features, {},
       llvm::Reloc::PIC_));
   return processor;
 }

@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef EXG_EXECUTION_LIBRARY_PROCESSOR_H
-#define EXG_EXECUTION_LIBRARY_PROCESSOR_H
+#ifndef EXG_TARGET_PROCESSOR_H
+#define EXG_TARGET_PROCESSOR_H
 
-#include "mlir/Support/LLVM.h"
+#include "Target/Target.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -36,8 +36,8 @@ struct Processor {
   StringRef getBaseline() const {
     return triple.isX86() ? "x86-64" : "generic";
   }
-  /// Returns the extensions as LLVM lists features.
-  std::string getFeatures() const;
+  /// Returns the processor with no features but its `extensions`.
+  Machine describe() const;
 
   llvm::Triple triple;
   std::string cpu;
@@ -47,4 +47,4 @@ struct Processor {
 
 } // namespace mlir::exg
 
-#endif // EXG_EXECUTION_LIBRARY_PROCESSOR_H
+#endif // EXG_TARGET_PROCESSOR_H

@@ -1,0 +1,59 @@
+//===- SortingOps.td - Sort and top-k ----------------------*- tablegen -*-===//
+
+#ifndef EXG_IR_SORTINGOPS_TD
+#define EXG_IR_SORTINGOPS_TD
+
+include "exg/IR/ComputeBase.td"
+
+class Exg_SortingOp<string mnemonic> : Exg_ComputeOp<mnemonic> {
+  let results = (outs AnyRankedTensor:$values, AnyRankedTensor:$indices);
+}
+
+def Exg_SortOp : Exg_SortingOp<"sort"> {
+  let summary = "Orders the elements along an axis";
+  let description = [{
+    `indices`, which are `i64`, tell where on the axis each of the `values` was.
+    Equal elements keep their order, also with `descending`. NaN is the largest
+    number, and -0 equals 0. Sorting n elements takes O(n log n) steps.
+
+    Constraints:
+    - (C1) `axis` is a dimension of the input.
+
+    Example:
+
+        %values, %indices = exg.sort %x axis 1 descending
+            : tensor<2x9xf32> -> tensor<2x9xf32>, tensor<2x9xi64>
+  }];
+  let arguments = (ins Exg_NumberTensor:$input, I64Attr:$axis,
+                       UnitAttr:$descending);
+  let assemblyFormat = [{
+    $input `axis` $axis (`descending` $descending^)? attr-dict `:` type($input)
+    `->` type($values) `,` type($indices)
+  }];
+}
+
+def Exg_TopKOp : Exg_SortingOp<"top_k"> {
+  let summary = "Selects the `k` largest elements along an axis";
+  let description = [{
+    The results are the first `k` of a descending `exg.sort` or, with `smallest`,
+    of an ascending one. Of n elements, this takes O(n + k log k log(n / k))
+    steps.
+
+    Constraints:
+    - (C1) `axis` is a dimension of the input.
+    - (C2) `k` lies between 0 and the size of that dimension.
+
+    Example:
+
+        %values, %indices = exg.top_k 3 of %x axis 1
+            : tensor<2x9xf32> -> tensor<2x3xf32>, tensor<2x3xi64>
+  }];
+  let arguments = (ins Exg_NumberTensor:$input, I64Attr:$k, I64Attr:$axis,
+                       UnitAttr:$smallest);
+  let assemblyFormat = [{
+    $k `of` $input `axis` $axis (`smallest` $smallest^)? attr-dict `:`
+    type($input) `->` type($values) `,` type($indices)
+  }];
+}
+
+#endif // EXG_IR_SORTINGOPS_TD

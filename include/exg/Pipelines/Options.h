@@ -1,0 +1,87 @@
+//===- Options.h - The table of options -------------------------*- C++ -*-===//
+//
+// An option that is declared here is an option of the named pipelines and of
+// `exgProgramCreate`, a flag of `exg-run` and `exg-compile`, and a keyword of
+// Python's `exg.compile`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef EXG_PIPELINES_OPTIONS_H
+#define EXG_PIPELINES_OPTIONS_H
+
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::exg {
+
+/// Options that a driver can list, and so offer without knowing them.
+template <typename Table>
+struct OptionTable : PassPipelineOptions<Table> {
+  using Help = llvm::cl::desc;
+  /// What the value looks like. Any but "N" and "BYTES" is text.
+  using Form = llvm::cl::value_desc;
+
+  /// A number that limits something, unless it is left out.
+  struct Limit : ::mlir::detail::PassOptions::Option<uint64_t> {
+    static constexpr uint64_t kNone = UINT64_MAX;
+
+    Limit(OptionTable &table, StringRef name, Form form, Help help)
+        : Option(table, name, form, help, llvm::cl::init(kNone)) {}
+    using Option::operator=;
+  };
+
+  /// Returns the options that have a `Form` or are switches, by name. Each
+  /// driver has a way of its own to set the others.
+  SmallVector<llvm::cl::Option *> list() {
+    SmallVector<llvm::cl::Option *> listed;
+    for (auto &entry : this->OptionsMap)
+      if (!entry.second->ValueStr.empty() ||
+          entry.second->getValueExpectedFlag() == llvm::cl::ValueOptional)
+        listed.push_back(entry.second);
+    llvm::sort(listed, [](auto *a, auto *b) { return a->ArgStr < b->ArgStr; });
+    return listed;
+  }
+};
+
+/// The options of `exg-to-plan`, `exg-to-llvm` and `exg-to-gpu`.
+struct PipelineOptions : OptionTable<PipelineOptions> {
+  ListOption<std::string> entries{*this, "entry",
+                                  Help("Keep only these entry points")};
+  ListOption<std::string> shapes{
+      *this, "shapes",
+      Help("Shapes of the first entry's arguments, each as INDEX:2x3x4")};
+  Option<std::string> cpu{*this, "cpu",
+                          Help("'host' for this machine, or 'generic'")};
+  Option<unsigned> threads{*this, "threads",
+                           Help("The most threads that one call uses")};
+
+  Limit maxIterations{*this, "max-iterations", Form("N"),
+                      Help("Make a loop with more trips unpredictable")};
+  Limit scratchBudget{*this, "scratch-budget", Form("BYTES"),
+                      Help("The extra bytes of arena that speed may cost")};
+  Option<bool> winograd{
+      *this, "winograd",
+      Help("Allow faster convolutions whose errors cross windows")};
+  Option<uint64_t> tileBytes{
+      *this, "tile-bytes", Form("BYTES"),
+      Help("The size of a tile, in place of one that suits the caches")};
+  Limit memoryLimit{*this, "memory-limit", Form("BYTES"),
+                    Help("Recompute tensors until the arena fits, or fail")};
+  Option<bool> explainCopies{*this, "explain-copies",
+                             Help("Give a remark for each copy")};
+  Limit maxCopyBytes{*this, "max-copy-bytes", Form("BYTES"),
+                     Help("Make a larger copy an error")};
+  Limit maxLoopCopyBytes{*this, "max-loop-copy-bytes", Form("BYTES"),
+                         Help("Make a larger copy in a loop an error")};
+  Option<bool> alwaysCopy{*this, "always-copy",
+                          Help("Share no buffer, for cross-checking")};
+  Option<bool> separateLaunches{
+      *this, "separate-launches",
+      Help("On a GPU, merge no loops or small kernels, for cross-checking")};
+  Option<std::string> report{
+      *this, "report", Form("FILE.json|FILE.html"),
+      Help("Write the memory figures and the copies to this file")};
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_PIPELINES_OPTIONS_H

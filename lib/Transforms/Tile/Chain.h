@@ -1,0 +1,29 @@
+//===- Chain.h - Deciding which kernels share a loop over tiles -*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_TILE_CHAIN_H
+#define EXG_TRANSFORMS_TILE_CHAIN_H
+
+#include "Transforms/Tile/Cut.h"
+
+namespace mlir::exg {
+
+/// Ops of one block that are all cut alike. Only the results of the last, the
+/// *root*, are used outside.
+struct Chain {
+  /// Returns the chain that ends in `root` and saves the most, if there is one
+  /// whose tensors are large beside a tile of `tileBytes`.
+  static std::optional<Chain> find(KernelOp root, int64_t tileBytes);
+
+  KernelOp getRoot() const { return cast<KernelOp>(members.back()); }
+
+  /// In the order of the block.
+  SmallVector<Operation *> members;
+  DenseMap<Operation *, Cut> cuts;
+  /// Every dimension that follows is divided into so many equal *shares*.
+  int64_t shares = 0;
+  int64_t sharesPerTile = 0;
+};
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_TILE_CHAIN_H

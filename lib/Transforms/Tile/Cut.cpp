@@ -1,0 +1,154 @@
+//===- Cut.cpp - How the tensors of an op follow one loop -----------------===//
+
+#include "Transforms/Tile/Cut.h"
+
+#include "Analysis/KernelSpace.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// A dimension, or none if the tensor stays whole.
+using FollowingDim = std::optional<unsigned>;
+
+/// Each trip of `loop` must stay within its own equal part of one dimension.
+static FailureOr<FollowingDim> findFollowingDim(const TensorAccess &access,
+                                                ArrayRef<Interval> box,
+                                                unsigned loop) {
+  FollowingDim found;
+  for (auto [dim, index] : llvm::enumerate(access.map.getResults())) {
+    if (!index.isFunctionOfDim(loop))
+      continue;
+    int64_t extent = getExtent(access.tensor, dim),
+            trips = box[loop].greatest + 1, part = extent / trips;
+    AffineExpr withinPart =
+        index - getAffineDimExpr(loop, index.getContext()) * part;
+    std::optional<Interval> values = findInterval(withinPart, box);
+    if (found || extent % trips != 0 || !values || values->least < 0 ||
+        values->greatest >= part ||
+        simplifyAffineExpr(withinPart, box.size(), 0).isFunctionOfDim(loop))
+      return failure();
+    found = dim;
+  }
+  return found;
+}
+
+/// Whether `access` is to an input that may be larger than its readers need.
+static bool isPackedInput(const TensorAccess &access, unsigned loop) {
+  return isa<BlockArgument>(access.tensor) &&
+         llvm::all_of(access.tensor.getUsers(),
+                      llvm::IsaPred<linalg::GenericOp>) &&
+         llvm::all_of(access.map.getResults(), [&](AffineExpr index) {
+           return !index.isFunctionOfDim(loop) ||
+                  llvm::is_contained(
+                      {AffineExprKind::FloorDiv, AffineExprKind::Mod},
+                      index.getKind());
+         });
+}
+
+static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
+                                    Share share) {
+  std::optional<KernelSpace> space =
+      kernel.hasValueForm() && kernel.hasPureTensorSemantics()
+          ? KernelSpace::get(kernel)
+          : std::nullopt;
+  if (!space || llvm::is_contained(space->extents, 0) ||
+      space->extents[loop] == 1)
+    return std::nullopt;
+
+  llvm::MapVector<Value, FollowingDim> found;
+  auto record = [&](Value tensor, FollowingDim dim) {
+    return found.try_emplace(tensor, dim).first->second == dim;
+  };
+  // A gather may read any element.
+  kernel.walk([&](tensor::ExtractOp extract) {
+    record(extract.getTensor(), std::nullopt);
+  });
+  SmallVector<Interval> box = space->getBox();
+  for (const TensorAccess &access : space->accesses) {
+    FailureOr<FollowingDim> dim =
+        share == Share::First && isPackedInput(access, loop)
+            ? FollowingDim()
+            : findFollowingDim(access, box, loop);
+    Operation *op = access.tensor.getDefiningOp();
+    if (failed(dim) ||
+        !llvm::all_of(op ? ValueRange(op->getResults())
+                         : ValueRange(access.tensor),
+                      [&](Value tensor) { return record(tensor, *dim); }))
+      return std::nullopt;
+  }
+
+  Cut cut;
+  for (Value input : kernel.getBody()->getArguments())
+    cut.inputDims.push_back(found.lookup(input));
+  for (auto [tensor, dim] : found)
+    if (dim)
+      cut.dims[tensor] = *dim;
+  if (!space->isReductionDim(loop))
+    for (Value result : kernel.getResults())
+      cut.dims[result] = loop;
+  return cut;
+}
+
+static FailureOr<FollowingDim> findSourceDim(Operation *view, unsigned dim) {
+  auto type = cast<ShapedType>(view->getResult(0).getType());
+  Value source = view->getOperand(0);
+  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(view))
+    for (int64_t merged : collapse.getReassociationIndices()[dim])
+      if (getExtent(source, merged) != 1)
+        return FollowingDim(merged);
+  auto box = llvm::map_to_vector(
+      type.getShape(), [](int64_t extent) { return Interval{0, extent - 1}; });
+  return findFollowingDim(
+      {source, getAccess(view->getOpOperand(0), getIdentityAccess(type))}, box,
+      dim);
+}
+
+static bool isStaticAndNotEmpty(Type type) {
+  auto shaped = cast<ShapedType>(type);
+  return shaped.hasStaticShape() && shaped.getNumElements() != 0;
+}
+
+std::optional<Cut> Cut::find(Operation *op, unsigned loop, Share share) {
+  if (auto kernel = dyn_cast<KernelOp>(op))
+    return cutKernel(kernel, loop, share);
+  if ((!isLinearView(op) && !isa<tensor::CollapseShapeOp>(op)) ||
+      !isStaticAndNotEmpty(op->getOperand(0).getType()) ||
+      !isStaticAndNotEmpty(op->getResult(0).getType()) ||
+      getExtent(op->getResult(0), loop) == 1)
+    return std::nullopt;
+  FailureOr<FollowingDim> dim = findSourceDim(op, loop);
+  if (failed(dim))
+    return std::nullopt;
+  Cut cut;
+  cut.inputDims.push_back(*dim);
+  cut.dims[op->getResult(0)] = loop;
+  return cut;
+}
+
+std::optional<unsigned>
+Cut::findWantedDim(Operation *op, const DenseMap<Operation *, Cut> &cuts) {
+  FollowingDim wanted;
+  for (OpOperand &use : op->getUses()) {
+    auto user = cuts.find(use.getOwner());
+    if (user == cuts.end() ||
+        use.getOperandNumber() >= user->second.inputDims.size())
+      return std::nullopt;
+    FollowingDim dim = user->second.inputDims[use.getOperandNumber()];
+    if (!dim || (wanted && wanted != dim))
+      return std::nullopt;
+    wanted = dim;
+  }
+  return wanted;
+}
+
+int64_t Cut::countShares(Operation *op) const {
+  int64_t shares = 0;
+  for (auto [tensor, dim] : dims)
+    shares = std::gcd(shares, getExtent(tensor, dim));
+  for (auto [input, dim] : llvm::zip(op->getOperands(), inputDims))
+    if (dim)
+      shares = std::gcd(shares, getExtent(input, *dim));
+  return shares;
+}

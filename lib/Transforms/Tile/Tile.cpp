@@ -1,0 +1,76 @@
+//===- Tile.cpp - The Tile phase ------------------------------------------===//
+//
+// A kernel has at most one reduction, so a softmax is several kernels, and
+// attention stores all its scores between them. This phase puts such a *chain*
+// into a loop, each trip of which takes a *tile* through all the kernels:
+//
+//   %s = kernel(%q, %k) : 2048x2048       for %i = 0 to 2048 step 64 {
+//   %m = kernel(%s)     : 2048x1            %s = kernel(%q[%i], %k) : 64x2048
+//   %e = kernel(%s, %m) : 2048x2048   =>    ...
+//   %y = kernel(%e, %v) : 2048x64           %y[%i] = kernel(%e, %v) : 64x64
+//                                         }
+//
+// The tensors in between now stay in the cache, and later phases plan them like
+// any other. The tiles run in turn, and the threads share each kernel as
+// before.
+//
+// Cut.h analyses an op, Chain.h and Stretches.h decide, and TileLoops.h
+// rewrites. Shapes must be static.
+//
+//===----------------------------------------------------------------------===//
+
+#include "IR/Sizes.h"
+#include "Target/Target.h"
+#include "Transforms/DeadOps.h"
+#include "Transforms/Tile/TileLoops.h"
+#include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_TILEPASS
+#include "exg/Transforms/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static int64_t chooseTileBytes(const TargetDescription &target) {
+  if (target.isGpu)
+    return target.secondLevelCacheBytes;
+  // The cache of the description is the least that a core has.
+  return 2 * target.secondLevelCacheBytes * target.threads;
+}
+
+/// Walks backward, so that a chain is found from its last kernel. The walk then
+/// meets the tiles themselves, and cuts those again that are still large.
+static void tileBlock(Block &block, int64_t tileBytes) {
+  for (Operation *op = &block.back(); op; op = op->getPrevNode()) {
+    auto kernel = dyn_cast<KernelOp>(op);
+    if (!kernel) {
+      for (Region &region : op->getRegions())
+        for (Block &nested : region)
+          tileBlock(nested, tileBytes);
+    } else if (std::optional<Chain> chain = Chain::find(kernel, tileBytes)) {
+      op = op->getNextNode();
+      replaceByLoops(*chain, Stretches::plan(*chain));
+    }
+  }
+}
+
+namespace {
+struct Tile : exg::impl::TilePassBase<Tile> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    int64_t bytes = std::min<uint64_t>(
+        tileBytes ? tileBytes : chooseTileBytes(TargetDescription::of(module)),
+        kMaxBufferBytes);
+    for (GraphOp graph : module.getOps<GraphOp>()) {
+      for (Block &block : graph.getBodyRegion())
+        tileBlock(block, bytes);
+      eraseDeadOps(graph);
+    }
+  }
+};
+} // namespace

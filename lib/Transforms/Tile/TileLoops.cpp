@@ -1,0 +1,286 @@
+//===- TileLoops.cpp - The loops over the tiles of a chain ----------------===//
+//
+// A tile is a clone of each member, in which every tensor that follows a cut
+// has shrunk. It reads slices of the chain's inputs, and inserts its results
+// into tensors that the loop carries. Bufferize later makes views of all these.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Tile/TileLoops.h"
+
+#include "Analysis/Indexing.h"
+#include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+//===----------------------------------------------------------------------===//
+// Shrinking a clone
+//===----------------------------------------------------------------------===//
+
+/// Gives dimension `dim` of `tensor` the size `extent`, in its op too.
+static void setExtent(Value tensor, unsigned dim, int64_t extent) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  SmallVector<int64_t> shape(type.getShape());
+  shape[dim] = extent;
+  type = type.clone(shape);
+  if (auto result = dyn_cast<OpResult>(tensor))
+    llvm::TypeSwitch<Operation *>(result.getOwner())
+        .Case([&](arith::ConstantOp op) {
+          op.setValueAttr(
+              cast<SplatElementsAttr>(op.getValue()).resizeSplat(type));
+        })
+        .Case([&](tensor::ExpandShapeOp op) {
+          op.setStaticOutputShape(type.getShape());
+        })
+        .Case([&](tensor::ExtractSliceOp op) {
+          // Only sizes of one are dropped, and `dim` has another.
+          auto isLong = [](int64_t size) { return size != 1; };
+          int64_t before =
+              llvm::count_if(op.getType().getShape().take_front(dim), isLong);
+          SmallVector<int64_t> sizes(op.getStaticSizes());
+          *std::next(llvm::make_filter_range(sizes, isLong).begin(), before) =
+              extent;
+          op.setStaticSizes(sizes);
+        });
+  tensor.setType(type);
+}
+
+/// Gives each result of `op`, and of the ops in it, an init of its own type.
+static void renewUnreadInits(Operation *op) {
+  op->walk([](DestinationStyleOpInterface user) {
+    OpBuilder builder(user);
+    for (auto [init, result] :
+         llvm::zip_equal(user.getDpsInitsMutable(), user->getResults()))
+      if (isa<KernelOp>(*user) || init.get().getType() != result.getType())
+        init.set(buildEmpty(builder, user.getLoc(), result.getType()));
+  });
+}
+
+/// Makes `loop` of `op` count from the value that `buildStart` gives.
+static void shiftLoop(linalg::GenericOp op, unsigned loop,
+                      function_ref<Value(OpBuilder &)> buildStart) {
+  op.walk([&](linalg::IndexOp index) {
+    if (index.getDim() != loop)
+      return;
+    OpBuilder builder(index->getNextNode());
+    auto shifted = arith::AddIOp::create(builder, index.getLoc(), index,
+                                         buildStart(builder));
+    index.getResult().replaceAllUsesExcept(shifted, shifted);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// One tile
+//===----------------------------------------------------------------------===//
+
+namespace {
+class TileBuilder {
+public:
+  /// The tile begins at the share `first`.
+  TileBuilder(OpBuilder &builder, const Chain &chain,
+              const Stretches &stretches, const Stretch &stretch, Value first)
+      : builder(builder), loc(chain.getRoot().getLoc()), chain(chain),
+        stretches(stretches), stretch(stretch), first(first) {}
+
+  /// Returns `carries` with this tile of the root's results. The first of them
+  /// stands in for the input `overwritten`, unless that is null.
+  SmallVector<Value> build(ValueRange carries, Value overwritten);
+
+private:
+  int64_t countRows(Value tensor, unsigned dim) const {
+    return getExtent(tensor, dim) / chain.shares * stretch.sharesPerTile;
+  }
+  int64_t countKeys(Value tensor, unsigned dim) const {
+    return getExtent(tensor, dim) / stretches.keys * stretch.visibleKeys;
+  }
+  const Cut *findKeyCut(Operation *member) const;
+  Value buildStart(OpBuilder &at, Value share, Value tensor,
+                   unsigned dim) const;
+  UnitSlice selectTile(Value tensor, std::optional<unsigned> dim);
+  Value provide(OpOperand &input);
+  void shiftIndices(KernelOp member, KernelOp clone, const IRMapping &mapping);
+  void cloneMember(Operation *member);
+
+  OpBuilder &builder;
+  Location loc;
+  const Chain &chain;
+  const Stretches &stretches;
+  const Stretch &stretch;
+  Value first;
+  /// The tiles of the members' results, and the carry of an input.
+  IRMapping replacements;
+  DenseMap<std::tuple<Value, Type, int>, Value> slices;
+};
+} // namespace
+
+const Cut *TileBuilder::findKeyCut(Operation *member) const {
+  auto found = stretches.keyCuts.find(member);
+  return found == stretches.keyCuts.end() ? nullptr : &found->second;
+}
+
+/// Builds the index at which `share` begins in dimension `dim` of `tensor`.
+Value TileBuilder::buildStart(OpBuilder &at, Value share, Value tensor,
+                              unsigned dim) const {
+  int64_t scale = getExtent(tensor, dim) / chain.shares;
+  return scale == 1
+             ? share
+             : at.createOrFold<arith::MulIOp>(
+                   loc, share, arith::ConstantIndexOp::create(at, loc, scale));
+}
+
+UnitSlice TileBuilder::selectTile(Value tensor, std::optional<unsigned> dim) {
+  UnitSlice slice(builder, cast<ShapedType>(tensor.getType()).getShape());
+  if (dim) {
+    slice.offsets[*dim] =
+        getAsOpFoldResult(buildStart(builder, first, tensor, *dim));
+    slice.sizes[*dim] = builder.getIndexAttr(countRows(tensor, *dim));
+  }
+  return slice;
+}
+
+/// Returns the part of `input` that this tile of its owner reads.
+Value TileBuilder::provide(OpOperand &input) {
+  Value whole = input.get(), source = replacements.lookupOrDefault(whole);
+  if (!isa<TensorType>(whole.getType()))
+    return source;
+  unsigned number = input.getOperandNumber();
+  std::optional<unsigned> rowDim =
+      chain.cuts.at(input.getOwner()).inputDims[number];
+  if (chain.cuts.contains(whole.getDefiningOp()))
+    rowDim = std::nullopt;
+  UnitSlice slice = selectTile(source, rowDim);
+  if (const Cut *byKeys = findKeyCut(input.getOwner()))
+    if (std::optional<unsigned> keyDim = byKeys->inputDims[number])
+      slice.sizes[*keyDim] = builder.getIndexAttr(countKeys(whole, *keyDim));
+
+  RankedTensorType type = cast<RankedTensorType>(whole.getType())
+                              .clone(*getConstantIntValues(slice.sizes));
+  if (type == source.getType())
+    return source;
+  Value &known =
+      slices[{source, type, rowDim ? static_cast<int>(*rowDim) : -1}];
+  if (!known)
+    known = slice.extract(builder, loc, type, source);
+  return known;
+}
+
+/// A body that asks for its indices must still get those in the whole tensor.
+void TileBuilder::shiftIndices(KernelOp member, KernelOp clone,
+                               const IRMapping &mapping) {
+  Value share;
+  for (auto [tensor, dim] : chain.cuts.at(member).dims) {
+    auto op = tensor.getDefiningOp<linalg::GenericOp>();
+    if (!op || tensor != op.getResult(0))
+      continue;
+    unsigned loop =
+        op.getIndexingMapMatchingResult(op->getResult(0)).getDimPosition(dim);
+    shiftLoop(mapping.lookup(tensor).getDefiningOp<linalg::GenericOp>(), loop,
+              [&, dim = dim](OpBuilder &body) {
+                if (!share) {
+                  clone.getInputsMutable().append(first);
+                  share = clone.getBody()->addArgument(first.getType(), loc);
+                }
+                return buildStart(body, share, op.getResult(0), dim);
+              });
+  }
+}
+
+void TileBuilder::cloneMember(Operation *member) {
+  const Cut &byRows = chain.cuts.at(member);
+  auto inputs = llvm::map_to_vector(
+      member->getOpOperands().take_front(byRows.inputDims.size()),
+      [&](OpOperand &input) { return provide(input); });
+  IRMapping mapping;
+  Operation *clone = builder.clone(*member, mapping);
+  for (auto [number, input] : llvm::enumerate(inputs))
+    clone->setOperand(number, input);
+  if (const Cut *byKeys = findKeyCut(member))
+    for (auto [tensor, dim] : byKeys->dims)
+      setExtent(mapping.lookup(tensor), dim, countKeys(tensor, dim));
+  for (auto [tensor, dim] : byRows.dims)
+    setExtent(mapping.lookup(tensor), dim, countRows(tensor, dim));
+  renewUnreadInits(clone);
+  if (auto kernel = dyn_cast<KernelOp>(member))
+    shiftIndices(kernel, cast<KernelOp>(clone), mapping);
+  replacements.map(member->getResults(), clone->getResults());
+}
+
+SmallVector<Value> TileBuilder::build(ValueRange carries, Value overwritten) {
+  if (overwritten)
+    replacements.map(overwritten, carries.front());
+  for (Operation *member : chain.members)
+    cloneMember(member);
+  KernelOp root = chain.getRoot();
+  SmallVector<Value> next;
+  for (auto [result, carry] : llvm::zip_equal(root.getResults(), carries))
+    next.push_back(
+        selectTile(result, chain.cuts.at(root).dims.lookup(result))
+            .insert(builder, loc, replacements.lookup(result), carry));
+  return next;
+}
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+/// Returns an input that each tile of the first result may replace, as the
+/// kernels might have done before. Otherwise both would be live throughout.
+static Value findOverwritable(const Chain &chain) {
+  KernelOp root = chain.getRoot();
+  Value result = root.getResult(0);
+  auto isSafe = [&](OpOperand &use) {
+    return isa<KernelOp>(use.getOwner()) &&
+           (use.getOwner() != root ||
+            llvm::is_contained(root.getInPlace(), use.getOperandNumber()));
+  };
+  for (Operation *member : chain.members) {
+    for (Value input : member->getOperands()) {
+      auto producer = input.getDefiningOp<KernelOp>();
+      if (producer && producer->getBlock() == root->getBlock() &&
+          !chain.cuts.contains(producer) &&
+          input.getType() == result.getType() &&
+          Cut::findWantedDim(producer, chain.cuts) ==
+              chain.cuts.at(root).dims.lookup(result) &&
+          llvm::all_of(input.getUses(), isSafe))
+        return input;
+    }
+  }
+  return nullptr;
+}
+
+void exg::replaceByLoops(const Chain &chain, const Stretches &stretches) {
+  KernelOp root = chain.getRoot();
+  Location loc = root.getLoc();
+  OpBuilder builder(root);
+  SmallVector<Value> results =
+      llvm::map_to_vector(root.getResultTypes(), [&](Type type) {
+        return buildEmpty(builder, loc, type);
+      });
+  Value overwritten = findOverwritable(chain);
+  if (overwritten)
+    results.front() = overwritten;
+
+  auto index = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(builder, loc, value);
+  };
+  for (const Stretch &stretch : stretches.list) {
+    auto buildTile = [&](Value first, ValueRange carries) {
+      return TileBuilder(builder, chain, stretches, stretch, first)
+          .build(carries, overwritten);
+    };
+    Value begin = index(stretch.begin);
+    if (stretch.end - stretch.begin == stretch.sharesPerTile) {
+      results = buildTile(begin, results);
+      continue;
+    }
+    Value end = index(stretch.end), step = index(stretch.sharesPerTile);
+    results =
+        buildCountedLoop(builder, loc, begin, end, step, results, buildTile);
+  }
+  root->replaceAllUsesWith(results);
+  for (Operation *member : llvm::reverse(chain.members))
+    member->erase();
+}
