@@ -259,7 +259,13 @@ void Tiler::tileByStrides(Tiling &tiling) const {
     return addOuterAxes(tiling, {});
   if (space.isReductionDim(*dim))
     return tileAcrossLanes(tiling, *dim);
-  int64_t registers = space.reduction ? kIndependentSums : 2;
+  // The steps of a function such as `exp` wait for each other as a sum's do.
+  bool hasMath = work.countOperations(/*mathCost=*/1) !=
+                 work.countOperations(/*mathCost=*/0);
+  int64_t registers =
+      space.reduction || (hasMath && target.numVectorRegisters > 16)
+          ? kIndependentSums
+          : 2;
   Axis lanes = makeAxis(Axis::Role::Lanes, *dim, registers * registerLanes);
   if (crossesPadding(*dim))
     peelEnds(lanes);

@@ -146,8 +146,13 @@ void ElementEmitter::emitStep(Operation &op, BodyValues &body) {
     result.setType(builder.getVectorType(result.getType()));
 }
 
-/// Lets LLVM fuse a product into the sum that `accumulated` is.
-static void allowContraction(Value accumulated) {
+/// Lets LLVM fuse a product into the sum that `accumulated` is, and take either
+/// zero for an extreme.
+static void relaxStep(Value accumulated) {
+  if (auto step = accumulated.getDefiningOp<arith::MaximumFOp>())
+    step.setFastmath(step.getFastmath() | arith::FastMathFlags::nsz);
+  if (auto step = accumulated.getDefiningOp<arith::MinimumFOp>())
+    step.setFastmath(step.getFastmath() | arith::FastMathFlags::nsz);
   auto allow = [](auto op) {
     op.setFastmath(op.getFastmath() | arith::FastMathFlags::contract);
   };
@@ -181,7 +186,7 @@ SmallVector<Value> ElementEmitter::emitBody(linalg::GenericOp op,
       op.getBody()->getTerminator()->getOperands(),
       [&](Value value) { return body.values.lookup(value); });
   if (!accumulators.empty())
-    llvm::for_each(results, allowContraction);
+    llvm::for_each(results, relaxStep);
   return results;
 }
 

@@ -139,24 +139,28 @@ static LogicalResult approximateExp(math::ExpOp op, PatternRewriter &rewriter) {
   Value n = arith::SubFOp::create(builder, shifted, rounder), r = x;
   for (float part : {kLn2High, kLn2Low})
     r = buildMultiplyAdd(builder, n, real(-part), r);
-  Value tail = buildPolynomial(builder, r, kExpTail);
-  Value result =
-      buildMultiplyAdd(builder, arith::MulFOp::create(builder, r, r), tail, r);
-  result = arith::AddFOp::create(builder, result, real(1));
+  // Horner's scheme in the square, which saves a product over Estrin's.
+  Value square = arith::MulFOp::create(builder, r, r), tail;
+  for (ArrayRef<float> rest = kExpTail; !rest.empty();
+       rest = rest.drop_back(2)) {
+    Value pair = buildPolynomial(builder, r, rest.take_back(2));
+    tail = tail ? buildMultiplyAdd(builder, square, tail, pair) : pair;
+  }
+  Value lessOne = buildMultiplyAdd(builder, square, tail, r);
 
   Value bits = arith::BitcastOp::create(builder, bitsType, shifted);
   Value biasedTwice = arith::SubIOp::create(
       builder, bits, integer(llvm::bit_cast<int32_t>(kRounder) - 2 * kBias));
   Value first = arith::ShRUIOp::create(builder, biasedTwice, integer(1));
   Value second = arith::SubIOp::create(builder, biasedTwice, first);
-  for (Value exponent : {first, second}) {
-    Value scale =
-        arith::ShLIOp::create(builder, exponent, integer(kFractionBits));
-    result = arith::MulFOp::create(
-        builder, result,
-        arith::BitcastOp::create(builder, op.getType(), scale));
-  }
-  rewriter.replaceOp(op, result);
+  auto toScale = [&](Value exponent) -> Value {
+    return arith::BitcastOp::create(
+        builder, op.getType(),
+        arith::ShLIOp::create(builder, exponent, integer(kFractionBits)));
+  };
+  Value scale = toScale(first),
+        halfway = buildMultiplyAdd(builder, lessOne, scale, scale);
+  rewriter.replaceOpWithNewOp<arith::MulFOp>(op, halfway, toScale(second));
   return success();
 }
 

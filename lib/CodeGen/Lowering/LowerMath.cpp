@@ -131,6 +131,19 @@ static LogicalResult callLibm(ModuleOp module) {
   return applyPartialConversion(module, target, std::move(patterns));
 }
 
+/// Where the sign of a zero is free, LLVM needs half the instructions of
+/// upstream's expansion.
+template <typename Op, typename Intrinsic>
+static LogicalResult lowerExtreme(Op op, PatternRewriter &rewriter) {
+  if (!bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::nsz) ||
+      !isa<Float32Type, Float64Type>(getElementTypeOrSelf(op)) ||
+      !LLVM::isCompatibleType(op.getType()))
+    return failure();
+  rewriter.replaceOpWithNewOp<Intrinsic>(op, op.getLhs(), op.getRhs(),
+                                         LLVM::FastmathFlags::nsz);
+  return success();
+}
+
 static WalkResult checkOp(Operation *op) {
   // Upstream's passes would dereference its dialect.
   if (!op->getDialect())
@@ -153,6 +166,8 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     if (host) {
       populateMathF32ExpansionPatterns(patterns, isApproximated);
       populateApproximations(patterns);
+      patterns.add(lowerExtreme<arith::MaximumFOp, LLVM::MaximumOp>)
+          .add(lowerExtreme<arith::MinimumFOp, LLVM::MinimumOp>);
     }
     populateHalfFloatConversions(patterns);
     patterns.add(expandClamp)

@@ -11,9 +11,11 @@
 #include "Transforms/Bufferize/Coalesce.h"
 
 #include "Analysis/Structure.h"
+#include "IR/Carries.h"
 #include "Transforms/Bufferize/Borders.h"
 #include "Transforms/Bufferize/Merge.h"
 #include "Transforms/Bufferize/Rebind.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -83,11 +85,22 @@ void Coalescer::tryHandOver(Copy &copy) {
     tryRemove(copy);
 }
 
+/// Whether the input of `step` could as well have been computed in the part of
+/// a buffer that `write` fills. It is so for dense rows of what a loop carries,
+/// which is live anyway.
+static bool isRoomForInput(const Step &step, const Access &write) {
+  auto type = dyn_cast<MemRefType>(write.view->type);
+  return isLoop(step.op->getParentOp()) &&
+         write.view->getBuffer().scope != step.op->getBlock() && type &&
+         memref::isStaticShapeAndContiguousRowMajor(type);
+}
+
 void Coalescer::reuseInput(Step &step) {
   // A merge may add accesses to the step.
   auto accesses = llvm::to_vector(step.accesses);
   for (Access *write : accesses) {
-    if (write->kind != Access::Kind::Overwrite || !write->view->isWhole())
+    if (write->kind != Access::Kind::Overwrite ||
+        !(write->view->isWhole() || isRoomForInput(step, *write)))
       continue;
     for (Access *read : accesses)
       if (read->reads() && read->view->isWhole() &&

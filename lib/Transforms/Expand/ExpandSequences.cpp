@@ -136,6 +136,10 @@ LogicalResult Expander::expandOnce() {
   if (auto op = dyn_cast<ElementwiseOp>(current);
       op && succeeded(ElementwiseOp::canonicalize(op, rewriter)))
     return success();
+  if (auto op = dyn_cast<SoftmaxOp>(current);
+      op && keep.empty() && only.empty() &&
+      succeeded(divideAfterProduct(op, rewriter)))
+    return success();
   if (auto op = dyn_cast<SequenceOpInterface>(current))
     return replaceBySequence(op);
   if (succeeded(applicator.matchAndRewrite(current, rewriter)) && current)

@@ -46,6 +46,10 @@ void attachShapeSequences(MLIRContext *context);
 void attachSortingSequences(MLIRContext *context);
 void attachStructureSequences(MLIRContext *context);
 
+/// Expands a softmax together with the product that alone uses it. The division
+/// then applies to the result, if that is smaller than the weights.
+LogicalResult divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter);
+
 /// Adds the patterns that leave conditions scalar and branches without inputs.
 void populateStructureExpansions(RewritePatternSet &patterns);
 

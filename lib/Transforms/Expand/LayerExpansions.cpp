@@ -1,5 +1,6 @@
 //===- LayerExpansions.cpp - Activations, norms and attention -------------===//
 
+#include "IR/Sizes.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
@@ -25,6 +26,40 @@ static SmallVector<Value> expandSoftmax(SoftmaxOp op, RewriterBase &rewriter) {
   return {builder.convert(
       builder.mul(powers, builder.apply(Kind::Reciprocal, total)),
       op.getType())};
+}
+
+LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
+  auto product =
+      op->hasOneUse() ? dyn_cast<MatmulOp>(*op->user_begin()) : nullptr;
+  RankedTensorType type = op.getType();
+  int64_t axis = op.getAxis();
+  if (!product || product.getLhs() != op ||
+      product->getBlock() != op->getBlock() || axis != type.getRank() - 1 ||
+      axis == 0 ||
+      getComputeType(type.getElementType()) != type.getElementType() ||
+      !hasByteSize(type) || !hasByteSize(product.getRhs().getType()) ||
+      product.getRhs().getType().getRank() < 2 ||
+      product.getType().getShape().back() >= type.getDimSize(axis))
+    return failure();
+
+  SequenceBuilder builder(op, rewriter);
+  Value powers =
+      builder.apply(Kind::Exp, subtractMaximum(builder, op.getInput(), axis));
+  // An exact scale keeps their sum below one, so that no product overflows that
+  // did not before.
+  powers = builder.mul(
+      powers, builder.constant(powers, 1.0 / llvm::bit_ceil<uint64_t>(
+                                                 type.getDimSize(axis))));
+  Value share =
+      builder.apply(Kind::Reciprocal,
+                    builder.reduceKeepingDims(ReduceKind::Sum, powers, axis));
+  SequenceBuilder later(product, rewriter);
+  later.setInsertionPoint(product);
+  rewriter.replaceOp(
+      product,
+      later.mul(MatmulOp::create(later, powers, product.getRhs()), share));
+  rewriter.eraseOp(op);
+  return success();
 }
 
 static SmallVector<Value> expandLogSoftmax(LogSoftmaxOp op,

@@ -29,6 +29,9 @@ namespace {
 struct PanelLayout {
   explicit PanelLayout(const RegisterTiling &contraction);
 
+  /// Whether the weights already lie so.
+  bool changesNothing() const;
+
   OpOperand *weights;
   int64_t columnDim;
   int64_t panelWidth;
@@ -69,6 +72,15 @@ PanelLayout::PanelLayout(const RegisterTiling &contraction)
   indices.push_back(column % panelWidth);
   type = source.clone(shape);
   indexingMap = AffineMap::get(map.getNumDims(), 0, indices, map.getContext());
+}
+
+bool PanelLayout::changesNothing() const {
+  ArrayRef<int64_t> shape =
+      cast<ShapedType>(weights->get().getType()).getShape();
+  auto stored = llvm::filter_to_vector(
+      order, [&](int64_t dim) { return dim != columnDim && shape[dim] != 1; });
+  stored.push_back(columnDim);
+  return shape[columnDim] == panelWidth && llvm::is_sorted(stored);
 }
 
 //===----------------------------------------------------------------------===//
@@ -118,14 +130,12 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
         op->getParentOfType<KernelOp>())
       return;
     Value weights = contraction->weights->get();
-    bool isOnePanel = contraction->hasContiguousColumns() &&
-                      contraction->columns == contraction->tile.columns;
     Operation *producer = weights.getDefiningOp();
-    if (isOnePanel || (producer && isUniformTensor(producer)))
+    if (producer && isUniformTensor(producer))
       return;
 
     PanelLayout layout(*contraction);
-    if (!hasByteSize(layout.type))
+    if (layout.changesNothing() || !hasByteSize(layout.type))
       return;
     if (constants.isConstant(weights) ||
         (paysToPack(*contraction, target) &&

@@ -164,15 +164,15 @@ void Candidate::weighTraffic() {
 }
 
 int64_t Candidate::countWantedShares() const {
-  // A tile that is smaller than the weights it reads would move more than it
-  // saves.
-  int64_t wanted = std::max(tileBytes, rereadBytes) /
+  // A tile saves its write and its read. With weights larger than both, it
+  // would move more than before.
+  int64_t wanted = std::max(tileBytes, rereadBytes / 2) /
                    std::max<int64_t>(width / chain.shares, 1);
   // A tile of columns needs rows that are long enough to be fetched ahead.
   int64_t minRunBytes = std::min<int64_t>(tileBytes, 1024);
   for (Operation *op : chain.members) {
     for (auto [tensor, dim] : listFollowing(op, chain.cuts.at(op))) {
-      if (!isLarge(tensor, tileBytes))
+      if (kMaxWidthRatio * countBytes(tensor) < width)
         continue;
       auto type = cast<ShapedType>(tensor.getType());
       int64_t runBytes =

@@ -211,14 +211,18 @@ void TileBuilder::cloneMember(Operation *member) {
 SmallVector<Value> TileBuilder::build(ValueRange carries, Value overwritten) {
   if (overwritten)
     replacements.map(overwritten, carries.front());
+  // Known from the start, the places of the results can hold scratch too.
+  KernelOp root = chain.getRoot();
+  auto places = llvm::map_to_vector(root.getResults(), [&](Value result) {
+    return selectTile(result, chain.cuts.at(root).dims.lookup(result));
+  });
   for (Operation *member : chain.members)
     cloneMember(member);
-  KernelOp root = chain.getRoot();
   SmallVector<Value> next;
-  for (auto [result, carry] : llvm::zip_equal(root.getResults(), carries))
+  for (auto [result, place, carry] :
+       llvm::zip_equal(root.getResults(), places, carries))
     next.push_back(
-        selectTile(result, chain.cuts.at(root).dims.lookup(result))
-            .insert(builder, loc, replacements.lookup(result), carry));
+        place.insert(builder, loc, replacements.lookup(result), carry));
   return next;
 }
 
