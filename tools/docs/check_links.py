@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-CHECKED = ("README.md", "docs", "lib", "python", "test", "tools")
+CHECKED = ("README.md", "docs", "include", "lib", "python", "test", "tools")
 SUFFIXES = (".md", ".c", ".cpp", ".h", ".td", ".mlir", ".py", ".sh")
 
 

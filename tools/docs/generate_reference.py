@@ -67,8 +67,9 @@ NOTICE = "<!-- Generated from include/exg/**/*.td by tools/docs/generate_referen
 OPS_INTRODUCTION = """\
 An op is rejected if it breaks one of its numbered constraints. *Unpredictable* means that a
 [run-time check](running.md#run-time-checks) ends the call. The ops from [Arithmetic](#arithmetic) to
-[Recurrences](#recurrences) take integers as signed, and are [expanded](tutorial.md#expand) into simpler ones. The
-compiler introduces those under [Kernels](#kernels) and [Memory](#memory)."""
+[Running sums, spectra and resizing](#running-sums-spectra-and-resizing) take integers as signed, and are
+[expanded](tutorial.md#expand) into simpler ones. The compiler introduces those under [Kernels](#kernels) and
+[Memory](#memory)."""
 
 PASSES_INTRODUCTION = """\
 `exg-opt` runs a pass by its name, with options as in `--exg-extract-graph="from=x,bias to=y"`.
