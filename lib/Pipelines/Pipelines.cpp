@@ -37,12 +37,37 @@ void exg::buildExpansionPipeline(OpPassManager &manager,
 using Generator = function_ref<void(OpPassManager &)>;
 
 /// Lay out to Schedule: the phases that make kernels on tensors.
-static void addFusion(OpPassManager &manager, const PipelineOptions &options,
-                      uint64_t scratchBudget) {
-  manager.addPass(createAssignLayoutsPass({scratchBudget, options.winograd}));
+static void addFusion(OpPassManager &manager,
+                      const AssignLayoutsPassOptions &layout,
+                      const std::optional<TilePassOptions> &tiling) {
+  manager.addPass(createAssignLayoutsPass(layout));
   manager.addPass(createFusePass());
-  manager.addPass(createTilePass({options.tileBytes}));
+  if (tiling)
+    manager.addPass(createTilePass(*tiling));
   manager.addPass(createSchedulePass());
+}
+
+/// Returns ways to make kernels for an arena of `limit` bytes, the fastest
+/// first.
+static SmallVector<OpPassManager> listFusions(AssignLayoutsPassOptions layout,
+                                              TilePassOptions tiling,
+                                              uint64_t limit) {
+  // These do not depend on the limit, so a size that a failure names will fit.
+  constexpr uint64_t kTileBytes[] = {4 << 20, 256 << 10, 16 << 10};
+  SmallVector<OpPassManager> ways;
+  auto addWay = [&](const std::optional<TilePassOptions> &tiles) {
+    addFusion(ways.emplace_back(ModuleOp::getOperationName()), layout, tiles);
+  };
+  addWay(tiling);
+  layout.scratchBudget = 0;
+  for (uint64_t bytes : kTileBytes) {
+    tiling.maxTileBytes = bytes;
+    if (bytes < limit || bytes == ArrayRef(kTileBytes).back())
+      addWay(tiling);
+  }
+  // A loop keeps all its inputs live, and cannot be recomputed.
+  addWay(std::nullopt);
+  return ways;
 }
 
 static void addPlanning(OpPassManager &manager,
@@ -67,17 +92,16 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
 
+  AssignLayoutsPassOptions layout{options.scratchBudget, options.winograd};
+  TilePassOptions tiling{options.tileBytes};
   BufferizePassOptions bufferization;
   bufferization.alwaysCopy = options.alwaysCopy;
   if (options.memoryLimit == PipelineOptions::Limit::kNone) {
-    addFusion(manager, options, options.scratchBudget);
+    addFusion(manager, layout, tiling);
   } else {
     FitMemoryPassOptions fitting;
     fitting.limit = options.memoryLimit;
-    addFusion(fitting.fast.emplace_back(ModuleOp::getOperationName()), options,
-              options.scratchBudget);
-    addFusion(fitting.lean.emplace_back(ModuleOp::getOperationName()), options,
-              /*scratchBudget=*/0);
+    fitting.kernels = listFusions(layout, tiling, options.memoryLimit);
     addPlanning(fitting.plan.emplace_back(ModuleOp::getOperationName()),
                 bufferization, addGenerate, {});
     manager.addPass(createFitMemoryPass(fitting));

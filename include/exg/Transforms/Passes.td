@@ -221,7 +221,9 @@ def TilePass : Pass<"exg-tile", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"tileBytes", "tile-bytes", "uint64_t", "0",
-           "The size of a tile, in place of one that suits the caches">
+           "The size of a tile, in place of one that suits the caches">,
+    Option<"maxTileBytes", "max-tile-bytes", "uint64_t", "UINT64_MAX",
+           "About the largest tile that speed may ask for">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
@@ -232,19 +234,18 @@ def FitMemoryPass : Pass<"exg-fit-memory", "::mlir::ModuleOp"> {
   let summary = "Gives up speed until the arena will fit a limit";
   let description = [{
     Works on tensors, and measures the arena by running `plan` on a copy of the
-    module. If the arena fits after `fast`, that is what the pass runs. Otherwise
-    it runs `lean`, and then recomputes the results of kernels instead of keeping
-    them. If nothing fits it leaves the smallest, for `exg-plan-memory` to report.
+    module. It takes the first of the pipelines `kernels` after which the arena
+    fits. If none does, it recomputes the results of kernels instead of keeping
+    them: after the pipeline that came closest, and then after the last. If nothing
+    fits it leaves the smallest, for `exg-plan-memory` to report.
 
     After `exg-fuse`, only `limit` is needed.
   }];
   let options = [
     Option<"limit", "limit", "uint64_t", "UINT64_MAX",
            "The most bytes of arena that an entry point may need">,
-    ListOption<"fast", "fast", "::mlir::OpPassManager",
-           "The pipelines that make kernels, if there is memory to spare">,
-    ListOption<"lean", "lean", "::mlir::OpPassManager",
-           "The pipelines that make kernels otherwise">,
+    ListOption<"kernels", "kernels", "::mlir::OpPassManager",
+               "Ways to make kernels, the fastest first">,
     ListOption<"plan", "plan", "::mlir::OpPassManager",
            "The pipelines from kernels to a plan; by default Bufferize and Plan">
   ];

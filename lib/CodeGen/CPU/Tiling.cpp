@@ -212,12 +212,16 @@ std::optional<unsigned> Tiler::chooseLaneDim() const {
 
 void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   // Beyond this, the sum across the lanes is a small part of a row's work.
-  constexpr int64_t kShortRowRegisters = 128;
+  // Rows of a product are worth taking together for longer, as they share
+  // loads.
+  bool isProduct = Contraction::find(space.reduction).has_value();
+  int64_t shortRowRegisters = isProduct ? 128 : 64;
   addOuterAxes(tiling, {});
   // A register's worth of rows share that sum, and what follows it.
   int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
-  bool isShort = space.extents[dim] <= kShortRowRegisters * registerLanes;
-  bool sharesSums = registerLanes >= kIndependentSums &&
+  bool isShort = space.extents[dim] <= shortRowRegisters * registerLanes;
+  bool sharesSums = (isShort || isProduct) &&
+                    registerLanes >= kIndependentSums &&
                     registerLanes <= target.numVectorRegisters / 2 &&
                     rows >= registerLanes * (isShort ? 1 : 4 * target.threads);
   if (sharesSums)

@@ -139,7 +139,8 @@ static LogicalResult lowerExtreme(Op op, PatternRewriter &rewriter) {
       !isa<Float32Type, Float64Type>(getElementTypeOrSelf(op)) ||
       !LLVM::isCompatibleType(op.getType()))
     return failure();
-  rewriter.replaceOpWithNewOp<Intrinsic>(op, op.getLhs(), op.getRhs(),
+  // x86 tests the first operand for NaN, which should not be the accumulator.
+  rewriter.replaceOpWithNewOp<Intrinsic>(op, op.getRhs(), op.getLhs(),
                                          LLVM::FastmathFlags::nsz);
   return success();
 }

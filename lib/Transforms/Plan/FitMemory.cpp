@@ -19,23 +19,38 @@ using namespace mlir;
 using namespace mlir::exg;
 
 namespace {
+/// A copy of the module in which kernels have been made.
+struct Trial {
+  OwningOpRef<ModuleOp> module;
+  uint64_t arenaBytes;
+};
+
 class FitMemory : public exg::impl::FitMemoryPassBase<FitMemory> {
 public:
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
     for (const OpPassManager &passes :
-         llvm::concat<const OpPassManager>(fast, lean, listPlanning()))
+         llvm::concat<const OpPassManager>(kernels, listPlanning()))
       passes.getDependentDialects(registry);
   }
   void runOnOperation() override;
 
 private:
   SmallVector<OpPassManager> listPlanning() const;
-  uint64_t measure(ModuleOp module, ArrayRef<OpPassManager> first = {});
-  void recomputeUntilItFits();
+  uint64_t measure(ModuleOp module);
+  void recomputeUntilItFits(Trial &best);
+  void adopt(Trial &trial) {
+    getOperation().getBodyRegion().takeBody(trial.module->getBodyRegion());
+  }
 };
 } // namespace
+
+static LogicalResult runOnCopy(const OpPassManager &passes, ModuleOp copy) {
+  PassManager manager(copy.getContext());
+  static_cast<OpPassManager &>(manager) = passes;
+  return manager.run(copy);
+}
 
 SmallVector<OpPassManager> FitMemory::listPlanning() const {
   if (!plan.empty())
@@ -46,54 +61,68 @@ SmallVector<OpPassManager> FitMemory::listPlanning() const {
   return {planning};
 }
 
-/// Returns the arena that a copy of `module` comes to, after the passes
-/// `first`. A failure gives zero, so that the real run goes ahead and reports
-/// it.
-uint64_t FitMemory::measure(ModuleOp module, ArrayRef<OpPassManager> first) {
-  OwningOpRef<ModuleOp> trial = module.clone();
+/// Returns the arena that a copy of `module` comes to. A failure gives zero, so
+/// that the real run goes ahead and reports it.
+uint64_t FitMemory::measure(ModuleOp module) {
+  OwningOpRef<ModuleOp> copy = module.clone();
   ScopedDiagnosticHandler silence(&getContext(),
                                   [](Diagnostic &) { return success(); });
-  for (const OpPassManager &passes :
-       llvm::concat<const OpPassManager>(first, listPlanning())) {
-    PassManager manager(&getContext());
-    static_cast<OpPassManager &>(manager) = passes;
-    if (failed(manager.run(*trial)))
+  for (const OpPassManager &passes : listPlanning())
+    if (failed(runOnCopy(passes, *copy)))
       return 0;
-  }
   int64_t bytes = 0;
-  for (GraphOp graph : trial->getOps<GraphOp>())
+  for (GraphOp graph : copy->getOps<GraphOp>())
     if (graph.isPublic())
       bytes = std::max(bytes, getArenaBytes(graph));
   return bytes;
 }
 
-void FitMemory::recomputeUntilItFits() {
+void FitMemory::recomputeUntilItFits(Trial &best) {
   // The estimate that guides recomputation is rough, so each round is measured.
   constexpr int kMaxRounds = 12, kMaxRoundsWithoutGain = 4;
-  ModuleOp best = getOperation();
-  OwningOpRef<ModuleOp> current = best.clone();
-  uint64_t bytes = measure(best), least = bytes;
-  for (int round = 0, lastGain = 0; least > limit && round < kMaxRounds &&
-                                    round - lastGain < kMaxRoundsWithoutGain;
+  OwningOpRef<ModuleOp> current = best.module->clone();
+  uint64_t bytes = best.arenaBytes;
+  for (int round = 0, lastGain = 0;
+       best.arenaBytes > limit && round < kMaxRounds &&
+       round - lastGain < kMaxRoundsWithoutGain;
        ++round) {
     // Small steps keep a good state from being passed over when the limit is
     // out of reach.
     if (!recompute(*current, std::min(bytes - limit, bytes / 4 + 1)))
       return;
     bytes = measure(*current);
-    if (bytes >= least)
+    if (bytes >= best.arenaBytes)
       continue;
-    std::tie(least, lastGain) = std::pair(bytes, round);
-    OwningOpRef<ModuleOp> kept = current->clone();
-    best.getBodyRegion().takeBody(kept->getBodyRegion());
+    best = {current->clone(), bytes};
+    lastGain = round;
   }
 }
 
 void FitMemory::runOnOperation() {
-  bool fits = measure(getOperation(), *fast) <= limit;
-  for (OpPassManager &passes : fits ? *fast : *lean)
-    if (failed(runPipeline(passes, getOperation())))
+  SmallVector<OpPassManager> ways = llvm::to_vector(kernels);
+  if (ways.empty())
+    ways.emplace_back(ModuleOp::getOperationName());
+  // The smallest so far, and the latest if that is another.
+  SmallVector<Trial, 2> trials;
+  for (const OpPassManager &passes : ways) {
+    trials.truncate(std::min<size_t>(trials.size(), 1));
+    Trial trial{getOperation().clone(), 0};
+    if (failed(runOnCopy(passes, *trial.module)))
       return signalPassFailure();
-  if (!fits)
-    recomputeUntilItFits();
+    trial.arenaBytes = measure(*trial.module);
+    if (trial.arenaBytes <= limit)
+      return adopt(trial);
+    if (!trials.empty() && trial.arenaBytes <= trials.front().arenaBytes)
+      trials.clear();
+    trials.push_back(std::move(trial));
+  }
+
+  for (Trial &trial : trials) {
+    recomputeUntilItFits(trial);
+    if (trial.arenaBytes <= limit)
+      return adopt(trial);
+  }
+  adopt(*llvm::min_element(trials, [](const Trial &a, const Trial &b) {
+    return a.arenaBytes < b.arenaBytes;
+  }));
 }

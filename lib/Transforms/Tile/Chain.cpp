@@ -59,7 +59,7 @@ namespace {
 /// A chain along one dimension of its root, and what speaks for it.
 class Candidate {
 public:
-  Candidate(KernelOp root, unsigned dim, int64_t tileBytes);
+  Candidate(KernelOp root, unsigned dim, TileSize size);
 
   bool isWorthTiling() const {
     return savedBytes != 0 && chain.shares >= 2 * chain.sharesPerTile;
@@ -78,7 +78,7 @@ private:
   void weighTraffic();
   int64_t countWantedShares() const;
 
-  int64_t tileBytes;
+  TileSize size;
   int64_t width = 0;
   /// The large tensors that a kernel will find in the cache.
   int64_t savedBytes = 0;
@@ -87,10 +87,10 @@ private:
 };
 } // namespace
 
-static bool isLarge(Value tensor, int64_t tileBytes) {
+static bool isLarge(Value tensor, TileSize size) {
   // Fewer tiles gain too little to pay for the loop.
   constexpr int64_t kMinTiles = 3;
-  return countBytes(tensor) >= kMinTiles * tileBytes;
+  return countBytes(tensor) >= kMinTiles * size.wanted;
 }
 
 bool Candidate::tryJoin(Operation *op, unsigned dim) {
@@ -151,7 +151,7 @@ void Candidate::weighTraffic() {
       for (auto [input, argument, dim] :
            llvm::zip_equal(kernel.getInputs(), kernel.getBody()->getArguments(),
                            chain.cuts.at(op).inputDims)) {
-        if (dim && isLarge(input, tileBytes) && !touched.insert(input).second)
+        if (dim && isLarge(input, size) && !touched.insert(input).second)
           savedBytes += countBytes(input);
         // A gather reads only some of its table.
         if (!dim && !llvm::all_of(argument.getUsers(),
@@ -166,10 +166,10 @@ void Candidate::weighTraffic() {
 int64_t Candidate::countWantedShares() const {
   // A tile saves its write and its read. With weights larger than both, it
   // would move more than before.
-  int64_t wanted = std::max(tileBytes, rereadBytes / 2) /
+  int64_t wanted = std::clamp(rereadBytes / 2, size.wanted, size.most) /
                    std::max<int64_t>(width / chain.shares, 1);
   // A tile of columns needs rows that are long enough to be fetched ahead.
-  int64_t minRunBytes = std::min<int64_t>(tileBytes, 1024);
+  int64_t minRunBytes = std::min<int64_t>(size.wanted, 1024);
   for (Operation *op : chain.members) {
     for (auto [tensor, dim] : listFollowing(op, chain.cuts.at(op))) {
       if (kMaxWidthRatio * countBytes(tensor) < width)
@@ -196,8 +196,7 @@ static int64_t roundTile(int64_t wanted, int64_t shares) {
   return wanted < kLanes ? wanted : wanted / kLanes * kLanes;
 }
 
-Candidate::Candidate(KernelOp root, unsigned dim, int64_t tileBytes)
-    : tileBytes(tileBytes) {
+Candidate::Candidate(KernelOp root, unsigned dim, TileSize size) : size(size) {
   if (!tryJoin(root, dim))
     return;
   grow(root);
@@ -207,14 +206,14 @@ Candidate::Candidate(KernelOp root, unsigned dim, int64_t tileBytes)
       roundTile(std::min(countWantedShares(), chain.shares), chain.shares);
 }
 
-std::optional<Chain> Chain::find(KernelOp root, int64_t tileBytes) {
+std::optional<Chain> Chain::find(KernelOp root, TileSize size) {
   if (root.getNumResults() == 0 ||
       llvm::none_of(root.getOperands(),
-                    [&](Value operand) { return isLarge(operand, tileBytes); }))
+                    [&](Value operand) { return isLarge(operand, size); }))
     return std::nullopt;
   std::optional<Candidate> best;
   for (unsigned dim : llvm::seq(cast<ShapedType>(root.getType(0)).getRank()))
-    if (Candidate next(root, dim, tileBytes);
+    if (Candidate next(root, dim, size);
         next.isWorthTiling() && (!best || next.isBetterThan(*best)))
       best = std::move(next);
   return best ? std::optional(std::move(best->chain)) : std::nullopt;

@@ -7,12 +7,19 @@
 
 namespace mlir::exg {
 
+/// The bytes of the largest tensor in a tile.
+struct TileSize {
+  int64_t wanted;
+  /// A tile may grow to this, where that is faster.
+  int64_t most;
+};
+
 /// Ops of one block that are all cut alike. Only the results of the last, the
 /// *root*, are used outside.
 struct Chain {
   /// Returns the chain that ends in `root` and saves the most, if there is one
-  /// whose tensors are large beside a tile of `tileBytes`.
-  static std::optional<Chain> find(KernelOp root, int64_t tileBytes);
+  /// whose tensors are large beside a tile.
+  static std::optional<Chain> find(KernelOp root, TileSize size);
 
   KernelOp getRoot() const { return cast<KernelOp>(members.back()); }
 

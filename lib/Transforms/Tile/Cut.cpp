@@ -94,10 +94,11 @@ static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
 static FailureOr<FollowingDim> findSourceDim(Operation *view, unsigned dim) {
   auto type = cast<ShapedType>(view->getResult(0).getType());
   Value source = view->getOperand(0);
-  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(view))
-    for (int64_t merged : collapse.getReassociationIndices()[dim])
-      if (getExtent(source, merged) != 1)
-        return FollowingDim(merged);
+  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(view)) {
+    ReassociationIndices merged = collapse.getReassociationIndices()[dim];
+    return FollowingDim(*llvm::find_if(
+        merged, [&](int64_t part) { return getExtent(source, part) != 1; }));
+  }
   auto box = llvm::map_to_vector(
       type.getShape(), [](int64_t extent) { return Interval{0, extent - 1}; });
   return findFollowingDim(

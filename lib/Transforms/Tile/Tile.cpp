@@ -34,23 +34,21 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-static int64_t chooseTileBytes(const TargetDescription &target) {
-  if (target.isGpu)
-    return target.secondLevelCacheBytes;
-  // The cache of the description is the least that a core has.
-  return 2 * target.secondLevelCacheBytes * target.threads;
+/// Gives each thread's share of a tile room in its cache.
+static uint64_t chooseTileBytes(const TargetDescription &target) {
+  return target.secondLevelCacheBytes * (target.isGpu ? 1 : target.threads);
 }
 
 /// Walks backward, so that a chain is found from its last kernel. The walk then
 /// meets the tiles themselves, and cuts those again that are still large.
-static void tileBlock(Block &block, int64_t tileBytes) {
+static void tileBlock(Block &block, TileSize size) {
   for (Operation *op = &block.back(); op; op = op->getPrevNode()) {
     auto kernel = dyn_cast<KernelOp>(op);
     if (!kernel) {
       for (Region &region : op->getRegions())
         for (Block &nested : region)
-          tileBlock(nested, tileBytes);
-    } else if (std::optional<Chain> chain = Chain::find(kernel, tileBytes)) {
+          tileBlock(nested, size);
+    } else if (std::optional<Chain> chain = Chain::find(kernel, size)) {
       op = op->getNextNode();
       replaceByLoops(*chain, Stretches::plan(*chain));
     }
@@ -63,12 +61,14 @@ struct Tile : exg::impl::TilePassBase<Tile> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    int64_t bytes = std::min<uint64_t>(
-        tileBytes ? tileBytes : chooseTileBytes(TargetDescription::of(module)),
-        kMaxBufferBytes);
+    uint64_t most = std::clamp<uint64_t>(maxTileBytes, 1, kMaxBufferBytes);
+    uint64_t wanted =
+        tileBytes ? tileBytes : chooseTileBytes(TargetDescription::of(module));
+    TileSize size{static_cast<int64_t>(std::min(wanted, most)),
+                  static_cast<int64_t>(most)};
     for (GraphOp graph : module.getOps<GraphOp>()) {
       for (Block &block : graph.getBodyRegion())
-        tileBlock(block, bytes);
+        tileBlock(block, size);
       eraseDeadOps(graph);
     }
   }

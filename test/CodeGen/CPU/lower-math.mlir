@@ -92,3 +92,17 @@ func.func @integer_power(%x: vector<4xi8>, %n: vector<4xi8>) -> vector<4xi8> {
   %r = math.ipowi %x, %n : vector<4xi8>
   return %r : vector<4xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @extremes
+// CHECK:         llvm.intr.maximum(%arg1, %arg0)
+// CHECK:         llvm.intr.minimum(%arg1, %arg0)
+// CHECK:         arith.maximumf
+func.func @extremes(%best: vector<8xf32>, %x: vector<8xf32>)
+    -> (vector<8xf32>, vector<8xf32>, vector<8xf32>) {
+  %a = arith.maximumf %best, %x fastmath<nsz> : vector<8xf32>
+  %b = arith.minimumf %best, %x fastmath<nsz> : vector<8xf32>
+  %c = arith.maximumf %best, %x : vector<8xf32>
+  return %a, %b, %c : vector<8xf32>, vector<8xf32>, vector<8xf32>
+}

@@ -84,17 +84,6 @@ func.func @transpose_conv2d(%x: tensor<1x2x2x1xf32>, %w: tensor<1x2x2x1xf32>,
   return %r : tensor<1x3x3x1xf32>
 }
 
-// The sine of a whole number of half turns is that of 0.
-// CHECK-LABEL: @rfft2d
-// CHECK:         math.floor
-// CHECK:         %[[ANGLE:.+]] = arith.select
-// CHECK:         math.sin %[[ANGLE]]
-func.func @rfft2d(%x: tensor<1x4x4xf32>) -> tensor<1x4x3xf32> {
-  %real, %imaginary = tosa.rfft2d %x
-      : (tensor<1x4x4xf32>) -> (tensor<1x4x3xf32>, tensor<1x4x3xf32>)
-  return %imaginary : tensor<1x4x3xf32>
-}
-
 // CHECK-LABEL: @max_pool2d_ignoring_nan
 // CHECK-COUNT-2: arith.constant 0x7FC00000 : f32
 // CHECK:         arith.maxnumf

@@ -197,3 +197,18 @@ exg.graph @init_is_captured(%x: !Row, %n: index) -> !Row {
   }
   exg.return %r : !Row
 }
+
+// A row is computed where it is wanted, from its first step on.
+// CHECK-LABEL: @scratch_in_the_row
+// CHECK:         %[[ROW:.+]] = memref.subview %arg1
+// CHECK:         exg.kernel {{.*}} outs(%[[ROW]] :
+// CHECK:         exg.kernel ins(%[[ROW]] :
+// CHECK:         exg.kernel ins(%[[ROW]], {{.*}} outs(%[[ROW]] :
+exg.graph @scratch_in_the_row(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %y = exg.scan (%x : tensor<4x8xf32>) -> tensor<4x8xf32> {
+  ^bb0(%row: tensor<8xf32>):
+    %s = exg.softmax %row axis 0 : tensor<8xf32> -> tensor<8xf32>
+    exg.yield %s : tensor<8xf32>
+  }
+  exg.return %y : tensor<4x8xf32>
+}

@@ -90,3 +90,17 @@ exg.graph @unknown_trips(%n: index, %x: !Row, %w: !Matrix) -> !Row {
   }
   exg.return %r : !Row
 }
+
+// The values of a head are one panel wide, but other heads lie between its rows.
+// CHECK-LABEL: @one_strided_panel
+// CHECK:         %[[PACKED:.+]] = linalg.generic {{.*}} outs(%{{.+}} : tensor<8x1x2048x8xf32>)
+// CHECK:         linalg.generic {{.*}} ins(%{{.+}}, %[[PACKED]] :
+exg.graph @one_strided_panel(%p: tensor<8x64x2048xf32>, %v: tensor<2048x8x8xf32>,
+                             %init: tensor<8x64x8xf32>) -> tensor<8x64x8xf32> {
+  %r = linalg.contract indexing_maps = [affine_map<(h, i, j, k) -> (h, i, k)>,
+                                        affine_map<(h, i, j, k) -> (k, h, j)>,
+                                        affine_map<(h, i, j, k) -> (h, i, j)>]
+      ins(%p, %v : tensor<8x64x2048xf32>, tensor<2048x8x8xf32>)
+      outs(%init : tensor<8x64x8xf32>) -> tensor<8x64x8xf32>
+  exg.return %r : tensor<8x64x8xf32>
+}

@@ -12,14 +12,14 @@
 // A limit that is out of reach is left for the planner to report.
 // RUN: %{fused} --exg-fit-memory=limit=1 | FileCheck %s
 
-// It runs `fast` if the arena then fits, and otherwise `lean`.
-// DEFINE: %{choice} = fast=builtin.module(exg-set-target{threads=2}) lean=builtin.module(exg-set-target{threads=3})
-// RUN: %{fused} --exg-fit-memory="limit=1000000 %{choice}" | FileCheck %s --check-prefix=FAST
-// RUN: %{fused} --exg-fit-memory="limit=9000 %{choice}" | FileCheck %s --check-prefixes=LEAN,CHECK
+// It takes the first way to make kernels that fits, and else recomputes.
+// DEFINE: %{ways} = 'kernels=builtin.module(cse),builtin.module(exg-fuse)'
+// DEFINE: %{unfused} = exg-opt %s --exg-expand-sequences --exg-simplify
+// RUN: %{unfused} --exg-fit-memory=%{ways} | FileCheck %s --check-prefix=FIRST
+// RUN: %{unfused} --exg-fit-memory="limit=9000 "%{ways} | FileCheck %s
 
 // OVER: but the memory limit is 9000
-// FAST: #exg.target<threads = 2>
-// LEAN: #exg.target<threads = 3>
+// FIRST-NOT: exg.kernel
 
 !Matrix = tensor<32x32xf32>
 
