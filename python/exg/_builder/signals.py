@@ -6,9 +6,9 @@ from typing import Literal, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
 
-from .._types import Array, Integers, to_integers
+from .._types import Array, Integers, kind_of, to_integers
 from . import syntax
-from .dtypes import promote_to_float
+from .dtypes import astype, promote_to_float, result_type
 from .shapes import broadcast_shapes, broadcast_to, to_axis
 from .tracing import emit, emit_many, to_value, type_of
 from .value import Operand, Value
@@ -23,7 +23,7 @@ def fft(real: Operand, imaginary: Operand = 0, axis: SupportsIndex = -1) -> tupl
 
 def ifft(real: Operand, imaginary: Operand = 0, axis: SupportsIndex = -1) -> tuple[Value, Value]:
     """The inverse of `fft`."""
-    parts = promote_to_float(real, imaginary)
+    parts = _promote_parts(real, imaginary)
     # The sums of half floats may overflow before they are divided.
     wide = [part.astype(np.float32) if part.dtype.itemsize < 4 else part for part in parts]
     first, second = _transform(wide[0], wide[1], axis, is_inverse=True)
@@ -68,8 +68,14 @@ def resample(
     return emit(template, [x], (*x.shape[:axis], len(positions), *x.shape[axis + 1 :]), x.dtype)
 
 
+def _promote_parts(real: Operand, imaginary: Operand) -> list[Value]:
+    """Integers become float64, as in NumPy: the narrowest float that holds them would not hold their sums."""
+    dtype = result_type(real, imaginary)
+    return [astype(part, dtype if kind_of(dtype) == "f" else np.float64) for part in (real, imaginary)]
+
+
 def _transform(real: Operand, imaginary: Operand, axis: SupportsIndex, is_inverse: bool) -> tuple[Value, Value]:
-    parts = promote_to_float(real, imaginary)
+    parts = _promote_parts(real, imaginary)
     parts = [broadcast_to(part, broadcast_shapes(parts[0].shape, parts[1].shape)) for part in parts]
     options = f"axis {to_axis(axis, parts[0].ndim)} {syntax.flag('inverse', is_inverse)}"
     first, second = emit_many(f"exg.fft $operands {options} : $types -> $results", parts, [type_of(parts[0])] * 2)

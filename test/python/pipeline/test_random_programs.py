@@ -20,6 +20,7 @@ from fuzzer.routes import find_runner, mismatches
 from fuzzer.settings import PASSES, SEEDS_PER_SETTING, settings_for
 from fuzzer.shrink import shrink, size
 from fuzzer.tensor_ops import InsertSlice
+from fuzzer.tiling import observe_tiling
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
 
 # route, large, how many batches
@@ -47,6 +48,7 @@ def test_everything_occurs():
     kinds = {*ARITHMETIC, *BITWISE, *CHOICES, *COMPARISONS, *INEXACT, *STEPS, "select"}
     assert set(re.findall(r"exg\.elementwise (\w+)", text)) == kinds
     assert len(set(re.findall(r"exg\.(?:reduce|pool) \w+", text))) == 10
+    assert len(set(re.findall(r"exg\.(?:cumulative|resize) \w+", text))) == 7
     assert set(re.findall(r"x(\w?[a-z]\d+)>", text)) == set(DTYPES)
     assert "x0x" in text and "tensor<f32>" in text
 
@@ -54,6 +56,16 @@ def test_everything_occurs():
     assert {"--threads=3", "--scratch-budget=0", "--always-copy"} < {f for setting in settings for f in setting.flags}
     assert {setting.route for setting in settings} == {"cpu", "gpu-sim"}
     assert any(setting.limits_memory for setting in settings)
+    assert {setting.route for setting in settings if setting.has_small_tiles} == {"cpu", "gpu-sim"}
+
+
+def test_programs_reach_the_tile_phase():
+    settings = {seed: settings_for(seed) for seed in range(1000)}
+    seeds = [seed for seed, setting in settings.items() if setting.has_small_tiles and setting.computes]
+    assert len(seeds) > 200
+    tilings = [observe_tiling(TOOLS, to_mlir(generate(s, settings[s])), *settings[s].flags) for s in seeds[:80]]
+    assert sum(tiling.builds_loop for tiling in tilings) >= 16
+    assert sum(tiling.skips_keys for tiling in tilings) >= 3
 
 
 def test_tolerance_starts_at_an_inexact_op():

@@ -38,13 +38,14 @@ class Batch:
         """Adds `op`, written without "exg." and types, and with {} for each operand.
 
         `reference` takes the operands, with floats as float64, and returns an array or a list of them. These are
-        rounded to `element`, by default the first operand's.
+        rounded to `element`, by default the first operand's. Results of different types take a list of elements.
         """
         arrays = list(map(array_of, operands))
         element = element or ELEMENTS[arrays[0].dtype]
         with np.errstate(all="ignore"):
             wanted = reference(*map(decode, arrays))
-        wanted = [encode(x, element) for x in (wanted if isinstance(wanted, list) else [wanted])]
+        wanted = wanted if isinstance(wanted, list) else [wanted]
+        wanted = list(map(encode, wanted, element if isinstance(element, list) else [element] * len(wanted)))
         results = {f"out{len(self.results) + k}": x for k, x in enumerate(wanted)}
         ins, outs = list(map(type_of, arrays)), list(map(type_of, wanted))
         signature = SIGNATURES.get(op.split()[0], "{ins} -> {outs}")

@@ -2,7 +2,7 @@
 
 import math
 
-from fuzzer import compute_steps, control_steps
+from fuzzer import axis_steps, block_steps, compute_steps, control_steps
 from fuzzer.builder import Builder, Move
 from fuzzer.chain import Chain, Step
 from fuzzer.control_moves import read, write
@@ -19,6 +19,8 @@ def start(c: Chain, x: Value, element: str) -> Value:
     is_cheap = b.settings.route == "cpu" and b.sees_inputs() and b.depth < 2
     if c.inexact and element == "f32" and is_cheap and b.chance(0.06):
         return compute_steps.wide_conv(c)
+    if b.chance((0.7 if b.settings.has_small_tiles else 0.15) / (1 if c.inexact else 4)):
+        return block_steps.block(c, element)
     if b.chance(0.2):
         return c.narrow(x, element)
     if b.chance(0.25):
@@ -41,7 +43,8 @@ def compute(b: Builder, x: Value) -> Value | None:
         return None
     (element,) = b.random.choices(list(ELEMENTS), list(ELEMENTS.values()))
     inexact = element in FLOATS and b.chance(0.5)
-    steps = compute_steps.STEPS + control_steps.STEPS + compute_steps.INEXACT_STEPS * inexact
+    steps = compute_steps.STEPS + axis_steps.STEPS + block_steps.STEPS + control_steps.STEPS
+    steps += (compute_steps.INEXACT_STEPS + axis_steps.INEXACT_STEPS + block_steps.INEXACT_STEPS) * inexact
     c = Chain(
         b, [Step(step.make, step.weight * b.random.choice([0.3, 1, 3])) for step in steps], inexact, b.chance(0.5)
     )

@@ -169,6 +169,10 @@ class Settings:
     flags: tuple[str, ...] = ()  # of exg-run, or the passes after exg-bufferize
     limits_memory: bool = False
 
+    @property
+    def has_small_tiles(self) -> bool:
+        return any(flag.startswith("--tile-bytes=") for flag in self.flags)
+
 
 @dataclass(eq=False)
 class Program:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzer.elements import Array, Shape
+from fuzzer.elements import Array, Shape, hold
 from fuzzer.evaluator import MASK, Evaluator, InvalidProgram, defined
 from fuzzer.ir import Kind, Op
 from fuzzer.printer import Printer, braces, commas, types
@@ -53,6 +53,23 @@ class Broadcast(Kind):
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return [np.broadcast_to(np.expand_dims(operands[0], self.axis), operands[1].shape)]
+
+
+@dataclass(frozen=True)
+class Iota(Kind):
+    """The position of each element along an axis, from linalg.index. It makes its own destination."""
+
+    axis: int
+
+    def text(self, p: Printer, op: Op) -> str:
+        (result,) = op.results
+        empty, element = p.helper(f"tensor.empty() : {result.type}"), result.element
+        lines = [f"%at = linalg.index {self.axis} : index", f"%number = arith.index_cast %at : index to {element}"]
+        body = braces([*lines, f"linalg.yield %number : {element}"])
+        return f"linalg.map outs({empty} : {result.type}) (%old: {element}) {body}"
+
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        return [hold(np.indices(op.results[0].shape)[self.axis], op.results[0].element)]
 
 
 @dataclass(frozen=True)

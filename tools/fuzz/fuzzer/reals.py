@@ -65,7 +65,10 @@ class Real:
 
     def __add__(self, other: Real | float) -> Real:
         y = self.lift(other)
-        return Real.rounded(self.value + y.value, self.error + y.error, self.element)
+        error = self.error + y.error
+        # An infinity swallows any bounded error, so a mask of -inf leaves exactly that.
+        swallowed = (np.isinf(self.value) | np.isinf(y.value)) & np.isfinite(error)
+        return Real.rounded(self.value + y.value, np.where(swallowed, 0, error), self.element)
 
     def __sub__(self, other: Real | float) -> Real:
         return self + -other

@@ -9,7 +9,7 @@ PLANNING = ("--exg-schedule", "--exg-plan-memory")
 # What follows exg-bufferize on the func route.
 FUNC_PASSES = [(), PLANNING, ("--convert-scf-to-cf", *PLANNING)]
 
-IMPORT, EXPAND, GUARD = "--exg-import", "--exg-expand-sequences", "--exg-guard-operands"
+IMPORT, EXPAND, GUARD, FUSE = "--exg-import", "--exg-expand-sequences", "--exg-guard-operands", "--exg-fuse"
 # The passes on tensors, each with those that must have run before it.
 PASSES: dict[str, tuple[str, ...]] = {
     "--canonicalize": (),
@@ -31,8 +31,11 @@ PASSES: dict[str, tuple[str, ...]] = {
     GUARD: (IMPORT, EXPAND),
     "--exg-simplify": (IMPORT, EXPAND),
     "--exg-assign-layouts": (IMPORT, EXPAND),
-    "--exg-fuse": (IMPORT, EXPAND, GUARD),
+    FUSE: (IMPORT, EXPAND, GUARD),
+    "--exg-tile=tile-bytes=32": (IMPORT, EXPAND, GUARD, FUSE),
 }
+# The size that suits the caches would cut no tensor of a random program.
+TILE_BYTES, LARGE_TILE_BYTES = [1, 8, 8, 24, 64, 64, 512], [200, 512, 2048, 8192]
 
 
 def legalize(passes: list[str]) -> tuple[str, ...]:
@@ -61,6 +64,7 @@ def settings_for(seed: int, route: str = "mixed", large: bool = False) -> Settin
         flags = [f"--threads={source.choice([1, 2, 3] if large else [1, 1, 1, 2])}"]
     flags += ["--scratch-budget=0"] * chance(0.15) + ["--always-copy"] * chance(0.1)
     flags += ["--winograd"] * (route == "cpu" and n % 2 == 0)
+    flags += [f"--tile-bytes={source.choice(TILE_BYTES + LARGE_TILE_BYTES * large)}"] * chance(0.4)
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
     return Settings(
         route,
