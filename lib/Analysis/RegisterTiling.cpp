@@ -80,7 +80,8 @@ static std::optional<RegisterTiling> readAlong(const Contraction &contraction,
 }
 
 std::optional<RegisterTiling>
-RegisterTiling::choose(Operation *op, const TargetDescription &target) {
+RegisterTiling::choose(Operation *op, const TargetDescription &target,
+                       OpOperand *excluded) {
   std::optional<Contraction> contraction = Contraction::find(op);
   if (!contraction || llvm::is_contained(contraction->nest.getExtents(), 0))
     return std::nullopt;
@@ -98,10 +99,12 @@ RegisterTiling::choose(Operation *op, const TargetDescription &target) {
     auto loop = dyn_cast<AffineDimExpr>(index);
     std::optional<RegisterTiling> next =
         loop ? readAlong(*contraction, loop.getPosition()) : std::nullopt;
-    if (!next)
+    if (!next || next->weights == excluded)
       continue;
     next->tile = chooseTile(*next, lanes, target);
-    if ((next->isPacked() || selectsDims(next->weightsMap)) &&
+    if (next->isPacked())
+      return next;
+    if (selectsDims(next->weightsMap) &&
         (!best || std::min(next->columns, lanes) > best->columns))
       best = next;
   }

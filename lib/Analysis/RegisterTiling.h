@@ -22,9 +22,11 @@ struct RegisterTile {
 /// A contraction read as `result[row, column] += f(data[row, k], weights[k,
 /// column])`, where rows and `k` may span several loops.
 struct RegisterTiling {
-  /// Returns the reading of `op` that suits vectors along the columns best.
+  /// Returns the reading of `op` that suits vectors along the columns best. It
+  /// does not take `excluded` for the weights.
   static std::optional<RegisterTiling> choose(Operation *op,
-                                              const TargetDescription &target);
+                                              const TargetDescription &target,
+                                              OpOperand *excluded = nullptr);
 
   /// Whether neighbouring columns of the weights are neighbours in memory.
   bool hasContiguousColumns() const;

@@ -44,6 +44,10 @@ protected:
   }
 
   void enterEntry() override {
+    // The ABI says so. It lets a small carry stay in a register past a store to
+    // an output.
+    function.setArgAttr(kArena, LLVM::LLVMDialect::getNoAliasAttrName(),
+                        builder.getUnitAttr());
     if (TargetDescription::of(module).threads == 1)
       return;
     Value parallelFor = LLVM::LoadOp::create(

@@ -25,8 +25,9 @@ struct Taps {
 
 static double weigh(ResizeOp op, double distance) {
   // An error of rounding must not give an element on the rim a tiny weight.
-  constexpr double kResolution = 1e9;
-  double x = std::round(distance * kResolution) / kResolution;
+  constexpr double kRoundingError = 1e-9;
+  double whole = std::round(distance);
+  double x = std::abs(distance - whole) < kRoundingError ? whole : distance;
   if (op.getKind() == ResizeKind::Linear)
     return std::max(1 - x, 0.0);
   double slope = op.getSlope().convertToDouble();

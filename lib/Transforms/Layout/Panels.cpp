@@ -118,6 +118,23 @@ static bool paysToPack(const RegisterTiling &contraction,
              target.firstLevelCacheBytes;
 }
 
+/// Whether `weights` are large, computed by the program, and dwarf the other
+/// operands, as the scores of an attention do. The Tile phase can keep such a
+/// tensor from ever being whole, but not once it is packed.
+static bool isBetterTiled(OpOperand &weights, const TargetDescription &target) {
+  constexpr int64_t kMinRatio = 4;
+  auto countBytes = [](Value value) {
+    auto type = dyn_cast<ShapedType>(value.getType());
+    return type && hasByteSize(type) ? getByteSize(type) : 0;
+  };
+  int64_t share = countBytes(weights.get()) / kMinRatio;
+  return weights.get().getDefiningOp<linalg::GenericOp>() &&
+         share >= target.secondLevelCacheBytes &&
+         llvm::all_of(weights.getOwner()->getOperands(), [&](Value operand) {
+           return operand == weights.get() || countBytes(operand) <= share;
+         });
+}
+
 static SmallVector<PanelLayout>
 chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
   TargetDescription target = TargetDescription::of(module);
@@ -129,13 +146,23 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
     if (!contraction || contraction->isPacked() ||
         op->getParentOfType<KernelOp>())
       return;
+    // Only panels tell code generation to read the product the other way round.
+    bool isTurned = isBetterTiled(*contraction->weights, target) &&
+                    !constants.isConstant(contraction->weights->get());
+    if (isTurned)
+      contraction =
+          contraction->hasContiguousColumns()
+              ? std::nullopt
+              : RegisterTiling::choose(op, target, contraction->weights);
+    if (!contraction)
+      return;
     Value weights = contraction->weights->get();
     Operation *producer = weights.getDefiningOp();
     if (producer && isUniformTensor(producer))
       return;
 
     PanelLayout layout(*contraction);
-    if (layout.changesNothing() || !hasByteSize(layout.type))
+    if ((layout.changesNothing() && !isTurned) || !hasByteSize(layout.type))
       return;
     if (constants.isConstant(weights) ||
         (paysToPack(*contraction, target) &&

@@ -34,17 +34,37 @@ static FailureOr<FollowingDim> findFollowingDim(const TensorAccess &access,
   return found;
 }
 
-/// Whether `access` is to an input that may be larger than its readers need.
-static bool isPackedInput(const TensorAccess &access, unsigned loop) {
-  return isa<BlockArgument>(access.tensor) &&
-         llvm::all_of(access.tensor.getUsers(),
-                      llvm::IsaPred<linalg::GenericOp>) &&
-         llvm::all_of(access.map.getResults(), [&](AffineExpr index) {
-           return !index.isFunctionOfDim(loop) ||
-                  llvm::is_contained(
-                      {AffineExprKind::FloorDiv, AffineExprKind::Mod},
-                      index.getKind());
-         });
+/// Returns the dimension that counts the panels, if `access` is to an input
+/// that is packed along `loop`: as [..., loop floordiv width, ..., loop mod
+/// width].
+static FollowingDim findPanelDim(const TensorAccess &access, unsigned loop) {
+  ArrayRef<AffineExpr> indices = access.map.getResults();
+  if (!isa<BlockArgument>(access.tensor) || indices.empty() ||
+      !llvm::all_of(access.tensor.getUsers(), llvm::IsaPred<linalg::GenericOp>))
+    return std::nullopt;
+  AffineExpr column = getAffineDimExpr(loop, access.map.getContext());
+  int64_t width = getExtent(access.tensor, indices.size() - 1);
+  auto varies = [&](AffineExpr index) { return index.isFunctionOfDim(loop); };
+  if (width == 1 || indices.back() != column % width ||
+      llvm::count_if(indices, varies) != 2)
+    return std::nullopt;
+  const AffineExpr *panel = llvm::find(indices, column.floorDiv(width));
+  return panel == indices.end() ? FollowingDim() : panel - indices.begin();
+}
+
+static FailureOr<FollowingDim> cutAccess(const TensorAccess &access,
+                                         ArrayRef<Interval> box, unsigned loop,
+                                         Share share) {
+  FollowingDim panels = findPanelDim(access, loop);
+  if (!panels)
+    return findFollowingDim(access, box, loop);
+  if (share == Share::First)
+    return FollowingDim();
+  // A last panel that is padded is no equal share.
+  int64_t width = cast<ShapedType>(access.tensor.getType()).getShape().back();
+  if (getExtent(access.tensor, *panels) * width != box[loop].greatest + 1)
+    return failure();
+  return panels;
 }
 
 static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
@@ -67,10 +87,7 @@ static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
   });
   SmallVector<Interval> box = space->getBox();
   for (const TensorAccess &access : space->accesses) {
-    FailureOr<FollowingDim> dim =
-        share == Share::First && isPackedInput(access, loop)
-            ? FollowingDim()
-            : findFollowingDim(access, box, loop);
+    FailureOr<FollowingDim> dim = cutAccess(access, box, loop, share);
     Operation *op = access.tensor.getDefiningOp();
     if (failed(dim) ||
         !llvm::all_of(op ? ValueRange(op->getResults())

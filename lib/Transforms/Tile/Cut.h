@@ -23,7 +23,7 @@ namespace mlir::exg {
 /// Where the share of a loop may lie.
 enum class Share : uint8_t {
   Anywhere,
-  /// At the start, so that an input which cannot follow may stay whole.
+  /// At the start, so that packed weights may stay whole.
   First
 };
 

@@ -1,13 +1,12 @@
 //===- HiddenTerms.cpp - Terms of a reduction that a mask hides -----------===//
 //
 // Evaluates the body of a reduction for a whole box of trips at once, back
-// through the elementwise kernels that feed it. Indices are ranges, so a
-// comparison of row and column may be decided; a constant is known if it is
-// uniform in the box. From there, -inf is followed through the arithmetic of a
-// softmax:
+// through the elementwise kernels that feed it. Indices and constant integers
+// are ranges, so a comparison of row and column may be decided. Any other
+// constant is known if it is uniform in the box. From there, -inf is followed
+// through a softmax:
 //
-//   select(false, x, -inf) -> -inf - maximum -> exp -> weight * v -> sum +
-//   weight
+//   select(false, x, -inf)  ->  exp(-inf - maximum)  ->  sum + 0 * value
 //
 //===----------------------------------------------------------------------===//
 
@@ -129,13 +128,20 @@ Fact Evaluator::evaluateConstant(ElementsAttr value, AffineMap access) const {
   };
   SmallVector<int64_t> strides =
       computeStrides(value.getShapedType().getShape());
-  APInt first = readBits(linearize(
+  APInt least = readBits(linearize(
       llvm::map_to_vector(part, std::mem_fn(&Interval::least)), strides));
-  return holdsThroughout(
-             part, strides, 0,
-             [&](int64_t offset) { return readBits(offset) == first; })
-             ? describe(type, first)
-             : getUnknown(type);
+  APInt greatest = least;
+  // Only integers have a range that is worth reading on for.
+  bool hasRange = type.isIntOrIndex() && !type.isInteger(1);
+  if (!holdsThroughout(part, strides, 0, [&](int64_t offset) {
+        APInt bits = readBits(offset);
+        least = llvm::APIntOps::smin(least, bits);
+        greatest = llvm::APIntOps::smax(greatest, bits);
+        return hasRange || least == greatest;
+      }))
+    return getUnknown(type);
+  return hasRange ? ConstantIntRanges::fromSigned(least, greatest)
+                  : describe(type, least);
 }
 
 /// `a` and `b` are the first and the last operand.
