@@ -8,6 +8,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 
 using namespace mlir;
@@ -68,11 +69,17 @@ static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth) {
 
 ConstantIntRanges exg::inferRange(Operation *op,
                                   ArrayRef<ConstantIntRanges> operands) {
+  // These ops' own rules trust a promise not to wrap. A guard must hold even if
+  // that is broken.
+  if (isa<arith::AddIOp>(op))
+    return intrange::inferAdd(operands);
+  if (isa<arith::SubIOp>(op))
+    return intrange::inferSub(operands);
+  if (isa<arith::MulIOp>(op))
+    return intrange::inferMul(operands);
+  if (isa<arith::ShLIOp>(op))
+    return intrange::inferShl(operands);
   ConstantIntRanges range = getFullRange(op->getResult(0));
-  // A promise not to wrap may be broken, and a guard must hold even then.
-  auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-  if (flags && (flags.hasNoSignedWrap() || flags.hasNoUnsignedWrap()))
-    return range;
   if (auto rule = dyn_cast<InferIntRangeInterface>(op))
     rule.inferResultRanges(
         operands,

@@ -4,6 +4,7 @@ add_exg_library(ExgDriver
   CallSequence.cpp
   CommandLine.cpp
   Diagnostics.cpp
+  FrontEnds.cpp
   Inputs.cpp
   Npy.cpp
   Progress.cpp

@@ -15,7 +15,8 @@ struct CompileFlags {
   /// Takes over the command line from LLVM's own options.
   explicit CompileFlags(StringRef title);
 
-  /// An ONNX model is imported, for `target` and any files of `inputs`.
+  /// A model that is not MLIR is imported, for `target` and any files of
+  /// `inputs`.
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
   readModel(StringRef target, ArrayRef<std::string> inputs = {}) const;
   /// Sets what the flags of the table do not.

@@ -5,7 +5,7 @@
 // A null context, or a null buffer that is needed, gives status 1.
 // CHECK:       llvm.mlir.global external constant @exg_arena_bytes_entry(128 : i64)
 // CHECK-LABEL: llvm.func @exg_entry_entry
-// CHECK-SAME:    (%[[CONTEXT:[^:]+]]: !llvm.ptr, %[[ARENA:[^:]+]]: !llvm.ptr,
+// CHECK-SAME:    (%[[CONTEXT:[^:]+]]: !llvm.ptr, %[[ARENA:[^:]+]]: !llvm.ptr {llvm.noalias},
 // CHECK-SAME:     %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr,
 // CHECK-SAME:     %[[X:[^:]+]]: !llvm.ptr, %[[OUT:.+]]: !llvm.ptr) -> i32
 // CHECK:         llvm.icmp "ne" %[[CONTEXT]]

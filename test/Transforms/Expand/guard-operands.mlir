@@ -191,3 +191,30 @@ func.func @function(%x: tensor<8xi8>, %i: index) -> i8 {
   %r = tensor.extract %x[%i] : tensor<8xi8>
   return %r : i8
 }
+
+// -----
+
+// Arithmetic on a counter is followed, but not a promise that it does not wrap.
+// CHECK-LABEL: @known_range
+// CHECK-NOT:     exg.require
+// CHECK:         tensor.extract
+// CHECK:         exg.require
+// CHECK:         tensor.extract
+exg.graph @known_range(%x: tensor<8xf32>, %any: i8, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %r = exg.for %i = %c0 to %c4 step %c1 carry (%sum = %start) : f32 {
+    %twice = arith.addi %i, %i overflow<nsw> : index
+    %odd = arith.addi %twice, %c1 : index
+    %a = tensor.extract %x[%odd] : tensor<8xf32>
+    %far = arith.constant 252 : i8
+    %at_least_252 = arith.addi %any, %far overflow<nuw> : i8
+    %small = arith.subi %at_least_252, %far : i8
+    %j = arith.index_castui %small : i8 to index
+    %b = tensor.extract %x[%j] : tensor<8xf32>
+    %next = arith.addf %a, %b : f32
+    exg.yield %next : f32
+  }
+  exg.return %r : f32
+}

@@ -1,0 +1,66 @@
+//===- FrontEnds.cpp - Reading a model of any kind as MLIR ----------------===//
+//
+// A *front end* is a command of the Python package that translates a file to
+// MLIR. A new kind of file needs only its row in the table here.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver/FrontEnds.h"
+
+#include "Support/InputFiles.h"
+#include "Support/Subprocess.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+namespace {
+struct FrontEnd {
+  /// The name of the format.
+  StringLiteral title;
+  /// The extension of its files. It also names the command, `exg-import-KEY`,
+  /// and the extra of the package that it needs.
+  StringLiteral key;
+};
+} // namespace
+
+static constexpr FrontEnd kFrontEnds[] = {{"ONNX", "onnx"}};
+
+static llvm::Expected<SmallVector<std::string>>
+findCommand(const FrontEnd &frontEnd) {
+  // Unlike -m, this imports nothing from the current folder.
+  constexpr StringLiteral kScript =
+      "import sys; sys.path[:] = filter(None, sys.path); import exg._tools; "
+      "exg._tools.exg_import_";
+  // The package's commands set this, so that PATH need not hold its scripts.
+  if (std::optional<std::string> python =
+          llvm::sys::Process::GetEnv("EXG_PYTHON"))
+    return SmallVector<std::string>{*python, "-c",
+                                    (kScript + frontEnd.key + "()").str()};
+  std::string name = ("exg-import-" + frontEnd.key).str();
+  if (llvm::ErrorOr<std::string> script = llvm::sys::findProgramByName(name))
+    return SmallVector<std::string>{*script};
+  return llvm::createStringError(
+      llvm::formatv("an {0} model needs {1} on PATH; to get it, run \"pip "
+                    "install '.[{2}]'\" in exg's source folder",
+                    frontEnd.title, name, frontEnd.key));
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+exg::readAsMlir(StringRef path, ArrayRef<std::string> flags) {
+  const FrontEnd *frontEnd =
+      llvm::find_if(kFrontEnds, [&](const FrontEnd &candidate) {
+        return path.ends_with_insensitive(("." + candidate.key).str());
+      });
+  if (frontEnd == std::end(kFrontEnds))
+    return readFile(path);
+  llvm::Expected<SmallVector<std::string>> command = findCommand(*frontEnd);
+  if (!command)
+    return command.takeError();
+  command->emplace_back(path);
+  llvm::append_range(*command, flags);
+  return ScratchFolder().produce(*command, "model.mlirbc",
+                                 "import '" + path + "'");
+}

@@ -1,0 +1,19 @@
+//===- FrontEnds.h - Reading a model of any kind as MLIR --------*- C++ -*-===//
+
+#ifndef EXG_DRIVER_FRONTENDS_H
+#define EXG_DRIVER_FRONTENDS_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::exg {
+
+/// Reads the file `path`, through the front end for its extension if it has
+/// one. That front end gets `flags`.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readAsMlir(StringRef path, ArrayRef<std::string> flags);
+
+} // namespace mlir::exg
+
+#endif // EXG_DRIVER_FRONTENDS_H
