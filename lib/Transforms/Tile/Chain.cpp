@@ -13,6 +13,7 @@
 
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include <numeric>
 
 using namespace mlir;
@@ -47,15 +48,43 @@ static int64_t getWidth(Operation *op, const Cut &cut) {
   return width;
 }
 
-/// A kernel that moved past `op` might read a tensor that `op` could otherwise
-/// have updated in place.
-static bool mayUpdateInPlace(Operation *op) {
-  return !isa<KernelOp>(op) &&
-         (op->getNumRegions() != 0 ||
-          isa<CallOp, WriteOp, tensor::InsertOp, tensor::InsertSliceOp>(op));
+static Value skipViews(Value tensor) {
+  while (isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                         tensor::ExtractSliceOp>(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
 }
 
 namespace {
+/// What the ops between a kernel and the root may update in place. If the
+/// kernel read that after them, it would need a copy.
+class PassedUpdates {
+public:
+  void add(Operation *op) {
+    if (isa<KernelOp>(op) ||
+        (op->getNumRegions() == 0 &&
+         !isa<CallOp, WriteOp, tensor::InsertOp, tensor::InsertSliceOp>(op)))
+      return;
+    op->walk([&](Operation *nested) {
+      mayWriteVariables |= isa<CallOp, WriteOp>(nested);
+      tensors.insert_range(llvm::map_range(nested->getOperands(), skipViews));
+    });
+  }
+  bool reach(Operation *kernel) const {
+    return llvm::any_of(
+        llvm::map_range(kernel->getOperands(), skipViews), [&](Value input) {
+          return isa<TensorType>(input.getType()) &&
+                 !matchPattern(input, m_Constant()) &&
+                 (tensors.contains(input) ||
+                  (mayWriteVariables && input.getDefiningOp<ReadOp>()));
+        });
+  }
+
+private:
+  DenseSet<Value> tensors;
+  bool mayWriteVariables = false;
+};
+
 /// A chain along one dimension of its root, and what speaks for it.
 class Candidate {
 public:
@@ -113,12 +142,13 @@ void Candidate::grow(KernelOp root) {
   // These keep the search linear in the size of the block.
   constexpr size_t kMaxMembers = 32, kMaxGap = 64;
   size_t gap = 0;
+  PassedUpdates updates;
   for (Operation *op = root->getPrevNode();
-       op && !mayUpdateInPlace(op) && chain.members.size() < kMaxMembers &&
-       gap < kMaxGap;
+       op && chain.members.size() < kMaxMembers && gap < kMaxGap;
        op = op->getPrevNode()) {
     std::optional<unsigned> dim = Cut::findWantedDim(op, chain.cuts);
-    gap = dim && tryJoin(op, *dim) ? 0 : gap + 1;
+    gap = dim && !updates.reach(op) && tryJoin(op, *dim) ? 0 : gap + 1;
+    updates.add(op);
   }
   std::reverse(chain.members.begin(), chain.members.end());
 }
@@ -168,11 +198,14 @@ int64_t Candidate::countWantedShares() const {
   // would move more than before.
   int64_t wanted = std::clamp(rereadBytes / 2, size.wanted, size.most) /
                    std::max<int64_t>(width / chain.shares, 1);
-  // A tile of columns needs rows that are long enough to be fetched ahead.
+  // A slice of columns needs rows that are long enough to be fetched ahead.
   int64_t minRunBytes = std::min<int64_t>(size.wanted, 1024);
   for (Operation *op : chain.members) {
     for (auto [tensor, dim] : listFollowing(op, chain.cuts.at(op))) {
-      if (kMaxWidthRatio * countBytes(tensor) < width)
+      Operation *producer = tensor.getDefiningOp();
+      bool isSlice =
+          producer == chain.getRoot() || !chain.cuts.contains(producer);
+      if (!isSlice || kMaxWidthRatio * countBytes(tensor) < width)
         continue;
       auto type = cast<ShapedType>(tensor.getType());
       int64_t runBytes =
@@ -187,9 +220,10 @@ int64_t Candidate::countWantedShares() const {
 /// Returns a size near `wanted`. One that divides `shares` leaves no last tile
 /// that needs code of its own, and one that fills vectors leaves no lane idle.
 static int64_t roundTile(int64_t wanted, int64_t shares) {
-  constexpr int64_t kLanes = 16;
+  constexpr int64_t kLanes = 16, kMaxDistance = 1024;
   for (int64_t multiple : {kLanes, int64_t{1}})
-    for (int64_t distance : llvm::seq_inclusive<int64_t>(0, wanted / 3))
+    for (int64_t distance :
+         llvm::seq_inclusive<int64_t>(0, std::min(wanted / 3, kMaxDistance)))
       for (int64_t size : {wanted - distance, wanted + distance})
         if (size % multiple == 0 && shares % size == 0)
           return size;

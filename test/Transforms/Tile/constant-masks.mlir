@@ -40,3 +40,14 @@ exg.graph @last_key_visible(%q: !Tokens, %k: !Tokens, %v: !Tokens) -> !Tokens {
   %r = exg.attention %q, %k, %v mask %mask : (!Tokens, !Tokens, !Tokens, tensor<8x8xi1>) -> !Tokens
   exg.return %r : !Tokens
 }
+
+// Exporters compare constant positions.
+// CHECK-LABEL: @compared_positions
+// CHECK:         tensor.extract_slice %arg2[0, 0] {{\[[1-7]}}, 1]
+exg.graph @compared_positions(%q: !Tokens, %k: !Tokens, %v: !Tokens) -> !Tokens {
+  %keys = arith.constant dense<[[0, 1, 2, 3, 4, 5, 6, 7]]> : tensor<1x8xi8>
+  %rows = arith.constant dense<[[0], [1], [2], [3], [4], [5], [6], [7]]> : tensor<8x1xi8>
+  %mask = exg.elementwise le %keys, %rows : tensor<1x8xi8>, tensor<8x1xi8> -> tensor<8x8xi1>
+  %r = exg.attention %q, %k, %v mask %mask : (!Tokens, !Tokens, !Tokens, tensor<8x8xi1>) -> !Tokens
+  exg.return %r : !Tokens
+}

@@ -107,6 +107,41 @@ def test_a_key_that_one_row_sees_is_not_skipped(exg, draw):
     check(exg, lambda *qkv: ops.attention(*qkv, seen), inputs, attend(*inputs, seen))
 
 
+def test_attention_down_the_columns(exg, draw):
+    inputs = heads(draw, (), 256, 96)
+    check(exg, lambda q, k, v: v.T @ ops.softmax(k @ q.T / 4, 0), inputs, attend(*inputs).T)
+
+
+def test_attention_with_a_transposed_result(cpu, draw):
+    """The scores are so large that the values are packed in their place."""
+    inputs = heads(draw, (), 520, 520)
+    check(cpu, lambda q, k, v: v.T @ ops.softmax(q @ k.T / 4).T, inputs, attend(*inputs).T)
+
+
+def test_values_that_are_updated_after_the_scores(exg, draw):
+    def function(q, k, v):
+        weights = ops.softmax(q @ k.T / 4)
+        return weights @ v.at[9].set(1)
+
+    q, k, v = inputs = heads(draw, (), 96, 96)
+    check(exg, function, inputs, attend(q, k, np.where(np.arange(96)[:, None] == 9, 1, v)))
+
+
+def test_a_mask_of_compared_positions(exg, draw):
+    def function(*qkv):
+        return ops.attention(*qkv, ops.asarray(np.arange(96)) <= np.arange(96)[:, None])
+
+    inputs = heads(draw, (), 96, 96)
+    check(exg, function, inputs, attend(*inputs, np.tri(96, dtype=bool)))
+    assert observe_tiling(TOOLS, str(trace(function, *inputs)), TILES).skips_keys
+
+
+def test_the_largest_values_do_not_overflow_on_the_way(exg):
+    """The weights are divided by their sum only after the product."""
+    q, v = np.zeros((100, 16), np.float32), np.full((100, 16), 3e38, np.float32)
+    check(exg, ops.attention, [q, q, v], v)
+
+
 def test_a_reshape_that_merges_many_dimensions(exg, draw):
     x = draw.any((4, 8, 64, 5))
     expected = softmax((x - x.max(-1, keepdims=True)).reshape(-1, 5), -1)
