@@ -76,6 +76,14 @@ static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
   if (!space || llvm::is_contained(space->extents, 0) ||
       space->extents[loop] == 1)
     return std::nullopt;
+  // The trips of a reduction may be given by the shape of an unread input.
+  if (space->isReductionDim(loop) &&
+      !llvm::all_of(space->reduction.getDpsInputOperands(),
+                    [](OpOperand *input) {
+                      return !isa<TensorType>(input->get().getType()) ||
+                             readsElements(*input);
+                    }))
+    return std::nullopt;
 
   llvm::MapVector<Value, FollowingDim> found;
   auto record = [&](Value tensor, FollowingDim dim) {

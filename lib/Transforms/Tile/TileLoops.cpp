@@ -48,15 +48,45 @@ static void setExtent(Value tensor, unsigned dim, int64_t extent) {
   tensor.setType(type);
 }
 
-/// Gives each result of `op`, and of the ops in it, an init of its own type.
-static void renewUnreadInits(Operation *op) {
-  op->walk([](DestinationStyleOpInterface user) {
-    OpBuilder builder(user);
-    for (auto [init, result] :
-         llvm::zip_equal(user.getDpsInitsMutable(), user->getResults()))
-      if (isa<KernelOp>(*user) || init.get().getType() != result.getType())
-        init.set(buildEmpty(builder, user.getLoc(), result.getType()));
-  });
+/// An operand that is never read follows no cut, but must still agree with the
+/// loops.
+static void fitUnreadOperands(linalg::GenericOp op) {
+  auto isUnread = [&](OpOperand &operand) {
+    return isa<TensorType>(operand.get().getType()) &&
+           !op.payloadUsesValueFromOperand(&operand);
+  };
+  DenseMap<AffineExpr, int64_t> extents;
+  for (auto [index, extent] : llvm::zip_equal(
+           op.getIndexingMapMatchingResult(op->getResult(0)).getResults(),
+           cast<ShapedType>(op.getType(0)).getShape()))
+    if (isa<AffineDimExpr>(index))
+      extents[index] = extent;
+  OpBuilder builder(op);
+  for (OpOperand &operand :
+       llvm::make_filter_range(op->getOpOperands(), isUnread)) {
+    auto type = cast<RankedTensorType>(operand.get().getType());
+    SmallVector<int64_t> shape;
+    for (auto [index, extent] : llvm::zip_equal(
+             op.getMatchingIndexingMap(&operand).getResults(), type.getShape()))
+      shape.push_back(extents.lookup_or(index, extent));
+    if (type.getShape() != ArrayRef(shape))
+      operand.set(buildEmpty(builder, op.getLoc(), type.clone(shape)));
+  }
+}
+
+/// Brings the rest of `kernel` into line with the tensors that have shrunk.
+static void fitToResults(KernelOp kernel) {
+  OpBuilder builder(kernel);
+  for (auto [output, result] :
+       llvm::zip_equal(kernel.getOutputsMutable(), kernel.getResults()))
+    output.set(buildEmpty(builder, kernel.getLoc(), result.getType()));
+  kernel.setInPlace(
+      llvm::filter_to_vector(kernel.getInPlace(), [&](int64_t input) {
+        return llvm::is_contained(kernel.getResultTypes(),
+                                  kernel.getOperand(input).getType());
+      }));
+  llvm::for_each(kernel.getBody()->getOps<linalg::GenericOp>(),
+                 fitUnreadOperands);
 }
 
 /// Makes `loop` of `op` count from the value that `buildStart` gives.
@@ -202,9 +232,10 @@ void TileBuilder::cloneMember(Operation *member) {
       setExtent(mapping.lookup(tensor), dim, countKeys(tensor, dim));
   for (auto [tensor, dim] : byRows.dims)
     setExtent(mapping.lookup(tensor), dim, countRows(tensor, dim));
-  renewUnreadInits(clone);
-  if (auto kernel = dyn_cast<KernelOp>(member))
-    shiftIndices(kernel, cast<KernelOp>(clone), mapping);
+  if (auto kernel = dyn_cast<KernelOp>(clone)) {
+    fitToResults(kernel);
+    shiftIndices(cast<KernelOp>(member), kernel, mapping);
+  }
   replacements.map(member->getResults(), clone->getResults());
 }
 
