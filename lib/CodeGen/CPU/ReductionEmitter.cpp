@@ -30,6 +30,7 @@ public:
       : TileBuilder(tiles), bindings(bindings) {}
 
   Values emitInits(const Tile &tile);
+  void emitEarlyFetches(const Tile &tile);
   /// Each lane has a result of its own.
   Values emitInLanes(const Tile &tile, Values sums);
   /// The lanes share the work of each result.
@@ -82,6 +83,22 @@ Values ReductionEmitter::emitInits(const Tile &tile) {
     }
   }
   return sums;
+}
+
+void ReductionEmitter::emitEarlyFetches(const Tile &tile) {
+  LaneBuilder scalars = withLanes(1);
+  for (const TensorAccess &access : tiling.earlyFetches) {
+    for (const Tile::Part &part : tile.parts) {
+      Point first = llvm::map_to_vector(
+          part.point, [](const Index &index) { return index.atLane(0); });
+      SmallVector<Index> indices =
+          llvm::map_to_vector(access.map.getResults(), [&](AffineExpr index) {
+            return scalars.evaluate(index, first);
+          });
+      bindings.inputs.at(access.tensor)
+          .prefetch(scalars, indices, 0, part.lanes);
+    }
+  }
 }
 
 void ReductionEmitter::emitPrefetch(const Tile &tile) {
@@ -157,17 +174,25 @@ Values ReductionEmitter::emitInLanes(const Tile &tile, Values sums) {
 // Sums across lanes
 //===----------------------------------------------------------------------===//
 
+/// An extreme may be either zero, which spares most of its instructions.
+static arith::FastMathFlags getZeroFlags(Operation *combiner) {
+  return isa<arith::MaximumFOp, arith::MinimumFOp>(combiner)
+             ? arith::FastMathFlags::nsz
+             : arith::FastMathFlags::none;
+}
+
 Value ReductionEmitter::combine(Value lhs, Value rhs) {
   Operation *combiner = findAssociativeCombiner(space.reduction);
   return vector::makeArithReduction(
-      builder, loc, *linalg::getCombinerOpKind(combiner), lhs, rhs);
+      builder, loc, *linalg::getCombinerOpKind(combiner), lhs, rhs,
+      builder.getAttr<arith::FastMathFlagsAttr>(getZeroFlags(combiner)));
 }
 
 Value ReductionEmitter::combineLanes(Value partials, Value sum) {
   Operation *combiner = findAssociativeCombiner(space.reduction);
   return vector::ReductionOp::create(
       builder, loc, *linalg::getCombinerOpKind(combiner), partials, sum,
-      arith::FastMathFlags::reassoc);
+      arith::FastMathFlags::reassoc | getZeroFlags(combiner));
 }
 
 /// Returns a vector with the result of each of `partials`, of which there are
@@ -245,6 +270,7 @@ Values exg::emitReduction(const TileBuilder &tiles,
                           const KernelBindings &bindings, const Tile &tile) {
   ReductionEmitter emitter(tiles, bindings);
   Values inits = emitter.emitInits(tile);
+  emitter.emitEarlyFetches(tile);
   return tiles.tiling.reductionLanes ? emitter.emitAcrossLanes(tile, inits)
                                      : emitter.emitInLanes(tile, inits);
 }

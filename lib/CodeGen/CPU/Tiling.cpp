@@ -36,6 +36,7 @@ private:
   bool tileContraction(Tiling &tiling) const;
   void usePanels(Tiling &tiling, const RegisterTiling &contraction,
                  bool visitsPanelsOnce) const;
+  void fetchResidualsEarly(Tiling &tiling) const;
   void tileByStrides(Tiling &tiling) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
   void shareAmongThreads(Tiling &tiling) const;
@@ -152,7 +153,24 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   if (contraction->isPacked() &&
       isa<BlockArgument>(contraction->weights->get()))
     usePanels(tiling, *contraction, columnsFirst);
+  if (columnsFirst && rows.countTiles() > 1)
+    fetchResidualsEarly(tiling);
   return true;
+}
+
+/// Down a column of tiles, an input with an element for each result is read in
+/// short pieces, which the processor does not foresee.
+void Tiler::fetchResidualsEarly(Tiling &tiling) const {
+  constexpr int64_t kMinStepsToHideAFetch = 64;
+  if (llvm::product_of(
+          ArrayRef(space.extents).drop_front(space.numParallelDims)) <
+      kMinStepsToHideAFetch)
+    return;
+  for (const TensorAccess &access : space.accesses)
+    if (isa<BlockArgument>(access.tensor) && access.map == space.resultAccess &&
+        getByteSize(access.tensor.getType()) >=
+            target.secondLevelCacheBytes / 2)
+      tiling.earlyFetches.push_back(access);
 }
 
 void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,

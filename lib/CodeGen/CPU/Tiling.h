@@ -57,6 +57,8 @@ struct Tiling {
   /// Whether a reduction may round its lanes up to a power of two.
   bool readsPanelPadding = false;
   std::optional<Prefetch> prefetch = {};
+  /// What the ops after the reduction read, to be fetched while that runs.
+  SmallVector<TensorAccess, 1> earlyFetches = {};
   /// Each task takes an equal share of the tiles of `axes[sharedAxis]`.
   int64_t tasks = 1;
   unsigned sharedAxis = 0;

@@ -3,9 +3,12 @@
 // A chain grows backward from its root. A producer joins if all its users have
 // joined and want the same dimension of it, so nothing is computed twice.
 //
-// The *width* of a kernel is its largest tensor that follows the cut. A chain
-// keeps to kernels of about one width, and those between them: attention is
-// then cut by heads, whatever would suit the products around it.
+// The *width* of a kernel is its largest tensor that follows the cut. The
+// *core* of a chain is what hangs together with the root by tensors of about
+// that width. A chain keeps to its core, and to the kernels in between.
+// Attention is then cut by heads, whatever would suit the products around it,
+// and a chain along a batch does not run on, to end in the middle of the layer
+// before.
 //
 //===----------------------------------------------------------------------===//
 
@@ -103,7 +106,8 @@ public:
 private:
   bool tryJoin(Operation *op, unsigned dim);
   void grow(KernelOp root);
-  void dropNarrowStarts();
+  DenseSet<Operation *> findCore() const;
+  void keepToCore();
   void weighTraffic();
   int64_t countWantedShares() const;
 
@@ -153,24 +157,43 @@ void Candidate::grow(KernelOp root) {
   std::reverse(chain.members.begin(), chain.members.end());
 }
 
+DenseSet<Operation *> Candidate::findCore() const {
+  KernelOp root = chain.getRoot();
+  int64_t rootWidth = getWidth(root, chain.cuts.at(root));
+  DenseSet<Operation *> core;
+  DenseSet<Value> links;
+  for (Operation *op : llvm::reverse(chain.members)) {
+    SmallVector<Value> wide;
+    for (auto [tensor, dim] : listFollowing(op, chain.cuts.at(op)))
+      if (kMaxWidthRatio * countBytes(tensor) >= rootWidth)
+        wide.push_back(tensor);
+    if (op != root && llvm::none_of(wide, [&](Value tensor) {
+          return links.contains(tensor);
+        }))
+      continue;
+    core.insert(op);
+    links.insert_range(wide);
+  }
+  return core;
+}
+
 /// A view at the start stays outside too: a slice of it costs nothing, but a
 /// reshape of a slice may be a copy.
-void Candidate::dropNarrowStarts() {
-  chain.shares = 0;
-  KernelOp root = chain.getRoot();
+void Candidate::keepToCore() {
+  DenseSet<Operation *> core = findCore();
+  chain.shares = width = 0;
   for (Operation *op : std::exchange(chain.members, {})) {
-    const Cut &cut = chain.cuts.at(op);
-    bool isStart =
-        op != root && llvm::none_of(op->getOperands(), [&](Value input) {
-          return chain.cuts.contains(input.getDefiningOp());
-        });
-    if (isStart &&
-        (!isa<KernelOp>(op) || kMaxWidthRatio * getWidth(op, cut) < width)) {
+    bool isStart = llvm::none_of(op->getOperands(), [&](Value input) {
+      return chain.cuts.contains(input.getDefiningOp());
+    });
+    if (isStart && !(isa<KernelOp>(op) && core.contains(op))) {
       chain.cuts.erase(op);
       continue;
     }
+    const Cut &cut = chain.cuts.at(op);
     chain.members.push_back(op);
     chain.shares = std::gcd(chain.shares, cut.countShares(op));
+    width = std::max(width, getWidth(op, cut));
   }
 }
 
@@ -234,7 +257,7 @@ Candidate::Candidate(KernelOp root, unsigned dim, TileSize size) : size(size) {
   if (!tryJoin(root, dim))
     return;
   grow(root);
-  dropNarrowStarts();
+  keepToCore();
   weighTraffic();
   chain.sharesPerTile =
       roundTile(std::min(countWantedShares(), chain.shares), chain.shares);

@@ -242,7 +242,21 @@ def builder_attention(shape, dtype, causal):
     return trace(lambda *qkv: ops.attention(*qkv, causal=causal), *[tensor(shape, dtype)] * 3)
 
 
+def batched_layers(length):
+    """All of it could be cut along the batch, but is too long for one chain."""
+
+    def function(x):
+        for layer in range(7):
+            x = ops.attention(x * 2, x * 3, x * 4)
+            for _ in range(layer % 4):
+                x = ops.layer_norm(x)
+        return x
+
+    return trace(function, tensor((2, length, 64), np.float32))
+
+
 LONG = {
+    "layers": batched_layers,
     "plain": lambda length: builder_attention((1, 4, length, 64), np.float32, False),
     "causal": lambda length: builder_attention((1, 4, length, 64), np.float32, True),
     # A product with so few columns would rather pack its other operand, which is the square.
