@@ -42,6 +42,8 @@ static uint64_t chooseTileBytes(const TargetDescription &target) {
 /// Walks backward, so that a chain is found from its last kernel. The walk then
 /// meets the tiles themselves, and cuts those again that are still large.
 static void tileBlock(Block &block, TileSize size) {
+  if (block.empty())
+    return;
   for (Operation *op = &block.back(); op; op = op->getPrevNode()) {
     auto kernel = dyn_cast<KernelOp>(op);
     if (!kernel) {
