@@ -52,6 +52,8 @@ typedef struct ExgContext {
   int32_t (*isCancelled)(void *cancelData);
   /// Passed to `isCancelled`.
   void *cancelData;
+  /// Holds a failure that names numbers, such as an extent that is refused.
+  char message[384];
 } ExgContext;
 
 #ifdef __cplusplus

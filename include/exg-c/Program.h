@@ -43,6 +43,15 @@ MLIR_CAPI_EXPORTED MlirType exgProgramGetEntryType(ExgProgram program,
 MLIR_CAPI_EXPORTED ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
                                             void *const *inputs,
                                             void *const *outputs);
+/// Calls an entry that has open dimensions. `inputShapes[i]` lists every
+/// dimension of input `i`. Sizes that the entry refuses fail before any work.
+MLIR_CAPI_EXPORTED ExgStatus exgProgramCallWithShapes(
+    ExgProgram program, intptr_t entry, const int64_t *const *inputShapes,
+    void *const *inputs, void *const *outputs);
+/// Stores in `outputShapes[i]` every dimension of output `i` of such a call.
+MLIR_CAPI_EXPORTED ExgStatus exgProgramGetOutputShapes(
+    ExgProgram program, intptr_t entry, const int64_t *const *inputShapes,
+    int64_t *const *outputShapes);
 /// Later calls ask `isCancelled` whether to stop, as in an `ExgContext`. It
 /// must keep to a yes until the call has ended.
 MLIR_CAPI_EXPORTED void

@@ -19,9 +19,12 @@ extern "C" {
 void exgThreadPoolStart(ExgContext *context, int32_t threads);
 void exgThreadPoolStop(ExgContext *context);
 
-/// Makes a caller that waits for the workers go on calling `isCancelled`, for
-/// one that learns its answer only on that thread. `context` must not move.
-void exgThreadPoolWatch(ExgContext *context);
+/// The parallel-for of the pool `workers`, on at most `limit` of its threads.
+/// While it waits for them, it goes on calling the `isCancelled` of `watched`,
+/// for one that learns its answer only on the calling thread. `watched` may be
+/// null.
+void exgThreadPoolRun(void *workers, int32_t limit, const ExgContext *watched,
+                      ExgTask task, void *closure, int64_t count);
 
 #ifdef __cplusplus
 }

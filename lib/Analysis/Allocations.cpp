@@ -10,6 +10,9 @@
 #include "Analysis/Allocations.h"
 
 #include "Analysis/Bounds.h"
+#include "Analysis/Estimates.h"
+#include "Analysis/Plan/Arenas.h"
+#include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -17,11 +20,23 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+std::optional<int64_t> exg::weigh(Value shaped) {
+  if (auto slot = shaped.getDefiningOp<SlotOp>())
+    return getStatedBytes(slot);
+  if (std::optional<int64_t> bytes = findMostBytes(shaped))
+    return bytes;
+  auto type = cast<ShapedType>(shaped.getType());
+  bool isInGraph = shaped.getParentRegion()->getParentOfType<GraphOp>();
+  return isInGraph && canHaveByteSize(type)
+             ? std::optional(estimateBytes(shaped))
+             : std::nullopt;
+}
+
 SmallVector<Allocation, 0> exg::findAllocations(const BufferAliases &aliases) {
   SmallVector<Allocation, 0> allocations;
   for (const BufferAliases::Root &root : aliases.getRoots())
     if (isa_and_present<memref::AllocOp, SlotOp>(root.value.getDefiningOp()))
-      if (std::optional<int64_t> bytes = findMostBytes(root.value))
+      if (std::optional<int64_t> bytes = weigh(root.value))
         allocations.push_back({root.value, *bytes, root.accesses});
   return allocations;
 }
@@ -43,7 +58,7 @@ SmallVector<Allocation, 0> exg::findAllocations(Operation *function,
   DenseMap<Value, size_t> positions;
   auto add = [&](OpResult tensor) {
     Operation *op = tensor.getOwner();
-    std::optional<int64_t> bytes = findMostBytes(tensor);
+    std::optional<int64_t> bytes = weigh(tensor);
     Value updated = findUpdated(tensor);
     updated = updated ? aliases.getOrigin(updated) : nullptr;
     size_t position = positions.lookup_or(updated, allocations.size());

@@ -17,7 +17,11 @@ struct Allocation {
   SmallVector<Operation *> accesses;
 };
 
-/// Returns the allocations and slots that have a bound on their size.
+/// Returns the most bytes of a tensor or buffer or, in a graph and without a
+/// bound, those at the typical extents.
+std::optional<int64_t> weigh(Value shaped);
+
+/// Returns the allocations and slots that can be weighed.
 SmallVector<Allocation, 0> findAllocations(const BufferAliases &aliases);
 
 /// Estimates the allocations of a function on tensors. An update counts as in

@@ -2,6 +2,9 @@
 
 #include "Analysis/Bounds.h"
 
+#include "Analysis/Capacities.h"
+#include "Analysis/Shapes.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -23,15 +26,17 @@ static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth);
 static std::optional<ConstantIntRanges> findCounterRange(Value value,
                                                          unsigned depth) {
   if (auto index = value.getDefiningOp<linalg::IndexOp>()) {
-    int64_t extent = cast<linalg::LinalgOp>(index->getParentOp())
-                         .getStaticLoopRanges()[index.getDim()];
+    // A body that is still being built has no op yet.
+    auto nest = cast_if_present<linalg::LinalgOp>(index->getParentOp());
+    int64_t extent = nest ? nest.getStaticLoopRanges()[index.getDim()]
+                          : ShapedType::kDynamic;
     if (ShapedType::isDynamic(extent))
-      return std::nullopt;
+      extent = exg::kMaxBufferBytes;
     return ConstantIntRanges::fromSigned(
         APInt(64, 0), APInt(64, std::max<int64_t>(extent, 1) - 1));
   }
-  auto loop =
-      dyn_cast<LoopLikeOpInterface>(value.getParentBlock()->getParentOp());
+  auto loop = dyn_cast_if_present<LoopLikeOpInterface>(
+      value.getParentBlock()->getParentOp());
   auto counted = dyn_cast_if_present<scf::ForOp>(loop.getOperation());
   if (!loop || loop.getSingleInductionVar() != value ||
       (counted && counted.getUnsignedCmp()))
@@ -52,6 +57,10 @@ static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth) {
   auto value = cast<Value>(number);
   if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
     return ConstantIntRanges::constant(constant);
+  if (exg::OpenDimAttr open = exg::getOpenDim(value))
+    return ConstantIntRanges::fromSigned(
+        APInt(64, 0),
+        APInt(64, open.getBound().value_or(exg::kMaxBufferBytes)));
   if (depth == 0)
     return getFullRange(value);
   if (std::optional<ConstantIntRanges> range =
@@ -107,15 +116,23 @@ std::optional<int64_t> exg::findUpperBound(OpFoldResult size) {
 
 std::optional<int64_t> exg::findMostBytes(Value value) {
   auto type = cast<ShapedType>(value.getType());
-  if (auto alloc = value.getDefiningOp<memref::AllocOp>()) {
-    SmallVector<int64_t> shape;
-    for (OpFoldResult size : alloc.getMixedSizes()) {
-      std::optional<int64_t> bound = findUpperBound(size);
-      if (!bound)
-        return std::nullopt;
-      shape.push_back(std::max<int64_t>(*bound, 0));
-    }
-    type = RankedTensorType::get(shape, type.getElementType());
+  if (!type.hasRank())
+    return std::nullopt;
+  auto alloc = value.getDefiningOp<memref::AllocOp>();
+  SmallVector<int64_t> shape(type.getShape());
+  for (auto [dim, size] : llvm::enumerate(shape)) {
+    if (ShapedType::isStatic(size))
+      continue;
+    std::optional<int64_t> bound = findGreatest(findExtent(value, dim));
+    // Upstream's bounds follow more relations, but take long on long graphs.
+    if (alloc && !alloc->getParentOfType<GraphOp>())
+      if (std::optional<int64_t> related =
+              findUpperBound(alloc.getMixedSizes()[dim]))
+        bound = std::min(*related, bound.value_or(*related));
+    if (!bound)
+      return std::nullopt;
+    size = std::max<int64_t>(*bound, 0);
   }
+  type = RankedTensorType::get(shape, type.getElementType());
   return hasByteSize(type) ? std::optional(getByteSize(type)) : std::nullopt;
 }

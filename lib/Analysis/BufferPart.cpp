@@ -2,6 +2,7 @@
 
 #include "Analysis/BufferPart.h"
 
+#include "Analysis/Shapes.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -45,7 +46,9 @@ static MaybeRegion applyView(Operation *view, const StridedRegion &source) {
 }
 
 BufferPart BufferPart::apply(Operation *view) const {
-  if (isa<memref::CastOp>(view))
+  if (isa<memref::CastOp>(view) ||
+      (isOpenWhole() &&
+       isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(view)))
     return *this;
   if (std::optional<BufferPart> exact = derive(
           [&](const StridedRegion &source) { return applyView(view, source); }))
@@ -56,6 +59,8 @@ BufferPart BufferPart::apply(Operation *view) const {
 }
 
 std::optional<BufferPart> BufferPart::reshape(ArrayRef<int64_t> shape) const {
+  if (isOpenWhole())
+    return *this;
   return derive(
       [&](const StridedRegion &source) { return source.reshape(shape); });
 }
@@ -102,6 +107,7 @@ static bool isSameViewOp(Operation *a, Operation *b) {
          (isa<memref::SubViewOp, memref::CollapseShapeOp,
               memref::ExpandShapeOp>(a) &&
           a->getName() == b->getName() && getShape(a) == getShape(b) &&
+          haveSameShape(a->getOperand(0), b->getOperand(0)) &&
           a->getPropertiesAsAttribute() == b->getPropertiesAsAttribute() &&
           llvm::equal(a->getOperands().drop_front(),
                       b->getOperands().drop_front()));
@@ -138,6 +144,31 @@ bool BufferPart::contains(const BufferPart &other) const {
   return !bound || bound->contains(*other.bound);
 }
 
+/// Whether `a` and `b` slice sources of one shape, and are apart in a dimension
+/// in which both are static.
+static bool areApart(Operation *a, Operation *b) {
+  auto first = dyn_cast<memref::SubViewOp>(a),
+       second = dyn_cast<memref::SubViewOp>(b);
+  if (!first || !second ||
+      !haveSameShape(first.getSource(), second.getSource()))
+    return false;
+  auto precedes = [](memref::SubViewOp low, memref::SubViewOp high,
+                     int64_t dim) {
+    return !low.isDynamicOffset(dim) && !low.isDynamicSize(dim) &&
+           low.getStaticStrides()[dim] == 1 &&
+           high.getStaticStrides()[dim] > 0 && !high.isDynamicOffset(dim) &&
+           low.getStaticSizes()[dim] <=
+               high.getStaticOffsets()[dim] - low.getStaticOffsets()[dim];
+  };
+  return llvm::any_of(
+      llvm::seq(first.getSourceType().getRank()), [&](int64_t dim) {
+        return precedes(first, second, dim) || precedes(second, first, dim);
+      });
+}
+
 bool BufferPart::mayOverlap(const BufferPart &other) const {
-  return !bound || bound->mayOverlap(*other.bound);
+  if (bound)
+    return bound->mayOverlap(*other.bound);
+  return isExact() || other.isExact() ||
+         !areApart(opaqueViews.front(), other.opaqueViews.front());
 }

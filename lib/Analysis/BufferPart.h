@@ -45,6 +45,8 @@ private:
   std::optional<BufferPart>
   derive(function_ref<std::optional<StridedRegion>(const StridedRegion &)> view)
       const;
+  /// Whether it is all of a buffer of dynamic shape, in order.
+  bool isOpenWhole() const { return !bound && isExact(); }
   bool isPrefixOf(const BufferPart &other) const;
 
   std::optional<StridedRegion> bound;

@@ -5,20 +5,25 @@ add_exg_library(ExgAnalysis
   BufferAliases.cpp
   BufferPart.cpp
   Calls.cpp
+  Capacities.cpp
   Constants.cpp
   Contraction.cpp
   Convolution.cpp
   Copies.cpp
   Dependences.cpp
+  Estimates.cpp
+  Extent.cpp
   Fingerprint.cpp
   Indexing.cpp
   KernelSpace.cpp
   Liveness.cpp
   Plan/Arenas.cpp
   Plan/Checker.cpp
+  Plan/ShelfOrder.cpp
   Plan/SlotUses.cpp
   Plan/Storage.cpp
   RegisterTiling.cpp
+  Shapes.cpp
   StridedRegion.cpp
   Structure.cpp
   Sums.cpp

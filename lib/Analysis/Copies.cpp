@@ -2,9 +2,9 @@
 
 #include "Analysis/Copies.h"
 
+#include "Analysis/Bounds.h"
 #include "Analysis/Calls.h"
 #include "Analysis/Structure.h"
-#include "IR/Sizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -34,10 +34,9 @@ SmallVector<CopySite> exg::listCopies(ModuleOp module) {
         int64_t &depth = callDepths[callee];
         depth = std::max(depth, outerDepth + getLoopDepth(op));
       } else if (std::optional<StringRef> reason = getReason(op)) {
-        auto type = cast<ShapedType>(op->getOperands().back().getType());
-        copies.push_back({op,
-                          hasByteSize(type) ? std::optional(getByteSize(type))
-                                            : std::nullopt,
+        Value target = op->getOperands().back();
+
+        copies.push_back({op, findMostBytes(target),
                           outerDepth + getLoopDepth(op), *reason});
       }
     });

@@ -10,7 +10,7 @@ namespace mlir::exg {
 /// An op that only moves data.
 struct CopySite {
   Operation *op;
-  /// Absent if the shape is dynamic.
+  /// The most that it moves, if that has a bound.
   std::optional<int64_t> bytes;
   /// The most loops around it, those in callers included.
   int64_t loopDepth;

@@ -2,6 +2,8 @@
 
 #include "Analysis/Indexing.h"
 
+#include "Analysis/Estimates.h"
+#include "Analysis/Shapes.h"
 #include "IR/Limits.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -15,35 +17,37 @@ using namespace mlir::exg;
 // LoopNest
 //===----------------------------------------------------------------------===//
 
-std::optional<LoopNest> LoopNest::get(Operation *op) {
-  auto generic = dyn_cast_if_present<linalg::GenericOp>(op);
-  if (!generic || generic.getNumResults() == 0 || generic.hasDynamicShape())
-    return std::nullopt;
-
-  LoopNest nest;
-  nest.extents = generic.getStaticLoopRanges();
-  nest.resultMap = generic.getIndexingMapMatchingResult(op->getResult(0));
-  if (!selectsDims(nest.resultMap))
-    return std::nullopt;
-  SmallVector<int64_t> covered;
-  for (AffineExpr index : nest.resultMap.getResults()) {
-    auto loop = dyn_cast<AffineDimExpr>(index);
-    covered.push_back(loop ? nest.extents[loop.getPosition()] : 1);
-  }
-  for (OpResult result : op->getResults())
-    if (generic.getIndexingMapMatchingResult(result) != nest.resultMap ||
-        cast<ShapedType>(result.getType()).getShape() != ArrayRef(covered))
-      return std::nullopt;
-
-  for (auto [loop, extent] : llvm::enumerate(nest.extents))
-    if (extent != 1 && !nest.resultMap.isFunctionOfDim(loop))
-      nest.reductionLoops.push_back(loop);
-  return nest;
+/// Open extents of one loop are checked to agree, but a `?` that is indexed by
+/// zero need not be one.
+static bool covers(ArrayRef<Extent> loops, Value result) {
+  return llvm::all_of(
+      llvm::enumerate(cast<ShapedType>(result.getType()).getShape()),
+      [&](auto size) {
+        const Extent &loop = loops[size.index()];
+        return size.value() == loop.getStatic() ||
+               findExtent(result, size.index()) == loop;
+      });
 }
 
-AffineMap LoopNest::getLoopsAt(AffineMap resultAccess) const {
+static AffineMap getResultMap(linalg::GenericOp op) {
+  return op.getIndexingMapMatchingResult(op->getResult(0));
+}
+
+/// This goes by the types alone, as it is asked for each element that is built.
+static SmallVector<unsigned> findReductionLoops(linalg::GenericOp op) {
+  SmallVector<unsigned> loops;
+  AffineMap resultMap = getResultMap(op);
+  for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges()))
+    if (extent != 1 && !resultMap.isFunctionOfDim(loop))
+      loops.push_back(loop);
+  return loops;
+}
+
+static AffineMap findLoopsAt(AffineMap resultMap,
+                             ArrayRef<unsigned> reductionLoops,
+                             AffineMap resultAccess) {
   MLIRContext *context = resultMap.getContext();
-  SmallVector<AffineExpr> loops(extents.size(),
+  SmallVector<AffineExpr> loops(resultMap.getNumDims(),
                                 getAffineConstantExpr(0, context));
   for (auto [index, value] :
        llvm::zip_equal(resultMap.getResults(), resultAccess.getResults()))
@@ -53,6 +57,36 @@ AffineMap LoopNest::getLoopsAt(AffineMap resultAccess) const {
   for (unsigned loop : reductionLoops)
     loops[loop] = getAffineDimExpr(numDims++, context);
   return AffineMap::get(numDims, 0, loops, context);
+}
+
+std::optional<LoopNest> LoopNest::get(Operation *op) {
+  auto generic = dyn_cast_if_present<linalg::GenericOp>(op);
+  if (!generic || generic.getNumResults() == 0)
+    return std::nullopt;
+
+  LoopNest nest;
+  nest.exactExtents = findLoopExtents(op);
+  for (const Extent &extent : nest.exactExtents)
+    nest.extents.push_back(estimateTrips(extent));
+  nest.resultMap = getResultMap(generic);
+  if (!selectsDims(nest.resultMap))
+    return std::nullopt;
+  Extents covered;
+  for (AffineExpr index : nest.resultMap.getResults()) {
+    auto loop = dyn_cast<AffineDimExpr>(index);
+    covered.push_back(loop ? nest.exactExtents[loop.getPosition()] : 1);
+  }
+  for (OpResult result : op->getResults())
+    if (generic.getIndexingMapMatchingResult(result) != nest.resultMap ||
+        !covers(covered, result))
+      return std::nullopt;
+
+  nest.reductionLoops = findReductionLoops(generic);
+  return nest;
+}
+
+AffineMap LoopNest::getLoopsAt(AffineMap resultAccess) const {
+  return findLoopsAt(resultMap, reductionLoops, resultAccess);
 }
 
 //===----------------------------------------------------------------------===//
@@ -73,32 +107,46 @@ static bool dropsOnlyUnitDims(tensor::CollapseShapeOp op) {
   });
 }
 
+/// Whether only the first dimension of each group is open. Any other is a
+/// factor of the index.
+static bool hasStaticStrides(tensor::ExpandShapeOp op) {
+  ArrayRef<int64_t> shape = op.getResultType().getShape();
+  return llvm::all_of(
+      op.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
+        ArrayRef<int64_t> sizes = shape.slice(group.front(), group.size());
+        const int64_t *first =
+            llvm::find_if(sizes, [](int64_t size) { return size != 1; });
+        return first == sizes.end() ||
+               std::none_of(first + 1, sizes.end(), ShapedType::isDynamic);
+      });
+}
+
 bool exg::isLinearView(Operation *op) {
-  // Any further operand is a run-time offset or size.
-  if (op->getNumOperands() != 1)
-    return false;
-  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op))
-    return collapse.getSrcType().hasStaticShape() &&
-           dropsOnlyUnitDims(collapse);
-  return isa<tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op);
+  return TypeSwitch<Operation *, bool>(op)
+      .Case(dropsOnlyUnitDims)
+      .Case(hasStaticStrides)
+      .Case([](tensor::ExtractSliceOp slice) {
+        return slice.getOffsets().empty() && slice.getStrides().empty();
+      })
+      .Default(false);
 }
 
 bool exg::isUniformPad(Operation *op) {
   auto pad = dyn_cast<tensor::PadOp>(op);
-  return pad && op->getNumOperands() == 1 && pad.getConstantPaddingValue() &&
-         pad.getSourceType().hasStaticShape();
+  return pad && pad.getConstantPaddingValue() && pad.getLow().empty() &&
+         (pad.getHigh().empty() || !pad.getSourceType().hasStaticShape());
 }
 
 unsigned exg::getPaddingRowRank(Operation *op) {
   auto pad = cast<tensor::PadOp>(op);
   RankedTensorType type = pad.getSourceType();
-  if (!hasByteSize(type))
+  if (!canHaveByteSize(type))
     return 0;
   Type element = type.getElementType();
   unsigned rank = 0;
-  for (auto [low, high] : llvm::reverse(
-           llvm::zip_equal(pad.getStaticLow(), pad.getStaticHigh()))) {
-    if (low != 0 || high != 0)
+  for (auto [low, high, size] : llvm::reverse(llvm::zip_equal(
+           pad.getStaticLow(), pad.getStaticHigh(), type.getShape()))) {
+    if (low != 0 || high != 0 || ShapedType::isDynamic(size))
       break;
     ++rank;
   }
@@ -146,7 +194,7 @@ bool exg::readsElements(OpOperand &operand) {
   if (!generic || generic.payloadUsesValueFromOperand(&operand))
     return true;
   // A reduction starts from its init even if no trip looks at it.
-  return generic.isDpsInit(&operand) && LoopNest::get(generic)->isReduction();
+  return generic.isDpsInit(&operand) && !findReductionLoops(generic).empty();
 }
 
 //===----------------------------------------------------------------------===//
@@ -172,7 +220,11 @@ static Indices getSourceIndices(tensor::ExpandShapeOp op,
   for (const ReassociationIndices &group : op.getReassociationIndices()) {
     AffineExpr &index = source.emplace_back(zero);
     for (int64_t dim : group)
-      index = index * op.getResultType().getDimSize(dim) + result[dim];
+      if (int64_t size = op.getResultType().getDimSize(dim);
+          ShapedType::isStatic(size))
+        index = index * size + result[dim];
+      else // Only dimensions of one precede it.
+        index = result[dim];
   }
   return source;
 }
@@ -200,7 +252,8 @@ AffineMap exg::getAccess(OpOperand &operand, AffineMap resultAccess) {
   if (auto generic = dyn_cast<linalg::GenericOp>(op)) {
     if (generic.isDpsInit(&operand))
       return resultAccess;
-    AffineMap loops = LoopNest::get(op)->getLoopsAt(resultAccess);
+    AffineMap loops = findLoopsAt(getResultMap(generic),
+                                  findReductionLoops(generic), resultAccess);
     return simplifyAffineMap(
         generic.getMatchingIndexingMap(&operand).compose(loops));
   }

@@ -10,6 +10,7 @@
 #ifndef EXG_ANALYSIS_INDEXING_H
 #define EXG_ANALYSIS_INDEXING_H
 
+#include "Analysis/Extent.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::exg {
@@ -18,10 +19,13 @@ namespace mlir::exg {
 /// of its results, all at the same indices.
 class LoopNest {
 public:
-  /// Returns nothing unless `op` is a regular generic on static tensors.
+  /// Returns nothing unless `op` is a regular generic on tensors.
   static std::optional<LoopNest> get(Operation *op);
 
+  /// An open loop is given with its typical trips, which are at least two.
   ArrayRef<int64_t> getExtents() const { return extents; }
+  ArrayRef<Extent> getExactExtents() const { return exactExtents; }
+  bool isOpen(unsigned loop) const { return !exactExtents[loop].getConstant(); }
   /// The loops with more than one trip that do not index the results.
   ArrayRef<unsigned> getReductionLoops() const { return reductionLoops; }
   bool isReduction() const { return !reductionLoops.empty(); }
@@ -33,16 +37,19 @@ public:
 private:
   AffineMap resultMap;
   SmallVector<int64_t> extents;
+  Extents exactExtents;
   SmallVector<unsigned> reductionLoops;
 };
 
 /// Whether `op` is a regular generic with one result and no reduction.
 bool isElementwise(Operation *op);
 
-/// Whether `op` is a slice or reshape whose indexing is static and linear.
+/// Whether `op` is a slice or reshape whose indexing is static and linear. Its
+/// sizes may be open.
 bool isLinearView(Operation *op);
 
-/// Whether `op` pads statically with one value.
+/// Whether `op` pads with one value, and by static amounts. An open dimension
+/// may have any amount at its end.
 bool isUniformPad(Operation *op);
 
 /// If the uniform pad `op` adds whole short rows of a constant, returns the

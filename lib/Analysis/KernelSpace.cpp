@@ -2,6 +2,8 @@
 
 #include "Analysis/KernelSpace.h"
 
+#include "Analysis/Estimates.h"
+#include "Analysis/Shapes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -31,6 +33,11 @@ static bool isScalarOfTensor(Operation &op) {
          llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>);
 }
 
+static void addLoop(KernelSpace &space, const Extent &extent) {
+  space.exactExtents.push_back(seeFromOutside(extent));
+  space.extents.push_back(estimateTrips(space.exactExtents.back()));
+}
+
 /// Makes `op`, read at `access`, the reduction of `space`.
 static LogicalResult addReduction(KernelSpace &space, linalg::GenericOp op,
                                   const LoopNest &nest, AffineMap access) {
@@ -39,18 +46,18 @@ static LogicalResult addReduction(KernelSpace &space, linalg::GenericOp op,
   space.reduction = op;
   space.reductionAccess = access;
   for (unsigned loop : nest.getReductionLoops())
-    space.extents.push_back(nest.getExtents()[loop]);
+    addLoop(space, nest.getExactExtents()[loop]);
   return success();
 }
 
 std::optional<KernelSpace> KernelSpace::get(KernelOp kernel) {
   ValueRange results = kernel.getBody()->getTerminator()->getOperands();
   auto type = cast<ShapedType>(results.front().getType());
-  if (!type.hasStaticShape() ||
-      llvm::any_of(kernel.getBody()->without_terminator(), isScalarOfTensor))
+  if (llvm::any_of(kernel.getBody()->without_terminator(), isScalarOfTensor))
     return std::nullopt;
   KernelSpace space;
-  space.extents.assign(type.getShape().begin(), type.getShape().end());
+  for (const Extent &extent : findShape(results.front()))
+    addLoop(space, extent);
   space.numParallelDims = type.getRank();
   space.resultAccess = getIdentityAccess(type);
 
@@ -77,6 +84,13 @@ std::optional<KernelSpace> KernelSpace::get(KernelOp kernel) {
         found.insert({operand.get(), getAccess(operand, map)});
   }
   return space;
+}
+
+Extent KernelSpace::countTrips(ArrayRef<unsigned> dims) const {
+  Extent trips = 1;
+  for (unsigned dim : dims)
+    trips = trips * exactExtents[dim];
+  return trips;
 }
 
 bool KernelSpace::isReadInPlace(BlockArgument input) const {

@@ -22,6 +22,15 @@ struct KernelSpace {
   static std::optional<KernelSpace> get(KernelOp kernel);
 
   bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }
+  bool isOpen(unsigned dim) const { return !exactExtents[dim].getConstant(); }
+  /// Whether any loop is open.
+  bool isOpen() const {
+    return llvm::any_of(llvm::seq<unsigned>(extents.size()),
+                        [&](unsigned dim) { return isOpen(dim); });
+  }
+  /// Returns the trips of all of `dims` together.
+  Extent countTrips(ArrayRef<unsigned> dims) const;
+
   /// Returns the values of each loop.
   SmallVector<Interval> getBox() const {
     return llvm::map_to_vector(
@@ -30,7 +39,10 @@ struct KernelSpace {
   /// Whether only the element being computed is read from `input`.
   bool isReadInPlace(BlockArgument input) const;
 
+  /// An open loop is given with its typical trips, which are at least two.
   SmallVector<int64_t> extents;
+  /// In terms of the values outside the kernel.
+  Extents exactExtents;
   unsigned numParallelDims = 0;
   AffineMap resultAccess;
 

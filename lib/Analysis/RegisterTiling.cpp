@@ -8,6 +8,14 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+/// Six rows reuse each load of weights enough to keep the multipliers busy, and
+/// eight independent sums hide their latency.
+static constexpr int64_t kEnoughRows = 6, kEnoughSums = 8;
+
+/// What open columns count as. Wider panels would be mostly padding in a short
+/// call.
+static constexpr int64_t kOpenColumns = 32;
+
 /// Returns the width of the panels that the weights are stored as, if they are.
 static std::optional<int64_t> findPanelWidth(const RegisterTiling &tiling) {
   AffineExpr column =
@@ -15,7 +23,8 @@ static std::optional<int64_t> findPanelWidth(const RegisterTiling &tiling) {
   ArrayRef<AffineExpr> indices = tiling.weightsMap.getResults();
   int64_t width =
       cast<ShapedType>(tiling.weights->get().getType()).getShape().back();
-  bool isPacked = indices.back() == column % width &&
+  bool isPacked = ShapedType::isStatic(width) &&
+                  indices.back() == column % width &&
                   llvm::all_of(indices.drop_back(), [&](AffineExpr index) {
                     return !index.isFunctionOfDim(tiling.columnLoop) ||
                            index == column.floorDiv(width);
@@ -27,9 +36,6 @@ static std::optional<int64_t> findPanelWidth(const RegisterTiling &tiling) {
 /// row of weights and a broadcast value.
 static RegisterTile chooseTile(const RegisterTiling &tiling, int64_t lanes,
                                const TargetDescription &target) {
-  // Six rows reuse each load of weights enough to keep the multipliers busy,
-  // and eight independent sums hide their latency.
-  constexpr int64_t kEnoughRows = 6, kEnoughSums = 8;
   int64_t accumulators = target.numVectorRegisters * 3 / 4;
   int64_t vectors = llvm::bit_floor<uint64_t>(
       std::min(kEnoughSums, accumulators / std::min(tiling.rows, kEnoughRows)));
@@ -67,14 +73,16 @@ static std::optional<RegisterTiling> readAlong(const Contraction &contraction,
   tiling.weights = varying.front();
   tiling.weightsMap = op.getMatchingIndexingMap(tiling.weights);
   tiling.columnLoop = columnLoop;
-  tiling.columns = extents[columnLoop];
+  tiling.columns =
+      contraction.nest.isOpen(columnLoop) ? kOpenColumns : extents[columnLoop];
   tiling.rows = 1;
   for (auto [loop, extent] : llvm::enumerate(extents)) {
     if (extent == 1 || tiling.weightsMap.isFunctionOfDim(loop) ||
         contraction.isDepth(loop))
       continue;
     tiling.rowLoops.push_back(loop);
-    tiling.rows *= extent;
+    tiling.rows *=
+        contraction.nest.isOpen(loop) ? std::max(extent, kEnoughRows) : extent;
   }
   return tiling;
 }
@@ -86,7 +94,7 @@ RegisterTiling::choose(Operation *op, const TargetDescription &target,
   if (!contraction || llvm::is_contained(contraction->nest.getExtents(), 0))
     return std::nullopt;
   OpResult result = op->getResult(0);
-  if (!hasByteSize(cast<ShapedType>(result.getType())))
+  if (!canHaveByteSize(cast<ShapedType>(result.getType())))
     return std::nullopt;
   int64_t lanes =
       target.vectorBytes / getElementBytes(getElementTypeOrSelf(result));

@@ -48,11 +48,47 @@ MlirType exgProgramGetEntryType(ExgProgram program, intptr_t entry) {
   return wrap(unwrap(program)->getEntries()[entry].type);
 }
 
+/// Returns the shape of each input of `entry`: those `given`, or else those of
+/// its type.
+static SmallVector<ArrayRef<int64_t>> getShapes(const Entry &entry,
+                                                const int64_t *const *given) {
+  return llvm::map_to_vector(
+      llvm::enumerate(entry.inputTypes), [&](auto input) {
+        return given ? ArrayRef(given[input.index()], input.value().getRank())
+                     : input.value().getShape();
+      });
+}
+
+ExgStatus exgProgramGetOutputShapes(ExgProgram program, intptr_t entry,
+                                    const int64_t *const *inputShapes,
+                                    int64_t *const *outputShapes) {
+  const Entry &called = unwrap(program)->getEntries()[entry];
+  CallSizes sizes;
+  if (ExgStatus status = unwrap(program)->measure(
+          called, getShapes(called, inputShapes), sizes))
+    return status;
+  for (auto [position, shape] : llvm::enumerate(
+           llvm::drop_begin(sizes.shapes, called.inputTypes.size())))
+    llvm::copy(shape, outputShapes[position]);
+  return ExgStatusValid;
+}
+
+ExgStatus exgProgramCallWithShapes(ExgProgram program, intptr_t entry,
+                                   const int64_t *const *inputShapes,
+                                   void *const *inputs, void *const *outputs) {
+  const Entry &called = unwrap(program)->getEntries()[entry];
+  CallSizes sizes;
+  if (ExgStatus status = unwrap(program)->measure(
+          called, getShapes(called, inputShapes), sizes))
+    return status;
+  return unwrap(program)->run(called, sizes, {inputs, called.inputTypes.size()},
+                              {outputs, called.outputTypes.size()});
+}
+
 ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
                          void *const *inputs, void *const *outputs) {
-  const Entry &called = unwrap(program)->getEntries()[entry];
-  return unwrap(program)->run(called, {inputs, called.inputTypes.size()},
-                              {outputs, called.outputTypes.size()});
+  return exgProgramCallWithShapes(program, entry, /*inputShapes=*/nullptr,
+                                  inputs, outputs);
 }
 
 void exgProgramSetCancellation(ExgProgram program,

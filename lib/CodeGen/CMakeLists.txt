@@ -39,6 +39,7 @@ add_exg_library(ExgCodeGen
   Lowering/GraphLowering.cpp
   Lowering/HalfFloats.cpp
   Lowering/LowerMath.cpp
+  Lowering/OpenEntries.cpp
   Lowering/Pointers.cpp
   Lowering/Polls.cpp
   Lowering/Seals.cpp

@@ -7,15 +7,18 @@ add_exg_library(ExgConversion
   Import/Depth.cpp
   Import/Entries.cpp
   Import/Functions.cpp
+  Import/GivenSizes.cpp
   Import/Import.cpp
   Import/IndexingMaps.cpp
   Import/NegativePads.cpp
+  Import/OpenCalls.cpp
   Import/ScfControlFlow.cpp
   Import/Shapes.cpp
   Import/Signedness.cpp
   Import/TosaControlFlow.cpp
   Import/TosaCorrections.cpp
   Import/TosaFft.cpp
+  Import/TosaOpenSizes.cpp
   Import/TosaOperators.cpp
   Import/TosaPhases.cpp
   Import/TosaRescale.cpp

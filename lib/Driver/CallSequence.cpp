@@ -34,7 +34,14 @@ llvm::Expected<CallSequence> CallSequence::create(Program &program,
     inputs = inputs.drop_front(call.inputs.size());
     if (Error error = entry.checkInputs(call.inputs))
       return error;
-    if (Error error = entry.createOutputs().moveInto(call.outputs))
+    if (program.measure(entry,
+                        llvm::map_to_vector(call.inputs,
+                                            [](const Array &input) {
+                                              return input.type.getShape();
+                                            }),
+                        call.sizes))
+      return createStringError(program.getFailure());
+    if (Error error = entry.createOutputs(call.sizes).moveInto(call.outputs))
       return error;
     for (auto [input, isDonated] :
          llvm::zip_equal(call.inputs, entry.isDonated)) {
@@ -66,8 +73,9 @@ static SmallVector<void *> getAddresses(ArrayRef<Array> arrays) {
 
 ExgStatus CallSequence::run() {
   for (const Call &call : calls)
-    if (ExgStatus status = program->run(*call.entry, getAddresses(call.inputs),
-                                        getAddresses(call.outputs)))
+    if (ExgStatus status =
+            program->run(*call.entry, call.sizes, getAddresses(call.inputs),
+                         getAddresses(call.outputs)))
       return status;
   return ExgStatusValid;
 }

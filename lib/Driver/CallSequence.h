@@ -26,6 +26,7 @@ private:
   struct Call {
     const Entry *entry;
     ArrayRef<Array> inputs;
+    CallSizes sizes = {};
     std::vector<Array> outputs = {};
     /// For each donated input, what it held at first.
     std::vector<Memory> originals = {};
@@ -34,7 +35,7 @@ private:
   explicit CallSequence(Program &program) : program(&program) {}
 
   Program *program;
-  std::vector<Call> calls;
+  SmallVector<Call, 0> calls;
 };
 
 } // namespace mlir::exg

@@ -41,6 +41,8 @@ CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs) const {
   SmallVector<std::string> flags{("--target=" + target).str()};
   for (const std::string &shape : shapes)
     flags.push_back("--shape=" + shape);
+  for (const std::string &bound : bounds)
+    flags.push_back("--bound=" + bound);
   for (const std::string &input : inputs)
     flags.push_back("--input=" + input);
   return readAsMlir(model, flags);
@@ -49,7 +51,10 @@ CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs) const {
 void CompileFlags::fill(PipelineOptions &options, ArrayRef<std::string> entries,
                         unsigned threads) const {
   options.copyOptionValuesFrom(pipeline);
-  options.shapes = ArrayRef<std::string>(shapes);
+  // A front end has fixed them already.
+  if (!hasFrontEnd(model))
+    options.shapes = ArrayRef<std::string>(shapes);
+  options.bounds = ArrayRef<std::string>(bounds);
   options.entries = entries;
   options.threads = threads;
 }

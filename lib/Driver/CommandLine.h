@@ -33,8 +33,11 @@ struct CompileFlags {
   Flag<std::string> model{llvm::cl::Positional, llvm::cl::Required,
                           Help("MODEL"), ours};
   llvm::cl::list<std::string> shapes{
-      "shape", Form("INDEX:2x3x4"), llvm::cl::CommaSeparated, ours,
-      Help("Fix the dynamic shape of an argument")};
+      "shape", Form("NAME:8|INPUT:2x3x4"), llvm::cl::CommaSeparated, ours,
+      Help("Fix an open dimension, or the shape of an input")};
+  llvm::cl::list<std::string> bounds{
+      "bound", Form("NAME:8|INPUT:2x3x4"), llvm::cl::CommaSeparated, ours,
+      Help("The largest extent of an open dimension, or shape of an input")};
   PipelineOptions pipeline;
 
 protected:

@@ -28,6 +28,15 @@ struct FrontEnd {
 
 static constexpr FrontEnd kFrontEnds[] = {{"ONNX", "onnx"}};
 
+static const FrontEnd *findFrontEnd(StringRef path) {
+  for (const FrontEnd &frontEnd : kFrontEnds)
+    if (path.ends_with_insensitive(("." + frontEnd.key).str()))
+      return &frontEnd;
+  return nullptr;
+}
+
+bool exg::hasFrontEnd(StringRef path) { return findFrontEnd(path) != nullptr; }
+
 static llvm::Expected<SmallVector<std::string>>
 findCommand(const FrontEnd &frontEnd) {
   // Unlike -m, this imports nothing from the current folder.
@@ -50,11 +59,8 @@ findCommand(const FrontEnd &frontEnd) {
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 exg::readAsMlir(StringRef path, ArrayRef<std::string> flags) {
-  const FrontEnd *frontEnd =
-      llvm::find_if(kFrontEnds, [&](const FrontEnd &candidate) {
-        return path.ends_with_insensitive(("." + candidate.key).str());
-      });
-  if (frontEnd == std::end(kFrontEnds))
+  const FrontEnd *frontEnd = findFrontEnd(path);
+  if (!frontEnd)
     return readFile(path);
   llvm::Expected<SmallVector<std::string>> command = findCommand(*frontEnd);
   if (!command)

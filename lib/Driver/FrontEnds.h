@@ -14,6 +14,9 @@ namespace mlir::exg {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readAsMlir(StringRef path, ArrayRef<std::string> flags);
 
+/// Whether the model at `path` is of another kind than MLIR.
+bool hasFrontEnd(StringRef path);
+
 } // namespace mlir::exg
 
 #endif // EXG_DRIVER_FRONTENDS_H

@@ -14,6 +14,7 @@ add_exg_library(ExgExecution
   JIT/CompiledProgram.cpp
   JIT/CpuProgram.cpp
   JIT/GpuProgram.cpp
+  JIT/SharedThreads.cpp
   Library/Header.cpp
   Library/Init.cpp
   Library/Library.cpp

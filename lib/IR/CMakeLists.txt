@@ -15,6 +15,7 @@ add_exg_library(ExgIR
   LayerOps.cpp
   Locations.cpp
   MemoryOps.cpp
+  OpenDims.cpp
   OrderOps.cpp
   RecurrentOps.cpp
   Remedies.cpp

@@ -3,6 +3,7 @@
 #include "exg/IR/Dialect.h"
 
 #include "IR/Bytecode.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "exg/IR/SequenceOpInterface.h"
@@ -19,6 +20,16 @@ using namespace mlir::exg;
 #include "exg/IR/Dialect.cpp.inc"
 #include "exg/IR/Enums.cpp.inc"
 #include "exg/IR/SequenceOpInterface.cpp.inc"
+static ParseResult parseArenaSize(AsmParser &parser, int64_t &size) {
+  size = ShapedType::kDynamic;
+  return succeeded(parser.parseOptionalQuestion()) ? success()
+                                                   : parser.parseInteger(size);
+}
+
+static void printArenaSize(AsmPrinter &printer, int64_t size) {
+  printer.printDimensionList(size);
+}
+
 #define GET_TYPEDEF_CLASSES
 #include "exg/IR/Types.cpp.inc"
 #define GET_ATTRDEF_CLASSES
@@ -91,6 +102,8 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
                              << " must be a unit attribute on a variable";
     return success();
   }
+  if (attribute.getName() == kSizesAttrName)
+    return verifySizesGraph(op, attribute.getValue());
   if (attribute.getName() != kTargetAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName();
   if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))
@@ -123,6 +136,12 @@ static LogicalResult verifyFlag(Operation *op, NamedAttribute attribute) {
   return op->emitError() << attribute.getName() << " takes no value";
 }
 
+static LogicalResult verifyName(Operation *op, NamedAttribute attribute) {
+  if (isa<StringAttr>(attribute.getValue()))
+    return success();
+  return op->emitError() << attribute.getName() << " must be a string";
+}
+
 LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
                                                    unsigned region,
                                                    unsigned position,
@@ -130,6 +149,12 @@ LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
   StringAttr name = attribute.getName();
   auto function = cast<FunctionOpInterface>(op);
   Type type = function.getArgumentTypes()[position];
+  if (name == kDimsAttrName)
+    return verifyDimNames(function, position, attribute.getValue());
+  if (name == kNameAttrName)
+    return verifyName(op, attribute);
+  if (name == kOpenAttrName)
+    return verifyOpenDim(function, position, attribute.getValue());
   if (name == kOutputAttrName && !isa<MemRefType>(type))
     return op->emitError() << "only a buffer can be an output, but argument #"
                            << position << " is " << type;
@@ -157,6 +182,8 @@ LogicalResult ExgDialect::verifyRegionResultAttribute(
   StringAttr name = attribute.getName();
   if (name == kUnsignedAttrName)
     return verifyFlag(op, attribute);
+  if (name == kNameAttrName)
+    return verifyName(op, attribute);
   if (name != kAliasesAttrName)
     return op->emitError() << "unknown attribute " << name << " on result #"
                            << position;
@@ -178,8 +205,22 @@ LogicalResult ExgDialect::verifyRegionResultAttribute(
 
 LogicalResult ArenaType::verify(function_ref<InFlightDiagnostic()> emitError,
                                 int64_t size) {
-  if (size < 0) // (C1)
+  if (size < 0 && ShapedType::isStatic(size)) // (C1)
     return emitError() << "an arena cannot hold " << size << " bytes";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// OpenDimAttr
+//===----------------------------------------------------------------------===//
+
+LogicalResult OpenDimAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                  StringRef name, int64_t typical,
+                                  std::optional<int64_t> bound) {
+  for (int64_t extent : {typical, bound.value_or(0)})
+    if (extent < 0 || extent > kMaxBufferBytes) // (C1)
+      return emitError() << "the dimension '" << name
+                         << "' cannot have an extent of " << extent;
   return success();
 }
 

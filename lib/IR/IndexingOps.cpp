@@ -52,7 +52,8 @@ LogicalResult ScatterOp::verify() {
                         getAxis(), getBatchDims());
   if (failed(type))
     return failure();
-  if (getUpdates().getType() != *type) // (C3)
+  if (failed(verifyCompatibleShape(getUpdates().getType(), *type)) ||
+      getElementTypeOrSelf(getUpdates()) != type->getElementType()) // (C3)
     return emitOpError() << "expects updates of type " << *type << ", but has "
                          << getUpdates().getType();
   return success();

@@ -28,6 +28,12 @@ FailureOr<Shape> exg::broadcastShapes(std::optional<Location> loc,
   if (!OpTrait::util::getBroadcastedShape(a, b, shape))
     return emitOptionalError(loc, "the shapes ", describeShape(a), " and ",
                              describeShape(b), " do not broadcast");
+  // Upstream leaves a `?` open beside a zero, unlike beside any other size.
+  for (ArrayRef<int64_t> given : {a, b})
+    for (auto [joint, size] :
+         llvm::zip(llvm::reverse(shape), llvm::reverse(given)))
+      if (size == 0)
+        joint = 0;
   return shape;
 }
 

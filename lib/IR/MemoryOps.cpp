@@ -3,27 +3,58 @@
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
 LogicalResult CopyOp::verify() {
   MemRefType source = getSource().getType(), target = getTarget().getType();
-  if (source.getShape() != target.getShape() || // (C1)
+  if (failed(verifyCompatibleShape(source, target)) || // (C1)
       source.getElementType() != target.getElementType())
     return emitOpError() << "cannot copy " << source << " to " << target;
   return success();
 }
 
 LogicalResult ArenaOp::verify() {
+  bool isOpen = getType().isOpen();
   for (Operation *user : getResult().getUsers())
-    if (!isa<SlotOp>(user)) // (C2)
-      return user->emitOpError("cannot use an arena; take a slot of it");
+    if (isOpen ? !isa<ShelfOp>(user) : !isa<SlotOp>(user)) // (C2)
+      return user->emitOpError() << "cannot use an arena; take a "
+                                 << (isOpen ? "shelf" : "slot") << " of it";
+  return success();
+}
+
+LogicalResult ShelfOp::verify() {
+  auto arena = getArena().getDefiningOp<ArenaOp>();
+  auto isInArena = [&](Value other) {
+    auto shelf = other.getDefiningOp<ShelfOp>();
+    return shelf && shelf.getArena() == arena;
+  };
+  Operation *size = getBytes() ? getBytes().getDefiningOp() : nullptr;
+  if (!arena || arena->getBlock() != (*this)->getBlock() ||
+      (size && (size->getBlock() != arena->getBlock() ||
+                !size->isBeforeInBlock(arena))) ||
+      !llvm::all_of(getBelow(), isInArena)) // (C1)
+    return emitOpError("must lie beside its arena, which its size precedes, "
+                       "and above shelves of that");
+  if (getType().isOpen() != static_cast<bool>(getBytes())) // (C2)
+    return emitOpError("must give its bytes if, and only if, its size is '?'");
+  for (Operation *user : getResult().getUsers())
+    if (!isa<ShelfOp, SlotOp>(user)) // (C3)
+      return user->emitOpError("cannot use a shelf; take a slot of it");
   return success();
 }
 
 LogicalResult SlotOp::verify() {
   MemRefType type = getType();
+  if (getArena().getType().isOpen()) { // (C4)
+    if (getOffset() == 0 && type.getLayout().isIdentity() &&
+        type.getRank() == 1 && type.isDynamicDim(0) &&
+        type.getElementType().isInteger(8))
+      return success();
+    return emitOpError("must take all of a shelf of size '?', as bytes");
+  }
   if (!type.getLayout().isIdentity() || !hasByteSize(type)) // (C1)
     return emitOpError() << "cannot lay out " << type << " in an arena";
 

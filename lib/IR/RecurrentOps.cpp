@@ -19,7 +19,8 @@ LogicalResult ScanOp::verifyRegions() {
   ArrayRef<int64_t> length = shapeOf(getInputs().front()).take_front(1);
   SmallVector<Type> arguments;
   for (auto [position, input] : llvm::enumerate(getInputs())) {
-    if (length.empty() || shapeOf(input).take_front(1) != length)
+    if (length.empty() ||
+        failed(verifyCompatibleShape(shapeOf(input).take_front(1), length)))
       return emitOpError()
              << "expects each input to have the rows of the first, but input #"
              << position << " is " << input.getType();

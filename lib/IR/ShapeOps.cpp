@@ -3,6 +3,7 @@
 #include "IR/Inference.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Utils/VerificationUtils.h"
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
@@ -16,9 +17,11 @@ static OpFoldResult foldSplat(Attribute input, ShapedType result) {
   return splat.resizeSplat(result);
 }
 
-/// Folds an op that does nothing whenever it keeps the type.
+/// Folds an op that does nothing whenever it keeps a static type.
 template <typename Op>
 static OpFoldResult foldRearrangement(Op op, Attribute input) {
+  if (!op.getType().hasStaticShape())
+    return {};
   OpFoldResult same = foldTo(op, op.getInput());
   return same ? same : foldSplat(input, op.getType());
 }
@@ -32,8 +35,10 @@ static uint64_t countElements(RankedTensorType type) {
 }
 
 LogicalResult ReshapeOp::verify() {
+  if (failed(verifyDynamicDimensionCount(*this, getType(), getSizes()))) // (C2)
+    return failure();
   RankedTensorType input = getInput().getType();
-  if (!input.hasStaticShape() ||
+  if (!input.hasStaticShape() || !getType().hasStaticShape() ||
       countElements(input) == countElements(getType())) // (C1)
     return success();
   return emitOpError() << "has " << countElements(input)
@@ -42,13 +47,16 @@ LogicalResult ReshapeOp::verify() {
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
-  if (auto inner = getInput().getDefiningOp<ReshapeOp>())
+  if (auto inner = getInput().getDefiningOp<ReshapeOp>();
+      inner && getType().hasStaticShape())
     if (OpFoldResult original = foldTo(*this, inner.getInput()))
       return original;
   return foldRearrangement(*this, adaptor.getInput());
 }
 
 LogicalResult BroadcastOp::verify() {
+  if (failed(verifyDynamicDimensionCount(*this, getType(), getSizes()))) // (C2)
+    return failure();
   return checkBroadcastsTo(getLoc(), "input", getInput(),
                            getType().getShape()); // (C1)
 }

@@ -29,7 +29,8 @@ LogicalResult FftOp::inferReturnTypes(MLIRContext *context,
   if (failed(checkAxis(loc, op.getAxis(), op.getReal()))) // (C1)
     return failure();
   Type real = op.getReal().getType(), imaginary = op.getImaginary().getType();
-  if (real != imaginary) // (C2)
+  if (failed(verifyCompatibleShape(real, imaginary)) ||
+      getElementTypeOrSelf(real) != getElementTypeOrSelf(imaginary)) // (C2)
     return emitOptionalError(loc, "expected parts of one type, but got ", real,
                              " and ", imaginary);
   results.append(2, real);
@@ -45,9 +46,15 @@ LogicalResult ResizeOp::inferReturnTypes(MLIRContext *context,
   RankedTensorType type = tensorTypeOf(op.getInput());
   Shape shape(type.getShape());
   int64_t &size = shape[op.getAxis()];
-  if (size == 0 && !op.getPositions().empty())
+  Value computed = op.getComputedPositions();
+  if (op.getPositions().has_value() == static_cast<bool>(computed)) // (C5)
+    return emitOptionalError(loc,
+                             "expected either given or computed positions");
+  ArrayRef<double> positions = op.getPositions().value_or(ArrayRef<double>());
+  int64_t count = computed ? shapeOf(computed).front() : positions.size();
+  if (size == 0 && count > 0)
     return emitOptionalError(loc, "cannot resample an empty axis");
-  for (double position : op.getPositions())
+  for (double position : positions)
     if (std::isnan(position) || std::abs(position) > kMaxBufferBytes) // (C2)
       return emitOptionalError(loc, "cannot resample at ", position);
   if (op.getKind() != ResizeKind::Nearest &&
@@ -55,15 +62,17 @@ LogicalResult ResizeOp::inferReturnTypes(MLIRContext *context,
     return emitOptionalError(loc, "cannot interpolate ", type.getElementType(),
                              "; cast it to a float");
   double stretch = op.getStretch().convertToDouble();
+  // The filter is tabulated when it is compiled.
+  constexpr double kMaxOpenStretch = 1 << 16;
   double widest = ShapedType::isDynamic(size)
-                      ? kMaxBufferBytes
+                      ? kMaxOpenStretch
                       : 2.0 * std::max<int64_t>(size, 1);
   if (std::isnan(stretch) || stretch < 1 || stretch > widest) // (C4)
     return emitOptionalError(
         loc,
         "expected a stretch from 1 to twice the size of the axis, but got ",
         stretch);
-  size = op.getPositions().size();
+  size = count;
   results.push_back(type.clone(shape));
   return success();
 }

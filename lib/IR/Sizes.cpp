@@ -23,7 +23,11 @@ int64_t exg::getElementBytes(Type type) {
 }
 
 bool exg::hasByteSize(ShapedType type) {
-  if (!type.hasStaticShape() || !isStorableElement(type.getElementType()))
+  return type.hasStaticShape() && canHaveByteSize(type);
+}
+
+bool exg::canHaveByteSize(ShapedType type) {
+  if (!type.hasRank() || !isStorableElement(type.getElementType()))
     return false;
   // An empty dimension counts as one, since the strides must not overflow.
   uint64_t bytes = getElementBytes(type.getElementType());

@@ -32,6 +32,9 @@ int64_t getElementBytes(Type type);
 /// `kMaxBufferBytes`.
 bool hasByteSize(ShapedType type);
 
+/// The same, but a `?` counts as one: its extent is checked on entry.
+bool canHaveByteSize(ShapedType type);
+
 /// Returns the bytes of a dense buffer of `type`, which must have a size.
 int64_t getByteSize(Type type);
 

@@ -7,11 +7,39 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-LogicalResult RequireOp::canonicalize(RequireOp op, PatternRewriter &rewriter) {
+template <typename Op>
+static LogicalResult eraseIfMet(Op op, PatternRewriter &rewriter) {
   if (!matchPattern(op.getCondition(), m_One()))
     return failure();
   rewriter.eraseOp(op);
   return success();
+}
+
+LogicalResult RequireOp::canonicalize(RequireOp op, PatternRewriter &rewriter) {
+  return eraseIfMet(op, rewriter);
+}
+
+LogicalResult AdmitOp::canonicalize(AdmitOp op, PatternRewriter &rewriter) {
+  return eraseIfMet(op, rewriter);
+}
+
+LogicalResult AdmitOp::verify() {
+  size_t places = getMessage().count(kPlaceholder);
+  if (places == getNumbers().size()) // (C1)
+    return success();
+  return emitOpError() << "has " << getNumbers().size()
+                       << " numbers, but its message has places for " << places;
+}
+
+std::string AdmitOp::format(ArrayRef<std::string> texts) {
+  std::string message;
+  StringRef rest = getMessage();
+  for (const std::string &text : texts) {
+    auto [before, after] = rest.split(kPlaceholder);
+    message += before.str() + text;
+    rest = after;
+  }
+  return message + rest.str();
 }
 
 #define GET_OP_CLASSES

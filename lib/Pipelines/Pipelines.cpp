@@ -24,13 +24,15 @@ using namespace mlir::exg;
 
 void exg::buildExpansionPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
-  manager.addPass(createImportPass(
-      {llvm::to_vector(options.entries), llvm::to_vector(options.shapes)}));
+  manager.addPass(createImportPass({llvm::to_vector(options.entries),
+                                    llvm::to_vector(options.shapes),
+                                    llvm::to_vector(options.bounds)}));
   // Ahead of Expand, which adds loops that are not the program's.
   if (options.maxIterations != PipelineOptions::Limit::kNone)
     manager.addPass(createLimitIterationsPass({static_cast<int64_t>(
         std::min<uint64_t>(options.maxIterations, INT64_MAX))}));
   manager.addPass(createExpandSequencesPass());
+  manager.addPass(createCheckExtentsPass());
 }
 
 /// Adds the Generate phase of a target.

@@ -10,5 +10,6 @@ add_library(ExgPlanning STATIC
   PackingChecker.cpp
   PackingCsv.cpp
   Skyline.cpp
+  Stacking.cpp
 )
 target_link_libraries(ExgPlanning PUBLIC ExgSupport)

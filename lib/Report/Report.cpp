@@ -9,6 +9,7 @@
 #include "Analysis/Plan/Checker.h"
 #include "Analysis/Plan/Storage.h"
 #include "IR/Locations.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "Report/ReportPage.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -39,7 +40,7 @@ measureUnshared(ModuleOp module, const SymbolTable &symbols) {
     });
     function.walk([&](SlotOp slot) {
       if (!frames.contains(slot))
-        add(getByteSize(slot.getType()));
+        add(getStatedBytes(slot));
     });
     sizes[function] = std::min<uint64_t>(total, INT64_MAX);
   }
@@ -82,26 +83,33 @@ FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
   MemoryReport report;
   SymbolTable symbols(module);
   FunctionOpInterface largest;
-  for (auto function : module.getOps<FunctionOpInterface>())
-    if (function.isPublic() && peaks->contains(function) &&
-        (!largest || getArenaBytes(function) >= getArenaBytes(largest)))
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (!function.isPublic() || !peaks->contains(function))
+      continue;
+    report.isOpen |= hasOpenArena(function);
+    if (!largest || getArenaBytes(function) >= getArenaBytes(largest))
       largest = function;
+  }
   if (largest) {
     report.arenaBytes = getArenaBytes(largest);
     report.unsharedBytes = measureUnshared(module, symbols).at(largest);
     report.peakLiveBytes = peaks->at(largest).bytes;
     findResidents(largest, *peaks, symbols, report);
+    if (hasOpenArena(largest))
+      for (OpenDimAttr dim : llvm::map_range(getOpenDims(largest), getOpenDim))
+        report.statedSizes.emplace_back(toUtf8(dim.getName()),
+                                        dim.getTypical());
   }
   report.persistentBytes = Storage(module, Storage::Kind::Variables).size;
   report.constantBytes = Storage(module, Storage::Kind::Constants).size;
   module.walk([&](memref::AllocOp) { ++report.heapAllocations; });
   for (const CopySite &copy : listCopies(module))
-    if (copy.bytes)
-      report.copies.push_back({*copy.bytes, copy.loopDepth,
+    if (std::optional<int64_t> bytes = weigh(copy.op->getOperands().back()))
+      report.copies.push_back({*bytes, copy.loopDepth,
                                describeLocation(copy.op->getLoc()),
                                copy.reason.str()});
   if (isPage(path))
-    report.pageDetails = describeForPage(module);
+    report.pageDetails = describeForPage(module, report.statedSizes);
   return report;
 }
 
@@ -112,11 +120,18 @@ llvm::json::Object MemoryReport::toJson() const {
                                       {"loop_depth", copy.loopDepth},
                                       {"location", toUtf8(copy.location)},
                                       {"reason", toUtf8(copy.reason)}});
-  return llvm::json::Object{
+  llvm::json::Object figures{
       {"arena_bytes", arenaBytes},       {"peak_live_bytes", peakLiveBytes},
       {"unshared_bytes", unsharedBytes}, {"persistent_bytes", persistentBytes},
       {"constant_bytes", constantBytes}, {"heap_allocations", heapAllocations},
       {"copies", std::move(list)}};
+  if (!statedSizes.empty()) {
+    llvm::json::Object sizes;
+    for (const auto &[name, extent] : statedSizes)
+      sizes[name] = extent;
+    figures["stated_sizes"] = std::move(sizes);
+  }
+  return figures;
 }
 
 void MemoryReport::write(raw_ostream &os, llvm::json::Object extra) const {

@@ -44,6 +44,10 @@ struct MemoryReport {
   int64_t constantBytes = 0;
   int64_t heapAllocations = 0;
   std::vector<Copy> copies;
+  /// Whether the size of an arena is computed on entry. The figures are then
+  /// those at `statedSizes`, the typical extents of the open dimensions.
+  bool isOpen = false;
+  std::vector<std::pair<std::string, int64_t>> statedSizes;
 
   /// Where the peak is reached, and what is live there, the largest first.
   LocationAttr peakLocation;

@@ -7,6 +7,7 @@
 #include "Analysis/Liveness.h"
 #include "Analysis/Plan/Arenas.h"
 #include "IR/Locations.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -66,6 +67,13 @@ static std::string print(Printable printable) {
   return printable ? toUtf8(llvm::formatv("{0}", printable).str()) : "";
 }
 
+/// A buffer of dynamic size is a view of a slot of bytes.
+static Type getHeldType(Value slot) {
+  auto view =
+      slot.hasOneUse() ? dyn_cast<memref::ViewOp>(*slot.user_begin()) : nullptr;
+  return view ? view.getType() : slot.getType();
+}
+
 static std::string getFrameOwner(const Allocation &slot,
                                  const SymbolTable &symbols) {
   for (Operation *access : slot.accesses)
@@ -82,10 +90,11 @@ static json::Object describeArena(ArenaOp arena, const SymbolTable &symbols,
                                   SourceLines &sources) {
   auto function = cast<FunctionOpInterface>(arena->getParentOp());
   exg::Liveness liveness(function);
+  ArenaMap map(arena);
   SmallVector<Allocation, 0> slots = findAllocations(BufferAliases(function));
   llvm::erase_if(slots, [&](const Allocation &allocation) {
     auto slot = allocation.value.getDefiningOp<SlotOp>();
-    return !slot || slot.getArena() != arena;
+    return !slot || !map.findOffset(slot);
   });
 
   // The time axis has only the ops at which something is used, born or freed.
@@ -112,25 +121,27 @@ static json::Object describeArena(ArenaOp arena, const SymbolTable &symbols,
           json::Array{llvm::lower_bound(shown, range.begin) - shown.begin(),
                       llvm::lower_bound(shown, range.end) - shown.begin()});
     Location loc = slot.value.getLoc();
-    buffers.push_back(
-        json::Object{{"offset", slot.value.getDefiningOp<SlotOp>().getOffset()},
-                     {"bytes", slot.bytes},
-                     {"type", print(slot.value.getType())},
-                     {"name", toUtf8(getLocationName(loc))},
-                     {"location", toUtf8(describeLocation(loc))},
-                     {"source", sources.get(loc)},
-                     {"frame_of", getFrameOwner(slot, symbols)},
-                     {"ranges", std::move(ranges)}});
+    buffers.push_back(json::Object{
+        {"offset", *map.findOffset(slot.value.getDefiningOp<SlotOp>())},
+        {"bytes", slot.bytes},
+        {"type", print(getHeldType(slot.value))},
+        {"name", toUtf8(getLocationName(loc))},
+        {"location", toUtf8(describeLocation(loc))},
+        {"source", sources.get(loc)},
+        {"frame_of", getFrameOwner(slot, symbols)},
+        {"ranges", std::move(ranges)}});
   }
   return json::Object{{"function", toUtf8(function.getName())},
                       {"memory_space", print(arena.getMemorySpaceAttr())},
                       {"is_entry", function.isPublic()},
-                      {"bytes", arena.getType().getSize()},
+                      {"bytes", map.getBytes()},
                       {"steps", std::move(steps)},
                       {"buffers", std::move(buffers)}};
 }
 
-json::Object exg::describeForPage(ModuleOp module) {
+json::Object
+exg::describeForPage(ModuleOp module,
+                     ArrayRef<std::pair<std::string, int64_t>> statedSizes) {
   SymbolTable symbols(module);
   SourceLines sources;
   json::Array arenas, copySources;
@@ -140,14 +151,19 @@ json::Object exg::describeForPage(ModuleOp module) {
         for (ArenaOp arena : getArenas(function))
           arenas.push_back(describeArena(arena, symbols, sources));
   for (const CopySite &copy : listCopies(module))
-    if (copy.bytes)
+    if (weigh(copy.op->getOperands().back()))
       copySources.push_back(sources.get(copy.op->getLoc()));
   auto file = module.getLoc()->findInstanceOf<FileLineColLoc>();
-  return json::Object{
-      {"title",
-       file ? toUtf8(llvm::sys::path::filename(file.getFilename())) : "module"},
-      {"arenas", std::move(arenas)},
-      {"sources", std::move(copySources)}};
+  std::string title =
+      file ? toUtf8(llvm::sys::path::filename(file.getFilename())) : "module";
+
+  for (const auto &[name, extent] : statedSizes)
+    title += llvm::formatv("{0}{1} = {2}",
+                           &name == &statedSizes.front().first ? " at " : ", ",
+                           name, extent);
+  return json::Object{{"title", title},
+                      {"arenas", std::move(arenas)},
+                      {"sources", std::move(copySources)}};
 }
 
 void exg::writePage(raw_ostream &os, json::Object report,

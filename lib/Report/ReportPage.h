@@ -10,7 +10,9 @@ namespace mlir::exg {
 
 /// Returns what the page shows of the planned `module` beyond the JSON report:
 /// the map of each arena, and the source of each copy.
-llvm::json::Object describeForPage(ModuleOp module);
+llvm::json::Object
+describeForPage(ModuleOp module,
+                ArrayRef<std::pair<std::string, int64_t>> statedSizes);
 
 /// Writes the page for `report`, and for what `describeForPage` gave.
 void writePage(raw_ostream &os, llvm::json::Object report,

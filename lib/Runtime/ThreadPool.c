@@ -43,7 +43,7 @@ typedef struct Pool {
   /// The child of a fork has the pool, but none of its workers.
   pid_t process;
   int32_t numThreads;
-  const ExgContext *watched;
+
   /// The first is the caller's.
   Share shares[];
 } Pool;
@@ -129,15 +129,17 @@ static void askWhileWaiting(const ExgContext *context) {
     context->isCancelled(context->cancelData);
 }
 
-static void parallelFor(void *argument, ExgTask task, void *closure,
-                        int64_t count) {
-  Pool *pool = argument;
+void exgThreadPoolRun(void *workers, int32_t limit, const ExgContext *watched,
+                      ExgTask task, void *closure, int64_t count) {
+  Pool *pool = workers;
   if (!pool || count <= 1) {
     for (int64_t index = 0; index < count; ++index)
       task(closure, index);
     return;
   }
   int64_t threads = count < pool->numThreads ? count : pool->numThreads;
+  if (threads > limit)
+    threads = limit;
   for (int64_t thread = threads - 1; thread >= 0; --thread) {
     Share *share = &pool->shares[thread];
     share->task = task;
@@ -153,7 +155,12 @@ static void parallelFor(void *argument, ExgTask task, void *closure,
     runUnclaimedTasks(&pool->shares[thread]);
   for (int64_t thread = 0; thread < threads; ++thread)
     while (!spinBriefly(&pool->shares[thread], isFinished))
-      askWhileWaiting(pool->watched);
+      askWhileWaiting(watched);
+}
+
+static void parallelFor(void *pool, ExgTask task, void *closure,
+                        int64_t count) {
+  exgThreadPoolRun(pool, INT32_MAX, NULL, task, closure, count);
 }
 
 void exgThreadPoolStart(ExgContext *context, int32_t threads) {
@@ -176,12 +183,6 @@ void exgThreadPoolStart(ExgContext *context, int32_t threads) {
        pthread_create(&share->worker, NULL, work, share) == 0;
        ++share)
     ++pool->numThreads;
-}
-
-void exgThreadPoolWatch(ExgContext *context) {
-  Pool *pool = context->pool;
-  if (pool)
-    pool->watched = context;
 }
 
 void exgThreadPoolStop(ExgContext *context) {

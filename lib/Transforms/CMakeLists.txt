@@ -26,9 +26,14 @@ add_exg_library(ExgTransforms
   Bufferize/Timeline.cpp
   Bufferize/Views.cpp
   EmptyTensors.cpp
+  Expand/Admission.cpp
   Expand/ArithmeticExpansions.cpp
+  Expand/Broadcasting.cpp
+  Expand/CheckExtents.cpp
+  Expand/ComputedTaps.cpp
   Expand/ContractionExpansions.cpp
   Expand/ExpandSequences.cpp
+  Expand/ExtentRules.cpp
   Expand/FourierExpansions.cpp
   Expand/GuardOperands.cpp
   Expand/IndexingExpansions.cpp
@@ -36,6 +41,7 @@ add_exg_library(ExgTransforms
   Expand/LiftRequirements.cpp
   Expand/MergeSort.cpp
   Expand/NarrowSums.cpp
+  Expand/OpenFourier.cpp
   Expand/RecurrentExpansions.cpp
   Expand/Registration.cpp
   Expand/ResizeExpansions.cpp
@@ -46,6 +52,7 @@ add_exg_library(ExgTransforms
   Expand/SortingExpansions.cpp
   Expand/StructureExpansions.cpp
   Expand/UpstreamExpansions.cpp
+  ExtentBuilders.cpp
   Fuse/Fuse.cpp
   Fuse/Grouping.cpp
   Layout/AssignLayouts.cpp
@@ -60,6 +67,7 @@ add_exg_library(ExgTransforms
   Layout/WinogradMatrices.cpp
   LimitIterations.cpp
   Plan/Candidates.cpp
+  Plan/EntrySizes.cpp
   Plan/FitMemory.cpp
   Plan/LowerArenas.cpp
   Plan/Normalize.cpp
@@ -67,11 +75,13 @@ add_exg_library(ExgTransforms
   Plan/PrintGraphviz.cpp
   Plan/PrintLiveness.cpp
   Plan/Recompute.cpp
+  Plan/Shelves.cpp
   Plan/VerifyPlan.cpp
   Schedule/Constraints.cpp
   Schedule/HoistChecks.cpp
   Schedule/Schedule.cpp
   SetTarget.cpp
+  Simplify/AmbiguousSlices.cpp
   Simplify/PruneSubgraphs.cpp
   Simplify/Scalarize.cpp
   Simplify/Simplify.cpp

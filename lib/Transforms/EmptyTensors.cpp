@@ -23,9 +23,9 @@ static LogicalResult skipEmptyLoops(linalg::GenericOp op,
 
 template <typename View>
 static LogicalResult skipEmptyView(View op, PatternRewriter &rewriter) {
-  if (!op.getType().hasStaticShape() || !isEmpty(op.getType()))
+  if (!isEmpty(op.getType()))
     return failure();
-  rewriter.replaceOp(op, buildEmpty(rewriter, op.getLoc(), op.getType()));
+  rewriter.replaceOp(op, buildEmpty(rewriter, op.getLoc(), TensorSpec::of(op)));
   return success();
 }
 

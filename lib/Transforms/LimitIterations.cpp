@@ -13,7 +13,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Shapes.h"
 #include "IR/Carries.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -30,13 +32,20 @@ static std::string describeExcess(int64_t limit) {
 }
 
 static void limitRows(RewriterBase &rewriter, ScanOp scan, int64_t limit) {
-  if (cast<ShapedType>(scan.getInputs().front().getType()).getDimSize(0) <=
-      limit)
+  Location loc = scan.getLoc();
+  Extent rows = findExtent(scan.getInputs().front(), 0);
+  if ((limit - rows).isNatural())
     return;
   rewriter.setInsertionPoint(scan);
-  RequireOp::create(rewriter, scan.getLoc(),
-                    arith::ConstantIntOp::create(rewriter, scan.getLoc(), 0, 1),
-                    describeExcess(limit));
+  Value isWithin;
+  if (rows.getConstant()) {
+    isWithin = arith::ConstantIntOp::create(rewriter, loc, 0, 1);
+  } else {
+    Value count = buildExtent(rewriter, loc, rows);
+    isWithin = arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::sle,
+                                     count, buildExtent(rewriter, loc, limit));
+  }
+  RequireOp::create(rewriter, loc, isWithin, describeExcess(limit));
 }
 
 static void limitTrips(RewriterBase &rewriter, Operation *loop, int64_t limit) {

@@ -2,21 +2,52 @@
 
 #include "Transforms/TensorBuilders.h"
 
+#include "Analysis/Shapes.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 using namespace mlir;
+using exg::TensorSpec;
 using exg::UnitSlice;
 
-Value exg::buildEmpty(OpBuilder &builder, Location loc, Type type) {
-  return tensor::EmptyOp::create(builder, loc, type, ValueRange());
+TensorSpec::TensorSpec(ArrayRef<Extent> shape, Type element)
+    : type(RankedTensorType::get(
+          llvm::map_to_vector(shape, std::mem_fn(&Extent::getStatic)),
+          element)),
+      shape(shape) {}
+
+TensorSpec TensorSpec::of(Value tensor) {
+  return fit(tensor.getType(), findShape(tensor));
+}
+
+TensorSpec TensorSpec::fit(Type type, ArrayRef<Extent> shape) {
+  TensorSpec spec(type);
+  for (auto [extent, size, given] :
+       llvm::zip_equal(spec.shape, spec.type.getShape(), shape))
+    if (ShapedType::isDynamic(size))
+      extent = given;
+  return spec;
+}
+
+TensorSpec TensorSpec::with(Type element) const {
+  TensorSpec spec = *this;
+  spec.type = RankedTensorType::get(type.getShape(), element);
+  return spec;
+}
+
+Value exg::buildEmpty(OpBuilder &builder, Location loc,
+                      const TensorSpec &type) {
+  return tensor::EmptyOp::create(
+      builder, loc, type.type,
+      buildOpenSizes(builder, loc, type.type, type.shape));
 }
 
 Value exg::buildElementwise(
-    OpBuilder &builder, Location loc, Type type, ValueRange inputs,
+    OpBuilder &builder, Location loc, const TensorSpec &type, ValueRange inputs,
     function_ref<Value(OpBuilder &, ValueRange)> compute) {
-  int64_t rank = cast<ShapedType>(type).getRank();
+  int64_t rank = type.shape.size();
   AffineMap identity = builder.getMultiDimIdentityMap(rank);
   SmallVector<AffineMap> maps;
   for (Type input : inputs.getTypes())
@@ -26,15 +57,15 @@ Value exg::buildElementwise(
   maps.push_back(identity);
   SmallVector<utils::IteratorType> loops(rank, utils::IteratorType::parallel);
   auto generic = linalg::GenericOp::create(
-      builder, loc, type, inputs, buildEmpty(builder, loc, type), maps, loops,
-      [&](OpBuilder &body, Location, ValueRange arguments) {
+      builder, loc, type.type, inputs, buildEmpty(builder, loc, type), maps,
+      loops, [&](OpBuilder &body, Location, ValueRange arguments) {
         linalg::YieldOp::create(body, loc,
                                 compute(body, arguments.drop_back()));
       });
   return generic.getResult(0);
 }
 
-Value exg::buildFill(OpBuilder &builder, Location loc, Type type,
+Value exg::buildFill(OpBuilder &builder, Location loc, const TensorSpec &type,
                      Value scalar) {
   return buildElementwise(
       builder, loc, type, scalar,
@@ -45,11 +76,12 @@ Value exg::buildPaddingFill(OpBuilder &builder, tensor::PadOp pad) {
   Value padding = pad.getConstantPaddingValue();
   if (padding.getParentRegion() == &pad.getRegion())
     padding = builder.clone(*padding.getDefiningOp())->getResult(0);
-  return buildFill(builder, pad.getLoc(), pad.getType(), padding);
+  return buildFill(builder, pad.getLoc(), TensorSpec::of(pad), padding);
 }
 
-Value exg::buildRearrangement(OpBuilder &builder, Location loc, Type type,
-                              Value source, AffineMap access) {
+Value exg::buildRearrangement(OpBuilder &builder, Location loc,
+                              const TensorSpec &type, Value source,
+                              AffineMap access) {
   if (source.getDefiningOp<tensor::EmptyOp>())
     return buildEmpty(builder, loc, type);
   Value result = buildFill(builder, loc, type, source);
@@ -103,10 +135,16 @@ SmallVector<Value> exg::buildCountedLoop(
   return loop.getResults();
 }
 
-UnitSlice::UnitSlice(Builder &builder, ArrayRef<int64_t> shape)
-    : offsets(shape.size(), builder.getIndexAttr(0)),
-      sizes(getAsIndexOpFoldResult(builder.getContext(), shape)),
-      strides(shape.size(), builder.getIndexAttr(1)) {}
+UnitSlice::UnitSlice(OpBuilder &builder, Location loc, const TensorSpec &tensor)
+    : offsets(tensor.shape.size(), builder.getIndexAttr(0)),
+      sizes(getMixedValues(
+          tensor.type.getShape(),
+          buildOpenSizes(builder, loc, tensor.type, tensor.shape), builder)),
+      strides(tensor.shape.size(), builder.getIndexAttr(1)) {}
+
+RankedTensorType UnitSlice::getType(Type element) const {
+  return RankedTensorType::get(decomposeMixedValues(sizes).first, element);
+}
 
 UnitSlice &UnitSlice::narrow(size_t dim, ArrayRef<OpFoldResult> positions) {
   for (OpFoldResult position : positions) {

@@ -22,7 +22,7 @@ def convert(value: object, type: TensorType, role: str) -> Array:
     # NumPy takes an empty list for floats.
     if array.size and not converts(array.dtype, type.dtype):
         raise TypeError(f"{role} must be {type}, but has elements of {array.dtype}")
-    if array.shape != type.shape:
+    if not _fits(array.shape, type):
         raise ValueError(f"{role} must be {type}, but has the shape {array.shape}")
     if array.size and type.dtype.kind in "iu" and not np.can_cast(array.dtype, type.dtype):
         limits = np.iinfo(type.dtype)
@@ -38,6 +38,12 @@ def convert(value: object, type: TensorType, role: str) -> Array:
 def converts(source: DType, target: DType) -> bool:
     """Whether the conversion may be implicit: it never drops a fraction, or turns a number into a truth value."""
     return kind_of(source) in _SOURCES[kind_of(target)]
+
+
+def _fits(shape: tuple[int, ...], type: TensorType) -> bool:
+    """Any extent fits an open dimension, which is a name."""
+    pairs = zip(shape, type.shape, strict=True)
+    return len(shape) == len(type.shape) and all(isinstance(want, str) or have == want for have, want in pairs)
 
 
 def _to_array(value: Any) -> Array:

@@ -26,6 +26,7 @@ def compile(
     threads: int | None = None,
     shapes: Shapes | None = None,
     *,
+    bounds: Shapes | None = None,
     entry: str | Sequence[str] | None = None,
     **settings: bool | int | PathLike | None,
 ) -> Program:
@@ -35,13 +36,14 @@ def compile(
         model: A `Module`, which is left as it is, a path, MLIR text or bytecode, or an `onnx.ModelProto`.
         target: "cpu", "interp", "cuda" or "gpu-sim".
         threads: The most threads that a call uses; by default one for each CPU that the process may run on.
-        shapes: Fixes dynamic shapes of the default entry point: a shape or None for each argument, or a dict of
-            shapes by position. For ONNX the dict may also name inputs and dimensions, and a call fixes the rest.
+        shapes: Fixes open dimensions of the default entry point: a shape or None for each argument, or a dict of
+            shapes by the position or name of an input, and of sizes by the name of a dimension. The rest stay open.
+        bounds: The largest extents of those that stay open, written as `shapes` is.
         entry: The entry points to compile, the default one first. Otherwise all are, and the default is `main` or the
             only one.
         settings: The other flags of `exg-run`, with `_` for `-`. None leaves one unset.
     """
-    options = Options(target, threads, entry=entry, **settings)
+    options = Options(target, threads, bounds=bounds, entry=entry, **settings)
     _check_report_is_not_model(settings.get("report"), model)
     if _is_onnx(model):
         from .onnx._program import compile_model

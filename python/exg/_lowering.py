@@ -16,9 +16,11 @@ def compile_module(module: Module, options: Options, shapes: Shapes | None = Non
     start = time.perf_counter()
     fixed = list_shapes(shapes)
     entries, default = _select_entries(module._native.entries(), options.entry)
-    if default is None and shapes:
+    if default is None and (shapes or options.bounds):
         raise ValueError(f"none of the entry points {entries} is 'main'; say with entry= which one has these shapes")
-    native = _native.Program(module._native, options.target, entries, fixed, options.threads, options.settings)
+    native = _native.Program(
+        module._native, options.target, entries, fixed, options.bounds, options.threads, options.settings
+    )
     seconds = time.perf_counter() - start
     warn(native.diagnostics)
     if path := options.settings.get("report"):

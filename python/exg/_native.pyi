@@ -6,8 +6,8 @@ from typing import Any
 from numpy import dtype
 from numpy.typing import NDArray
 
-# An element type as MLIR spells it ("f32", "ui8", "i1", "index"), and a shape.
-_Tensor = tuple[str, list[int]]
+# An element type as MLIR spells it ("f32", "ui8", "i1", "index"), and a shape, in which an open dimension has a name.
+_Tensor = tuple[str, list[int | str]]
 
 class Error(Exception):
     """The base of exg's exceptions."""
@@ -46,6 +46,7 @@ class Program:
         target: str,
         entries: Sequence[str],
         shapes: Sequence[str],
+        bounds: Sequence[str],
         threads: int,
         settings: Mapping[str, bytes],
     ) -> None:
@@ -55,6 +56,8 @@ class Program:
     diagnostics: str
     # JSON, or None from the interpreter.
     report: str | None
+    # Of the arena as it is now, or None from the interpreter.
+    arena_bytes: int | None
     # JSON, or None unless the program is profiled.
     profile: str | None
     # Names, inputs, outputs.

@@ -33,12 +33,14 @@ class Options:
         target: str = "cpu",
         threads: int | None = None,
         *,
+        bounds: Shapes | None = None,
         entry: str | Sequence[str] | None = None,
         **settings: Any,
     ) -> None:
         check_target(target)
         self.target = target
         self.threads = _check_integer("threads", _available_cpus() if threads is None else threads, 1, _MAX_THREADS)
+        self.bounds = list_shapes(bounds, "bounds")
         self.entry = entry
         if unknown := sorted(settings.keys() - TABLE.keys()):
             raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(TABLE)}")
@@ -77,17 +79,17 @@ def _check_integer(name: str, value: int, least: int = 0, most: int = _MAX_INTEG
     return operator.index(value)
 
 
-def list_shapes(shapes: Shapes | None) -> list[str]:
-    """Returns the shapes as the pipeline takes them, such as "0:2x3"."""
+def list_shapes(shapes: Shapes | None, keyword: str = "shapes") -> list[str]:
+    """Returns shapes or bounds as the pipeline takes them, such as "0:2x3" and "batch:8"."""
     items = []
-    for position, shape in shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes or ()):
+    for key, shape in shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes or ()):
         if shape is None:
             continue
-        if not isinstance(position, int) or not isinstance(shape, Iterable):
-            raise TypeError(f"shapes must be like [(2, 3), None] or {{0: (2, 3)}}, not {shapes!r}")
+        if not isinstance(key, str) and not (isinstance(key, int) and isinstance(shape, Iterable)):
+            raise TypeError(f"{keyword} must be like [(2, 3), None], {{0: (2, 3)}} or {{'batch': 2}}, not {shapes!r}")
         sizes = to_integers(shape)
-        if min((position, *sizes)) < 0:
-            raise ValueError(f"shapes must hold no negative number, but is {shapes!r}")
+        if min((key if isinstance(key, int) else 0, *sizes)) < 0:
+            raise ValueError(f"{keyword} must hold no negative number, but is {shapes!r}")
         if sizes:  # a scalar has nothing to fix
-            items.append(f"{position}:{'x'.join(map(str, sizes))}")
+            items.append(f"{key}:{'x'.join(map(str, sizes))}")
     return items

@@ -93,6 +93,8 @@ class Program:
     @property
     def report(self) -> dict[str, Any]:
         """The memory figures, the copies and `compile_seconds`; with `profile`, also the `kernels` of a call so far."""
+        # An open arena has the size of the latest call.
+        self._report["arena_bytes"] = self._native.arena_bytes
         if kernels := self._native.profile:
             self._report["kernels"] = json.loads(kernels)
         return self._report

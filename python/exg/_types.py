@@ -13,8 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
-Shape: TypeAlias = tuple[int, ...]
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+UNNAMED = "?"
 
 _BITS = (8, 16, 32, 64)
 # Unsigned integers are signless in the IR, since that is what the ops take.
@@ -28,27 +29,36 @@ _ELEMENTS = {
 
 @dataclass(frozen=True)
 class TensorType:
-    """A shape and an element type. `exg.tensor` makes one."""
+    """A shape and an element type. `exg.tensor` makes one. An open dimension is its name, or "?" if it has none."""
 
-    shape: Shape
+    shape: tuple[int | str, ...]
     dtype: DType
 
     def __str__(self) -> str:
         return f"{self.dtype.name}[{', '.join(map(str, self.shape))}]"
 
 
-def tensor(shape: Integers, dtype: DTypeLike) -> TensorType:
-    """Returns the type of the tensors that have this shape and element type."""
-    sizes = to_integers(shape)
-    if any(size < 0 for size in sizes):
+def tensor(shape: SupportsIndex | str | Iterable[SupportsIndex | str], dtype: DTypeLike) -> TensorType:
+    """Returns the type of the tensors that have this shape and element type.
+
+    A string is an open dimension, whose size each call chooses. Equal names are equal sizes, and each "?" is its own.
+    """
+    sizes = tuple(size if isinstance(size, str) else operator.index(size) for size in to_items(shape))
+    if any(isinstance(size, int) and size < 0 for size in sizes):
         raise ValueError(f"the shape {sizes} has a negative size")
+    if "" in sizes:
+        raise ValueError(f"the shape {sizes} has an empty name; write {UNNAMED!r} for a dimension without one")
     return TensorType(sizes, to_dtype(dtype))
 
 
+def to_items(items: object) -> tuple[Any, ...]:
+    """Returns the items of a shape or a list of axes, for which a single one may stand."""
+    is_many = isinstance(items, Iterable) and not isinstance(items, str) and getattr(items, "ndim", 1) != 0
+    return tuple(items) if is_many else (items,)  # type: ignore[arg-type]
+
+
 def to_integers(integers: Integers) -> tuple[int, ...]:
-    if isinstance(integers, Iterable) and getattr(integers, "ndim", 1) != 0:
-        return tuple(map(operator.index, integers))
-    return (operator.index(integers),)  # type: ignore[arg-type]
+    return tuple(map(operator.index, to_items(integers)))
 
 
 def to_dtype(dtype: DTypeLike) -> DType:
@@ -68,7 +78,7 @@ def to_mlir_element(dtype: DType) -> str:
     return _ELEMENTS[dtype.name]
 
 
-def from_mlir(element: str, shape: Iterable[int]) -> TensorType:
+def from_mlir(element: str, shape: Iterable[int | str]) -> TensorType:
     """Returns the type of the arrays that stand for a tensor in a call."""
     return TensorType(tuple(shape), _from_mlir_element(element))
 

@@ -23,7 +23,7 @@ class Variables(Mapping[str, Array]):
 
     def __getitem__(self, name: str) -> Array:
         type = self._types[name]
-        array = np.empty(type.shape, type.dtype)
+        array = np.empty(tuple(map(int, type.shape)), type.dtype)
         self._program.read_variable(self._positions[name], array)
         return array
 

@@ -4,6 +4,7 @@
 
 #include "Bindings.h"
 #include "IR/Sizes.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
@@ -32,7 +33,8 @@ class BoundProgram {
 public:
   BoundProgram(Module &module, const std::string &target,
                const std::vector<std::string> &entries,
-               const std::vector<std::string> &shapes, unsigned threads,
+               const std::vector<std::string> &shapes,
+               const std::vector<std::string> &bounds, unsigned threads,
                const Settings &settings);
 
   /// Runs `action` without the GIL, and one at a time. Throws its failure.
@@ -59,10 +61,14 @@ public:
 private:
   bool tryAcquire(Buffer &buffer, nb::handle input, size_t position) const;
   void separateDonated(MutableArrayRef<Buffer> buffers) const;
+  CallSizes measure(ArrayRef<Buffer> inputs);
 
   BoundProgram &bound;
   const Entry &entry;
-  std::vector<nb::object> inputTypes, outputTypes, outputShapes;
+  std::vector<nb::object> inputTypes, outputTypes;
+  /// Those of every call, unless a dimension is open.
+  CallSizes staticSizes;
+  std::vector<nb::object> staticShapes;
   nb::callable convert;
   nb::object arrayType, makeEmpty;
   nb::str typeName{"dtype"};
@@ -76,6 +82,7 @@ private:
 BoundProgram::BoundProgram(Module &module, const std::string &target,
                            const std::vector<std::string> &entries,
                            const std::vector<std::string> &shapes,
+                           const std::vector<std::string> &bounds,
                            unsigned threads, const Settings &settings)
     // The interpreter works on the IR, and so on the context.
     : session(module.session),
@@ -94,6 +101,7 @@ BoundProgram::BoundProgram(Module &module, const std::string &target,
     Options options;
     options.pipeline.entries = ArrayRef(entries);
     options.pipeline.shapes = ArrayRef(shapes);
+    options.pipeline.bounds = ArrayRef(bounds);
     options.pipeline.threads = threads;
     for (llvm::cl::Option *option : options.list())
       if (auto given = texts.find(option->ArgStr);
@@ -126,31 +134,43 @@ void BoundProgram::perform(function_ref<ExgStatus()> action) {
     throw python::Error(failure);
 }
 
-static nb::list listShape(RankedTensorType type) {
+static nb::list listShape(ArrayRef<int64_t> extents) {
   nb::list shape;
-  for (int64_t extent : type.getShape())
+  for (int64_t extent : extents)
     shape.append(extent);
   return shape;
 }
 
-static nb::tuple describe(RankedTensorType type) {
+/// `getName` gives the name of each dimension that is open.
+static nb::tuple describe(RankedTensorType type,
+                          function_ref<StringRef(size_t)> getName = nullptr) {
   std::string element;
   llvm::raw_string_ostream(element) << type.getElementType();
-  return nb::make_tuple(element, listShape(type));
+  nb::list shape = listShape(type.getShape());
+  for (size_t dim : llvm::seq(type.getRank()))
+    if (type.isDynamicDim(dim))
+      shape[dim] = toText(getName(dim));
+  return nb::make_tuple(element, shape);
 }
 
 static nb::list listEntries(const BoundProgram &bound) {
-  auto describeAll = [](ArrayRef<RankedTensorType> types) {
-    nb::list list;
-    for (RankedTensorType type : types)
-      list.append(describe(type));
-    return list;
-  };
   nb::list list;
-  for (const Entry &entry : bound.program->getEntries())
-    list.append(nb::make_tuple(toText(entry.name),
-                               describeAll(entry.inputTypes),
+  for (const Entry &entry : bound.program->getEntries()) {
+    const auto *dims = entry.dims.begin();
+    auto describeAll = [&](ArrayRef<RankedTensorType> types) {
+      nb::list described;
+      for (RankedTensorType type : types)
+        described.append(
+            describe(type, [&, own = dims++](size_t dim) -> StringRef {
+              return (*own)[dim] ? StringRef(entry.openDims[*(*own)[dim]].name)
+                                 : "?";
+            }));
+      return described;
+    };
+    nb::list inputs = describeAll(entry.inputTypes);
+    list.append(nb::make_tuple(toText(entry.name), inputs,
                                describeAll(entry.outputTypes)));
+  }
   return list;
 }
 
@@ -177,6 +197,11 @@ static nb::object printJson(const llvm::json::Value &value) {
 static nb::object getReport(const BoundProgram &bound) {
   const MemoryReport *report = bound.program->getReport();
   return report ? printJson(report->toJson()) : nb::none();
+}
+
+static nb::object getArenaBytes(const BoundProgram &bound) {
+  const MemoryReport *report = bound.program->getReport();
+  return report ? nb::cast(report->arenaBytes) : nb::none();
 }
 
 static nb::object getProfile(BoundProgram &bound) {
@@ -252,8 +277,11 @@ Call::Call(BoundProgram &program, size_t entry,
   nb::module_ numpy = nb::module_::import_("numpy");
   arrayType = numpy.attr("ndarray");
   makeEmpty = numpy.attr("empty");
+  if (!this->entry.openDims.empty())
+    return;
+  staticSizes = this->entry.getSizes({}, *this->entry.arenaBytes, {});
   for (RankedTensorType type : this->entry.outputTypes)
-    outputShapes.push_back(nb::tuple(listShape(type)));
+    staticShapes.push_back(nb::tuple(listShape(type.getShape())));
 }
 
 bool Call::tryAcquire(Buffer &buffer, nb::handle input, size_t position) const {
@@ -269,8 +297,9 @@ bool Call::tryAcquire(Buffer &buffer, nb::handle input, size_t position) const {
                   static_cast<const uint8_t *>(view.buf) + view.len, uint8_t{0},
                   std::bit_or<uint8_t>()) > 1)
     return false;
-  return llvm::equal(ArrayRef(view.shape, view.ndim), type.getShape()) &&
-         view.len == getByteSize(type) &&
+  return succeeded(verifyCompatibleShape(ArrayRef(view.shape, view.ndim),
+                                         type.getShape())) &&
+         view.itemsize == getElementBytes(type.getElementType()) &&
          (view.len == 0 ||
           reinterpret_cast<uintptr_t>(view.buf) % view.itemsize == 0);
 }
@@ -294,6 +323,23 @@ void Call::separateDonated(MutableArrayRef<Buffer> buffers) const {
   }
 }
 
+CallSizes Call::measure(ArrayRef<Buffer> inputs) {
+  auto shapes = llvm::map_to_vector(inputs, [](const Buffer &input) {
+    return ArrayRef<int64_t>(input.view.shape, input.view.ndim);
+  });
+  CallSizes sizes;
+  std::optional<std::string> refusal;
+  bound.perform([&] {
+    if (bound.program->measure(entry, shapes, sizes))
+      refusal = bound.program->getFailure();
+    return ExgStatusValid;
+  });
+  if (!refusal)
+    return sizes;
+  PyErr_SetObject(PyExc_ValueError, toText(*refusal).ptr());
+  throw nb::python_error();
+}
+
 nb::list Call::operator()(const nb::args &inputs) {
   size_t numInputs = inputTypes.size();
   if (inputs.size() != numInputs)
@@ -309,21 +355,26 @@ nb::list Call::operator()(const nb::args &inputs) {
                     position))
       throw nb::value_error(
           "an input was not converted to the array that it must be");
+  bool isOpen = !entry.openDims.empty();
+  CallSizes openSizes =
+      isOpen ? measure(ArrayRef(buffers).take_front(numInputs)) : CallSizes();
+  const CallSizes &sizes = isOpen ? openSizes : staticSizes;
   separateDonated(MutableArrayRef(buffers).take_front(numInputs));
 
   nb::list outputs;
-  for (auto [position, type] : llvm::enumerate(entry.outputTypes)) {
-    nb::object output =
-        makeEmpty(outputShapes[position], outputTypes[position]);
-    buffers[numInputs + position].require(output, getByteSize(type),
-                                          /*isWritten=*/true);
+  for (auto [position, type] : llvm::enumerate(outputTypes)) {
+    size_t place = numInputs + position;
+    nb::object output = makeEmpty(
+        isOpen ? listShape(sizes.shapes[place]) : staticShapes[position], type);
+    buffers[place].require(output, sizes.bytes[place], /*isWritten=*/true);
     outputs.append(output);
   }
   auto addresses = llvm::map_to_vector<16>(
       buffers, [](const Buffer &buffer) { return buffer.view.buf; });
   bound.perform([&] {
     ++bound.numCalls;
-    return bound.program->run(entry, ArrayRef(addresses).take_front(numInputs),
+    return bound.program->run(entry, sizes,
+                              ArrayRef(addresses).take_front(numInputs),
                               ArrayRef(addresses).drop_front(numInputs));
   });
   return outputs;
@@ -335,13 +386,15 @@ void python::bindProgram(nb::module_ &native) {
   nb::class_<BoundProgram>(native, "Program")
       .def(nb::init<
                Module &, const std::string &, const std::vector<std::string> &,
+               const std::vector<std::string> &,
                const std::vector<std::string> &, unsigned, const Settings &>(),
-           "module"_a, "target"_a, "entries"_a, "shapes"_a, "threads"_a,
-           "settings"_a)
+           "module"_a, "target"_a, "entries"_a, "shapes"_a, "bounds"_a,
+           "threads"_a, "settings"_a)
       .def_prop_ro(
           "diagnostics",
           [](const BoundProgram &bound) { return toText(bound.diagnostics); })
       .def_prop_ro("report", getReport)
+      .def_prop_ro("arena_bytes", getArenaBytes)
       .def_prop_ro("profile", getProfile)
       .def("format_report", formatReport, "compile_seconds"_a)
       .def_prop_ro("entries", listEntries)

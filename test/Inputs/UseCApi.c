@@ -18,6 +18,13 @@ static const char kModel[] =
     "  return %new : tensor<2xi32>\n"
     "}";
 
+static const char kOpenModel[] =
+    "func.func @main(%x: tensor<?xi32>) -> tensor<?xi32> {\n"
+    "  %y = tensor.concat dim(0) %x, %x\n"
+    "      : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>\n"
+    "  return %y : tensor<?xi32>\n"
+    "}";
+
 static MlirStringRef text(const char *string) {
   return mlirStringRefCreateFromCString(string);
 }
@@ -87,6 +94,28 @@ static void useProgram(MlirModule module, const char *target) {
   exgProgramDestroy(program);
 }
 
+static void useOpenProgram(MlirContext context) {
+  MlirModule module = mlirModuleCreateParse(context, text(kOpenModel));
+  ExgProgram program =
+      exgProgramCreate(module, text("cpu"), text("bounds=0:2"));
+  int32_t x[] = {1, 2}, y[] = {0, 0, 0, 0};
+  int64_t length = 2, doubled = 0, *outputShapes[] = {&doubled};
+  const int64_t *inputShapes[] = {&length};
+  void *inputs[] = {x}, *outputs[] = {y};
+  exgProgramGetOutputShapes(program, 0, inputShapes, outputShapes);
+  exgProgramCallWithShapes(program, 0, inputShapes, inputs, outputs);
+  printf("%d open results, the last %d\n", (int)doubled, y[3]);
+
+  length = 3;
+  printf("status %d: ",
+         exgProgramCallWithShapes(program, 0, inputShapes, inputs, outputs));
+  print(exgProgramGetFailure(program), NULL);
+  printf("\nwithout shapes, status %d\n",
+         exgProgramCall(program, 0, inputs, outputs));
+  exgProgramDestroy(program);
+  mlirModuleDestroy(module);
+}
+
 int main(void) {
   // So that diagnostics appear in their places.
   (void)setvbuf(stdout, NULL, _IONBF, 0);
@@ -107,6 +136,7 @@ int main(void) {
   useProgram(module, "cpu");
   useProgram(module, "gpu-sim");
   useProgram(module, "interp");
+  useOpenProgram(context);
 
   mlirModuleDestroy(module);
   mlirContextDestroy(context);

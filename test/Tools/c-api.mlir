@@ -26,3 +26,7 @@
 // CHECK-NEXT: status 2: {{.*}} division is by zero
 // CHECK-NEXT: after a reset 60 30
 // CHECK-NOT:  persistent_bytes
+
+// CHECK-LABEL: 4 open results, the last 2
+// CHECK-NEXT: status 1: {{.*}} input0_dim0 = 3 must be from 0 to 2
+// CHECK-NEXT: without shapes, status 1

@@ -1,9 +1,11 @@
 add_exg_tool(exg-unit-tests
   DependencesTest.cpp
   EveryPassTest.cpp
+  ExtentTest.cpp
   OrderingTest.cpp
   PackingTest.cpp
   SequenceOpInterfaceTest.cpp
+  StackingTest.cpp
   StridedRegionTest.cpp
   ThreadPoolTest.cpp
 

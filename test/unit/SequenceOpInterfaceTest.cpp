@@ -48,8 +48,11 @@ static std::string runWith() {
   exg::Array input = llvm::cantFail(exg::Array::create(entry.inputTypes[0]));
   const float values[] = {2, -3};
   std::memcpy(input.data->getBufferStart(), values, sizeof(values));
-  std::vector<exg::Array> outputs = llvm::cantFail(entry.createOutputs());
-  EXPECT_EQ(program->run(entry, {input.data->getBufferStart()},
+  exg::CallSizes sizes;
+  EXPECT_EQ(program->measure(entry, {input.type.getShape()}, sizes),
+            ExgStatusValid);
+  std::vector<exg::Array> outputs = llvm::cantFail(entry.createOutputs(sizes));
+  EXPECT_EQ(program->run(entry, sizes, {input.data->getBufferStart()},
                          {outputs[0].data->getBufferStart()}),
             ExgStatusValid);
   llvm::raw_string_ostream os(text);

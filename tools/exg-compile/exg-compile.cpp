@@ -122,7 +122,8 @@ static Error writeFiles(const Flags &flags, Library &library,
     if (!runtime)
       return runtime.takeError();
     if (Error error =
-            linkSharedLibrary(flags.linker, std::move(library.object), *runtime)
+            linkSharedLibrary(flags.linker, std::move(library.object), *runtime,
+                              llvm::sys::path::filename(flags.output))
                 .moveInto(linked))
       return error;
     code = linked->getBuffer();

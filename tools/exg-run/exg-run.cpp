@@ -115,9 +115,13 @@ static void printSummary(raw_ostream &os, const Flags &flags,
   }
   if (!memory)
     return;
-  os << "arena: " << memory->arenaBytes << " bytes (" << memory->peakLiveBytes
-     << " live at the peak, " << memory->unsharedBytes << " if unshared)\n"
-     << "constants: " << memory->constantBytes
+  os << "arena: " << memory->arenaBytes << " bytes";
+  if (memory->isOpen)
+    os << " in this call\n";
+  else
+    os << " (" << memory->peakLiveBytes << " live at the peak, "
+       << memory->unsharedBytes << " if unshared)\n";
+  os << "constants: " << memory->constantBytes
      << " bytes, variables: " << memory->persistentBytes << " bytes\n"
      << "heap allocations: " << memory->heapAllocations
      << ", copies: " << memory->copies.size() << '\n';

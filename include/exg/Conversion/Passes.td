@@ -11,14 +11,19 @@ def ImportPass : Pass<"exg-import", "::mlir::ModuleOp"> {
     Functions, branches, loops, variables, assertions, gathers and scatters
     become exg ops. Other TOSA ops become linalg, tensor and arith.
 
+    Each dimension of an input that stays `?` becomes an `index` argument, and
+    subgraphs with such dimensions are inlined.
+
     Whatever later phases cannot compile is reported here: an unsupported op or
-    type, a dynamic shape, recursion.
+    type, an unknown rank, recursion.
   }];
   let options = [
     ListOption<"entries", "entry", "std::string",
                "Keep only these entry points, and what they call">,
     ListOption<"shapes", "shapes", "std::string",
-               "Shapes of the first entry's arguments, each as INDEX:2x3x4">
+               "Fix sizes of the first entry, each as NAME:8 or INPUT:2x3x4">,
+    ListOption<"bounds", "bounds", "std::string",
+               "The largest sizes of the first entry, written as shapes are">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",

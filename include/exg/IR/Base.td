@@ -24,6 +24,12 @@ def Exg_Dialect : Dialect {
     - `exg.shares = array<i64: N, ...>`, on an output of a subgraph: callers may
       pass the same buffer as for one of these arguments.
     - `exg.unsigned`, on an argument, result or variable: unsigned for callers.
+    - `exg.dims = ["batch", ""]`, on an argument of an entry point: a name for
+      each dimension, or an empty one. Open dimensions of one name are equal.
+    - `exg.name = "logits"`, on a result or an output: its name in the C header.
+    - `exg.open`, on an `index` argument that Import adds: an open dimension.
+    - `exg.sizes = @graph`, on an entry point with open dimensions: the subgraph
+      that checks their extents, and gives those of the results. It runs first.
     - `exg.target`, on the module: the machine that passes decide for.
   }];
 
@@ -38,6 +44,10 @@ def Exg_Dialect : Dialect {
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
     static constexpr ::llvm::StringLiteral kAliasesAttrName = "exg.aliases";
+    static constexpr ::llvm::StringLiteral kDimsAttrName = "exg.dims";
+    static constexpr ::llvm::StringLiteral kNameAttrName = "exg.name";
+    static constexpr ::llvm::StringLiteral kOpenAttrName = "exg.open";
+    static constexpr ::llvm::StringLiteral kSizesAttrName = "exg.sizes";
     static constexpr ::llvm::StringLiteral kDonatedAttrName = "exg.donated";
     static constexpr ::llvm::StringLiteral kModifiesAttrName = "exg.modifies";
     static constexpr ::llvm::StringLiteral kSharesAttrName = "exg.shares";

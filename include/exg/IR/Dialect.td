@@ -8,14 +8,19 @@ include "mlir/IR/AttrTypeBase.td"
 
 def Exg_ArenaType : TypeDef<Exg_Dialect, "Arena"> {
   let mnemonic = "arena";
-  let summary = "A block of scratch memory of a known size";
+  let summary = "A block of scratch memory";
   let description = [{
+    The size is in bytes, or `?` if it is known only on entry.
+
     Constraints:
-    - (C1) The size, in bytes, is not negative.
+    - (C1) The size is not negative.
   }];
   let parameters = (ins "int64_t":$size);
-  let assemblyFormat = "`<` $size `>`";
+  let assemblyFormat = "`<` custom<ArenaSize>($size) `>`";
   let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    bool isOpen() const { return ::mlir::ShapedType::isDynamic(getSize()); }
+  }];
 }
 
 def Exg_TokenType : TypeDef<Exg_Dialect, "Token"> {
@@ -25,6 +30,28 @@ def Exg_TokenType : TypeDef<Exg_Dialect, "Token"> {
     It holds no data. It is what `exg.after` waits for, and may pass through
     calls, branches and loops on the way there.
   }];
+}
+
+def Exg_OpenDimAttr : AttrDef<Exg_Dialect, "OpenDim"> {
+  let mnemonic = "open";
+  let summary = "A dimension whose extent is known only on entry";
+  let description = [{
+    Passes tune the code for the `typical` extent, and it is right for all. A
+    call with an extent above `bound` is refused.
+
+    Constraints:
+    - (C1) `typical` and `bound` lie in [0, 2^40].
+
+    Example:
+
+        #exg.open<name = "length", typical = 128, bound = 512>
+  }];
+  let parameters = (ins
+    StringRefParameter<>:$name,
+    "int64_t":$typical,
+    OptionalParameter<"std::optional<int64_t>">:$bound);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
 }
 
 def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {

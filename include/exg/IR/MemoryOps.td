@@ -5,6 +5,12 @@
 
 include "exg/IR/Dialect.td"
 
+def Exg_OpenArenaType : Type<
+    And<[Exg_ArenaType.predicate,
+         CPred<"::llvm::cast<ArenaType>($_self).isOpen()">]>,
+    "an arena of size `?`", "::mlir::exg::ArenaType">,
+  BuildableType<"$_builder.getType<ArenaType>(::mlir::ShapedType::kDynamic)">;
+
 def Exg_CopyOp : Exg_Op<"copy"> {
   let summary = "Copies one buffer to another, for a stated reason";
   let description = [{
@@ -19,8 +25,8 @@ def Exg_CopyOp : Exg_Op<"copy"> {
             : memref<4xf32> to memref<4xf32>
   }];
   let arguments = (ins
-    Arg<AnyStaticShapeMemRef, "", [MemRead]>:$source,
-    Arg<AnyStaticShapeMemRef, "", [MemWrite]>:$target,
+    Arg<AnyMemRef, "", [MemRead]>:$source,
+    Arg<AnyMemRef, "", [MemWrite]>:$target,
     StrAttr:$reason);
   let assemblyFormat = [{
     $source `to` $target `because` $reason attr-dict `:` type($source) `to`
@@ -37,7 +43,7 @@ def Exg_ArenaOp : Exg_Op<"arena", [HasParent<"GraphOp">, Pure]> {
 
     Constraints:
     - (C1) A graph has at most one for each memory space.
-    - (C2) Only `exg.slot` uses it.
+    - (C2) Only `exg.slot` uses it or, if its size is `?`, only `exg.shelf`.
 
     Example:
 
@@ -46,6 +52,37 @@ def Exg_ArenaOp : Exg_Op<"arena", [HasParent<"GraphOp">, Pure]> {
   let arguments = (ins OptionalAttr<AnyAttr>:$memory_space);
   let results = (outs Exg_ArenaType:$result);
   let assemblyFormat = "attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
+def Exg_ShelfOp : Exg_Op<"shelf", [AttrSizedOperandSegments, Pure]> {
+  let summary = "A part of an arena whose place is computed on entry";
+  let description = [{
+    A shelf starts at the first multiple of 64 bytes that lies above all the
+    shelves in `below`, and the arena ends with its highest shelf. So two
+    shelves are apart at every size if one lies above the other, directly or by
+    way of others.
+
+    Constraints:
+    - (C1) `arena` is an `exg.arena` of size `?` in the same block, `bytes` is
+      computed ahead of it, and `below` are shelves of it.
+    - (C2) `bytes` is given if the size of the result is `?`.
+    - (C3) Only `exg.slot` and the shelves above use it.
+
+    Example:
+
+        %low = exg.shelf %arena : !exg.arena<256>
+        %high = exg.shelf %arena bytes %size above(%low : !exg.arena<256>)
+            : !exg.arena<?>
+  }];
+  let arguments = (ins Exg_OpenArenaType:$arena, Optional<Index>:$bytes,
+                       Variadic<Exg_ArenaType>:$below);
+  let results = (outs Exg_ArenaType:$result);
+  let assemblyFormat = [{
+    $arena (`bytes` $bytes^)?
+    (`above` `(` $below^ `:` qualified(type($below)) `)`)? attr-dict `:`
+    qualified(type($result))
+  }];
   let hasVerifier = 1;
 }
 
@@ -60,6 +97,7 @@ def Exg_SlotOp : Exg_Op<"slot"> {
     - (C1) The result has the identity layout and a size in bytes.
     - (C2) `offset` is a multiple of the element size.
     - (C3) The range lies inside the arena.
+    - (C4) Of a shelf of size `?`, the slot is all: a `memref<?xi8>` at 0.
 
     Example:
 
@@ -67,7 +105,7 @@ def Exg_SlotOp : Exg_Op<"slot"> {
   }];
   let arguments = (ins Exg_ArenaType:$arena,
                        ConfinedAttr<I64Attr, [IntNonNegative]>:$offset);
-  let results = (outs Res<AnyStaticShapeMemRef, "", [MemAlloc]>:$result);
+  let results = (outs Res<AnyMemRef, "", [MemAlloc]>:$result);
   let assemblyFormat = [{
     $arena `[` $offset `]` attr-dict `:` qualified(type($arena)) `->`
     type($result)

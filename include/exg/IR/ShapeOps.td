@@ -8,10 +8,18 @@ include "mlir/IR/BuiltinAttributeInterfaces.td"
 
 // An op whose result type says what it does.
 class Exg_RetypeOp<string mnemonic>
-    : Exg_Op<mnemonic, [Pure, SameOperandsAndResultElementType]> {
-  let arguments = (ins AnyRankedTensor:$input);
-  let results = (outs AnyStaticShapeTensor:$result);
-  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+    : Exg_Op<mnemonic, [Pure, AllElementTypesMatch<["input", "result"]>]> {
+  let arguments = (ins AnyRankedTensor:$input, Variadic<Index>:$sizes);
+  let results = (outs AnyRankedTensor:$result);
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$input), [{
+      build($_builder, $_state, type, input, ::mlir::ValueRange());
+    }]>
+  ];
+  let assemblyFormat = [{
+    $input (`sizes` `(` $sizes^ `)`)? attr-dict `:` type($input) `->`
+    type($result)
+  }];
   let hasFolder = 1;
   let hasVerifier = 1;
 }
@@ -21,6 +29,7 @@ def Exg_ReshapeOp : Exg_RetypeOp<"reshape"> {
   let description = [{
     Constraints:
     - (C1) The input and the result have as many elements.
+    - (C2) `sizes` has an extent for each `?` of the result.
 
     Example:
 
@@ -33,6 +42,7 @@ def Exg_BroadcastOp : Exg_RetypeOp<"broadcast"> {
   let description = [{
     Constraints:
     - (C1) The input broadcasts to the shape of the result.
+    - (C2) `sizes` has an extent for each `?` of the result.
 
     Example:
 

@@ -70,6 +70,8 @@ def Exg_ResizeOp : Exg_ComputeOp<"resize"> {
     Element `j` of the result is the input's value at `positions[j]`, where
     element `i` of the input lies at `i`. So the positions express any scale, and
     any convention for corners and centres. An image takes one op for each axis.
+    Positions that are computed are written `at(%p : tensor<?xf64>)`; one that is
+    NaN counts as 0.
 
     `nearest` takes the closest element, and of two the later. `linear` and
     `cubic` weigh the elements within a distance of 1 and 2; `cubic` by Keys'
@@ -83,7 +85,9 @@ def Exg_ResizeOp : Exg_ComputeOp<"resize"> {
       `positions` is.
     - (C2) No position is NaN, or further than 2^40 from 0.
     - (C3) Only `nearest` takes elements other than floats.
-    - (C4) `stretch` is at least 1, and at most twice the size of the axis.
+    - (C4) `stretch` is at least 1, and at most twice the size of the axis. If
+      that is open, it is also at most 65,536.
+    - (C5) The positions are either given or computed.
 
     Example:
 
@@ -92,11 +96,14 @@ def Exg_ResizeOp : Exg_ComputeOp<"resize"> {
   }];
   let arguments = (ins
     Exg_ResizeKind:$kind, Exg_Tensor:$input, I64Attr:$axis,
-    DenseF64ArrayAttr:$positions, DefaultValuedAttr<F64Attr, "1.0">:$stretch,
+    OptionalAttr<DenseF64ArrayAttr>:$positions,
+    Optional<TensorRankOf<[F64], [1]>>:$computed_positions,
+    DefaultValuedAttr<F64Attr, "1.0">:$stretch,
     DefaultValuedAttr<F64Attr, "-0.75">:$slope, UnitAttr:$exclude_outside);
   let assemblyFormat = [{
-    $kind $input `axis` $axis `at` $positions attr-dict `:` type($input) `->`
-    type($result)
+    $kind $input `axis` $axis `at`
+    (`(` $computed_positions^ `:` type($computed_positions) `)`) : ($positions)?
+    attr-dict `:` type($input) `->` type($result)
   }];
 }
 

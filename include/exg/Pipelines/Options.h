@@ -48,7 +48,10 @@ struct PipelineOptions : OptionTable<PipelineOptions> {
                                   Help("Keep only these entry points")};
   ListOption<std::string> shapes{
       *this, "shapes",
-      Help("Shapes of the first entry's arguments, each as INDEX:2x3x4")};
+      Help("Fix sizes of the first entry, each as NAME:8 or INPUT:2x3x4")};
+  ListOption<std::string> bounds{
+      *this, "bounds",
+      Help("The largest sizes of the first entry, written as shapes are")};
   Option<std::string> cpu{*this, "cpu",
                           Help("'host' for this machine, or 'generic'")};
   Option<unsigned> threads{*this, "threads",

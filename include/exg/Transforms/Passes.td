@@ -57,6 +57,19 @@ def ExpandSequencesPass : Pass<"exg-expand-sequences", "::mlir::ModuleOp"> {
     "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"];
 }
 
+def CheckExtentsPass : Pass<"exg-check-extents", "::mlir::ModuleOp"> {
+  let summary = "Proves that extents agree, or has them checked on entry";
+  let description = [{
+    Runs on expanded IR. Each extent of an entry point must follow from its open
+    dimensions, and is rewritten in terms of those. What cannot be proved of
+    them goes, with each `exg.admit`, into a subgraph that runs before any work.
+    `exg.sizes` names it.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
 def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
   let summary = "Clamps and checks run-time indices and divisors";
   let description = [{
@@ -64,8 +77,8 @@ def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
     an `exg.require`, which reports it, and a clamp, which keeps the op safe
     wherever it is moved. A requirement in the body of a `linalg.generic`
     becomes a reduction ahead of it, so that kernels stay pure. The step of a
-    loop is likewise kept positive. Shapes may be dynamic; a slice then has only
-    the requirement.
+    loop is likewise kept positive. Shapes may be dynamic; outside graphs, a
+    slice then has only the requirement.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
@@ -351,6 +364,9 @@ def PlanMemoryPass : Pass<"exg-plan-memory", "::mlir::ModuleOp"> {
     a private one takes its arena as a last argument, and a public one allocates it
     on entry.
 
+    If some sizes have no bound but can be computed on entry, so is the size of
+    the arena, and each buffer gets an `exg.shelf` of it.
+
     The checks of `exg-verify-plan` always run on the result.
   }];
   let options = [
@@ -372,7 +388,8 @@ def VerifyPlanPass : Pass<"exg-verify-plan", "::mlir::ModuleOp"> {
   let summary = "Checks that slots which are live together do not overlap";
   let description = [{
     Derives lifetimes from the planned IR, without the planner's analyses. Also
-    checks that each frame is aligned and holds its callee's arena.
+    checks that each frame is aligned and holds its callee's arena, and that of
+    two shelves in use together, one lies above the other.
   }];
 }
 

@@ -15,8 +15,33 @@ namespace mlir::exg {
 /// Returns the arenas of `function`, one for each memory space that it uses.
 SmallVector<ArenaOp> getArenas(FunctionOpInterface function);
 
-/// Returns their total size.
+bool hasOpenArena(FunctionOpInterface function);
+
+/// Returns their total size. An open arena counts at the typical extents.
 int64_t getArenaBytes(FunctionOpInterface function);
+
+/// Where the slots of an arena lie. For an open one, that is at the typical
+/// extents.
+class ArenaMap {
+public:
+  explicit ArenaMap(ArenaOp arena);
+
+  int64_t getBytes() const { return bytes; }
+  /// Returns nothing for a slot of another arena.
+  std::optional<int64_t> findOffset(SlotOp slot) const;
+
+private:
+  /// For the arena, and each of its shelves.
+  DenseMap<Value, int64_t> starts;
+  int64_t bytes = 0;
+};
+
+/// Returns the size of `slot`; if that is open, at the typical extents, and at
+/// least one.
+int64_t getStatedBytes(SlotOp slot);
+
+/// Returns the shelves of `arena`, each after those that it lies above.
+SmallVector<ShelfOp> getShelves(ArenaOp arena);
 
 /// Returns the operands of `call` that hold the arenas of `callee`, if it takes
 /// them.

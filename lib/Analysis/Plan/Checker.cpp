@@ -7,7 +7,8 @@
 // A slot takes its bytes at the first op of a block that uses it, and gives
 // them up after the last, unless a loop or a later block may use it again. Each
 // arm of a branch starts from the same map. Taking bytes that are occupied is
-// the error, and the most that are occupied at once is the peak.
+// the error, and the most that are occupied at once is the peak. Each shelf has
+// a map of its own, and ShelfOrder.h checks that they are apart.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 
 #include "Analysis/Calls.h"
 #include "Analysis/Plan/Arenas.h"
+#include "Analysis/Plan/ShelfOrder.h"
 #include "Analysis/Plan/SlotUses.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -27,8 +29,6 @@ using namespace mlir::exg;
 
 using Slots = SetVector<SlotOp>;
 using Peaks = DenseMap<Operation *, Peak>;
-
-static int64_t sizeOf(SlotOp slot) { return getByteSize(slot.getType()); }
 
 namespace {
 /// The slots that hold something, by arena and offset.
@@ -43,6 +43,7 @@ struct Occupancy {
   void release(SlotOp slot);
 
   std::map<Address, SlotOp> slots;
+  ShelfOrder shelves;
   int64_t bytes = 0;
 };
 
@@ -75,30 +76,30 @@ private:
 } // namespace
 
 LogicalResult Occupancy::occupy(SlotOp slot, Operation *at) {
-  int64_t begin = slot.getOffset(), end = begin + sizeOf(slot);
+  int64_t begin = slot.getOffset(), end = begin + getStatedBytes(slot);
   if (begin == end)
     return success();
   // Occupied ranges are disjoint, so only the last one below `end` can reach
   // in.
-  if (auto above = slots.lower_bound(locate(slot, sizeOf(slot)));
+  if (auto above = slots.lower_bound(locate(slot, getStatedBytes(slot)));
       above != slots.begin()) {
     SlotOp other = std::prev(above)->second;
     if (other == slot)
       return success();
-    if (locate(other, sizeOf(other)) > locate(slot)) {
+    if (locate(other, getStatedBytes(other)) > locate(slot)) {
       InFlightDiagnostic diag = emitError(slot.getLoc())
                                 << "the slot at bytes [" << begin << ", " << end
                                 << ") overlaps another that is live";
       diag.attachNote(other.getLoc())
           << "the other is at bytes [" << other.getOffset() << ", "
-          << other.getOffset() + sizeOf(other) << ")";
+          << other.getOffset() + getStatedBytes(other) << ")";
       diag.attachNote(at->getLoc()) << "both are live here";
       return diag;
     }
   }
   slots[locate(slot)] = slot;
   bytes += end - begin;
-  return success();
+  return shelves.occupy(slot, at);
 }
 
 void Occupancy::release(SlotOp slot) {
@@ -106,7 +107,8 @@ void Occupancy::release(SlotOp slot) {
   if (found == slots.end() || found->second != slot)
     return;
   slots.erase(found);
-  bytes -= sizeOf(slot);
+  shelves.release(slot);
+  bytes -= getStatedBytes(slot);
 }
 
 /// Returns by how much the callee's peak differs from the size of its frames.
@@ -118,16 +120,19 @@ FailureOr<int64_t> FunctionChecker::checkFrames(Operation *call,
     return 0;
   int64_t excess = calleePeaks.lookup(callee).bytes;
   for (auto [position, arena] : llvm::enumerate(getArenas(callee))) {
+    if (arena.getType().isOpen())
+      return call->emitOpError("calls a graph whose arena has no static size");
     int64_t needed = arena.getType().getSize();
     auto frame = position < frames.size()
                      ? frames[position].getDefiningOp<SlotOp>()
                      : nullptr;
-    if (needed != 0 && !(frame && sizeOf(frame) >= needed &&
+    if (needed != 0 && !(frame && frame.getType().hasStaticShape() &&
+                         getStatedBytes(frame) >= needed &&
                          frame.getOffset() % kStorageAlignment == 0))
       return call->emitOpError()
              << "needs as its frame a slot of " << needed
              << " bytes at a multiple of " << kStorageAlignment;
-    excess -= frame ? sizeOf(frame) : 0;
+    excess -= frame ? getStatedBytes(frame) : 0;
   }
   return excess;
 }

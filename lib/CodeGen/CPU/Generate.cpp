@@ -12,7 +12,7 @@
 //
 // KernelSpace.h finds the one loop nest, Tiling.h decides how to cut it, and
 // LoopEmitter.h builds it. A generic that fits no such nest gets scalar loops.
-// All sizes and strides must be static.
+// Along an open dimension the loops count their tiles in the call.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +21,7 @@
 #include "CodeGen/CPU/LoopEmitter.h"
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -46,15 +47,21 @@ LogicalResult exg::generateForCpu(KernelOp kernel) {
   Block *body =
       builder.createBlock(&generated, {}, kernel.getOperandTypes(),
                           SmallVector<Location>(kernel.getNumOperands(), loc));
-  if (std::optional<KernelSpace> space = KernelSpace::get(kernel))
-    emitLoops(builder, loc, *space,
-              chooseTiling(kernel, *space, TargetDescription::of(kernel)),
-              bindOperands(builder, kernel, body->getArguments()));
-  else if (failed(emitScalarLoops(builder, kernel, body->getArguments())))
+  std::optional<KernelSpace> space = KernelSpace::get(kernel);
+  if (space) {
+    Tiling tiling = chooseTiling(kernel, *space, TargetDescription::of(kernel));
+    // Whoever runs the tasks must know how many there are.
+    OpBuilder outside(kernel);
+    emitLoops(builder, loc, *space, tiling,
+              bindOperands(builder, kernel, body->getArguments()),
+              buildSize(outside, loc, tiling.tasks));
+  } else if (failed(emitScalarLoops(builder, kernel, body->getArguments()))) {
     return failure();
+  }
   YieldOp::create(builder, loc, ValueRange());
   kernel.getBodyRegion().takeBody(generated);
-  sumInBlocks(kernel);
+  sumInBlocks(kernel, space && space->isOpen());
+  captureOuterValues(kernel);
   removeRepeatedOps(kernel);
   return success();
 }

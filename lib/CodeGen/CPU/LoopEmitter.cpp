@@ -13,6 +13,7 @@
 #include "CodeGen/CPU/ReductionEmitter.h"
 #include "IR/Limits.h"
 #include "IR/Sizes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -23,38 +24,49 @@ using namespace mlir::exg;
 namespace {
 class LoopEmitter : TileBuilder {
 public:
-  LoopEmitter(const TileBuilder &tiles, KernelBindings bindings)
-      : TileBuilder(tiles), bindings(std::move(bindings)) {}
+  LoopEmitter(const TileBuilder &tiles, KernelBindings bindings,
+              OpFoldResult tasks)
+      : TileBuilder(tiles), bindings(std::move(bindings)), tasks(tasks) {}
 
   void emit();
 
 private:
   void emitPaddingRows();
-  Value buildShareBoundary(int64_t next, int64_t tilesBefore, int64_t count);
+  Value buildShareBoundary(int64_t next, ArrayRef<PlacedRun> runs,
+                           size_t position);
   void emitAxis(unsigned position, const Tile &tile);
   void emitTile(const Tile &tile);
 
   KernelBindings bindings;
+  OpFoldResult tasks;
   Value task;
 };
 } // namespace
 
-/// Builds where the share of this task, or of the `next`, begins in a run of
-/// `count` tiles.
-Value LoopEmitter::buildShareBoundary(int64_t next, int64_t tilesBefore,
-                                      int64_t count) {
-  int64_t total = tiling.axes[tiling.sharedAxis].countTiles();
+static Index countTiles(ArrayRef<PlacedRun> runs) {
+  Index count;
+  for (const PlacedRun &run : runs)
+    count = count + run.count;
+  return count;
+}
+
+/// Builds where the share of this task, or of the `next`, begins in one of
+/// `runs`.
+Value LoopEmitter::buildShareBoundary(int64_t next, ArrayRef<PlacedRun> runs,
+                                      size_t position) {
   LaneBuilder scalars = withLanes(1);
-  Value scaled = scalars.build((Index::of(task, tiling.tasks) + next) * total);
-  Value tile =
-      scalars.create<arith::DivUIOp>(scaled, buildConstant(tiling.tasks));
-  if (tilesBefore != 0) {
-    Value first = buildConstant(tilesBefore);
+  Value scaled =
+      scalars.build(scalars.multiply(Index::of(task) + next, countTiles(runs)));
+  Value tile = scalars.create<arith::DivUIOp>(
+      scaled, getValueOrCreateConstantIndexOp(builder, loc, tasks));
+  if (position != 0) {
+    Value first = scalars.build(countTiles(runs.take_front(position)));
     tile = scalars.create<arith::SubIOp>(
         scalars.create<arith::MaxUIOp>(tile, first), first);
   }
-  if (tilesBefore + count != total)
-    tile = scalars.create<arith::MinUIOp>(tile, buildConstant(count));
+  if (position + 1 != runs.size())
+    tile = scalars.create<arith::MinUIOp>(tile,
+                                          scalars.build(runs[position].count));
   return tile;
 }
 
@@ -62,23 +74,24 @@ void LoopEmitter::emitAxis(unsigned position, const Tile &tile) {
   if (position == tiling.axes.size())
     return emitTile(tile);
   const Axis &axis = tiling.axes[position];
-  int64_t tilesBefore = 0;
-  for (const TileRun &run : axis.runs) {
+  SmallVector<PlacedRun, 0> runs = place(axis);
+  for (size_t current : llvm::seq(runs.size())) {
+    const PlacedRun &run = runs[current];
     auto body = [&](const Index &number, ValueRange) {
       Tile inner = enter(tile, axis, run, number);
       if (axis.role == Axis::Role::Rows)
-        inner.rowNumber = number + tilesBefore;
+        inner.rowNumber =
+            number + countTiles(ArrayRef(runs).take_front(current));
       emitAxis(position + 1, inner);
       return Values();
     };
     if (task && position == tiling.sharedAxis) {
-      Value begin = buildShareBoundary(0, tilesBefore, run.count);
-      Value end = buildShareBoundary(1, tilesBefore, run.count);
-      buildLoop(run.count, begin, end, {}, body);
+      Value begin = buildShareBoundary(0, runs, current);
+      Value end = buildShareBoundary(1, runs, current);
+      buildLoop(run, begin, end, {}, body);
     } else {
-      buildLoop(run.count, {}, body);
+      buildLoop(run, {}, body);
     }
-    tilesBefore += run.count;
   }
 }
 
@@ -87,7 +100,7 @@ void LoopEmitter::emitTile(const Tile &tile) {
       space.reduction ? emitReduction(*this, bindings, tile) : Values();
   size_t count = sums.size() / tile.parts.size();
   for (auto [position, part] : llvm::enumerate(tile.parts)) {
-    LaneBuilder lanes = withLanes(part.lanes);
+    LaneBuilder lanes = withLanes(part);
     ElementEmitter elements(lanes, bindings, part.point);
     if (space.reduction)
       elements.define(space.reduction, space.reductionAccess,
@@ -128,18 +141,18 @@ void LoopEmitter::emitPaddingRows() {
 
 void LoopEmitter::emit() {
   OpBuilder::InsertionGuard guard(builder);
-  if (tiling.tasks > 1) {
-    OpFoldResult count = builder.getIndexAttr(tiling.tasks);
-    auto tasks = scf::ForallOp::create(builder, loc, count, ValueRange(),
-                                       /*mapping=*/std::nullopt);
-    task = tasks.getInductionVar(0);
-    builder.setInsertionPoint(tasks.getTerminator());
+  if (tiling.tasks != 1) {
+    auto loop = scf::ForallOp::create(builder, loc, tasks, ValueRange(),
+                                      /*mapping=*/std::nullopt);
+    task = loop.getInductionVar(0);
+    builder.setInsertionPoint(loop.getTerminator());
   }
   emitPaddingRows();
   emitAxis(0, Tile{{{Point(space.extents.size())}}, 0});
 }
 
 void exg::emitLoops(OpBuilder &builder, Location loc, const KernelSpace &space,
-                    const Tiling &tiling, const KernelBindings &bindings) {
-  LoopEmitter(TileBuilder(builder, loc, space, tiling), bindings).emit();
+                    const Tiling &tiling, const KernelBindings &bindings,
+                    OpFoldResult tasks) {
+  LoopEmitter(TileBuilder(builder, loc, space, tiling), bindings, tasks).emit();
 }

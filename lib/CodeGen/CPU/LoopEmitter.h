@@ -9,8 +9,10 @@
 namespace mlir::exg {
 
 /// Emits loops that compute the results of `bindings` and store them.
+/// `tasks` is the number of `tiling`.
 void emitLoops(OpBuilder &builder, Location loc, const KernelSpace &space,
-               const Tiling &tiling, const KernelBindings &bindings);
+               const Tiling &tiling, const KernelBindings &bindings,
+               OpFoldResult tasks);
 
 } // namespace mlir::exg
 

@@ -11,6 +11,7 @@
 #include "CodeGen/CPU/LowerKernel.h"
 #include "CodeGen/Lowering/Checks.h"
 #include "CodeGen/Lowering/GraphLowering.h"
+#include "CodeGen/Lowering/OpenEntries.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "Target/Target.h"
 #include "exg/Conversion/Passes.h"
@@ -70,6 +71,7 @@ struct LowerCpu : exg::impl::LowerCpuPassBase<LowerCpu> {
     if (failed(calls) || failed(checkLowerable(module, "exg-generate-cpu")))
       return signalPassFailure();
 
+    placeShelves(module);
     markSealBreakers(module, *calls);
     StoredGlobals globals = StoredGlobals::define(module);
     CpuLowering lowering(module, globals);

@@ -18,6 +18,7 @@
 #include "CodeGen/Lowering/Polls.h"
 #include "CodeGen/Lowering/Symbols.h"
 #include "IR/Sizes.h"
+#include "Transforms/ExtentBuilders.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -41,7 +42,9 @@ static scf::ForallOp findTasks(KernelOp op) {
   auto tasks =
       effects.size() == 1 ? dyn_cast<scf::ForallOp>(effects[0]) : nullptr;
   return tasks && tasks.getRank() == 1 && tasks.isNormalized() &&
-                 tasks->getNumOperands() == 0
+                 tasks.getOutputs().empty() &&
+                 llvm::all_of(tasks->getOperands(),
+                              llvm::IsaPred<BlockArgument>)
              ? tasks
              : nullptr;
 }
@@ -122,7 +125,9 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
 
   scf::ForallOp tasks = findTasks(op);
   Value count =
-      builder.buildInteger(tasks ? tasks.getStaticUpperBound()[0] : 0);
+      tasks && tasks->getNumOperands() != 0
+          ? passed[cast<BlockArgument>(tasks->getOperand(0)).getArgNumber()]
+          : builder.buildInteger(tasks ? tasks.getStaticUpperBound()[0] : 0);
   bool isParallel = tasks;
   LLVM::LLVMFuncOp &task = functions[getFingerprint(op)];
   if (!task)
@@ -152,40 +157,69 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
 // Copies
 //===----------------------------------------------------------------------===//
 
+/// Returns the strides of `buffer`, whose shape is `shape`.
+static Extents findStrides(PointerBuilder &builder, Value buffer,
+                           ArrayRef<Extent> shape) {
+  auto type = cast<MemRefType>(buffer.getType());
+  Extents strides;
+  for (auto [dim, stride] : llvm::enumerate(type.getStridesAndOffset().first)) {
+    if (ShapedType::isStatic(stride))
+      strides.push_back(stride);
+    else if (type.getLayout().isIdentity())
+      strides.push_back(multiplyAll(shape.drop_front(dim + 1)));
+    else
+      strides.push_back(
+          Extent::of({memref::ExtractStridedMetadataOp::create(builder, buffer)
+                          .getStrides()[dim]}));
+  }
+  return strides;
+}
+
 void exg::lowerCopy(PointerBuilder &builder, CopyOp op) {
   MemRefType type = op.getSource().getType();
+  Extents shape;
+  for (auto [dim, size, other] :
+       llvm::enumerate(type.getShape(), op.getTarget().getType().getShape()))
+    shape.push_back(ShapedType::isStatic(other) ? other
+                    : ShapedType::isStatic(size)
+                        ? size
+                        : Extent::of({op.getSource(), dim}));
   std::array<Value, 2> pointers = {builder.pass(op.getTarget()),
                                    builder.pass(op.getSource())};
-  std::array<SmallVector<int64_t>, 2> strides = {
-      op.getTarget().getType().getStridesAndOffset().first,
-      type.getStridesAndOffset().first};
+  std::array<Extents, 2> strides = {
+      findStrides(builder, op.getTarget(), shape),
+      findStrides(builder, op.getSource(), shape)};
+  auto build = [&](const Extent &extent) {
+    std::optional<int64_t> constant = extent.getConstant();
+    return constant
+               ? builder.buildInteger(*constant)
+               : builder.pass(buildExtent(builder, builder.getLoc(), extent));
+  };
 
   // The dimensions that are contiguous on both sides make one memcpy.
-  int64_t outerDims = type.getRank(), runLength = 1;
+  int64_t outerDims = type.getRank();
+  Extent runLength = 1;
   for (; outerDims > 0; --outerDims) {
     int64_t dim = outerDims - 1;
-    if (type.getDimSize(dim) != 1 &&
+    if (shape[dim] != 1 &&
         (strides[0][dim] != runLength || strides[1][dim] != runLength))
       break;
-    runLength *= type.getDimSize(dim);
+    runLength = runLength * shape[dim];
   }
 
   int64_t elementBytes = getElementBytes(type.getElementType());
   for (int64_t dim : llvm::seq(outerDims)) {
     Value zero = builder.buildInteger(0), one = builder.buildInteger(1);
-    Value end = builder.buildInteger(type.getDimSize(dim));
-    auto loop = scf::ForOp::create(builder, zero, end, one);
+    auto loop = scf::ForOp::create(builder, zero, build(shape[dim]), one);
     builder.setInsertionPointToStart(loop.getBody());
     for (auto [pointer, stride] : llvm::zip_equal(pointers, strides)) {
-      Value bytes =
-          LLVM::MulOp::create(builder, loop.getInductionVar(),
-                              builder.buildInteger(stride[dim] * elementBytes));
+      Value bytes = LLVM::MulOp::create(builder, loop.getInductionVar(),
+                                        build(stride[dim] * elementBytes));
       pointer = LLVM::GEPOp::create(builder, pointer.getType(),
                                     builder.getI8Type(), pointer, bytes);
     }
   }
   LLVM::MemcpyOp::create(builder, pointers[0], pointers[1],
-                         builder.buildInteger(runLength * elementBytes),
-                         /*isVolatile=*/false);
+                         build(runLength * elementBytes), /*isVolatile=*/false);
   op.erase();
 }

@@ -37,7 +37,7 @@ public:
   Values emitAcrossLanes(const Tile &tile, Values sums);
 
 private:
-  Values emitLoops(unsigned dim, const Tile &tile, const TileRun *laneRun,
+  Values emitLoops(unsigned dim, const Tile &tile, const PlacedRun *laneRun,
                    ValueRange sums);
   Values emitStep(const Tile &tile, ValueRange sums);
   void emitPrefetch(const Tile &tile);
@@ -75,7 +75,7 @@ Values ReductionEmitter::emitInits(const Tile &tile) {
   linalg::GenericOp op = space.reduction;
   Values sums;
   for (const Tile::Part &part : tile.parts) {
-    LaneBuilder lanes = withLanes(part.lanes);
+    LaneBuilder lanes = withLanes(part);
     ElementEmitter elements(lanes, bindings, part.point);
     for (Value init : op.getDpsInits()) {
       Value first = elements.emit(init, space.reductionAccess);
@@ -105,12 +105,17 @@ void ReductionEmitter::emitPrefetch(const Tile &tile) {
   const Tiling::Prefetch &prefetch = *tiling.prefetch;
   Point panelStart = tile.parts.front().point;
   Index step = tile.rowNumber;
+  LaneBuilder scalars = withLanes(1);
+  if (prefetch.rowTiles)
+    step = Index::of(
+        scalars.create<arith::MinUIOp>(scalars.build(step),
+                                       buildConstant(*prefetch.rowTiles - 1)),
+        *prefetch.rowTiles);
   for (auto [dim, index] : llvm::enumerate(panelStart)) {
     index = index.atLane(0);
     if (space.isReductionDim(dim))
       step = step * space.extents[dim] + std::exchange(index, 0);
   }
-  LaneBuilder scalars = withLanes(1);
   SmallVector<Index> indices = llvm::map_to_vector(
       prefetch.weights.map.getResults(),
       [&](AffineExpr index) { return scalars.evaluate(index, panelStart); });
@@ -125,18 +130,23 @@ Values ReductionEmitter::emitStep(const Tile &tile, ValueRange sums) {
   size_t count = sums.size() / tile.parts.size();
   Values next;
   for (const Tile::Part &part : tile.parts) {
-    LaneBuilder lanes = withLanes(part.lanes);
+    LaneBuilder lanes = withLanes(part);
     for (Value sum : ElementEmitter(lanes, bindings, part.point)
                          .emitBody(space.reduction, space.reductionAccess,
-                                   sums.slice(next.size(), count)))
-      next.push_back(part.lanes > 1 ? lanes.broadcast(sum) : sum);
+                                   sums.slice(next.size(), count))) {
+      sum = part.lanes > 1 ? lanes.broadcast(sum) : sum;
+      // The lanes beyond the end of a reduction have no term.
+      if (part.mask && tiling.reductionLanes)
+        sum = lanes.create<arith::SelectOp>(part.mask, sum, sums[next.size()]);
+      next.push_back(sum);
+    }
   }
   return next;
 }
 
 /// Emits the reduction loops from `dim` inward.
 Values ReductionEmitter::emitLoops(unsigned dim, const Tile &tile,
-                                   const TileRun *laneRun, ValueRange sums) {
+                                   const PlacedRun *laneRun, ValueRange sums) {
   // An innermost loop this short spends as much on itself as on its body.
   constexpr int64_t kMaxUnrolledTrips = 7;
   if (dim == space.extents.size())
@@ -144,14 +154,19 @@ Values ReductionEmitter::emitLoops(unsigned dim, const Tile &tile,
 
   bool hasLanes = laneRun && tiling.reductionLanes->dims.front() == dim;
   Axis axis{hasLanes ? Axis::Role::Lanes : Axis::Role::Single, {dim}, {}};
-  TileRun run = hasLanes ? *laneRun : TileRun{0, 1, space.extents[dim]};
+  PlacedRun run =
+      hasLanes
+          ? *laneRun
+          : PlacedRun{0, 1, withLanes(1).evaluate(space.exactExtents[dim]),
+                      space.isOpen(dim) ? Index::kOpen : space.extents[dim]};
   auto body = [&](const Index &number, ValueRange carried) {
     return emitLoops(dim + 1, enter(tile, axis, run, number), laneRun, carried);
   };
-  if (dim + 1 < space.extents.size() || run.count > kMaxUnrolledTrips)
-    return buildLoop(run.count, sums, body);
+  if (dim + 1 < space.extents.size() || !run.count.isConstant() ||
+      run.most > kMaxUnrolledTrips)
+    return buildLoop(run, sums, body);
   Values carried = sums;
-  for (int64_t number : llvm::seq(run.count))
+  for (int64_t number : llvm::seq(run.most))
     carried = body(number, carried);
   return carried;
 }
@@ -162,6 +177,7 @@ Values ReductionEmitter::emitInLanes(const Tile &tile, Values sums) {
   Tile padded = tile;
   for (auto [part, sum] : llvm::zip_equal(padded.parts, sums)) {
     part.lanes = llvm::bit_ceil<uint64_t>(part.lanes);
+    part.mask = nullptr;
     sum = resize(withLanes(part.lanes), sum, sum);
   }
   sums = emitLoops(space.numParallelDims, padded, nullptr, sums);
@@ -225,7 +241,7 @@ Values ReductionEmitter::emitPartialSums(const Tile &rows) {
       builder, loc,
       *arith::getNeutralElement(findAssociativeCombiner(space.reduction)));
   Values partials;
-  for (const TileRun &run : tiling.reductionLanes->runs) {
+  for (const PlacedRun &run : place(*tiling.reductionLanes)) {
     LaneBuilder lanes = withLanes(run.width);
     Value neutrals = lanes.broadcast(neutral);
     Values sums = emitLoops(

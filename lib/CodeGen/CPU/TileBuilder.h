@@ -14,12 +14,25 @@ struct Tile {
   struct Part {
     Point point;
     int64_t lanes = 1;
+    /// The lanes that exist, unless all do.
+    Value mask = nullptr;
   };
 
   /// Row by row.
   SmallVector<Part> parts;
   /// The place of the tile among those of the axis of rows.
   Index rowNumber;
+};
+
+/// A run of tiles, as the generated code knows it.
+struct PlacedRun {
+  Index start;
+  int64_t width;
+  Index count;
+  /// A bound on `count`.
+  int64_t most;
+  /// The end of the axis, if a tile may reach beyond it.
+  Value maskedEnd = nullptr;
 };
 
 class TileBuilder {
@@ -34,15 +47,21 @@ public:
       : builder(builder), loc(loc), space(space), tiling(tiling) {}
 
   LaneBuilder withLanes(int64_t lanes) const { return {builder, loc, lanes}; }
+  LaneBuilder withLanes(const Tile::Part &part) const {
+    return {builder, loc, part.lanes, part.mask};
+  }
   Value buildConstant(int64_t value) const { return withLanes(1).build(value); }
 
-  /// Builds a loop over `count` tiles, or over those in [`begin`, `end`).
-  Values buildLoop(int64_t count, ValueRange carried, LoopBody body) const;
-  Values buildLoop(int64_t count, Value begin, Value end, ValueRange carried,
+  SmallVector<PlacedRun, 0> place(const Axis &axis) const;
+
+  /// Builds a loop over the tiles of `run`, or over those in [`begin`, `end`).
+  Values buildLoop(const PlacedRun &run, ValueRange carried,
                    LoopBody body) const;
+  Values buildLoop(const PlacedRun &run, Value begin, Value end,
+                   ValueRange carried, LoopBody body) const;
 
   /// Narrows `tile` to the tile with that `number` in `run` of `axis`.
-  Tile enter(const Tile &tile, const Axis &axis, const TileRun &run,
+  Tile enter(const Tile &tile, const Axis &axis, const PlacedRun &run,
              const Index &number) const;
 
   OpBuilder &builder;

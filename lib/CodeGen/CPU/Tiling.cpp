@@ -10,8 +10,10 @@
 
 #include "CodeGen/CPU/Tiling.h"
 
+#include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/RegisterTiling.h"
+#include "Analysis/Shapes.h"
 #include "Analysis/Sums.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "IR/Sizes.h"
@@ -40,6 +42,7 @@ private:
   void tileByStrides(Tiling &tiling) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
   void shareAmongThreads(Tiling &tiling) const;
+  void shareOpenWork(Tiling &tiling) const;
 
   std::optional<unsigned> chooseLaneDim() const;
   bool crossesPadding(unsigned dim) const;
@@ -48,6 +51,11 @@ private:
 
   Axis makeAxis(Axis::Role role, ArrayRef<unsigned> dims, int64_t width) const;
   Axis makeRows(ArrayRef<unsigned> dims, int64_t width) const;
+  Axis makeOpenAxis(Axis::Role role, ArrayRef<unsigned> dims,
+                    ArrayRef<int64_t> widths) const;
+  bool isOpen(ArrayRef<unsigned> dims) const {
+    return !space.countTrips(dims).getConstant();
+  }
   int64_t countIterations(ArrayRef<unsigned> dims) const;
   /// Appends a plain loop for each parallel dimension outside `tiled`.
   void addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const;
@@ -74,8 +82,26 @@ int64_t Tiler::countIterations(ArrayRef<unsigned> dims) const {
   return iterations;
 }
 
+Axis Tiler::makeOpenAxis(Axis::Role role, ArrayRef<unsigned> dims,
+                         ArrayRef<int64_t> widths) const {
+  Axis axis{role, llvm::to_vector(dims), {}, space.countTrips(dims)};
+  for (int64_t width : widths)
+    if (width > 0 && (axis.runs.empty() || width < axis.runs.back().width))
+      axis.runs.push_back({0, width,
+                           axis.runs.empty() ? llvm::divideCeilSigned(
+                                                   countIterations(dims), width)
+                                             : 0});
+  return axis;
+}
+
 Axis Tiler::makeAxis(Axis::Role role, ArrayRef<unsigned> dims,
                      int64_t width) const {
+  if (isOpen(dims)) {
+    Axis axis =
+        makeOpenAxis(role, dims, {width, std::min(width, registerLanes)});
+    axis.isMasked = axis.runs.back().width > 1;
+    return axis;
+  }
   Axis axis{role, llvm::to_vector(dims), {}};
   // The partial sums of a run are one vector.
   bool isOneVector = space.isReductionDim(dims.front());
@@ -93,6 +119,9 @@ Axis Tiler::makeAxis(Axis::Role role, ArrayRef<unsigned> dims,
 /// The tiles differ by one row at most: a last one with few rows would wait on
 /// its few accumulators.
 Axis Tiler::makeRows(ArrayRef<unsigned> dims, int64_t width) const {
+  // The last is also the form for a call with just one row.
+  if (isOpen(dims))
+    return makeOpenAxis(Axis::Role::Rows, dims, {width, width / 2, 1});
   int64_t extent = countIterations(dims),
           tiles = llvm::divideCeil(extent, width);
   int64_t narrow = extent / tiles, numWide = extent % tiles;
@@ -145,7 +174,7 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   for (OpOperand *input : op.getDpsInputOperands())
     if (isa<ShapedType>(input->get().getType()))
       (input == contraction->weights ? weightBytes : dataBytes) +=
-          getByteSize(input->get().getType());
+          estimateBytes(input->get());
   bool columnsFirst = weightBytes > dataBytes ||
                       dataBytes / batches <= target.secondLevelCacheBytes;
   tiling.axes.append(
@@ -168,8 +197,7 @@ void Tiler::fetchResidualsEarly(Tiling &tiling) const {
     return;
   for (const TensorAccess &access : space.accesses)
     if (isa<BlockArgument>(access.tensor) && access.map == space.resultAccess &&
-        getByteSize(access.tensor.getType()) >=
-            target.secondLevelCacheBytes / 2)
+        estimateBytes(access.tensor) >= target.secondLevelCacheBytes / 2)
       tiling.earlyFetches.push_back(access);
 }
 
@@ -184,8 +212,11 @@ void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
   // With one tile of rows the weights are a steady stream, which the processor
   // fetches by itself. With more, memory would idle after the first.
   Value weights = contraction.weights->get();
-  int64_t rowTiles = tiling.axes.back().countTiles();
-  if (!visitsPanelsOnce || rowTiles == 1 ||
+  // Open rows are fetched for as if they were few, when it matters the most.
+  constexpr int64_t kFewTiles = 4;
+  bool hasOpenRows = tiling.axes.back().openExtent.has_value();
+  int64_t rowTiles = hasOpenRows ? kFewTiles : tiling.axes.back().countTiles();
+  if (!visitsPanelsOnce || rowTiles == 1 || exg::isOpen(weights.getType()) ||
       getByteSize(weights.getType()) < target.secondLevelCacheBytes)
     return;
   int64_t width = contraction.tile.columns;
@@ -194,7 +225,8 @@ void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
   tiling.prefetch = {
       {weights, getAccess(*contraction.weights, space.reductionAccess)},
       panel,
-      llvm::divideCeilSigned(width, rowTiles)};
+      llvm::divideCeilSigned(width, rowTiles),
+      hasOpenRows ? std::optional(rowTiles) : std::nullopt};
 }
 
 //===----------------------------------------------------------------------===//
@@ -238,13 +270,19 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   // A register's worth of rows share that sum, and what follows it.
   int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
   bool isShort = space.extents[dim] <= shortRowRegisters * registerLanes;
+  // Each of the rows has its own loops, which open ones would multiply.
   bool sharesSums = (isShort || isProduct) &&
+                    !isOpen(llvm::to_vector(llvm::seq<unsigned>(
+                        space.numParallelDims, space.extents.size()))) &&
                     registerLanes >= kIndependentSums &&
                     registerLanes <= target.numVectorRegisters / 2 &&
                     rows >= registerLanes * (isShort ? 1 : 4 * target.threads);
-  if (sharesSums)
-    tiling.axes.back() =
-        makeAxis(Axis::Role::Lanes, tiling.axes.back().dims, registerLanes);
+  if (sharesSums) {
+    Axis &last = tiling.axes.back();
+    last = last.openExtent
+               ? makeOpenAxis(Axis::Role::Lanes, last.dims, {registerLanes, 1})
+               : makeAxis(Axis::Role::Lanes, last.dims, registerLanes);
+  }
   tiling.reductionLanes =
       makeAxis(Axis::Role::Lanes, dim,
                registerLanes * (sharesSums ? 1 : kIndependentSums));
@@ -289,7 +327,7 @@ void Tiler::tileByStrides(Tiling &tiling) const {
           ? kIndependentSums
           : 2;
   Axis lanes = makeAxis(Axis::Role::Lanes, *dim, registers * registerLanes);
-  if (crossesPadding(*dim))
+  if (crossesPadding(*dim) && !lanes.openExtent)
     peelEnds(lanes);
   addOuterAxes(tiling, *dim);
   int64_t rows = registers * registerLanes /
@@ -309,14 +347,47 @@ double Tiler::estimateCycles() const {
          (work.isVectorizable ? registerLanes : 1);
 }
 
+/// An inner axis must be this much better to make up for its worse locality.
+static constexpr double kInnerAxisMargin = 1.1;
+/// Below this, handing a task to another core costs more than it saves.
+static constexpr double kMinCyclesPerTask = 2000;
+/// With tasks to spare, a core that is slowed down leaves some to the others.
+static constexpr double kMinCyclesPerSpareTask = 50000;
+static constexpr int64_t kMaxTasksPerThread = 16;
+
+/// Each call counts its own tasks. An open axis may be much shorter than is
+/// typical, so a static one with enough tiles is the safer to share.
+void Tiler::shareOpenWork(Tiling &tiling) const {
+  constexpr int64_t kDoubt = 4;
+  double best = 0;
+  for (auto [position, axis] : llvm::enumerate(tiling.axes)) {
+    double tiles = 1.0 * axis.countTiles() / (axis.openExtent ? kDoubt : 1);
+    double speedup = tiles / std::ceil(tiles / target.threads);
+    if ((axis.openExtent || tiles > 1) && speedup > best * kInnerAxisMargin) {
+      best = speedup;
+      tiling.sharedAxis = position;
+    }
+  }
+  if (best == 0 || target.threads == 1)
+    return;
+
+  auto all = llvm::to_vector(llvm::seq<unsigned>(space.extents.size()));
+  double cyclesPerTrip =
+      estimateCycles() / std::max(llvm::product_of(space.extents, 1.0), 1.0);
+  auto countShares = [&](double cycles, int64_t most) {
+    auto trips = static_cast<int64_t>(
+        std::min<double>(cycles / cyclesPerTrip, kMaxBufferBytes));
+    return Extent::min(Extent::max(space.countTrips(all).floorDiv(trips), 1),
+                       most);
+  };
+  tiling.tasks =
+      countShares(kMinCyclesPerTask, target.threads) *
+      countShares(kMinCyclesPerSpareTask * target.threads, kMaxTasksPerThread);
+}
+
 void Tiler::shareAmongThreads(Tiling &tiling) const {
-  // Below this, handing a task to another core costs more than it saves.
-  constexpr double kMinCyclesPerTask = 2000;
-  // An inner axis must be this much better to make up for its worse locality.
-  constexpr double kInnerAxisMargin = 1.1;
-  // With tasks to spare, a core that is slowed down leaves some to the others.
-  constexpr double kMinCyclesPerSpareTask = 50000;
-  constexpr int64_t kMaxTasksPerThread = 16;
+  if (space.isOpen())
+    return shareOpenWork(tiling);
   double cycles = estimateCycles();
   int64_t threads =
       std::min<double>(target.threads, cycles / kMinCyclesPerTask);

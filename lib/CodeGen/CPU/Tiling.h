@@ -25,9 +25,15 @@ struct Axis {
   Role role = Role::Single;
   /// Flattened into one range, the last varying fastest.
   SmallVector<unsigned> dims;
-  /// The full tiles, then the remainders. Shapes are static, so each run gets
-  /// code for its exact width and nothing is masked.
+  /// The full tiles, then the remainders. Each run gets code for its exact
+  /// width.
   SmallVector<TileRun> runs;
+  /// If this is set, a call counts the tiles: each run takes as many as fit
+  /// into what is left. The runs give only their widths, and typical counts.
+  std::optional<Extent> openExtent = std::nullopt;
+  /// Whether the last tile of an open axis is a vector that may be partly
+  /// masked.
+  bool isMasked = false;
 };
 
 /// Returns how many of `wanted` lanes to put in one vector. LLVM keeps a vector
@@ -45,6 +51,8 @@ struct Tiling {
     TensorAccess weights;
     /// In elements.
     int64_t panelSize, perStep;
+    /// If the rows are open, the number of their tiles that share the work.
+    std::optional<int64_t> rowTiles;
   };
 
   /// The elements of the widest type that one register holds.
@@ -60,11 +68,11 @@ struct Tiling {
   /// What the ops after the reduction read, to be fetched while that runs.
   SmallVector<TensorAccess, 1> earlyFetches = {};
   /// Each task takes an equal share of the tiles of `axes[sharedAxis]`.
-  int64_t tasks = 1;
+  Extent tasks = 1;
   unsigned sharedAxis = 0;
 };
 
-/// `kernel` is in value form, and all its buffers have static strides.
+/// `kernel` is in value form, on buffers.
 Tiling chooseTiling(KernelOp kernel, const KernelSpace &space,
                     const TargetDescription &target);
 

@@ -3,12 +3,14 @@
 #include "CodeGen/Elements/BufferForm.h"
 
 #include "Analysis/KernelSpace.h"
+#include "Analysis/Shapes.h"
 #include "Transforms/DeadOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -33,7 +35,7 @@ LogicalResult exg::checkGeneratable(KernelOp kernel) {
     if (auto buffer = dyn_cast<MemRefType>(type);
         buffer && !FlatBuffer::canFlatten(buffer))
       return kernel.emitOpError()
-             << "needs static sizes and strides, but has " << type;
+             << "needs buffers with strides and a size, but has " << type;
   }
   if (!KernelSpace::get(kernel) && !findLoneGeneric(kernel))
     return kernel.emitOpError(
@@ -64,7 +66,8 @@ KernelBindings exg::bindOperands(OpBuilder &builder, KernelOp kernel,
     if (!isa<MemRefType>(operand.getType()))
       continue;
     FlatBuffer buffer(builder, operand,
-                      alignments.empty() ? 0 : alignments[position]);
+                      alignments.empty() ? 0 : alignments[position],
+                      kernel.getOperand(position));
     if (position >= body.getNumArguments()) {
       bindings.outputs.push_back(buffer);
       continue;
@@ -75,13 +78,50 @@ KernelBindings exg::bindOperands(OpBuilder &builder, KernelOp kernel,
   return bindings;
 }
 
+SmallVector<Value> exg::buildOpenLayout(OpBuilder &builder, Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  auto metadata = memref::ExtractStridedMetadataOp::create(
+      builder, buffer.getLoc(), buffer);
+  SmallVector<Value> layout;
+  for (auto [stated, value] :
+       llvm::zip_equal(type.getShape(), metadata.getSizes()))
+    if (ShapedType::isDynamic(stated))
+      layout.push_back(value);
+  for (auto [stated, value] :
+       llvm::zip_equal(type.getStridesAndOffset().first, metadata.getStrides()))
+    if (ShapedType::isDynamic(stated))
+      layout.push_back(value);
+  return layout;
+}
+
+Value exg::restateLayout(OpBuilder &builder, Value buffer, ValueRange layout) {
+  Location loc = buffer.getLoc();
+  auto type = cast<MemRefType>(buffer.getType());
+  auto [strides, offset] = type.getStridesAndOffset();
+  OpFoldResult start = builder.getIndexAttr(offset);
+  if (ShapedType::isDynamic(offset))
+    start = memref::ExtractStridedMetadataOp::create(builder, loc, buffer)
+                .getOffset();
+  size_t numSizes = type.getNumDynamicDims();
+  return memref::ReinterpretCastOp::create(
+      builder, loc, type, buffer, start,
+      getMixedValues(type.getShape(), layout.take_front(numSizes), builder),
+      getMixedValues(strides, layout.drop_front(numSizes), builder));
+}
+
 LogicalResult exg::emitScalarLoops(OpBuilder &builder, KernelOp kernel,
-                                   ValueRange operands) {
+                                   ValueRange addresses) {
+  SmallVector<Value> operands(addresses);
+  for (auto [operand, original] :
+       llvm::zip_equal(operands, kernel.getOperands()))
+    if (hasOpenLayout(operand.getType()))
+      operand =
+          restateLayout(builder, operand, buildOpenLayout(builder, original));
   Location loc = kernel.getLoc();
   IRRewriter rewriter(builder);
   linalg::GenericOp generic = findLoneGeneric(kernel);
   IRMapping mapping = cloneScalars(rewriter, *kernel.getBody(), operands);
-  ValueRange outputs = operands.take_back(generic.getNumResults());
+  ValueRange outputs = ArrayRef(operands).take_back(generic.getNumResults());
   SmallVector<linalg::LinalgOp> steps;
   for (auto [init, output] : llvm::zip_equal(generic.getDpsInits(), outputs))
     steps.push_back(
@@ -107,6 +147,43 @@ LogicalResult exg::emitScalarLoops(OpBuilder &builder, KernelOp kernel,
     rewriter.eraseOp(step);
   }
   return success();
+}
+
+void exg::captureOuterValues(KernelOp kernel) {
+  Region &region = kernel.getBodyRegion();
+  auto isOuter = [&](Value value) {
+    return !region.isAncestor(value.getParentRegion());
+  };
+  // A buffer is asked for its layout outside, and only once.
+  DenseMap<Value, Operation *> layouts;
+  kernel.getBody()->walk([&](Operation *op) {
+    if (!isa<memref::DimOp, memref::ExtractStridedMetadataOp>(op) ||
+        !isOuter(op->getOperand(0)))
+      return;
+    IRRewriter rewriter(kernel);
+    Operation *&layout = layouts[op->getOperand(0)];
+    if (!layout)
+      layout = memref::ExtractStridedMetadataOp::create(rewriter, op->getLoc(),
+                                                        op->getOperand(0));
+    if (auto size = dyn_cast<memref::DimOp>(op))
+      rewriter.replaceOp(op, cast<memref::ExtractStridedMetadataOp>(layout)
+                                 .getSizes()[*size.getConstantIndex()]);
+    else
+      rewriter.replaceOp(op, layout);
+  });
+
+  SetVector<Value> captured;
+  eraseDeadOps(kernel);
+  getUsedValuesDefinedAbove(region, captured);
+  for (Value value : captured) {
+    size_t position =
+        llvm::find(kernel.getInputs(), value) - kernel.getInputs().begin();
+    if (position == kernel.getInputs().size()) {
+      kernel.getInputsMutable().append(value);
+      region.insertArgument(position, value.getType(), value.getLoc());
+    }
+    replaceAllUsesInRegionWith(value, region.getArgument(position), region);
+  }
 }
 
 void exg::removeRepeatedOps(KernelOp kernel) {

@@ -21,7 +21,17 @@ KernelBindings bindOperands(OpBuilder &builder, KernelOp kernel,
 /// A generic that does not write each result element once, such as one that
 /// writes a diagonal, updates a copy of its inits in scalar loops.
 LogicalResult emitScalarLoops(OpBuilder &builder, KernelOp kernel,
-                              ValueRange operands);
+                              ValueRange addresses);
+
+/// Code for open extents is emitted with the values outside `kernel`. This
+/// makes inputs of those.
+void captureOuterValues(KernelOp kernel);
+
+/// Views `buffer`, which is only an address, with the sizes and strides that
+/// `layout` holds, in that order, for each `?` of its type.
+Value restateLayout(OpBuilder &builder, Value buffer, ValueRange layout);
+/// Returns what `restateLayout` takes.
+SmallVector<Value> buildOpenLayout(OpBuilder &builder, Value buffer);
 
 /// The rows of a tile are emitted apart, but share loads and addresses.
 void removeRepeatedOps(KernelOp kernel);

@@ -15,6 +15,7 @@
 #include "CodeGen/Elements/ElementEmitter.h"
 
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "CodeGen/Elements/PaddedRead.h"
 #include "mlir/IR/Matchers.h"
 
@@ -89,14 +90,19 @@ Value ElementEmitter::emitPad(tensor::PadOp op, AffineMap access) {
                 : bindings.scalars.lookup(padding);
   SmallVector<Index> indices =
       getIndices(getAccess(op.getSourceMutable(), access));
+  Extents shape = findShape(op.getSource());
+  for (auto [dim, extent] : llvm::enumerate(shape))
+    if (!extent.getConstant())
+      extent =
+          op.getPaddedDims().test(dim) ? seeFromOutside(extent) : kUnpadded;
   if (auto row = bindings.paddingRows.find(op);
       row != bindings.paddingRows.end())
     if (Value element =
-            buildPaddedRowRead(builder, indices, op.getSourceType().getShape(),
+            buildPaddedRowRead(builder, indices, shape,
                                bindings.inputs.at(op.getSource()), row->second))
       return element;
   return buildPaddedRead(
-      builder, indices, op.getSourceType().getShape(), padding,
+      builder, indices, shape, padding,
       [&](ArrayRef<Index> at) { return emitLoad(op.getSource(), at); });
 }
 
@@ -107,7 +113,8 @@ Value ElementEmitter::emitExtract(tensor::ExtractOp op, BodyValues &body) {
     auto loop = index.getDefiningOp<linalg::IndexOp>();
     indices.push_back(
         loop ? body.loops[loop.getDim()]
-             : Index::of(body.values.lookupOrDefault(index), extent));
+             : Index::of(body.values.lookupOrDefault(index),
+                         ShapedType::isStatic(extent) ? extent : Index::kOpen));
   }
   return emitLoad(op.getTensor(), indices);
 }

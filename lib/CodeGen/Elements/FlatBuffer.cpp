@@ -2,6 +2,7 @@
 
 #include "CodeGen/Elements/FlatBuffer.h"
 
+#include "Analysis/Shapes.h"
 #include "IR/Sizes.h"
 #include "Target/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -14,23 +15,28 @@ using namespace mlir;
 using namespace mlir::exg;
 
 bool FlatBuffer::canFlatten(MemRefType type) {
-  return hasByteSize(type) && type.isStrided() &&
-         (type.getNumElements() == 0 ||
-          llvm::none_of(type.getStridesAndOffset().first,
-                        ShapedType::isDynamic));
+  return canHaveByteSize(type) && type.isStrided();
 }
 
-FlatBuffer::FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment)
+FlatBuffer::FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment,
+                       Value original)
     : alignment(alignment) {
   Location loc = buffer.getLoc();
   auto type = cast<MemRefType>(buffer.getType());
-  int64_t offset = 0;
-  std::tie(strides, offset) = type.getStridesAndOffset();
-  if (type.getNumElements() == 0)
-    llvm::fill(strides, 0);
-  int64_t span = 1;
-  for (auto [extent, stride] : llvm::zip_equal(type.getShape(), strides))
-    span += (extent - 1) * stride;
+  auto [stated, offset] = type.getStridesAndOffset();
+  if (llvm::is_contained(type.getShape(), 0))
+    llvm::fill(stated, 0);
+  // The length of an open row is never asked for.
+  int64_t span = hasOpenLayout(type) ? Index::kOpen : 1;
+  for (auto [dim, extent, stride] : llvm::enumerate(type.getShape(), stated)) {
+    strides.push_back(ShapedType::isStatic(stride)
+                          ? stride
+                          : Index::of(memref::ExtractStridedMetadataOp::create(
+                                          builder, loc, original)
+                                          .getStrides()[dim]));
+    if (!hasOpenLayout(type))
+      span += (extent - 1) * stride;
+  }
 
   OpFoldResult start = builder.getIndexAttr(offset);
   if (ShapedType::isDynamic(offset))
@@ -53,11 +59,32 @@ FlatBuffer::FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment)
               .getResult(0);
 }
 
-Index FlatBuffer::getOffset(ArrayRef<Index> indices) const {
+Index FlatBuffer::getOffset(LaneBuilder &builder,
+                            ArrayRef<Index> indices) const {
   Index offset;
-  for (auto [index, stride] : llvm::zip_equal(indices, strides))
-    offset = offset + index * stride;
+  for (auto [index, stride] : llvm::zip(indices, strides))
+    offset = offset + builder.multiply(index, stride);
   return offset;
+}
+
+bool FlatBuffer::hasOpenLaneStride(const LaneBuilder &builder,
+                                   ArrayRef<Index> indices) const {
+  return !builder.mask &&
+         llvm::none_of(indices, std::mem_fn(&Index::isIrregular)) &&
+         llvm::any_of(llvm::seq(indices.size()), [&](size_t dim) {
+           return indices[dim].laneStride != 0 && !strides[dim].isConstant();
+         });
+}
+
+static SmallVector<Index> atLane(ArrayRef<Index> indices, int64_t lane) {
+  return llvm::map_to_vector(
+      indices, [&](const Index &index) { return index.atLane(lane); });
+}
+
+static Value buildActiveLanes(LaneBuilder &builder) {
+  return builder.mask
+             ? builder.mask
+             : builder.broadcast(builder.create<arith::ConstantIntOp>(1, 1));
 }
 
 llvm::MaybeAlign FlatBuffer::getAlignment(const Index &offset,
@@ -75,14 +102,18 @@ Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset) const {
     return builder.create<memref::LoadOp>(row, start);
 
   VectorType type = builder.getVectorType(storedType);
-  if (offset.isIrregular()) {
-    Value steps = builder.buildLanePart(offset);
-    Value all = builder.broadcast(builder.create<arith::ConstantIntOp>(1, 1));
+  if (offset.isIrregular() || (builder.mask && offset.laneStride != 1)) {
+    Value steps = builder.buildLanePart(offset),
+          active = buildActiveLanes(builder);
     Value zeros =
         builder.create<arith::ConstantOp>(builder.builder.getZeroAttr(type));
-    return builder.create<vector::GatherOp>(type, row, start, steps, all,
+    return builder.create<vector::GatherOp>(type, row, start, steps, active,
                                             zeros);
   }
+  if (builder.mask)
+    return builder.create<vector::MaskedLoadOp>(
+        type, row, start, builder.mask,
+        builder.create<arith::ConstantOp>(builder.builder.getZeroAttr(type)));
   if (offset.laneStride == 1)
     return builder.create<vector::LoadOp>(type, row, start,
                                           /*nontemporal=*/false,
@@ -94,7 +125,13 @@ Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset) const {
 }
 
 Value FlatBuffer::load(LaneBuilder &builder, ArrayRef<Index> indices) const {
-  Value value = loadStored(builder, getOffset(indices));
+  if (hasOpenLaneStride(builder, indices))
+    return builder.create<vector::FromElementsOp>(
+        builder.getVectorType(elementType),
+        llvm::map_to_vector(llvm::seq(builder.lanes), [&](int64_t lane) {
+          return load(builder, atLane(indices, lane));
+        }));
+  Value value = loadStored(builder, getOffset(builder, indices));
   if (storedType == elementType)
     return value;
   return builder.create<arith::TruncIOp>(withElement(value, elementType),
@@ -107,7 +144,8 @@ void FlatBuffer::prefetch(LaneBuilder &builder, ArrayRef<Index> indices,
       llvm::divideCeil(kCacheLineBytes, getElementBytes(elementType));
   for (int64_t done = 0; done < count; done += line)
     builder.create<memref::PrefetchOp>(
-        row, builder.buildUniformPart(getOffset(indices) + distance + done),
+        row,
+        builder.buildUniformPart(getOffset(builder, indices) + distance + done),
         /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
 }
 
@@ -115,11 +153,12 @@ std::optional<FlatBuffer> FlatBuffer::selectRow(LaneBuilder &builder,
                                                 Value condition,
                                                 ArrayRef<Index> indices,
                                                 const FlatBuffer &other) const {
-  if (ArrayRef(strides).drop_front(indices.size()) != ArrayRef(other.strides))
+  if (!llvm::equal(ArrayRef(strides).drop_front(indices.size()), other.strides,
+                   [](const Index &a, const Index &b) {
+                     return a.isConstant() && a.constant == b.constant;
+                   }))
     return std::nullopt;
-  Index offset;
-  for (auto [index, stride] : llvm::zip(indices, strides))
-    offset = offset + index * stride;
+  Index offset = getOffset(builder, indices);
   auto anyRow = MemRefType::get(
       ShapedType::kDynamic, elementType,
       StridedLayoutAttr::get(row.getContext(), ShapedType::kDynamic, {1}));
@@ -135,28 +174,44 @@ std::optional<FlatBuffer> FlatBuffer::selectRow(LaneBuilder &builder,
   return selected;
 }
 
-void FlatBuffer::store(LaneBuilder &builder, ArrayRef<Index> indices,
-                       Value value) const {
-  if (storedType != elementType)
-    value =
-        builder.create<arith::ExtUIOp>(withElement(value, storedType), value);
-
-  Index offset = getOffset(indices);
+void FlatBuffer::storeStored(LaneBuilder &builder, const Index &offset,
+                             Value value) const {
   if (offset.isUniform()) {
     builder.create<memref::StoreOp>(value, row,
                                     builder.buildUniformPart(offset));
     return;
   }
   value = builder.broadcast(value);
-  if (offset.laneStride == 1) {
+  if (offset.isIrregular() || (builder.mask && offset.laneStride != 1)) {
+    Value start = builder.buildUniformPart(offset),
+          steps = builder.buildLanePart(offset);
+    builder.create<vector::ScatterOp>(Type(), row, start, steps,
+                                      buildActiveLanes(builder), value);
+  } else if (builder.mask) {
+    builder.create<vector::MaskedStoreOp>(row, builder.buildUniformPart(offset),
+                                          builder.mask, value);
+  } else if (offset.laneStride == 1) {
     builder.create<vector::StoreOp>(
         value, row, builder.buildUniformPart(offset), /*nontemporal=*/false,
         getAlignment(offset, builder.lanes));
+  } else {
+    for (int64_t lane : llvm::seq(builder.lanes))
+      storeStored(builder, offset.atLane(lane),
+                  builder.create<vector::ExtractOp>(value, lane));
+  }
+}
+
+void FlatBuffer::store(LaneBuilder &builder, ArrayRef<Index> indices,
+                       Value value) const {
+  if (hasOpenLaneStride(builder, indices)) {
+    value = builder.broadcast(value);
+    for (int64_t lane : llvm::seq(builder.lanes))
+      store(builder, atLane(indices, lane),
+            builder.create<vector::ExtractOp>(value, lane));
     return;
   }
-  for (int64_t lane : llvm::seq(builder.lanes)) {
-    Value element = builder.create<vector::ExtractOp>(value, lane);
-    builder.create<memref::StoreOp>(
-        element, row, builder.buildUniformPart(offset.atLane(lane)));
-  }
+  if (storedType != elementType)
+    value =
+        builder.create<arith::ExtUIOp>(withElement(value, storedType), value);
+  storeStored(builder, getOffset(builder, indices), value);
 }

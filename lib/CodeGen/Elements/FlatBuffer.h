@@ -7,16 +7,20 @@
 
 namespace mlir::exg {
 
-/// A buffer with static strides, seen as one row of elements. Each access picks
+/// A strided buffer, seen as one row of elements. Each access picks
 /// the cheapest form that the lanes of its offset allow.
 class FlatBuffer {
 public:
-  /// Whether `type` has a size and static strides.
+  /// Whether `type` has strides, and can have a size.
   static bool canFlatten(MemRefType type);
 
   /// If the first element is known to lie at a multiple of `alignment` bytes,
   /// vector accesses state the alignment that follows.
-  FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment = 0);
+  ///
+  /// Only its address enters a kernel. Open strides are asked of `original`,
+  /// which is the buffer outside.
+  FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment = 0,
+             Value original = nullptr);
 
   /// Returns a scalar if all lanes read the same element.
   Value load(LaneBuilder &builder, ArrayRef<Index> indices) const;
@@ -38,13 +42,19 @@ public:
   void store(LaneBuilder &builder, ArrayRef<Index> indices, Value value) const;
 
 private:
-  Index getOffset(ArrayRef<Index> indices) const;
+  Index getOffset(LaneBuilder &builder, ArrayRef<Index> indices) const;
+  /// Whether the lanes are best taken one by one: they are evenly spaced, but
+  /// by an open stride.
+  bool hasOpenLaneStride(const LaneBuilder &builder,
+                         ArrayRef<Index> indices) const;
+  void storeStored(LaneBuilder &builder, const Index &offset,
+                   Value value) const;
   Value loadStored(LaneBuilder &builder, const Index &offset) const;
   llvm::MaybeAlign getAlignment(const Index &offset, int64_t lanes) const;
 
   Value row;
   int64_t alignment;
-  SmallVector<int64_t> strides;
+  SmallVector<Index> strides;
   Type elementType;
   /// LLVM packs the bits of narrow vector elements, so `i1` moves as `i8`.
   Type storedType;

@@ -2,6 +2,7 @@
 
 #include "CodeGen/Elements/Index.h"
 
+#include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -81,8 +82,12 @@ bool Index::isIrregular() const {
 std::pair<int64_t, int64_t> LaneBuilder::getRange(const Index &index) const {
   int64_t least = index.constant, greatest = index.constant;
   auto widen = [&](int64_t coefficient, int64_t extent) {
-    (coefficient < 0 ? least : greatest) +=
-        coefficient * std::max<int64_t>(extent - 1, 0);
+    // An open extent times a stride may not fit.
+    constexpr uint64_t kFar = uint64_t{1} << 58;
+    auto reach = static_cast<int64_t>(std::min(
+        kFar, llvm::SaturatingMultiply<uint64_t>(
+                  std::abs(coefficient), std::max<int64_t>(extent - 1, 0))));
+    (coefficient < 0 ? least : greatest) += coefficient < 0 ? -reach : reach;
   };
   widen(index.laneStride, lanes);
   for (const Index::Term &term : index.terms)
@@ -137,8 +142,45 @@ std::pair<Index, Index> LaneBuilder::divide(const Index &index,
   return {quotient + more, remainder * grain + fine};
 }
 
+std::pair<Index, Index> LaneBuilder::divide(const Index &index,
+                                            const Extent &divisor) {
+  if (std::optional<int64_t> constant = divisor.getConstant())
+    return divide(index, *constant);
+  Value value = build(index), by = buildExtent(builder, loc, divisor);
+  if (isVector(value))
+    by = broadcast(by);
+  return {Index::of(create<arith::DivUIOp>(value, by)),
+          Index::of(create<arith::RemUIOp>(value, by))};
+}
+
+Index LaneBuilder::multiply(const Index &index, const Index &factor) {
+  if (factor.isConstant())
+    return index * factor.constant;
+  // The constant stays apart, so that the rows of a tile share the rest.
+  Index product = factor * index.constant, varying = index + -index.constant;
+  Value by = build(factor);
+  auto add = [&](Value value, Value scale) {
+    product = product + Index::of(create<arith::MulIOp>(
+                            value, scale, arith::IntegerOverflowFlags::nsw));
+  };
+  if (llvm::any_of(varying.terms, [](const Index::Term &term) {
+        return !isVector(term.value);
+      }))
+    add(buildUniformPart(varying), by);
+  if (!varying.isUniform()) {
+    Value steps = buildLanePart(varying);
+    add(steps, broadcast(by));
+  }
+  return product;
+}
+
+Index LaneBuilder::evaluate(const Extent &extent) {
+  std::optional<int64_t> constant = extent.getConstant();
+  return constant ? *constant : Index::of(buildExtent(builder, loc, extent));
+}
+
 void LaneBuilder::delinearize(Index flat, ArrayRef<unsigned> dims,
-                              ArrayRef<int64_t> extents, Point &point) {
+                              ArrayRef<Extent> extents, Point &point) {
   for (unsigned dim : llvm::reverse(dims)) {
     if (dim == dims.front())
       point[dim] = flat;

@@ -9,6 +9,8 @@
 #ifndef EXG_CODEGEN_ELEMENTS_INDEX_H
 #define EXG_CODEGEN_ELEMENTS_INDEX_H
 
+#include "Analysis/Extent.h"
+#include "IR/Sizes.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::exg {
@@ -24,7 +26,10 @@ struct Index {
   };
 
   Index(int64_t constant = 0) : constant(constant) {}
-  static Index of(Value value, int64_t extent);
+  /// The extent of a value of which only a call knows the range.
+  static constexpr int64_t kOpen = kMaxBufferBytes;
+
+  static Index of(Value value, int64_t extent = kOpen);
   static Index lane();
 
   Index operator+(const Index &other) const;
@@ -33,6 +38,7 @@ struct Index {
   /// Returns the index in one lane. It must not be irregular.
   Index atLane(int64_t lane) const;
 
+  bool isConstant() const { return terms.empty() && laneStride == 0; }
   /// Whether the lanes differ by something other than `laneStride`.
   bool isIrregular() const;
   bool isUniform() const { return laneStride == 0 && !isIrregular(); }
@@ -58,8 +64,9 @@ inline Type withElement(Value like, Type element) {
 /// Builds scalars, and vectors with a given number of lanes.
 class LaneBuilder {
 public:
-  LaneBuilder(OpBuilder &builder, Location loc, int64_t lanes)
-      : builder(builder), loc(loc), lanes(lanes) {}
+  LaneBuilder(OpBuilder &builder, Location loc, int64_t lanes,
+              Value mask = nullptr)
+      : builder(builder), loc(loc), lanes(lanes), mask(mask) {}
 
   template <typename Op, typename... Args>
   Op create(Args &&...args) {
@@ -79,10 +86,15 @@ public:
   std::pair<int64_t, int64_t> getRange(const Index &index) const;
   /// Returns the quotient, rounded down, and the remainder.
   std::pair<Index, Index> divide(const Index &index, int64_t divisor);
+  /// `index` must not be negative, nor `divisor` zero.
+  std::pair<Index, Index> divide(const Index &index, const Extent &divisor);
+  /// `factor` is a constant, or else one value.
+  Index multiply(const Index &index, const Index &factor);
+  Index evaluate(const Extent &extent);
   Index evaluate(AffineExpr expr, ArrayRef<Index> dims);
   /// Sets `dims` of `point` to their place at `flat`, the last varying fastest.
   void delinearize(Index flat, ArrayRef<unsigned> dims,
-                   ArrayRef<int64_t> extents, Point &point);
+                   ArrayRef<Extent> extents, Point &point);
 
   /// Builds the part of `index` that is the same in all lanes.
   Value buildUniformPart(const Index &index);
@@ -94,6 +106,8 @@ public:
   OpBuilder &builder;
   Location loc;
   int64_t lanes;
+  /// If it is set, only these lanes load and store. The first is among them.
+  Value mask;
 
 private:
   Value buildConstant(Type type, int64_t value);

@@ -63,6 +63,9 @@ double KernelWork::countInstructions() const {
 int64_t exg::getStride(const TensorAccess &access, unsigned dim) {
   SmallVector<int64_t> strides =
       cast<MemRefType>(access.tensor.getType()).getStridesAndOffset().first;
+  // An open stride is far, which is all that matters of it.
+  constexpr int64_t kFar = 1 << 20;
+  llvm::replace(strides, ShapedType::kDynamic, kFar);
   SmallVector<int64_t> point(access.map.getNumDims(), 0);
   int64_t origin = linearize(access.map.compose(point), strides);
   point[dim] = 1;

@@ -9,7 +9,8 @@ namespace mlir::exg {
 
 /// What the targets base their choice of loops on.
 struct KernelWork {
-  /// `kernel` is in value form, and all its buffers have static strides.
+  /// `kernel` is in value form, on buffers. Open loops count at their typical
+  /// trips.
   KernelWork(KernelOp kernel, const KernelSpace &space);
 
   /// Returns how often the kernel's loops make `access`.

@@ -16,6 +16,7 @@
 
 #include "CodeGen/Elements/LongSums.h"
 
+#include "Analysis/Bounds.h"
 #include "Analysis/Sums.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -99,8 +100,32 @@ static scf::ForOp splitIntoBlocks(scf::ForOp loop, int64_t trips) {
   return blocks;
 }
 
-void exg::sumInBlocks(KernelOp kernel) {
+/// A loop of open length is often short, so it gets few levels of large blocks.
+
+static void splitOpenLoop(scf::ForOp loop) {
+  constexpr uint64_t kOpenBlockAdditions = Sum::kMaxPlainAdditions / 2;
+  std::optional<int64_t> step = getConstantIntValue(loop.getStep());
+  if (!loop.getInductionVar().getType().isIndex() ||
+      getConstantIntValue(loop.getUpperBound()) || step <= 0 ||
+      step > INT32_MAX)
+    return;
+  uint64_t additions = countAdditionsPerTrip(loop);
+  uint64_t trips =
+      findRange(loop.getUpperBound()).umax().getLimitedValue() / *step;
+  if (additions == 0 || trips <= kOpenBlockAdditions / additions)
+    return;
+  loop = splitIntoBlocks(
+      loop, std::max<uint64_t>(kOpenBlockAdditions / additions, 1));
+  if (trips > kOpenBlockAdditions * kOpenBlockAdditions / additions)
+    splitIntoBlocks(loop, kOpenBlockAdditions);
+}
+
+void exg::sumInBlocks(KernelOp kernel, bool isOpen) {
   SmallVector<scf::ForOp> innerFirst;
+  if (isOpen)
+    kernel.walk([&](scf::ForOp loop) { innerFirst.push_back(loop); });
+  llvm::for_each(std::exchange(innerFirst, {}), splitOpenLoop);
+
   kernel.walk<WalkOrder::PreOrder>([&](scf::ForOp loop) {
     if (!adds(loop, Sum::kMaxPlainAdditions))
       return WalkResult::advance();

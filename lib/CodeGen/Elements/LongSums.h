@@ -8,7 +8,8 @@
 namespace mlir::exg {
 
 /// Splits the loops of the long sums in `kernel`, which is in buffer form.
-void sumInBlocks(KernelOp kernel);
+/// If it `isOpen`, any loop without a constant end may be long.
+void sumInBlocks(KernelOp kernel, bool isOpen);
 
 } // namespace mlir::exg
 

@@ -2,8 +2,8 @@
 //
 // Most vectors lie wholly inside or wholly outside, so a branch picks a plain
 // load or the padding. One on an edge is shifted if its place is static, and
-// else goes lane by lane. Masked loads are no option: NEON has none, and LLVM
-// 22 for x86 drops a mask that it finds to be all false.
+// else goes lane by lane. Masked loads are no option here: NEON has none,
+// and LLVM 22 for x86 drops a mask that it finds to be all false.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -20,8 +21,8 @@ namespace {
 /// A conjunction of tests, all on scalars or all on vectors. Null means true.
 struct Conjunction {
   /// Adds that `index` lies in [0, extent), and returns that one test.
-  Value addInBounds(LaneBuilder &builder, Value index, int64_t extent) {
-    Value end = builder.build(extent);
+  Value addInBounds(LaneBuilder &builder, Value index, const Extent &extent) {
+    Value end = builder.build(builder.evaluate(extent));
     if (isa<VectorType>(index.getType()))
       end = builder.broadcast(end);
     Value test =
@@ -51,9 +52,10 @@ static Value buildChoice(LaneBuilder &builder, Value condition,
 /// Whether the lanes are neighbours along `dim` alone, at a static place, and
 /// would fit into its `extent`.
 static bool isShiftable(const LaneBuilder &builder, ArrayRef<Index> indices,
-                        size_t dim, int64_t extent) {
-  return indices[dim].terms.empty() && indices[dim].laneStride == 1 &&
-         builder.lanes <= extent &&
+                        size_t dim, const Extent &extent) {
+  return !builder.mask && indices[dim].terms.empty() &&
+         indices[dim].laneStride == 1 &&
+         builder.lanes <= extent.getConstant() &&
          llvm::count_if(indices, std::not_fn(&Index::isUniform)) == 1;
 }
 
@@ -74,8 +76,14 @@ static Value buildShiftedRead(LaneBuilder &builder, ArrayRef<Index> indices,
                                            mask);
 }
 
+static bool staysInside(const LaneBuilder &builder, const Index &index,
+                        const Extent &extent) {
+  auto [least, greatest] = builder.getRange(index);
+  return extent == kUnpadded || (least >= 0 && greatest < extent.getConstant());
+}
+
 Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
-                           ArrayRef<int64_t> shape, Value padding,
+                           ArrayRef<Extent> shape, Value padding,
                            function_ref<Value(ArrayRef<Index>)> read) {
   if (llvm::is_contained(shape, 0))
     return padding;
@@ -83,9 +91,9 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
   SmallVector<size_t> laneDims;
   for (auto [dim, index, extent] : llvm::enumerate(indices, shape)) {
     auto [least, greatest] = builder.getRange(index);
-    if (greatest < 0 || least >= extent)
+    if (greatest < 0 || least >= extent.getConstant().value_or(INT64_MAX))
       return padding;
-    if (least >= 0 && greatest < extent)
+    if (staysInside(builder, index, extent))
       continue;
     if (index.isUniform())
       uniformDims.addInBounds(builder, builder.build(index), extent);
@@ -105,8 +113,15 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
       Value inside = lanes.addInBounds(builder, index, shape[dim]);
       clamped[dim] = Index::of(builder.create<arith::SelectOp>(
                                    inside, index, widen(builder.build(0))),
-                               shape[dim]);
+                               shape[dim].getConstant().value_or(Index::kOpen));
     }
+    // An open dimension may be empty, and then has no element to clamp to.
+    llvm::SaveAndRestore restore(builder.mask);
+    if (llvm::any_of(laneDims,
+                     [&](size_t dim) { return !shape[dim].getConstant(); }))
+      builder.mask = builder.mask ? builder.create<arith::AndIOp>(builder.mask,
+                                                                  lanes.holds)
+                                  : lanes.holds;
     Value elements = widen(read(clamped));
     return builder.create<arith::SelectOp>(lanes.holds, elements,
                                            widen(padding));
@@ -117,8 +132,8 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
       if (indices[dim].isIrregular())
         return readLaneByLane();
       if (isShiftable(builder, indices, dim, shape[dim]))
-        return buildShiftedRead(builder, indices, dim, shape[dim], padding,
-                                read);
+        return buildShiftedRead(builder, indices, dim,
+                                *shape[dim].getConstant(), padding, read);
       for (int64_t lane : {int64_t{0}, builder.lanes - 1})
         ends.addInBounds(builder, builder.build(indices[dim].atLane(lane)),
                          shape[dim]);
@@ -132,15 +147,14 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
 }
 
 Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
-                              ArrayRef<int64_t> shape, const FlatBuffer &source,
+                              ArrayRef<Extent> shape, const FlatBuffer &source,
                               const FlatBuffer &paddingRow) {
   ArrayRef<Index> leading = indices.drop_back(paddingRow.getRank());
   if (!llvm::all_of(leading, std::mem_fn(&Index::isUniform)))
     return nullptr;
   Conjunction inside;
   for (auto [index, extent] : llvm::zip(leading, shape))
-    if (auto [least, greatest] = builder.getRange(index);
-        least < 0 || greatest >= extent)
+    if (!staysInside(builder, index, extent))
       inside.addInBounds(builder, builder.build(index), extent);
   std::optional<FlatBuffer> row =
       inside.holds

@@ -7,17 +7,20 @@
 
 namespace mlir::exg {
 
+/// Stands for the extent of a dimension that no index can leave.
+constexpr int64_t kUnpadded = INT64_MAX;
+
 /// Builds what `read` gives in the lanes where `indices` lie within `shape`,
 /// and `padding` in the others. `read` only sees indices within `shape`.
 Value buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
-                      ArrayRef<int64_t> shape, Value padding,
+                      ArrayRef<Extent> shape, Value padding,
                       function_ref<Value(ArrayRef<Index>)> read);
 
 /// Reads `source` where the leading `indices` lie within `shape`, and else
 /// `paddingRow`. It chooses a row rather than an element, so a loop along the
 /// row pays nothing for the test. Returns null if the lanes span several rows.
 Value buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
-                         ArrayRef<int64_t> shape, const FlatBuffer &source,
+                         ArrayRef<Extent> shape, const FlatBuffer &source,
                          const FlatBuffer &paddingRow);
 
 } // namespace mlir::exg

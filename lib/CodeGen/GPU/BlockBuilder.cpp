@@ -93,19 +93,22 @@ Value BlockBuilder::exchange(Value value, int64_t distance) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
-Value BlockBuilder::buildIsBelow(const Index &index, int64_t extent) {
-  if (getRange(index).second < extent)
+Value BlockBuilder::buildIsBelow(const Index &index, const Extent &extent) {
+  if (getRange(index).second < extent.getConstant())
     return nullptr;
   Value value = build(index);
-  return create<arith::CmpIOp>(arith::CmpIPredicate::ult, value, build(extent));
+  return create<arith::CmpIOp>(arith::CmpIPredicate::ult, value,
+                               build(evaluate(extent)));
 }
 
-BlockBuilder::Clamped BlockBuilder::clamp(const Index &index, int64_t extent) {
+BlockBuilder::Clamped BlockBuilder::clamp(const Index &index,
+                                          const Extent &extent) {
   Value isInside = buildIsBelow(index, extent);
   if (!isInside)
     return {index, nullptr};
   Value value = build(index);
-  return {Index::of(create<arith::MinUIOp>(value, build(extent - 1)), extent),
+  return {Index::of(create<arith::MinUIOp>(value, build(evaluate(extent) + -1)),
+                    extent.getConstant().value_or(Index::kOpen)),
           isInside};
 }
 
@@ -122,23 +125,25 @@ void BlockBuilder::buildIf(Value condition, function_ref<void()> body) {
   body();
 }
 
-BlockBuilder::Values BlockBuilder::buildLoop(const Index &first, int64_t end,
-                                             int64_t step, ValueRange carried,
+BlockBuilder::Values BlockBuilder::buildLoop(const Index &first,
+                                             const Extent &end, int64_t step,
+                                             ValueRange carried,
                                              LoopBody body) {
   if (end == 0)
     return carried;
   if (end == step)
     return body(first, carried);
   // Equal trips in all threads let LLVM unroll without a remainder.
-  bool isEven = end % step == 0;
+  int64_t most = end.getConstant().value_or(Index::kOpen);
+  bool isEven = end.getConstant() && most % step == 0;
   Value begin = build(isEven ? 0 : first),
-        limit = build(isEven ? end / step : end);
+        limit = build(isEven ? most / step : evaluate(end));
   Value stride = build(isEven ? 1 : step);
   auto loop = create<scf::ForOp>(
       begin, limit, stride, carried,
       [&](OpBuilder &, Location, Value counter, ValueRange values) {
-        Index index = isEven ? Index::of(counter, end / step) * step + first
-                             : Index::of(counter, end);
+        Index index = isEven ? Index::of(counter, most / step) * step + first
+                             : Index::of(counter, most);
         create<scf::YieldOp>(body(index, values));
       });
   return loop.getResults();

@@ -34,15 +34,15 @@ public:
   Value exchange(Value value, int64_t distance);
 
   /// `index` is not negative.
-  Clamped clamp(const Index &index, int64_t extent);
-  Value buildIsBelow(const Index &index, int64_t extent);
+  Clamped clamp(const Index &index, const Extent &extent);
+  Value buildIsBelow(const Index &index, const Extent &extent);
   Value buildBoth(Value first, Value second);
   void buildIf(Value condition, function_ref<void()> body);
 
   using LoopBody = function_ref<Values(const Index &, ValueRange carried)>;
   /// Builds a loop over `first`, `first + step`, ... below `end`. `first` is
   /// below `step`.
-  Values buildLoop(const Index &first, int64_t end, int64_t step,
+  Values buildLoop(const Index &first, const Extent &end, int64_t step,
                    ValueRange carried, LoopBody body);
   void buildLoop(int64_t count, function_ref<void(const Index &)> body);
 

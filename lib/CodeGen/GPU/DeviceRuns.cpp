@@ -14,6 +14,7 @@
 #include "Analysis/Fingerprint.h"
 #include "CodeGen/GPU/Machine.h"
 #include "IR/Carries.h"
+#include "IR/OpenDims.h"
 #include "Runtime/Launcher.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -194,6 +195,8 @@ DeviceRuns RunFinder::run() {
     if (!graph.isPublic() && !calledByHost.contains(graph))
       continue;
     found.hostGraphs.push_back(graph);
+    if (GraphOp sizes = getSizesGraph(graph))
+      calledByHost.insert(sizes);
     for (Operation &op : *graph.getBody())
       visit(&op);
   }

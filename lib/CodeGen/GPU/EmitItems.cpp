@@ -38,6 +38,7 @@ private:
   Values emitSteps(LaneBuilder &builder, Point point, const Index &first,
                    ValueRange start);
   Value emitPart(const Point &point, const Index &sharer);
+  void emitItem(const Index &number, Value isInBlock, const Index &sharer);
   void emitOwnItem(const Point &point);
   void emitSharedItem(const Point &point, const Index &sharer, Value isReal);
 
@@ -57,7 +58,8 @@ void ItemEmitter::place(LaneBuilder &builder, const Index &group,
   for (unsigned dim : llvm::seq(beginDim, endDim))
     if (space.extents[dim] != 1)
       dims.push_back(dim);
-  builder.delinearize(builder.getLanesOf(group), dims, space.extents, point);
+  builder.delinearize(builder.getLanesOf(group), dims, space.exactExtents,
+                      point);
 }
 
 Value ItemEmitter::combine(Value a, Value b) {
@@ -74,7 +76,7 @@ Values ItemEmitter::emitSteps(LaneBuilder &builder, Point point,
         values, [&](Value value) { return widen(builder, value); });
   };
   return block.buildLoop(
-      first, mapping.steps, mapping.sharers, widenAll(start),
+      first, mapping.exactSteps, mapping.sharers, widenAll(start),
       [&](const Index &step, ValueRange sums) {
         LaneBuilder steps = block.withLanes(mapping.stepLanes);
         place(steps, step, space.numParallelDims, space.extents.size(), point);
@@ -141,8 +143,22 @@ void ItemEmitter::emitSharedItem(const Point &point, const Index &sharer,
     elements.storeResults(space.resultAccess);
   });
   // The next pass overwrites the parts.
-  if (parts && mapping.itemsPerBlock > mapping.getItemsPerPass())
+  if (parts && (mapping.itemsPerBlock > mapping.getItemsPerPass() ||
+                !mapping.exactItems.getConstant()))
     block.barrier();
+}
+
+/// Threads without an item repeat the last, to take part in shuffles.
+void ItemEmitter::emitItem(const Index &number, Value isInBlock,
+                           const Index &sharer) {
+  BlockBuilder::Clamped item = block.clamp(number, mapping.exactItems);
+  Value isReal = block.buildBoth(isInBlock, item.isInside);
+  Point point(space.extents.size());
+  place(lanes, item.index, 0, space.numParallelDims, point);
+  if (mapping.sharers > 1 || mapping.stepLanes > 1)
+    emitSharedItem(point, sharer, isReal);
+  else
+    block.buildIf(isReal, [&] { emitOwnItem(point); });
 }
 
 void ItemEmitter::emit() {
@@ -153,21 +169,22 @@ void ItemEmitter::emit() {
   Index inPass = far * mapping.sharerStride + near;
   int64_t perPass = mapping.getItemsPerPass();
 
+  if (!mapping.exactItems.getConstant()) {
+    block.buildLoop(block.block * perPass, mapping.exactItems,
+                    mapping.grid.blocks * perPass, {},
+                    [&, sharer = sharer](const Index &first, ValueRange) {
+                      emitItem(first + inPass, nullptr, sharer);
+                      return Values();
+                    });
+    return;
+  }
   block.buildLoop(
       llvm::divideCeil(mapping.itemsPerBlock, perPass),
       [&, sharer = sharer](const Index &pass) {
-        // Threads without an item repeat the last, to take part in shuffles.
         BlockBuilder::Clamped inBlock =
             block.clamp(pass * perPass + inPass, mapping.itemsPerBlock);
-        BlockBuilder::Clamped item = block.clamp(
-            block.block * mapping.itemsPerBlock + inBlock.index, mapping.items);
-        Value isReal = block.buildBoth(inBlock.isInside, item.isInside);
-        Point point(space.extents.size());
-        place(lanes, item.index, 0, space.numParallelDims, point);
-        if (mapping.sharers > 1 || mapping.stepLanes > 1)
-          emitSharedItem(point, sharer, isReal);
-        else
-          block.buildIf(isReal, [&] { emitOwnItem(point); });
+        emitItem(block.block * mapping.itemsPerBlock + inBlock.index,
+                 inBlock.isInside, sharer);
       });
 }
 

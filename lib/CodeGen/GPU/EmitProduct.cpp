@@ -89,7 +89,7 @@ int64_t ProductEmitter::chooseLanes(const FlatDims &along, Type element) const {
 Value ProductEmitter::place(LaneBuilder &lanes, const FlatDims &dims,
                             const Index &vector, Point &point) {
   BlockBuilder::Clamped at = block.clamp(vector, dims.extent / lanes.lanes);
-  lanes.delinearize(lanes.getLanesOf(at.index), dims.dims, space.extents,
+  lanes.delinearize(lanes.getLanesOf(at.index), dims.dims, space.exactExtents,
                     point);
   return at.isInside;
 }
@@ -215,7 +215,7 @@ void ProductEmitter::emit() {
   Index remaining = block.block;
   Side right = makeSide(product.right, remaining, tiling.columns);
   Side left = makeSide(product.left, remaining, tiling.rows);
-  block.delinearize(remaining, product.batch.dims, space.extents, origin);
+  block.delinearize(remaining, product.batch.dims, space.exactExtents, origin);
   Type sumType = product.getSumType();
   std::unique_ptr<TileMultiplier> multiplier =
       product.usesTensorCores()

@@ -144,13 +144,16 @@ LogicalResult LaunchGenerator::emitAlone(KernelOp kernel,
 }
 
 LogicalResult LaunchGenerator::generate(std::optional<Grid> grid) {
+  std::optional<KernelSpace> space = KernelSpace::get(kernels.front());
+  bool isOpen = space && space->isOpen();
   if (kernels.size() > 1)
     emitInTurn(*grid);
   else if (failed(emitAlone(kernels.front(), grid)))
     return failure();
   for (KernelOp kernel : kernels)
     kernel.erase();
-  sumInBlocks(generated);
+  sumInBlocks(generated, isOpen);
+  captureOuterValues(generated);
   removeRepeatedOps(generated);
   return success();
 }

@@ -57,9 +57,10 @@ void HostLowering::enterEntry() {
   // A misaligned vector would leave the process's CUDA context unusable.
   Value bits = builder.buildInteger(0);
   for (Value buffer : function.getArguments().drop_front())
-    bits = LLVM::OrOp::create(
-        builder, bits,
-        LLVM::PtrToIntOp::create(builder, bits.getType(), buffer));
+    if (buffer.getType() == builder.getPointerType())
+      bits = LLVM::OrOp::create(
+          builder, bits,
+          LLVM::PtrToIntOp::create(builder, bits.getType(), buffer));
   Value low = LLVM::AndOp::create(
       builder, bits, builder.buildInteger(nvidia::kVectorBytes - 1));
   returnUnless(LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, low,

@@ -10,6 +10,7 @@
 
 #include "CodeGen/GPU/ItemMapping.h"
 
+#include "Analysis/Estimates.h"
 #include "Analysis/Sums.h"
 #include "CodeGen/GPU/Machine.h"
 
@@ -91,7 +92,8 @@ int64_t Mapper::chooseLanes(int64_t extent) const {
 }
 
 void Mapper::shareAlongReduction(unsigned dim) {
-  mapping.stepLanes = chooseLanes(work.space.extents[dim]);
+  mapping.stepLanes =
+      work.space.isOpen(dim) ? 1 : chooseLanes(work.space.extents[dim]);
   mapping.steps /= mapping.stepLanes;
   // A warp at least, so that its loads are coalesced.
   int64_t wanted =
@@ -113,6 +115,15 @@ void Mapper::chooseGrid() {
   constexpr int64_t kMaxBlocks = int64_t{1} << 20;
   if (fixedGrid) {
     mapping.itemsPerBlock = mapping.items / fixedGrid->blocks;
+    return;
+  }
+  if (!mapping.exactItems.getConstant()) {
+    constexpr int64_t kBlocksPerMultiprocessor = 4;
+    mapping.itemsPerBlock = mapping.getItemsPerPass();
+    mapping.grid.blocks = std::clamp<int64_t>(
+        llvm::divideCeil(estimate(mapping.exactItems, Assume::Large),
+                         mapping.itemsPerBlock),
+        1, kBlocksPerMultiprocessor * kMultiprocessors);
     return;
   }
   mapping.itemsPerBlock = llvm::alignTo(
@@ -138,11 +149,19 @@ ItemMapping Mapper::run() {
     shareAlongReduction(*reduced);
   } else if (parallel) {
     int64_t share = fixedGrid ? results / fixedGrid->blocks : results;
-    mapping.lanes = chooseLanes(std::gcd(space.extents[*parallel], share));
+    mapping.lanes =
+        space.isOpen(*parallel)
+            ? 1
+            : chooseLanes(std::gcd(space.extents[*parallel], share));
     mapping.items /= mapping.lanes;
     if (canShare)
       shareAcrossItems();
   }
+  ArrayRef<Extent> exact = space.exactExtents;
+  mapping.exactItems = multiplyAll(exact.take_front(space.numParallelDims))
+                           .floorDiv(mapping.lanes);
+  mapping.exactSteps = multiplyAll(exact.drop_front(space.numParallelDims))
+                           .floorDiv(mapping.stepLanes);
   chooseGrid();
   return mapping;
 }

@@ -32,6 +32,10 @@ struct ItemMapping {
   /// Both are powers of two.
   int64_t sharers = 1;
   int64_t sharerStride = 1;
+
+  /// Where these are open, the numbers above are typical ones. The grid is the
+  /// same in every call, and strides over open items.
+  Extent exactItems = 0, exactSteps = 0;
 };
 
 } // namespace mlir::exg

@@ -18,6 +18,7 @@
 #include "CodeGen/GPU/DeviceLowering.h"
 #include "CodeGen/GPU/HostLowering.h"
 #include "CodeGen/Lowering/Checks.h"
+#include "CodeGen/Lowering/OpenEntries.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "CodeGen/Lowering/Symbols.h"
 #include "Runtime/Launcher.h"
@@ -148,6 +149,7 @@ static LogicalResult lower(ModuleOp module, const Calls &calls) {
   if (failed(checkLowerable(module, "exg-generate-gpu")) ||
       failed(checkOps(calls)))
     return failure();
+  placeShelves(module);
   markSealBreakers(module, calls);
   // The order is final, and a dependence is no reason to pass a buffer.
   module.walk([](AfterOp op) { IRRewriter(op).replaceOp(op, op.getValue()); });

@@ -3,13 +3,16 @@
 // What a run uses from outside becomes the arguments of its graph, and what the
 // host uses of it the results. The end of a launch no longer orders the kernels
 // that are merged, so barriers go between them. A graph that a run calls is
-// copied to the device, since the host may call it too.
+// copied to the device, since the host may call it too. A buffer crosses as its
+// address, so one with open sizes or strides is followed by those.
 //
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/GPU/Outline.h"
 
 #include "Analysis/Fingerprint.h"
+#include "Analysis/Shapes.h"
+#include "CodeGen/Elements/BufferForm.h"
 #include "IR/Carries.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -37,7 +40,8 @@ private:
     int64_t sharedBytes;
   };
 
-  GraphOp buildGraph(const DeviceRun &run, ValueRange results);
+  GraphOp buildGraph(const DeviceRun &run, ValueRange results,
+                     SmallVectorImpl<Value> &arguments);
   int64_t adopt(GraphOp graph, bool isKernel);
   Callee getCallee(CallOp call);
 
@@ -120,32 +124,58 @@ int64_t Outliner::adopt(GraphOp graph, bool isKernel) {
   return sharedBytes;
 }
 
-GraphOp Outliner::buildGraph(const DeviceRun &run, ValueRange results) {
+/// Appends to `arguments` what the host must pass.
+GraphOp Outliner::buildGraph(const DeviceRun &run, ValueRange results,
+                             SmallVectorImpl<Value> &arguments) {
   Location loc = run.ops.front()->getLoc();
-  OpBuilder builder(loc.getContext());
-  ValueRange arguments = run.arguments.getArrayRef();
-  auto graph = GraphOp::create(builder, loc, "unnamed",
-                               builder.getFunctionType(arguments, results));
+  OpBuilder host(run.ops.front()), builder(loc.getContext());
+  auto graph =
+      GraphOp::create(builder, loc, "unnamed", builder.getFunctionType({}, {}));
   builder.setInsertionPointToStart(graph.addEntryBlock());
+  auto pass = [&](Value value) -> Value {
+    arguments.push_back(value);
+    return graph.getBody()->addArgument(value.getType(), loc);
+  };
+  // A kernel has been given what it needs of a layout.
+  bool isOneKernel = run.ops.size() == 1 && isa<KernelOp>(run.ops.front());
   IRMapping mapping;
-  mapping.map(arguments, graph.getArguments());
+  for (Value value : run.arguments) {
+    Value passed = pass(value);
+    if (!isOneKernel && hasOpenLayout(value.getType()))
+      passed = restateLayout(
+          builder, passed,
+          llvm::map_to_vector(buildOpenLayout(host, value), pass));
+    mapping.map(value, passed);
+  }
   for (Operation *op : run.ops) {
     for (OpOperand *use : getOuterUses(op))
       if (!mapping.contains(use->get()))
         builder.clone(*use->get().getDefiningOp(), mapping);
     builder.clone(*op, mapping);
   }
-  ReturnOp::create(builder, loc,
-                   llvm::map_to_vector(results, [&](Value result) {
-                     return mapping.lookup(result);
-                   }));
+  SmallVector<Value> returned;
+  for (Value result : results) {
+    returned.push_back(mapping.lookup(result));
+    if (hasOpenLayout(result.getType()))
+      returned.append(buildOpenLayout(builder, returned.back()));
+  }
+  ReturnOp::create(builder, loc, returned);
+  graph.updateTypeFromBody();
   return graph;
+}
+
+static size_t countOpenLayout(Type type) {
+  auto buffer = cast<MemRefType>(type);
+  return buffer.getNumDynamicDims() +
+         llvm::count_if(buffer.getStridesAndOffset().first,
+                        ShapedType::isDynamic);
 }
 
 void Outliner::outline(const DeviceRun &run) {
   gather(run);
   SmallVector<Value> results = findResults(run);
-  GraphOp graph = buildGraph(run, results);
+  SmallVector<Value> arguments;
+  GraphOp graph = buildGraph(run, results, arguments);
   graph.walk([](KernelOp kernel) { kernel.removeCopyReasonAttr(); });
   Fingerprint key = getFingerprint(graph);
   // A check reports its location.
@@ -166,13 +196,21 @@ void Outliner::outline(const DeviceRun &run) {
   }
 
   OpBuilder builder(run.ops.front());
-  auto call = CallOp::create(builder, run.ops.front()->getLoc(),
-                             ValueRange(results).getTypes(),
-                             outlined.kernels[entry->second].graph.getName(),
-                             run.arguments.getArrayRef());
+  GraphOp callee = outlined.kernels[entry->second].graph;
+  auto call =
+      CallOp::create(builder, run.ops.front()->getLoc(),
+                     callee.getResultTypes(), callee.getName(), arguments);
   outlined.launches[call] = entry->second;
-  for (auto [old, result] : llvm::zip_equal(results, call.getResults()))
-    old.replaceAllUsesWith(result);
+  ValueRange returned = call.getResults();
+  for (Value old : results) {
+    size_t count =
+        hasOpenLayout(old.getType()) ? countOpenLayout(old.getType()) : 0;
+    old.replaceAllUsesWith(count == 0
+                               ? returned.front()
+                               : restateLayout(builder, returned.front(),
+                                               returned.slice(1, count)));
+    returned = returned.drop_front(1 + count);
+  }
   for (Operation *op : llvm::reverse(run.ops))
     op->erase();
 }

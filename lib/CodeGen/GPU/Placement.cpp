@@ -9,6 +9,8 @@
 
 #include "CodeGen/GPU/Placement.h"
 
+#include "Analysis/Estimates.h"
+#include "Analysis/Shapes.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "CodeGen/GPU/Machine.h"
 #include "IR/Carries.h"
@@ -19,8 +21,13 @@ using namespace mlir;
 using namespace mlir::exg;
 using namespace mlir::exg::nvidia;
 
+static constexpr double kNever = std::numeric_limits<double>::infinity();
+
 double exg::estimateBlockCycles(KernelOp kernel) {
   std::optional<KernelSpace> space = KernelSpace::get(kernel);
+  // A call may make it as large as it likes.
+  if (space ? space->isOpen() : llvm::any_of(kernel.getOperandTypes(), isOpen))
+    return kNever;
   // Without a space, one thread does all the work.
   if (!space)
     return kLoadCycles *
@@ -29,7 +36,8 @@ double exg::estimateBlockCycles(KernelOp kernel) {
   double bytes = 0;
   for (const TensorAccess &access : work.memoryAccesses) {
     auto type = cast<ShapedType>(access.tensor.getType());
-    bytes += std::min<double>(work.countTrips(access), type.getNumElements()) *
+    bytes += std::min<double>(work.countTrips(access),
+                              estimateElements(access.tensor)) *
              getElementBytes(type.getElementType());
   }
   return std::max(bytes / kBytesPerCycle,
@@ -54,8 +62,6 @@ private:
   DenseSet<Operation *> lone;
 };
 } // namespace
-
-static constexpr double kNever = std::numeric_limits<double>::infinity();
 
 /// Returns by how many cycles `op`, or a trip of it, is slower in one block.
 double Placer::estimateLoss(Operation *op) {

@@ -44,7 +44,8 @@ std::optional<Product> Product::find(const KernelWork &work) {
   constexpr int64_t kMinSide = 16, kMinDepth = 8;
   const KernelSpace &space = work.space;
   std::optional<Contraction> contraction = Contraction::find(space.reduction);
-  if (!contraction || contraction->factors.empty() || !work.isVectorizable)
+  if (!contraction || contraction->factors.empty() || !work.isVectorizable ||
+      space.isOpen())
     return std::nullopt;
   Product product;
   product.left.value = contraction->factors[0].value;

@@ -11,6 +11,7 @@
 
 #include "Analysis/BufferAliases.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "CodeGen/GPU/Machine.h"
 #include "CodeGen/GPU/Placement.h"
 #include "CodeGen/GPU/Product.h"
@@ -146,7 +147,8 @@ void RowGrouper::add(KernelOp kernel) {
       kernel.getCopyReason())
     return close();
   std::optional<KernelSpace> space = KernelSpace::get(kernel);
-  if (!space || llvm::is_contained(space->extents, 0))
+  if (!space || llvm::is_contained(space->extents, 0) || space->isOpen() ||
+      llvm::any_of(kernel.getOperandTypes(), hasOpenLayout))
     return close();
   KernelWork work(kernel, *space);
   if (Product::find(work))

@@ -4,8 +4,10 @@
 
 #include "Analysis/Constants.h"
 #include "Analysis/Plan/Checker.h"
+#include "Analysis/Shapes.h"
 #include "CodeGen/Elements/FlatBuffer.h"
 #include "CodeGen/Lowering/Symbols.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -41,6 +43,10 @@ static LogicalResult checkOp(Operation *op, StringRef generatePass) {
   if (auto arena = dyn_cast<ArenaOp>(op); arena && arena.getMemorySpace())
     return op->emitOpError(
         "lies in a memory space that compiled code does not have");
+  if (auto arena = dyn_cast<ArenaOp>(op);
+      arena && arena.getType().isOpen() && !getSizesGraph(arena.getParentOp()))
+    return op->emitOpError(
+        "has no static size, but its graph has no open dimensions");
   if (auto global = dyn_cast<memref::GlobalOp>(op)) {
     auto value =
         dyn_cast_if_present<ElementsAttr>(global.getInitialValueAttr());
@@ -55,12 +61,16 @@ static LogicalResult checkOp(Operation *op, StringRef generatePass) {
     llvm::append_range(passed, graph.getArgumentTypes());
   else if (isa<CallOp, CopyOp, KernelOp, ReturnOp>(op))
     llvm::append_range(passed, op->getOperandTypes());
+  // Only a kernel is told an open layout, and an entry point can work it out.
+  bool mayBeOpen = isa<CopyOp, KernelOp>(op) || (graph && getSizesGraph(graph));
   for (Type type : passed)
-    if (!isPassable(type))
+    if (!isPassable(type) || (!mayBeOpen && hasOpenLayout(type)))
       return op->emitOpError() << "cannot pass " << type;
   if (graph && graph.isPublic() &&
       (graph.getNumResults() != 0 ||
-       !llvm::all_of(passed, llvm::IsaPred<MemRefType>)))
+       !llvm::all_of(ArrayRef(passed).drop_front(
+                         getSizesGraph(graph) ? getOpenDims(graph).size() : 0),
+                     llvm::IsaPred<MemRefType>)))
     return op->emitOpError("is an entry point, so it may only take buffers");
   return success();
 }

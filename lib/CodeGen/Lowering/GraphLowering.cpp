@@ -3,13 +3,17 @@
 #include "CodeGen/Lowering/GraphLowering.h"
 
 #include "Analysis/Plan/Arenas.h"
+#include "Analysis/Shapes.h"
 #include "CodeGen/Lowering/Branches.h"
+#include "CodeGen/Lowering/OpenEntries.h"
 #include "CodeGen/Lowering/Polls.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "CodeGen/Lowering/SubViews.h"
 #include "CodeGen/Lowering/Symbols.h"
 #include "IR/Locations.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
+#include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -83,25 +87,66 @@ void GraphLowering::lower(RequireOp op) {
   op.erase();
 }
 
-/// Refuses a call that lacks something the entry point needs.
-void GraphLowering::checkCaller(GraphOp graph) {
-  returnUnless(builder.buildIsGiven(function.getArgument(kContext)),
+void GraphLowering::lower(AdmitOp op) {
+  returnUnless(op.getCondition(), [&] {
+    setFailure(buildRefusal(builder, op, function.getArgument(kContext),
+                            "exg_message_" + Twine(numMessages++)));
+    return builder.buildInteger(ExgStatusError, 32);
+  });
+  op.erase();
+}
+
+/// Refuses a call whose extents do not fit, or that lacks something the entry
+/// point needs.
+SmallVector<Extents> GraphLowering::checkCaller(GraphOp graph) {
+  Value context = function.getArgument(kContext);
+  returnUnless(builder.buildIsGiven(context),
                [&] { return builder.buildInteger(ExgStatusError, 32); });
 
+  size_t numDims = getOpenDims(graph).size();
+  Extents sizes = {getArenaBytes(graph), globals.variableBytes,
+                   globals.constantBytes};
+  SmallVector<Extents> shapes;
+  if (numDims == 0) {
+    shapes = llvm::map_to_vector(graph.getArguments(), findShape);
+  } else {
+    EntrySizes call(builder, graph, getSizesFunction(graph), context,
+                    function.getArguments().slice(kNumLeading, numDims));
+    returnUnlessValid(call.status);
+    call.read(builder);
+    sizes.front() = call.arenaBytes;
+    shapes = std::move(call.shapes);
+  }
+  // An extent is no pointer, and an empty buffer needs none.
+  sizes.append(numDims, 0);
+  llvm::append_range(sizes, llvm::map_range(shapes, multiplyAll));
+
   Value isComplete = builder.buildInteger(1, 1);
-  SmallVector<int64_t> sizes = {getArenaBytes(graph), globals.variableBytes,
-                                globals.constantBytes};
-  llvm::append_range(sizes,
-                     llvm::map_range(graph.getArgumentTypes(), getByteSize));
   for (auto [pointer, size] :
-       llvm::zip_equal(function.getArguments().drop_front(), sizes))
-    if (size != 0)
-      isComplete = LLVM::AndOp::create(builder, isComplete,
-                                       builder.buildIsGiven(pointer));
+       llvm::zip_equal(function.getArguments().drop_front(), sizes)) {
+    if (size == 0)
+      continue;
+    Value isFine = builder.buildIsGiven(pointer);
+    if (!size.getConstant()) {
+      Value count = builder.pass(buildExtent(builder, builder.getLoc(), size));
+      isFine = LLVM::OrOp::create(
+          builder, isFine,
+          LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, count,
+                               builder.buildInteger(0)));
+    }
+    isComplete = LLVM::AndOp::create(builder, isComplete, isFine);
+  }
   returnUnless(isComplete, [&] {
     return buildFailure(ExgStatusError, "a buffer is null");
   });
   setFailure(LLVM::ZeroOp::create(builder, builder.getPointerType()));
+  return shapes;
+}
+
+LLVM::LLVMFuncOp GraphLowering::getSizesFunction(GraphOp entry) const {
+  return functions.at(
+      entry->getAttrOfType<FlatSymbolRefAttr>(ExgDialect::kSizesAttrName)
+          .getAttr());
 }
 
 //===----------------------------------------------------------------------===//
@@ -194,7 +239,8 @@ void GraphLowering::lowerOp(Operation *op) {
   if (lowerTargetOp(op))
     return;
   TypeSwitch<Operation *>(op)
-      .Case<CallOp, RequireOp, ReturnOp>([&](auto typed) { lower(typed); })
+      .Case<AdmitOp, CallOp, RequireOp, ReturnOp>(
+          [&](auto typed) { lower(typed); })
       .Case<ForOp, IfOp, WhileOp>([](auto typed) { lowerToBranches(typed); })
 
       .Case(
@@ -241,11 +287,16 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
     return function;
   }
 
+  size_t numDims = getOpenDims(graph).size();
+  if (numDims != 0)
+    defineSizesFunction(builder, graph, getSizesFunction(graph));
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
+  SmallVector<Extents> shapes;
   if (isEntry) {
-    defineSize(module, kArenaBytesPrefix + graph.getName(),
-               getArenaBytes(graph));
-    checkCaller(graph);
+    if (!hasOpenArena(graph))
+      defineSize(module, kArenaBytesPrefix + graph.getName(),
+                 getArenaBytes(graph));
+    shapes = checkCaller(graph);
     enterEntry();
     checkSeals();
   }
@@ -256,7 +307,12 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
                  function.getArguments().drop_front(kNumLeading)))
     arguments.push_back(builder.receive(passed, type));
 
-  removeAmbiguousSubViews(graph);
+  for (auto [buffer, shape] :
+       llvm::zip(llvm::drop_begin(arguments, numDims), shapes))
+    if (isOpen(buffer.getType()))
+      buffer = buildDenseView(builder, buffer,
+                              cast<MemRefType>(buffer.getType()), shape);
+  spellOutViews(graph);
   Polls polls;
   if (canPoll())
     polls = Polls::place(*graph.getBody(), unpaidSteps);

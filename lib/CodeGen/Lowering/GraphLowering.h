@@ -8,6 +8,7 @@
 #ifndef EXG_CODEGEN_LOWERING_GRAPHLOWERING_H
 #define EXG_CODEGEN_LOWERING_GRAPHLOWERING_H
 
+#include "Analysis/Extent.h"
 #include "CodeGen/Lowering/Pointers.h"
 #include "CodeGen/Lowering/StepCounts.h"
 #include "CodeGen/Lowering/StoredGlobals.h"
@@ -24,7 +25,8 @@ public:
         builder(module.getLoc(), converter), globals(globals) {}
   virtual ~GraphLowering() = default;
 
-  /// Replaces `graph` by a function. Its callees must have been lowered.
+  /// Replaces `graph` by a function. Its callees, and its sizes graph, must
+  /// have been lowered.
   LLVM::LLVMFuncOp lowerGraph(GraphOp graph);
 
 protected:
@@ -53,7 +55,9 @@ protected:
   LLVM::LLVMFuncOp function;
 
 private:
-  void checkCaller(GraphOp graph);
+  /// Returns the shape of each input and output.
+  SmallVector<Extents> checkCaller(GraphOp graph);
+  LLVM::LLVMFuncOp getSizesFunction(GraphOp entry) const;
   void checkSeals();
   Value buildVariablesSealAddress();
   void setFailure(Value message);
@@ -61,6 +65,7 @@ private:
   void lower(CallOp op);
   void lower(ReturnOp op);
   void lower(RequireOp op);
+  void lower(AdmitOp op);
   void replaceByAddress(Operation *op, Leading base, int64_t offset);
 
   const StoredGlobals &globals;

@@ -49,8 +49,10 @@ Value PointerBuilder::receive(Value passed, Type type) {
   descriptor.setAlignedPtr(*this, loc, base);
   descriptor.setConstantOffset(*this, loc, offset);
   for (auto [dim, size, stride] : llvm::enumerate(buffer.getShape(), strides)) {
-    descriptor.setConstantSize(*this, loc, dim, size);
-    descriptor.setConstantStride(*this, loc, dim, stride);
+    if (ShapedType::isStatic(size))
+      descriptor.setConstantSize(*this, loc, dim, size);
+    if (ShapedType::isStatic(stride))
+      descriptor.setConstantStride(*this, loc, dim, stride);
   }
   return buildCast(descriptor, type);
 }

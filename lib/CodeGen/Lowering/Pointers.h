@@ -1,8 +1,8 @@
 //===- Pointers.h - Passing values between LLVM functions -------*- C++ -*-===//
 //
-// Sizes and strides are static, so a buffer crosses a function boundary as the
-// address of its first element. The casts made here vanish once upstream's
-// conversions have lowered the ops on either side.
+// A buffer crosses a function boundary as the address of its first element.
+// Whoever needs a size or stride that is open gets it apart. The casts made
+// here vanish once upstream's conversions have lowered the ops on either side.
 //
 //===----------------------------------------------------------------------===//
 

@@ -51,7 +51,8 @@ uint64_t StepCounts::count(Operation *op) {
   if (auto call = dyn_cast<CallOp>(op))
     return callees.lookup_or(call.getCalleeAttr().getAttr(), kUnbounded);
   if (auto copy = dyn_cast<CopyOp>(op))
-    return 1 + getByteSize(copy.getSource().getType()) / kCopiedBytesPerStep;
+    return 1 + findMostBytes(copy.getSource()).value_or(kMaxBufferBytes) /
+                   kCopiedBytesPerStep;
   if (op->getNumRegions() == 0)
     return 1;
   return llvm::SaturatingMultiply(boundTrips(op), countOneTrip(op));

@@ -10,7 +10,8 @@ namespace mlir::exg {
 /// Rewrites each subview in `root` that drops some dimensions of one element
 /// and keeps others. Upstream guesses which are which from the strides of the
 /// source, and can crash if the subview has steps.
-void removeAmbiguousSubViews(Operation *root);
+/// It does the same for reshapes with open sizes or strides.
+void spellOutViews(Operation *root);
 
 } // namespace mlir::exg
 

@@ -9,6 +9,7 @@ namespace mlir::exg {
 
 /// These are followed by the name of a graph.
 constexpr llvm::StringLiteral kEntryPrefix = "exg_entry_";
+constexpr llvm::StringLiteral kSizesPrefix = "exg_sizes_";
 constexpr llvm::StringLiteral kSubgraphPrefix = "exg_graph_";
 constexpr llvm::StringLiteral kArenaBytesPrefix = "exg_arena_bytes_";
 
@@ -25,14 +26,15 @@ constexpr llvm::StringLiteral kDeviceModuleName = "exg_kernels";
 constexpr llvm::StringLiteral kDeviceCodeName = "exg_device_code";
 constexpr llvm::StringLiteral kDeviceImageName = "exg_device_image";
 
-/// The members of `ExgContext`, in order. Each is a pointer.
+/// The members of `ExgContext`, in order. All but the last are pointers.
 enum class ContextField : uint8_t {
   ParallelFor,
   Pool,
   Failure,
   Device,
   IsCancelled,
-  CancelData
+  CancelData,
+  Message
 };
 
 } // namespace mlir::exg

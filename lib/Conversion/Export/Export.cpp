@@ -104,6 +104,11 @@ static LogicalResult exportOp(Operation *op) {
         rewriter.replaceOpWithNewOp<memref::CopyOp>(op, copy.getSource(),
                                                     copy.getTarget());
       })
+      .Case([&](AdmitOp admit) {
+        SmallVector<std::string> unknown(admit.getNumbers().size(), "?");
+        rewriter.replaceOpWithNewOp<cf::AssertOp>(op, admit.getCondition(),
+                                                  admit.format(unknown));
+      })
       .Case([&](RequireOp require) {
         rewriter.replaceOpWithNewOp<cf::AssertOp>(op, require.getCondition(),
                                                   require.getMessage());

@@ -2,6 +2,7 @@
 
 #include "Analysis/Plan/Arenas.h"
 #include "Conversion/Export/Steps.h"
+#include "IR/OpenDims.h"
 #include "Transforms/Plan/LowerArenas.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -58,6 +59,14 @@ static bool isGivenItsFrame(GraphOp callee, ArrayRef<CallOp> calls) {
 }
 
 void exg::exportGraphs(ModuleOp module) {
+  for (GraphOp entry : module.getOps<GraphOp>()) {
+    if (GraphOp sizes = getSizesGraph(entry)) {
+      OpBuilder builder = OpBuilder::atBlockBegin(entry.getBody());
+      CallOp::create(builder, entry.getLoc(), sizes.getResultTypes(),
+                     sizes.getName(), ValueRange(getOpenDims(entry)));
+    }
+  }
+
   llvm::StringMap<SmallVector<CallOp>> callsOf;
   module.walk([&](CallOp call) { callsOf[call.getCallee()].push_back(call); });
   for (GraphOp graph : llvm::make_early_inc_range(module.getOps<GraphOp>())) {

@@ -30,17 +30,18 @@ static LogicalResult checkType(Value value) {
     return success();
   }
 
-  if (!tensor.hasStaticShape()) {
+  if (!tensor.hasRank()) {
     auto argument = dyn_cast<BlockArgument>(value);
     auto graph = dyn_cast<GraphOp>(value.getParentBlock()->getParentOp());
     if (argument && graph && graph.isPublic()) {
-      InFlightDiagnostic diag = report() << ", a dynamic shape; fix it with ";
+      InFlightDiagnostic diag = report()
+                                << ", which has no rank; fix its shape with ";
       nameOption(diag, "shapes",
                  "--shape=" + Twine(argument.getArgNumber()) + ":AxBx...");
       return diag;
     }
-    return report() << ", a dynamic shape that does not follow from the shapes "
-                       "of the inputs; shapes must be static";
+    return report()
+           << ", whose rank does not follow from the shapes of the inputs";
   }
   if (!isStorableElement(tensor.getElementType()))
     return report() << ", but elements must be f16, bf16, f32, f64, index or "
@@ -50,7 +51,7 @@ static LogicalResult checkType(Value value) {
   if (tensor.getRank() > kMaxRank)
     return report() << ", which exceeds the limit of " << kMaxRank
                     << " dimensions";
-  if (!hasByteSize(tensor))
+  if (!canHaveByteSize(tensor))
     return report() << ", which exceeds the limit of " << kMaxBufferBytes
                     << " bytes";
   return success();
@@ -80,8 +81,8 @@ static LogicalResult checkTypesOf(Operation *op) {
 }
 
 LogicalResult exg::checkTypes(ModuleOp module) {
-  // A dynamic input is the cause of all that follows from it, so it comes
-  // first.
+  // An input without a rank is the cause of all that follows from it, so it
+  // comes first.
   for (GraphOp graph : module.getOps<GraphOp>())
     if (graph.isPublic() && failed(checkTypesOf(graph)))
       return failure();
@@ -99,7 +100,8 @@ static bool isSupported(Operation *op) {
   StringRef dialect = op->getName().getDialectNamespace();
   if (isInElementBody(op))
     return !isa<CallOpInterface, ReadOp, WriteOp>(op) &&
-           (op->getParentOfType<KernelOp>() || isa<tensor::ExtractOp>(op) ||
+           (op->getParentOfType<KernelOp>() ||
+            isa<tensor::DimOp, tensor::ExtractOp>(op) ||
             !bufferization::hasTensorSemantics(op));
   if (llvm::is_contained({"arith", "exg", "linalg", "math", "tensor"}, dialect))
     return true;

@@ -2,6 +2,7 @@
 
 #include "Conversion/Import/Entries.h"
 
+#include "IR/OpenDims.h"
 #include "IR/Remedies.h"
 #include "IR/Sizes.h"
 #include "Transforms/TensorBuilders.h"
@@ -112,14 +113,14 @@ static void wrap(GraphOp graph, FunctionType type, SymbolTable &symbols) {
 LogicalResult exg::adaptEntriesToArrays(ModuleOp module) {
   SymbolTable symbols(module);
   for (GraphOp graph : module.getOps<GraphOp>()) {
-    if (!graph.isPublic())
+    if (!graph.isPublic() || !getOpenDims(graph).empty())
       continue;
     auto type =
         FunctionType::get(module.getContext(), box(graph.getArgumentTypes()),
                           box(graph.getResultTypes()));
     for (Type boxed :
          llvm::concat<const Type>(type.getInputs(), type.getResults()))
-      if (!isa<TensorType>(boxed) || !hasByteSize(cast<TensorType>(boxed)))
+      if (!isa<TensorType>(boxed) || !canHaveByteSize(cast<TensorType>(boxed)))
         return emitError(graph.getLoc())
                << "an entry point cannot take or return " << boxed;
     type = type.clone(type.getInputs(),

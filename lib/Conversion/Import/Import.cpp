@@ -6,11 +6,12 @@
 //
 // 1. check the depth of regions, before anything recurses into them;
 // 2. turn variables, functions, branches and loops into those of exg;
-// 3. carry static shapes forward from the inputs, and refuse what stays
-//    dynamic;
+// 3. carry static shapes forward from the inputs;
 // 4. lower the remaining TOSA ops, and make integers signless;
 // 5. refuse the ops that are left over, and wrap the entry points whose
-//    signature the ABI cannot pass.
+//    signature the ABI cannot pass;
+// 6. inline the subgraphs whose shapes stay open, and give each entry point its
+//    open dimensions as arguments.
 //
 // Structure comes before shapes, so that those need rules only for exg's loops
 // and branches, and so that upstream's folders do not see `scf`.
@@ -107,7 +108,9 @@ struct Import : exg::impl::ImportPassBase<Import> {
       return signalPassFailure();
     removeSignedness(module);
     if (failed(checkOps(module)) || failed(checkIndexingMaps(module)) ||
-        failed(adaptEntriesToArrays(module)))
+        failed(adaptEntriesToArrays(module)) ||
+        failed(inlineOpenCalls(module)) ||
+        failed(visitEntries(bounds, addOpenDims)))
       signalPassFailure();
   }
 
@@ -137,18 +140,27 @@ struct Import : exg::impl::ImportPassBase<Import> {
     return success();
   }
 
+  /// Calls `visit` with each entry point, and with `sizes` for the first.
+  LogicalResult visitEntries(
+      ArrayRef<std::string> sizes,
+      function_ref<LogicalResult(GraphOp, ArrayRef<std::string>)> visit) {
+    FailureOr<FunctionOpInterface> first = FunctionOpInterface();
+    if (!sizes.empty())
+      first = findEntry(getOperation(), entries.empty() ? "" : entries[0]);
+    // Any other kind of function is reported later.
+    return success(
+        succeeded(first) &&
+        llvm::all_of(getOperation().getOps<GraphOp>(), [&](GraphOp graph) {
+          return !graph.isPublic() || graph.isExternal() ||
+                 succeeded(visit(graph, graph == first->getOperation()
+                                            ? sizes
+                                            : ArrayRef<std::string>()));
+        }));
+  }
+
   LogicalResult resolveShapes() {
-    if (!shapes.empty()) {
-      FailureOr<FunctionOpInterface> selected =
-          findEntry(getOperation(), entries.empty() ? "" : entries[0]);
-      if (failed(selected))
-        return failure();
-      // Any other kind of function is reported later.
-      auto entry = dyn_cast<GraphOp>(selected->getOperation());
-      if (entry && failed(fixShapes(entry, shapes)))
-        return failure();
-    }
-    return failure(failed(propagateShapes(getOperation())) ||
+    return failure(failed(visitEntries(shapes, fixShapes)) ||
+                   failed(propagateShapes(getOperation())) ||
                    failed(removeUnusedSymbols()));
   }
 

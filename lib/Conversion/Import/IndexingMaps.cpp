@@ -53,6 +53,9 @@ static bool staysWithin(AffineExpr index, ArrayRef<int64_t> loops,
                         int64_t extent) {
   if (!hasPositiveDivisors(index))
     return false;
+  // Open extents are checked on entry.
+  if (ShapedType::isDynamic(extent) || ShapedType::isDynamicShape(loops))
+    return true;
   if (auto [low, high] = estimateRange(index, loops); low >= 0 && high < extent)
     return true;
 

@@ -53,52 +53,6 @@ bool exg::refine(RewriterBase &rewriter, Value value, Type type) {
   return true;
 }
 
-//===----------------------------------------------------------------------===//
-// The shapes that the user gives
-//===----------------------------------------------------------------------===//
-
-static LogicalResult parseShape(StringRef text, unsigned &position,
-                                SmallVectorImpl<int64_t> &shape) {
-  if (text.consumeInteger(10, position) || !text.consume_front(":"))
-    return failure();
-  if (text.empty())
-    return success();
-  for (StringRef extent : llvm::split(text, 'x'))
-    if (extent.getAsInteger(10, shape.emplace_back()) || shape.back() < 0)
-      return failure();
-  return success();
-}
-
-LogicalResult exg::fixShapes(GraphOp entry, ArrayRef<std::string> shapes) {
-  IRRewriter rewriter(entry.getContext());
-  for (StringRef text : shapes) {
-    unsigned position = 0;
-    SmallVector<int64_t> shape;
-    if (failed(parseShape(text, position, shape)))
-      return emitError(entry.getLoc())
-             << "cannot read the shape '" << text
-             << "'; write an argument's number and its dimensions, as in 0:2x3";
-    if (position >= entry.getNumArguments())
-      return emitError(entry.getLoc())
-             << "the shape '" << text << "' is for argument " << position
-             << ", but the entry point has " << entry.getNumArguments();
-    BlockArgument argument = entry.getArgument(position);
-    auto type = dyn_cast<TensorType>(argument.getType());
-    if (!type || (type.hasRank() &&
-                  failed(verifyCompatibleShape(type.getShape(), shape))))
-      return emitError(argument.getLoc())
-             << "the shape '" << text << "' does not fit argument " << position
-             << ", which is " << argument.getType();
-    refine(rewriter, argument, type.clone(shape));
-  }
-  entry.updateTypeFromBody();
-  return success();
-}
-
-//===----------------------------------------------------------------------===//
-// Within a graph
-//===----------------------------------------------------------------------===//
-
 /// Gives `op` its static operands, and the result types that follow from them.
 static void refineOp(RewriterBase &rewriter, Operation *op,
                      ArrayRef<Type> types) {
@@ -159,6 +113,18 @@ static LogicalResult refineSplat(tensor::SplatOp op,
   return success();
 }
 
+template <typename Op>
+static LogicalResult refineSizes(Op op, PatternRewriter &rewriter) {
+  std::optional<SmallVector<int64_t>> shape = getConstantIntValues(
+      getMixedValues(op.getType().getShape(), op.getSizes(), rewriter));
+  if (!isDynamic(op.getType()) || !shape ||
+      llvm::any_of(*shape, [](int64_t extent) { return extent < 0; }))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] { op.getSizesMutable().clear(); });
+  refine(rewriter, op, op.getType().clone(*shape));
+  return success();
+}
+
 static LogicalResult refineBranch(IfOp op, PatternRewriter &rewriter) {
   for (auto [result, first, second] :
        llvm::zip(op.getResults(), getForwardedValues(op.getThenRegion()),
@@ -176,7 +142,7 @@ static LogicalResult refineBranch(IfOp op, PatternRewriter &rewriter) {
 }
 
 /// Assumes that a carry keeps the shape of its init. If it does not, a cast
-/// between the two shapes stays behind and is reported.
+/// between the two shapes stays behind, and `exg-check-extents` reports it.
 template <typename Loop>
 static LogicalResult refineLoop(Loop loop, PatternRewriter &rewriter) {
   for (const Carry &carry : getCarries(loop)) {
@@ -313,6 +279,8 @@ void exg::populateShapeRefinement(RewritePatternSet &patterns) {
   patterns.add(refineBranch)
       .add(refineConcat)
       .add(refineSplat)
+      .add(refineSizes<BroadcastOp>)
+      .add(refineSizes<ReshapeOp>)
       .add(resolveSliceToEnd)
       .add(refineLoop<ForOp>)
       .add(refineLoop<WhileOp>)

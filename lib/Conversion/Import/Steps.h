@@ -40,6 +40,15 @@ void populateNegativePadImport(RewritePatternSet &patterns);
 /// Adds the conversions of `tosa.fft2d` and `tosa.rfft2d`.
 void populateTosaFftImport(RewritePatternSet &patterns);
 
+/// Adds the conversions of the TOSA ops whose open dimensions upstream refuses.
+void populateTosaOpenSizeImport(RewritePatternSet &patterns);
+
+/// Fails if `op` is a TOSA op with open dimensions that nothing can lower.
+LogicalResult checkStaticEnough(Operation *op);
+
+/// Turns the branches by which upstream broadcasts a `?` into `exg.broadcast`.
+void importTosaBroadcasts(ModuleOp module);
+
 /// Adds the conversions of `tosa.rescale`, and of a `tosa.mul` whose shift is
 /// not a constant.
 void populateTosaRescaleImport(RewritePatternSet &patterns);
@@ -73,8 +82,14 @@ void removeQuantization(ModuleOp module);
 /// Makes all integers signless, and notes where callers see them as unsigned.
 void removeSignedness(ModuleOp module);
 
-/// Sets the argument shapes of `entry`, each given as INDEX:2x3x4.
+/// Makes the dimensions of `entry` static that `shapes` gives sizes to.
 LogicalResult fixShapes(GraphOp entry, ArrayRef<std::string> shapes);
+
+/// Gives `entry` an argument for each dimension that is still open.
+LogicalResult addOpenDims(GraphOp entry, ArrayRef<std::string> bounds);
+
+/// Leaves open shapes, and `exg.admit`, only in the entry points.
+LogicalResult inlineOpenCalls(ModuleOp module);
 
 /// Whether `type` is a tensor without a static shape.
 bool isDynamic(Type type);

@@ -15,19 +15,18 @@ using namespace mlir::exg;
 /// The dimensions after the batch.
 enum : uint8_t { kHeight = 1, kWidth = 2 };
 
-static bool hasStaticFloats(Operation *op) {
+static bool hasFloats(Operation *op) {
   return llvm::all_of(
       llvm::concat<Value>(op->getOperands(), op->getResults()),
       [](Value value) {
         auto type = cast<ShapedType>(value.getType());
-        return type.hasStaticShape() &&
-               isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(
-                   type.getElementType());
+        return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(
+            type.getElementType());
       });
 }
 
 static LogicalResult importFft(tosa::FFT2dOp op, PatternRewriter &rewriter) {
-  if (!hasStaticFloats(op))
+  if (!hasFloats(op))
     return failure();
   SmallVector<Value> parts = op->getOperands();
   for (int64_t axis : {kWidth, kHeight})
@@ -52,15 +51,14 @@ static Value buildIsOwnMirror(SequenceBuilder &builder, ArrayRef<int64_t> shape,
 
 static LogicalResult importRealFft(tosa::RFFT2dOp op,
                                    PatternRewriter &rewriter) {
-  if (!hasStaticFloats(op))
+  if (!hasFloats(op))
     return failure();
   SequenceBuilder builder(op, rewriter);
   Value input = op.getInputReal(), zero = builder.constant(input, 0);
   int64_t height = shapeOf(input)[kHeight], width = shapeOf(input)[kWidth],
           kept = width / 2 + 1;
   auto rows = FftOp::create(builder, input,
-                            BroadcastOp::create(builder, input.getType(), zero),
-                            kWidth);
+                            builder.broadcast(zero, findShape(input)), kWidth);
   Value real = builder.fit(rows.getRealResult(), kWidth, kept);
   auto spectrum = FftOp::create(
       builder, real, builder.fit(rows.getImaginaryResult(), kWidth, kept),

@@ -58,6 +58,7 @@ static LogicalResult checkSigned(Operation *op) {
 }
 
 namespace {
+
 /// What upstream refuses stays, to be reported later.
 class UpstreamLowering {
 public:
@@ -114,7 +115,11 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   MLIRContext *context = module.getContext();
   if (!context->getLoadedDialect<tosa::TosaDialect>())
     return success();
-  if (module.walk([](Operation *op) { return WalkResult(checkSigned(op)); })
+  if (module
+          .walk([](Operation *op) {
+            return WalkResult(success(succeeded(checkSigned(op)) &&
+                                      succeeded(checkStaticEnough(op))));
+          })
           .wasInterrupted())
     return failure();
   module.walk(widenAccumulator);
@@ -126,6 +131,7 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
   RewritePatternSet patterns(context);
   patterns.add(importGather).add(importScatter).add(resolveSliceToEnd);
   populateTosaFftImport(patterns);
+  populateTosaOpenSizeImport(patterns);
   populateTosaRescaleImport(patterns);
   tosa::populateTosaDecomposeTransposeConv(context, patterns);
   walkAndApplyPatterns(module, std::move(patterns));
@@ -141,6 +147,8 @@ LogicalResult exg::importTosaOperators(ModuleOp module) {
       return failure();
   if (failed(upstream.lower(module)))
     return failure();
+  // All branches of the program itself are those of exg by now.
+  importTosaBroadcasts(module);
   RewritePatternSet pads(context);
   populateNegativePadImport(pads);
   walkAndApplyPatterns(module, std::move(pads));

@@ -23,7 +23,7 @@ static constexpr std::array<size_t, 2> kSpatialDims = {1, 2};
 /// strides, without its padding.
 static Value buildPhase(OpBuilder &builder, tosa::TransposeConv2DOp op,
                         ArrayRef<int64_t> phase) {
-  UnitSlice taps(builder, shapeOf(op.getWeight()));
+  UnitSlice taps(builder, op.getLoc(), op.getWeight().getType());
   SmallVector<int64_t> shape(shapeOf(op.getResult()));
   for (auto [dim, first, stride] :
        llvm::zip_equal(kSpatialDims, phase, op.getStride())) {
@@ -54,7 +54,7 @@ void exg::splitIntoPhases(tosa::TransposeConv2DOp op) {
   RankedTensorType type = tensorTypeOf(op.getResult());
 
   // Negative padding crops, so the phases are laid on a larger canvas.
-  UnitSlice kept(rewriter, type.getShape());
+  UnitSlice kept(rewriter, loc, type);
   SmallVector<int64_t> canvasShape(type.getShape()), origin;
   for (auto [side, dim] : llvm::enumerate(kSpatialDims)) {
     int64_t before = op.getOutPad()[2 * side],
@@ -70,7 +70,7 @@ void exg::splitIntoPhases(tosa::TransposeConv2DOp op) {
     for (int64_t column : llvm::seq(std::min(strides[1], kernel[1]))) {
       std::array<int64_t, 2> phase = {row, column};
       Value part = buildPhase(rewriter, op, phase);
-      UnitSlice place(rewriter, shapeOf(part));
+      UnitSlice place(rewriter, loc, part.getType());
       for (auto [side, dim] : llvm::enumerate(kSpatialDims)) {
         place.offsets[dim] = rewriter.getIndexAttr(origin[side] + phase[side]);
         place.strides[dim] = rewriter.getIndexAttr(strides[side]);

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Import/Steps.h"
+#include "Transforms/Expand/Broadcasting.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -100,14 +101,14 @@ static void requireWithin(ImplicitLocOpBuilder &builder, Value tensor,
 /// Builds a generic that computes a tensor of `type` from `inputs`, which
 /// broadcast as in NumPy. For a scalar result, they have one element.
 static Value buildBroadcasting(
-    ImplicitLocOpBuilder &builder, RankedTensorType type, ValueRange inputs,
+    ImplicitLocOpBuilder &builder, const TensorSpec &type, ValueRange inputs,
     function_ref<Value(FixedPointBuilder &, ValueRange)> compute) {
   SmallVector<AffineExpr> loops =
-      getLoops(builder.getContext(), 0, type.getRank());
+      getLoops(builder.getContext(), 0, type.shape.size());
   auto index = [&](Value input) -> IndexedTensor {
     if (loops.size() < shapeOf(input).size())
       return {input, {builder.getAffineConstantExpr(0)}};
-    return {input, getBroadcastIndices(shapeOf(input), loops, type.getShape())};
+    return readBroadcast(builder, input, type.shape, loops);
   };
   return buildAccumulation(
       builder, loops.size(), llvm::map_to_vector(inputs, index),
@@ -147,9 +148,9 @@ static LogicalResult importRescale(tosa::RescaleOp op,
                          element, toUnsigned);
   };
   rewriter.replaceOp(
-      op, buildBroadcasting(builder, tensorTypeOf(op),
-                            {op.getInput(), op.getMultiplier(), op.getShift()},
-                            compute));
+      op, buildBroadcasting(
+              builder, TensorSpec::fit(op.getType(), findShape(op.getInput())),
+              {op.getInput(), op.getMultiplier(), op.getShift()}, compute));
   return success();
 }
 
@@ -175,8 +176,13 @@ static LogicalResult importRunTimeShift(tosa::MulOp op,
         body.scale(lhs, rhs, body.widen(elements[2]), /*roundsTwice=*/false);
     return body.narrow(product, getElementTypeOrSelf(op.getType()));
   };
-  rewriter.replaceOp(op, buildBroadcasting(builder, tensorTypeOf(op),
-                                           op.getOperands(), compute));
+  rewriter.replaceOp(
+      op, buildBroadcasting(
+              builder,
+              TensorSpec::fit(op.getType(),
+                              broadcastExtents(findShape(op.getInput1()),
+                                               findShape(op.getInput2()))),
+              op.getOperands(), compute));
   return success();
 }
 

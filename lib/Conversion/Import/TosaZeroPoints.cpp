@@ -69,7 +69,7 @@ static void subtractZeroPoint(OpBuilder &builder, OpOperand &input,
     return arith::SubIOp::create(body, loc, value, elements[1]);
   };
   input.set(buildElementwise(builder, loc,
-                             tensorTypeOf(input.get()).clone(wide),
+                             TensorSpec::of(input.get()).with(wide),
                              {input.get(), offset}, subtract));
 }
 
@@ -95,7 +95,9 @@ static void addZeroPoint(RewriterBase &rewriter, OpResult result,
   };
   result.setType(type.clone(wide));
   rewriter.setInsertionPointAfterValue(result);
-  Value sum = buildElementwise(rewriter, loc, type, {result, offset}, add);
+  Value sum = buildElementwise(
+      rewriter, loc, TensorSpec::of(result).with(type.getElementType()),
+      {result, offset}, add);
   rewriter.replaceAllUsesExcept(result, sum, sum.getDefiningOp());
 }
 

@@ -123,6 +123,16 @@ FailureOr<Data> Evaluator::evaluate(Operation *op) {
           return fail(op, ExgStatusUnpredictable, require.getMessage());
         return Data();
       })
+      .Case([&](AdmitOp admit) -> FailureOr<Data> {
+        if (values.at(admit.getCondition()).scalar)
+          return Data();
+        return fail(op, ExgStatusError,
+                    admit.format(llvm::map_to_vector(
+                        admit.getNumbers(), [&](Value number) {
+                          return std::to_string(
+                              static_cast<int64_t>(values.at(number).scalar));
+                        })));
+      })
       .Default([&](Operation *) { return evaluateStructure(op); });
 }
 

@@ -21,6 +21,9 @@ class GenericOp;
 
 namespace mlir::exg::interpreter {
 
+/// The interpreter keeps eight bytes for each element of each value.
+constexpr int64_t kMaxElements = int64_t{1} << 30;
+
 /// In row-major order.
 using Elements = std::vector<Scalar>;
 
@@ -32,6 +35,8 @@ struct Datum {
 
   Scalar scalar = 0;
   std::shared_ptr<const Elements> elements;
+  /// Only if the type leaves it open.
+  std::shared_ptr<const SmallVector<int64_t>> shape;
 };
 using Data = SmallVector<Datum, 2>;
 
@@ -76,16 +81,23 @@ private:
   FailureOr<Data> evaluateWhile(Operation *op);
 
   FailureOr<Data> evaluateTensorOp(Operation *op);
+  /// `shape` is that of the result, if there is one.
+  FailureOr<Data> evaluateElements(Operation *op, ArrayRef<int64_t> shape);
+  SmallVector<int64_t> evaluateShape(OpResult tensor) const;
   FailureOr<Data> evaluateGeneric(linalg::GenericOp op);
-  FailureOr<Data> evaluatePad(Operation *op);
+  FailureOr<Data> evaluatePad(Operation *op, ArrayRef<int64_t> shape);
   /// Returns the position of an element, or of each element of a slice.
-  FailureOr<size_t> locate(Operation *op, Type tensor,
+  FailureOr<size_t> locate(Operation *op, Value tensor,
                            ArrayRef<int64_t> indices);
-  FailureOr<SmallVector<size_t>> locateSlice(Operation *op, Type tensor);
+  FailureOr<SmallVector<size_t>> locateSlice(Operation *op, Value tensor);
 
   Data get(ValueRange list) const;
   const Elements &getElements(Value tensor) const {
     return *values.at(tensor).elements;
+  }
+  ArrayRef<int64_t> getShape(Value tensor) const {
+    auto type = cast<ShapedType>(tensor.getType());
+    return type.hasStaticShape() ? type.getShape() : *values.at(tensor).shape;
   }
   SmallVector<int64_t> getIndices(ArrayRef<OpFoldResult> list) const;
   LogicalResult fail(Operation *op, ExgStatus why, const Twine &message);

@@ -4,6 +4,7 @@
 #include "Execution/Program/Program.h"
 #include "IR/Limits.h"
 #include "IR/Locations.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "Pipelines/Phases.h"
 #include "llvm/Support/thread.h"
@@ -16,7 +17,7 @@ using namespace mlir::exg::interpreter;
 
 /// Prints one line with the op, and the first elements of its result.
 static void traceValue(raw_ostream &os, OpResult result, const Datum &datum) {
-  constexpr size_t kMaxElements = 32;
+  constexpr size_t kMaxShown = 32;
   Operation *op = result.getOwner();
   os << describeLocation(op->getLoc()) << ": " << op->getName();
   if (op->getNumResults() > 1)
@@ -27,7 +28,7 @@ static void traceValue(raw_ostream &os, OpResult result, const Datum &datum) {
   if (isStorableElement(element)) {
     ArrayRef<Scalar> all = datum.elements ? ArrayRef<Scalar>(*datum.elements)
                                           : ArrayRef(datum.scalar);
-    ArrayRef<Scalar> shown = all.take_front(kMaxElements);
+    ArrayRef<Scalar> shown = all.take_front(kMaxShown);
     SmallVector<int64_t> shape(datum.elements ? 1 : 0, shown.size());
     Array array =
         llvm::cantFail(Array::create(RankedTensorType::get(shape, element)));
@@ -38,14 +39,14 @@ static void traceValue(raw_ostream &os, OpResult result, const Datum &datum) {
   os << '\n';
 }
 
-/// Refuses a program whose tensors the interpreter, which keeps eight bytes for
-/// each element of each value, could not hold.
+/// Refuses a program whose tensors the interpreter could not hold.
 static LogicalResult checkSize(ModuleOp module) {
-  constexpr int64_t kMaxElements = int64_t{1} << 30;
+
   int64_t total = 0;
   WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
     for (Type type : op->getResultTypes())
-      if (auto tensor = dyn_cast<TensorType>(type); tensor && !isa<ReadOp>(op))
+      if (auto tensor = dyn_cast<TensorType>(type);
+          tensor && tensor.hasStaticShape() && !isa<ReadOp>(op))
         total += tensor.getNumElements();
     if (auto variable = dyn_cast<VariableOp>(op))
       total += variable.getType().getNumElements();
@@ -58,8 +59,8 @@ static LogicalResult checkSize(ModuleOp module) {
   return failure(walk.wasInterrupted());
 }
 
-static MutableArrayRef<char> viewBytes(void *data, RankedTensorType type) {
-  return {static_cast<char *>(data), static_cast<size_t>(getByteSize(type))};
+static MutableArrayRef<char> viewBytes(void *data, int64_t bytes) {
+  return {static_cast<char *>(data), static_cast<size_t>(bytes)};
 }
 
 namespace {
@@ -70,8 +71,8 @@ public:
 
   LogicalResult build(const PipelineOptions &options, raw_ostream *trace);
 
-  ExgStatus execute(const Entry &entry, ArrayRef<void *> inputs,
-                    ArrayRef<void *> outputs) override;
+  ExgStatus execute(const Entry &entry, const CallSizes &sizes,
+                    ArrayRef<void *> inputs, ArrayRef<void *> outputs) override;
   ExgStatus write(const Variable &variable, const void *data) override {
     state[variable.name] = decode(
         ArrayRef(static_cast<const char *>(data), getByteSize(variable.type)),
@@ -84,9 +85,11 @@ public:
   }
 
 private:
+  ExgStatus computeSizes(const Entry &entry, ArrayRef<int64_t> extents,
+                         MutableArrayRef<int64_t> results) override;
   ExgStatus copyOut(const Variable &variable, void *data) override {
     encode(*state.at(variable.name).elements, variable.type.getElementType(),
-           viewBytes(data, variable.type));
+           viewBytes(data, getByteSize(variable.type)));
     return ExgStatusValid;
   }
   FailureOr<Data> evaluate(Evaluator &evaluator, GraphOp graph,
@@ -141,12 +144,33 @@ FailureOr<Data> InterpretedProgram::evaluate(Evaluator &evaluator,
   return results.get();
 }
 
+ExgStatus InterpretedProgram::computeSizes(const Entry &entry,
+                                           ArrayRef<int64_t> extents,
+                                           MutableArrayRef<int64_t> results) {
+  Evaluator evaluator(*module, /*observer=*/nullptr);
+  FailureOr<Data> open = evaluator.call(
+      getSizesGraph(module->lookupSymbol<GraphOp>(entry.name)), Data(extents));
+  if (failed(open))
+    return fail(evaluator.status, evaluator.failureMessage);
+  const Datum *next = open->begin();
+  int64_t *result = results.begin() + 1;
+  for (RankedTensorType type : entry.outputTypes)
+    for (int64_t size : type.getShape())
+      *result++ = ShapedType::isStatic(size)
+                      ? size
+                      : static_cast<int64_t>(next++->scalar);
+  return ExgStatusValid;
+}
+
 ExgStatus InterpretedProgram::execute(const Entry &entry,
+                                      const CallSizes &sizes,
                                       ArrayRef<void *> inputs,
                                       ArrayRef<void *> outputs) {
-  Data arguments;
-  for (auto [input, type] : llvm::zip_equal(inputs, entry.inputTypes))
-    arguments.emplace_back(decode(viewBytes(input, type), type));
+  Data arguments(sizes.extents.begin(), sizes.extents.end());
+  for (auto [input, type, shape, bytes] :
+       llvm::zip(inputs, entry.inputTypes, sizes.shapes, sizes.bytes))
+    arguments.emplace_back(decode(viewBytes(input, bytes), type)).shape =
+        std::make_shared<SmallVector<int64_t>>(ArrayRef(shape));
   std::unique_ptr<Evaluator> evaluator =
       idle ? std::move(idle) : std::make_unique<Evaluator>(*module, observer);
   evaluator->variables = state;
@@ -157,9 +181,10 @@ ExgStatus InterpretedProgram::execute(const Entry &entry,
     return fail(idle->status, idle->failureMessage);
   state = std::move(idle->variables);
   context.failure = nullptr;
-  for (auto [result, output, type] :
-       llvm::zip_equal(*results, outputs, entry.outputTypes))
-    encode(*result.elements, type.getElementType(), viewBytes(output, type));
+  for (auto [result, output, type, bytes] :
+       llvm::zip_equal(*results, outputs, entry.outputTypes,
+                       ArrayRef(sizes.bytes).drop_front(inputs.size())))
+    encode(*result.elements, type.getElementType(), viewBytes(output, bytes));
   return ExgStatusValid;
 }
 

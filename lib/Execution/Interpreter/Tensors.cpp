@@ -28,11 +28,10 @@ forEachIndex(ArrayRef<int64_t> extents,
   return failure();
 }
 
-static std::optional<size_t> findPosition(Type tensor,
+static std::optional<size_t> findPosition(ArrayRef<int64_t> shape,
                                           ArrayRef<int64_t> indices) {
   size_t position = 0;
-  for (auto [index, extent] :
-       llvm::zip_equal(indices, cast<RankedTensorType>(tensor).getShape())) {
+  for (auto [index, extent] : llvm::zip_equal(indices, shape)) {
     if (index < 0 || index >= extent)
       return std::nullopt;
     position = position * extent + index;
@@ -47,19 +46,22 @@ SmallVector<int64_t> Evaluator::getIndices(ArrayRef<OpFoldResult> list) const {
   });
 }
 
-FailureOr<size_t> Evaluator::locate(Operation *op, Type tensor,
+FailureOr<size_t> Evaluator::locate(Operation *op, Value tensor,
                                     ArrayRef<int64_t> indices) {
-  if (std::optional<size_t> position = findPosition(tensor, indices))
+  if (std::optional<size_t> position = findPosition(getShape(tensor), indices))
     return *position;
   std::string message;
   llvm::raw_string_ostream os(message);
-  llvm::interleaveComma(indices,
-                        os << "an index is outside " << tensor << ": [");
+  llvm::interleaveComma(
+      indices,
+      os << "an index is outside "
+         << cast<RankedTensorType>(tensor.getType()).clone(getShape(tensor))
+         << ": [");
   return fail(op, ExgStatusUnpredictable, message + "]");
 }
 
 FailureOr<SmallVector<size_t>> Evaluator::locateSlice(Operation *op,
-                                                      Type tensor) {
+                                                      Value tensor) {
   auto slice = cast<OffsetSizeAndStrideOpInterface>(op);
   SmallVector<int64_t> offsets = getIndices(slice.getMixedOffsets()),
                        strides = getIndices(slice.getMixedStrides());
@@ -109,7 +111,7 @@ FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
           llvm::map_to_vector(map.getResults(), [&](AffineExpr index) {
             return exg::evaluate(index, at, at.size());
           });
-      FailureOr<size_t> position = locate(op, operand.getType(), indices);
+      FailureOr<size_t> position = locate(op, operand, indices);
       if (failed(position))
         return failure();
       if (number < inputs.size()) {
@@ -130,7 +132,11 @@ FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
           adds ? addDoubles(*destination, datum.scalar) : datum.scalar;
     return success();
   };
-  if (failed(forEachIndex(op.getStaticLoopRanges(), visit)))
+  SmallVector<int64_t> sizes;
+  for (Value operand : op->getOperands())
+    if (isa<ShapedType>(operand.getType()))
+      llvm::append_range(sizes, getShape(operand));
+  if (failed(forEachIndex(op.getShapesToLoopsMap().compose(sizes), visit)))
     return failure();
   for (auto [elements, type, adds] :
        llvm::zip_equal(results, op.getResultTypes(), isSum))
@@ -141,7 +147,7 @@ FailureOr<Data> Evaluator::evaluateGeneric(linalg::GenericOp op) {
               std::make_move_iterator(results.end()));
 }
 
-FailureOr<Data> Evaluator::evaluatePad(Operation *op) {
+FailureOr<Data> Evaluator::evaluatePad(Operation *op, ArrayRef<int64_t> shape) {
   llvm::SaveAndRestore inBody(isInElementBody, true);
   auto pad = cast<tensor::PadOp>(op);
   SmallVector<int64_t> low = getIndices(pad.getMixedLowPad());
@@ -151,7 +157,7 @@ FailureOr<Data> Evaluator::evaluatePad(Operation *op) {
     for (auto [index, amount] : llvm::zip_equal(at, low))
       indices.push_back(index - amount);
     if (std::optional<size_t> position =
-            findPosition(pad.getSourceType(), indices)) {
+            findPosition(getShape(pad.getSource()), indices)) {
       result.push_back(getElements(pad.getSource())[*position]);
       return success();
     }
@@ -160,32 +166,32 @@ FailureOr<Data> Evaluator::evaluatePad(Operation *op) {
       result.push_back(padding->front().scalar);
     return padding;
   };
-  if (failed(forEachIndex(pad.getType().getShape(), visit)))
+  if (failed(forEachIndex(shape, visit)))
     return failure();
   return Data{std::move(result)};
 }
 
-FailureOr<Data> Evaluator::evaluateTensorOp(Operation *op) {
+FailureOr<Data> Evaluator::evaluateElements(Operation *op,
+                                            ArrayRef<int64_t> shape) {
   using Result = FailureOr<Data>;
   auto locateElement = [&](Value tensor, ValueRange indices) {
-    return locate(op, tensor.getType(),
-                  getIndices(SmallVector<OpFoldResult>(indices)));
+    return locate(op, tensor, getIndices(SmallVector<OpFoldResult>(indices)));
   };
   return TypeSwitch<Operation *, Result>(op)
       .Case([&](linalg::GenericOp generic) { return evaluateGeneric(generic); })
-      .Case([&](tensor::PadOp) { return evaluatePad(op); })
+      .Case([&](tensor::PadOp) { return evaluatePad(op, shape); })
       .Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
           [&](auto) { return get(op->getOperand(0)); })
-      .Case([](tensor::EmptyOp empty) {
-        return Data{Elements(empty.getType().getNumElements())};
+      .Case([&](tensor::EmptyOp) {
+        return Data{Elements(llvm::product_of(shape))};
       })
       .Case([&](tensor::DimOp dim) -> Result {
-        ArrayRef<int64_t> shape = dim.getSource().getType().getShape();
+        ArrayRef<int64_t> sizes = getShape(dim.getSource());
         Scalar position = values.at(dim.getIndex()).scalar;
-        if (position >= shape.size())
+        if (position >= sizes.size())
           return fail(op, ExgStatusUnpredictable,
                       "the tensor has no such dimension");
-        return Data{Datum(shape[position])};
+        return Data{Datum(sizes[position])};
       })
       .Case([&](tensor::FromElementsOp) {
         Elements elements;
@@ -211,7 +217,7 @@ FailureOr<Data> Evaluator::evaluateTensorOp(Operation *op) {
       })
       .Case([&](tensor::ExtractSliceOp slice) -> Result {
         FailureOr<SmallVector<size_t>> positions =
-            locateSlice(op, slice.getSourceType());
+            locateSlice(op, slice.getSource());
         if (failed(positions))
           return failure();
         Elements elements;
@@ -221,7 +227,7 @@ FailureOr<Data> Evaluator::evaluateTensorOp(Operation *op) {
       })
       .Case([&](tensor::InsertSliceOp slice) -> Result {
         FailureOr<SmallVector<size_t>> positions =
-            locateSlice(op, slice.getType());
+            locateSlice(op, slice.getDest());
         if (failed(positions))
           return failure();
         Elements elements = getElements(slice.getDest());
@@ -235,4 +241,65 @@ FailureOr<Data> Evaluator::evaluateTensorOp(Operation *op) {
                     "the interpreter cannot evaluate '" +
                         op->getName().getStringRef() + "'");
       });
+}
+
+SmallVector<int64_t> Evaluator::evaluateShape(OpResult tensor) const {
+  using Shape = SmallVector<int64_t>;
+  auto fill = [&](ValueRange sizes) {
+    return getIndices(
+        getMixedValues(cast<ShapedType>(tensor.getType()).getShape(), sizes,
+                       tensor.getContext()));
+  };
+  return TypeSwitch<Operation *, Shape>(tensor.getOwner())
+      .Case(
+          [&](tensor::EmptyOp empty) { return fill(empty.getDynamicSizes()); })
+      .Case(
+          [&](tensor::ExtractSliceOp slice) { return fill(slice.getSizes()); })
+      .Case([&](tensor::ExpandShapeOp split) {
+        return fill(split.getOutputShape());
+      })
+      .Case([&](tensor::CastOp cast) {
+        return Shape(getShape(cast.getSource()));
+      })
+      .Case([&](DestinationStyleOpInterface update) {
+        return Shape(getShape(update.getTiedOpOperand(tensor)->get()));
+      })
+      .Case([&](tensor::CollapseShapeOp merge) {
+        return llvm::map_to_vector(
+            merge.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
+              return llvm::product_of(
+                  getShape(merge.getSrc()).slice(group.front(), group.size()));
+            });
+      })
+      .Case([&](tensor::PadOp pad) {
+        Shape shape(getShape(pad.getSource()));
+        for (auto [size, low, high] :
+             llvm::zip_equal(shape, getIndices(pad.getMixedLowPad()),
+                             getIndices(pad.getMixedHighPad())))
+          size += low + high;
+        return shape;
+      })
+      .Default(Shape());
+}
+
+FailureOr<Data> Evaluator::evaluateTensorOp(Operation *op) {
+  auto type = op->getNumResults() == 0
+                  ? nullptr
+                  : dyn_cast<ShapedType>(op->getResult(0).getType());
+  if (!type || llvm::all_of(op->getResultTypes(), [](Type result) {
+        return cast<ShapedType>(result).hasStaticShape();
+      }))
+    return evaluateElements(op, type ? type.getShape() : ArrayRef<int64_t>());
+
+  auto shapes = llvm::map_to_vector(
+      op->getResults(), [&](OpResult result) { return evaluateShape(result); });
+  if (llvm::product_of(shapes.front()) > kMaxElements)
+    return fail(op, ExgStatusError,
+                "this tensor has more than " + Twine(kMaxElements) +
+                    " elements, too many for the interpreter");
+  FailureOr<Data> results = evaluateElements(op, shapes.front());
+  if (succeeded(results))
+    for (auto [result, shape] : llvm::zip_equal(*results, shapes))
+      result.shape = std::make_shared<SmallVector<int64_t>>(std::move(shape));
+  return results;
 }

@@ -22,11 +22,18 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
   if (llvm::Error error = createJit(lowered, gate).moveInto(engine))
     return error;
   defineSymbols(*engine);
-  for (const Entry &entry : entries)
+  for (const Entry &entry : entries) {
     if (llvm::Error error =
             engine->lookupPacked((kEntryPrefix + entry.name).str())
                 .moveInto(functions[entry.name]))
       return error;
+    if (entry.openDims.empty())
+      continue;
+    if (llvm::Error error =
+            engine->lookupPacked((kSizesPrefix + entry.name).str())
+                .moveInto(sizesFunctions[entry.name]))
+      return error;
+  }
   if (llvm::Error error = gate.check())
     return error;
   ArrayRef<char> state =
@@ -38,25 +45,43 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
       state);
 }
 
-ExgStatus CompiledProgram::invoke(const Entry &entry,
-                                  ArrayRef<const void *> buffers) {
-  ExgContext *contextAddress = &context;
+/// Calls `function` with `context` and the elements of each of `lists`.
+template <typename... Lists>
+static ExgStatus callPacked(void (*function)(void **), ExgContext *context,
+                            Lists... lists) {
   int32_t status = ExgStatusError;
-  SmallVector<void *, 16> addresses = {static_cast<void *>(&contextAddress)};
-  for (const void *const &buffer : buffers)
-    addresses.push_back(
-        static_cast<void *>(const_cast<const void **>(&buffer)));
+  SmallVector<const void *, 16> addresses = {static_cast<void *>(&context)};
+  (llvm::append_range(addresses, llvm::make_pointer_range(lists)), ...);
   addresses.push_back(&status);
-  functions.at(entry.name)(addresses.data());
+  function(const_cast<void **>(addresses.data()));
   return static_cast<ExgStatus>(status);
 }
 
-ExgStatus CompiledProgram::execute(const Entry &entry, ArrayRef<void *> inputs,
+ExgStatus CompiledProgram::invoke(const Entry &entry, ArrayRef<int64_t> extents,
+                                  ArrayRef<const void *> buffers) {
+  constexpr size_t kNumStorages = 3;
+  return callPacked(functions.at(entry.name), &context,
+                    buffers.take_front(kNumStorages), extents,
+                    buffers.drop_front(kNumStorages));
+}
+
+ExgStatus CompiledProgram::computeSizes(const Entry &entry,
+                                        ArrayRef<int64_t> extents,
+                                        MutableArrayRef<int64_t> results) {
+  int64_t *address = results.data();
+  return callPacked(sizesFunctions.at(entry.name), &context, extents,
+                    ArrayRef(address));
+}
+
+ExgStatus CompiledProgram::execute(const Entry &entry, const CallSizes &sizes,
+                                   ArrayRef<void *> inputs,
                                    ArrayRef<void *> outputs) {
   if (ExgStatus status = checkVariables())
     return status;
+  if (!entry.arenaBytes)
+    report.arenaBytes = sizes.arenaBytes;
   unfinished = &entry;
-  if (ExgStatus status = call(entry, inputs, outputs))
+  if (ExgStatus status = call(entry, sizes, inputs, outputs))
     return status;
   unfinished = nullptr;
   return ExgStatusValid;

@@ -14,8 +14,8 @@ class CompiledProgram : public Program {
 public:
   llvm::Error load(ModuleOp lowered, const Compilation &compilation);
 
-  ExgStatus execute(const Entry &entry, ArrayRef<void *> inputs,
-                    ArrayRef<void *> outputs) final;
+  ExgStatus execute(const Entry &entry, const CallSizes &sizes,
+                    ArrayRef<void *> inputs, ArrayRef<void *> outputs) final;
   ExgStatus write(const Variable &variable, const void *data) final;
   ExgStatus resetVariables() final;
   ExgStatus checkVariables() final;
@@ -28,19 +28,22 @@ protected:
   virtual llvm::Error prepare(const Compilation &compilation,
                               ArrayRef<char> constants,
                               ArrayRef<char> initialVariables) = 0;
-  virtual ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
-                         ArrayRef<void *> outputs) = 0;
+  virtual ExgStatus call(const Entry &entry, const CallSizes &sizes,
+                         ArrayRef<void *> inputs, ArrayRef<void *> outputs) = 0;
   /// Copy from and to the storage of the variables.
   virtual ExgStatus readState(int64_t offset, void *data, int64_t bytes) = 0;
   virtual ExgStatus writeState(int64_t offset, const void *data,
                                int64_t bytes) = 0;
 
   /// `buffers` are the arena, variables, constants, inputs and outputs.
-  ExgStatus invoke(const Entry &entry, ArrayRef<const void *> buffers);
+  ExgStatus invoke(const Entry &entry, ArrayRef<int64_t> extents,
+                   ArrayRef<const void *> buffers);
 
   std::unique_ptr<ExecutionEngine> engine;
 
 private:
+  ExgStatus computeSizes(const Entry &entry, ArrayRef<int64_t> extents,
+                         MutableArrayRef<int64_t> results) final;
   ExgStatus copyOut(const Variable &variable, void *data) final;
   void keepInitialState(ArrayRef<char> state);
   void noteUnfinishedCall();
@@ -49,7 +52,7 @@ private:
   AsmResourceBlob constantsBlob;
   /// Each takes the addresses of the entry's arguments, then that of its
   /// result.
-  llvm::StringMap<void (*)(void **)> functions;
+  llvm::StringMap<void (*)(void **)> functions, sizesFunctions;
 
   /// For each variable, unless it starts as zeros.
   std::vector<std::vector<char>> initialValues;

@@ -1,7 +1,7 @@
 //===- CpuProgram.cpp - A program that runs on the host -------------------===//
 
 #include "Execution/JIT/CompiledProgram.h"
-#include "exg-c/ThreadPool.h"
+#include "Execution/JIT/SharedThreads.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -9,9 +9,7 @@ using namespace mlir::exg;
 namespace {
 class CpuProgram final : public CompiledProgram {
 public:
-  ~CpuProgram() override { exgThreadPoolStop(&context); }
-
-  void poisonNextCall() override { fillWithNoise(arena->getBuffer()); }
+  void poisonNextCall() override { isPoisoned = true; }
 
 protected:
   llvm::Error prepare(const Compilation &compilation, ArrayRef<char> image,
@@ -21,18 +19,22 @@ protected:
             allocate(initialVariables.size(), "the variables").moveInto(state))
       return error;
     llvm::copy(initialVariables, state->getBufferStart());
-    exgThreadPoolStart(&context, compilation.threads);
-    exgThreadPoolWatch(&context);
-    return allocate(compilation.report.arenaBytes, "the arena").moveInto(arena);
+    threads.emplace(context, compilation.threads);
+    return reserveArena(
+        compilation.report.isOpen ? 0 : compilation.report.arenaBytes);
   }
 
-  ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
-                 ArrayRef<void *> outputs) override {
+  ExgStatus call(const Entry &entry, const CallSizes &sizes,
+                 ArrayRef<void *> inputs, ArrayRef<void *> outputs) override {
+    if (llvm::Error error = reserveArena(sizes.arenaBytes))
+      return fail(ExgStatusError, toString(std::move(error)));
+    if (std::exchange(isPoisoned, false))
+      fillWithNoise(arena->getBuffer());
     SmallVector<const void *, 16> buffers = {
         arena->getBufferStart(), state->getBufferStart(), constants.data()};
     llvm::append_range(buffers, inputs);
     llvm::append_range(buffers, outputs);
-    return invoke(entry, buffers);
+    return invoke(entry, sizes.extents, buffers);
   }
 
   ExgStatus readState(int64_t offset, void *data, int64_t bytes) override {
@@ -49,6 +51,16 @@ protected:
   }
 
 private:
+  /// An open arena grows to the largest that a call has needed.
+  llvm::Error reserveArena(int64_t bytes) {
+    if (arena && arena->getBufferSize() >= static_cast<size_t>(bytes))
+      return llvm::Error::success();
+    arena.reset();
+    return allocate(bytes, "the arena").moveInto(arena);
+  }
+
+  std::optional<SharedThreads> threads;
+  bool isPoisoned = false;
   Memory arena, state;
   ArrayRef<char> constants;
 };

@@ -10,6 +10,12 @@ using namespace mlir;
 using namespace mlir::exg;
 
 namespace {
+/// It grows to the largest size that a call has needed.
+struct DeviceBuffer {
+  void *address = nullptr;
+  int64_t bytes = -1;
+};
+
 class GpuProgram final : public CompiledProgram {
 public:
   ~GpuProgram() override;
@@ -18,10 +24,10 @@ public:
 
 protected:
   void defineSymbols(ExecutionEngine &jit) override;
-  llvm::Error prepare(const Compilation &compilation, ArrayRef<char> constants,
+  llvm::Error prepare(const Compilation &compilation, ArrayRef<char> image,
                       ArrayRef<char> initialVariables) override;
-  ExgStatus call(const Entry &entry, ArrayRef<void *> inputs,
-                 ArrayRef<void *> outputs) override;
+  ExgStatus call(const Entry &entry, const CallSizes &sizes,
+                 ArrayRef<void *> inputs, ArrayRef<void *> outputs) override;
   ExgStatus readState(int64_t offset, void *data, int64_t bytes) override {
     return exgDeviceDownload(&context, data, locateState(offset), bytes);
   }
@@ -32,28 +38,30 @@ protected:
 
 private:
   void *locateState(int64_t offset) const {
-    return static_cast<char *>(storage[1]) + offset;
+    return static_cast<char *>(state.address) + offset;
   }
   /// These return whether they succeeded.
-  bool allocateOnDevice(int64_t bytes, SmallVectorImpl<void *> &buffers);
-  bool upload(ArrayRef<RankedTensorType> types, ArrayRef<void *> arrays,
-              ArrayRef<void *> places);
-  bool download(ArrayRef<RankedTensorType> types, ArrayRef<void *> arrays,
-                ArrayRef<void *> places);
+  bool reserve(DeviceBuffer &buffer, int64_t bytes);
+  bool upload(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
+              ArrayRef<int64_t> bytes);
+  bool download(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
+                ArrayRef<int64_t> bytes);
   bool poisonArena();
 
-  SmallVector<void *> allocations;
-  /// The arena, the variables and the constants.
-  SmallVector<void *> storage;
+  DeviceBuffer arena, state, constants;
   /// For each entry, its inputs and outputs.
-  llvm::StringMap<SmallVector<void *>> arguments;
+  llvm::StringMap<SmallVector<DeviceBuffer>> arguments;
   bool isPoisoned = false;
 };
 } // namespace
 
 GpuProgram::~GpuProgram() {
-  for (void *address : allocations)
-    exgDeviceFree(&context, address);
+  SmallVector<DeviceBuffer> buffers = {arena, state, constants};
+  for (const auto &places : arguments)
+    buffers.append(places.second);
+  for (DeviceBuffer buffer : buffers)
+    if (buffer.bytes >= 0)
+      exgDeviceFree(&context, buffer.address);
   exgDeviceClose(&context);
 }
 
@@ -73,16 +81,19 @@ void GpuProgram::defineSymbols(ExecutionEngine &jit) {
   });
 }
 
-bool GpuProgram::allocateOnDevice(int64_t bytes,
-                                  SmallVectorImpl<void *> &buffers) {
-  if (exgDeviceAllocate(&context, &buffers.emplace_back(), bytes))
+bool GpuProgram::reserve(DeviceBuffer &buffer, int64_t bytes) {
+  if (buffer.bytes >= bytes)
+    return true;
+  if (std::exchange(buffer.bytes, -1) >= 0)
+    exgDeviceFree(&context, buffer.address);
+  if (exgDeviceAllocate(&context, &buffer.address, bytes))
     return false;
-  allocations.push_back(buffers.back());
+  buffer.bytes = bytes;
   return true;
 }
 
 llvm::Error GpuProgram::prepare(const Compilation &compilation,
-                                ArrayRef<char> constants,
+                                ArrayRef<char> image,
                                 ArrayRef<char> initialVariables) {
   llvm::Expected<void *> code = engine->lookup(kDeviceCodeName);
   if (!code)
@@ -92,63 +103,68 @@ llvm::Error GpuProgram::prepare(const Compilation &compilation,
           &context, static_cast<const ExgDeviceCode *>(*code), /*ordinal=*/0,
           compilation.target == Target::GpuSim ? sim::getProcAddress
                                                : nullptr) ||
-      !allocateOnDevice(compilation.report.arenaBytes, storage))
+      !reserve(arena,
+               compilation.report.isOpen ? 0 : compilation.report.arenaBytes))
     return fail();
-  for (ArrayRef<char> image : {initialVariables, constants})
-    if (!allocateOnDevice(image.size(), storage) ||
-        exgDeviceUpload(&context, storage.back(), image.data(), image.size()))
+  for (auto [buffer, contents] :
+       {std::pair(&state, initialVariables), std::pair(&constants, image)})
+    if (!reserve(*buffer, contents.size()) ||
+        exgDeviceUpload(&context, buffer->address, contents.data(),
+                        contents.size()))
       return fail();
-  for (const Entry &entry : entries) {
-    auto [places, isNew] = arguments.try_emplace(entry.name);
-    for (RankedTensorType type : llvm::concat<const RankedTensorType>(
-             entry.inputTypes, entry.outputTypes))
-      if (isNew && !allocateOnDevice(getByteSize(type), places->second))
-        return fail();
-  }
   return llvm::Error::success();
 }
 
-bool GpuProgram::upload(ArrayRef<RankedTensorType> types,
-                        ArrayRef<void *> arrays, ArrayRef<void *> places) {
-  for (auto [type, array, place] : llvm::zip_equal(types, arrays, places))
-    if (exgDeviceUpload(&context, place, array, getByteSize(type)))
+bool GpuProgram::upload(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
+                        ArrayRef<int64_t> bytes) {
+  for (auto [place, array, size] : llvm::zip(places, arrays, bytes))
+    if (exgDeviceUpload(&context, place.address, array, size))
       return false;
   return true;
 }
 
-bool GpuProgram::download(ArrayRef<RankedTensorType> types,
-                          ArrayRef<void *> arrays, ArrayRef<void *> places) {
-  for (auto [type, array, place] : llvm::zip_equal(types, arrays, places))
-    if (exgDeviceDownload(&context, array, place, getByteSize(type)))
+bool GpuProgram::download(ArrayRef<DeviceBuffer> places,
+                          ArrayRef<void *> arrays, ArrayRef<int64_t> bytes) {
+  for (auto [place, array, size] : llvm::zip(places, arrays, bytes))
+    if (exgDeviceDownload(&context, array, place.address, size))
       return false;
   return true;
 }
 
 bool GpuProgram::poisonArena() {
-  std::vector<char> noise(getReport()->arenaBytes);
+  std::vector<char> noise(arena.bytes);
   fillWithNoise(noise);
-  return !exgDeviceUpload(&context, storage.front(), noise.data(),
-                          noise.size());
+  return !exgDeviceUpload(&context, arena.address, noise.data(), noise.size());
 }
 
-ExgStatus GpuProgram::call(const Entry &entry, ArrayRef<void *> inputs,
-                           ArrayRef<void *> outputs) {
-  ArrayRef<void *> places = arguments.at(entry.name);
-  ArrayRef<void *> inputPlaces = places.take_front(inputs.size());
-  ArrayRef<void *> outputPlaces = places.take_back(outputs.size());
+ExgStatus GpuProgram::call(const Entry &entry, const CallSizes &sizes,
+                           ArrayRef<void *> inputs, ArrayRef<void *> outputs) {
+  SmallVector<DeviceBuffer> &places = arguments[entry.name];
+  places.resize(sizes.bytes.size());
+  if (!reserve(arena, sizes.arenaBytes))
+    return ExgStatusError;
+  SmallVector<const void *, 16> buffers = {arena.address, state.address,
+                                           constants.address};
+  for (auto [place, bytes] : llvm::zip_equal(places, sizes.bytes)) {
+    if (!reserve(place, bytes))
+      return ExgStatusError;
+    buffers.push_back(place.address);
+  }
+
+  ArrayRef<DeviceBuffer> outputPlaces =
+      ArrayRef(places).drop_front(inputs.size());
+  ArrayRef<int64_t> outputBytes =
+      ArrayRef(sizes.bytes).drop_front(inputs.size());
   // For the caller's checks, all arrays then cross in both directions.
   bool isChecked = std::exchange(isPoisoned, false);
-  if (!upload(entry.inputTypes, inputs, inputPlaces) ||
+  if (!upload(places, inputs, sizes.bytes) ||
       (isChecked &&
-       !(poisonArena() && upload(entry.outputTypes, outputs, outputPlaces))))
+       !(poisonArena() && upload(outputPlaces, outputs, outputBytes))))
     return ExgStatusError;
-
-  SmallVector<const void *, 16> buffers(storage.begin(), storage.end());
-  llvm::append_range(buffers, places);
-  if (ExgStatus status = invoke(entry, buffers))
+  if (ExgStatus status = invoke(entry, sizes.extents, buffers))
     return status;
-  return download(entry.outputTypes, outputs, outputPlaces) &&
-                 (!isChecked || download(entry.inputTypes, inputs, inputPlaces))
+  return download(outputPlaces, outputs, outputBytes) &&
+                 (!isChecked || download(places, inputs, sizes.bytes))
              ? ExgStatusValid
              : ExgStatusError;
 }

@@ -46,26 +46,127 @@ static void beginFunction(raw_ostream &os, StringRef name) {
         "*constants";
 }
 
-static void declareArray(raw_ostream &os, StringRef role, size_t position,
-                         ShapedType type, bool isWritten) {
-  Type element = type.getElementType();
-  os << formatv(",\n    {0}{1} *{2}{3} /* {4} */", isWritten ? "" : "const ",
-                getCType(element), role, position,
-                describeType(RankedTensorType::get(type.getShape(), element)));
+static void declareArray(raw_ostream &os, StringRef name, Type element,
+                         StringRef shape, bool isWritten) {
+  os << formatv(",\n    {0}{1} *{2} /* {3}{4} */", isWritten ? "" : "const ",
+                getCType(element), name, shape, element);
 }
 
-static void declareEntry(raw_ostream &os, const Entry &entry, Names &names) {
-  os << formatv("\n#define {0} {1}\n",
-                names.getMacro(kArenaBytesPrefix + entry.name),
-                entry.arenaBytes)
-     << formatv("extern const int64_t {0};\n",
-                names.get(kArenaBytesPrefix + entry.name));
+namespace {
+/// The parameters and members that are named after a model's own words. A
+/// prefix keeps each from being a keyword or a macro.
+class LocalNames {
+public:
+  std::string get(StringRef prefix, StringRef word) {
+    return names.get("exg_" + prefix + "_" + word).drop_front().str();
+  }
+  /// What has no name is named after its place.
+  std::string getArray(StringRef role, StringRef word, size_t position) {
+    return word.empty()
+               ? (role + "put" + Twine(position)).str()
+               : get(role, word.str() +
+                               std::string(uses[(role + word).str()]++, '_'));
+  }
+
+private:
+  Names names{""};
+  llvm::StringMap<size_t> uses;
+};
+
+class EntryDeclarer {
+public:
+  EntryDeclarer(raw_ostream &os, const Entry &entry, Names &names);
+
+  void declare();
+
+private:
+  void declareBounds();
+  void declareSizes();
+  void declareDims();
+
+  raw_ostream &os;
+  const Entry &entry;
+  Names &names;
+  SmallVector<std::string> dims, arrays;
+};
+} // namespace
+
+EntryDeclarer::EntryDeclarer(raw_ostream &os, const Entry &entry, Names &names)
+    : os(os), entry(entry), names(names) {
+  LocalNames local;
+  for (const OpenDim &dim : entry.openDims)
+    dims.push_back(local.get("dim", dim.name));
+  for (auto [position, name] : llvm::enumerate(entry.inputNames))
+    arrays.push_back(local.getArray("in", name, position));
+  for (auto [position, name] : llvm::enumerate(entry.outputNames))
+    arrays.push_back(local.getArray("out", name, position));
+}
+
+void EntryDeclarer::declareBounds() {
+  auto define = [&](const Twine &what, std::optional<int64_t> value) {
+    if (value)
+      os << formatv("#define {0} {1}\n",
+                    names.getMacro("exg_max_" + entry.name + "_" + what),
+                    *value);
+  };
+  for (auto [dim, name] : llvm::zip_equal(entry.openDims, dims))
+    define(name, dim.bound);
+  for (auto [bytes, name] :
+       llvm::zip_equal(entry.mostOutputBytes,
+                       ArrayRef(arrays).drop_front(entry.inputTypes.size())))
+    define(name + "_bytes", bytes);
+}
+
+void EntryDeclarer::declareDims() {
+  for (StringRef dim : dims)
+    os << ",\n    int64_t " << dim;
+}
+
+void EntryDeclarer::declareSizes() {
+  StringRef type = names.get(kSizesPrefix + entry.name + "_t");
+  os << "\n/* What a call with these extents needs, or why it would be "
+        "refused. */\n"
+     << "typedef struct {\n  int64_t arena_bytes;\n";
+  for (auto [output, name] :
+       llvm::zip_equal(entry.outputTypes,
+                       ArrayRef(arrays).drop_front(entry.inputTypes.size())))
+    if (output.getRank() != 0)
+      os << formatv("  int64_t {0}_shape[{1}];\n", name, output.getRank());
+  os << "} " << type << ";\nExgStatus " << names.get(kSizesPrefix + entry.name)
+     << "(\n    ExgContext *context";
+  declareDims();
+  os << ",\n    " << type << " *sizes);\n\n";
+}
+
+void EntryDeclarer::declare() {
+  os << '\n';
+  if (entry.arenaBytes)
+    os << formatv("#define {0} {1}\n",
+                  names.getMacro(kArenaBytesPrefix + entry.name),
+                  *entry.arenaBytes)
+       << formatv("extern const int64_t {0};\n",
+                  names.get(kArenaBytesPrefix + entry.name));
+  if (!dims.empty()) {
+    declareBounds();
+    declareSizes();
+  }
   beginFunction(os, names.get(kEntryPrefix + entry.name));
-  for (auto [position, type, isDonated] :
-       llvm::enumerate(entry.inputTypes, entry.isDonated))
-    declareArray(os, "input", position, type, isDonated);
-  for (auto [position, type] : llvm::enumerate(entry.outputTypes))
-    declareArray(os, "output", position, type, /*isWritten=*/true);
+  declareDims();
+  for (auto [position, type] :
+       llvm::enumerate(llvm::concat<const RankedTensorType>(
+           entry.inputTypes, entry.outputTypes))) {
+    std::string shape;
+    for (auto [size, dim] :
+         llvm::zip_equal(type.getShape(), entry.dims[position]))
+      shape +=
+          dim ? dims[*dim] + " x "
+          : ShapedType::isDynamic(size)
+              ? "? x "
+              : std::to_string(size) + (type.hasStaticShape() ? "x" : " x ");
+    declareArray(os, arrays[position], type.getElementType(), shape,
+                 position >= entry.inputTypes.size() ||
+                     entry.isDonated[position]);
+  }
   os << ");\n";
 }
 
@@ -83,7 +184,14 @@ static void declareExternal(raw_ostream &os, const External &external,
   for (auto [position, type, isWritten] :
        llvm::enumerate(external.type.getInputs(), external.isWritten)) {
     if (auto array = dyn_cast<ShapedType>(type))
-      declareArray(os, "argument", position, array, isWritten);
+      declareArray(
+          os, "argument" + std::to_string(position), array.getElementType(),
+          llvm::join(llvm::map_range(array.getShape(),
+                                     [](int64_t size) {
+                                       return std::to_string(size) + "x";
+                                     }),
+                     ""),
+          isWritten);
     else
       os << formatv(",\n    {0} argument{1}", getScalarCType(type), position);
   }
@@ -138,7 +246,7 @@ void exg::writeHeader(raw_ostream &os, const Compilation &compilation,
      << formatv("ExgStatus {0}(ExgContext *context, void *variables);\n",
                 names.get(kInitName));
   for (const Entry &entry : compilation.entries)
-    declareEntry(os, entry, names);
+    EntryDeclarer(os, entry, names).declare();
   for (const External &external : compilation.externals)
     declareExternal(os, external, names);
   os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";

@@ -11,7 +11,7 @@ using namespace llvm;
 
 Expected<std::unique_ptr<MemoryBuffer>>
 mlir::exg::linkSharedLibrary(StringRef driver, SmallString<0> object,
-                             StringRef archive) {
+                             StringRef archive, StringRef soname) {
   ErrorOr<std::string> program = sys::findProgramByName(driver);
   if (!program)
     return createStringError(
@@ -29,6 +29,8 @@ mlir::exg::linkSharedLibrary(StringRef driver, SmallString<0> object,
   // Another library in the process may bring another version of the runtime.
   SmallVector<std::string> command = {*program, "-shared", *input,
                                       "-Wl,--as-needed,-Bsymbolic-functions"};
+  // Unlike -Wl, this does not split a name at its commas.
+  command.append({"-Xlinker", ("-soname=" + soname).str()});
   if (!archive.empty())
     command.append({"-Wl,--whole-archive", archive.str(),
                     "-Wl,--no-whole-archive", "-pthread", "-ldl"});

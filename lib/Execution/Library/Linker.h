@@ -11,9 +11,10 @@
 namespace mlir::exg {
 
 /// Runs the C compiler `driver` on `object`. If `archive` is not empty, all of
-/// it is linked in.
+/// it is linked in. Programs that link the library record it as `soname`.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-linkSharedLibrary(StringRef driver, SmallString<0> object, StringRef archive);
+linkSharedLibrary(StringRef driver, SmallString<0> object, StringRef archive,
+                  StringRef soname);
 
 } // namespace mlir::exg
 

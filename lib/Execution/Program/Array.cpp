@@ -30,7 +30,7 @@ std::string exg::describeType(RankedTensorType type) {
   std::string text;
   llvm::raw_string_ostream os(text);
   for (int64_t extent : type.getShape())
-    os << extent << 'x';
+    os << (ShapedType::isDynamic(extent) ? "?" : std::to_string(extent)) << 'x';
   os << type.getElementType();
   return text;
 }

@@ -2,11 +2,16 @@
 
 #include "Execution/Program/Entry.h"
 
+#include "Analysis/Capacities.h"
 #include "Analysis/Plan/Arenas.h"
 #include "Analysis/Plan/Storage.h"
+#include "Analysis/Shapes.h"
 #include "Conversion/Import/Entries.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -25,10 +30,10 @@ static RankedTensorType getArrayType(RankedTensorType type) {
 llvm::Error Entry::checkInputs(ArrayRef<Array> inputs) const {
   for (auto [position, input, declared] : llvm::enumerate(inputs, inputTypes)) {
     RankedTensorType type = getArrayType(declared);
-    if (input.type == type)
+    bool fits = succeeded(verifyCompatibleShape(input.type, type));
+    if (fits && input.type.getElementType() == type.getElementType())
       continue;
-    StringRef part =
-        input.type.getShape() == type.getShape() ? "element type" : "shape";
+    StringRef part = fits ? "element type" : "shape";
     return llvm::createStringError("input " + Twine(position) +
                                    " has the wrong " + part + ": it is " +
                                    describeType(input.type) + ", but '" + name +
@@ -37,11 +42,56 @@ llvm::Error Entry::checkInputs(ArrayRef<Array> inputs) const {
   return llvm::Error::success();
 }
 
-llvm::Expected<std::vector<Array>> Entry::createOutputs() const {
+llvm::Expected<SmallVector<int64_t, 4>>
+Entry::readExtents(ArrayRef<ArrayRef<int64_t>> shapes) const {
+  SmallVector<int64_t, 4> extents(openDims.size(), ShapedType::kDynamic);
+  SmallVector<size_t, 4> sources(openDims.size());
+  for (auto [position, shape] : llvm::enumerate(shapes)) {
+    if (ShapedType::isDynamicShape(shape) ||
+        failed(verifyCompatibleShape(shape, inputTypes[position].getShape())))
+      return llvm::createStringError(
+          llvm::formatv("input {0} needs a shape that fits {1}", position,
+                        describeType(inputTypes[position])));
+    for (auto [dim, extent] : llvm::zip_equal(dims[position], shape)) {
+      if (!dim || extents[*dim] == extent)
+        continue;
+      if (ShapedType::isStatic(extents[*dim]))
+        return llvm::createStringError(llvm::formatv(
+            "the dimension '{0}' is {1} in input {2}, but {3} in input {4}",
+            openDims[*dim].name, extents[*dim], sources[*dim], extent,
+            position));
+      extents[*dim] = extent;
+      sources[*dim] = position;
+    }
+  }
+  return extents;
+}
+
+CallSizes Entry::getSizes(ArrayRef<int64_t> extents, int64_t arena,
+                          ArrayRef<int64_t> outputExtents) const {
+  CallSizes sizes{llvm::to_vector<4>(extents), arena, {}, {}};
+  for (auto [position, type] : llvm::enumerate(
+           llvm::concat<const RankedTensorType>(inputTypes, outputTypes))) {
+    SmallVector<int64_t, 4> &shape = sizes.shapes.emplace_back(type.getShape());
+    for (auto [size, dim] : llvm::zip_equal(shape, dims[position])) {
+      if (position >= inputTypes.size() && !openDims.empty())
+        size = outputExtents.consume_front();
+      else if (dim)
+        size = extents[*dim];
+    }
+    sizes.bytes.push_back(
+        llvm::product_of(shape, getElementBytes(type.getElementType())));
+  }
+  return sizes;
+}
+
+llvm::Expected<std::vector<Array>>
+Entry::createOutputs(const CallSizes &sizes) const {
   std::vector<Array> outputs;
-  for (RankedTensorType type : outputTypes)
-    if (llvm::Error error =
-            Array::create(getArrayType(type)).moveInto(outputs.emplace_back()))
+  for (auto [type, shape] : llvm::zip_equal(
+           outputTypes, ArrayRef(sizes.shapes).take_back(outputTypes.size())))
+    if (llvm::Error error = Array::create(getArrayType(type).clone(shape))
+                                .moveInto(outputs.emplace_back()))
       return error;
   return outputs;
 }
@@ -92,32 +142,94 @@ LogicalResult exg::checkSelfContained(ModuleOp module) {
   return success();
 }
 
+static void addInput(Entry &entry, BlockArgument input,
+                     DictionaryAttr attributes) {
+  entry.inputTypes.push_back(getDeclaredType(input.getType(), attributes));
+  entry.isDonated.push_back(attributes &&
+                            attributes.contains(ExgDialect::kDonatedAttrName));
+  auto named = dyn_cast<NameLoc>(input.getLoc());
+  entry.inputNames.push_back(named ? named.getName().str() : "");
+  auto &dims = entry.dims.emplace_back();
+  for (auto [dim, size] : llvm::enumerate(entry.inputTypes.back().getShape()))
+    dims.push_back(ShapedType::isDynamic(size)
+                       ? std::optional(findOpenDim(input, dim).getArgNumber())
+                       : std::nullopt);
+}
+
+/// Takes the extent of each `?` from the front of `extents`.
+static void addOutput(Entry &entry, Type type, DictionaryAttr attributes,
+                      ArrayRef<Extent> &extents) {
+  entry.outputTypes.push_back(getDeclaredType(type, attributes));
+  auto name = attributes
+                  ? attributes.getAs<StringAttr>(ExgDialect::kNameAttrName)
+                  : nullptr;
+  entry.outputNames.push_back(name ? name.str() : "");
+  auto &dims = entry.dims.emplace_back();
+  SmallVector<int64_t> most(entry.outputTypes.back().getShape());
+  for (int64_t &size : most) {
+    const Extent::Atom *atom = nullptr;
+    if (ShapedType::isDynamic(size)) {
+      atom = extents.front().getAtom();
+      size =
+          findGreatest(extents.consume_front()).value_or(ShapedType::kDynamic);
+      size = ShapedType::isDynamic(size) ? size : std::max<int64_t>(size, 0);
+    }
+    bool isDim = atom && atom->leaf.value && getOpenDim(atom->leaf.value);
+    dims.push_back(
+        isDim ? std::optional(
+                    cast<BlockArgument>(atom->leaf.value).getArgNumber())
+              : std::nullopt);
+  }
+  RankedTensorType largest = entry.outputTypes.back().clone(most);
+  entry.mostOutputBytes.push_back(hasByteSize(largest)
+                                      ? std::optional(getByteSize(largest))
+                                      : std::nullopt);
+}
+
+/// Returns what the sizes graph of `entry` gives, in the terms of `entry`.
+static Extents findOutputExtents(GraphOp entry) {
+  GraphOp sizes = getSizesGraph(entry);
+  if (!sizes)
+    return {};
+  return llvm::map_to_vector(
+      sizes.getBody()->getTerminator()->getOperands(), [&](Value result) {
+        return findExtent(result).substitute([&](Extent::Leaf leaf) {
+          auto dim = dyn_cast<BlockArgument>(leaf.value);
+          return Extent::of(
+              dim ? Extent::Leaf{entry.getArgument(dim.getArgNumber())} : leaf);
+        });
+      });
+}
+
+static Entry readEntry(GraphOp graph) {
+  Entry entry;
+  entry.name = graph.getName();
+  entry.arenaBytes =
+      hasOpenArena(graph) ? std::nullopt : std::optional(getArenaBytes(graph));
+  Extents all = findOutputExtents(graph);
+  ArrayRef<Extent> extents = all;
+  for (BlockArgument argument : graph.getArguments()) {
+    DictionaryAttr attributes = graph.getArgAttrDict(argument.getArgNumber());
+    if (OpenDimAttr dim = getOpenDim(argument))
+      entry.openDims.push_back({dim.getName().str(), dim.getBound()});
+    else if (attributes && attributes.contains(ExgDialect::kOutputAttrName))
+      addOutput(entry, argument.getType(), attributes, extents);
+    else
+      addInput(entry, argument, attributes);
+  }
+  for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
+    addOutput(entry, type, graph.getResultAttrDict(position), extents);
+  entry.type = FunctionType::get(graph.getContext(),
+                                 llvm::to_vector_of<Type>(entry.inputTypes),
+                                 llvm::to_vector_of<Type>(entry.outputTypes));
+  return entry;
+}
+
 std::vector<Entry> exg::readEntries(ModuleOp module,
                                     const PipelineOptions &selected) {
   std::vector<Entry> entries;
-  for (const std::string &name : selected.entries) {
-    Entry &entry = entries.emplace_back();
-    entry.name = name;
-    auto graph = module.lookupSymbol<GraphOp>(entry.name);
-    entry.arenaBytes = getArenaBytes(graph);
-    for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes()))
-      (graph.getArgAttr(position, ExgDialect::kOutputAttrName)
-           ? entry.outputTypes
-           : entry.inputTypes)
-          .push_back(getDeclaredType(type, graph.getArgAttrDict(position)));
-    for (size_t position : llvm::seq(entry.inputTypes.size())) {
-      entry.isDonated.push_back(
-          graph.getArgAttr(position, ExgDialect::kDonatedAttrName) != nullptr);
-      auto named = dyn_cast<NameLoc>(graph.getArgument(position).getLoc());
-      entry.inputNames.push_back(named ? named.getName().str() : "");
-    }
-    for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
-      entry.outputTypes.push_back(
-          getDeclaredType(type, graph.getResultAttrDict(position)));
-    entry.type = FunctionType::get(module.getContext(),
-                                   llvm::to_vector_of<Type>(entry.inputTypes),
-                                   llvm::to_vector_of<Type>(entry.outputTypes));
-  }
+  for (const std::string &name : selected.entries)
+    entries.push_back(readEntry(module.lookupSymbol<GraphOp>(name)));
   return entries;
 }
 

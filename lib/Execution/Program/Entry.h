@@ -9,23 +9,55 @@
 
 namespace mlir::exg {
 
+/// What one call takes and gives.
+struct CallSizes {
+  /// For each open dimension.
+  SmallVector<int64_t, 4> extents;
+  int64_t arenaBytes = 0;
+  /// For each input, and then each output.
+  SmallVector<SmallVector<int64_t, 4>> shapes;
+  SmallVector<int64_t> bytes;
+};
+
+struct OpenDim {
+  std::string name;
+  std::optional<int64_t> bound;
+};
+
 struct Entry {
   /// Says how `inputs` differ from the arguments, if they do. There must be as
-  /// many.
+  /// many. Open dimensions are left to `readExtents`.
   llvm::Error checkInputs(ArrayRef<Array> inputs) const;
-  llvm::Expected<std::vector<Array>> createOutputs() const;
+  /// Returns the extent of each open dimension, or says where the shapes of the
+  /// inputs disagree on one.
+  llvm::Expected<SmallVector<int64_t, 4>>
+  readExtents(ArrayRef<ArrayRef<int64_t>> shapes) const;
+  /// `outputExtents` has the extents of each output in turn.
+  CallSizes getSizes(ArrayRef<int64_t> extents, int64_t arena,
+                     ArrayRef<int64_t> outputExtents) const;
+  llvm::Expected<std::vector<Array>>
+  createOutputs(const CallSizes &sizes) const;
 
   std::string name;
   /// Unlike an array, these may have integers of any width, or indices.
   SmallVector<RankedTensorType> inputTypes, outputTypes;
   /// The name that is the location of each input, or else nothing.
   SmallVector<std::string, 0> inputNames;
+  /// Those of `exg.name`, or else nothing.
+  SmallVector<std::string, 0> outputNames;
+  SmallVector<OpenDim, 0> openDims;
+  /// For each dimension of each input and output, the open dimension that it
+  /// is.
+  SmallVector<SmallVector<std::optional<unsigned>>, 0> dims;
+  /// For each output, if it has a bound.
+  SmallVector<std::optional<int64_t>> mostOutputBytes;
   /// From the inputs to the outputs.
   FunctionType type;
   /// For each input, whether a call may overwrite it.
   SmallVector<bool> isDonated;
-  /// These are known once there is a plan.
-  int64_t arenaBytes = 0;
+  /// These are known once there is a plan. An open arena has no one size.
+  std::optional<int64_t> arenaBytes = 0;
+
   SmallVector<std::string, 0> writtenVariables;
 };
 

@@ -2,6 +2,7 @@
 
 #include "Execution/Program/Profile.h"
 
+#include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "IR/Locations.h"
@@ -21,11 +22,15 @@ using Clock = std::chrono::steady_clock;
 // Work
 //===----------------------------------------------------------------------===//
 
+/// The work of an op with open sizes is not counted.
 static double countBytes(Operation *op) {
   double bytes = 0;
-  for (Type type : op->getOperandTypes())
+  for (Type type : op->getOperandTypes()) {
+    if (isOpen(type))
+      return 0;
     if (auto buffer = dyn_cast<MemRefType>(type); buffer && hasByteSize(buffer))
       bytes += getByteSize(type);
+  }
   return bytes;
 }
 
@@ -37,7 +42,11 @@ static Profile::Site describe(KernelOp kernel) {
     os << "scalar loops";
     return site;
   }
-  ArrayRef<int64_t> extents = space->extents;
+  auto texts =
+      llvm::map_to_vector(space->exactExtents, [](const Extent &extent) {
+        return extent.getConstant() ? extent.str() : "?";
+      });
+  ArrayRef<std::string> extents = texts;
   llvm::interleave(extents.take_front(space->numParallelDims), os, "x");
   if (space->numParallelDims == 0)
     os << "scalar";
@@ -46,7 +55,8 @@ static Profile::Site describe(KernelOp kernel) {
                      "x");
   if (kernel.getCopyReason())
     os << " copy";
-  site.flops = KernelWork(kernel, *space).countOperations(/*mathCost=*/1);
+  if (!space->isOpen())
+    site.flops = KernelWork(kernel, *space).countOperations(/*mathCost=*/1);
   return site;
 }
 

@@ -39,21 +39,43 @@ ExgStatus Program::read(const Variable &variable, void *data) {
   return status;
 }
 
-static MutableArrayRef<char> getBytes(void *data, RankedTensorType type) {
-  return {static_cast<char *>(data), static_cast<size_t>(getByteSize(type))};
+ExgStatus Program::measure(const Entry &entry,
+                           ArrayRef<ArrayRef<int64_t>> shapes,
+                           CallSizes &sizes) {
+  llvm::Expected<SmallVector<int64_t, 4>> extents = entry.readExtents(shapes);
+  if (!extents)
+    return fail(ExgStatusError, toString(extents.takeError()));
+  if (extents->empty()) {
+    sizes = entry.getSizes({}, *entry.arenaBytes, {});
+    return ExgStatusValid;
+  }
+  SmallVector<int64_t> results(1);
+  for (RankedTensorType type : entry.outputTypes)
+    results.append(type.getRank(), 0);
+  if (computeSizes(entry, *extents, results))
+    return ExgStatusError;
+  sizes =
+      entry.getSizes(*extents, results.front(), ArrayRef(results).drop_front());
+  return ExgStatusValid;
 }
 
-ExgStatus Program::executePoisoned(const Entry &entry, ArrayRef<void *> inputs,
+static MutableArrayRef<char> getBytes(void *data, int64_t bytes) {
+  return {static_cast<char *>(data), static_cast<size_t>(bytes)};
+}
+
+ExgStatus Program::executePoisoned(const Entry &entry, const CallSizes &sizes,
+                                   ArrayRef<void *> inputs,
                                    ArrayRef<void *> outputs) {
   auto hashInput = [&](size_t position) {
     return llvm::hash_combine_range(
-        getBytes(inputs[position], entry.inputTypes[position]));
+        getBytes(inputs[position], sizes.bytes[position]));
   };
   auto hashes = llvm::map_to_vector(llvm::seq(inputs.size()), hashInput);
-  for (auto [output, type] : llvm::zip_equal(outputs, entry.outputTypes))
-    fillWithNoise(getBytes(output, type));
+  for (auto [output, bytes] : llvm::zip_equal(
+           outputs, ArrayRef(sizes.bytes).drop_front(inputs.size())))
+    fillWithNoise(getBytes(output, bytes));
   poisonNextCall();
-  ExgStatus status = execute(entry, inputs, outputs);
+  ExgStatus status = execute(entry, sizes, inputs, outputs);
   for (auto [position, hash] : llvm::enumerate(hashes))
     if (!entry.isDonated[position] && hashInput(position) != hash)
       return fail(ExgStatusError, "'" + entry.name + "' changed its input " +

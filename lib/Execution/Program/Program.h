@@ -43,11 +43,16 @@ public:
 
   ArrayRef<Variable> getVariables() const { return variables; }
 
-  /// The arrays are dense, and have the types of the entry or the variable.
-  ExgStatus run(const Entry &entry, ArrayRef<void *> inputs,
-                ArrayRef<void *> outputs) {
-    return isPoisoning ? executePoisoned(entry, inputs, outputs)
-                       : execute(entry, inputs, outputs);
+  /// Works out the sizes of a call whose inputs have `shapes`. Fails if the
+  /// entry point refuses them.
+  ExgStatus measure(const Entry &entry, ArrayRef<ArrayRef<int64_t>> shapes,
+                    CallSizes &sizes);
+
+  /// The arrays are dense, and have the elements of the entry or the variable.
+  ExgStatus run(const Entry &entry, const CallSizes &sizes,
+                ArrayRef<void *> inputs, ArrayRef<void *> outputs) {
+    return isPoisoning ? executePoisoned(entry, sizes, inputs, outputs)
+                       : execute(entry, sizes, inputs, outputs);
   }
   ExgStatus read(const Variable &variable, void *data);
   virtual ExgStatus write(const Variable &variable, const void *data) = 0;
@@ -72,7 +77,12 @@ public:
   const Profile *getProfile() const { return profile.get(); }
 
 protected:
-  virtual ExgStatus execute(const Entry &entry, ArrayRef<void *> inputs,
+  /// Runs the sizes graph. `results` are the bytes of the arena, and then the
+  /// extents of each output.
+  virtual ExgStatus computeSizes(const Entry &entry, ArrayRef<int64_t> extents,
+                                 MutableArrayRef<int64_t> results) = 0;
+  virtual ExgStatus execute(const Entry &entry, const CallSizes &sizes,
+                            ArrayRef<void *> inputs,
                             ArrayRef<void *> outputs) = 0;
   /// Fills the memory that holds nothing between calls with noise.
   virtual void poisonNextCall() {}
@@ -90,8 +100,8 @@ private:
   static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
                                             const PipelineOptions &options,
                                             raw_ostream *trace);
-  ExgStatus executePoisoned(const Entry &entry, ArrayRef<void *> inputs,
-                            ArrayRef<void *> outputs);
+  ExgStatus executePoisoned(const Entry &entry, const CallSizes &sizes,
+                            ArrayRef<void *> inputs, ArrayRef<void *> outputs);
 
   std::string failureMessage;
   std::unique_ptr<Profile> profile;

@@ -2,7 +2,9 @@
 
 #include "Transforms/Bufferize/Checks.h"
 
+#include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "Transforms/Bufferize/Draft.h"
 #include "exg/IR/SequenceOpInterface.h"
@@ -31,6 +33,14 @@ bool exg::needsBufferization(FunctionOpInterface function) {
          }));
 }
 
+bool exg::isOpenGraph(FunctionOpInterface function) {
+  return isa<GraphOp>(function) &&
+         (!getOpenDims(function).empty() ||
+          failed(checkOutsideKernels(function, [](Operation *op) {
+            return failure(llvm::any_of(op->getResultTypes(), isOpen));
+          })));
+}
+
 static bool isUnexpanded(Operation *op) {
   return isa<SequenceOpInterface>(op) ||
          (isa<IfOp>(op) && op->getNumOperands() != 1) ||
@@ -38,7 +48,7 @@ static bool isUnexpanded(Operation *op) {
           !op->getOperand(0).getType().isInteger(1));
 }
 
-static LogicalResult checkOp(Operation *op, bool isInGraph) {
+static LogicalResult checkOp(Operation *op, GraphOp graph) {
   SmallVector<Type> types = getTensorTypes(op);
   bool isOurs = isa_and_present<ExgDialect>(op->getDialect());
   for (Type type : types) {
@@ -46,7 +56,10 @@ static LogicalResult checkOp(Operation *op, bool isInGraph) {
     if (ranked && ranked.getEncoding())
       return op->emitOpError()
              << "has " << type << ", whose encoding has no buffer form";
-    if ((isInGraph || isOurs) && !hasByteSize(cast<ShapedType>(type)))
+    // Only an entry point can have open extents, and no call can pass them.
+    bool mayBeOpen = graph && graph.isPublic() && !isa<CallOp>(op);
+    if ((graph || isOurs) &&
+        !(mayBeOpen ? canHaveByteSize : hasByteSize)(cast<ShapedType>(type)))
       return op->emitOpError()
              << "has " << type << ", which has no static size in bytes";
   }
@@ -70,12 +83,16 @@ static LogicalResult checkOp(Operation *op, bool isInGraph) {
 
 LogicalResult exg::checkBufferizable(const FunctionOrder &functions) {
   for (FunctionOpInterface function : functions.calleesFirst) {
-    bool isGraph = isa<GraphOp>(function);
+    auto graph = dyn_cast<GraphOp>(function.getOperation());
     if ((function.isExternal() || needsBufferization(function)) &&
         failed(checkOutsideKernels(
-            function, [&](Operation *op) { return checkOp(op, isGraph); })))
+            function, [&](Operation *op) { return checkOp(op, graph); })))
       return failure();
-    if (isGraph && functions.recursive.contains(function))
+    if (graph && !getSizesGraph(graph) &&
+        llvm::any_of(getTensorTypes(graph), isOpen))
+      return function.emitOpError("has open extents that nothing checks; run "
+                                  "exg-import and exg-check-extents first");
+    if (graph && functions.recursive.contains(function))
       return function.emitOpError(
           "calls itself, which is not supported; write it as a loop");
     for (unsigned position : llvm::seq(function.getNumArguments()))

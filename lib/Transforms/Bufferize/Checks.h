@@ -13,6 +13,9 @@ bool needsBufferization(FunctionOpInterface function);
 /// Reports the first op that cannot be bufferized, if there is one.
 LogicalResult checkBufferizable(const FunctionOrder &functions);
 
+/// Whether `function` is a graph with tensors or buffers of open shape.
+bool isOpenGraph(FunctionOpInterface function);
+
 } // namespace mlir::exg
 
 #endif // EXG_TRANSFORMS_BUFFERIZE_CHECKS_H

@@ -92,7 +92,10 @@ static bool isRoomForInput(const Step &step, const Access &write) {
   auto type = dyn_cast<MemRefType>(write.view->type);
   return isLoop(step.op->getParentOp()) &&
          write.view->getBuffer().scope != step.op->getBlock() && type &&
-         memref::isStaticShapeAndContiguousRowMajor(type);
+         (type.hasStaticShape()
+              ? memref::isStaticShapeAndContiguousRowMajor(type)
+              : type.areTrailingDimsContiguous(
+                    std::min<int64_t>(type.getRank(), 2)));
 }
 
 void Coalescer::reuseInput(Step &step) {

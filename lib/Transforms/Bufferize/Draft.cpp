@@ -1,7 +1,9 @@
 //===- Draft.cpp - Buffers that share nothing -----------------------------===//
 
+#include "Analysis/Shapes.h"
 #include "Transforms/Bufferize/Drafter.h"
 #include "Transforms/Bufferize/Views.h"
+#include "Transforms/ExtentBuilders.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -44,9 +46,12 @@ void Drafter::bind(Value tensor, Value buffer) {
 Value Drafter::allocateLike(Location loc, Value like) {
   auto type = cast<MemRefType>(getDenseBufferType(like.getType()));
   SmallVector<Value> sizes;
-  for (int64_t dim : llvm::seq(type.getRank()))
-    if (type.isDynamicDim(dim))
-      sizes.push_back(rewriter.createOrFold<memref::DimOp>(loc, like, dim));
+  if (isa<GraphOp>(function))
+    sizes = buildOpenSizes(rewriter, loc, type, findShape(like));
+  else
+    for (int64_t dim : llvm::seq(type.getRank()))
+      if (type.isDynamicDim(dim))
+        sizes.push_back(rewriter.createOrFold<memref::DimOp>(loc, like, dim));
   Value buffer = memref::AllocOp::create(rewriter, loc, type, sizes);
   if (!sizes.empty()) {
     Value origin = sizeOrigins.lookup_or(like, like);

@@ -16,6 +16,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Shapes.h"
 #include "Transforms/Bufferize/Drafter.h"
 #include "Transforms/Bufferize/Views.h"
 
@@ -57,6 +58,14 @@ Drafter::rewriteChannelRegions(Operation *op, ArrayRef<Channel> channels,
 std::optional<SmallVector<Value>>
 Drafter::findSizes(Operation *op, ArrayRef<Channel> channels,
                    const DenseMap<Value, Value> &placeholders) {
+  // In a graph, that has been checked on entry.
+  if (isa<GraphOp>(function))
+    return llvm::map_to_vector(channels, [&](const Channel &channel) {
+      return isOpen(channel.targets.front().getType())
+                 ? bufferOf(channel.sources.front()->get())
+                 : Value();
+    });
+
   // By induction, a region argument has the sizes of its channel's first
   // source.
   DenseMap<Value, Value> assumed;

@@ -9,6 +9,7 @@
 #include "Transforms/Bufferize/Signatures.h"
 #include "Transforms/Bufferize/Specialize.h"
 #include "Transforms/DeadOps.h"
+#include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/Bufferization/Transforms/Bufferize.h"
 
 using namespace mlir;
@@ -60,9 +61,16 @@ struct ModuleBufferizer {
 
 LogicalResult ModuleBufferizer::run(FunctionOpInterface function,
                                     bool isRecursive) {
+  // With their sizes in the prologue, open buffers can be made anywhere.
+  bool isOpen = isOpenGraph(function);
+  if (isOpen)
+    hoistEntryScalars(function);
   FailureOr<DraftNotes> notes = draftBuffers(function, summaries, globals);
   if (failed(notes))
     return failure();
+  if (isOpen)
+    hoistEntryScalars(function);
+
   bool isFixed = isRecursive || !function.isPrivate();
   Summary summary;
   {

@@ -50,7 +50,8 @@ private:
   /// Both may allocate, ahead of the insertion point.
   Value getStorage(Buffer &buffer);
   Value getReferent(Buffer &buffer);
-  void refer(Buffer &buffer, Value storage);
+  /// `storage` has the shape of `like`.
+  void refer(Buffer &buffer, Value storage, const View &like);
   Value buildView(View &view, Value storage);
 
   void rewriteBlock(Block &block, function_ref<void()> atEnd = nullptr);
@@ -203,9 +204,9 @@ static Type getReferentType(const Buffer &buffer) {
                               : buffer.root->type;
 }
 
-void Materializer::refer(Buffer &buffer, Value storage) {
+void Materializer::refer(Buffer &buffer, Value storage, const View &like) {
   referents[&buffer] =
-      buildReshape(rewriter, storage, buffer.root->type.getShape());
+      buildReshape(rewriter, storage, like.value, buffer.root->value);
 }
 
 Value Materializer::buildView(View &view, Value storage) {
@@ -227,14 +228,15 @@ Value Materializer::buildView(View &view, Value storage) {
       chain.push_back(link);
     // However many merges lie between them, a whole is a reshape of the root.
     if (!value && isDense(link) && isDense(root) && link->isWhole()) {
-      value = buildReshape(rewriter, storage, link->type.getShape());
+      value = buildReshape(rewriter, storage, root->value, link->value);
       views.insert({chain.pop_back_val(), storage}, value);
     }
   }
   for (View *link : llvm::reverse(chain)) {
     Operation *op = link->value.getDefiningOp();
     value = isa<memref::AllocOp>(op)
-                ? buildReshape(rewriter, value, link->type.getShape())
+                ? buildReshape(rewriter, value, link->source->value,
+                               link->value, !link->isReshaped)
                 : cloneView(rewriter, op, value);
     views.insert({link, storage}, value);
   }
@@ -310,13 +312,13 @@ void Materializer::rewriteStep(Step &step) {
     Buffer &from = copy->read->view->getBuffer();
     Buffer &to = copy->write->view->getBuffer();
     Value full = getReferent(from), spare = getReferent(to);
-    refer(to, full);
-    refer(from, spare);
+    refer(to, full, *from.root);
+    refer(from, spare, *to.root);
     op->erase();
   } else if (copy && copy->fate == Copy::Fate::Borrowed) {
     View &source = *copy->read->view;
     refer(copy->write->view->getBuffer(),
-          buildView(source, getReferent(source.getBuffer())));
+          buildView(source, getReferent(source.getBuffer())), source);
     op->erase();
   } else {
     rewriteOperands(step);

@@ -2,6 +2,7 @@
 
 #include "Transforms/Bufferize/Merge.h"
 
+#include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
 #include "Transforms/Bufferize/Conflicts.h"
 #include "Transforms/Bufferize/Reorder.h"
@@ -14,7 +15,7 @@ using Kind = Buffer::Kind;
 
 /// Whether `buffer` may exchange its storage with that of others.
 static bool canRotate(const Buffer &buffer) {
-  if (!buffer.isWritable() || buffer.isPinned || !buffer.root->part.getBound())
+  if (!buffer.isWritable() || buffer.isPinned || !buffer.hasLastingSizes())
     return false;
   if (buffer.kind == Kind::Parameter)
     return !buffer.writes.empty();
@@ -52,9 +53,11 @@ namespace {
 /// One attempt to put all of the allocation `guest` into `place`.
 class Merge {
 public:
-  Merge(Model &model, Buffer &guest, View &place, MergeGoal goal)
-      : model(model), timeline(model.getTimeline()), guest(guest),
-        host(place.getBuffer()), place(place), goal(goal), reordering(model),
+  /// `whole` is all of the guest, in the shape of `place`.
+  Merge(Model &model, View &whole, View &place, MergeGoal goal)
+      : model(model), timeline(model.getTimeline()), whole(whole),
+        guest(whole.getBuffer()), host(place.getBuffer()), place(place),
+        goal(goal), reordering(model),
         interference(model, guest, host, place.part,
                      Interference::Copies::Vanish) {}
 
@@ -77,6 +80,7 @@ private:
 
   Model &model;
   const Timeline &timeline;
+  View &whole;
   Buffer &guest, &host;
   View &place;
   MergeGoal goal;
@@ -87,8 +91,10 @@ private:
 
 bool Merge::isRenaming() {
   View &root = *host.root;
-  return place.isWhole() && root.part.getBound() &&
-         guest.root->part.getBound() && guest.root->isFloating &&
+  return place.isWhole() && host.hasLastingSizes() &&
+         root.part.getBound().has_value() ==
+             guest.root->part.getBound().has_value() &&
+         guest.root->isFloating &&
          (root.isFloating || host.kind == Kind::Parameter ||
           host.kind == Kind::Donated || host.kind == Kind::Input) &&
          cast<MemRefType>(root.type).getLayout().isIdentity();
@@ -265,6 +271,9 @@ Obstacle Merge::run() {
   if (Obstacle obstacle = checkStorage())
     return obstacle;
   bool renames = isRenaming();
+  guest.root->isReshaped =
+      isOpen(guest.root->type) &&
+      (whole.liesInReshape() || (renames && place.liesInReshape()));
   Obstacle obstacle = renames ? std::nullopt : relocate();
   if (!obstacle)
     obstacle = checkWrites();
@@ -304,13 +313,13 @@ Obstacle exg::tryMerge(Model &model, View &source, View &target,
   Obstacle obstacle;
   bool isSymmetric = false;
   {
-    Merge merge(model, guest->getBuffer(), *place, goal);
+    Merge merge(model, *guest, *place, goal);
     isSymmetric = merge.isRenaming() && !guest->getBuffer().isReturned &&
                   !guest->getBuffer().escapes;
     obstacle = merge.run();
   }
   if (obstacle && !isSymmetric && canMove(*place) &&
-      !Merge(model, place->getBuffer(), *guest, goal).run())
+      !Merge(model, *place, *guest, goal).run())
     return std::nullopt;
   return obstacle;
 }

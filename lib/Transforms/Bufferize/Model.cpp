@@ -2,6 +2,7 @@
 
 #include "Transforms/Bufferize/Model.h"
 
+#include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
 #include "IR/Locations.h"
 #include "Transforms/Bufferize/Views.h"
@@ -25,6 +26,14 @@ Buffer &View::getBuffer() {
 
 bool View::isWhole() { return part.isAllOf(getBuffer().root->type); }
 
+bool View::liesInReshape() const {
+  for (const View *link = this; link->source; link = link->source)
+    if (link->isReshaped || isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(
+                                link->value.getDefiningOp()))
+      return true;
+  return false;
+}
+
 bool Access::replacesBuffer() const {
   return kind == Kind::Overwrite && isExact && !footprint.hole &&
          footprint.part.isAllOf(view->getBuffer().root->type);
@@ -32,6 +41,12 @@ bool Access::replacesBuffer() const {
 
 bool Buffer::isReplaceable() const {
   return kind == Kind::Local && root->value.getDefiningOp<memref::AllocOp>();
+}
+
+bool Buffer::hasLastingSizes() const {
+  return root->part.getBound() || root->isFloating ||
+         (isa<BlockArgument>(root->value) &&
+          isa<GraphOp>(scope->getParentOp()));
 }
 
 bool Buffer::isVariable() const {
@@ -61,7 +76,12 @@ LogicalResult exg::deriveView(View &view) {
   view.needs = source->needs;
   if (isa<memref::AllocOp>(op)) {
     auto place = dyn_cast<MemRefType>(source->type);
-    view.type = place ? inferReshapedType(place, type.getShape()) : nullptr;
+    bool keepsShape =
+        !view.isReshaped || haveSameShape(source->value, view.value);
+    view.type = !place ? nullptr
+                : keepsShape && place.getShape() == type.getShape()
+                    ? place
+                    : inferReshapedType(place, type.getShape());
     std::optional<BufferPart> part = source->part;
     if (view.type && place.getShape() != type.getShape())
       part = part->reshape(type.getShape());
@@ -182,6 +202,9 @@ std::string Model::describe(const Step &step) const {
 
 static bool hasAcceptedLayout(const Access &access) {
   BaseMemRefType type = access.view->type;
+  // A call passes only an address.
+  if (isa<CallOp>(access.step->op) && hasOpenLayout(type))
+    return false;
   return access.layout == Layout::Any || type == access.view->value.getType() ||
          (access.layout == Layout::Contiguous && isContiguous(type));
 }

@@ -12,8 +12,9 @@
 // - The *world* is a stand-in buffer for all effects that the model cannot see.
 //   A buffer that such an effect could change is *exposed*.
 //
-// Meanwhile static allocations and views are out of the function, so that they
-// need no place in it. They *float*: each is made again where it is needed.
+// Meanwhile views, and allocations whose sizes are known on entry, are out of
+// the function, so that they need no place in it. They *float*: each is made
+// again where it is needed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,6 +34,8 @@ struct View {
   Buffer &getBuffer();
   /// Whether it is all of its buffer, in order.
   bool isWhole();
+  /// Whether it is a reshape of its root, or a view of one.
+  bool liesInReshape() const;
 
   Value value;
   Buffer *buffer = nullptr;
@@ -41,6 +44,9 @@ struct View {
   View *source = nullptr;
   SmallVector<View *, 1> derived = {};
   bool isFloating = false;
+  /// For an allocation that has been merged: whether the copy that joined it to
+  /// its source saw either in another shape.
+  bool isReshaped = false;
 
   BaseMemRefType type = nullptr;
   BufferPart part = {};
@@ -77,6 +83,8 @@ struct Buffer {
   /// Whether more may be written to it than the draft does.
   bool isWritable() const { return kind <= Kind::Lasting && !escapes; }
   bool isVariable() const;
+  /// Whether its sizes are known all through the function.
+  bool hasLastingSizes() const;
   /// Whether a write to another buffer, or an unknown op, could change it.
   bool isExposed() const { return escapes || kind == Kind::Foreign; }
   /// Returns the buffer, among those that it trades with, that must end up in

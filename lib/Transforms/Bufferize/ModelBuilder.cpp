@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/BufferAliases.h"
+#include "Analysis/Capacities.h"
 #include "Transforms/Bufferize/Model.h"
 #include "Transforms/Bufferize/Signatures.h"
 #include "exg/IR/Ops.h"
@@ -23,6 +24,15 @@ using Use = Access::Kind;
 static bool isView(Operation *op) {
   return isa<memref::CastOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
              memref::SubViewOp, memref::TransposeOp>(op);
+}
+
+/// Whether the allocation `op` could be made anywhere in its function. A graph
+/// has all that is known on entry in its prologue.
+static bool canFloat(Operation *op) {
+  return op->getNumOperands() == 0 ||
+         (op->getParentOfType<GraphOp>() &&
+          llvm::all_of(op->getOperands(),
+                       [](Value size) { return isKnownOnEntry(size); }));
 }
 
 /// Whether the regions of `op` run interleaved with its own accesses.
@@ -127,8 +137,7 @@ void ModelBuilder::addView(Operation *op, bool isInLeaf) {
   } else if (auto alloc = dyn_cast<memref::AllocOp>(op);
              alloc && isOurs && !isInLeaf &&
              alloc.getType().getLayout().isIdentity()) {
-    view = &addRoot(alloc, Buffer::Kind::Local, op->getBlock(),
-                    /*isFloating=*/op->getNumOperands() == 0);
+    view = &addRoot(alloc, Buffer::Kind::Local, op->getBlock(), canFloat(op));
   } else {
     const Summary *summary = model.summaries.lookupCallee(op);
     for (OpResult result : op->getResults())

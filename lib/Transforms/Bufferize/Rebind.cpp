@@ -138,7 +138,8 @@ void exg::tryBorrow(Model &model, Copy &copy) {
       !borrower.isReplaceable() || !borrower.root->isFloating ||
       borrower.escapes || borrower.rotation || borrower.isLent ||
       !lender.lenders.empty() || lender.isExposed() ||
-      !isContiguous(source.type) ||
+      !(isContiguous(source.type) ||
+        source.type == getDenseBufferType(source.type)) ||
       source.type.getMemorySpace() != borrower.root->type.getMemorySpace())
     return;
   // A loan keeps the lender alive. Outside loops, only a branch gains by it.

@@ -6,6 +6,7 @@
 #include "Transforms/Bufferize/Conflicts.h"
 #include "Transforms/Bufferize/Rebind.h"
 #include "Transforms/Bufferize/Views.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
@@ -225,18 +226,6 @@ Summary exg::inferSummary(Model &model, const DraftNotes &notes,
 // Signatures
 //===----------------------------------------------------------------------===//
 
-/// Clones the ops that compute `value` from what `mapping` holds.
-static Value cloneComputation(OpBuilder &builder, Value value,
-                              IRMapping &mapping) {
-  if (!mapping.contains(value)) {
-    Operation *op = value.getDefiningOp();
-    for (Value operand : op->getOperands())
-      cloneComputation(builder, operand, mapping);
-    builder.clone(*op, mapping);
-  }
-  return mapping.lookup(value);
-}
-
 /// Marks what later passes must know of the arguments of `graph`.
 static void recordSummary(FunctionOpInterface graph, const Summary &summary) {
   Builder builder(graph.getContext());
@@ -267,7 +256,8 @@ void exg::finishSignature(FunctionOpInterface function, const DraftNotes &notes,
     }
     Value root = memref::skipViewLikeOps(cast<MemrefValue>(result.get()));
     Operation *op = root.getDefiningOp();
-    if (isa_and_present<memref::AllocOp>(op) && op->getNumOperands() == 0) {
+    if (isa_and_present<memref::AllocOp>(op) &&
+        (op->getNumOperands() == 0 || isa<GraphOp>(function))) {
       appendOutput(function, position, root.getType(), terminator->getLoc());
       root.replaceAllUsesWith(body.getArguments().back());
     } else if (op && !isa<memref::GetGlobalOp>(op) &&

@@ -2,6 +2,8 @@
 
 #include "Transforms/Bufferize/Views.h"
 
+#include "Analysis/Shapes.h"
+#include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -127,10 +129,13 @@ Regrouping::Regrouping(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
 }
 
 MemRefType exg::inferReshapedType(MemRefType source, ArrayRef<int64_t> shape) {
+  if (!source.hasStaticShape() || ShapedType::isDynamicShape(shape))
+    return source.getLayout().isIdentity()
+               ? MemRefType(MemRefType::Builder(source).setShape(shape))
+               : nullptr;
   if (source.getShape() == shape)
     return source;
-  if (!source.hasStaticShape() || ShapedType::isDynamicShape(shape) ||
-      !source.isStrided())
+  if (!source.isStrided())
     return nullptr;
   Regrouping groups(source.getShape(), shape);
   if (groups.collapsed.size() != source.getShape().size())
@@ -140,13 +145,17 @@ MemRefType exg::inferReshapedType(MemRefType source, ArrayRef<int64_t> shape) {
   return source;
 }
 
-Value exg::buildReshape(OpBuilder &builder, Value source,
-                        ArrayRef<int64_t> shape) {
-  ArrayRef<int64_t> from = cast<MemRefType>(source.getType()).getShape();
-  if (from == shape)
+Value exg::buildReshape(OpBuilder &builder, Value source, Value from, Value to,
+                        bool keepsShape) {
+  auto type = cast<MemRefType>(source.getType());
+  ArrayRef<int64_t> shape = cast<MemRefType>(to.getType()).getShape();
+  if (type.getShape() == shape && (keepsShape || haveSameShape(from, to)))
     return source;
-  Regrouping groups(from, shape);
-  if (groups.collapsed.size() != from.size())
+  if (isOpen(type) || isOpen(to.getType()))
+    return buildDenseView(builder, source, inferReshapedType(type, shape),
+                          findShape(to));
+  Regrouping groups(type.getShape(), shape);
+  if (groups.collapsed.size() != type.getShape().size())
     source = CollapseShapeOp::create(builder, source.getLoc(), source,
                                      groups.collapsed);
   if (groups.expanded.size() != shape.size())

@@ -36,7 +36,10 @@ Value cloneView(OpBuilder &builder, Operation *view, Value source);
 /// Returns the type of a view that has the elements of `source` in `shape`, or
 /// null if the strides do not allow one.
 MemRefType inferReshapedType(MemRefType source, ArrayRef<int64_t> shape);
-Value buildReshape(OpBuilder &builder, Value source, ArrayRef<int64_t> shape);
+/// Gives `source`, which has the shape of `from`, that of `to`. With
+/// `keepsShape`, equal types are known to have equal extents.
+Value buildReshape(OpBuilder &builder, Value source, Value from, Value to,
+                   bool keepsShape = false);
 
 /// Casts `source` to `type`, which must describe the same elements.
 Value buildCast(OpBuilder &builder, Value source, Type type);

@@ -1,6 +1,7 @@
 //===- ArithmeticExpansions.cpp - Elementwise ops and reductions ----------===//
 
 #include "Analysis/Sums.h"
+#include "Transforms/Expand/Broadcasting.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
@@ -13,13 +14,12 @@ using Kind = ElementwiseKind;
 
 /// Builds a generic that computes a tensor of `type` from `inputs`, broadcast.
 static Value buildBroadcasting(
-    SequenceBuilder &builder, RankedTensorType type, ValueRange inputs,
+    SequenceBuilder &builder, const TensorSpec &type, ValueRange inputs,
     function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> compute) {
   SmallVector<AffineExpr> loops =
-      getLoops(builder.getContext(), 0, type.getRank());
+      getLoops(builder.getContext(), 0, type.shape.size());
   auto indexed = llvm::map_to_vector(inputs, [&](Value input) {
-    return IndexedTensor{
-        input, getBroadcastIndices(shapeOf(input), loops, type.getShape())};
+    return readBroadcast(builder, input, type.shape, loops);
   });
   return buildAccumulation(
       builder, loops.size(), indexed,
@@ -38,8 +38,11 @@ static SmallVector<Value> expandElementwise(ElementwiseOp op,
       getComputeType(element) != element)
     return {builder.convert(
         builder.apply(op.getKind(), builder.widen(op.getOperand(0))), element)};
+  Extents shape;
+  for (Value input : op.getInputs())
+    shape = broadcastExtents(shape, findShape(input));
   return {
-      buildBroadcasting(builder, op.getType(), op.getInputs(),
+      buildBroadcasting(builder, {shape, element}, op.getInputs(),
                         [&](ImplicitLocOpBuilder &body, ValueRange elements) {
                           return buildScalar(body, op.getKind(), elements);
                         })};
@@ -48,7 +51,7 @@ static SmallVector<Value> expandElementwise(ElementwiseOp op,
 static SmallVector<Value> expandBroadcast(BroadcastOp op,
                                           RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
-  return {buildBroadcasting(builder, op.getType(), op.getInput(),
+  return {buildBroadcasting(builder, TensorSpec::of(op), op.getInput(),
                             [](ImplicitLocOpBuilder &, ValueRange elements) {
                               return elements.front();
                             })};
@@ -97,7 +100,7 @@ static Value buildCast(ImplicitLocOpBuilder &builder, Value x, Type to) {
 static SmallVector<Value> expandCast(CastOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   return {buildBroadcasting(
-      builder, op.getType(), op.getInput(),
+      builder, TensorSpec::of(op), op.getInput(),
       [&](ImplicitLocOpBuilder &body, ValueRange elements) {
         return buildCast(body, elements.front(), op.getType().getElementType());
       })};
@@ -122,20 +125,23 @@ static Kind getCombiner(ReduceKind kind) {
 
 static SmallVector<Value> expandReduce(ReduceOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
-  ArrayRef<int64_t> shape = shapeOf(op.getInput());
+  Extents shape = findShape(op.getInput()), keptShape;
   SmallVector<AffineExpr> loops = getLoops(op.getContext(), 0, shape.size()),
                           kept;
-  double count = 1;
+  Extent count = 1;
   for (auto [dim, loop] : llvm::enumerate(loops)) {
     bool isReduced = llvm::is_contained(op.getAxes(), dim);
     if (isReduced)
-      count *= shape[dim];
-    if (!isReduced || op.getKeepDims())
-      kept.push_back(isReduced ? loop * 0 : loop);
+      count = count * shape[dim];
+    if (isReduced && !op.getKeepDims())
+      continue;
+    kept.push_back(isReduced ? loop * 0 : loop);
+    keptShape.push_back(isReduced ? 1 : shape[dim]);
   }
 
   Kind combiner = getCombiner(op.getKind());
-  Value init = buildInit(builder, combiner, op.getType());
+  Value init =
+      buildInit(builder, combiner, {keptShape, op.getType().getElementType()});
   auto combine = [&](ImplicitLocOpBuilder &body, ValueRange elements) {
     Value term = elements.front();
     if (op.getKind() == ReduceKind::SumSquares)
@@ -146,7 +152,7 @@ static SmallVector<Value> expandReduce(ReduceOp op, RewriterBase &rewriter) {
                                    IndexedTensor{op.getInput(), loops},
                                    {init, kept}, combine);
   if (op.getKind() == ReduceKind::Mean)
-    result = builder.div(result, builder.constant(result, count));
+    result = builder.div(result, builder.count(result, count));
   return {builder.convert(result, op.getType())};
 }
 
@@ -156,7 +162,8 @@ static SmallVector<Value> expandCumulative(CumulativeOp op,
   Value rows = builder.widen(builder.moveAxis(op.getInput(), op.getAxis(), 0));
   RankedTensorType rowType =
       tensorTypeOf(rows).clone(shapeOf(rows).drop_front());
-  // Blocks would keep a long sum accurate too, but not always rising.
+  // Blocks would keep a long sum accurate too, but not always rising. An open
+  // length counts as long.
   bool isLongSum =
       op.getKind() == ReduceKind::Sum && rowType.getElementType().isFloat() &&
       static_cast<uint64_t>(shapeOf(rows).front()) > Sum::kMaxPlainAdditions;
@@ -164,7 +171,11 @@ static SmallVector<Value> expandCumulative(CumulativeOp op,
       isLongSum ? rowType.clone(builder.getF64Type()) : rowType;
 
   Kind combiner = getCombiner(op.getKind());
-  Value start = buildInit(builder, combiner, totalType);
+  Extents shape = findShape(rows);
+  Value start = builder.retype(
+      buildInit(builder, combiner,
+                {ArrayRef(shape).drop_front(), totalType.getElementType()}),
+      totalType);
   auto scan = ScanOp::create(builder, TypeRange{totalType, rows.getType()},
                              rows, start, op.getReverse());
   Block *body =

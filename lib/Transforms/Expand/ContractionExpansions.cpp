@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "IR/Window.h"
+#include "Transforms/Expand/Broadcasting.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
@@ -25,25 +26,34 @@ static Value multiplyAdd(ImplicitLocOpBuilder &builder, ValueRange elements) {
 
 static SmallVector<Value> expandMatmul(MatmulOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
-  ArrayRef<int64_t> shape = op.getType().getShape();
-  bool hasRows = shapeOf(op.getLhs()).size() > 1,
-       hasColumns = shapeOf(op.getRhs()).size() > 1;
-  size_t numBatch = shape.size() - hasRows - hasColumns;
+  Extents left = findShape(op.getLhs()), right = findShape(op.getRhs());
+  bool hasRows = left.size() > 1, hasColumns = right.size() > 1;
+  Extents batch = broadcastExtents(ArrayRef(left).drop_back(1 + hasRows),
+                                   ArrayRef(right).drop_back(1 + hasColumns));
+  Extents shape = batch;
+  if (hasRows)
+    shape.push_back(left[left.size() - 2]);
+  if (hasColumns)
+    shape.push_back(right.back());
   Indices loops = getLoops(op.getContext(), 0, shape.size());
   AffineExpr inner = builder.getAffineDimExpr(loops.size());
 
-  auto index = [&](Value operand, ArrayRef<AffineExpr> matrix) {
-    Indices indices = getBroadcastIndices(
-        shapeOf(operand).drop_back(matrix.size()),
-        ArrayRef(loops).take_front(numBatch), shape.take_front(numBatch));
+  auto read = [&](Value operand, ArrayRef<Extent> own,
+                  ArrayRef<AffineExpr> matrix) {
+    Extents target = batch;
+    Indices indices(ArrayRef(loops).take_front(batch.size()));
+    llvm::append_range(target, own.take_back(matrix.size()));
     llvm::append_range(indices, matrix);
-    return IndexedTensor{operand, indices};
+    return readBroadcast(builder, operand, target, indices);
   };
-  IndexedTensor lhs = index(
-      op.getLhs(), hasRows ? Indices{loops[numBatch], inner} : Indices{inner});
-  IndexedTensor rhs = index(
-      op.getRhs(), hasColumns ? Indices{inner, loops.back()} : Indices{inner});
-  Value init = buildInit(builder, Kind::Add, op.getType());
+  IndexedTensor lhs =
+      read(op.getLhs(), left,
+           hasRows ? Indices{loops[batch.size()], inner} : Indices{inner});
+  IndexedTensor rhs =
+      read(op.getRhs(), right,
+           hasColumns ? Indices{inner, loops.back()} : Indices{inner});
+  Value init =
+      buildInit(builder, Kind::Add, {shape, op.getType().getElementType()});
   Value sums = buildAccumulation(builder, loops.size() + 1, {lhs, rhs},
                                  {init, loops}, multiplyAdd);
   return {builder.convert(sums, op.getType())};
@@ -52,6 +62,21 @@ static SmallVector<Value> expandMatmul(MatmulOp op, RewriterBase &rewriter) {
 //===----------------------------------------------------------------------===//
 // Windows
 //===----------------------------------------------------------------------===//
+
+/// Returns the shape of `input`, with the number of windows in each spatial
+/// dimension.
+static Extents countWindows(SequenceBuilder &builder, const Window &window,
+                            Value input) {
+  Extents shape = findShape(input);
+  for (auto [spatial, size] : llvm::enumerate(window.sizes)) {
+    Extent &extent = shape[window.firstSpatialDim + spatial];
+    int64_t least = (size - 1) * window.dilations[spatial] + 1 -
+                    window.low[spatial] - window.high[spatial];
+    builder.admit().atMost(least, extent, "the window does not fit");
+    extent = (extent - least).floorDiv(window.strides[spatial]) + 1;
+  }
+  return shape;
+}
 
 /// Pads `input`, and reads it at the place `offsets` in the window at `result`.
 /// Both are loops, and `result` has the layout of `input`.
@@ -74,8 +99,8 @@ static IndexedTensor readWindow(SequenceBuilder &builder, const Window &window,
 static void splitGroups(SequenceBuilder &builder, IndexedTensor &operand,
                         size_t dim, int64_t groups, AffineExpr group,
                         AffineExpr member) {
-  Shape shape(shapeOf(operand.tensor));
-  shape[dim] /= groups;
+  Extents shape = findShape(operand.tensor);
+  shape[dim] = shape[dim].floorDiv(groups);
   shape.insert(shape.begin() + dim, groups);
   operand.tensor = builder.reshape(operand.tensor, shape);
   operand.indices[dim] = member;
@@ -89,12 +114,15 @@ static SmallVector<Value> expandConv(ConvOp op, RewriterBase &rewriter) {
       op, Window::getSpatial(shapeOf(op.getFilter()), op.getChannelsFirst()));
   size_t rank = type.getRank(), channelDim = window.channelDim;
   int64_t groups = op.getGroups();
+  Extents resultShape = countWindows(builder, window, op.getInput());
+  resultShape[channelDim] = type.getDimSize(channelDim);
 
   // The loops are the result's, a group if there are several, and those of one
   // filter in its own order, so that it is read from front to back.
   unsigned numParallel = rank + (groups > 1);
-  IndexedTensor result{buildInit(builder, Kind::Add, type),
-                       getLoops(op.getContext(), 0, rank)};
+  IndexedTensor result{
+      buildInit(builder, Kind::Add, {resultShape, type.getElementType()}),
+      getLoops(op.getContext(), 0, rank)};
   IndexedTensor filter{op.getFilter(),
                        getLoops(op.getContext(), numParallel - 1, rank)};
   AffineExpr feature = result.indices[channelDim],
@@ -113,9 +141,10 @@ static SmallVector<Value> expandConv(ConvOp op, RewriterBase &rewriter) {
 
   Value sums = buildAccumulation(builder, numParallel + rank - 1,
                                  {input, filter}, result, multiplyAdd);
-  sums = builder.reshape(sums, type.getShape());
+  if (groups > 1)
+    sums = builder.reshape(sums, resultShape);
   if (op.getBias()) {
-    Shape shape(rank - channelDim, 1);
+    Extents shape(rank - channelDim, 1);
     shape.front() = type.getDimSize(channelDim);
     sums =
         builder.add(sums, builder.reshape(builder.widen(op.getBias()), shape));
@@ -123,10 +152,11 @@ static SmallVector<Value> expandConv(ConvOp op, RewriterBase &rewriter) {
   return {builder.convert(sums, type)};
 }
 
-/// Combines each window of `input` by `kind`, into a tensor of `shape`.
+/// Combines each window of `input` by `kind`.
 static Value buildPooling(SequenceBuilder &builder, const Window &window,
-                          Kind kind, Value input, ArrayRef<int64_t> shape) {
-  RankedTensorType type = tensorTypeOf(input).clone(shape);
+                          Kind kind, Value input) {
+  Extents shape = countWindows(builder, window, input);
+  RankedTensorType type = tensorTypeOf(input);
   Indices loops = getLoops(builder.getContext(), 0, shape.size());
   Indices offsets =
       getLoops(builder.getContext(), shape.size(), window.sizes.size());
@@ -138,7 +168,7 @@ static Value buildPooling(SequenceBuilder &builder, const Window &window,
       buildEmpty(builder, builder.getLoc(), type.clone(window.sizes)), offsets};
   return buildAccumulation(
       builder, loops.size() + offsets.size(), {windows, extents},
-      {buildInit(builder, kind, type), loops},
+      {buildInit(builder, kind, {shape, type.getElementType()}), loops},
       [&](ImplicitLocOpBuilder &body, ValueRange elements) {
         return buildScalar(body, kind, {elements.back(), elements.front()});
       });
@@ -150,7 +180,7 @@ static SmallVector<Value> expandPool(PoolOp op, RewriterBase &rewriter) {
   RankedTensorType type = op.getType();
   bool isMax = op.getKind() == PoolKind::Max;
   Value result = buildPooling(builder, window, isMax ? Kind::Max : Kind::Add,
-                              op.getInput(), type.getShape());
+                              op.getInput());
   if (isMax)
     return {builder.convert(result, type)};
 
@@ -159,16 +189,11 @@ static SmallVector<Value> expandPool(PoolOp op, RewriterBase &rewriter) {
                                [](int64_t n) { return n != 0; });
   if (isPadded && !op.getCountPadding()) {
     // Pooling ones counts the elements of each window that are no padding.
-    auto oneChannel = [&](ArrayRef<int64_t> shape) {
-      Shape narrowed(shape);
-      narrowed.front() = narrowed[window.channelDim] = 1;
-      return narrowed;
-    };
-    Value ones = BroadcastOp::create(
-        builder, tensorTypeOf(result).clone(oneChannel(shapeOf(op.getInput()))),
-        builder.constant(result, 1));
-    counts = buildPooling(builder, window, Kind::Add, ones,
-                          oneChannel(type.getShape()));
+    Extents oneChannel = findShape(op.getInput());
+    oneChannel.front() = oneChannel[window.channelDim] = 1;
+    counts = buildPooling(
+        builder, window, Kind::Add,
+        builder.broadcast(builder.constant(result, 1), oneChannel));
   }
   return {builder.convert(builder.div(result, counts), type)};
 }

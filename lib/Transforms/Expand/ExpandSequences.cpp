@@ -14,14 +14,18 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Shapes.h"
 #include "Transforms/DeadOps.h"
 #include "Transforms/EmptyTensors.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/ExtentRules.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 
 namespace mlir::exg {
@@ -62,6 +66,7 @@ private:
   LogicalResult expandOnce();
   LogicalResult replaceBySequence(SequenceOpInterface op);
   bool fold(Operation *op);
+  bool putBehindItsBody(Operation *op);
 
   PatternRewriter rewriter;
   PatternApplicator applicator;
@@ -115,6 +120,10 @@ LogicalResult Expander::replaceBySequence(SequenceOpInterface op) {
   if (!hasBuilt)
     return op.emitOpError(
         "has an empty expansion; an op that does nothing should fold instead");
+  for (auto [result, type] : llvm::zip(*results, op->getResultTypes()))
+    if (result.getType() != type &&
+        tensor::CastOp::areCastCompatible(result.getType(), type))
+      result = tensor::CastOp::create(rewriter, op.getLoc(), type, result);
   if (ValueRange(*results).getTypes() != op->getResultTypes())
     return op.emitOpError() << "has the results (" << op->getResultTypes()
                             << "), but its expansion gives ("
@@ -129,6 +138,11 @@ LogicalResult Expander::expandOnce() {
            << "comes from more than " << kMaxDepth
            << " expansions in a row; one of them does not end";
   rewriter.setInsertionPoint(current);
+  // It is about to be removed, but its operands must still agree.
+  if (auto generic = dyn_cast<linalg::GenericOp>(current);
+      generic && generic->getParentOfType<GraphOp>() &&
+      llvm::is_contained(generic.getStaticLoopRanges(), 0))
+    admitExtentsOf(generic);
   if (llvm::any_of(current->getResultTypes(), llvm::IsaPred<TensorType>) &&
       fold(current))
     return success();
@@ -147,6 +161,19 @@ LogicalResult Expander::expandOnce() {
   return success();
 }
 
+/// A scan learns the open sizes of its rows from its body, so it must wait.
+bool Expander::putBehindItsBody(Operation *op) {
+  if (!isa<ScanOp>(op) || llvm::none_of(op->getResultTypes(), isOpen))
+    return false;
+  auto outside = llvm::find_if(llvm::reverse(stack), [&](Operation *next) {
+    return depths.contains(next) && !op->isAncestor(next);
+  });
+  if (outside == stack.rbegin())
+    return false;
+  stack.insert(outside.base(), op);
+  return true;
+}
+
 LogicalResult Expander::run(Operation *root) {
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isNamedIn(op, keep))
@@ -163,6 +190,10 @@ LogicalResult Expander::run(Operation *root) {
     auto found = depths.find(current);
     if (found == depths.end())
       continue;
+    if (putBehindItsBody(current)) {
+      ordered = stack.size();
+      continue;
+    }
     depth = found->second;
     depths.erase(found);
     bool isSelected =
@@ -185,6 +216,7 @@ struct ExpandSequences : exg::impl::ExpandSequencesPassBase<ExpandSequences> {
   void runOnOperation() override {
     RewritePatternSet set(&getContext());
     populateEmptyTensorRemoval(set);
+    populateExtentResolution(set);
     populateStructureExpansions(set);
     populateSliceExpansions(set);
     populateUpstreamExpansions(set);

@@ -9,11 +9,12 @@
 
 namespace mlir::exg {
 
-/// Reports an operand or result of `op` that has no static size.
+/// Reports an operand or result of `op` that no buffer can hold.
 LogicalResult checkExpandable(Operation *op);
 
 /// Makes `Expand`, a function from an op and a rewriter to the op's results,
-/// the sequence of that op. All shapes are static when it is called.
+/// the sequence of that op. A result may have other dimensions open than the
+/// op's.
 template <auto Expand, typename Op = typename llvm::function_traits<
                            decltype(Expand)>::template arg_t<0>>
 struct SequenceModel

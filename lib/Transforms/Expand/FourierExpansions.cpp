@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/OpenFourier.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include <complex>
 
@@ -62,7 +63,7 @@ static Value buildMultipliers(SequenceBuilder &builder, Value like,
 static Value buildSums(SequenceBuilder &builder, unsigned numLoops,
                        const IndexedTensor &a, const IndexedTensor &b) {
   IndexedTensor sums{
-      buildInit(builder, ElementwiseKind::Add, tensorTypeOf(a.tensor)),
+      buildInit(builder, ElementwiseKind::Add, TensorSpec::of(a.tensor)),
       getLoops(builder.getContext(), 0, 4)};
   return buildAccumulation(
       builder, numLoops, {a, b}, sums,
@@ -96,8 +97,9 @@ static Value transform(SequenceBuilder &builder, Value signal);
 
 static Value transformByFactors(SequenceBuilder &builder, Value signal,
                                 int64_t p) {
-  ArrayRef<int64_t> shape = shapeOf(signal);
-  int64_t outer = shape[1], n = shape[2], q = n / p, inner = shape[3];
+  Extents shape = findShape(signal);
+  const Extent &outer = shape[1], &inner = shape[3];
+  int64_t n = shapeOf(signal)[2], q = n / p;
   Value columns =
       transform(builder, builder.reshape(signal, {2, outer, p, q * inner}));
   Value turned =
@@ -115,10 +117,10 @@ static Value exchangeParts(SequenceBuilder &builder, ValueRange parts) {
 }
 
 static SmallVector<Value> splitParts(SequenceBuilder &builder, Value signal) {
-  Shape shape(shapeOf(signal));
+  Extents shape = findShape(signal);
   shape[0] = 1;
   return llvm::map_to_vector(llvm::seq<int64_t>(2), [&](int64_t part) -> Value {
-    return SliceOp::create(builder, signal, Shape{part, 0, 0, 0}, shape);
+    return builder.slice(signal, {part, 0, 0, 0}, shape);
   });
 }
 
@@ -171,25 +173,30 @@ static Value transform(SequenceBuilder &builder, Value signal) {
 
 static SmallVector<Value> expandFft(FftOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
-  RankedTensorType type = op.getReal().getType();
-  ArrayRef<int64_t> shape = type.getShape();
+  Extents shape = findShape(op.getReal());
   size_t axis = op.getAxis();
-  Shape partShape{1, llvm::product_of(shape.take_front(axis)), shape[axis],
-                  llvm::product_of(shape.drop_front(axis + 1))};
+  Extents partShape{1, multiplyAll(ArrayRef(shape).take_front(axis)),
+                    shape[axis],
+                    multiplyAll(ArrayRef(shape).drop_front(axis + 1))};
   SmallVector<Value> parts =
       llvm::map_to_vector(op.getOperands(), [&](Value part) {
-        return builder.reshape(builder.widen(part), partShape);
+        return builder.reshape(builder.widen(builder.expect(part, shape)),
+                               partShape);
       });
-  if (shape[axis] > 1 && type.getNumElements() != 0) {
+  if (shape[axis] != 1 && !llvm::is_contained(shape, 0)) {
     if (op.getInverse())
       std::swap(parts[0], parts[1]);
-    parts = splitParts(builder,
-                       transform(builder, ConcatOp::create(builder, parts, 0)));
+    parts = shape[axis].getConstant()
+                ? splitParts(
+                      builder,
+                      transform(builder, ConcatOp::create(builder, parts, 0)))
+                : transformOpenLength(builder, parts, /*axis=*/2);
     if (op.getInverse())
       std::swap(parts[0], parts[1]);
   }
   return llvm::map_to_vector(parts, [&](Value part) {
-    return builder.convert(builder.reshape(part, shape), type);
+    return builder.convert(builder.reshape(part, shape),
+                           op.getReal().getType());
   });
 }
 

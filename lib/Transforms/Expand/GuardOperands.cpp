@@ -11,8 +11,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Bounds.h"
+#include "Analysis/Capacities.h"
+#include "Analysis/Shapes.h"
+#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/LiftRequirements.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -58,14 +62,29 @@ static LogicalResult guardIndex(OpOperand &operand, int64_t last) {
   return success();
 }
 
-/// Keeps `operand` below dimension `dim` of `tensor`, which is dynamic.
-static void guardIndex(OpOperand &operand, Value tensor, int64_t dim) {
-  ImplicitLocOpBuilder builder(operand.getOwner()->getLoc(),
-                               operand.getOwner());
-  Value isInside =
-      arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, operand.get(),
-                            tensor::DimOp::create(builder, tensor, dim));
-  require(builder, builder.getLoc(), isInside,
+/// Whether the index `value` is proved to lie in [0, last].
+static bool isWithin(Value value, const Extent &last) {
+  if (auto clamp = value.getDefiningOp<arith::MinUIOp>();
+      clamp && findExtent(clamp.getRhs()) == last)
+    return true;
+  Extent index = findExtent(value);
+  return staysNatural(index) && staysNatural(last - index);
+}
+
+/// Keeps `operand` within [0, last], along dimension `dim`. If `last` is
+/// negative, the op fails, with an index of zero.
+static void guardOpenIndex(OpOperand &operand, const Extent &last,
+                           int64_t dim) {
+  Operation *op = operand.getOwner();
+  auto graph = op->getParentOfType<GraphOp>();
+  bool isAdmitted = graph && getSizesGraph(graph);
+  if (isAdmitted && isWithin(operand.get(), last))
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value isInside = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::ult, operand.get(),
+      buildExtent(builder, op->getLoc(), Extent::max(last + 1, 0)));
+  require(builder, op->getLoc(), isInside,
           "an index is outside dimension " + Twine(dim));
   operand.set(
       arith::SelectOp::create(builder, isInside, operand.get(),
@@ -88,7 +107,7 @@ static LogicalResult guardElement(Operation *op, MutableOperandRange indices,
   }
   for (auto [dim, index, extent] : llvm::enumerate(indices, shape)) {
     if (ShapedType::isDynamic(extent))
-      guardIndex(index, tensor, dim);
+      guardOpenIndex(index, findExtent(tensor, dim) - 1, dim);
     else if (failed(guardIndex(index, extent - 1)))
       return failure();
   }
@@ -140,12 +159,33 @@ static void guardDynamicSlice(OffsetSizeAndStrideOpInterface op, Value whole) {
   }
 }
 
+/// In a graph, `exg-check-extents` has left only the offsets that depend on
+/// data.
+template <typename SliceOp>
+static void guardOpenSlice(SliceOp op, Value whole) {
+  OpOperand *next = op.getOffsetsMutable().begin();
+  for (auto [dim, size, stride] :
+       llvm::enumerate(op.getMixedSizes(), op.getMixedStrides())) {
+    if (!op.isDynamicOffset(dim))
+      continue;
+    OpOperand &offset = *next++;
+    Extent span =
+        Extent::max((findExtent(size) - 1) * findExtent(stride) + 1, 0);
+    if (!isKnownOnEntry(findExtent(offset.get())))
+      guardOpenIndex(offset, findExtent(whole, dim) - span, dim);
+  }
+}
+
 template <typename SliceOp>
 static LogicalResult guardSlice(SliceOp op,
                                 TypedValue<RankedTensorType> tensor) {
   RankedTensorType whole = tensor.getType();
   if (!whole.hasStaticShape() || !op.getSizes().empty()) {
-    guardDynamicSlice(op, tensor);
+    auto graph = op->template getParentOfType<GraphOp>();
+    if (!graph || !getSizesGraph(graph))
+      guardDynamicSlice(op, tensor);
+    if (graph)
+      guardOpenSlice(op, tensor);
     return success();
   }
   if (llvm::any_of(op.getStaticStrides(), [](int64_t s) { return s <= 0; }))
@@ -172,7 +212,7 @@ static LogicalResult guardSlice(SliceOp op,
 static LogicalResult guardDivision(Operation *op, bool isSigned) {
   Value dividend = op->getOperand(0), divisor = op->getOperand(1);
   Type type = divisor.getType();
-  if (!type.isIntOrIndex() || getConstantIntValue(divisor).value_or(0) > 0)
+  if (!type.isIntOrIndex() || findRange(divisor).smin().isStrictlyPositive())
     return success();
 
   OpBuilder builder(op);

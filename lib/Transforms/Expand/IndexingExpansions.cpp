@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -24,26 +25,25 @@ static Value castToIndex(OpBuilder &builder, Location loc, Value value) {
 
 /// Checks the indices once, rather than for each element that they select.
 static void requireInRange(OpBuilder &builder, Location loc, Value indices,
-                           int64_t extent) {
+                           const Extent &extent) {
   auto isInRange = [&](OpBuilder &body, ValueRange elements) -> Value {
-    return arith::CmpIOp::create(
-        body, loc, arith::CmpIPredicate::ult,
-        castToIndex(body, loc, elements.front()),
-        arith::ConstantIndexOp::create(body, loc, extent));
+    return arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult,
+                                 castToIndex(body, loc, elements.front()),
+                                 buildExtent(body, loc, extent));
   };
   AffineMap all = builder.getMultiDimIdentityMap(
       cast<ShapedType>(indices.getType()).getRank());
-  RequireOp::create(
-      builder, loc, buildAllOf(builder, loc, indices, all, isInRange),
-      "an index is outside [0, " + std::to_string(extent - 1) + "]");
+  RequireOp::create(builder, loc,
+                    buildAllOf(builder, loc, indices, all, isInRange),
+                    "an index is outside [0, " + (extent - 1).str() + "]");
 }
 
 /// Reads `indices[at]` as a position in [0, extent).
 static Value buildPosition(OpBuilder &builder, Location loc, Value indices,
-                           ValueRange at, int64_t extent) {
+                           ValueRange at, const Extent &extent) {
   Value position = castToIndex(
       builder, loc, tensor::ExtractOp::create(builder, loc, indices, at));
-  Value last = arith::ConstantIndexOp::create(builder, loc, extent - 1);
+  Value last = buildExtent(builder, loc, extent - 1);
   return arith::MinUIOp::create(builder, loc, position, last);
 }
 
@@ -52,15 +52,15 @@ using BuildUpdate = function_ref<Value(Value dest, ValueRange at)>;
 /// Builds loops that pass `dest` through `update` once for each index within
 /// `extents` that starts with `at`.
 static Value buildUpdateLoops(OpBuilder &builder, Location loc, Value dest,
-                              ArrayRef<int64_t> extents, BuildUpdate update,
+                              ArrayRef<Extent> extents, BuildUpdate update,
                               SmallVector<Value> at = {}) {
   if (at.size() == extents.size())
     return update(dest, at);
 
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, loc, value);
+  auto constant = [&](const Extent &value) {
+    return buildExtent(builder, loc, value);
   };
-  int64_t extent = extents[at.size()];
+  const Extent &extent = extents[at.size()];
   Value zero = constant(0);
   if (extent == 1) {
     at.push_back(zero);
@@ -88,15 +88,29 @@ static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
 // Gather and scatter
 //===----------------------------------------------------------------------===//
 
+/// Returns the shape of the slices that the indices of `op` select from
+/// `table`.
+template <typename Op>
+static Extents findSelectedShape(OpBuilder &builder, Op op, Value table) {
+  Extents shape = findShape(table), indices = findShape(op.getIndices());
+  for (size_t dim : llvm::seq(op.getBatchDims()))
+    Admission(builder, op.getLoc())
+        .equal(indices[dim], shape[dim], "the batch dimensions differ");
+  shape.insert(shape.erase(shape.begin() + op.getAxis()),
+               indices.begin() + op.getBatchDims(), indices.end());
+  return shape;
+}
+
 static SmallVector<Value> expandGather(GatherOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
-  RankedTensorType source = op.getSource().getType();
-  requireInRange(rewriter, loc, op.getIndices(),
-                 source.getDimSize(op.getAxis()));
-  if (source.getNumElements() == 0)
-    return {buildEmpty(rewriter, loc, op.getType())};
-
   size_t axis = op.getAxis(), batchDims = op.getBatchDims();
+  TensorSpec source = TensorSpec::of(op.getSource());
+  TensorSpec result =
+      source.with(findSelectedShape(rewriter, op, op.getSource()));
+  requireInRange(rewriter, loc, op.getIndices(), source.shape[axis]);
+  if (llvm::is_contained(source.shape, 0))
+    return {buildEmpty(rewriter, loc, result)};
+
   size_t indexDims = op.getIndices().getType().getRank() - batchDims;
   auto select = [&](OpBuilder &body, ValueRange) -> Value {
     SmallVector<Value> loops =
@@ -106,11 +120,11 @@ static SmallVector<Value> expandGather(GatherOp op, RewriterBase &rewriter) {
     llvm::append_range(at, ArrayRef(loops).slice(axis, indexDims));
     SmallVector<Value> from(ArrayRef(loops).take_front(axis));
     from.push_back(
-        buildPosition(body, loc, op.getIndices(), at, source.getDimSize(axis)));
+        buildPosition(body, loc, op.getIndices(), at, source.shape[axis]));
     llvm::append_range(from, ArrayRef(loops).drop_front(axis + indexDims));
     return tensor::ExtractOp::create(body, loc, op.getSource(), from);
   };
-  return {buildElementwise(rewriter, loc, op.getType(), {}, select)};
+  return {buildElementwise(rewriter, loc, result, {}, select)};
 }
 
 /// Builds the update of `dest` for the one index at `at`.
@@ -118,32 +132,39 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
                          ValueRange at) {
   Location loc = op.getLoc();
   size_t axis = op.getAxis(), batchDims = op.getBatchDims();
-  RankedTensorType type = op.getType();
-
-  UnitSlice from(builder, op.getUpdates().getType().getShape());
-  UnitSlice to(builder, type.getShape());
+  RankedTensorType type = op.getUpdates().getType();
+  UnitSlice from(builder, loc, TensorSpec::of(op.getUpdates()));
+  UnitSlice to(builder, loc, TensorSpec::of(dest));
   SmallVector<OpFoldResult> batch = getAsOpFoldResult(at.take_front(batchDims));
   from.narrow(0, batch).narrow(axis,
                                getAsOpFoldResult(at.drop_front(batchDims)));
   to.narrow(0, batch).narrow(
       axis, getAsOpFoldResult(buildPosition(builder, loc, op.getIndices(), at,
-                                            type.getDimSize(axis))));
+                                            findExtent(dest, axis))));
 
   SmallVector<int64_t> shape(
       type.getShape().slice(batchDims, axis - batchDims));
-  llvm::append_range(shape, type.getShape().drop_front(axis + 1));
+  llvm::append_range(shape,
+                     type.getShape().drop_front(axis + at.size() - batchDims));
   Value update = from.extract(builder, loc, type.clone(shape), op.getUpdates());
-  return to.insert(builder, loc, update, dest);
+  Shape wanted(shapeOf(dest).slice(batchDims, axis - batchDims));
+  llvm::append_range(wanted, shapeOf(dest).drop_front(axis + 1));
+  return to.insert(
+      builder, loc,
+      SequenceBuilder(op, builder).retype(update, type.clone(wanted)), dest);
 }
 
 static SmallVector<Value> expandScatter(ScatterOp op, RewriterBase &rewriter) {
-  requireInRange(rewriter, op.getLoc(), op.getIndices(),
-                 op.getType().getDimSize(op.getAxis()));
+  Extents shape = findShape(op.getDest()), updates = findShape(op.getUpdates());
+  for (auto [have, want] :
+       llvm::zip_equal(updates, findSelectedShape(rewriter, op, op.getDest())))
+    Admission(rewriter, op.getLoc())
+        .equal(have, want, "the updates do not fit");
+  requireInRange(rewriter, op.getLoc(), op.getIndices(), shape[op.getAxis()]);
   Value result = op.getDest();
-  if (op.getType().getNumElements() &&
-      op.getUpdates().getType().getNumElements())
+  if (!llvm::is_contained(shape, 0) && !llvm::is_contained(updates, 0))
     result = buildUpdateLoops(rewriter, op.getLoc(), result,
-                              op.getIndices().getType().getShape(),
+                              findShape(op.getIndices()),
                               [&](Value dest, ValueRange at) {
                                 return buildUpdate(rewriter, op, dest, at);
                               });
@@ -154,10 +175,11 @@ static SmallVector<Value> expandScatter(ScatterOp op, RewriterBase &rewriter) {
 // Slices that are no views
 //===----------------------------------------------------------------------===//
 
-/// Whether `op` has static sizes, but a stride that is negative or known only
-/// at run time. The strides of a buffer are constant and positive.
+/// Whether `op` has a stride that is negative or known only at run time. The
+/// strides of a view are constant and positive. Outside graphs, upstream's own
+/// bufferization takes the slices of dynamic size.
 static bool hasIrregularStrides(OffsetSizeAndStrideOpInterface op) {
-  return op.getSizes().empty() &&
+  return (op.getSizes().empty() || op->getParentOfType<GraphOp>()) &&
          llvm::any_of(op.getStaticStrides(), [](int64_t s) { return s <= 0; });
 }
 
@@ -190,8 +212,8 @@ static LogicalResult expandExtractSlice(tensor::ExtractSliceOp op,
     return tensor::ExtractOp::create(body, loc, op.getSource(),
                                      buildIndicesInWhole(body, op, at));
   };
-  rewriter.replaceOp(op,
-                     buildElementwise(rewriter, loc, op.getType(), {}, select));
+  rewriter.replaceOp(
+      op, buildElementwise(rewriter, loc, TensorSpec::of(op), {}, select));
   return success();
 }
 
@@ -206,9 +228,8 @@ static LogicalResult expandInsertSlice(tensor::InsertSliceOp op,
     return tensor::InsertOp::create(rewriter, loc, element, dest,
                                     buildIndicesInWhole(rewriter, op, at));
   };
-  rewriter.replaceOp(op,
-                     buildUpdateLoops(rewriter, loc, op.getDest(),
-                                      op.getSourceType().getShape(), insert));
+  rewriter.replaceOp(op, buildUpdateLoops(rewriter, loc, op.getDest(),
+                                          findShape(op.getSource()), insert));
   return success();
 }
 

@@ -1,10 +1,12 @@
 //===- LayerExpansions.cpp - Activations, norms and attention -------------===//
 
+#include "Analysis/Estimates.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -28,6 +30,18 @@ static SmallVector<Value> expandSoftmax(SoftmaxOp op, RewriterBase &rewriter) {
       op.getType())};
 }
 
+/// Returns the largest power of two of which `count` sum to at most one.
+static Value buildShare(SequenceBuilder &builder, Value like,
+                        const Extent &count) {
+  Extent exponent = buildLog2(builder, builder.getLoc(), count);
+  if (std::optional<int64_t> constant = exponent.getConstant())
+    return builder.constant(like, std::ldexp(1.0, -*constant));
+  Value power =
+      arith::ShLIOp::create(builder, builder.index(1), builder.index(exponent));
+  return builder.apply(Kind::Reciprocal,
+                       builder.count(like, findExtent(power)));
+}
+
 LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
   auto product =
       op->hasOneUse() ? dyn_cast<MatmulOp>(*op->user_begin()) : nullptr;
@@ -37,9 +51,12 @@ LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
       product->getBlock() != op->getBlock() || axis != type.getRank() - 1 ||
       axis == 0 ||
       getComputeType(type.getElementType()) != type.getElementType() ||
-      !hasByteSize(type) || !hasByteSize(product.getRhs().getType()) ||
+      !canHaveByteSize(type) || !canHaveByteSize(product.getRhs().getType()) ||
       product.getRhs().getType().getRank() < 2 ||
-      product.getType().getShape().back() >= type.getDimSize(axis))
+      product.getType().isDynamicDim(product.getType().getRank() - 1))
+    return failure();
+  Extent length = findExtent(op.getInput(), axis);
+  if (product.getType().getShape().back() >= estimate(length, Assume::Large))
     return failure();
 
   SequenceBuilder builder(op, rewriter);
@@ -47,12 +64,12 @@ LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
       builder.apply(Kind::Exp, subtractMaximum(builder, op.getInput(), axis));
   // An exact scale keeps their sum below one, so that no product overflows that
   // did not before.
-  powers = builder.mul(
-      powers, builder.constant(powers, 1.0 / llvm::bit_ceil<uint64_t>(
-                                                 type.getDimSize(axis))));
-  Value share =
-      builder.apply(Kind::Reciprocal,
-                    builder.reduceKeepingDims(ReduceKind::Sum, powers, axis));
+  powers = builder.mul(powers, buildShare(builder, powers, length));
+  Value total = builder.reduceKeepingDims(ReduceKind::Sum, powers, axis);
+  // Without a term the product is zero, and must stay so.
+  if (Extent isEmpty = 1 - Extent::min(length, 1); isEmpty != 0)
+    total = builder.add(total, builder.count(total, isEmpty));
+  Value share = builder.apply(Kind::Reciprocal, total);
   SequenceBuilder later(product, rewriter);
   later.setInsertionPoint(product);
   rewriter.replaceOp(
@@ -73,6 +90,18 @@ static SmallVector<Value> expandLogSoftmax(LogSoftmaxOp op,
                           op.getType())};
 }
 
+/// Keeps `operand` from making `x` larger where an open extent of that is one.
+static Value broadcastTo(SequenceBuilder &builder, Value operand, Value x) {
+  if (!isOpen(x.getType()) && !isOpen(operand.getType()))
+    return operand;
+  Extents shape = findShape(x);
+  shape.erase(shape.begin(), shape.end() - shapeOf(operand).size());
+  for (auto [extent, own] : llvm::zip_equal(shape, shapeOf(operand)))
+    if (own == 1)
+      extent = 1;
+  return builder.broadcast(operand, shape);
+}
+
 template <typename NormOp>
 static Value buildNorm(NormOp op, RewriterBase &rewriter, bool centres) {
   SequenceBuilder builder(op, rewriter);
@@ -87,9 +116,11 @@ static Value buildNorm(NormOp op, RewriterBase &rewriter, bool centres) {
   x = builder.mul(x,
                   builder.apply(Kind::Rsqrt, builder.add(meanSquare, epsilon)));
   if (op.getScale())
-    x = builder.mul(x, builder.widen(op.getScale()));
+    x = builder.mul(
+        x, broadcastTo(builder, builder.widen(op.getScale()), op.getInput()));
   if (op.getBias())
-    x = builder.add(x, builder.widen(op.getBias()));
+    x = builder.add(
+        x, broadcastTo(builder, builder.widen(op.getBias()), op.getInput()));
   return builder.convert(x, op.getType());
 }
 
@@ -124,7 +155,7 @@ static SmallVector<Value> expandGelu(GeluOp op, RewriterBase &rewriter) {
 
 /// Returns the `i1` matrix of `shape` that is true on and below its diagonal.
 static Value buildLowerTriangle(SequenceBuilder &builder,
-                                ArrayRef<int64_t> shape) {
+                                ArrayRef<Extent> shape) {
   Location loc = builder.getLoc();
   auto isSeen = [&](OpBuilder &body, ValueRange) -> Value {
     Value query = linalg::IndexOp::create(body, loc, 0),
@@ -132,8 +163,7 @@ static Value buildLowerTriangle(SequenceBuilder &builder,
     return arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ule, key,
                                  query);
   };
-  return buildElementwise(builder, loc,
-                          RankedTensorType::get(shape, builder.getI1Type()), {},
+  return buildElementwise(builder, loc, {shape, builder.getI1Type()}, {},
                           isSeen);
 }
 
@@ -147,22 +177,27 @@ static SmallVector<Value> expandAttention(AttentionOp op,
       TransposeOp::create(builder, builder.widen(op.getKey()), lastTwoSwapped);
   Value scores = MatmulOp::create(builder, builder.widen(op.getQuery()), keys);
 
-  double depth = std::max<int64_t>(shapeOf(op.getQuery()).back(), 1);
-  double scale =
-      op.getScale() ? op.getScale()->convertToDouble() : 1 / std::sqrt(depth);
-  scores = builder.mul(scores, builder.constant(scores, scale));
+  Extent depth = Extent::max(findShape(op.getQuery()).back(), 1);
+  Value scale = op.getScale()
+                    ? builder.constant(scores, op.getScale()->convertToDouble())
+                : depth.getConstant()
+                    ? builder.constant(scores, 1 / std::sqrt(depth.getOffset()))
+                    : builder.apply(Kind::Rsqrt, builder.count(scores, depth));
+  scores = builder.mul(scores, scale);
   auto keepWhere = [&](Value mask) {
     Value never =
         builder.constant(scores, -std::numeric_limits<double>::infinity());
     return builder.apply(Kind::Select, {mask, scores, never});
   };
-  if (Value mask = op.getMask())
+  if (op.getMask()) {
+    Value mask = broadcastTo(builder, op.getMask(), scores);
     scores = getElementTypeOrSelf(mask).isInteger(1)
                  ? keepWhere(mask)
                  : builder.add(scores, builder.widen(mask));
+  }
   if (op.getCausal())
-    scores =
-        keepWhere(buildLowerTriangle(builder, shapeOf(scores).take_back(2)));
+    scores = keepWhere(buildLowerTriangle(
+        builder, ArrayRef<Extent>(findShape(scores)).take_back(2)));
 
   Value weights =
       SoftmaxOp::create(builder, scores, shapeOf(scores).size() - 1);

@@ -150,8 +150,7 @@ static Value buildHeldThroughout(OpBuilder &builder, linalg::GenericOp generic,
   Location loc = condition.getLoc();
   SmallVector<Value> inits(generic.getDpsInits());
   SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
-  Type flags =
-      cast<ShapedType>(inits.back().getType()).clone(builder.getI1Type());
+  TensorSpec flags = TensorSpec::of(inits.back()).with(builder.getI1Type());
   inits.push_back(buildFill(builder, loc, flags,
                             arith::ConstantIntOp::create(builder, loc, 1, 1)));
   maps.push_back(AffineMap(maps.back()));
@@ -192,8 +191,7 @@ static void liftOutOf(linalg::GenericOp generic, RequireOp op) {
   op->moveBefore(generic);
 }
 
-/// Gives up a kernel that was written by hand; fusion will form another.
-static LogicalResult dissolve(KernelOp kernel) {
+LogicalResult exg::dissolve(KernelOp kernel) {
   if (kernel.getNumResults() == 0)
     return kernel.emitOpError("is on buffers, so it cannot check a condition");
   IRRewriter rewriter(kernel);

@@ -14,6 +14,10 @@ LogicalResult checkLiftable(ModuleOp module);
 /// in another kind of region stays.
 LogicalResult liftRequirements(ModuleOp module);
 
+/// Gives up a kernel that was written by hand, since a check must go into it.
+/// Fusion will form another.
+LogicalResult dissolve(KernelOp kernel);
+
 } // namespace mlir::exg
 
 #endif // EXG_TRANSFORMS_EXPAND_LIFTREQUIREMENTS_H

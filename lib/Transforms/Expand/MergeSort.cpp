@@ -30,7 +30,7 @@ Words SortedRows::read(ItemBuilder &body, Value row, Value rank) const {
   // A rank beyond the row reads some item, which the caller drops.
   Value chunk = body.min(
       body.apply<arith::ShRUIOp>(rank, body.index(llvm::Log2_64(kChunk))),
-      body.index(shapeOf(words.front()).back() - 1));
+      body.index(findExtent(words.front(), 2) - 1));
   Value place = body.apply<arith::AndIOp>(rank, body.index(kChunk - 1));
   return body.read(words, {row, place, chunk});
 }
@@ -39,9 +39,9 @@ Words SortedRows::read(ItemBuilder &body, Value row, Value rank) const {
 static Words buildChunks(SequenceBuilder &builder, ValueRange like,
                          ArrayRef<IndexedTensor> inputs, ChunkBody makeChunk) {
   Location loc = builder.getLoc();
-  RankedTensorType type = tensorTypeOf(like.front());
-  Value plane = buildEmpty(
-      builder, loc, type.clone({type.getDimSize(0), type.getDimSize(2)}));
+  TensorSpec type = TensorSpec::of(like.front());
+  Value plane =
+      buildEmpty(builder, loc, type.with({type.shape[0], type.shape[2]}));
   SmallVector<IndexedTensor> inits(
       kChunk * like.size(), {plane, getLoops(builder.getContext(), 0, 2)});
   Words planes =
@@ -59,7 +59,7 @@ static Words buildChunks(SequenceBuilder &builder, ValueRange like,
   for (auto [number, part] : llvm::enumerate(planes)) {
     Value &word = words[number % words.size()];
     OpFoldResult place = builder.getIndexAttr(number / words.size());
-    word = UnitSlice(builder, type.getShape())
+    word = UnitSlice(builder, loc, type)
                .narrow(1, place)
                .insert(builder, loc, part, word);
   }
@@ -97,7 +97,7 @@ namespace {
 /// The two runs that a chunk of the output is merged from.
 struct Runs {
   /// The chunk is the second loop of `body`. `length` is that of a full run.
-  Runs(ItemBuilder &body, Value length, int64_t rowLength);
+  Runs(ItemBuilder &body, Value length, const Extent &rowLength);
 
   /// The runs are [begin, middle) and [middle, end).
   Value begin, middle, end;
@@ -108,7 +108,7 @@ struct Runs {
 };
 } // namespace
 
-Runs::Runs(ItemBuilder &body, Value length, int64_t rowLength) {
+Runs::Runs(ItemBuilder &body, Value length, const Extent &rowLength) {
   Value start = body.apply<arith::MulIOp>(body.loop(1), body.index(kChunk));
   Value pair = body.add(length, length), last = body.index(rowLength);
   done = body.apply<arith::AndIOp>(start, body.sub(pair, body.index(1)));
@@ -118,21 +118,37 @@ Runs::Runs(ItemBuilder &body, Value length, int64_t rowLength) {
   leastOfFirst = body.sub(done, body.min(done, body.sub(end, middle)));
 }
 
+/// Builds the steps of a binary search in a row: falling powers of two.
+static Value buildSteps(SequenceBuilder &builder, const Extent &chunks) {
+  Extent count =
+      buildLog2(builder, builder.getLoc(), chunks) + llvm::Log2_64(kChunk);
+  if (std::optional<int64_t> constant = count.getConstant())
+    return builder.indices(
+        *constant,
+        llvm::map_to_vector(llvm::reverse(llvm::seq(*constant)),
+                            [](int64_t bit) { return int64_t{1} << bit; }));
+  return buildElementwise(
+      builder, builder.getLoc(), {count, builder.getI64Type()}, {},
+      [&](OpBuilder &nested, ValueRange) -> Value {
+        ItemBuilder body(ImplicitLocOpBuilder(builder.getLoc(), nested));
+        Value bit = body.sub(body.index(count - 1), body.loop(0));
+        return arith::IndexCastOp::create(
+            body, body.getI64Type(),
+            body.apply<arith::ShLIOp>(body.index(1), bit));
+      });
+}
+
 /// Builds, for each chunk, how many more than `leastOfFirst` of the items
 /// before it come from the first run.
 static Value buildSplits(SequenceBuilder &builder, ValueRange words,
                          Value runLength) {
-  int64_t rows = shapeOf(words.front())[0], chunks = shapeOf(words.front())[2];
-  Shape steps;
-  for (int64_t step = llvm::bit_ceil<uint64_t>(chunks) * kChunk / 2; step != 0;
-       step /= 2)
-    steps.push_back(step);
-  IndexedTensor stepOfTrip{builder.indices(steps.size(), steps),
+  Extent rows = findExtent(words.front(), 0),
+         chunks = findExtent(words.front(), 2);
+  IndexedTensor stepOfTrip{buildSteps(builder, chunks),
                            {builder.getAffineDimExpr(2)}};
-  Value none =
-      buildFill(builder, builder.getLoc(),
-                RankedTensorType::get({rows, chunks}, builder.getIndexType()),
-                arith::ConstantIndexOp::create(builder, 0));
+  Value none = buildFill(builder, builder.getLoc(),
+                         {{rows, chunks}, builder.getIndexType()},
+                         arith::ConstantIndexOp::create(builder, 0));
 
   auto tryStep = [&](ImplicitLocOpBuilder &nested,
                      ValueRange elements) -> Value {
@@ -165,7 +181,7 @@ static Words mergeRuns(SequenceBuilder &builder, ValueRange words,
                        getLoops(builder.getContext(), 0, 2)};
   return buildChunks(
       builder, words, splits, [&](ItemBuilder &body, ValueRange elements) {
-        Runs runs(body, runLength, shapeOf(words.front()).back() * kChunk);
+        Runs runs(body, runLength, findExtent(words.front(), 2) * kChunk);
         // A cursor is the next rank of a run, the end of the run, and that
         // item.
         auto makeCursor = [&](Value rank, Value end) {
@@ -196,9 +212,8 @@ static Words mergeRuns(SequenceBuilder &builder, ValueRange words,
 }
 
 SortedRows SortedRows::build(SequenceBuilder &builder, ValueRange items,
-                             int64_t length) {
-  int64_t rows = shapeOf(items.front()).front(),
-          chunks = llvm::divideCeil(length, kChunk);
+                             const Extent &length) {
+  Extent rows = findExtent(items.front(), 0), chunks = length.ceilDiv(kChunk);
   Words words =
       sortChunks(builder, llvm::map_to_vector(items, [&](Value word) {
                    return builder.reshape(
@@ -209,15 +224,14 @@ SortedRows SortedRows::build(SequenceBuilder &builder, ValueRange items,
   if (chunks == 1)
     return SortedRows(words);
 
-  auto index = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, value);
-  };
-  Value begin = index(0), end = index(llvm::Log2_64_Ceil(chunks)),
-        step = index(1);
+  Value begin = builder.index(0),
+        end = builder.index(buildLog2(builder, builder.getLoc(), chunks)),
+        step = builder.index(1);
   return SortedRows(buildCountedLoop(
       builder, builder.getLoc(), begin, end, step, words,
       [&](Value pass, ValueRange runs) {
-        return mergeRuns(builder, runs,
-                         arith::ShLIOp::create(builder, index(kChunk), pass));
+        return mergeRuns(
+            builder, runs,
+            arith::ShLIOp::create(builder, builder.index(kChunk), pass));
       }));
 }

@@ -14,7 +14,7 @@ public:
   /// Sorts `items`, of the shape [rows, n], as if fillers made each row at
   /// least `length` long. Sorts of one length share their machine code.
   static SortedRows build(SequenceBuilder &builder, ValueRange items,
-                          int64_t length);
+                          const Extent &length);
 
   explicit SortedRows(ValueRange words) : words(words) {}
 

@@ -19,12 +19,12 @@ using namespace mlir::exg;
 
 static Value convertTensor(OpBuilder &builder, Location loc, Value tensor,
                            Type element) {
-  return buildElementwise(
-      builder, loc, cast<TensorType>(tensor.getType()).clone(element), tensor,
-      [&](OpBuilder &body, ValueRange elements) {
-        return convertScalarToDtype(body, loc, elements.front(), element,
-                                    /*isUnsignedCast=*/false);
-      });
+  return buildElementwise(builder, loc, TensorSpec::of(tensor).with(element),
+                          tensor, [&](OpBuilder &body, ValueRange elements) {
+                            return convertScalarToDtype(
+                                body, loc, elements.front(), element,
+                                /*isUnsignedCast=*/false);
+                          });
 }
 
 /// Makes `step` take and give `wide` floats. A product that only it uses
@@ -65,16 +65,16 @@ static void widenSum(PatternRewriter &rewriter, linalg::GenericOp op,
 static Type chooseAccumulator(linalg::GenericOp op, TensorType result) {
   // Any but a regular nest adds in memory, where it cannot be split in blocks.
   if (result.getElementType().isFloat() && !LoopNest::get(op) &&
-      llvm::product_of(op.getStaticLoopRanges(), 1.0) >
-          1.0 * Sum::kMaxPlainAdditions * result.getNumElements())
+      (op.hasDynamicShape() ||
+       llvm::product_of(op.getStaticLoopRanges(), 1.0) >
+           1.0 * Sum::kMaxPlainAdditions * result.getNumElements()))
     return Float64Type::get(op.getContext());
   return getComputeType(result.getElementType());
 }
 
 static LogicalResult widenNarrowSum(linalg::GenericOp op,
                                     PatternRewriter &rewriter) {
-  if (op.hasDynamicShape())
-    return failure();
+
   for (OpResult result : op->getResults()) {
     Type wide = chooseAccumulator(op, cast<TensorType>(result.getType()));
     if (wide == getElementTypeOrSelf(result))

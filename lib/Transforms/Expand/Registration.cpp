@@ -17,10 +17,8 @@ LogicalResult exg::checkExpandable(Operation *op) {
     return success();
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults())) {
     auto type = dyn_cast<ShapedType>(value.getType());
-    if (type && !type.hasStaticShape())
-      return op->emitOpError()
-             << "cannot be expanded with the dynamic shape " << type;
-    if (type && !hasByteSize(type))
+
+    if (type && !canHaveByteSize(type))
       return op->emitOpError()
              << "cannot be expanded, since no buffer can hold " << type;
   }

@@ -1,13 +1,15 @@
 //===- ResizeExpansions.cpp - Resampling an axis --------------------------===//
 //
-// The positions are constants, so the filter is evaluated now. That leaves a
-// few *taps*: for each result, a tap is one element of the input and its
-// weight.
+// For each result, a *tap* is one element of the input and its weight. If the
+// positions and the length of the axis are constants, the filter is evaluated
+// now, and leaves a few taps. Otherwise ComputedTaps.h does that in the call.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Transforms/Expand/ComputedTaps.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/SequenceBuilder.h"
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -16,7 +18,6 @@ namespace {
 struct Taps {
   explicit Taps(ResizeOp op);
 
-  int64_t count;
   /// Both are [tap, result].
   SmallVector<int64_t> sources;
   SmallVector<double> weights;
@@ -24,8 +25,6 @@ struct Taps {
 } // namespace
 
 static double weigh(ResizeOp op, double distance) {
-  // An error of rounding must not give an element on the rim a tiny weight.
-  constexpr double kRoundingError = 1e-9;
   double whole = std::round(distance);
   double x = std::abs(distance - whole) < kRoundingError ? whole : distance;
   if (op.getKind() == ResizeKind::Linear)
@@ -37,12 +36,11 @@ static double weigh(ResizeOp op, double distance) {
 }
 
 Taps::Taps(ResizeOp op) {
-  ArrayRef<double> positions = op.getPositions();
+  ArrayRef<double> positions = *op.getPositions();
   double stretch = op.getStretch().convertToDouble();
   int64_t last = shapeOf(op.getInput())[op.getAxis()] - 1;
-  int64_t reach =
-      std::ceil(stretch * (op.getKind() == ResizeKind::Cubic ? 2 : 1));
-  count = 2 * reach;
+  int64_t reach = getReach(op);
+
   SmallVector<double> totals(positions.size(), 0);
   for (int64_t offset : llvm::seq_inclusive(1 - reach, reach)) {
     for (auto [position, total] : llvm::zip_equal(positions, totals)) {
@@ -59,17 +57,15 @@ Taps::Taps(ResizeOp op) {
       weight /= total;
 }
 
-/// Builds the elements of `input` at `sources`, which have the shape `shape`,
-/// times their `weights`.
+/// Builds the elements of `input` at `sources`, times their `weights`.
 static Value buildTerms(SequenceBuilder &builder, Value input, int64_t axis,
-                        Shape shape, ArrayRef<int64_t> sources,
-                        ArrayRef<double> weights) {
-  Value elements =
-      GatherOp::create(builder, input, builder.indices(shape, sources), axis);
+                        Value sources, Value weights, bool mayBeZero) {
+  Value elements = GatherOp::create(builder, input, sources, axis);
+  Extents shape = findShape(sources);
   shape.append(tensorTypeOf(input).getRank() - axis - 1, 1);
-  Value factors = builder.table(input, shape, weights);
+  Value factors = builder.reshape(weights, shape);
   Value terms = builder.mul(elements, factors);
-  if (!llvm::is_contained(weights, 0))
+  if (!mayBeZero)
     return terms;
   Value zero = builder.constant(input, 0);
   return builder.apply(
@@ -77,31 +73,71 @@ static Value buildTerms(SequenceBuilder &builder, Value input, int64_t axis,
       {builder.apply(ElementwiseKind::Eq, {factors, zero}), zero, terms});
 }
 
-static Value interpolate(SequenceBuilder &builder, ResizeOp op) {
+/// `buildSome` gives the terms of `count` taps from `first` on, which have a
+/// dimension for the taps unless there is one.
+static Value
+sumTaps(SequenceBuilder &builder, ResizeOp op,
+        function_ref<Value(int64_t first, int64_t count)> buildSome) {
   // So many are separate terms, which fuse into one pass.
   constexpr int64_t kMaxUnrolledTaps = 4;
-  Taps taps(op);
-  Value input = builder.widen(op.getInput());
-  int64_t axis = op.getAxis(), size = op.getPositions().size();
-  if (taps.count > kMaxUnrolledTaps)
-    return ReduceOp::create(builder, ReduceKind::Sum,
-                            buildTerms(builder, input, axis, {taps.count, size},
-                                       taps.sources, taps.weights),
-                            axis, /*keep_dims=*/false);
-  Value sum;
-  for (int64_t tap : llvm::seq(taps.count)) {
-    Value term = buildTerms(builder, input, axis, {size},
-                            ArrayRef(taps.sources).slice(tap * size, size),
-                            ArrayRef(taps.weights).slice(tap * size, size));
-    sum = sum ? builder.add(sum, term) : term;
-  }
+  int64_t count = 2 * getReach(op);
+  if (count > kMaxUnrolledTaps)
+    return ReduceOp::create(builder, ReduceKind::Sum, buildSome(0, count),
+                            op.getAxis(), /*keep_dims=*/false);
+  Value sum = buildSome(0, 1);
+  for (int64_t tap : llvm::seq<int64_t>(1, count))
+    sum = builder.add(sum, buildSome(tap, 1));
   return sum;
 }
 
+static Value interpolate(SequenceBuilder &builder, ResizeOp op) {
+  Taps taps(op);
+  Value input = builder.widen(op.getInput());
+  int64_t size = op.getPositions()->size();
+  return sumTaps(builder, op, [&](int64_t first, int64_t count) {
+    Shape shape = count == 1 ? Shape{size} : Shape{count, size};
+    ArrayRef<double> weights =
+        ArrayRef(taps.weights).slice(first * size, count * size);
+    Value sources = builder.indices(
+        shape, ArrayRef(taps.sources).slice(first * size, count * size));
+    return buildTerms(builder, input, op.getAxis(), sources,
+                      builder.table(input, shape, weights),
+                      llvm::is_contained(weights, 0));
+  });
+}
+
+static Value resampleInTheCall(SequenceBuilder &builder, ResizeOp op) {
+  ComputedTaps taps(builder, op);
+  builder.admit().atMost(Extent::min(taps.size, 1),
+                         findExtent(op.getInput(), op.getAxis()),
+                         "an empty axis is resampled");
+  if (op.getKind() == ResizeKind::Nearest)
+    return GatherOp::create(builder, op.getInput(), taps.buildNearest(),
+                            op.getAxis());
+  Value input = builder.widen(op.getInput());
+  auto [allSources, allWeights] = taps.build(input);
+  return builder.convert(
+      sumTaps(builder, op,
+              [&, sources = allSources, weights = allWeights](int64_t first,
+                                                              int64_t count) {
+                auto take = [&](Value all) {
+                  return count == 1
+                             ? builder.reshape(builder.slice(all, {first, 0},
+                                                             {1, taps.size}),
+                                               taps.size)
+                             : all;
+                };
+                Value taken = take(sources);
+                return buildTerms(builder, input, op.getAxis(), taken,
+                                  take(weights), /*mayBeZero=*/true);
+              }),
+      op.getType());
+}
+
 static Value pickNearest(SequenceBuilder &builder, ResizeOp op) {
-  Shape shape(shapeOf(op.getInput()));
-  int64_t axis = op.getAxis(), size = shape[axis];
-  Shape sources = llvm::map_to_vector(op.getPositions(), [&](double position) {
+  Extents shape = findShape(op.getInput()), resized = shape;
+  int64_t axis = op.getAxis(), size = shapeOf(op.getInput())[axis];
+  Shape sources = llvm::map_to_vector(*op.getPositions(), [&](double position) {
     return std::clamp<int64_t>(std::floor(position + 0.5), 0, size - 1);
   });
   int64_t count = sources.size(), repeats = count / size;
@@ -116,15 +152,21 @@ static Value pickNearest(SequenceBuilder &builder, ResizeOp op) {
   shape.insert(shape.begin() + axis + 1, 1);
   Value single = builder.reshape(op.getInput(), shape);
   shape[axis + 1] = repeats;
-  return builder.reshape(
-      BroadcastOp::create(builder, op.getType().clone(shape), single),
-      op.getType().getShape());
+  resized[axis] = count;
+  return builder.reshape(builder.broadcast(single, shape), resized);
 }
 
 static SmallVector<Value> expandResize(ResizeOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
-  if (op.getPositions().empty())
+  builder.admit().atMost(
+      std::ceil(op.getStretch().convertToDouble() / 2),
+      Extent::max(findExtent(op.getInput(), op.getAxis()), 1),
+      "the filter is too wide for the axis");
+  if (op.getType().getDimSize(op.getAxis()) == 0)
     return {builder.fit(op.getInput(), op.getAxis(), 0)};
+  if (op.getComputedPositions() ||
+      op.getInput().getType().isDynamicDim(op.getAxis()))
+    return {resampleInTheCall(builder, op)};
   if (op.getKind() == ResizeKind::Nearest)
     return {pickNearest(builder, op)};
   return {builder.convert(interpolate(builder, op), op.getType())};

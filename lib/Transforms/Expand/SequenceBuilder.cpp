@@ -5,6 +5,7 @@
 #include "Transforms/Expand/Scalars.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -16,13 +17,74 @@ Value SequenceBuilder::moveAxis(Value input, int64_t from, int64_t to) {
   return TransposeOp::create(*this, input, order);
 }
 
-Value SequenceBuilder::fit(Value input, int64_t dim, int64_t size,
+Value SequenceBuilder::count(Value like, const Extent &extent) {
+  if (std::optional<int64_t> number = extent.getConstant())
+    return constant(like, *number);
+  Type element = getElementTypeOrSelf(like);
+  Value whole = arith::IndexCastOp::create(*this, getI64Type(), index(extent));
+  return buildFill(*this, getLoc(), RankedTensorType::get({}, element),
+                   arith::SIToFPOp::create(*this, element, whole));
+}
+
+template <typename Op>
+static Value buildInShape(SequenceBuilder &builder, Value input,
+                          ArrayRef<Extent> shape) {
+  TensorSpec result(shape, getElementTypeOrSelf(input));
+  return Op::create(
+      builder, result.type, input,
+      buildOpenSizes(builder, builder.getLoc(), result.type, shape));
+}
+
+Value SequenceBuilder::reshape(Value input, ArrayRef<Extent> shape) {
+  return buildInShape<ReshapeOp>(*this, input, shape);
+}
+
+Value SequenceBuilder::broadcast(Value input, ArrayRef<Extent> shape) {
+  return buildInShape<BroadcastOp>(*this, input, shape);
+}
+
+Value SequenceBuilder::slice(Value input, ArrayRef<int64_t> offsets,
+                             ArrayRef<Extent> sizes) {
+  TensorSpec result(sizes, getElementTypeOrSelf(input));
+  if (result.type.hasStaticShape())
+    return SliceOp::create(*this, input, offsets, result.type.getShape());
+  UnitSlice part(*this, getLoc(), result);
+  part.offsets = getAsIndexOpFoldResult(getContext(), offsets);
+  return part.extract(*this, getLoc(), result.type, input);
+}
+
+Value SequenceBuilder::retype(Value input, Type type) {
+  return input.getType() == type ? input
+                                 : tensor::CastOp::create(*this, type, input);
+}
+
+Value SequenceBuilder::expect(Value input, ArrayRef<Extent> shape) {
+  Extents own = findShape(input);
+  if (ArrayRef(own) == shape)
+    return input;
+  for (auto [have, want] : llvm::zip_equal(own, shape))
+    admit().equal(have, want, "the shapes of the operands differ");
+  return slice(input, Shape(shape.size(), 0), shape);
+}
+
+Value SequenceBuilder::fit(Value input, int64_t dim, const Extent &size,
                            TypedAttr padding) {
-  Shape shape(shapeOf(input)), zeros(shape.size(), 0), high = zeros;
-  high[dim] = size - std::exchange(shape[dim], size);
-  if (high[dim] > 0)
+  Extents shape = findShape(input);
+  Shape zeros(shape.size(), 0), high = zeros;
+  Extent added = size - std::exchange(shape[dim], size);
+  if ((added * -1).isNatural())
+    return slice(input, zeros, shape);
+  if (std::optional<int64_t> amount = added.getConstant()) {
+    high[dim] = *amount;
     return PadOp::create(*this, input, zeros, high, padding);
-  return SliceOp::create(*this, input, zeros, shape);
+  }
+  SmallVector<OpFoldResult> before =
+                                getAsIndexOpFoldResult(getContext(), zeros),
+                            after = before;
+  after[dim] = index(added);
+  Value value = arith::ConstantOp::create(
+      *this, padding ? padding : getZeroAttr(getElementTypeOrSelf(input)));
+  return tensor::PadOp::create(*this, Type(), input, before, after, value);
 }
 
 Value SequenceBuilder::table(Value like, ArrayRef<int64_t> shape,
@@ -40,17 +102,6 @@ SmallVector<AffineExpr> exg::getLoops(MLIRContext *context, unsigned first,
   return llvm::map_to_vector(
       llvm::seq(first, first + count),
       [&](unsigned loop) { return getAffineDimExpr(loop, context); });
-}
-
-SmallVector<AffineExpr> exg::getBroadcastIndices(ArrayRef<int64_t> shape,
-                                                 ArrayRef<AffineExpr> loops,
-                                                 ArrayRef<int64_t> extents) {
-  SmallVector<AffineExpr> indices;
-  for (auto [own, loop, extent] :
-       llvm::zip_equal(shape, loops.take_back(shape.size()),
-                       extents.take_back(shape.size())))
-    indices.push_back(own == extent ? loop : loop * 0);
-  return indices;
 }
 
 SmallVector<Value> exg::buildGeneric(
@@ -99,9 +150,9 @@ Value exg::buildAccumulation(
 }
 
 Value exg::buildInit(SequenceBuilder &builder, ElementwiseKind kind,
-                     RankedTensorType type) {
-  Type element = getComputeType(type.getElementType());
+                     const TensorSpec &type) {
+  Type element = getComputeType(type.type.getElementType());
   Value neutral =
       arith::ConstantOp::create(builder, getNeutralElement(kind, element));
-  return buildFill(builder, builder.getLoc(), type.clone(element), neutral);
+  return buildFill(builder, builder.getLoc(), type.with(element), neutral);
 }

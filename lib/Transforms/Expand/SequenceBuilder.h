@@ -3,7 +3,11 @@
 #ifndef EXG_TRANSFORMS_EXPAND_SEQUENCEBUILDER_H
 #define EXG_TRANSFORMS_EXPAND_SEQUENCEBUILDER_H
 
+#include "Analysis/Shapes.h"
 #include "IR/Inference.h"
+#include "Transforms/Expand/Admission.h"
+#include "Transforms/ExtentBuilders.h"
+#include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -44,14 +48,28 @@ public:
                           ArrayRef<int64_t> axes) {
     return ReduceOp::create(*this, kind, input, axes, /*keep_dims=*/true);
   }
-  Value reshape(Value input, ArrayRef<int64_t> shape) {
-    return ReshapeOp::create(*this, tensorTypeOf(input).clone(shape), input);
+  /// Returns `extent` as a rank-0 tensor with the float elements of `like`.
+  Value count(Value like, const Extent &extent);
+  Value index(const Extent &extent) {
+    return buildExtent(*this, getLoc(), extent);
   }
+  Admission admit() { return {*this, getLoc()}; }
+
+  Value reshape(Value input, ArrayRef<Extent> shape);
+  Value broadcast(Value input, ArrayRef<Extent> shape);
+  Value slice(Value input, ArrayRef<int64_t> offsets, ArrayRef<Extent> sizes);
+  /// Returns `input` with the type `type`, which differs only in what is open.
+  Value retype(Value input, Type type);
+  /// Refuses a call unless `input` has the shape `shape`. Returns a tensor that
+  /// is known to have it.
+  Value expect(Value input, ArrayRef<Extent> shape);
 
   /// Moves dimension `from` to the place `to`, as NumPy's `moveaxis` does.
   Value moveAxis(Value input, int64_t from, int64_t to);
   /// Pads or cuts the end of dimension `dim`, so that it has `size` elements.
-  Value fit(Value input, int64_t dim, int64_t size, TypedAttr padding = {});
+  /// It must be provable which of the two that takes, or else it is a pad.
+  Value fit(Value input, int64_t dim, const Extent &size,
+            TypedAttr padding = {});
   /// Returns `numbers` as a tensor of `shape` with the elements of `like`,
   /// which are f32 or f64.
   Value table(Value like, ArrayRef<int64_t> shape, ArrayRef<double> numbers);
@@ -70,12 +88,6 @@ public:
     return convert(input, getComputeType(getElementTypeOrSelf(input)));
   }
 };
-
-/// Returns the indices at which a tensor of `shape` is read when it is
-/// broadcast to the loops `loops`, which have the extents `extents`.
-SmallVector<AffineExpr> getBroadcastIndices(ArrayRef<int64_t> shape,
-                                            ArrayRef<AffineExpr> loops,
-                                            ArrayRef<int64_t> extents);
 
 /// Returns the dimensions [first, first + count) of an affine map.
 SmallVector<AffineExpr> getLoops(MLIRContext *context, unsigned first,
@@ -105,7 +117,7 @@ Value buildAccumulation(
 
 /// Returns the accumulators from which a reduction by `kind` to `type` starts.
 Value buildInit(SequenceBuilder &builder, ElementwiseKind kind,
-                RankedTensorType type);
+                const TensorSpec &type);
 
 } // namespace mlir::exg
 

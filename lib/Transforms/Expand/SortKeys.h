@@ -13,6 +13,7 @@
 #ifndef EXG_TRANSFORMS_EXPAND_SORTKEYS_H
 #define EXG_TRANSFORMS_EXPAND_SORTKEYS_H
 
+#include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace mlir::exg {
@@ -52,8 +53,8 @@ public:
   Value isBelow(Value a, Value b) {
     return arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, a, b);
   }
-  Value index(int64_t value) {
-    return arith::ConstantIndexOp::create(*this, value);
+  Value index(const Extent &value) {
+    return buildExtent(*this, getLoc(), value);
   }
   Value loop(unsigned number);
 

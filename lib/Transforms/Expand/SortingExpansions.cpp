@@ -11,10 +11,12 @@
 //   top       at most fan * k items       ->    sort them
 //
 // The way up reads each item once, and each step down sorts only fan * k of
-// them. A sort is a top-k of everything, which has no level but the top.
+// them. A sort is a top-k of everything, which has no level but the top. Nor
+// has a top-k of an open number of items.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Capacities.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/MergeSort.h"
 #include "Transforms/TensorBuilders.h"
@@ -26,7 +28,7 @@ namespace {
 class Tournament {
 public:
   /// `input` is a matrix that is not empty.
-  Tournament(SequenceBuilder &builder, Value input, int64_t k,
+  Tournament(SequenceBuilder &builder, Value input, const Extent &k,
              bool isDescending);
 
   /// Builds where the first `k` elements of each row lie, in order.
@@ -34,28 +36,32 @@ public:
 
 private:
   Words makeItem(ItemBuilder &body, Value element, Value position) const;
-  Words buildItems(ArrayRef<int64_t> shape, ArrayRef<IndexedTensor> inputs,
+  Words buildItems(ArrayRef<Extent> shape, ArrayRef<IndexedTensor> inputs,
                    function_ref<Words(ItemBuilder &, ValueRange)> compute);
   Words buildColumnWinners(ValueRange items);
   Words buildCandidates(const SortedRows &winners, unsigned level);
 
   SequenceBuilder &builder;
   Value input;
-  int64_t rows, count, k, fan;
+  Extent rows, count, k;
+  int64_t fan;
   bool isDescending;
   unsigned numWords;
   SmallVector<Words> levels;
 };
 } // namespace
 
-Tournament::Tournament(SequenceBuilder &builder, Value input, int64_t k,
+Tournament::Tournament(SequenceBuilder &builder, Value input, const Extent &k,
                        bool isDescending)
-    : builder(builder), input(input), rows(shapeOf(input)[0]),
-      count(shapeOf(input)[1]), k(k), isDescending(isDescending),
-      numWords(ItemBuilder::countWords(getElementTypeOrSelf(input), count)) {
+    : builder(builder), input(input), rows(findExtent(input, 0)),
+      count(findExtent(input, 1)), k(k), isDescending(isDescending),
+      numWords(
+          ItemBuilder::countWords(getElementTypeOrSelf(input),
+                                  findGreatest(count).value_or(INT64_MAX))) {
   // A shorter sort would leave lanes idle.
   constexpr int64_t kMinFan = 4, kMinCandidates = 128;
-  fan = std::max(kMinFan, kMinCandidates / k);
+  fan = std::max(kMinFan,
+                 kMinCandidates / k.getConstant().value_or(kMinCandidates));
 }
 
 Words Tournament::makeItem(ItemBuilder &body, Value element,
@@ -68,11 +74,10 @@ Words Tournament::makeItem(ItemBuilder &body, Value element,
 /// Builds a tensor of items. Each starts as a filler, which `compute` gets
 /// after the elements of `inputs`.
 Words Tournament::buildItems(
-    ArrayRef<int64_t> shape, ArrayRef<IndexedTensor> inputs,
+    ArrayRef<Extent> shape, ArrayRef<IndexedTensor> inputs,
     function_ref<Words(ItemBuilder &, ValueRange)> compute) {
   Value fillers =
-      buildFill(builder, builder.getLoc(),
-                RankedTensorType::get(shape, builder.getI64Type()),
+      buildFill(builder, builder.getLoc(), {shape, builder.getI64Type()},
                 arith::ConstantIntOp::create(builder, kFillerWord, 64));
   SmallVector<IndexedTensor> inits(
       numWords, {fillers, getLoops(builder.getContext(), 0, shape.size())});
@@ -127,9 +132,12 @@ Words Tournament::buildCandidates(const SortedRows &winners, unsigned level) {
 }
 
 Value Tournament::buildPositions() {
-  int64_t top = count, spread = 1;
-  for (; top > fan * k; spread *= fan)
-    top = llvm::divideCeil(top, fan);
+  Extent top = count;
+  int64_t spread = 1;
+  for (; top.getConstant() && k.getConstant() &&
+         top.getOffset() > fan * k.getOffset();
+       spread *= fan)
+    top = top.ceilDiv(fan);
   IndexedTensor elements{builder.fit(input, 1, top * spread),
                          getLoops(builder.getContext(), 0, 2)};
   levels.push_back(buildItems({rows, top * spread}, elements,
@@ -137,7 +145,7 @@ Value Tournament::buildPositions() {
                                 return makeItem(body, element.front(),
                                                 body.loop(1));
                               }));
-  while (shapeOf(levels.back().front()).back() != top)
+  for (int64_t left = spread; left != 1; left /= fan)
     levels.push_back(buildColumnWinners(levels.back()));
 
   SortedRows winners =
@@ -146,7 +154,7 @@ Value Tournament::buildPositions() {
     winners =
         SortedRows::build(builder, buildCandidates(winners, level), fan * k);
 
-  Type type = RankedTensorType::get({rows, k}, builder.getI64Type());
+  TensorSpec type({rows, k}, builder.getI64Type());
   return buildElementwise(
       builder, builder.getLoc(), type, {},
       [&](OpBuilder &nested, ValueRange) -> Value {
@@ -160,7 +168,8 @@ Value Tournament::buildPositions() {
 /// Unlike `exg.gather`, this need not check its `positions`.
 static Value buildValuesAt(SequenceBuilder &builder, Value matrix,
                            Value positions) {
-  Type type = tensorTypeOf(matrix).clone(shapeOf(positions));
+  TensorSpec type =
+      TensorSpec::of(positions).with(getElementTypeOrSelf(matrix));
   return buildElementwise(
       builder, builder.getLoc(), type, positions,
       [&](OpBuilder &nested, ValueRange elements) {
@@ -170,38 +179,50 @@ static Value buildValuesAt(SequenceBuilder &builder, Value matrix,
         return body
             .read(matrix,
                   {body.loop(0),
-                   body.min(position, body.index(shapeOf(matrix).back() - 1))})
+                   body.min(position, body.index(findExtent(matrix, 1) - 1))})
             .front();
       });
 }
 
-static SmallVector<Value> expandTopK(TopKOp op, RewriterBase &rewriter) {
-  SequenceBuilder builder(op, rewriter);
-  if (op.getValues().getType().getNumElements() == 0)
-    return llvm::map_to_vector(op.getResultTypes(), [&](Type type) {
-      return buildEmpty(builder, op.getLoc(), type);
-    });
+/// Builds the first `k` values along `axis`, and their positions.
+static SmallVector<Value> buildFirst(SequenceBuilder &builder, Value input,
+                                     int64_t axis, const Extent &k,
+                                     bool isDescending) {
+  TensorSpec values = TensorSpec::of(input);
+  builder.admit().atMost(k, values.shape[axis],
+                         "there are fewer elements than are to be selected");
+  Extents shape = values.shape;
+  Extent count = std::exchange(shape[axis], k);
+  if (llvm::is_contained(shape, 0))
+    return {
+        buildEmpty(builder, builder.getLoc(), values.with(shape)),
+        buildEmpty(builder, builder.getLoc(), {shape, builder.getI64Type()})};
 
-  int64_t last = op.getInput().getType().getRank() - 1;
-  Value moved = builder.moveAxis(op.getInput(), op.getAxis(), last);
-  Shape shape(shapeOf(moved));
-  Value matrix = builder.reshape(
-      moved, {llvm::product_of(ArrayRef(shape).drop_back()), shape.back()});
-  shape.back() = op.getK();
-  Value positions = Tournament(builder, matrix, op.getK(), !op.getSmallest())
-                        .buildPositions();
+  int64_t last = shape.size() - 1;
+  shape.erase(shape.begin() + axis);
+  Value matrix = builder.reshape(builder.moveAxis(input, axis, last),
+                                 {multiplyAll(shape), count});
+  shape.push_back(k);
+  Value positions =
+      Tournament(builder, matrix, k, isDescending).buildPositions();
   auto restore = [&](Value result) {
-    return builder.moveAxis(builder.reshape(result, shape), last, op.getAxis());
+    return builder.moveAxis(builder.reshape(result, shape), last, axis);
   };
   return {restore(buildValuesAt(builder, matrix, positions)),
           restore(positions)};
 }
 
+static SmallVector<Value> expandTopK(TopKOp op, RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  return buildFirst(builder, op.getInput(), op.getAxis(), op.getK(),
+                    !op.getSmallest());
+}
+
 static SmallVector<Value> expandSort(SortOp op, RewriterBase &rewriter) {
-  return TopKOp::create(rewriter, op.getLoc(), op.getInput(),
-                        shapeOf(op.getInput())[op.getAxis()], op.getAxis(),
-                        /*smallest=*/!op.getDescending())
-      ->getResults();
+  SequenceBuilder builder(op, rewriter);
+  return buildFirst(builder, op.getInput(), op.getAxis(),
+                    findExtent(op.getInput(), op.getAxis()),
+                    op.getDescending());
 }
 
 void exg::attachSortingSequences(MLIRContext *context) {

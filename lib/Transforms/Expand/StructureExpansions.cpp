@@ -1,7 +1,11 @@
 //===- StructureExpansions.cpp - Scans, sequences and conditions ----------===//
 
+#include "Analysis/Capacities.h"
+#include "Analysis/Shapes.h"
 #include "IR/Inference.h"
+#include "Transforms/Expand/Admission.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/ExtentBuilders.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -29,16 +33,54 @@ static SmallVector<Value> expandSequence(SequenceOp op,
   return inlineBody(rewriter, *op.getBody(), op.getInputs());
 }
 
-static SmallVector<Value> expandScan(ScanOp op, RewriterBase &rewriter) {
-  Location loc = op.getLoc();
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(rewriter, loc, value);
+/// Returns the tensor in which `op` stacks `row`, whose extents must be the
+/// same in all trips.
+static FailureOr<TensorSpec> findStack(ScanOp op, Value row, Value output) {
+  TensorSpec stack(output.getType());
+  if (!isOpen(output.getType()))
+    return stack;
+
+  auto isOutside = [&](const Extent &extent) {
+    return liesOutside(extent, op);
   };
-  int64_t length = shapeOf(op.getInputs().front()).front();
+  if (!llvm::all_of(findShape(row), isOutside))
+    for (Operation &step : llvm::make_early_inc_range(*op.getBody()))
+      if (canRunOnEntry(&step) &&
+          llvm::none_of(step.getOperands(), [&](Value operand) {
+            return operand.getParentBlock() == op.getBody();
+          }))
+        step.moveBefore(op);
+  stack.shape = findShape(row);
+  if (!llvm::all_of(stack.shape, isOutside))
+    return op.emitOpError() << "stacks rows of " << row.getType()
+                            << ", whose sizes may differ from trip to trip";
+  stack.shape.insert(stack.shape.begin(),
+                     findExtent(op.getInputs().front(), 0));
+  return stack;
+}
+
+static FailureOr<SmallVector<Value>> expandScan(ScanOp op,
+                                                RewriterBase &rewriter) {
+  Location loc = op.getLoc();
+  auto constant = [&](const Extent &value) {
+    return buildExtent(rewriter, loc, value);
+  };
+  Extent length = findExtent(op.getInputs().front(), 0);
+  for (Value input : op.getInputs())
+    Admission(rewriter, loc)
+        .equal(findExtent(input, 0), length,
+               "the inputs of a scan differ in length");
   size_t numCarries = op.getInitValues().size();
   SmallVector<Value> inits(op.getInitValues());
-  for (Value output : op.getResults().drop_front(numCarries))
-    inits.push_back(buildEmpty(rewriter, loc, output.getType()));
+  for (auto [row, output] : llvm::drop_begin(
+           llvm::zip_equal(op.getBody()->getTerminator()->getOperands(),
+                           op.getResults()),
+           numCarries)) {
+    FailureOr<TensorSpec> stack = findStack(op, row, output);
+    if (failed(stack))
+      return failure();
+    inits.push_back(buildEmpty(rewriter, loc, *stack));
+  }
   Value zero = constant(0), end = constant(length), one = constant(1);
   if (length == 0)
     return inits;
@@ -55,7 +97,7 @@ static SmallVector<Value> expandScan(ScanOp op, RewriterBase &rewriter) {
     row = arith::SubIOp::create(rewriter, loc, constant(length - 1), row);
 
   auto selectRow = [&](Value tensor) {
-    return UnitSlice(rewriter, shapeOf(tensor)).narrow(0, {row});
+    return UnitSlice(rewriter, loc, TensorSpec::of(tensor)).narrow(0, {row});
   };
   SmallVector<Value> arguments;
   for (auto [input, argument] :
@@ -68,7 +110,7 @@ static SmallVector<Value> expandScan(ScanOp op, RewriterBase &rewriter) {
        llvm::drop_begin(llvm::zip_equal(next, carries), numCarries))
     value = selectRow(output).insert(rewriter, loc, value, output);
   YieldOp::create(rewriter, loc, next);
-  return loop.getResults();
+  return SmallVector<Value>(loop.getResults());
 }
 
 template <typename Op>

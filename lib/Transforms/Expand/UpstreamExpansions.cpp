@@ -2,7 +2,9 @@
 
 #include "Analysis/Indexing.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
 
@@ -35,61 +37,109 @@ static LogicalResult expandUnpack(linalg::UnPackOp op,
                              /*lowerUnpadLikeWithExtractSlice=*/false);
 }
 
+/// Upstream's decomposition takes it on trust that the parts fit together.
+static LogicalResult expandConcat(tensor::ConcatOp op,
+                                  PatternRewriter &rewriter) {
+  if (op->getParentOfType<GraphOp>()) {
+    Admission admission(rewriter, op.getLoc());
+    Extents first = findShape(op.getInputs().front());
+    for (Value part : op.getInputs().drop_front())
+      for (auto [dim, extent] : llvm::enumerate(findShape(part)))
+        if (dim != op.getDim())
+          admission.equal(extent, first[dim],
+                          "the parts of a concatenation differ");
+  }
+  // The verifier would refuse an insertion of open size into an empty tensor.
+  if (llvm::is_contained(op.getType().getShape(), 0)) {
+    Extents shape = findShape(op.getInputs().front());
+    for (Value part : op.getInputs().drop_front())
+      shape[op.getDim()] += findExtent(part, op.getDim());
+    rewriter.replaceOp(op, buildEmpty(rewriter, op.getLoc(),
+                                      TensorSpec::fit(op.getType(), shape)));
+    return success();
+  }
+  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+  if (failed(results))
+    return failure();
+  rewriter.replaceOp(op, *results);
+  return success();
+}
+
 static LogicalResult expandGenerate(tensor::GenerateOp op,
                                     PatternRewriter &rewriter) {
   return linalg::rewriteInDestinationPassingStyle(rewriter, op);
 }
 
+/// Outside graphs, upstream's own bufferization takes the ops of dynamic shape.
+static bool staysAsItIs(Operation *op) {
+  return isOpen(op->getResult(0).getType()) && !op->getParentOfType<GraphOp>();
+}
+
 /// Makes the amounts of a pad attributes if they are constants. Any pad that is
 /// then still not uniform becomes an insertion into its padding.
 static LogicalResult expandPad(tensor::PadOp op, PatternRewriter &rewriter) {
-  if (isUniformPad(op) || !op.getType().hasStaticShape())
+  if (isUniformPad(op) || staysAsItIs(op))
     return failure();
-  std::optional<SmallVector<int64_t>> low =
-      getConstantIntValues(op.getMixedLowPad());
-  std::optional<SmallVector<int64_t>> high =
-      getConstantIntValues(op.getMixedHighPad());
-  if (op->getNumOperands() == 1 || !low || !high) {
+  SmallVector<OpFoldResult> low = op.getMixedLowPad(),
+                            high = op.getMixedHighPad();
+  // These already hold an attribute for each constant.
+  size_t numOpen = llvm::count_if(llvm::concat<OpFoldResult>(low, high),
+                                  llvm::IsaPred<Value>);
+  if (numOpen == op.getLow().size() + op.getHigh().size()) {
     op.setNofold(false);
     return linalg::rewriteInDestinationPassingStyle(rewriter, op);
   }
-  rewriter.modifyOpInPlace(op, [&] {
-    op.getLowMutable().clear();
-    op.getHighMutable().clear();
-    op.setStaticLow(*low);
-    op.setStaticHigh(*high);
-  });
+  Type type = tensor::PadOp::inferResultType(
+      op.getSourceType(), decomposeMixedValues(low).first,
+      decomposeMixedValues(high).first, op.getType().getShape());
+  auto folded = tensor::PadOp::create(
+      rewriter, op.getLoc(), type, op.getSource(), low, high, op.getNofold());
+  folded.getRegion().takeBody(op.getRegion());
+  rewriter.replaceOp(
+      op, SequenceBuilder(op, rewriter).retype(folded, op.getType()));
   return success();
 }
 
-/// Expands an op whose only operand is the value of all elements.
+/// Expands an op whose first operand is the value of all elements.
 template <typename Op>
 static LogicalResult expandToFill(Op op, PatternRewriter &rewriter) {
-  if (op->getNumOperands() != 1)
+  if ((isa<tensor::FromElementsOp>(op) && op->getNumOperands() != 1) ||
+      staysAsItIs(op))
     return failure();
-  rewriter.replaceOp(
-      op, buildFill(rewriter, op.getLoc(), op.getType(), op->getOperand(0)));
+  rewriter.replaceOp(op, buildFill(rewriter, op.getLoc(), TensorSpec::of(op),
+                                   op->getOperand(0)));
   return success();
 }
 
 static LogicalResult expandBitcast(tensor::BitcastOp op,
                                    PatternRewriter &rewriter) {
-  if (!op.getType().hasStaticShape())
+  if (!op.getType().hasRank() || staysAsItIs(op))
     return failure();
   auto convert = [&](OpBuilder &body, ValueRange elements) -> Value {
     return arith::BitcastOp::create(
         body, op.getLoc(), op.getType().getElementType(), elements.front());
   };
-  rewriter.replaceOp(op, buildElementwise(rewriter, op.getLoc(), op.getType(),
-                                          op.getSource(), convert));
+  rewriter.replaceOp(op,
+                     buildElementwise(rewriter, op.getLoc(), TensorSpec::of(op),
+                                      op.getSource(), convert));
   return success();
 }
 
 static LogicalResult expandReshape(tensor::ReshapeOp op,
                                    PatternRewriter &rewriter) {
-  if (!op.getType().hasStaticShape() || !op.getSource().getType().hasRank())
+  if (!op.getType().hasRank() || !op.getSource().getType().hasRank() ||
+      staysAsItIs(op))
     return failure();
-  rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getSource());
+  Location loc = op.getLoc();
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(op.getType().getShape()))
+    if (ShapedType::isDynamic(size))
+      sizes.push_back(getValueOrCreateCastToIndexLike(
+          rewriter, loc, rewriter.getIndexType(),
+          rewriter.createOrFold<tensor::ExtractOp>(
+              loc, op.getShape(), buildExtent(rewriter, loc, dim))));
+  rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getSource(),
+                                         sizes);
   return success();
 }
 
@@ -100,9 +150,10 @@ void exg::populatePackExpansion(RewritePatternSet &patterns) {
 void exg::populateUpstreamExpansions(RewritePatternSet &patterns) {
   linalg::populateElementwiseToLinalgConversionPatterns(patterns);
   linalg::populateLinalgNamedOpsGeneralizationPatterns(patterns);
-  tensor::populateDecomposeTensorConcatPatterns(patterns);
+
   populatePackExpansion(patterns);
   patterns.add(expandAggregate)
+      .add(expandConcat)
       .add(expandUnpack)
       .add(expandGenerate)
       .add(expandPad)

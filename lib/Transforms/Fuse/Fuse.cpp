@@ -14,8 +14,10 @@
 
 #include "Analysis/Indexing.h"
 #include "Analysis/KernelSpace.h"
+#include "Analysis/Shapes.h"
 #include "IR/Carries.h"
 #include "Transforms/DeadOps.h"
+#include "Transforms/ExtentBuilders.h"
 #include "Transforms/Fuse/Grouping.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/Transforms/Passes.h"
@@ -41,14 +43,15 @@ static void refillOperands(Operation *op) {
   for (OpOperand &operand : op->getOpOperands()) {
     Value tensor = operand.get();
     auto type = dyn_cast<RankedTensorType>(tensor.getType());
-    if (!type || !type.hasStaticShape() || type.getNumElements() == 0)
+    if (!type || llvm::is_contained(type.getShape(), 0))
       continue;
     Value scalar = getFillValue(tensor);
     if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
       scalar = arith::ConstantOp::create(builder, op->getLoc(),
                                          splat.getSplatValue<TypedAttr>());
     if (scalar)
-      operand.set(buildFill(builder, op->getLoc(), type, scalar));
+      operand.set(
+          buildFill(builder, op->getLoc(), TensorSpec::of(tensor), scalar));
   }
 }
 
@@ -62,18 +65,30 @@ static SmallVector<Value> cloneGroup(const FusionGroup &group, Block &body) {
 
   IRMapping mapping;
   SmallVector<Value> inputs;
-  auto provide = [&](Value value) {
+  std::function<void(Value)> provide = [&](Value value) {
     if (mapping.contains(value))
       return;
     Operation *op = value.getDefiningOp();
     bool isScalar = !isa<ShapedType>(value.getType());
     if (op && (isScalar ? matchPattern(op, m_Constant())
                         : isRegular && isUniformTensor(op))) {
+      llvm::for_each(op->getOperands(), provide);
       builder.clone(*op, mapping);
       return;
     }
     mapping.map(value, body.addArgument(value.getType(), value.getLoc()));
     inputs.push_back(value);
+  };
+  auto buildEmptyLike = [&](Operation *user, Value tensor) -> Value {
+    OpBuilder outside(user);
+    auto type = cast<ShapedType>(tensor.getType());
+    SmallVector<Value> sizes =
+        buildOpenSizes(outside, user->getLoc(), type, findShape(tensor));
+    for (Value &size : sizes) {
+      provide(size);
+      size = mapping.lookup(size);
+    }
+    return tensor::EmptyOp::create(builder, user->getLoc(), type, sizes);
   };
 
   for (Operation *op : group) {
@@ -83,7 +98,7 @@ static SmallVector<Value> cloneGroup(const FusionGroup &group, Block &body) {
     for (OpOperand &operand : op->getOpOperands()) {
       Type type = operand.get().getType();
       if (isRegular && isa<TensorType>(type) && !readsElements(operand)) {
-        operands.push_back(buildEmpty(builder, op->getLoc(), type));
+        operands.push_back(buildEmptyLike(op, operand.get()));
         continue;
       }
       provide(operand.get());
@@ -121,7 +136,13 @@ static SmallVector<int64_t> findInPlaceInputs(KernelOp kernel) {
   SmallVector<int64_t> positions;
   if (std::optional<KernelSpace> space = KernelSpace::get(kernel))
     for (BlockArgument input : kernel.getBody()->getArguments())
-      if (llvm::is_contained(kernel.getResultTypes(), input.getType()) &&
+      if (llvm::any_of(kernel.getOutputs(),
+                       [&](Value output) {
+                         return output.getType() == input.getType() &&
+                                haveSameShape(
+                                    output,
+                                    kernel.getInputs()[input.getArgNumber()]);
+                       }) &&
           space->isReadInPlace(input))
         positions.push_back(input.getArgNumber());
   return positions;
@@ -135,8 +156,8 @@ static void buildKernel(const FusionGroup &group) {
   OpBuilder builder(root);
   Location loc = root->getLoc();
   SmallVector<Value> outputs;
-  for (Type type : root->getResultTypes())
-    outputs.push_back(buildEmpty(builder, loc, type));
+  for (Value result : root->getResults())
+    outputs.push_back(buildEmpty(builder, loc, TensorSpec::of(result)));
   auto kernel = KernelOp::create(builder, loc, root->getResultTypes(), inputs,
                                  outputs, ArrayRef<int64_t>(), StringAttr());
   kernel.getBodyRegion().push_back(body.release());
@@ -155,7 +176,7 @@ static Operation *splitPad(tensor::PadOp pad) {
                                  builder.getIndexAttr(1));
   pad.replaceAllUsesWith(Value(tensor::InsertSliceOp::create(
       builder, loc, pad.getSource(), fill, pad.getMixedLowPad(),
-      tensor::getMixedSizes(builder, loc, pad.getSource()), ones)));
+      UnitSlice(builder, loc, TensorSpec::of(pad.getSource())).sizes, ones)));
   return fill.getDefiningOp();
 }
 

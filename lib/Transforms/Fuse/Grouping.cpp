@@ -8,7 +8,9 @@
 
 #include "Transforms/Fuse/Grouping.h"
 
+#include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/MapVector.h"
@@ -53,9 +55,16 @@ private:
 };
 } // namespace
 
+/// Like a loop, an open dimension counts at its typical extent.
+static SmallVector<int64_t> getTrips(Value tensor) {
+  return llvm::map_to_vector(findShape(tensor), [](const Extent &extent) {
+    return estimateTrips(extent);
+  });
+}
+
 static int64_t countElements(Value value) {
-  auto type = dyn_cast<ShapedType>(value.getType());
-  return type ? type.getNumElements() : 1;
+  return isa<ShapedType>(value.getType()) ? llvm::product_of(getTrips(value))
+                                          : 1;
 }
 
 /// Whether `op` only fills or broadcasts, so that repeating it is free.
@@ -102,8 +111,7 @@ static bool isMask(Operation *op) {
 
 static bool needsKernel(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
-  return isUniformPad(op) || (generic && generic.hasPureTensorSemantics() &&
-                              !generic.hasDynamicShape());
+  return isUniformPad(op) || (generic && generic.hasPureTensorSemantics());
 }
 
 bool Grouper::canJoin(Operation *op, const Group &group,
@@ -167,7 +175,7 @@ void Grouper::startGroup(Operation *root) {
   Group &group = groups.emplace_back();
   if (isUniformPad(root) || LoopNest::get(root)) {
     auto type = cast<ShapedType>(root->getResult(0).getType());
-    llvm::append_range(group.extents, type.getShape());
+    group.extents = getTrips(root->getResult(0));
     group.numParallelDims = type.getRank();
     return join(root, groups.size() - 1, getIdentityAccess(type));
   }

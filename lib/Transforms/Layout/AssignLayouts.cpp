@@ -10,9 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Convolution.h"
+#include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/Structure.h"
-#include "IR/Sizes.h"
 #include "Target/Target.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Layout/ChannelsLast.h"
@@ -66,7 +66,7 @@ static void storePadding(const Convolution &convolution,
   ArrayRef<int64_t> row =
       pad.getType().getShape().take_back(getPaddingRowRank(pad));
   if (!row.empty() && llvm::product_of(row) < kFewChannels &&
-      budget.trySpend(getByteSize(pad.getType())))
+      budget.trySpend(estimateBytes(pad)))
     pad.setNofold(true);
 }
 

@@ -178,7 +178,7 @@ void Batcher::replaceByRow(Operation *product) {
       loop.getStep());
   Value result = product->getResult(0);
   result.replaceAllUsesWith(
-      UnitSlice(*this, shapeOf(rows))
+      UnitSlice(*this, getLoc(), rows.getType())
           .narrow(0, {trip})
           .extract(*this, getLoc(), tensorTypeOf(result), rows));
 }

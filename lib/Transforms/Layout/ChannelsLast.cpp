@@ -13,7 +13,9 @@
 #include "Transforms/Layout/ChannelsLast.h"
 
 #include "Analysis/Convolution.h"
+#include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
 #include "IR/Sizes.h"
 #include "Target/Target.h"
@@ -77,7 +79,8 @@ static AffineMap permuteResults(AffineMap map, const Order &order) {
 
 static Value buildTranspose(ImplicitLocOpBuilder &builder, Value tensor,
                             const Order &order) {
-  RankedTensorType type = permuteType(tensor.getType(), order);
+  TensorSpec type = TensorSpec::fit(permuteType(tensor.getType(), order),
+                                    applyPermutation(findShape(tensor), order));
   AffineMap identity = builder.getMultiDimIdentityMap(order.size());
   return buildRearrangement(
       builder, builder.getLoc(), type, tensor,
@@ -101,7 +104,8 @@ std::optional<Order> Reorderer::findChannelOrder(Operation *op) const {
         index != 0 &&
         llvm::is_contained(convolution->filterMap.getResults(), index);
     (isChannel ? channels : order).push_back(dim);
-    channelBytes *= isChannel ? type.getDimSize(dim) : 1;
+    channelBytes *=
+        isChannel ? estimateTrips(findExtent(op->getResult(0), dim)) : 1;
   }
   llvm::append_range(order, channels);
   if (channelBytes < vectorBytes || isIdentityPermutation(order))
@@ -163,7 +167,10 @@ Reorderer::Result Reorderer::reorder(tensor::PadOp op,
   auto clone = cast<tensor::PadOp>(builder.clone(*op));
   clone.getSourceMutable().set(source.stored);
   clone.setStaticLow(applyPermutation(op.getStaticLow(), source.order));
-  clone.setStaticHigh(applyPermutation(op.getStaticHigh(), source.order));
+  auto [high, openHigh] = decomposeMixedValues(
+      applyPermutation(op.getMixedHighPad(), source.order));
+  clone.setStaticHigh(high);
+  clone.getHighMutable().assign(openHigh);
   clone.getResult().setType(permuteType(op.getType(), source.order));
   return Reordered{clone, source.order};
 }
@@ -185,8 +192,7 @@ Reorderer::Result Reorderer::reorder(tensor::ExtractSliceOp op,
 Reorderer::Result Reorderer::reorder(tensor::InsertSliceOp op) {
   bool isFirst = op.getDest().getDefiningOp<tensor::EmptyOp>();
   Order order = reordered.lookup(isFirst ? op.getSource() : op.getDest()).order;
-  if (order.empty() || !op.getSourceType().hasStaticShape() ||
-      op.getType().getRank() != op.getSourceType().getRank())
+  if (order.empty() || op.getType().getRank() != op.getSourceType().getRank())
     return std::nullopt;
   Value part = getInOrder(op.getSource(), order);
   return Reordered{tensor::InsertSliceOp::create(
@@ -208,8 +214,11 @@ Reorderer::Result Reorderer::reorder(tensor::ExpandShapeOp op,
     llvm::append_range(order, group);
   }
   return Reordered{
-      tensor::ExpandShapeOp::create(builder, permuteType(op.getType(), order),
-                                    source.stored, groups),
+      tensor::ExpandShapeOp::create(
+          builder, permuteType(op.getType(), order), source.stored, groups,
+          applyPermutation(getMixedValues(op.getStaticOutputShape(),
+                                          op.getOutputShape(), builder),
+                           order)),
       order};
 }
 
@@ -239,7 +248,7 @@ void Reorderer::visit(Operation *op) {
   auto type = op->getNumResults() == 1
                   ? dyn_cast<RankedTensorType>(op->getResult(0).getType())
                   : nullptr;
-  if (!type || !type.hasStaticShape())
+  if (!type)
     return;
   builder.setInsertionPoint(op);
   builder.setLoc(op->getLoc());
@@ -295,7 +304,7 @@ void exg::storeChannelsLast(GraphOp graph, ScratchBudget &budget) {
         !op->getParentOfType<tensor::PadOp>())
       ops.push_back(op);
     if (reorderer.findChannelOrder(op))
-      largest = std::max(largest, getByteSize(op->getResult(0).getType()));
+      largest = std::max(largest, estimateBytes(op->getResult(0)));
   });
   // An image that is needed in both orders is stored twice.
   if (largest == 0 || !budget.trySpend(largest))

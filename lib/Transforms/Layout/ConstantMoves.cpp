@@ -10,6 +10,7 @@
 
 #include "Analysis/Constants.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -36,6 +37,8 @@ static ShapedType typeOf(Value value) {
 }
 
 OpOperand *exg::getMovedOperand(Operation *op) {
+  if (llvm::any_of(op->getOperandTypes(), isOpen))
+    return nullptr;
   if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
     return op->getNumOperands() == 1 ? &op->getOpOperand(0) : nullptr;
   if (auto pack = dyn_cast<linalg::PackOp>(op)) {

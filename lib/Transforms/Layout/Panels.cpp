@@ -13,10 +13,12 @@
 
 #include "Transforms/Layout/Panels.h"
 
+#include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/RegisterTiling.h"
 #include "IR/Carries.h"
 #include "IR/Sizes.h"
+#include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -37,13 +39,14 @@ struct PanelLayout {
   int64_t panelWidth;
   /// The order of the original dimensions, with panels in place of columns.
   SmallVector<int64_t> order;
-  RankedTensorType type;
+  TensorSpec packed;
   AffineMap indexingMap;
 };
 } // namespace
 
 PanelLayout::PanelLayout(const RegisterTiling &contraction)
-    : weights(contraction.weights), panelWidth(contraction.tile.columns) {
+    : weights(contraction.weights), panelWidth(contraction.tile.columns),
+      packed(TensorSpec::of(weights->get())) {
   AffineMap map = contraction.weightsMap;
   AffineExpr column =
       getAffineDimExpr(contraction.columnLoop, map.getContext());
@@ -61,16 +64,15 @@ PanelLayout::PanelLayout(const RegisterTiling &contraction)
   llvm::stable_sort(order,
                     [&](int64_t a, int64_t b) { return rank(a) < rank(b); });
 
-  auto source = cast<RankedTensorType>(weights->get().getType());
-  SmallVector<int64_t> shape(source.getShape());
+  Extents shape = packed.shape;
   SmallVector<AffineExpr> indices(map.getResults());
-  shape[columnDim] = llvm::divideCeil(contraction.columns, panelWidth);
+  shape[columnDim] = shape[columnDim].ceilDiv(panelWidth);
   indices[columnDim] = column.floorDiv(panelWidth);
   applyPermutationToVector(shape, order);
   applyPermutationToVector(indices, order);
   shape.push_back(panelWidth);
   indices.push_back(column % panelWidth);
-  type = source.clone(shape);
+  packed = packed.with(shape);
   indexingMap = AffineMap::get(map.getNumDims(), 0, indices, map.getContext());
 }
 
@@ -114,7 +116,7 @@ static bool paysToPack(const RegisterTiling &contraction,
   if (!contraction.hasContiguousColumns())
     return rows >= kRowsForTranspose;
   return rows >= kRowsForLocality &&
-         getByteSize(contraction.weights->get().getType()) >
+         estimateBytes(contraction.weights->get(), Assume::Large) >
              target.firstLevelCacheBytes;
 }
 
@@ -125,7 +127,8 @@ static bool isBetterTiled(OpOperand &weights, const TargetDescription &target) {
   constexpr int64_t kMinRatio = 4;
   auto countBytes = [](Value value) {
     auto type = dyn_cast<ShapedType>(value.getType());
-    return type && hasByteSize(type) ? getByteSize(type) : 0;
+    return type && canHaveByteSize(type) ? estimateBytes(value, Assume::Large)
+                                         : 0;
   };
   int64_t share = countBytes(weights.get()) / kMinRatio;
   return weights.get().getDefiningOp<linalg::GenericOp>() &&
@@ -162,11 +165,13 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
       return;
 
     PanelLayout layout(*contraction);
-    if ((layout.changesNothing() && !isTurned) || !hasByteSize(layout.type))
+    if ((layout.changesNothing() && !isTurned) ||
+        !canHaveByteSize(layout.packed.type))
       return;
     if (constants.isConstant(weights) ||
         (paysToPack(*contraction, target) &&
-         budget.trySpend(getByteSize(layout.type))))
+         budget.trySpend(estimate(multiplyAll(layout.packed.shape)) *
+                         getElementBytes(getElementTypeOrSelf(weights)))))
       layouts.push_back(layout);
   });
   return layouts;
@@ -176,18 +181,51 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
 // Rewriting
 //===----------------------------------------------------------------------===//
 
+/// Upstream expands only the packs of static shapes, so this builds the ops
+/// that it would.
+static Value buildOpenPanels(OpBuilder &builder, Location loc,
+                             const PanelLayout &layout) {
+
+  Value source = layout.weights->get();
+  Extent columns = findExtent(source, layout.columnDim);
+  Extent missing =
+      columns.ceilDiv(layout.panelWidth) * layout.panelWidth - columns;
+  if (missing != 0) {
+    SmallVector<OpFoldResult> low(layout.order.size(), builder.getIndexAttr(0)),
+        high = low;
+    high[layout.columnDim] = buildSize(builder, loc, missing);
+    Value zero = arith::ConstantOp::create(
+        builder, loc, builder.getZeroAttr(getElementTypeOrSelf(source)));
+    source =
+        tensor::PadOp::create(builder, loc, Type(), source, low, high, zero);
+  }
+  SmallVector<AffineExpr> at =
+      getLoops(builder.getContext(), 0, layout.order.size());
+  applyPermutationToVector(at, invertPermutationVector(layout.order));
+  at[layout.columnDim] = at[layout.columnDim] * layout.panelWidth +
+                         builder.getAffineDimExpr(at.size());
+  return buildRearrangement(
+      builder, loc, layout.packed, source,
+      AffineMap::get(at.size() + 1, 0, at, builder.getContext()));
+}
+
+static Value buildPanels(OpBuilder &builder, Location loc,
+                         const PanelLayout &layout) {
+  Value padding = arith::ConstantOp::create(
+      builder, loc, builder.getZeroAttr(layout.packed.type.getElementType()));
+  Value dest = buildEmpty(builder, loc, layout.packed);
+  OpFoldResult width = builder.getIndexAttr(layout.panelWidth);
+  return linalg::PackOp::create(builder, loc, layout.weights->get(), dest,
+                                layout.columnDim, width, padding, layout.order)
+      .getResult();
+}
+
 static void applyLayout(const PanelLayout &layout) {
   auto op = cast<linalg::GenericOp>(layout.weights->getOwner());
-  Location loc = op.getLoc();
   OpBuilder builder(findPackingPoint(*layout.weights));
-  Value padding = arith::ConstantOp::create(
-      builder, loc, builder.getZeroAttr(layout.type.getElementType()));
-  Value dest = buildEmpty(builder, loc, layout.type);
-  OpFoldResult width = builder.getIndexAttr(layout.panelWidth);
-  layout.weights->set(
-      linalg::PackOp::create(builder, loc, layout.weights->get(), dest,
-                             layout.columnDim, width, padding, layout.order)
-          .getResult());
+  layout.weights->set((isOpen(layout.weights->get().getType())
+                           ? buildOpenPanels
+                           : buildPanels)(builder, op.getLoc(), layout));
 
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   maps[layout.weights->getOperandNumber()] = layout.indexingMap;

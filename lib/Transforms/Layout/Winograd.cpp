@@ -45,23 +45,23 @@ private:
   Value buildConstant(float value) {
     return arith::ConstantOp::create(*this, getF32FloatAttr(value));
   }
-  RankedTensorType getTensorType(ArrayRef<int64_t> shape) {
-    return RankedTensorType::get(shape, getF32Type());
+  TensorSpec getTensorType(ArrayRef<Extent> shape) {
+    return {shape, getF32Type()};
   }
-  Value buildZeros(ArrayRef<int64_t> shape) {
+  Value buildZeros(ArrayRef<Extent> shape) {
     return buildFill(*this, getLoc(), getTensorType(shape), buildConstant(0));
   }
   Value merge(Value tensor, int64_t first, int64_t count);
   Value combine(ArrayRef<double> weights, ValueRange elements);
-  Value transform(const Matrix &matrix, Value tensor, ArrayRef<int64_t> shape,
+  Value transform(const Matrix &matrix, Value tensor, ArrayRef<Extent> shape,
                   function_ref<Indices(Indices, int64_t)> locate,
                   int64_t newDim);
   Value transformInput(Value tensor, int64_t dim, int64_t before,
-                       int64_t extent);
+                       const Extent &extent);
   Value transformOutput(Value tensor, int64_t dim);
   Value multiply(Value tiles);
   Value buildIsSafe(Value image);
-  Value buildDirect(Type paddedType);
+  Value buildDirect(const TensorSpec &padded);
 
   linalg::GenericOp op;
   const WinogradChoice &choice;
@@ -97,7 +97,7 @@ Value WinogradBuilder::combine(ArrayRef<double> weights, ValueRange elements) {
 /// `locate` gives. The results lie along a dimension that is added as `newDim`.
 /// One kernel computes them all, so each sample is read once.
 Value WinogradBuilder::transform(const Matrix &matrix, Value tensor,
-                                 ArrayRef<int64_t> shape,
+                                 ArrayRef<Extent> shape,
                                  function_ref<Indices(Indices, int64_t)> locate,
                                  int64_t newDim) {
   Indices loops = getLoops(getContext(), 0, shape.size());
@@ -120,11 +120,11 @@ Value WinogradBuilder::transform(const Matrix &matrix, Value tensor,
             }));
       });
 
-  Shape stacked(shape);
+  Extents stacked(shape);
   stacked.insert(stacked.begin() + newDim, matrix.size());
   Value stack = buildEmpty(*this, getLoc(), getTensorType(stacked));
   for (OpResult result : generic.getResults())
-    stack = UnitSlice(*this, stacked)
+    stack = UnitSlice(*this, getLoc(), getTensorType(stacked))
                 .narrow(newDim, {getIndexAttr(result.getResultNumber())})
                 .insert(*this, getLoc(), result, stack);
   return stack;
@@ -133,15 +133,15 @@ Value WinogradBuilder::transform(const Matrix &matrix, Value tensor,
 /// Cuts `dim` into the tiles for `extent` results, with `before` zeros in
 /// front. The samples of a tile lie along a new first dimension.
 Value WinogradBuilder::transformInput(Value tensor, int64_t dim, int64_t before,
-                                      int64_t extent) {
-  Shape shape(shapeOf(tensor));
-  int64_t tiles = llvm::divideCeil(extent, matrices.results);
-  int64_t after =
+                                      const Extent &extent) {
+  Extents shape = findShape(tensor);
+  Extent tiles = extent.ceilDiv(matrices.results);
+  Extent after =
       (tiles - 1) * matrices.results + matrices.samples - before - shape[dim];
   if (before != 0 || after != 0) {
     SmallVector<OpFoldResult> low(shape.size(), getIndexAttr(0)), high = low;
     low[dim] = getIndexAttr(before);
-    high[dim] = getIndexAttr(after);
+    high[dim] = buildSize(*this, getLoc(), after);
     tensor = tensor::PadOp::create(*this, Type(), tensor, low, high,
                                    buildConstant(0));
   }
@@ -160,7 +160,8 @@ Value WinogradBuilder::transformOutput(Value tensor, int64_t dim) {
     at.insert(at.begin(), getAffineConstantExpr(sample));
     return at;
   };
-  return merge(transform(matrices.output, tensor, shapeOf(tensor).drop_front(),
+  return merge(transform(matrices.output, tensor,
+                         ArrayRef<Extent>(findShape(tensor)).drop_front(),
                          locate, dim + 1),
                dim, 2);
 }
@@ -169,10 +170,11 @@ Value WinogradBuilder::transformOutput(Value tensor, int64_t dim) {
 Value WinogradBuilder::multiply(Value tiles) {
   Value filter = arith::ConstantOp::create(
       *this, cast<TypedAttr>(choice.transformedFilter));
-  Shape shape(shapeOf(tiles));
+  Extents shape = findShape(tiles);
   shape.back() = shapeOf(filter).back();
   Value rows = merge(merge(tiles, 2, 3), 0, 2);
-  Value zeros = buildZeros({shapeOf(rows)[0], shapeOf(rows)[1], shape.back()});
+  Value zeros =
+      buildZeros({findExtent(rows, 0), findExtent(rows, 1), shape.back()});
   AffineExpr sample, tile, feature, channel;
   bindDims(getContext(), sample, tile, feature, channel);
   Value products = buildAccumulation(
@@ -186,8 +188,9 @@ Value WinogradBuilder::multiply(Value tiles) {
             arith::MulFOp::create(body, elements[0], elements[1]));
       });
   return tensor::ExpandShapeOp::create(
-      *this, getTensorType(shape), products,
-      ArrayRef<ReassociationIndices>{{0, 1}, {2, 3, 4}, {5}});
+      *this, getTensorType(shape).type, products,
+      ArrayRef<ReassociationIndices>{{0, 1}, {2, 3, 4}, {5}},
+      UnitSlice(*this, getLoc(), getTensorType(shape)).sizes);
 }
 
 /// Builds whether the largest magnitude, which may be NaN, is below the limit.
@@ -213,19 +216,19 @@ Value WinogradBuilder::buildIsSafe(Value image) {
 }
 
 /// Builds the direct convolution, in the corner of a tensor of whole tiles.
-Value WinogradBuilder::buildDirect(Type paddedType) {
-  ArrayRef<int64_t> shape = shapeOf(op.getResult(0));
-  Value zeros = buildZeros(shape);
+Value WinogradBuilder::buildDirect(const TensorSpec &padded) {
+  TensorSpec type = TensorSpec::of(op.getResult(0));
+  Value zeros = buildFill(*this, getLoc(), type, buildConstant(0));
   IRMapping mapping;
   if (auto pad = choice.convolution.image->get().getDefiningOp<tensor::PadOp>())
     clone(*pad, mapping);
   auto direct = cast<linalg::GenericOp>(clone(*op, mapping));
   direct.setDpsInitOperand(0, zeros);
-  if (zeros.getType() == paddedType)
+  if (type.shape == padded.shape)
     return direct.getResult(0);
-  return UnitSlice(*this, shape)
+  return UnitSlice(*this, getLoc(), type)
       .insert(*this, getLoc(), direct.getResult(0),
-              buildEmpty(*this, getLoc(), paddedType));
+              buildEmpty(*this, getLoc(), padded));
 }
 
 Value WinogradBuilder::build() {
@@ -235,28 +238,28 @@ Value WinogradBuilder::build() {
   if (auto pad = image.getDefiningOp<tensor::PadOp>();
       pad && isUniformPad(pad) &&
       matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat()) &&
-      shapeOf(pad).front() == shapeOf(pad.getSource()).front() &&
-      shapeOf(pad).back() == shapeOf(pad.getSource()).back()) {
+      !pad.getPaddedDims().test(0) && !pad.getPaddedDims().test(3)) {
     image = pad.getSource();
     before.assign(pad.getStaticLow());
   }
 
-  RankedTensorType type = tensorTypeOf(op.getResult(0));
-  Shape padded(type.getShape());
+  TensorSpec type = TensorSpec::of(op.getResult(0));
+  Extents padded = type.shape;
   for (int64_t dim : {1, 2})
-    padded[dim] = llvm::alignTo(padded[dim], matrices.results);
-  auto branch = IfOp::create(*this, getTensorType(padded), buildIsSafe(image));
+    padded[dim] = padded[dim].ceilDiv(matrices.results) * matrices.results;
+  auto branch =
+      IfOp::create(*this, getTensorType(padded).type, buildIsSafe(image));
   createBlock(&branch.getThenRegion());
-  Value tiles = transformInput(image, 1, before[1], type.getDimSize(1));
-  tiles = transformInput(tiles, 3, before[2], type.getDimSize(2));
+  Value tiles = transformInput(image, 1, before[1], type.shape[1]);
+  tiles = transformInput(tiles, 3, before[2], type.shape[2]);
   YieldOp::create(*this,
                   transformOutput(transformOutput(multiply(tiles), 3), 1));
   createBlock(&branch.getElseRegion());
   YieldOp::create(*this, buildDirect(getTensorType(padded)));
 
   setInsertionPointAfter(branch);
-  Value sums = UnitSlice(*this, type.getShape())
-                   .extract(*this, getLoc(), type, branch.getResult(0));
+  Value sums = UnitSlice(*this, getLoc(), type)
+                   .extract(*this, getLoc(), type.type, branch.getResult(0));
   return buildElementwise(
       *this, getLoc(), type, {op.getDpsInits().front(), sums},
       [&](OpBuilder &body, ValueRange terms) -> Value {

@@ -3,7 +3,9 @@
 #include "Transforms/Layout/WinogradChoice.h"
 
 #include "Analysis/Constants.h"
+#include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "Target/Target.h"
 #include "exg/IR/Dialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -61,13 +63,15 @@ static std::optional<Problem> readProblem(const Convolution &convolution) {
     extents.push_back(filterShape[*dim]);
     strides.push_back(allStrides[*dim]);
   }
-  ArrayRef<int64_t> shape = type.getShape();
-  if (extents[0] != kTaps || extents[1] != kTaps ||
-      op.getShape(convolution.image) !=
-          ArrayRef({shape[0], shape[1] + kTaps - 1, shape[2] + kTaps - 1,
-                    extents[2]}))
+  Extents shape = findShape(op.getResult(0));
+  if (extents[0] != kTaps || extents[1] != kTaps || type.isDynamicDim(3) ||
+      findShape(convolution.image->get()) !=
+          Extents{shape[0], shape[1] + kTaps - 1, shape[2] + kTaps - 1,
+                  extents[2]})
     return std::nullopt;
-  return Problem{shape[0],   shape[1],   shape[2],   shape[3],  extents[2],
+  auto sizes = llvm::map_to_vector(
+      shape, [](const Extent &extent) { return estimate(extent); });
+  return Problem{sizes[0],   sizes[1],   sizes[2],   sizes[3],  extents[2],
                  strides[0], strides[1], strides[2], strides[3]};
 }
 
@@ -144,16 +148,16 @@ std::optional<WinogradChoice> WinogradChoice::make(Operation *op,
   std::optional<Problem> problem = readProblem(*convolution);
   if (!problem)
     return std::nullopt;
-  auto estimate = [&](int64_t size) {
+  auto cycles = [&](int64_t size) {
     return estimateCycles(*problem, size, TargetDescription::of(op));
   };
   WinogradMatrices matrices(
-      tiles == WinogradTiles::Any && estimate(4) < estimate(2) ? 4 : 2);
+      tiles == WinogradTiles::Any && cycles(4) < cycles(2) ? 4 : 2);
   int64_t transformedBytes = sizeof(float) * matrices.samples *
                              matrices.samples *
                              problem->countTiles(matrices.results) *
                              (problem->channels + problem->features);
-  if (estimate(matrices.results) * kLeastSpeedup >= estimate(1) ||
+  if (cycles(matrices.results) * kLeastSpeedup >= cycles(1) ||
       !budget.trySpend(2 * transformedBytes))
     return std::nullopt;
 

@@ -1,10 +1,10 @@
 //===- Candidates.cpp - Which allocations can be planned ------------------===//
 //
-// An allocation can have a slot if its size has a bound, all its uses are seen
-// and end with the call, and the instances that exist at once can be counted.
-// Functions are seen callees first, so that a call is known to use, return or
-// keep each operand. A refusal spreads to the buffers that share a deallocation
-// with the refused one.
+// An allocation can have a slot if its size has a bound or is known on entry,
+// all its uses are seen and end with the call, and the instances that exist at
+// once can be counted. Functions are seen callees first, so that a call is
+// known to use, return or keep each operand. A refusal spreads to the buffers
+// that share a deallocation with the refused one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,7 @@
 #include "Analysis/Structure.h"
 #include "IR/Locations.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/EntrySizes.h"
 #include "Transforms/Plan/Normalize.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -31,15 +32,17 @@ static std::string describe(Operation *op) {
   return describeOp(op->getName(), op->getLoc());
 }
 
-static Obstacle checkType(memref::AllocOp alloc, bool hasOneArena) {
+static Obstacle checkType(memref::AllocOp alloc, bool hasOneArena,
+                          bool hasStaticArena) {
   MemRefType type = alloc.getType();
   if (!isStorableElement(type.getElementType()))
     return "the size of its elements is not known";
   if (type.hasStaticShape() && !hasByteSize(type))
     return "it is larger than an arena can be";
-  if (!findMostBytes(alloc))
-    return "no bound on its size can be proved; clamp each size, as with "
-           "arith.minui";
+  if (!findMostBytes(alloc) && (hasStaticArena || !EntrySize::find(alloc)))
+    return std::string("no bound on its size can be proved") +
+           (hasStaticArena ? "" : ", nor is it known on entry") +
+           "; clamp each size, as with arith.minui";
   if (!type.getLayout().isIdentity() ||
       alloc.getAlignment().value_or(1) > kStorageAlignment)
     return "it asks for a layout of its own, or an alignment above 64";
@@ -150,16 +153,16 @@ static void propagateRefusals(const BufferAliases &aliases,
   }
 }
 
-Candidates CandidateFinder::find(FunctionOpInterface function,
-                                 bool hasOneArena) {
+Candidates CandidateFinder::find(FunctionOpInterface function, bool hasOneArena,
+                                 bool hasStaticArena) {
   SmallVector<Fate> ownFates(function.getNumArguments(), Fate::Returned);
   BufferAliases aliases = findAliases(function);
   DominanceInfo dominance;
   SmallVector<Obstacle> obstacles;
   for (const Root &root : aliases.getRoots()) {
     auto alloc = root.value.getDefiningOp<memref::AllocOp>();
-    Obstacle &obstacle =
-        obstacles.emplace_back(alloc ? checkType(alloc, hasOneArena) : "");
+    Obstacle &obstacle = obstacles.emplace_back(
+        alloc ? checkType(alloc, hasOneArena, hasStaticArena) : "");
     if (!obstacle)
       obstacle = checkLifetime(root, function, dominance);
     if (!obstacle)

@@ -28,8 +28,9 @@ Candidates findOutsiders(ModuleOp module);
 class CandidateFinder {
 public:
   /// Its callees must have been seen. `hasOneArena` refuses other memory spaces
-  /// than the default.
-  Candidates find(FunctionOpInterface function, bool hasOneArena);
+  /// than the default, and `hasStaticArena` the sizes without a bound.
+  Candidates find(FunctionOpInterface function, bool hasOneArena,
+                  bool hasStaticArena);
   /// Follows buffers with what is known of the functions seen.
   BufferAliases findAliases(FunctionOpInterface function) const;
 

@@ -4,6 +4,7 @@
 
 #include "Analysis/Plan/Arenas.h"
 #include "IR/Sizes.h"
+#include "Transforms/Plan/Shelves.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -11,11 +12,11 @@ using namespace mlir;
 using namespace mlir::exg;
 
 static Value allocateOnEntry(RewriterBase &rewriter,
-                             FunctionOpInterface function, ArenaOp arena) {
-  rewriter.setInsertionPoint(arena);
-  Value storage =
-      memref::AllocOp::create(rewriter, arena.getLoc(), getFrameType(arena),
-                              rewriter.getI64IntegerAttr(kStorageAlignment));
+                             FunctionOpInterface function, ArenaOp arena,
+                             ValueRange openSize = {}) {
+  Value storage = memref::AllocOp::create(
+      rewriter, arena.getLoc(), getFrameType(arena), openSize,
+      rewriter.getI64IntegerAttr(kStorageAlignment));
   for (Block &block : function.getFunctionBody()) {
     if (!block.back().hasTrait<OpTrait::ReturnLike>())
       continue;
@@ -28,6 +29,14 @@ static Value allocateOnEntry(RewriterBase &rewriter,
 void exg::lowerArenas(FunctionOpInterface function, bool areArguments) {
   IRRewriter rewriter(function.getContext());
   for (ArenaOp arena : getArenas(function)) {
+    rewriter.setInsertionPoint(arena);
+    if (arena.getType().isOpen()) {
+      ShelfPlaces places(rewriter, arena);
+      places.replaceSlots(
+          allocateOnEntry(rewriter, function, arena, places.end));
+      arena.erase();
+      continue;
+    }
     if (areArguments)
       (void)function.insertArgument(function.getNumArguments(),
                                     getFrameType(arena), nullptr,

@@ -9,7 +9,7 @@ namespace mlir::exg {
 
 /// Turns the slots of a `func.func` into views of its arenas. These become its
 /// last arguments if `areArguments`, and else are allocated on entry and freed
-/// on return.
+/// on return. An open arena is always allocated.
 void lowerArenas(FunctionOpInterface function, bool areArguments);
 
 } // namespace mlir::exg

@@ -1,7 +1,7 @@
 //===- Normalize.cpp - Giving an allocation one size and one instance -----===//
 //
-// The packer places one static block for each buffer. So an allocation of
-// dynamic size becomes a view of a block as large as its bound, and one in a
+// The packer places one block for each buffer. So an allocation of
+// dynamic size becomes a view of a block as large as its capacity, and one in a
 // parallel loop a view of a block with a share for each iteration:
 //
 //   scf.forall (%i) in (4) {          %all = memref.alloc() : 4 shares
@@ -14,6 +14,8 @@
 
 #include "Analysis/Bounds.h"
 #include "IR/Sizes.h"
+#include "Transforms/ExtentBuilders.h"
+#include "Transforms/Plan/EntrySizes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -95,8 +97,8 @@ std::optional<int64_t> exg::countCopies(Operation *alloc) {
   uint64_t count = 1;
   for (const Counter &counter : loops->first)
     count = llvm::SaturatingMultiply<uint64_t>(count, counter.trips);
-  uint64_t bytes =
-      llvm::alignTo(*findMostBytes(alloc->getResult(0)), kStorageAlignment);
+  uint64_t bytes = llvm::alignTo(findMostBytes(alloc->getResult(0)).value_or(0),
+                                 kStorageAlignment);
   return count <= kMaxCopies && count * bytes <= kMaxBufferBytes
              ? std::optional<int64_t>(count)
              : std::nullopt;
@@ -104,12 +106,12 @@ std::optional<int64_t> exg::countCopies(Operation *alloc) {
 
 int64_t exg::getSlotAlignment(memref::AllocOp alloc) {
   return std::max<int64_t>(
-      {getAlignment(*findMostBytes(alloc)),
+      {getAlignment(findMostBytes(alloc).value_or(kStorageAlignment)),
        getElementBytes(alloc.getType().getElementType()),
        static_cast<int64_t>(alloc.getAlignment().value_or(1))});
 }
 
-memref::AllocOp exg::normalize(memref::AllocOp alloc) {
+memref::AllocOp exg::normalize(memref::AllocOp alloc, bool mayBeOpen) {
   auto [counters, outermost] = *findCounters(alloc);
   MemRefType type = alloc.getType();
   if (counters.empty() && type.hasStaticShape())
@@ -118,11 +120,17 @@ memref::AllocOp exg::normalize(memref::AllocOp alloc) {
   // On cache lines of their own, threads do not slow each other down.
   int64_t alignment =
       counters.empty() ? getSlotAlignment(alloc) : kStorageAlignment;
-  int64_t bytes = llvm::alignTo(*findMostBytes(alloc), alignment);
   Location loc = alloc.getLoc();
   IRRewriter rewriter(alloc);
-  auto constant = [&](int64_t value) {
-    return arith::ConstantIndexOp::create(rewriter, loc, value);
+  OpBuilder outside(outermost);
+  std::optional<EntrySize> size = mayBeOpen && !type.hasStaticShape()
+                                      ? EntrySize::find(alloc)
+                                      : std::nullopt;
+
+  Extent bytes = size ? size->build(outside, loc)
+                      : llvm::alignTo(*findMostBytes(alloc), alignment);
+  auto constant = [&](const Extent &value) {
+    return buildExtent(rewriter, loc, value);
   };
   Value offset = constant(0);
   for (const Counter &counter : counters) {
@@ -133,14 +141,15 @@ memref::AllocOp exg::normalize(memref::AllocOp alloc) {
     Value share =
         rewriter.createOrFold<arith::MulIOp>(loc, trip, constant(bytes));
     offset = rewriter.createOrFold<arith::AddIOp>(loc, share, offset);
-    bytes *= counter.trips;
+    bytes = bytes * counter.trips;
   }
-  OpBuilder outside(outermost);
-  auto storage = memref::AllocOp::create(
-      outside, loc,
-      MemRefType::get(bytes, rewriter.getI8Type(), MemRefLayoutAttrInterface(),
-                      type.getMemorySpace()),
-      rewriter.getI64IntegerAttr(alignment));
+  auto storageType =
+      MemRefType::get(bytes.getStatic(), rewriter.getI8Type(),
+                      MemRefLayoutAttrInterface(), type.getMemorySpace());
+  auto storage =
+      memref::AllocOp::create(outside, loc, storageType,
+                              buildOpenSizes(outside, loc, storageType, bytes),
+                              rewriter.getI64IntegerAttr(alignment));
   rewriter.replaceOpWithNewOp<memref::ViewOp>(alloc, type, storage, offset,
                                               alloc.getDynamicSizes());
   return storage;

@@ -14,9 +14,10 @@ bool isParallelLoop(Operation *op);
 /// up to a limit.
 std::optional<int64_t> countCopies(Operation *alloc);
 
-/// Returns a static allocation outside all parallel loops that serves for
-/// `alloc`. If that is another one, `alloc` becomes a view of it.
-memref::AllocOp normalize(memref::AllocOp alloc);
+/// Returns an allocation outside all parallel loops that serves for `alloc`. If
+/// that is another one, `alloc` becomes a view of it. It is static, unless
+/// `mayBeOpen` lets it have a size that is known on entry.
+memref::AllocOp normalize(memref::AllocOp alloc, bool mayBeOpen);
 
 /// Returns the alignment that `alloc`, which has a bound, is given in an arena.
 int64_t getSlotAlignment(memref::AllocOp alloc);

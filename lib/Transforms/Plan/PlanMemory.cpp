@@ -4,9 +4,10 @@
 // arena, the *frame*, as one more buffer of the caller. For each function:
 //
 // 1. Candidates.h finds the allocations that can be planned.
-// 2. Normalize.h gives each a static size, outside all parallel loops.
+// 2. Normalize.h gives each one size, outside all parallel loops.
 // 3. Liveness.h turns their accesses into intervals of time.
-// 4. Packing.h finds the offsets, from those plain integers.
+// 4. Packing.h finds the offsets, from those plain integers. If a size is
+//    known only on entry, Stacking.h finds an order of shelves instead.
 //
 //   %a = memref.alloc()          %arena = exg.arena
 //   %b = memref.alloc()    =>    %a = exg.slot %arena[0]
@@ -17,15 +18,20 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Bounds.h"
 #include "Analysis/Liveness.h"
 #include "Analysis/Plan/Arenas.h"
+#include "IR/OpenDims.h"
+#include "IR/Remedies.h"
 #include "IR/Sizes.h"
 #include "Planning/Packing.h"
 #include "Report/Report.h"
 #include "Support/OutputFiles.h"
+#include "Transforms/ExtentBuilders.h"
 #include "Transforms/Plan/Candidates.h"
 #include "Transforms/Plan/LowerArenas.h"
 #include "Transforms/Plan/Normalize.h"
+#include "Transforms/Plan/Shelves.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -66,20 +72,27 @@ static LogicalResult allocateFrames(CallOpInterface call,
 }
 
 namespace {
-/// The static allocations of one memory space, and where they go.
+/// The allocations of one memory space, and when they are live.
 struct Arena {
+  bool isOpen() const {
+    return llvm::any_of(allocs, [](memref::AllocOp alloc) {
+      return !alloc.getType().hasStaticShape();
+    });
+  }
+
   SmallVector<memref::AllocOp> allocs;
-  planning::Packing packing;
+  SmallVector<planning::Buffer, 0> buffers;
 };
 } // namespace
 
-static planning::Packing packAllocations(ArrayRef<memref::AllocOp> allocs,
-                                         const BufferAliases &aliases,
-                                         const exg::Liveness &liveness) {
+static SmallVector<planning::Buffer, 0>
+findBuffers(ArrayRef<memref::AllocOp> allocs, const BufferAliases &aliases,
+            const exg::Liveness &liveness) {
   SmallVector<planning::Buffer, 0> buffers;
   for (memref::AllocOp alloc : allocs) {
     Allocation allocation = {
-        alloc, getByteSize(alloc.getType()),
+        alloc,
+        alloc.getType().hasStaticShape() ? getByteSize(alloc.getType()) : 1,
         aliases.getRoots()[aliases.getRootsOf(alloc).front()].accesses};
     auto times = llvm::map_to_vector(
         liveness.getRanges(allocation), [](LiveRange range) {
@@ -88,26 +101,41 @@ static planning::Packing packAllocations(ArrayRef<memref::AllocOp> allocs,
     buffers.push_back(planning::Buffer::get(times, allocation.bytes,
                                             getSlotAlignment(alloc)));
   }
+  return buffers;
+}
+
+static planning::PackingOptions chooseBudget(const Arena &arena,
+                                             int64_t numPackings) {
   constexpr int64_t kBudgetForEachBuffer = 1'000'000, kMaxBudget = 500'000'000;
-  return planning::pack(
-      buffers,
-      {std::nullopt,
-       std::min<int64_t>(kBudgetForEachBuffer * buffers.size(), kMaxBudget)});
+  return {std::nullopt,
+          std::min<int64_t>(kBudgetForEachBuffer * arena.buffers.size(),
+                            kMaxBudget) /
+              numPackings};
+}
+
+static void buildOpenArena(FunctionOpInterface function, Attribute space,
+                           const Arena &arena) {
+  IRRewriter rewriter(hoistEntryScalars(function));
+  SmallVector<planning::Sample> samples =
+      takeSamples(arena.allocs, arena.buffers);
+  buildShelves(rewriter, function.getLoc(), space, arena.allocs,
+               planning::stack(samples, chooseBudget(arena, samples.size())));
 }
 
 static LogicalResult buildArena(FunctionOpInterface function, Attribute space,
                                 Arena &arena) {
-  if (arena.packing.size > kMaxBufferBytes)
+  planning::Packing packing =
+      planning::pack(arena.buffers, chooseBudget(arena, 1));
+  if (packing.size > kMaxBufferBytes)
     return emitError(function.getLoc())
-           << "the arena needs " << arena.packing.size << " bytes, but at most "
+           << "the arena needs " << packing.size << " bytes, but at most "
            << kMaxBufferBytes << " are supported";
   IRRewriter rewriter(function.getContext());
   rewriter.setInsertionPointToStart(&function.front());
   Value storage =
       ArenaOp::create(rewriter, function.getLoc(),
-                      rewriter.getType<ArenaType>(arena.packing.size), space);
-  for (auto [alloc, offset] :
-       llvm::zip_equal(arena.allocs, arena.packing.offsets)) {
+                      rewriter.getType<ArenaType>(packing.size), space);
+  for (auto [alloc, offset] : llvm::zip_equal(arena.allocs, packing.offsets)) {
     rewriter.setInsertionPoint(alloc);
     rewriter.replaceOpWithNewOp<SlotOp>(alloc, alloc.getType(), storage,
                                         offset);
@@ -121,17 +149,26 @@ static LogicalResult planFunction(FunctionOpInterface function,
   for (Operation *dealloc : candidates.deallocations)
     dealloc->erase();
   llvm::MapVector<Attribute, Arena> arenas;
+  bool isOpen =
+      !llvm::all_of(candidates.allocations, [](memref::AllocOp alloc) {
+        return findMostBytes(alloc).has_value();
+      });
+  if (isOpen)
+    hoistEntryScalars(function);
   // Backward, since the bound of a size may follow from an earlier allocation.
-  auto allocs =
-      llvm::map_to_vector(llvm::reverse(candidates.allocations), normalize);
+  auto allocs = llvm::map_to_vector(
+      llvm::reverse(candidates.allocations),
+      [&](memref::AllocOp alloc) { return normalize(alloc, isOpen); });
   for (memref::AllocOp alloc : llvm::reverse(allocs))
     arenas[alloc.getType().getMemorySpace()].allocs.push_back(alloc);
   BufferAliases aliases = finder.findAliases(function);
   exg::Liveness liveness(function);
   for (auto &[space, arena] : arenas)
-    arena.packing = packAllocations(arena.allocs, aliases, liveness);
+    arena.buffers = findBuffers(arena.allocs, aliases, liveness);
   for (auto &[space, arena] : llvm::reverse(arenas))
-    if (failed(buildArena(function, space, arena)))
+    if (arena.isOpen())
+      buildOpenArena(function, space, arena);
+    else if (failed(buildArena(function, space, arena)))
       return failure();
   return success();
 }
@@ -198,11 +235,20 @@ LogicalResult PlanMemory::plan() {
     if (!isPlanned && function.walk(addFrames).wasInterrupted())
       return failure();
     auto graph = dyn_cast<GraphOp>(function.getOperation());
+    bool isCalledGraph = graph && !calls->getCallsOf(graph).empty();
+    // No caller can provide an open arena, nor does it keep to a limit. A
+    // function may allocate it itself.
+    bool hasStaticArena =
+        graph ? !getSizesGraph(graph) || isCalledGraph
+              : memoryLimit != UINT64_MAX || (takers.contains(function) &&
+                                              (arenaArgument || forbidHeap));
     Candidates candidates =
-        finder.find(function, graph && !calls->getCallsOf(graph).empty());
+        finder.find(function, isCalledGraph, hasStaticArena);
     if (!isPlanned && (failed(explain(candidates)) ||
                        failed(planFunction(function, candidates, finder))))
       return failure();
+    if (hasOpenArena(function))
+      takers.erase(function);
     if (takers.contains(function))
       for (ArenaOp arena : getArenas(function))
         frameTypes[function.getNameAttr()].push_back(getFrameType(arena));
@@ -222,6 +268,14 @@ LogicalResult PlanMemory::plan() {
 }
 
 LogicalResult PlanMemory::checkLimit(const MemoryReport &report) {
+  if (report.isOpen && memoryLimit != UINT64_MAX) {
+    InFlightDiagnostic diag =
+        emitError(report.peakLocation)
+        << "the arena grows with the open dimensions, so it cannot meet a "
+           "memory limit; bound them with ";
+    nameOption(diag, "bounds", "--bound=NAME:SIZE");
+    return diag;
+  }
   if (static_cast<uint64_t>(report.arenaBytes) <= memoryLimit)
     return success();
   InFlightDiagnostic diag = emitError(report.peakLocation)

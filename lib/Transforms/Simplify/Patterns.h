@@ -10,6 +10,10 @@ namespace mlir::exg {
 /// Adds the canonicalization patterns of all loaded dialects that are sound.
 void populateCanonicalizations(RewritePatternSet &patterns);
 
+/// Replaces those of upstream's `patterns` that may change which dimensions a
+/// slice drops.
+void correctSliceFolders(RewritePatternSet &patterns);
+
 /// Adds patterns that turn counters and conditions into scalars.
 void populateScalarization(RewritePatternSet &patterns);
 

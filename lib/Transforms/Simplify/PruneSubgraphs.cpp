@@ -52,10 +52,12 @@ LogicalResult exg::pruneSubgraphs(ModuleOp module) {
     if (isCallersFirst)
       std::reverse(order.begin(), order.end());
     for (GraphOp graph : order) {
-      if (graph.isPrivate() && isCallersFirst)
+      // A sizes graph has no calls.
+      bool isSubgraph = graph.isPrivate() && !calls->getCallsOf(graph).empty();
+      if (isSubgraph && isCallersFirst)
         pruneResults(graph, calls->getCallsOf(graph));
       eraseDeadOps(graph);
-      if (graph.isPrivate() && !isCallersFirst)
+      if (isSubgraph && !isCallersFirst)
         pruneArguments(graph, calls->getCallsOf(graph));
     }
   }

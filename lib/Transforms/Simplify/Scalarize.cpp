@@ -73,8 +73,8 @@ static LogicalResult scalarizeUniform(linalg::GenericOp op,
   for (Operation &step : op.getBody()->without_terminator())
     rewriter.clone(step, mapping);
   Value scalar = mapping.lookupOrDefault(op.getBody()->back().getOperand(0));
-  rewriter.replaceOp(
-      op, buildFill(rewriter, op.getLoc(), op.getResult(0).getType(), scalar));
+  rewriter.replaceOp(op, buildFill(rewriter, op.getLoc(),
+                                   TensorSpec::of(op.getResult(0)), scalar));
   return success();
 }
 

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Shapes.h"
 #include "IR/Carries.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/Simplify/PruneSubgraphs.h"
@@ -43,10 +44,16 @@ void exg::populateCanonicalizations(RewritePatternSet &patterns) {
     return pattern->getDebugName().contains("EraseIdentityLinalgOp") ||
            pattern->getDebugName().contains("MultiBlockExecuteInliner");
   });
+  correctSliceFolders(patterns);
 }
 
 /// Whether `op` can leave a loop without keeping another buffer alive in it.
 static bool isFreeToHoist(Operation *op, Region *) {
+  // A part of an open tensor is known to exist only if the loop has a trip.
+  if (isa<tensor::ExtractOp, tensor::ExtractSliceOp>(op) &&
+      (isOpen(op->getOperand(0).getType()) ||
+       isOpen(op->getResult(0).getType())))
+    return false;
   return isPure(op) &&
          (llvm::none_of(op->getResultTypes(), llvm::IsaPred<ShapedType>) ||
           isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp,

@@ -12,6 +12,7 @@
 
 #include "Analysis/Indexing.h"
 #include "Transforms/EmptyTensors.h"
+#include "Transforms/ExtentBuilders.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -70,7 +71,7 @@ static LogicalResult dropUnreadInit(linalg::GenericOp op,
   for (OpOperand &init : op.getDpsInitsMutable()) {
     if (readsElements(init) || init.get().getDefiningOp<tensor::EmptyOp>())
       continue;
-    Value empty = buildEmpty(rewriter, op.getLoc(), init.get().getType());
+    Value empty = buildEmpty(rewriter, op.getLoc(), TensorSpec::of(init.get()));
     rewriter.modifyOpInPlace(op, [&] { init.set(empty); });
     return success();
   }
@@ -80,10 +81,10 @@ static LogicalResult dropUnreadInit(linalg::GenericOp op,
 template <typename View>
 static LogicalResult shrinkFill(View op, PatternRewriter &rewriter) {
   Value scalar = getFillValue(op->getOperand(0));
-  if (!scalar || !op.getType().hasStaticShape())
+  if (!scalar)
     return failure();
-  rewriter.replaceOp(op,
-                     buildFill(rewriter, op.getLoc(), op.getType(), scalar));
+  rewriter.replaceOp(
+      op, buildFill(rewriter, op.getLoc(), TensorSpec::of(op), scalar));
   return success();
 }
 
@@ -130,7 +131,7 @@ static LogicalResult widenAfterward(Op op, PatternRewriter &rewriter) {
   Value wide = op->getOperand(0);
   OpOperand *source = getWidenedInput(wide);
   auto type = dyn_cast<TensorType>(op.getType());
-  if (!source || (type && !type.hasStaticShape()))
+  if (!source)
     return failure();
   AffineMap identity = getIdentityAccess(cast<ShapedType>(wide.getType()));
   if (getAccess(*source, identity) != identity)
@@ -144,7 +145,8 @@ static LogicalResult widenAfterward(Op op, PatternRewriter &rewriter) {
     return arith::ExtFOp::create(builder, op.getLoc(),
                                  getElementTypeOrSelf(wide), element.front());
   };
-  rewriter.replaceOp(op, type ? buildElementwise(rewriter, op.getLoc(), type,
+  rewriter.replaceOp(op, type ? buildElementwise(rewriter, op.getLoc(),
+                                                 TensorSpec::of(op),
                                                  early->getResults(), widen)
                               : widen(rewriter, early->getResults()));
   return success();
@@ -164,4 +166,5 @@ void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
       .add(shrinkFill<tensor::ExpandShapeOp>)
       .add(shrinkFill<tensor::ExtractSliceOp>);
   populateEmptyTensorRemoval(patterns);
+  populateExtentResolution(patterns);
 }

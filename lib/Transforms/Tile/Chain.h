@@ -3,6 +3,7 @@
 #ifndef EXG_TRANSFORMS_TILE_CHAIN_H
 #define EXG_TRANSFORMS_TILE_CHAIN_H
 
+#include "Analysis/Extent.h"
 #include "Transforms/Tile/Cut.h"
 
 namespace mlir::exg {
@@ -17,6 +18,9 @@ struct TileSize {
 /// Ops of one block that are all cut alike. Only the results of the last, the
 /// *root*, are used outside.
 struct Chain {
+  /// A tile of a multiple of these rows leaves no lane of a vector idle.
+  static constexpr int64_t kLanes = 16;
+
   /// Returns the chain that ends in `root` and saves the most, if there is one
   /// whose tensors are large beside a tile.
   static std::optional<Chain> find(KernelOp root, TileSize size);
@@ -29,6 +33,13 @@ struct Chain {
   /// Every dimension that follows is divided into so many equal *shares*.
   int64_t shares = 0;
   int64_t sharesPerTile = 0;
+
+  /// If those dimensions are open, a share is one element of them. The numbers
+  /// above are then estimates, and a call computes the true ones.
+  struct Open {
+    Extent shares, wantedPerTile;
+  };
+  std::optional<Open> open;
 };
 
 } // namespace mlir::exg

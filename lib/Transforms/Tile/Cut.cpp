@@ -2,7 +2,10 @@
 
 #include "Transforms/Tile/Cut.h"
 
+#include "Analysis/Capacities.h"
+#include "Analysis/Estimates.h"
 #include "Analysis/KernelSpace.h"
+#include "Analysis/Shapes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include <numeric>
 
@@ -12,14 +15,36 @@ using namespace mlir::exg;
 /// A dimension, or none if the tensor stays whole.
 using FollowingDim = std::optional<unsigned>;
 
-/// Each trip of `loop` must stay within its own equal part of one dimension.
+int64_t exg::getExtent(Value tensor, unsigned dim) {
+  return estimateTrips(findExtent(tensor, dim), Assume::Large);
+}
+
+/// Each trip of `loop` must stay within its own equal part of one dimension. If
+/// either is open, that part must be one element. A loop over tiles is not cut
+/// again.
 static FailureOr<FollowingDim> findFollowingDim(const TensorAccess &access,
-                                                ArrayRef<Interval> box,
+                                                ArrayRef<Extent> loops,
                                                 unsigned loop) {
+  auto box = llvm::map_to_vector(loops, [](const Extent &trips) {
+    return Interval{0, trips.getConstant().value_or(1) - 1};
+  });
   FollowingDim found;
   for (auto [dim, index] : llvm::enumerate(access.map.getResults())) {
     if (!index.isFunctionOfDim(loop))
       continue;
+    bool isOpenDim =
+        cast<ShapedType>(access.tensor.getType()).isDynamicDim(dim);
+    if (isOpenDim ||
+        llvm::any_of(llvm::seq(loops.size()), [&, index = index](size_t other) {
+          return index.isFunctionOfDim(other) && !loops[other].getConstant();
+        })) {
+      if (found || !isa<AffineDimExpr>(index) || loops[loop].getConstant() ||
+          !isKnownOnEntry(loops[loop]) ||
+          seeFromOutside(findExtent(access.tensor, dim)) != loops[loop])
+        return failure();
+      found = dim;
+      continue;
+    }
     int64_t extent = getExtent(access.tensor, dim),
             trips = box[loop].greatest + 1, part = extent / trips;
     AffineExpr withinPart =
@@ -53,16 +78,16 @@ static FollowingDim findPanelDim(const TensorAccess &access, unsigned loop) {
 }
 
 static FailureOr<FollowingDim> cutAccess(const TensorAccess &access,
-                                         ArrayRef<Interval> box, unsigned loop,
+                                         ArrayRef<Extent> loops, unsigned loop,
                                          Share share) {
   FollowingDim panels = findPanelDim(access, loop);
   if (!panels)
-    return findFollowingDim(access, box, loop);
+    return findFollowingDim(access, loops, loop);
   if (share == Share::First)
     return FollowingDim();
   // A last panel that is padded is no equal share.
   int64_t width = cast<ShapedType>(access.tensor.getType()).getShape().back();
-  if (getExtent(access.tensor, *panels) * width != box[loop].greatest + 1)
+  if (loops[loop] != getExtent(access.tensor, *panels) * width)
     return failure();
   return panels;
 }
@@ -93,9 +118,10 @@ static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
   kernel.walk([&](tensor::ExtractOp extract) {
     record(extract.getTensor(), std::nullopt);
   });
-  SmallVector<Interval> box = space->getBox();
+
   for (const TensorAccess &access : space->accesses) {
-    FailureOr<FollowingDim> dim = cutAccess(access, box, loop, share);
+    FailureOr<FollowingDim> dim =
+        cutAccess(access, space->exactExtents, loop, share);
     Operation *op = access.tensor.getDefiningOp();
     if (failed(dim) ||
         !llvm::all_of(op ? ValueRange(op->getResults())
@@ -121,27 +147,28 @@ static FailureOr<FollowingDim> findSourceDim(Operation *view, unsigned dim) {
   Value source = view->getOperand(0);
   if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(view)) {
     ReassociationIndices merged = collapse.getReassociationIndices()[dim];
+    if (type.isDynamicDim(dim) && llvm::count_if(merged, [&](int64_t part) {
+                                    return getExtent(source, part) != 1;
+                                  }) != 1)
+      return failure();
     return FollowingDim(*llvm::find_if(
         merged, [&](int64_t part) { return getExtent(source, part) != 1; }));
   }
-  auto box = llvm::map_to_vector(
-      type.getShape(), [](int64_t extent) { return Interval{0, extent - 1}; });
+
   return findFollowingDim(
-      {source, getAccess(view->getOpOperand(0), getIdentityAccess(type))}, box,
-      dim);
+      {source, getAccess(view->getOpOperand(0), getIdentityAccess(type))},
+      findShape(view->getResult(0)), dim);
 }
 
-static bool isStaticAndNotEmpty(Type type) {
-  auto shaped = cast<ShapedType>(type);
-  return shaped.hasStaticShape() && shaped.getNumElements() != 0;
+static bool isEmpty(Value tensor) {
+  return llvm::is_contained(findShape(tensor), 0);
 }
 
 std::optional<Cut> Cut::find(Operation *op, unsigned loop, Share share) {
   if (auto kernel = dyn_cast<KernelOp>(op))
     return cutKernel(kernel, loop, share);
   if ((!isLinearView(op) && !isa<tensor::CollapseShapeOp>(op)) ||
-      !isStaticAndNotEmpty(op->getOperand(0).getType()) ||
-      !isStaticAndNotEmpty(op->getResult(0).getType()) ||
+      isEmpty(op->getOperand(0)) || isEmpty(op->getResult(0)) ||
       getExtent(op->getResult(0), loop) == 1)
     return std::nullopt;
   FailureOr<FollowingDim> dim = findSourceDim(op, loop);

@@ -28,8 +28,9 @@ enum class Share : uint8_t {
 };
 
 struct Cut {
-  /// Cuts a kernel on tensors, a reshape or a static slice. `loop` is a
-  /// dimension of the results or, beyond those, a loop of a kernel's reduction.
+  /// Cuts a kernel on tensors, a reshape or a slice at a static place. `loop`
+  /// is a dimension of the results or, beyond those, a loop of a kernel's
+  /// reduction.
   static std::optional<Cut> find(Operation *op, unsigned loop,
                                  Share share = Share::Anywhere);
 
@@ -47,9 +48,9 @@ struct Cut {
   llvm::MapVector<Value, unsigned> dims;
 };
 
-inline int64_t getExtent(Value tensor, unsigned dim) {
-  return cast<ShapedType>(tensor.getType()).getDimSize(dim);
-}
+/// An open extent is taken to be large. If a call has a small one, its loop
+/// just has one tile.
+int64_t getExtent(Value tensor, unsigned dim);
 
 } // namespace mlir::exg
 

@@ -1,8 +1,9 @@
 //===- Stretches.cpp - Deciding which tiles share their code --------------===//
 //
-// Shapes are static, so a last tile that is smaller gets code of its own. So do
-// tiles that see fewer keys. Under a causal mask the tiles are split into a few
-// stretches, each of which stops at the last key that any of its rows may see:
+// Along a static dimension, a last tile that is smaller gets code of its own.
+// So do tiles that see fewer keys. Under a causal mask the tiles are split into
+// a few stretches, each of which stops at the last key that any of its rows may
+// see:
 //
 //   rows |##......|    # is computed. With eight stretches,
 //        |####....|    that is 56% of the square.
@@ -50,7 +51,8 @@ static SmallVector<Reducer, 0> findMaskedReducers(const Chain &chain,
     auto kernel = dyn_cast<KernelOp>(op);
     std::optional<KernelSpace> space =
         kernel ? KernelSpace::get(kernel) : std::nullopt;
-    if (!space || space->extents.size() != space->numParallelDims + 1)
+    if (!space || space->isOpen() ||
+        space->extents.size() != space->numParallelDims + 1)
       continue;
     unsigned rowLoop = chain.cuts.at(op).dims.lookup(op->getResult(0));
     Reducer reducer{kernel, *space, rowLoop,
@@ -111,6 +113,10 @@ static DenseMap<Operation *, Cut> cutAlongKeys(const Chain &chain,
 
 Stretches Stretches::plan(const Chain &chain) {
   Stretches stretches;
+  if (chain.open) {
+    stretches.list.push_back({0, chain.shares, chain.sharesPerTile, 1});
+    return stretches;
+  }
   int64_t size = chain.sharesPerTile, tiles = chain.shares / size;
   int64_t length = llvm::divideCeil(tiles, kMaxStretches) * size;
   SmallVector<Reducer, 0> reducers =

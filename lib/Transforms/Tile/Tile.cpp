@@ -15,7 +15,7 @@
 // before.
 //
 // Cut.h analyses an op, Chain.h and Stretches.h decide, and TileLoops.h
-// rewrites. Shapes must be static.
+// rewrites. Along an open dimension, each call computes the size of its tiles.
 //
 //===----------------------------------------------------------------------===//
 

@@ -9,6 +9,8 @@
 #include "Transforms/Tile/TileLoops.h"
 
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
+#include "Transforms/ExtentBuilders.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -48,6 +50,39 @@ static void setExtent(Value tensor, unsigned dim, int64_t extent) {
   tensor.setType(type);
 }
 
+/// The same for an open dimension, whose type stays.
+static void setOpenExtent(Value tensor, unsigned dim, Value extent) {
+  unsigned position =
+      cast<ShapedType>(tensor.getType()).getDynamicDimIndex(dim);
+  if (!isa<OpResult>(tensor))
+    return;
+  llvm::TypeSwitch<Operation *>(tensor.getDefiningOp())
+      .Case([&](tensor::EmptyOp op) {
+        op.getDynamicSizesMutable()[position].set(extent);
+      })
+      .Case([&](tensor::ExpandShapeOp op) {
+        op.getOutputShapeMutable()[position].set(extent);
+      })
+      .Case([&](tensor::ExtractSliceOp op) {
+        op.getSizesMutable()[position].set(extent);
+      })
+      .Case([&](linalg::GenericOp op) {
+        AffineExpr loop =
+            op.getIndexingMapMatchingResult(cast<OpResult>(tensor))
+                .getResult(dim);
+        OpBuilder builder(op);
+        for (OpOperand &operand : op->getOpOperands()) {
+          std::optional<unsigned> own =
+              op.getMatchingIndexingMap(&operand).getResultPosition(loop);
+          if (!own || readsElements(operand))
+            continue;
+          TensorSpec spec = TensorSpec::of(operand.get());
+          spec.shape[*own] = Extent::of({extent});
+          operand.set(buildEmpty(builder, op.getLoc(), spec));
+        }
+      });
+}
+
 /// An operand that is never read follows no cut, but must still agree with the
 /// loops.
 static void fitUnreadOperands(linalg::GenericOp op) {
@@ -59,7 +94,7 @@ static void fitUnreadOperands(linalg::GenericOp op) {
   for (auto [index, extent] : llvm::zip_equal(
            op.getIndexingMapMatchingResult(op->getResult(0)).getResults(),
            cast<ShapedType>(op.getType(0)).getShape()))
-    if (isa<AffineDimExpr>(index))
+    if (isa<AffineDimExpr>(index) && ShapedType::isStatic(extent))
       extents[index] = extent;
   OpBuilder builder(op);
   for (OpOperand &operand :
@@ -70,7 +105,9 @@ static void fitUnreadOperands(linalg::GenericOp op) {
              op.getMatchingIndexingMap(&operand).getResults(), type.getShape()))
       shape.push_back(extents.lookup_or(index, extent));
     if (type.getShape() != ArrayRef(shape))
-      operand.set(buildEmpty(builder, op.getLoc(), type.clone(shape)));
+      operand.set(buildEmpty(
+          builder, op.getLoc(),
+          TensorSpec::fit(type.clone(shape), findShape(operand.get()))));
   }
 }
 
@@ -79,7 +116,9 @@ static void fitToResults(KernelOp kernel) {
   OpBuilder builder(kernel);
   for (auto [output, result] :
        llvm::zip_equal(kernel.getOutputsMutable(), kernel.getResults()))
-    output.set(buildEmpty(builder, kernel.getLoc(), result.getType()));
+    output.set(
+        buildEmpty(builder, kernel.getLoc(),
+                   TensorSpec::fit(result.getType(), findShape(output.get()))));
   kernel.setInPlace(
       llvm::filter_to_vector(kernel.getInPlace(), [&](int64_t input) {
         return llvm::is_contained(kernel.getResultTypes(),
@@ -109,11 +148,18 @@ static void shiftLoop(linalg::GenericOp op, unsigned loop,
 namespace {
 class TileBuilder {
 public:
-  /// The tile begins at the share `first`.
+  /// The tile begins at the share `first`, and the next one `step` later.
   TileBuilder(OpBuilder &builder, const Chain &chain,
-              const Stretches &stretches, const Stretch &stretch, Value first)
+              const Stretches &stretches, const Stretch &stretch, Value first,
+              Value step)
       : builder(builder), loc(chain.getRoot().getLoc()), chain(chain),
-        stretches(stretches), stretch(stretch), first(first) {}
+        stretches(stretches), stretch(stretch), first(first) {
+    if (chain.open)
+      openRows =
+          buildExtent(builder, loc,
+                      Extent::min(findExtent(step),
+                                  chain.open->shares - Extent::of({first})));
+  }
 
   /// Returns `carries` with this tile of the root's results. The first of them
   /// stands in for the input `overwritten`, unless that is null.
@@ -132,6 +178,8 @@ private:
   UnitSlice selectTile(Value tensor, std::optional<unsigned> dim);
   Value provide(OpOperand &input);
   void shiftIndices(KernelOp member, KernelOp clone, const IRMapping &mapping);
+  void shrinkOpenRows(Operation *member, Operation *clone,
+                      const IRMapping &mapping);
   void cloneMember(Operation *member);
 
   OpBuilder &builder;
@@ -140,6 +188,8 @@ private:
   const Stretches &stretches;
   const Stretch &stretch;
   Value first;
+  /// The shares of this tile, if the chain is open.
+  Value openRows;
   /// The tiles of the members' results, and the carry of an input.
   IRMapping replacements;
   DenseMap<std::tuple<Value, Type, int>, Value> slices;
@@ -162,11 +212,13 @@ Value TileBuilder::buildStart(OpBuilder &at, Value share, Value tensor,
 }
 
 UnitSlice TileBuilder::selectTile(Value tensor, std::optional<unsigned> dim) {
-  UnitSlice slice(builder, cast<ShapedType>(tensor.getType()).getShape());
+  UnitSlice slice(builder, loc, TensorSpec::of(tensor));
   if (dim) {
     slice.offsets[*dim] =
         getAsOpFoldResult(buildStart(builder, first, tensor, *dim));
-    slice.sizes[*dim] = builder.getIndexAttr(countRows(tensor, *dim));
+    slice.sizes[*dim] = openRows
+                            ? OpFoldResult(openRows)
+                            : builder.getIndexAttr(countRows(tensor, *dim));
   }
   return slice;
 }
@@ -186,9 +238,8 @@ Value TileBuilder::provide(OpOperand &input) {
     if (std::optional<unsigned> keyDim = byKeys->inputDims[number])
       slice.sizes[*keyDim] = builder.getIndexAttr(countKeys(whole, *keyDim));
 
-  RankedTensorType type = cast<RankedTensorType>(whole.getType())
-                              .clone(*getConstantIntValues(slice.sizes));
-  if (type == source.getType())
+  RankedTensorType type = slice.getType(getElementTypeOrSelf(whole));
+  if (type == source.getType() && !(openRows && rowDim))
     return source;
   Value &known =
       slices[{source, type, rowDim ? static_cast<int>(*rowDim) : -1}];
@@ -218,6 +269,28 @@ void TileBuilder::shiftIndices(KernelOp member, KernelOp clone,
   }
 }
 
+void TileBuilder::shrinkOpenRows(Operation *member, Operation *clone,
+                                 const IRMapping &mapping) {
+  auto kernel = dyn_cast<KernelOp>(clone);
+  Value rows = openRows;
+  if (kernel) {
+    kernel.getInputsMutable().append(openRows);
+    rows = kernel.getBody()->addArgument(openRows.getType(), loc);
+  }
+  for (auto [tensor, dim] : chain.cuts.at(member).dims) {
+    Value tile = mapping.lookup(tensor);
+    if (!kernel || tile.getDefiningOp() != kernel) {
+      setOpenExtent(tile, dim, rows);
+      continue;
+    }
+    OpBuilder before(kernel);
+    TensorSpec spec = TensorSpec::of(tile);
+    spec.shape[dim] = Extent::of({openRows});
+    kernel.getTiedOpOperand(cast<OpResult>(tile))
+        ->set(buildEmpty(before, loc, spec));
+  }
+}
+
 void TileBuilder::cloneMember(Operation *member) {
   const Cut &byRows = chain.cuts.at(member);
   auto inputs = llvm::map_to_vector(
@@ -230,8 +303,11 @@ void TileBuilder::cloneMember(Operation *member) {
   if (const Cut *byKeys = findKeyCut(member))
     for (auto [tensor, dim] : byKeys->dims)
       setExtent(mapping.lookup(tensor), dim, countKeys(tensor, dim));
-  for (auto [tensor, dim] : byRows.dims)
-    setExtent(mapping.lookup(tensor), dim, countRows(tensor, dim));
+  if (openRows)
+    shrinkOpenRows(member, clone, mapping);
+  else
+    for (auto [tensor, dim] : byRows.dims)
+      setExtent(mapping.lookup(tensor), dim, countRows(tensor, dim));
   if (auto kernel = dyn_cast<KernelOp>(clone)) {
     fitToResults(kernel);
     shiftIndices(cast<KernelOp>(member), kernel, mapping);
@@ -261,6 +337,19 @@ SmallVector<Value> TileBuilder::build(ValueRange carries, Value overwritten) {
 // Loops
 //===----------------------------------------------------------------------===//
 
+/// Whether `op` takes the very slice into which `result` is put, as in a tile
+/// of an outer loop.
+static bool isPlaceOf(Operation *op, Value result) {
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  auto insertion = result.hasOneUse()
+                       ? dyn_cast<tensor::InsertSliceOp>(*result.user_begin())
+                       : nullptr;
+  return slice && insertion && insertion.getDest() == slice.getSource() &&
+         slice.isSameAs(insertion, [](OpFoldResult a, OpFoldResult b) {
+           return findExtent(a) == findExtent(b);
+         });
+}
+
 /// Returns an input that each tile of the first result may replace, as the
 /// kernels might have done before. Otherwise both would be live throughout.
 static Value findOverwritable(const Chain &chain) {
@@ -273,10 +362,12 @@ static Value findOverwritable(const Chain &chain) {
   };
   for (Operation *member : chain.members) {
     for (Value input : member->getOperands()) {
-      auto producer = input.getDefiningOp<KernelOp>();
-      if (producer && producer->getBlock() == root->getBlock() &&
+      Operation *producer = input.getDefiningOp();
+      if (producer &&
+          (isa<KernelOp>(producer) || isPlaceOf(producer, result)) &&
+          producer->getBlock() == root->getBlock() &&
           !chain.cuts.contains(producer) &&
-          input.getType() == result.getType() &&
+          input.getType() == result.getType() && haveSameShape(input, result) &&
           Cut::findWantedDim(producer, chain.cuts) ==
               chain.cuts.at(root).dims.lookup(result) &&
           llvm::all_of(input.getUses(), isSafe))
@@ -286,24 +377,50 @@ static Value findOverwritable(const Chain &chain) {
   return nullptr;
 }
 
+/// Builds the shares of a tile: about as many as are wanted, and such that the
+/// last tile is not much smaller than the others. Its arithmetic is no formula
+/// that `findExtent` reads, which keeps the extents of the tiles short.
+static Value buildOpenStep(ImplicitLocOpBuilder builder,
+                           const Chain::Open &open) {
+  auto build = [&](const Extent &extent) {
+    return buildExtent(builder, builder.getLoc(), extent);
+  };
+  if (std::optional<int64_t> wanted = open.wantedPerTile.getConstant())
+    return build(*wanted < Chain::kLanes
+                     ? *wanted
+                     : llvm::alignDown(*wanted, Chain::kLanes));
+  Extent tiles = (open.shares + open.wantedPerTile.floorDiv(2))
+                     .floorDiv(open.wantedPerTile);
+  Value even = build(open.shares.ceilDiv(tiles));
+  Value spare = build(Chain::kLanes - 1);
+  Value rounded = arith::AndIOp::create(
+      builder, arith::AddIOp::create(builder, even, spare),
+      build(-Chain::kLanes));
+  Value fillsVector =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::sgt, even, spare);
+  Value step = arith::SelectOp::create(builder, fillsVector, rounded, even);
+  return arith::MaxSIOp::create(builder, step, build(1));
+}
+
 void exg::replaceByLoops(const Chain &chain, const Stretches &stretches) {
   KernelOp root = chain.getRoot();
   Location loc = root.getLoc();
   OpBuilder builder(root);
   SmallVector<Value> results =
-      llvm::map_to_vector(root.getResultTypes(), [&](Type type) {
-        return buildEmpty(builder, loc, type);
+      llvm::map_to_vector(root.getResults(), [&](Value result) {
+        return buildEmpty(builder, loc, TensorSpec::of(result));
       });
   Value overwritten = findOverwritable(chain);
   if (overwritten)
     results.front() = overwritten;
 
-  auto index = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, loc, value);
+  auto index = [&](const Extent &value) {
+    return buildExtent(builder, loc, value);
   };
   for (const Stretch &stretch : stretches.list) {
+    Value step;
     auto buildTile = [&](Value first, ValueRange carries) {
-      return TileBuilder(builder, chain, stretches, stretch, first)
+      return TileBuilder(builder, chain, stretches, stretch, first, step)
           .build(carries, overwritten);
     };
     Value begin = index(stretch.begin);
@@ -311,7 +428,9 @@ void exg::replaceByLoops(const Chain &chain, const Stretches &stretches) {
       results = buildTile(begin, results);
       continue;
     }
-    Value end = index(stretch.end), step = index(stretch.sharesPerTile);
+    Value end = index(chain.open ? chain.open->shares : stretch.end);
+    step = chain.open ? buildOpenStep({loc, builder}, *chain.open)
+                      : index(stretch.sharesPerTile);
     results =
         buildCountedLoop(builder, loc, begin, end, step, results, buildTile);
   }

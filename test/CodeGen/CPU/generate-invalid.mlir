@@ -11,9 +11,9 @@ exg.graph @tensors(%x: tensor<4xf32>) {
 
 // -----
 
-exg.graph @dynamic_stride(%x: memref<4xf32, strided<[?]>>, %out: memref<4xf32>) {
-  // expected-error @below {{needs static sizes and strides, but has 'memref<4xf32, strided<[?]>>'}}
-  exg.kernel ins(%x : memref<4xf32, strided<[?]>>) outs(%out : memref<4xf32>) {
+exg.graph @no_strides(%x: memref<4xf32, affine_map<(d0) -> (d0 mod 2)>>, %out: memref<4xf32>) {
+  // expected-error @below {{needs buffers with strides and a size, but has 'memref<4xf32, affine_map}}
+  exg.kernel ins(%x : memref<4xf32, affine_map<(d0) -> (d0 mod 2)>>) outs(%out : memref<4xf32>) {
   ^bb0(%a: tensor<4xf32>):
     exg.yield %a : tensor<4xf32>
   }

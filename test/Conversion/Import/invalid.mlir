@@ -22,24 +22,6 @@ func.func private @other() {
 
 // -----
 
-// expected-error @below {{argument 1 has type 'tensor<?xf32>', a dynamic shape; fix it with the option 'shapes'}}
-func.func @dynamic_input(%x: tensor<4xf32>, %y: tensor<?xf32>) {
-  return
-}
-
-// -----
-
-func.func @shape_from_data(%box: tensor<index>) -> tensor<f32> {
-  %n = tensor.extract %box[] : tensor<index>
-  // expected-error @below {{a dynamic shape that does not follow from the shapes of the inputs}}
-  %e = tensor.empty(%n) : tensor<?xf32>
-  %x = tensor.extract %e[%n] : tensor<?xf32>
-  %r = tensor.from_elements %x : tensor<f32>
-  return %r : tensor<f32>
-}
-
-// -----
-
 // expected-error @below {{'memref<4xf32>', but only tensors and real scalars are supported}}
 func.func @buffer(%x: memref<4xf32>) {
   return
@@ -112,21 +94,6 @@ ml_program.global private mutable @dynamic_variable : tensor<?xf32>
 // expected-error @below {{needs an initial value of type 'tensor<4xf32>'}}
 ml_program.global private mutable @external_variable(
     #ml_program.extern<tensor<4xf32>>) : tensor<4xf32>
-
-// -----
-
-func.func @growing_carry(%x: tensor<2xf32>, %box: tensor<index>) -> tensor<?xf32> {
-  %n = tensor.extract %box[] : tensor<index>
-  %c1 = arith.constant 1 : index
-  %init = tensor.cast %x : tensor<2xf32> to tensor<?xf32>
-  %r = scf.for %i = %c1 to %n step %c1 iter_args(%a = %init) -> tensor<?xf32> {
-    // expected-error @below {{a dynamic shape that does not follow from the shapes}}
-    %longer = tensor.concat dim(0) %a, %x
-        : (tensor<?xf32>, tensor<2xf32>) -> tensor<?xf32>
-    scf.yield %longer : tensor<?xf32>
-  }
-  return %r : tensor<?xf32>
-}
 
 // -----
 

@@ -1,6 +1,6 @@
 // RUN: exg-opt %s --exg-bufferize --split-input-file --verify-diagnostics
 
-// expected-error @below {{has 'tensor<?xf32>', which has no static size in bytes}}
+// expected-error @below {{has open extents that nothing checks; run exg-import and exg-check-extents first}}
 exg.graph @dynamic(%x: tensor<?xf32>) {
   exg.return
 }

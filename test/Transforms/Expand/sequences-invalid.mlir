@@ -11,14 +11,6 @@ exg.graph @empty(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // -----
 
-exg.graph @dynamic(%table: tensor<?xf32>, %ids: tensor<3xi32>) -> tensor<3xf32> {
-  // expected-error @below {{cannot be expanded with the dynamic shape 'tensor<?xf32>'}}
-  %r = exg.gather %table[%ids] axis 0 : tensor<?xf32>, tensor<3xi32> -> tensor<3xf32>
-  exg.return %r : tensor<3xf32>
-}
-
-// -----
-
 exg.graph @complex(%x: tensor<4xcomplex<f32>>) -> tensor<2x2xcomplex<f32>> {
   // expected-error @below {{since no buffer can hold 'tensor<4xcomplex<f32>>'}}
   %r = exg.reshape %x : tensor<4xcomplex<f32>> -> tensor<2x2xcomplex<f32>>

@@ -1,17 +1,6 @@
-// RUN: exg-opt %s --exg-expand-sequences=only=exg.sort | FileCheck %s --check-prefix=SORT
 // RUN: exg-opt %s --exg-expand-sequences \
 // RUN:   | FileCheck %s --implicit-check-not=exg.sort --implicit-check-not=exg.top_k \
 // RUN:       --implicit-check-not=exg.require
-
-// A sort is a top-k of everything.
-// SORT-LABEL: @both_orders(
-// SORT-NEXT:    exg.top_k 9 of %arg0 axis 1 smallest :
-// SORT-NEXT:    exg.top_k 2 of %arg0 axis 0 :
-exg.graph @both_orders(%x: tensor<2x9xf32>) -> (tensor<2x9xf32>, tensor<2x9xi64>) {
-  %a, %i = exg.sort %x axis 1 : tensor<2x9xf32> -> tensor<2x9xf32>, tensor<2x9xi64>
-  %b, %j = exg.sort %x axis 0 descending : tensor<2x9xf32> -> tensor<2x9xf32>, tensor<2x9xi64>
-  exg.return %a, %j : tensor<2x9xf32>, tensor<2x9xi64>
-}
 
 // The passes of the merge sort are a loop. The values are then read at the
 // positions that it found, without a check.

@@ -9,7 +9,8 @@ func.func @all_planned(%v: f32) {
 
 // -----
 
-func.func @each_is_reported(%n: index) -> memref<f32> {
+func.func @each_is_reported(%box: memref<index>) -> memref<f32> {
+  %n = memref.load %box[] : memref<index>
   // expected-error @below {{this allocation stays on the heap: no bound on its size}}
   %a = memref.alloc(%n) : memref<?xf32>
   // expected-error @below {{this allocation stays on the heap: it is returned}}

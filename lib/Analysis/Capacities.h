@@ -1,0 +1,38 @@
+//===- Capacities.h - How large an extent can be ----------------*- C++ -*-===//
+//
+// A value is *known on entry* if scalar arithmetic computes it from the
+// arguments of its function, and from their shapes. A *capacity* of an extent
+// is a bound on it that is known on entry. Work follows extents, and memory
+// capacities:
+//
+//   for %i = 0 to %n step 64       the extent of a tile is min(64, n - i),
+//     ...                          and its capacity min(64, n)
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef EXG_ANALYSIS_CAPACITIES_H
+#define EXG_ANALYSIS_CAPACITIES_H
+
+#include "Analysis/Extent.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::exg {
+
+/// Whether `op` could run on entry, if its operands are there by then.
+bool canRunOnEntry(Operation *op);
+
+bool isKnownOnEntry(Value scalar);
+bool isKnownOnEntry(const Extent &extent);
+
+std::optional<Extent> findCapacity(const Extent &extent);
+
+/// Returns a constant that `extent` is proved not to exceed.
+std::optional<int64_t> findGreatest(const Extent &extent);
+
+/// Whether `extent` is proved not to be negative, in any trip of the loops
+/// whose counters it has.
+bool staysNatural(const Extent &extent);
+
+} // namespace mlir::exg
+
+#endif // EXG_ANALYSIS_CAPACITIES_H

@@ -1,0 +1,13 @@
+// RUN: exg-opt %s --exg-import --exg-expand-sequences --exg-check-extents --exg-set-target=cpu=sm_80 --exg-fuse \
+// RUN:   --exg-bufferize --exg-generate-gpu | FileCheck %s
+
+// The grid is the same in each call, and strides over the elements.
+// CHECK-LABEL: exg.graph @elementwise(
+// CHECK:         gpu.launch blocks({{[^)]+}}) in (%{{[a-z0-9]+}} = %c[[#]],
+// CHECK:           scf.for %{{.+}} = %{{.+}} to %arg{{[0-9]+}} step %c[[#]]
+// CHECK:             scf.if
+// CHECK:               memref.store
+exg.graph @elementwise(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %r = arith.mulf %x, %x : tensor<?xf32>
+  exg.return %r : tensor<?xf32>
+}
