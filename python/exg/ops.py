@@ -23,6 +23,7 @@ from ._builder.elementwise import (
     tanh,
     where,
 )
+from ._builder.extents import max_size, min_size
 from ._builder.gathers import take, take_along_axis
 from ._builder.indexing import span
 from ._builder.layers import attention, gelu, gru, layer_norm, log_softmax, lstm, rms_norm, softmax
@@ -86,9 +87,11 @@ __all__ = [
     "matmul",
     "max",
     "max_pool",
+    "max_size",
     "maximum",
     "mean",
     "min",
+    "min_size",
     "minimum",
     "moveaxis",
     "ones",

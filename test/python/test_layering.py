@@ -16,7 +16,8 @@ IMPORTS = import_graph(REPOSITORY / "python" / "exg")
 PYTHON_LAYERS = {
     "basics": "_arrays _caller _files _native _types _version",
     "modules and programs": "_checkpoint _lowering _module _options _program _variables",
-    "SSA text": "_builder.emitter _builder.syntax",
+    "open sizes": "_builder.extents _builder.formulas _builder.polynomials",
+    "SSA text": "_builder.emitter _builder.scalars _builder.syntax",
     "values": "_builder.tracing _builder.value",
     "functions on values": "_builder",
     "builder": "_builder.builder ops",

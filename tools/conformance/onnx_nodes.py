@@ -3,9 +3,12 @@
 
 onnx_nodes.json pins the outcomes on a CPU: it counts the tests that pass, and names all others. The exit status is 1 if
 a test has another outcome. After a change that is meant to alter one, run this with --pin.
+
+With --open, all dimensions of the inputs are symbolic, and the outcomes must be the same.
 """
 
 import argparse
+import copy
 import json
 import multiprocessing
 import re
@@ -14,6 +17,7 @@ import traceback
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -54,6 +58,16 @@ def load_cases(filters: Sequence[str]) -> list[TestCase]:
         return any(node.op_type == text for node in case.model.graph.node) or bool(re.search(text, case.name))
 
     return [case for case in cases if not filters or any(matches(case, text) for text in filters)]
+
+
+def with_open_sizes(case: TestCase, *, named: bool = False) -> TestCase:
+    """Makes each dimension of the inputs a size of its own or, if `named`, one that all of its size share."""
+    model = copy.deepcopy(case.model)
+    assert model is not None
+    for input in model.graph.input:
+        for size in input.type.tensor_type.shape.dim:
+            size.dim_param = f"n{size.dim_value}" if named and size.HasField("dim_value") else ""
+    return replace(case, model=model)
 
 
 def to_arrays(values: Sequence[Any]) -> list[Any]:
@@ -110,16 +124,19 @@ def main() -> int:
     parser.add_argument("filters", nargs="*", help="an operator, such as Conv, or a pattern for the names of tests")
     parser.add_argument("--skip", metavar="PATTERN", help="leaves out the tests whose name matches")
     parser.add_argument("--target", default="cpu")
+    parser.add_argument("--open", action="store_true", help="makes all dimensions of the inputs symbolic")
     parser.add_argument(
         "-v", "--verbose", action="store_true", help="gives the reason for each test that does not pass"
     )
     parser.add_argument("--pin", action="store_true", help=f"rewrites {PINS.name}, unless a test crashes")
     arguments = parser.parse_args()
-    if arguments.pin and (arguments.filters or arguments.skip or arguments.target != "cpu"):
-        parser.error("--pin needs all tests, on the CPU")
+    if arguments.pin and (arguments.filters or arguments.skip or arguments.open or arguments.target != "cpu"):
+        parser.error("--pin needs all tests as they are, on the CPU")
     cases = [
         case for case in load_cases(arguments.filters) if not (arguments.skip and re.search(arguments.skip, case.name))
     ]
+    if arguments.open:
+        cases = [with_open_sizes(case) for case in cases]
     _, pins = read_pins()
     outcomes, changes = {}, 0
     for case, (outcome, details) in zip(cases, run_cases(cases, arguments.target), strict=True):

@@ -10,16 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._module import Module
-from .._types import Integers, TensorType, tensor, to_integers
+from .._types import Integers, TensorType, to_integers
 from . import syntax
 from .control import Nest
 from .dtypes import assign
-from .emitter import Emitter
+from .emitter import Emitter, constant_type
 from .shapes import broadcast_to
-from .value import Operand
+from .calls import Callee
+from .extents import Extent, Symbol, bounds, identity
+from .syntax import ValueType, input_type
 from .tracing import current, emit, emit_many, to_value, tracing, type_of
 from .trees import Structure, flatten
-from .value import Value
+from .value import Operand, Value
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,15 +42,16 @@ class Builder:
         """
         if not all(isinstance(type, TensorType) for type in inputs):
             raise TypeError("graph takes the type of each argument, as in @builder.graph(exg.tensor((2, 3), 'float32'))")
+        types = [input_type(type, position, f"input{position}") for position, type in enumerate(inputs)]
         donated = to_integers(donate)
         if not set(donated) <= set(range(len(inputs))):
             raise ValueError(f"donate must hold positions of the {len(inputs)} arguments, not {donate}")
 
         def decorate(function: Function) -> Function:
-            with tracing(self._emitter), self._emitter.region(inputs, isolated=True) as body:
+            with tracing(self._emitter), self._emitter.region(types, isolated=True) as body:
                 results = _return(function(*map(Value, body.arguments)))
             symbol = function.__name__ if name is None else name
-            self._emitter.graph(symbol, body, results.types, public=True, donated=donated)
+            self._emitter.graph(symbol, body, results.types, public=True, donated=donated, declared=[type.shape for type in inputs])
             return function
 
         return decorate
@@ -56,7 +59,7 @@ class Builder:
     def subgraph(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Decorates a function so that it becomes a private graph, and each use of it a call.
 
-        Values and NumPy arrays are passed at run time. Other arguments are fixed, and must be hashable. The function is
+        Values and NumPy arrays are passed at run time. So are extents. Other arguments are fixed, and must be hashable. The function is
         traced once for each combination of the types of the former and the values of the latter.
         """
         subgraph = _Subgraph(self._emitter, function)
@@ -71,7 +74,7 @@ class Builder:
         """Adds a tensor that persists from call to call. It has the shape and dtype of `initial`."""
         array = np.asarray(initial)
         self._emitter.variable(name, array)
-        return Variable(self._emitter, name, tensor(array.shape, array.dtype))
+        return Variable(self._emitter, name, constant_type(array))
 
     def module(self) -> Module:
         """Returns a new module of all that has been added so far."""
@@ -81,7 +84,7 @@ class Builder:
 class Variable:
     """A variable, as `Builder.variable` returns it."""
 
-    def __init__(self, emitter: Emitter, name: str, type: TensorType) -> None:
+    def __init__(self, emitter: Emitter, name: str, type: ValueType) -> None:
         self._emitter = emitter
         self._name = name
         self._type = type
@@ -102,7 +105,7 @@ class Variable:
 
 
 class _Trace(NamedTuple):
-    name: str
+    callee: Callee
     results: Nest
 
 
@@ -118,34 +121,37 @@ class _Subgraph:
         current(self._emitter)
         leaves, structure = flatten((args, kwargs))
         leaves = [to_value(leaf) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves]
-        signature = (structure, tuple(map(_signature, leaves)))
+        sizes = [size for leaf in leaves for size in (leaf.shape if isinstance(leaf, Value) else [leaf])]
+        # What is known of an open size may not hold in another entry point.
+        known = tuple(bounds(size) for size in sizes if isinstance(size, Extent))
+        signature = (structure, tuple(map(_signature, leaves)), known)
         if signature not in self._traces:
             self._traces[signature] = None
             try:
-                self._traces[signature] = self._trace(leaves, structure)
+                self._traces[signature] = self._trace(leaves, structure, sizes)
             except BaseException:
                 del self._traces[signature]
                 raise
         if (trace := self._traces[signature]) is None:
             raise ValueError(f"the subgraph {self._name!r} calls itself; use a loop")
         operands = [leaf for leaf in leaves if isinstance(leaf, Value)]
-        template = f"exg.call {syntax.symbol(trace.name)}($operands) : $signature"
-        return trace.results.structure.build(emit_many(template, operands, trace.results.types))
+        return trace.results.structure.build(trace.callee.call(operands, trace.results.types))
 
-    def _trace(self, leaves: Sequence[Any], structure: Structure) -> _Trace:
-        types = [type_of(leaf) for leaf in leaves if isinstance(leaf, Value)]
-        with self._emitter.region(types, isolated=True) as body:
-            arguments = map(Value, body.arguments)
+    def _trace(self, leaves: Sequence[Any], structure: Structure, sizes: Sequence[object]) -> _Trace:
+        callee = Callee([type_of(leaf) for leaf in leaves if isinstance(leaf, Value)], sizes)
+        with callee.body() as values:
+            arguments = iter(values)
             args, kwargs = structure.build(next(arguments) if isinstance(leaf, Value) else leaf for leaf in leaves)
             results = _return(self._function(*args, **kwargs))
-        name = self._emitter.unused_symbol(self._name)
-        self._emitter.graph(name, body, results.types, public=False)
-        return _Trace(name, results)
+        callee.define(self._name, results.types)
+        return _Trace(callee, results)
 
 
 def _signature(leaf: Any) -> Hashable:
     if isinstance(leaf, Value):
         return type_of(leaf)
+    if isinstance(leaf, Symbol):
+        return Symbol, identity(leaf)
     if not isinstance(leaf, Hashable):
         raise TypeError(f"an argument of a subgraph must be a value, an array or hashable, not {type(leaf).__name__}")
     # 1 equals 1.0 and True, and 0.0 equals -0.0, but they trace differently.

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._arrays import converts
-from .._types import TensorType
 from . import syntax
 from .dtypes import BOOL, astype, is_weak, result_type
 from .emitter import Ssa
+from .extents import Size, to_size
+from .shapes import conform_all, narrow
+from .sizes import admit, agree, to_operand
+from .syntax import ValueType
 from .tracing import current, emit_many, from_index, to_index, to_scalar, to_value, type_of
 from .trees import flatten
 from .value import Counter, Operand, Value
@@ -37,8 +39,8 @@ class Nest:
                 else to_value(leaf)
                 for leaf, type in zip(leaves, self.types, strict=True)
             ]
-            if [type_of(value) for value in values] == self.types:
-                return values
+            if (conformed := conform_all(values, self.types, f"{role} and the first")) is not None:
+                return conformed
             tree = self.structure.build(values)
         raise TypeError(f"{role} must be like {self.structure.build(self.values)!r}, but is {tree!r}")
 
@@ -67,16 +69,16 @@ def while_loop(condition: Callable[[Any], Operand], body: Callable[[Any], Any], 
 
 
 def for_loop(
-    start: Value | int, stop: Value | int, body: Callable[[Value, Any], Any], init: Any, *, step: Value | int = 1
+    start: Value | Size, stop: Value | Size, body: Callable[[Value, Any], Any], init: Any, *, step: Value | Size = 1
 ) -> Any:
     """Repeats `carry = body(i, carry)` for `i in range(start, stop, step)`, and returns the carry.
 
     `i` is an int64, and `step` must be positive.
     """
     bounds = [_to_bound(bound) for bound in (start, stop, step)]
-    if not isinstance(step, Value) and step < 1:
-        raise ValueError(f"the step must be positive, not {step}")
-    counter_class = Value if isinstance(start, Value) or start < 0 else Counter
+    if not isinstance(step, Value):
+        admit(to_size(step) >= 1, "the step must be positive, not {}", step)
+    counter_class = Counter if not isinstance(start, Value) and (to_size(start) >= 0) is True else Value
     carry = Nest(init)
     with current().region(["index", *carry.types]) as trip:
         index, *arguments = trip.arguments
@@ -92,10 +94,10 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], init: Any, xs: Any, *, rev
     With `reverse` it starts at the last row; each `y` still lies where its `x` does.
     """
     carry, inputs = Nest(init), Nest(xs)
-    lengths = {type.shape[:1] for type in inputs.types}
-    if len(lengths) != 1 or not (length := lengths.pop()):
+    if not (length := agree(*(type.shape[:1] for type in inputs.types))):
         raise ValueError(f"scan needs tensors with the same number of rows, not {inputs.values}")
-    rows = [TensorType(type.shape[1:], type.dtype) for type in inputs.types]
+    scanned = [narrow(value, length + value.shape[1:], "the inputs of a scan") for value in inputs.values]
+    rows = [ValueType(type.shape[1:], type.dtype) for type in inputs.types]
     with current().region([*rows, *carry.types]) as trip:
         result = body(carry.of_arguments(trip.arguments[len(rows) :]), inputs.of_arguments(trip.arguments[: len(rows)]))
         if not isinstance(result, tuple | list) or len(result) != 2:
@@ -105,8 +107,8 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], init: Any, xs: Any, *, rev
     carries = len(carry.types)
     properties = f"operandSegmentSizes = array<i32: {len(rows)}, {carries}>{syntax.flag(', reverse', reverse)}"
     template = f'"exg.scan"($operands) <{{{properties}}}> ($region0) : $signature'
-    stacked = [TensorType(length + type.shape, type.dtype) for type in outputs.types]
-    results = emit_many(template, [*inputs.values, *carry.values], [*carry.types, *stacked], [trip])
+    stacked = [ValueType(length + type.shape, type.dtype) for type in outputs.types]
+    results = emit_many(template, [*scanned, *carry.values], [*carry.types, *stacked], [trip])
     return carry.structure.build(results[:carries]), outputs.structure.build(results[carries:])
 
 
@@ -122,14 +124,14 @@ def terminate(op: str, operands: Sequence[Value | Ssa]) -> None:
 
 def to_condition(operand: Operand) -> Ssa:
     value = to_value(operand)
-    if value.size != 1:
+    if (value.size == 1) is False:
         raise ValueError(f"a condition must have one element, but has the shape {value.shape}; use .any() or .all()")
     return to_scalar(astype(value.reshape(()), BOOL), "i1")
 
 
-def _to_bound(bound: Value | int) -> Ssa:
+def _to_bound(bound: Value | Size) -> Ssa:
     if not isinstance(bound, Value):
-        return current().index(operator.index(bound))
+        return to_operand(to_size(bound))
     if bound.ndim or bound.dtype.kind not in "iu":
         raise TypeError(f"the bounds and the step of a loop must be integers of rank 0, not {type_of(bound)}")
     return to_index(bound)

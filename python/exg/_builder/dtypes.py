@@ -7,7 +7,9 @@ from numpy.typing import DTypeLike
 
 from .._arrays import converts
 from .._types import DType, kind_of, to_dtype
-from .tracing import emit, reinterpret, to_value
+from .extents import Symbol, is_open
+from .tracing import dtype_of, emit, reinterpret, to_value
+from .trees import flatten
 from .value import Operand, Value
 
 BOOL = np.dtype(np.bool_)
@@ -16,18 +18,24 @@ _KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2}
 
 
 def is_weak(operand: object) -> bool:
-    """Whether the operand is a Python scalar, which adopts the type of the others. NumPy's scalars are not."""
-    return isinstance(operand, int | float) and not isinstance(operand, np.generic)
+    """Whether the operand is a Python scalar or an extent, and so adopts the type of the others, unlike NumPy's."""
+    return isinstance(operand, int | float | Symbol) and not isinstance(operand, np.generic)
 
 
 def result_type(*operands: Operand) -> DType:
-    strong = [to_dtype((x if isinstance(x, Value) else np.asarray(x)).dtype) for x in operands if not is_weak(x)]
+    strong = [
+        to_dtype(x.dtype if isinstance(x, Value) else dtype_of(np.asarray(x))) for x in operands if not is_weak(x)
+    ]
     dtype = np.result_type(*strong) if strong else BOOL
     for operand in filter(is_weak, operands):
-        default = np.dtype(bool if isinstance(operand, bool) else int if isinstance(operand, int) else float)
+        default = dtype_of(np.asarray(operand)) if isinstance(operand, Symbol) else _default_type(operand)
         if _KIND_ORDER[default.kind] > _KIND_ORDER[kind_of(dtype)]:
             dtype = default
     return dtype
+
+
+def _default_type(number: object) -> DType:
+    return np.dtype(bool if isinstance(number, bool) else int if isinstance(number, int) else float)
 
 
 def promote(*operands: Operand) -> list[Value]:
@@ -55,7 +63,9 @@ def assign(operand: Operand, dtype: DType, role: str) -> Value:
 def astype(x: Operand, dtype: DTypeLike) -> Value:
     target = to_dtype(dtype)
     if not isinstance(x, Value):
-        return to_value(np.asarray(x, target))
+        if not is_open(flatten(x)[0]):
+            return to_value(np.asarray(x, target))
+        x = to_value(x)
     if x.dtype == target:
         return x
     if x.dtype.kind in "iu" and target.kind in "iu" and x.dtype.itemsize == target.itemsize:

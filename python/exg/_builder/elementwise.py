@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._types import DType, Shape, kind_of
+from .._types import DType, kind_of
 from .dtypes import BOOL, astype, flip_order, is_weak, promote, promote_to_float, result_type
-from .shapes import broadcast_shapes, broadcast_to, ones
+from .extents import Shape, same
+from .shapes import broadcast_to, ones
+from .sizes import broadcast_shapes
 from .tracing import emit, to_value
 from .value import Operand, Value
 
@@ -89,7 +91,7 @@ def fmod(x: Operand, y: Operand) -> Value:
 def power(x: Operand, y: Operand) -> Value:
     base, exponent = _numbers("**", x, y)
     if kind_of(base.dtype) == "f":
-        return base * base if is_weak(y) and y == 2 else _apply("pow", base, exponent)
+        return base * base if is_weak(y) and same(y, 2) else _apply("pow", base, exponent)
     if not isinstance(y, int | np.integer) or y < 0:
         raise TypeError("the exponent of an integer must be a Python integer of at least 0; convert to a float")
     result = ones(base.shape, base.dtype)

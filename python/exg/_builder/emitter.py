@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count, repeat
 
 import numpy as np
 
 from .. import _native
 from .._caller import find_caller
 from .._module import Module
-from .._types import Array, TensorType, tensor
+from .._types import UNNAMED, Array, to_dtype, to_mlir_element
 from . import syntax
-from .syntax import Type, type_text, types_text
+from .syntax import Type, ValueType, type_text, types_text
 
 _MAX_INLINE_BYTES = 256
 _PLACEHOLDER = re.compile(r"\$([a-z]*)(\d*)")
@@ -37,6 +37,8 @@ class Region:
     parent: Region | None
     arguments: list[Ssa] = field(default_factory=list)
     ops: list[str] = field(default_factory=list)
+    # The values that need not be emitted again.
+    known: dict[Hashable, Ssa] = field(default_factory=dict)
 
 
 class Emitter:
@@ -45,8 +47,10 @@ class Emitter:
         self._region = self._module
         self._numbers = count()
         self._symbols: set[str] = set()
-        self._resources: dict[tuple[TensorType, bytes], str] = {}
+        self._resources: dict[tuple[ValueType, bytes], str] = {}
         self._location_name: str | None = None
+        # Counts the conditions on open sizes that a call has to meet.
+        self.demands = 0
 
     def op(
         self,
@@ -80,20 +84,41 @@ class Emitter:
 
     def constant(self, array: Array) -> Ssa:
         """Appends a constant with the present contents of `array`."""
-        return self.op(f"arith.constant {self._elements(array)}", results=[tensor(array.shape, array.dtype)])[0]
+        return self.op(f"arith.constant {self._elements(array)}", results=[constant_type(array)])[0]
 
     def index(self, value: int) -> Ssa:
         """Appends a constant of type `index`."""
         return self.op(f"arith.constant {value} : index", results=["index"])[0]
 
+    def scalar(self, value: Array) -> Ssa:
+        """Appends a constant that is no tensor."""
+        return self.op(f"arith.constant {syntax.scalar(value)}", results=[to_mlir_element(value.dtype)])[0]
+
+    def remember(self, key: Hashable, value: Ssa) -> None:
+        self._region.known[key] = value
+
+    def recall(self, key: Hashable) -> Ssa | None:
+        """Returns what was remembered in the current region, or in one around it."""
+        return next((region.known[key] for region in self._visible_regions() if key in region.known), None)
+
+    def graph_arguments(self) -> list[Ssa]:
+        *_, body = self._visible_regions()
+        return body.arguments
+
     @contextmanager
     def region(self, arguments: Sequence[Type] = (), *, isolated: bool = False) -> Iterator[Region]:
         """Makes a new region the current one. End it with a terminator, and then give it to `op` or `graph`."""
         region = Region(None if isolated else self._region)
-        outer, self._region = self._region, region
-        try:
+        with self.inside(region):
             region.arguments += [self._new_value(type) for type in arguments]
             yield region
+
+    @contextmanager
+    def inside(self, region: Region) -> Iterator[None]:
+        """Goes on with a region that has no terminator yet."""
+        outer, self._region = self._region, region
+        try:
+            yield
         finally:
             self._region = outer
 
@@ -115,21 +140,28 @@ class Emitter:
         public: bool,
         donated: Collection[int] = (),
         labels: Sequence[str] = (),
+        declared: Sequence[Sequence[int | str]] = (),
+        result_labels: Sequence[str] = (),
     ) -> None:
         """Adds a graph to the module. Its body is an isolated region that ends in `exg.return`.
 
-        `labels` are the names by which users know the arguments.
+        `labels` and `result_labels` are the names by which users know the arguments and the results. The `declared`
+        shapes of the arguments name their dimensions.
         """
 
-        def declare(type: Type, is_donated: bool = False) -> str:
-            is_unsigned = public and isinstance(type, TensorType) and type.dtype.kind == "u"
-            marks = [mark for mark, present in (("exg.donated", is_donated), ("exg.unsigned", is_unsigned)) if present]
-            return type_text(type) + (f" {{{', '.join(marks)}}}" if marks else "")
+        def declare(type: Type, *marks: str) -> str:
+            is_unsigned = public and isinstance(type, ValueType) and type.dtype.kind == "u"
+            text = ", ".join(filter(None, [*marks, syntax.flag("exg.unsigned", is_unsigned)]))
+            return type_text(type) + (f" {{{text}}}" if text else "")
 
-        arguments = [f"{value.name}: {declare(value.type, i in donated)}" for i, value in enumerate(body.arguments)]
+        arguments = [
+            f"{value.name}: {declare(value.type, _name_dimensions(shape), syntax.flag('exg.donated', i in donated))}"
+            for i, (value, shape) in enumerate(zip(body.arguments, chain(declared, repeat(())), strict=False))
+        ]
         for position, label in enumerate(labels):
             arguments[position] += f" loc({syntax.string(label)})"
-        head = f"{syntax.symbol(name)}({', '.join(arguments)}) -> ({', '.join(map(declare, results))})"
+        names = chain((f"exg.name = {syntax.string(label)}" for label in result_labels), repeat(""))
+        head = f"{syntax.symbol(name)}({', '.join(arguments)}) -> ({', '.join(map(declare, results, names))})"
         self._define(name, "\n".join([f"exg.graph {syntax.flag('private', not public)} {head} {{", *body.ops, "}"]))
 
     def variable(self, name: str, initial: Array) -> None:
@@ -141,14 +173,11 @@ class Emitter:
         return next(name for number in count() if (name := f"{stem}.{number}") not in self._symbols)
 
     def check_visible(self, value: Ssa) -> None:
-        region: Region | None = self._region
-        while region is not value.region:
-            if region is None:
-                raise ValueError(
-                    f"this {value.type} is used outside the graph, loop body or branch that made it; "
-                    "return it from there, or pass it as an argument"
-                )
-            region = region.parent
+        if value.region not in self._visible_regions():
+            raise ValueError(
+                f"this {value.type} is used outside the graph, loop body or branch that made it; "
+                "return it from there, or pass it as an argument"
+            )
 
     def text(self) -> str:
         """Returns the module, without the contents of its resources."""
@@ -166,6 +195,12 @@ class Emitter:
             (_, contents), name = resources.popitem()
             native.set_resource(name, np.frombuffer(contents, np.uint8))
         return Module(native)
+
+    def _visible_regions(self) -> Iterator[Region]:
+        region: Region | None = self._region
+        while region is not None:
+            yield region
+            region = region.parent
 
     def _new_value(self, type: Type) -> Ssa:
         return Ssa(f"%{next(self._numbers)}", type, self._region)
@@ -186,7 +221,7 @@ class Emitter:
 
     def _elements(self, array: Array) -> str:
         """Returns the attribute that holds an array. Equal large arrays share one resource."""
-        type = tensor(array.shape, array.dtype)
+        type = constant_type(array)
         array = array.astype(type.dtype, copy=False)
         if array.dtype == np.bool_:
             # Any byte but 0 is true to NumPy, and only 1 is to MLIR.
@@ -200,6 +235,15 @@ class Emitter:
             name = self._resources.setdefault((type, _to_bytes(array)), f"constant{len(self._resources)}")
             elements = f"dense_resource<{name}>"
         return f"{elements} : {type_text(type)}"
+
+
+def constant_type(array: Array) -> ValueType:
+    return ValueType(array.shape, to_dtype(array.dtype))
+
+
+def _name_dimensions(shape: Sequence[int | str]) -> str:
+    names = [size if isinstance(size, str) and size != UNNAMED else "" for size in shape]
+    return f"exg.dims = [{', '.join(map(syntax.string, names))}]" if any(names) else ""
 
 
 def _to_bytes(array: Array) -> bytes:

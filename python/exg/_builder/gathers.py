@@ -8,15 +8,19 @@ import numpy as np
 
 from .dtypes import INT64, astype
 from .elementwise import where
-from .shapes import broadcast_shapes, broadcast_to, moveaxis, to_axis
+from .extents import Size, is_open, same
+from .shapes import broadcast_to, moveaxis, narrow, to_axis
+from .sizes import admit, agree, broadcast_shapes
 from .tracing import emit, to_value
 from .value import Counter, Operand, Value
 
 
-def to_positions(indices: Operand, size: int) -> Value:
+def to_positions(indices: Operand, size: Size) -> Value:
     """Counts negative indices from the end. Constant ones are checked here, and the others at run time."""
     source = indices if isinstance(indices, Value) else np.asarray(indices)
-    if source.dtype.kind not in "iu" and source.size:
+    if not isinstance(source, Value) and source.dtype == object and is_open(source.flat):
+        source = to_value(source)
+    if source.dtype.kind not in "iu" and not same(source.size, 0):
         raise IndexError(f"indices must be integers, not {source.dtype}; to select by a mask, use ops.where")
     if isinstance(source, Counter):
         return source
@@ -25,16 +29,24 @@ def to_positions(indices: Operand, size: int) -> Value:
         return wide if source.dtype.kind == "u" else where(wide < 0, wide + size, wide)
     for extreme in (source.min(), source.max()) if source.size else ():
         check_index(int(extreme), size)
-    return to_value(source.astype(INT64) % max(size, 1))
+    if isinstance(size, int):
+        return to_value(source.astype(INT64) % max(size, 1))
+    positions = to_value(source.astype(INT64))
+    return to_positions(positions, size) if (source < 0).any() else positions
 
 
-def check_index(index: int, size: int) -> None:
-    if not -size <= index < size:
-        raise IndexError(f"the index {index} is out of bounds for an axis of size {size}")
+def check_index(index: Size, size: Size) -> None:
+    message = "the index {} is out of bounds for an axis of size {}"
+    admit((index >= -size) & (index < size), message, index, size, error=IndexError)
 
 
 def gather(x: Value, positions: Value, axis: int, batch_dims: int = 0) -> Value:
-    shape = x.shape[:axis] + positions.shape[batch_dims:] + x.shape[axis + 1 :]
+    if (batch := agree(x.shape[:batch_dims], positions.shape[:batch_dims])) is None:
+        raise ValueError(f"indices of the shape {positions.shape} do not suit the shape {x.shape}")
+    x, positions = (
+        narrow(value, batch + value.shape[batch_dims:], "a tensor and its indices") for value in (x, positions)
+    )
+    shape = batch + x.shape[batch_dims:axis] + positions.shape[batch_dims:] + x.shape[axis + 1 :]
     template = f"exg.gather $0[$1] axis {axis} batch_dims {batch_dims} : $types -> $results"
     return emit(template, [x, positions], shape, x.dtype)
 

@@ -14,23 +14,25 @@ import numpy as np
 
 from .dtypes import assign
 from .emitter import Ssa
+from .extents import Extent, Size, at_least, ceil_divide, is_open, max_size, min_size, same, select, to_size
 from .gathers import check_index, gather, scatter, to_positions
-from .shapes import broadcast_to, flip, moveaxis, zeros
+from .shapes import broadcast_to, flip, moveaxis, squeeze, zeros
+from .sizes import admit, list_sizes, nonnegative
 from .tracing import emit, to_index
 from .value import Operand, Value
 
 
 @dataclass(frozen=True, eq=False)
 class Span:
-    start: Value | int
-    size: int
+    start: Value | Size
+    size: Size
 
 
-def span(start: Value | int, size: int) -> Span:
+def span(start: Value | Size, size: Size) -> Span:
     """In a key, stands for `start : start + size`, where `start` may be traced. All of it must lie in the axis."""
-    if operator.index(size) < 0 or (isinstance(start, Value) and start.ndim):
+    if (to_size(size) < 0) is True or (isinstance(start, Value) and start.ndim):
         raise ValueError(f"a span takes a start of rank 0 and a size of at least 0, not {start} and {size}")
-    return Span(start, operator.index(size))
+    return Span(start, nonnegative(to_size(size), "the size of a span"))
 
 
 class Place:
@@ -46,12 +48,12 @@ def get(x: Value, key: object) -> Value:
     return _Selection(x, key).read()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Range:
     """The part of an axis that lies in the box. With a negative step it is visited backwards."""
 
-    offset: int | Ssa
-    size: int
+    offset: Size | Ssa
+    size: Size
     step: int = 1
 
 
@@ -62,7 +64,7 @@ class _Selection:
         # The array of indices, and the axis of `x` that it selects from.
         self._array: tuple[Value, int] | None = None
         # The shape of the selection with the array's axes in their place, and which those are.
-        self._shape: list[int] = []
+        self._shape: list[Size] = []
         self._array_axes = range(0)
 
         items = list(key) if isinstance(key, tuple) else [key]
@@ -83,10 +85,10 @@ class _Selection:
 
     def write(self, values: Value) -> Value:
         # As in NumPy, the values may have more leading axes of size 1.
-        while values.ndim > len(self._shape) and values.shape[0] == 1:
-            values = values.reshape(values.shape[1:])
+        while values.ndim > len(self._shape) and (values.shape[0] == 1) is not False:
+            values = squeeze(values, 0)
         values = broadcast_to(values, self._final_shape())
-        if values.size == 0:
+        if same(values.size, 0):
             return self._x
         values = moveaxis(values, self._final_axes, self._array_axes)
         sizes = [part.size for part in self._ranges]
@@ -97,9 +99,9 @@ class _Selection:
         box = self._reverse(values.reshape(sizes))
         if self._is_whole():
             return box
-        text, offsets = self._box_text(first_operand=2)
-        template = f"tensor.insert_slice $0 into $1{text} : $type0 into $type1"
-        return emit(template, [box, self._x, *offsets], self._x.shape, self._x.dtype)
+        operands = [box._ssa, self._x._ssa]
+        template = f"tensor.insert_slice $0 into $1{self._box_text(operands)} : $type0 into $type1"
+        return emit(template, operands, self._x.shape, self._x.dtype)
 
     def _add(self, item: Any) -> None:
         if item is None:
@@ -110,9 +112,9 @@ class _Selection:
         if isinstance(item, slice | Span):
             self._ranges.append(_slice_range(item, size) if isinstance(item, slice) else _span_range(item, size))
             self._shape.append(self._ranges[-1].size)
-        elif isinstance(item, int | np.integer) and not isinstance(item, bool):
-            check_index(int(item), size)
-            self._ranges.append(_Range(int(item) % size, 1))
+        elif isinstance(item, int | np.integer | Extent) and not isinstance(item, bool):
+            check_index(index := to_size(item), size)
+            self._ranges.append(_Range(_from_front(index, size), 1))
         elif (positions := to_positions(item, size)).ndim == 0:
             self._ranges.append(_span_range(Span(positions, 1), size))
         elif self._array is None:
@@ -123,26 +125,26 @@ class _Selection:
         else:
             raise IndexError("a key may hold only one array of indices; see ops.take_along_axis")
 
-    def _final_shape(self) -> list[int]:
+    def _final_shape(self) -> list[Size]:
         shape = [size for axis, size in enumerate(self._shape) if axis not in self._array_axes]
         start = self._final_axes.start
         return shape[:start] + [self._shape[axis] for axis in self._array_axes] + shape[start:]
 
     def _is_whole(self) -> bool:
         return all(
-            (part.offset, part.size) == (0, size) for part, size in zip(self._ranges, self._x.shape, strict=True)
+            same((part.offset, part.size), (0, size)) for part, size in zip(self._ranges, self._x.shape, strict=True)
         )
 
     def _read_box(self) -> Value:
         if self._is_whole():
             return self._reverse(self._x)
         sizes = [part.size for part in self._ranges]
-        if 0 in sizes:
+        if any(same(size, 0) for size in sizes):
             # Upstream's verifier refuses any offset into an empty axis.
             return zeros(sizes, self._x.dtype)
-        text, offsets = self._box_text(first_operand=1)
-        template = f"tensor.extract_slice $0{text} : $type0 to $results"
-        return self._reverse(emit(template, [self._x, *offsets], sizes, self._x.dtype))
+        operands = [self._x._ssa]
+        template = f"tensor.extract_slice $0{self._box_text(operands)} : $type0 to $results"
+        return self._reverse(emit(template, operands, sizes, self._x.dtype))
 
     def _reverse(self, box: Value) -> Value:
         for axis, part in enumerate(self._ranges):
@@ -150,15 +152,11 @@ class _Selection:
                 box = flip(box, axis)
         return box
 
-    def _box_text(self, first_operand: int) -> tuple[str, list[Ssa]]:
-        """Returns the offsets, sizes and strides for a template, and the run-time offsets that they mention."""
-        operands = [part.offset for part in self._ranges if isinstance(part.offset, Ssa)]
-        offsets = [
-            f"${first_operand + operands.index(part.offset)}" if isinstance(part.offset, Ssa) else str(part.offset)
-            for part in self._ranges
-        ]
-        sizes, strides = [part.size for part in self._ranges], [abs(part.step) for part in self._ranges]
-        return f"[{', '.join(offsets)}] {sizes} {strides}", operands
+    def _box_text(self, operands: list[Ssa]) -> str:
+        """Returns the offsets, sizes and strides for a template, and appends the operands that they mention."""
+        offsets = list_sizes([part.offset for part in self._ranges], operands)
+        sizes = list_sizes([part.size for part in self._ranges], operands)
+        return f"{offsets} {sizes} {[abs(part.step) for part in self._ranges]}"
 
 
 def _expand_ellipsis(items: list[Any], rank: int) -> list[Any]:
@@ -173,20 +171,46 @@ def _expand_ellipsis(items: list[Any], rank: int) -> list[Any]:
     return items[:gap] + [slice(None)] * missing + items[gap + 1 :]
 
 
-def _slice_range(item: slice, size: int) -> _Range:
+def _from_front(index: Size, size: Size) -> Size:
+    return select(index < 0, index + size, index)
+
+
+def _slice_range(item: slice, size: Size) -> _Range:
     if any(isinstance(bound, Value) for bound in (item.start, item.stop, item.step)):
         raise IndexError("the size of a slice must be known while tracing; use ops.span(start, size)")
-    positions = range(*item.indices(size))
+    if is_open((item.start, item.stop, size)):
+        return _open_slice_range(item, size)
+    positions = range(*item.indices(int(size)))
     if len(positions) <= 1:
         return _Range(positions[0] if positions else 0, len(positions))
     return _Range(min(positions[0], positions[-1]), len(positions), positions.step)
 
 
-def _span_range(item: Span, size: int) -> _Range:
+def _open_slice_range(item: slice, size: Size) -> _Range:
+    """A bound is clamped only on the side where that adds elements, so that a fixed start stays a fixed offset."""
+    if (step := 1 if item.step is None else operator.index(item.step)) == 0:
+        raise ValueError("slice step cannot be zero")
+    start, stop = (None if bound is None else _from_front(to_size(bound), size) for bound in (item.start, item.stop))
+    if step < 0:
+        # As a slice that goes forward, from behind the stop to behind the start.
+        start, stop = (None if bound is None else bound + 1 for bound in (stop, start))
+    low = 0 if start is None else max_size(start, 0)
+    high = size if stop is None else min_size(stop, size)
+    count = at_least(ceil_divide(max_size(high - low, 0), abs(step)), 0)
+    if step < 0:
+        low = max_size(high - 1 + (count - 1) * step, 0)
+    return _Range(low, count, 1 if (count <= 1) is True else step)
+
+
+def _span_range(item: Span, size: Size) -> _Range:
     start = item.start
-    if isinstance(start, Value) and start.dtype.kind not in "iu":
+    if not isinstance(start, Value):
+        start, message = to_size(start), "{} elements from {} on are out of bounds for an axis of size {}"
+        admit((start >= 0) & (start + item.size <= size), message, item.size, start, size, error=IndexError)
+        return _Range(start, item.size)
+    if start.dtype.kind not in "iu":
         raise IndexError(f"a span must start at an integer, not at {start.dtype}")
-    # A traced start is checked at run time.
-    if not 0 <= (0 if isinstance(start, Value) else start) <= size - item.size:
-        raise IndexError(f"{item.size} elements from {start} on are out of bounds for an axis of size {size}")
-    return _Range(to_index(start) if isinstance(start, Value) else operator.index(start), item.size)
+    # A traced start is checked at run time, and so only if a call gets here.
+    if (item.size <= size) is False:
+        raise IndexError(f"{item.size} elements are out of bounds for an axis of size {size}")
+    return _Range(to_index(start), item.size)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import SupportsIndex
 
-from .._types import Shape, TensorType
 from . import syntax
 from .dtypes import BOOL, astype, promote_to_float, result_type
-from .shapes import broadcast_shapes, check_broadcasts, to_axis
-from .tracing import emit, emit_many, to_value, type_of
+from .extents import Shape
+from .shapes import conform_all, to_axis
+from .sizes import agree, broadcast_shapes, check_broadcasts
+from .syntax import ValueType
+from .tracing import emit, emit_many, to_value
 from .value import Operand, Value
 
 
@@ -68,7 +70,7 @@ def attention(
     only the keys up to `i`.
     """
     q, k, v = operands = promote_to_float(query, key, value)
-    if min(q.ndim, k.ndim, v.ndim) < 2 or q.shape[-1] != k.shape[-1] or k.shape[-2] != v.shape[-2]:
+    if min(q.ndim, k.ndim, v.ndim) < 2 or not agree((q.shape[-1], k.shape[-2]), (k.shape[-1], v.shape[-2])):
         raise ValueError(f"expected [..., L, E], [..., S, E] and [..., S, V], not {q.shape}, {k.shape} and {v.shape}")
     batch = broadcast_shapes(q.shape[:-2], k.shape[:-2])
     template = "exg.attention $0, $1, $2"
@@ -144,10 +146,13 @@ def _recur(name: str, operands: Sequence[Value], gates: int, states: int, revers
     x, state = operands[0], operands[-1]
     if x.ndim != 3 or state.ndim != 2:
         raise ValueError(f"{name} takes an input [T, B, I] and states [B, H], not {x.shape} and {state.shape}")
-    (steps, batch, features), size = x.shape, state.shape[1]
+    steps, batch, features = x.shape
+    # The size of the state must be fixed, here or by the recurrence.
+    size = int(state.shape[1] if isinstance(state.shape[1], int) or not operands[2].ndim else operands[2].shape[0])
     expected: list[Shape] = [x.shape, (features, gates * size), (size, gates * size)]
     expected += [(gates * size,)] * (len(operands) - len(expected) - states) + [(batch, size)] * states
-    if (shapes := [operand.shape for operand in operands]) != expected:
-        raise ValueError(f"{name} takes the shapes {expected}, not {shapes}")
-    results = [TensorType((steps, batch, size), x.dtype)] + [type_of(state)] * states
-    return emit_many(f"exg.{name} $operands {syntax.flag('reverse', reverse)} : $signature", operands, results)
+    types = [ValueType(shape, x.dtype) for shape in expected]
+    if (conformed := conform_all(operands, types, f"the operands of {name}")) is None:
+        raise ValueError(f"{name} takes the shapes {expected}, not {[operand.shape for operand in operands]}")
+    results = [ValueType((steps, batch, size), x.dtype), *types[-states:]]
+    return emit_many(f"exg.{name} $operands {syntax.flag('reverse', reverse)} : $signature", conformed, results)

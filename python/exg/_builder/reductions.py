@@ -11,6 +11,7 @@ from . import syntax
 from .dtypes import BOOL, INT64, astype, flip_order
 from .elementwise import where
 from .shapes import positions_along, to_axes, to_axis
+from .sizes import admit
 from .tracing import emit, to_value
 from .value import Operand, Value
 
@@ -32,22 +33,28 @@ def _widen(x: Operand) -> Value:
     return value if kind_of(value.dtype) == "f" else astype(value, np.uint64 if value.dtype.kind == "u" else INT64)
 
 
-def _extreme(kind: str, x: Value, axis: Integers | None, keepdims: bool) -> Value:
-    if 0 in (x.shape[i] for i in _axes(x, axis)):
-        raise ValueError(f"there is no {kind} of no elements")
+def _with_elements(name: str, x: Operand, axis: Integers | None) -> Value:
+    value = to_value(x)
+    for number in _axes(value, axis):
+        admit(value.shape[number] != 0, f"there is no {name} of no elements")
+    return value
+
+
+def extreme(kind: str, x: Value, axis: Integers | None, keepdims: bool) -> Value:
+    """Takes the `min` or `max`, which of no elements is the neutral one."""
     if x.dtype == BOOL:
         return _reduce("any" if kind == "max" else "all", x, axis, keepdims)
     return flip_order(_reduce(kind, flip_order(x), axis, keepdims))
 
 
-def _position(kind: str, x: Value, axis: SupportsIndex | None, keepdims: bool) -> Value:
+def position(kind: str, x: Value, axis: SupportsIndex | None, keepdims: bool) -> Value:
     """Finds the first extreme element, or the first NaN."""
     if axis is None:
-        flat = _position(kind, x.reshape(-1), 0, keepdims=False)
+        flat = position(kind, x.reshape(-1), 0, keepdims=False)
         return flat.reshape((1,) * x.ndim) if keepdims else flat
     number = to_axis(axis, x.ndim)
     size = x.shape[number]
-    found = x == _extreme(kind, x, number, keepdims=True)
+    found = x == extreme(kind, x, number, keepdims=True)
     if kind_of(x.dtype) == "f":
         found |= x != x
     return _reduce("min", where(found, positions_along(x.shape, number), size - 1), number, keepdims)
@@ -86,11 +93,11 @@ def mean(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) ->
 
 
 def max(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-    return _extreme("max", to_value(x), axis, keepdims)
+    return extreme("max", _with_elements("max", x, axis), axis, keepdims)
 
 
 def min(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
-    return _extreme("min", to_value(x), axis, keepdims)
+    return extreme("min", _with_elements("min", x, axis), axis, keepdims)
 
 
 def all(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) -> Value:
@@ -102,8 +109,8 @@ def any(x: Operand, axis: Integers | None = None, *, keepdims: bool = False) -> 
 
 
 def argmax(x: Operand, axis: SupportsIndex | None = None, *, keepdims: bool = False) -> Value:
-    return _position("max", to_value(x), axis, keepdims)
+    return position("max", _with_elements("max", x, axis), axis, keepdims)
 
 
 def argmin(x: Operand, axis: SupportsIndex | None = None, *, keepdims: bool = False) -> Value:
-    return _position("min", to_value(x), axis, keepdims)
+    return position("min", _with_elements("min", x, axis), axis, keepdims)

@@ -6,10 +6,12 @@ from typing import Literal, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
 
-from .._types import Array, Integers, kind_of, to_integers
+from .._types import Array, kind_of
 from . import syntax
 from .dtypes import astype, promote_to_float, result_type
-from .shapes import broadcast_shapes, broadcast_to, to_axis
+from .extents import Size, fixed, is_open, max_size, same, to_sizes
+from .shapes import Sizes, arange, broadcast_to, to_axis
+from .sizes import admit, broadcast_shapes, to_shape
 from .tracing import emit, emit_many, to_value, type_of
 from .value import Operand, Value
 
@@ -32,40 +34,50 @@ def ifft(real: Operand, imaginary: Operand = 0, axis: SupportsIndex = -1) -> tup
 
 
 def resize(
-    x: Operand, shape: Integers, method: Method = "linear", *, align_corners: bool = False, antialias: bool = False
+    x: Operand, shape: Sizes, method: Method = "linear", *, align_corners: bool = False, antialias: bool = False
 ) -> Value:
     """Resamples the last axes to the sizes `shape`, as PyTorch's `interpolate` does ("nearest" as "nearest-exact")."""
     if method not in get_args(Method):
         raise ValueError(f"method must be one of {', '.join(get_args(Method))}, not {method!r}")
     value = to_value(x) if method == "nearest" else promote_to_float(x)[0]
-    sizes, dtype = to_integers(shape), value.dtype
-    axes = dict(enumerate(sizes, value.ndim - len(sizes)))
-    if len(sizes) > value.ndim or any(new < 0 or (new and not value.shape[axis]) for axis, new in axes.items()):
+    sizes, dtype = to_sizes(shape), value.dtype
+    if len(sizes) > value.ndim or any((new < 0) is True for new in sizes):
         raise ValueError(f"cannot resize the last axes of {value.shape} to {sizes}")
+    axes = dict(enumerate(to_shape(sizes), value.ndim - len(sizes)))
+    for axis, new in axes.items():
+        admit((new == 0) | (value.shape[axis] != 0), "cannot resize an empty axis to {}", new)
     if method != "nearest" and dtype.itemsize < 4:
         value = value.astype(np.float32)
     # Shrinking first leaves less for the other axes to do.
-    for axis, new in sorted(axes.items(), key=lambda item: item[1] - value.shape[item[0]]):
-        old = value.shape[axis]
-        if new == old:
-            continue
-        step = (old - 1) / max(new - 1, 1) if align_corners else old / max(new, 1)
-        halves = 2 * np.arange(new) + 1
-        positions = np.arange(new) * step if align_corners else halves * old / (2 * max(new, 1)) - 0.5
-        stretch, slope = (max(step, 1), -0.5) if antialias else (1, -0.75)
-        value = resample(value, axis, positions, method, stretch=stretch, slope=slope, exclude_outside=antialias)
+    growth = {axis: new - value.shape[axis] for axis, new in axes.items()}
+    for axis in sorted(axes, key=lambda axis: 0 if is_open([growth[axis]]) else growth[axis]):
+        if not same(axes[axis], value.shape[axis]):
+            value = _resize_axis(value, axis, axes[axis], method, align_corners, antialias)
     return value.astype(dtype)
 
 
+def _resize_axis(x: Value, axis: int, new: Size, method: str, align_corners: bool, antialias: bool) -> Value:
+    # The width of the filter is an attribute of the op.
+    old, new = fixed((x.shape[axis], new)) if antialias else (x.shape[axis], new)
+    step = (old - 1) / max_size(new - 1, 1) if align_corners else old / max_size(new, 1)
+    steps = arange(new) if is_open((old, new)) else np.arange(int(new))
+    positions = steps * step if align_corners else (2 * steps + 1) * old / (2 * max_size(new, 1)) - 0.5
+    stretch, slope = (max(step, 1), -0.5) if antialias else (1, -0.75)
+    return resample(x, axis, positions, method, stretch=stretch, slope=slope, exclude_outside=antialias)
+
+
 def resample(
-    x: Value, axis: int, positions: Array, method: str, *, stretch: float, slope: float, exclude_outside: bool
+    x: Value, axis: int, positions: Array | Value, method: str, *, stretch: float, slope: float, exclude_outside: bool
 ) -> Value:
     """Appends an `exg.resize`."""
     attributes = [f"stretch = {syntax.float64(stretch)} : f64", f"slope = {syntax.float64(slope)} : f64"]
     attributes += ["exclude_outside"] * exclude_outside
-    at = ", ".join(map(syntax.float64, positions.tolist()))
-    template = f"exg.resize {method} $0 axis {axis} at [{at}] {{{', '.join(attributes)}}} : $type0 -> $results"
-    return emit(template, [x], (*x.shape[:axis], len(positions), *x.shape[axis + 1 :]), x.dtype)
+    if isinstance(positions, Value):
+        at, operands = "at($1 : $type1)", [x, positions]
+    else:
+        at, operands = f"at [{', '.join(map(syntax.float64, positions.tolist()))}]", [x]
+    template = f"exg.resize {method} $0 axis {axis} {at} {{{', '.join(attributes)}}} : $type0 -> $results"
+    return emit(template, operands, (*x.shape[:axis], *positions.shape, *x.shape[axis + 1 :]), x.dtype)
 
 
 def _promote_parts(real: Operand, imaginary: Operand) -> list[Value]:

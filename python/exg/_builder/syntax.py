@@ -1,20 +1,63 @@
 """MLIR's spelling of types, strings and attributes."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
 
-from .._types import Array, TensorType, to_mlir_element
+from .._types import UNNAMED, Array, DType, TensorType, to_mlir_element
+from .extents import Size, at_least, extent_of, identity
+from .formulas import Dimension
+
+
+class ValueType:
+    """The type of a traced tensor. Two are equal if their sizes are the same in every call."""
+
+    def __init__(self, shape: Iterable[Size], dtype: DType) -> None:
+        self.shape = tuple(at_least(size, 0) for size in shape)
+        self.dtype = dtype
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ValueType) and (identity(self.shape), self.dtype) == (
+            identity(other.shape),
+            other.dtype,
+        )
+
+    def __hash__(self) -> int:
+        return hash((identity(self.shape), self.dtype))
+
+    def __repr__(self) -> str:
+        return f"{self.dtype.name}[{', '.join(map(str, self.shape))}]"
+
 
 # Any type but a tensor is given as its text, such as "index".
-Type: TypeAlias = TensorType | str
+Type: TypeAlias = ValueType | str
+
+
+def input_type(
+    declared: TensorType, position: int, name: str, least: Mapping[Dimension, int] | None = None
+) -> ValueType:
+    """Returns the type of an argument of an entry point. `least` has the lower bounds of its open dimensions."""
+
+    def to_extent(axis: int, size: str) -> Size:
+        dimension = to_dimension(size, position, axis, name)
+        return extent_of(dimension, least.get(dimension, 0) if least else 0)
+
+    sizes = [size if isinstance(size, int) else to_extent(axis, size) for axis, size in enumerate(declared.shape)]
+    return ValueType(sizes, declared.dtype)
+
+
+def to_dimension(size: str, position: int, axis: int, input_name: str) -> Dimension:
+    return Dimension(f"{input_name}.shape[{axis}]", (position, axis)) if size == UNNAMED else Dimension(size)
 
 
 def type_text(type: Type) -> str:
     if isinstance(type, str):
         return type
-    return f"tensor<{''.join(f'{size}x' for size in type.shape)}{to_mlir_element(type.dtype)}>"
+    sizes = "".join(f"{size}x" if isinstance(size, int) else "?x" for size in type.shape)
+    return f"tensor<{sizes}{to_mlir_element(type.dtype)}>"
 
 
 def types_text(types: Iterable[Type]) -> str:

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 
 import numpy as np
 
-from .._types import DType, TensorType, tensor
+from .._types import Array, DType
 from .emitter import Emitter, Region, Ssa
+from .extents import Condition, Real, Size, Symbol, identity, is_open
+from .scalars import Scalars
+from .syntax import ValueType
 from .value import Operand, Value
 
 _current: ContextVar[Emitter | None] = ContextVar("emitter", default=None)
@@ -36,30 +40,75 @@ def current(owner: Emitter | None = None) -> Emitter:
 
 
 def emit_many(
-    template: str, operands: Sequence[Value | Ssa], results: Sequence[TensorType], regions: Sequence[Region] = ()
+    template: str, operands: Sequence[Value | Ssa], results: Sequence[ValueType], regions: Sequence[Region] = ()
 ) -> list[Value]:
     """Like `Emitter.op`, but on values."""
     inputs = [operand._ssa if isinstance(operand, Value) else operand for operand in operands]
-    return [Value(result) for result in current().op(template, inputs, results, regions)]
+    outputs = current().op(template, inputs, results, regions)
+    for output in outputs:
+        Scalars(current()).note_sizes(output)
+    return [Value(output) for output in outputs]
 
 
-def emit(template: str, operands: Sequence[Value | Ssa], shape: Sequence[int], dtype: DType) -> Value:
+def emit(template: str, operands: Sequence[Value | Ssa], shape: Sequence[Size], dtype: DType) -> Value:
     """Appends an op with one result."""
-    return emit_many(template, operands, [TensorType(tuple(shape), dtype)])[0]
+    return emit_many(template, operands, [ValueType(shape, dtype)])[0]
 
 
 def to_value(operand: Operand) -> Value:
     """Returns a value as it is, and anything else as a constant."""
-    return operand if isinstance(operand, Value) else Value(current().constant(np.asarray(operand)))
+    if isinstance(operand, Value):
+        return operand
+    array = np.asarray(operand)
+    if array.dtype == object and is_open(array.flat):
+        return Formulas(array, dtype_of(array))
+    return Value(current().constant(array))
 
 
-def type_of(value: Value) -> TensorType:
-    return TensorType(value.shape, value.dtype)
+def dtype_of(array: Array) -> DType:
+    """Returns the element type of an array, in which extents count as int64."""
+    if array.dtype != object or not is_open(array.flat):
+        return array.dtype
+    return np.result_type(*map(_number_type, array.flat))
+
+
+def _number_type(number: object) -> DType:
+    if isinstance(number, Symbol):
+        return (
+            number.dtype if isinstance(number, Real) else np.dtype(bool if isinstance(number, Condition) else np.int64)
+        )
+    return np.asarray(number).dtype
+
+
+class Formulas(Value):
+    """A tensor whose elements follow from open sizes. Like a constant, it is emitted where it is used."""
+
+    def __init__(self, elements: Array, dtype: DType) -> None:
+        self.elements = elements
+        self._type = ValueType(elements.shape, dtype)
+
+    @property
+    def _ssa(self) -> Ssa:
+        emitter, key = current(), (self._type, identity(list(self.elements.flat)))
+        if (ssa := emitter.recall(key)) is None:
+            scalars = [Scalars(emitter).element(number, self.dtype) for number in self.elements.flat]
+            (ssa,) = emitter.op("tensor.from_elements $operands : $results", scalars, [self._type])
+            emitter.remember(key, ssa)
+        return ssa
+
+
+def type_of(value: Value) -> ValueType:
+    return value._type
 
 
 def reinterpret(value: Value, dtype: DType) -> Value:
     """Takes integers with the other signedness. The IR is the same for both."""
-    return Value(Ssa(value._ssa.name, TensorType(value.shape, dtype), value._ssa.region))
+    return relabel(value, ValueType(value.shape, dtype))
+
+
+def relabel(value: Value, type: ValueType) -> Value:
+    """Gives a value another type that MLIR spells alike."""
+    return Value(replace(value._ssa, type=type))
 
 
 def to_scalar(value: Value, type: str) -> Ssa:
@@ -76,4 +125,4 @@ def to_index(value: Value) -> Ssa:
 def from_index(index: Ssa) -> Ssa:
     """Returns an `index` as an int64 tensor of rank 0."""
     scalar = current().op("arith.index_cast $0 : index to i64", [index], ["i64"])
-    return current().op("tensor.from_elements $0 : $results", scalar, [tensor((), np.int64)])[0]
+    return current().op("tensor.from_elements $0 : $results", scalar, [ValueType((), np.dtype(np.int64))])[0]

@@ -6,26 +6,32 @@ declares them, in `IMPLEMENTATIONS`, and `methods` fills that in when the packag
 
 from __future__ import annotations
 
-import math
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeAlias
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from .._types import DType, Integers, Shape, TensorType
+from .._types import DType, Integers
 from .emitter import Ssa
+from .extents import Condition, Extent, Real, Shape, Size, product
+from .syntax import ValueType
 
 
 class Value:
-    """A tensor of a graph that is being traced. Its shape and dtype are known, but not its elements."""
+    """A tensor of a graph that is being traced. Its elements are not known, and nor are its open sizes."""
 
     # Makes `array + value` defer to the value.
     __array_ufunc__ = None
 
     def __init__(self, ssa: Ssa) -> None:
-        assert isinstance(ssa.type, TensorType)
-        self._ssa = ssa
+        assert isinstance(ssa.type, ValueType)
+        self._source = ssa
         self._type = ssa.type
+
+    @property
+    def _ssa(self) -> Ssa:
+        return self._source
 
     @property
     def shape(self) -> Shape:
@@ -40,8 +46,8 @@ class Value:
         return len(self.shape)
 
     @property
-    def size(self) -> int:
-        return math.prod(self.shape)
+    def size(self) -> Size:
+        return product(self.shape)
 
     @property
     def T(self) -> Value:
@@ -194,7 +200,7 @@ class Value:
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("a value of rank 0 has no length")
-        return self.shape[0]
+        return operator.index(self.shape[0])
 
     def __iter__(self) -> Iterator[Value]:
         return (self[row] for row in range(len(self)))
@@ -216,7 +222,7 @@ class Counter(Value):
     """The counter of a loop that starts at 0 or more. As an index it needs no care for negative numbers."""
 
 
-Operand: TypeAlias = Value | ArrayLike
+Operand: TypeAlias = Value | ArrayLike | Extent | Real | Condition
 
 
 class Place(Protocol):
@@ -248,7 +254,7 @@ class _Search(Protocol):
 
 class _Implementations:
     astype: Callable[[Value, DTypeLike], Value]
-    reshape: Callable[[Value, Integers], Value]
+    reshape: Callable[[Value, Any], Value]
     transpose: Callable[[Value, Integers | None], Value]
     sum: _Reduction
     prod: _Reduction

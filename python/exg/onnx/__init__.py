@@ -7,6 +7,6 @@ if find_spec("onnx") is None:
     raise ModuleNotFoundError("ONNX models need the package onnx: pip install onnx", name=__name__)
 
 from . import backend
-from ._importer import import_model
+from ._modules import import_model
 
 __all__ = ["backend", "import_model"]

@@ -11,12 +11,12 @@ from typing import NoReturn
 from .._builder.emitter import Emitter
 from .._native import Error
 from .._options import TARGETS
-from .._types import Shape
-from ._importer import emit_model, to_module
+from ._importer import read_inputs
 from ._inputs import load_inputs
 from ._model import Model
+from ._modules import emit_model, to_module
 from ._problems import NeedsInputs, NeedsValues
-from ._signature import declared_inputs
+from ._signature import Input, dimension_names
 
 _NAME = "exg-import-onnx"
 
@@ -35,8 +35,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--shape",
         action="append",
         default=[],
-        metavar="INDEX:2x3x4",
-        help="fixes the shape of an input; repeat it or use commas",
+        metavar="KEY:SIZE",
+        help="fixes a dimension, as batch:1, or an input by its name or position, as 0:1x128; repeat it or use commas",
+    )
+    parser.add_argument(
+        "--bound",
+        action="append",
+        default=[],
+        metavar="KEY:SIZE",
+        help="keeps dimensions open despite --input, for a compiler that gets the same flag; the keys are --shape's",
     )
     parser.add_argument(
         "--input",
@@ -70,16 +77,33 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _emit(arguments: argparse.Namespace) -> Emitter:
     model = Model(arguments.model)
-    inputs = arguments.input and load_inputs(arguments.input, [input.name for input in declared_inputs(model)])
-    return emit_model(model, _parse_shapes(arguments.shape), inputs, arguments.target)
+    declared = read_inputs(model)
+    inputs = arguments.input and load_inputs(arguments.input, [input.name for input in declared])
+    shapes, bounds = (_parse_sizes(f"--{flag}", getattr(arguments, flag), declared) for flag in ("shape", "bound"))
+    return emit_model(model, shapes, inputs, arguments.target, bounds)
 
 
-def _parse_shapes(flags: Sequence[str]) -> dict[int, Shape]:
-    shapes: dict[int, Shape] = {}
-    for item in (item for flag in flags for item in flag.split(",")):
-        if not (match := re.fullmatch(r"(\d+):(\d+(?:x\d+)*)?", item)):
-            raise ValueError(f"--shape must be like 0:2x3x4, not {item!r}")
-        shape = tuple(map(int, match[2].split("x"))) if match[2] else ()
-        if shapes.setdefault(int(match[1]), shape) != shape:
-            raise ValueError(f"--shape gives input {match[1]} two shapes")
-    return shapes
+def _parse_sizes(flag: str, texts: Sequence[str], inputs: Sequence[Input]) -> dict[int | str, tuple[int, ...] | int]:
+    """Returns shapes by the position of an input, and sizes by the name of a dimension."""
+    names, dimensions = [input.name for input in inputs], dimension_names(inputs)
+    parsed: dict[int | str, tuple[int, ...] | int] = {}
+    for item in (item for text in texts for item in text.split(",")):
+        # A name may hold colons itself.
+        if not (match := re.fullmatch(r"(.+):([0-9]+(?:x[0-9]+)*)?", item)):
+            raise ValueError(f"{flag} must be like batch:1, input_ids:1x128 or 0:1x128, not {item!r}")
+        name, shape = match[1], tuple(map(int, match[2].split("x"))) if match[2] else ()
+        key: int | str
+        if name in dimensions and len(shape) == 1:
+            key = name
+        elif name.isascii() and name.isdigit() and (int(name) < len(names) or name not in names):
+            key = int(name)
+        elif name in names:
+            key = names.index(name)
+        elif name in dimensions:
+            raise ValueError(f"{flag} must give the dimension {name!r} one size, not {item!r}")
+        else:
+            raise ValueError(f"the model has no input or dimension {name!r}, only {names} and {dimensions}")
+        given = shape[0] if isinstance(key, str) else shape
+        if parsed.setdefault(key, given) != given:
+            raise ValueError(f"{flag} gives {name} two sizes")
+    return parsed

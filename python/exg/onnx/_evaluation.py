@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 
-from .._builder.emitter import Emitter, Region, Ssa
+from .._builder.emitter import Emitter, Region, Ssa, constant_type
 from .._builder.tracing import emit_many, tracing, type_of
 from .._builder.value import Value
 from .._lowering import compile_module
 from .._native import Error
 from .._options import Options
 from .._program import Program
-from .._types import Array, tensor
+from .._types import Array
 from ._problems import Unsupported
 from ._tensors import Item, Tensor, are_small, map_tensors, tensors_in
 
@@ -34,7 +34,7 @@ class _Template(Emitter):
         self.arrays: list[Array] = []
 
     def constant(self, array: Array) -> Ssa:
-        argument = Ssa(f"%constant{len(self.arrays)}", tensor(array.shape, array.dtype), self.body)
+        argument = Ssa(f"%constant{len(self.arrays)}", constant_type(array), self.body)
         self.body.arguments.append(argument)
         self.arrays.append(array)
         return argument

@@ -3,6 +3,7 @@
 A node always means what its translation computes. If none of its operands depends on data, that is run either
 
 - at once, and the results are constants: for shape arithmetic, and for selections from weights; or
+- at once, and the results are formulas: for shape arithmetic on open sizes; or
 - on demand. The node is translated as usual, and its results get a `Recipe`, in case a shape depends on them.
 """
 
@@ -10,18 +11,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import TypeAlias
 
 import numpy as np
 
+from .._builder.extents import fixed, is_open
+from .._builder.tracing import Formulas
 from .._types import Array
+from . import _arithmetic
 from ._evaluation import Computation, Evaluator
 from ._node import Node
 from ._problems import Unsupported
 from ._steps import graphs_of
-from ._tensors import Item, Origin, Recipe, Tensor, are_small, map_tensors, tensors_in
+from ._tensors import Contents, Item, Origin, Recipe, Tensor, are_small, map_tensors, tensors_in
 
 Translate: TypeAlias = Callable[[Node], list[Item | None]]
 
@@ -54,6 +58,8 @@ class Folder:
         """Returns the results of a node, as constants or as values of the graph that is being traced."""
         if (origin := _find_origin(node)) is None:
             return translate(node)
+        if origin is Origin.SIZES and (formulas := self._apply_formulas(node, translate)) is not None:
+            return formulas
         if origin is Origin.STORED and _is_cheap(node):
             node = _with_contents(node)
             if (constants := self._fold(node, translate)) is not None:
@@ -67,6 +73,12 @@ class Folder:
         if origin is Origin.STORED and node.op_type not in _RESHAPES | {"Transpose"}:
             origin = Origin.COMPUTED
         return self._with_recipes(node, translate, results, origin)
+
+    def _apply_formulas(self, node: Node, translate: Translate) -> list[Item | None] | None:
+        operands = _operands(node)
+        if not are_small(operands) or any(operand.recipe and operand.origin is Origin.SIZES for operand in operands):
+            return None
+        return _arithmetic.apply(_with_contents(node), lambda moved: self._fold(moved, translate))
 
     def _fold(self, node: Node, translate: Translate) -> list[Item | None] | None:
         """Returns the results of a node of constants, unless they are better computed by the call."""
@@ -92,13 +104,22 @@ class Folder:
     ) -> list[Item | None]:
         @cache
         def evaluate() -> list[Tensor]:
-            return tensors_in(self._evaluator.run(_trace(_with_contents(node), translate)))
+            fixed(size for result in tensors_in(results) for size in result.shape)
+            known = _with_contents(node)
+            if formulas := [found for operand in _operands(known) if (found := operand.formulas) is not None]:
+                if (applied := self._apply_formulas(known, translate)) is not None:
+                    return tensors_in(applied)
+                fixed(number for elements in formulas for number in elements.flat)
+            return tensors_in(self._evaluator.run(_trace(known, translate)))
+
+        def contents(number: int) -> Contents:
+            data = evaluate()[number].data
+            return data if isinstance(data, Formulas) else np.asarray(data)
 
         ingredients, numbers = [operand.recipe for operand in _operands(node) if operand.recipe], count()
 
         def attach(result: Tensor) -> Tensor:
-            number = next(numbers)
-            recipe = Recipe(lambda: np.asarray(evaluate()[number].data), origin, ingredients)
+            recipe = Recipe(partial(contents, next(numbers)), origin, ingredients)
             return replace(result, recipe=recipe) if result.origin is None else result
 
         return map_tensors(attach, results)
@@ -109,7 +130,7 @@ class Folder:
         if node.op_type in _JOINS:
             charges = [(array, array.size) for array in arrays if not are_small([Tensor(array)])]
         else:
-            charges = [(arrays[0], sum(result.data.size for result in tensors_in(results)))]
+            charges = [(arrays[0], sum(int(result.data.size) for result in tensors_in(results)))]
         attributes = [attribute.SerializeToString() for attribute in node.proto.attribute]
         key = (node.op_type, *attributes, *(a.tobytes() if are_small([Tensor(a)]) else id(a) for a in arrays))
         accounts = [(self._taken.setdefault(id(array), (array, {})), amount) for array, amount in charges]
@@ -127,7 +148,7 @@ def _operands(node: Node) -> list[Tensor]:
 
 def _find_origin(node: Node) -> Origin | None:
     """Returns the latest origin of the operands, or None if the results depend on data."""
-    origin = Origin.STORED
+    origin = Origin.SIZES if node.op_type == "EyeLike" and is_open(node.tensor(0).shape) else Origin.STORED
     for operand in _operands(node):
         if operand.origin is None:
             return None

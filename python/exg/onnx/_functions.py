@@ -9,16 +9,16 @@ from functools import partial
 
 import onnx
 
-from .._builder import syntax
-from .._builder.tracing import current, emit_many, type_of
+from .._builder.calls import Callee
+from .._builder.extents import identity
+from .._builder.tracing import emit_many, type_of
 from .._builder.value import Value
-from .._types import Array
 from ._model import read_opsets
 from ._node import Node
 from ._schemas import find_body
 from ._scope import Subgraph
 from ._steps import function_outputs
-from ._tensors import Item, Recipe, Tensor, are_small, map_tensors, tensors_in
+from ._tensors import Contents, Item, Origin, Recipe, Tensor, are_small, map_tensors, tensors_in
 
 
 def expand(node: Node) -> list[Item | None]:
@@ -30,7 +30,7 @@ def expand(node: Node) -> list[Item | None]:
 
 
 def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
-    """Imports a call of one of the model's functions. Small constants are built in, as they may give shapes."""
+    """Imports a call of one of the model's functions. Small known tensors are built in, as they may give shapes."""
     if function in node.scope.callers:
         node.refuse("the function calls itself")
     if len(node.items) > len(function.input) or node.output_count > len(function.output):
@@ -42,15 +42,16 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
     operands = {
         position: item.stored().value()
         for position, item in enumerate(node.items)
-        if isinstance(item, Tensor) and (item.constant is None or not are_small([item]))
+        if isinstance(item, Tensor) and not _is_built_in(item)
     }
     subgraph = scope.subgraphs.get(_signature(node)) or _trace(node, function, operands)
     types = [output.stored().type for output in _returned(subgraph.outputs)]
-    template = f"exg.call {syntax.symbol(subgraph.symbol)}($operands) : $signature"
-    results = iter(emit_many(template, list(operands.values()), types))
+    results = iter(subgraph.callee.call(list(operands.values()), types))
 
     def receive(output: Tensor) -> Tensor:
-        return Tensor(next(results)).typed(output.dtype) if output.constant is None else output
+        # Such a recipe only names the sizes to fix, and so suits each call.
+        recipe = output.recipe if output.origin is Origin.SIZES else None
+        return output if output.is_known else Tensor(next(results), recipe).typed(output.dtype)
 
     return map_tensors(receive, subgraph.outputs)
 
@@ -58,37 +59,47 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
 def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Value]) -> Subgraph:
     specialized: list[int] = []
 
-    def specialize(position: int) -> Array:
+    def specialize(position: int) -> Contents:
         specialized.append(position)
-        return node.static(position)
+        contents = node.tensor(position).contents()
+        assert contents is not None
+        return contents
 
-    emitter, items = current(), list(node.items)
-    with emitter.region([type_of(operand) for operand in operands.values()], isolated=True) as body:
-        for position, argument in zip(operands, body.arguments, strict=True):
+    items = list(node.items)
+    formulas = [number for item in tensors_in(items) if item.formulas is not None for number in item.formulas.flat]
+    callee = Callee([type_of(operand) for operand in operands.values()], formulas)
+    with callee.body() as arguments:
+        for position, argument in zip(operands, arguments, strict=True):
             given = node.tensor(position)
             recipe = None if given.origin is None else Recipe(partial(specialize, position), given.origin)
-            items[position] = Tensor(Value(argument), recipe).typed(given.dtype)
+            items[position] = Tensor(argument, recipe).typed(given.dtype)
         outputs = _run_body(replace(node, items=items), function, _defaults(function))
         if any(isinstance(output, tuple) for output in outputs):
             node.refuse("a function can return a sequence only if it makes or takes one itself")
         values = [output.stored().value() for output in _returned(outputs)]
         emit_many('"exg.return"($operands) : $signature', values, [])
-    subgraph = Subgraph(emitter.unused_symbol(function.name), outputs)
-    emitter.graph(subgraph.symbol, body, [type_of(value) for value in values], public=False)
+    callee.define(function.name, [type_of(value) for value in values])
+    subgraph = Subgraph(callee, outputs)
     # A body that has looked at the contents of an operand suits no other call.
     if not specialized:
         node.scope.subgraphs[_signature(node)] = subgraph
     return subgraph
 
 
+def _is_built_in(tensor: Tensor) -> bool:
+    return tensor.is_known and are_small([tensor])
+
+
 def _returned(outputs: Iterable[Item | None]) -> list[Tensor]:
-    return [output for output in tensors_in(outputs) if output.constant is None]
+    return [output for output in tensors_in(outputs) if not output.is_known]
 
 
 def _signature(node: Node) -> Hashable:
     def of_input(item: Item | None) -> Hashable:
         if not isinstance(item, Tensor):
             return None
+        if item.formulas is not None:
+            return item.type, identity(list(item.formulas.flat))
         contents = item.constant.tobytes() if item.constant is not None and are_small([item]) else None
         return item.type, item.data.dtype, contents
 

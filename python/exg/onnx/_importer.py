@@ -1,56 +1,30 @@
-"""From a model to a module."""
+"""Traces the graph of a model into an entry point."""
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from .._builder.control import require
 from .._builder.emitter import Emitter
+from .._builder.extents import extent_of, fixed
+from .._builder.formulas import Dimension
+from .._builder.sizes import admit
+from .._builder.syntax import ValueType
 from .._builder.tracing import current, emit_many, tracing, type_of
 from .._builder.value import Value
-from .._module import Module
-from .._options import Shapes, check_target
-from .._types import Array, TensorType
-from ._model import Model, Source
+from .._types import Array
+from ._model import Model
 from ._problems import Blocked, NeedsInputs, NeedsValues, Problem, Unsupported, refusal
-from ._signature import Input, declared_inputs, fix_shapes, read_input, to_arrays, to_types
+from ._signature import Input, declared_inputs, read_input, to_types
 from ._support import find_all_problems
 from ._tensors import Item, Origin, Recipe, Tensor, are_small
 from ._walk import Walk
 
-_WORTH_COLLECTING = 1 << 24  # bytes
+# From this size on, an axis is neither empty nor one that broadcasts or can be squeezed.
+MANY = 2
 # A CPU has to widen narrow floats anyway. A GPU computes in them, and much faster.
 _WIDENING_TARGETS = ("cpu", "interp")
-
-
-def import_model(
-    model: Source, shapes: Shapes | None = None, inputs: Sequence[object] | None = None, *, target: str = "cpu"
-) -> Module:
-    """Returns a module whose entry point `main` takes the model's inputs, or raises `CompileError`.
-
-    Args:
-        model: An `onnx.ModelProto` or the path of a file.
-        shapes: Fixes symbolic dimensions, as in `exg.compile`.
-        inputs: An array for each input. They fix the remaining dimensions, and the values that determine shapes.
-        target: Where the module is to run, as in `exg.compile`. It decides the precision of narrow floats.
-    """
-    check_target(target)
-    return to_module(emit_model(Model(model), shapes, inputs, target))
-
-
-def emit_model(model: Model, shapes: Shapes | None, inputs: Sequence[object] | None, target: str) -> Emitter:
-    declared = fix_shapes(read_inputs(model), shapes)
-    return Import(model, declared, None if inputs is None else to_arrays(declared, inputs), target).emit()
-
-
-def to_module(emitter: Emitter) -> Module:
-    """Callers first drop the model if they can, so that the weights are never held more than twice."""
-    # The tensors of an import lie in cycles.
-    if emitter.resource_bytes > _WORTH_COLLECTING:
-        gc.collect()
-    return emitter.module(consume=True)
 
 
 def read_inputs(model: Model) -> list[Input]:
@@ -66,12 +40,20 @@ def read_inputs(model: Model) -> list[Input]:
 
 
 class Import:
-    """The import of a model for some shapes and, if `arrays` are given, for a call with those."""
+    """The import of a model, for a call with `arrays` if those are given, and with at least `MANY` in `many`."""
 
-    def __init__(self, model: Model, inputs: Sequence[Input], arrays: Sequence[Array] | None, target: str) -> None:
+    def __init__(
+        self,
+        model: Model,
+        inputs: Sequence[Input],
+        target: str,
+        arrays: Sequence[Array] | None = None,
+        many: Collection[Dimension] = (),
+    ) -> None:
         self._model = model
-        self._inputs = inputs if arrays is None else fix_shapes(inputs, [array.shape for array in arrays])
+        self._inputs = inputs
         self._arrays = arrays
+        self._many = many
         self._scope = Walk(model, model.opsets, widens=target in _WIDENING_TARGETS)
         # The contents that the module is tied to, by the position of the input.
         self.specialized: dict[int, Array] = {}
@@ -81,7 +63,7 @@ class Import:
         name = model.proto.graph.name or "main"
         try:
             with tracing(emitter), emitter.named(name):
-                self._trace(to_types(self._inputs))
+                self._trace(to_types(self._inputs, dict.fromkeys(self._many, MANY)))
         except Blocked:
             pass
         except Unsupported as error:
@@ -96,10 +78,16 @@ class Import:
             raise self._scope.needs[0]
         return emitter
 
-    def _trace(self, types: Sequence[TensorType]) -> None:
+    def needs_value(self, position: int) -> NeedsValues:
+        name = self._inputs[position].name
+        return NeedsValues(f"the value of the input {name!r} must be fixed, since it determines a shape or attribute")
+
+    def _trace(self, types: Sequence[ValueType]) -> None:
         graph = self._model.proto.graph
         with current().region(types, isolated=True) as body:
             values = [Value(argument) for argument in body.arguments]
+            for size in map(extent_of, sorted(self._many)):
+                admit(size >= MANY, f"the model was imported for a size of at least {MANY}, not {{}}", size)
             arguments = {
                 input.name: self._to_argument(position, value)
                 for position, (input, value) in enumerate(zip(self._inputs, values, strict=True))
@@ -111,19 +99,20 @@ class Import:
                 _require_contents(self._inputs[position].name, values[position], contents)
             emit_many('"exg.return"($operands) : $signature', results, [])
         labels = [input.name for input in self._inputs]
-        current().graph("main", body, [type_of(result) for result in results], public=True, labels=labels)
+        # A dimension that has been fixed keeps its name, by which a bound may refer to it.
+        declared = [input.declared or () for input in self._inputs]
+        types = [type_of(result) for result in results]
+        current().graph("main", body, types, public=True, labels=labels, declared=declared, result_labels=names)
 
     def _to_argument(self, position: int, value: Value) -> Tensor:
         if not are_small([Tensor(value)]):
             return Tensor(value)
-        return Tensor(value, Recipe(partial(self._specialize, position), Origin.INPUTS))
+        return Tensor(value, Recipe(partial(self._specialize, position, value), Origin.INPUTS))
 
-    def _specialize(self, position: int) -> Array:
+    def _specialize(self, position: int, value: Value) -> Array:
         if self._arrays is None:
-            name = self._inputs[position].name
-            raise NeedsValues(
-                f"the value of the input {name!r} must be fixed, since it determines a shape or attribute"
-            )
+            raise self.needs_value(position)
+        fixed(value.shape)
         return self.specialized.setdefault(position, self._arrays[position].copy())
 
 

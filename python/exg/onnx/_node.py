@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import onnx
 
+from .._builder.extents import Extent, Real, Size
+from .._builder.tracing import Formulas
 from .._builder.value import Value
 from .._types import Array, DType
 from ._problems import Unsupported
@@ -15,6 +18,7 @@ from ._scope import Scope
 from ._tensors import Item, Origin, Tensor, from_onnx_dtype, require_supported
 
 _REQUIRED: Any = object()
+_Known = TypeVar("_Known")
 
 
 @dataclass(frozen=True)
@@ -71,18 +75,29 @@ class Node:
 
     def constant(self, position: int) -> Array | None:
         """Returns the contents of an input if it is present and follows from constants alone. Never specializes."""
-        if not self.has_input(position) or (tensor := self.tensor(position)).origin is Origin.INPUTS:
+        if not self.has_input(position) or (tensor := self.tensor(position)).origin in (Origin.SIZES, Origin.INPUTS):
             return None
         return tensor.static()
 
     def static(self, position: int) -> Array:
         """Returns the contents of an input that determines a shape or acts as an attribute. Never use it for data.
 
-        If they follow from inputs of the model, the module is specialized to those. Otherwise the node is refused.
+        If they follow from inputs of the model or from open sizes, the module is specialized to those. If they follow
+        from data, the node is refused.
         """
-        if (contents := self.tensor(position).static()) is None:
-            self.refuse(f"{self._describe(position)} must be known at import, but depends on data")
-        return contents
+        return self._require_known(position, self.tensor(position).static())
+
+    def numbers(self, position: int) -> list[Any]:
+        """Like `static`, but returns a flat list, in which what follows from open sizes stays open."""
+        contents = self._require_known(position, self.tensor(position).contents())
+        numbers: list[Any] = (contents.elements if isinstance(contents, Formulas) else contents).ravel().tolist()
+        return numbers
+
+    def sizes(self, position: int, attribute: str | None = None) -> list[Size] | None:
+        """Like `integers`, but they may be extents."""
+        if not self.has_input(position):
+            return None if (numbers := self.integers(position, attribute)) is None else [*numbers]
+        return [math.trunc(n) if isinstance(n, Extent | Real) else int(n) for n in self.numbers(position)]
 
     def integers(self, position: int, attribute: str | None = None) -> list[int] | None:
         """Returns a static input as a flat list, or else the attribute that older opsets have for it, or else None."""
@@ -113,6 +128,11 @@ class Node:
     def refuse(self, cause: str) -> NoReturn:
         """Gives up on this node. The error will name it, beside all other problems of the model."""
         raise Unsupported(cause)
+
+    def _require_known(self, position: int, contents: _Known | None) -> _Known:
+        if contents is None:
+            self.refuse(f"{self._describe(position)} must be known at import, but depends on data")
+        return contents
 
     def _describe(self, position: int) -> str:
         formals = self.schema.inputs if self.schema else []

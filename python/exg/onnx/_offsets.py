@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._builder.extents import Size, same
 from ._tensors import Item, Linear, Tensor
 
 _VIEWS = ("Cast", "Flatten", "Reshape", "Squeeze", "Unsqueeze")
 
 
-def distance(start: Tensor, end: Tensor) -> int | None:
+def distance(start: Tensor, end: Tensor) -> Size | None:
     """Returns `end - start`, if both are single run-time integers that move together."""
     first, last = _form(start), _form(end)
-    if first and last and first.base is last.base and first.scale == last.scale:
+    if first and last and first.base is last.base and same(first.scale, last.scale):
         return last.offset - first.offset
     return None
 
@@ -29,18 +30,18 @@ def track(op_type: str, inputs: Sequence[Item | None], result: Item | None) -> I
         return replace(result, linear=_form(operands[0]))
     if op_type not in ("Add", "Sub", "Mul"):
         return result
-    if op_type != "Sub" and operands[0].constant is not None:
+    if op_type != "Sub" and operands[0].is_known:
         operands.reverse()
-    form, constant = _form(operands[0]), operands[1].constant
-    if form is None or constant is None:
+    known = operands[1].constant if operands[1].formulas is None else operands[1].formulas
+    if (form := _form(operands[0])) is None or known is None:
         return result
-    number = -constant.item() if op_type == "Sub" else constant.item()
+    number = -known.item() if op_type == "Sub" else known.item()
     if op_type == "Mul":
         return replace(result, linear=Linear(form.base, form.scale * number, form.offset * number))
     return replace(result, linear=Linear(form.base, form.scale, form.offset + number))
 
 
 def _form(tensor: Tensor) -> Linear | None:
-    if tensor.constant is not None or tensor.data.size != 1 or tensor.dtype.kind != "i":
+    if tensor.is_known or not same(tensor.data.size, 1) or tensor.dtype.kind != "i":
         return None
     return tensor.linear or Linear(tensor.data, 1, 0)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from .._builder.extents import OpenSizeError
 from .._native import CompileError
 
 UNBOUNDED_SCAN_OUTPUTS = "scan outputs need a bound: a trip count that is known at import"
@@ -36,6 +37,16 @@ class NeedsValues(NeedsInputs):
     """Shapes would not suffice."""
 
 
+class NeedsSizes(NeedsInputs):
+    """A node cannot do with some open dimensions."""
+
+    def __init__(self, node: str, error: OpenSizeError) -> None:
+        labels = some_of(repr(dimension.label) for dimension in error.dimensions)
+        super().__init__(f"the size of {labels} must be fixed for {node}")
+        self.dimensions = error.dimensions
+        self.is_question = error.is_question
+
+
 def refusal(model: str, problems: Iterable[Problem]) -> CompileError:
     """Returns one error, with a line for each operator and cause."""
     groups: dict[tuple[str, str], list[Problem]] = {}
@@ -44,11 +55,11 @@ def refusal(model: str, problems: Iterable[Problem]) -> CompileError:
     return CompileError("\n  ".join([f"cannot import {model}:", *map(_summarize, groups.values())]))
 
 
-def some_of(items: Iterable[str]) -> str:
+def some_of(items: Iterable[str], separator: str = ", ") -> str:
     """Lists the first few, and counts the items if there are more."""
     listed = list(items)
-    rest = f", ... ({len(listed)} in all)" if len(listed) > _MAX_EXAMPLES else ""
-    return ", ".join(listed[:_MAX_EXAMPLES]) + rest
+    rest = f"{separator}... ({len(listed)} in all)" if len(listed) > _MAX_EXAMPLES else ""
+    return separator.join(listed[:_MAX_EXAMPLES]) + rest
 
 
 def _summarize(group: list[Problem]) -> str:

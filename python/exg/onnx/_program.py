@@ -1,21 +1,26 @@
-"""Programs that are compiled for the shapes of each call."""
+"""Compiles a model once or, if some of it depends on the call, a few variants of it."""
 
 from __future__ import annotations
 
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._module import Module
 from .._options import Shapes
 from .._program import Program
-from .._types import Array, Shape
-from ._importer import Import, read_inputs, to_module
+from .._types import Array
+from ._importer import Import, read_inputs
 from ._model import Model, Source
-from ._problems import NeedsInputs
-from ._signature import Input, fix_shapes, to_arrays
+from ._modules import to_module
+from ._problems import NeedsInputs, some_of
+from ._signature import Input, find_sizes, fix_shapes, to_arrays
+from ._variants import Variant, import_variant
+
+# Each holds the weights.
+_MAX_VARIANTS = 4
 
 
 def compile_model(
@@ -26,7 +31,7 @@ def compile_model(
     model = Model(source)
     inputs = fix_shapes(read_inputs(model), shapes)
     try:
-        emitter = Import(model, inputs, None, target).emit()
+        emitter = Import(model, inputs, target).emit()
     except NeedsInputs as need:
         model.freeze()
         return DeferredProgram(model, inputs, target, compile_module, str(need))
@@ -41,7 +46,7 @@ def _compile(module: Module, compile_module: Callable[[Module], Program], start:
 
 
 class DeferredProgram(Program):
-    """Compiles once for each combination of shapes and of the values that determine shapes.
+    """Compiles a variant for the ranks, sizes and values that a model needs fixed, and keeps the latest few.
 
     Its other members are those of the program that the latest call used.
     """
@@ -53,8 +58,10 @@ class DeferredProgram(Program):
         self._declared = inputs
         self._target = target
         self._compile_module = compile_module
-        self._need = need
-        self._cache: dict[tuple[Shape, ...], list[tuple[Mapping[int, Array], Program]]] = {}
+        # In the order in which they were found.
+        self._reasons = dict.fromkeys([need])
+        # The one that was used last comes first.
+        self._variants: list[tuple[Variant, Program]] = []
         # By process, since the child of a fork may inherit one that is held.
         self._locks: dict[int, threading.Lock] = {}
         self._latest: Program | None = None
@@ -67,21 +74,23 @@ class DeferredProgram(Program):
 
     def __getattr__(self, name: str) -> Any:
         """Gives the members of `Program` the state that they read."""
-        if name not in ("_native", "_entries", "_default", "_variables", "_report"):
+        if not name.startswith("_") or name.startswith("__") or "_latest" not in vars(self):
             raise AttributeError(f"a program has no attribute {name!r}")
         if self._latest is None:
-            raise ValueError(f"the program is not compiled until its first call: {self._need}")
+            raise ValueError(f"the program is not compiled until its first call: {next(iter(self._reasons))}")
         return getattr(self._latest, name)
 
     def __repr__(self) -> str:
-        return f"<exg.Program for ({', '.join(map(str, self._declared))}), compiled on demand>"
+        inputs = ", ".join(map(str, self._declared))
+        return f"<exg.Program for ({inputs}), compiled on demand: {some_of(self._reasons, '; ')}>"
 
     def _find_or_compile(self, arrays: Sequence[Array]) -> Program:
-        key = tuple(array.shape for array in arrays)
-        for specialized, program in self._cache.get(key, ()):
-            if all(arrays[position].tobytes() == contents.tobytes() for position, contents in specialized.items()):
-                return program
-        start, job = time.perf_counter(), Import(self._model, self._declared, arrays, self._target)
-        program = _compile(to_module(job.emit()), self._compile_module, start)
-        self._cache.setdefault(key, []).append((job.specialized, program))
-        return program
+        sizes = find_sizes(self._declared, arrays)
+        found = next((pair for pair in self._variants if pair[0].suits(arrays, sizes)), None)
+        if found is None:
+            start = time.perf_counter()
+            emitter, variant = import_variant(self._model, self._declared, arrays, self._target)
+            found = variant, _compile(to_module(emitter), self._compile_module, start)
+            self._reasons |= dict.fromkeys(variant.reasons)
+        self._variants = [found, *(pair for pair in self._variants if pair is not found)][:_MAX_VARIANTS]
+        return found[1]

@@ -21,21 +21,23 @@ Translation = TypeVar("Translation", bound=Callable[[Node], Outputs])
 class Operator:
     translate: Callable[[Node], Outputs]
     limits: str
+    fixes: str
 
 
 OPERATORS: dict[str, Operator] = {}
 
 
-def operator(*names: str, limits: str = "") -> Callable[[Translation], Translation]:
-    """Registers a translation for all versions of these operators. `limits` tells the manual what it refuses.
+def operator(*names: str, limits: str = "", fixes: str = "") -> Callable[[Translation], Translation]:
+    """Registers a translation for all versions of these operators.
 
+    `limits` tells the manual what it refuses, and `fixes` which dimensions it cannot leave open.
     A name outside the default domain starts with its domain, as in "ai.onnx.ml.Binarizer".
     """
 
     def register(translate: Translation) -> Translation:
         for name in names:
             assert name not in OPERATORS, f"{name} has two translations"
-            OPERATORS[name] = Operator(translate, limits)
+            OPERATORS[name] = Operator(translate, limits, fixes)
         return translate
 
     return register

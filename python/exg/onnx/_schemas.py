@@ -8,9 +8,10 @@ from typing import Any
 
 import onnx
 
+from .._builder.extents import fixed
 from .._types import DType
 from ._problems import Unsupported
-from ._tensors import Item, Tensor, to_onnx_type
+from ._tensors import Item, Tensor, tensors_in, to_onnx_type
 
 
 def to_domain(domain: str) -> str:
@@ -44,6 +45,9 @@ def find_body(schema: Any, opset: int, node: onnx.NodeProto, items: Sequence[Ite
         body = schema.get_context_dependent_function_with_opset_version(version, node.SerializeToString(), types)
     function: onnx.FunctionProto = onnx.FunctionProto.FromString(body)
     if not function.output:
+        # Some definitions need to know a shape, most likely that of the weights behind the first input.
+        for tensor in tensors_in([*items[1:], *items[:1]]):
+            fixed(tensor.shape)
         raise Unsupported("ONNX defines no function body for these inputs and attributes")
     return function
 

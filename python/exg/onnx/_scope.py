@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import onnx
 
+from .._builder.calls import Callee
 from ._model import Model
 from ._schemas import to_domain
 from ._tensors import Item
@@ -16,8 +17,8 @@ from ._tensors import Item
 
 @dataclass(frozen=True)
 class Subgraph:
-    symbol: str
-    # The subgraph returns those that are not constants.
+    callee: Callee
+    # The subgraph returns those that are not known.
     outputs: list[Item | None]
 
 
@@ -34,6 +35,8 @@ class Scope(ABC):
     state: Collection[str | None] = ()
     # Whether a call may pass these nodes by.
     is_conditional: bool = False
+    # Whether the nodes may be ones that no call reaches. Then the first that fails raises `Blocked`, and is no problem.
+    is_trial: bool = False
     # What the names of the nodes start with.
     prefix: str = ""
     # Inside ONNX's definition of an operator: the user's node, which stands for all nodes here.

@@ -11,14 +11,14 @@ import numpy as np
 import onnx
 
 from .._arrays import convert
+from .._builder.formulas import Dimension
+from .._builder.syntax import ValueType, input_type, to_dimension
 from .._options import Shapes
-from .._types import Array, DType, Shape, TensorType, to_integers
+from .._types import UNNAMED, Array, DType, TensorType, to_integers
 from ._model import Model
 from ._problems import NeedsInputs, Unsupported, some_of
 from ._steps import initializers
 from ._tensors import from_onnx_dtype, require_supported
-
-_ANONYMOUS = "?"
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,11 @@ class Input:
     dtype: DType
     # A symbolic dimension is its name. None if even the rank is open.
     sizes: tuple[int | str, ...] | None
+    # The sizes before any were fixed.
+    declared: tuple[int | str, ...] | None
 
     def __str__(self) -> str:
         return f"{self.dtype.name}[{'...' if self.sizes is None else ', '.join(map(str, self.sizes))}]"
-
-    @property
-    def is_static(self) -> bool:
-        return self.sizes is not None and all(isinstance(size, int) for size in self.sizes)
 
 
 def declared_inputs(model: Model) -> list[onnx.ValueInfoProto]:
@@ -48,31 +46,29 @@ def read_input(input: onnx.ValueInfoProto) -> Input:
         raise Unsupported(f"only tensors are supported, but this has {f'a {kind}' if kind else 'no type'}")
     type = input.type.tensor_type
     sizes = tuple(
-        size.dim_value if size.HasField("dim_value") and size.dim_value >= 0 else size.dim_param or _ANONYMOUS
+        size.dim_value if size.HasField("dim_value") and size.dim_value >= 0 else size.dim_param or UNNAMED
         for size in type.shape.dim
     )
     dtype = require_supported(from_onnx_dtype(type.elem_type))
-    return Input(input.name, dtype, sizes if type.HasField("shape") else None)
+    declared = sizes if type.HasField("shape") else None
+    return Input(input.name, dtype, declared, declared)
 
 
 def fix_shapes(inputs: Sequence[Input], shapes: Shapes | None) -> list[Input]:
     """Applies shapes by position or by the name of an input, and sizes by the name of a dimension."""
-    fixed, sizes = list(inputs), {}
-    for key, given in shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes or ()):
-        if given is None:
-            continue
+    fixed = list(inputs)
+    sizes: dict[int | str, int | str] = {}
+    for key, given in _list_items(shapes):
         if min(to_integers(given), default=0) < 0:
             raise ValueError(f"shapes must hold no negative number, but is {shapes!r}")
         if isinstance(given, Iterable):
             position = _find_position(inputs, key)
             fixed[position] = _with_shape(inputs[position], to_integers(given))
-        elif key in (names := _dimension_names(inputs)):
-            sizes[key] = operator.index(given)
         else:
-            raise ValueError(f"the model has no dimension {key!r}, only {names}; the shape of an input is a tuple")
+            sizes[_find_name(inputs, key)] = operator.index(given)
     for declared, input in zip(inputs, fixed, strict=True):
         for name, size in zip(declared.sizes or (), input.sizes or (), strict=False):
-            is_named = isinstance(name, str) and name != _ANONYMOUS
+            is_named = isinstance(name, str) and name != UNNAMED
             if is_named and isinstance(size, int) and sizes.setdefault(name, size) != size:
                 raise ValueError(f"the dimension {name!r} is {sizes[name]}, but {size} in the input {input.name!r}")
     return [
@@ -81,10 +77,51 @@ def fix_shapes(inputs: Sequence[Input], shapes: Shapes | None) -> list[Input]:
     ]
 
 
-def to_types(inputs: Sequence[Input]) -> list[TensorType]:
-    if open_inputs := [f"{input.name!r} is {input}" for input in inputs if not input.is_static]:
-        raise NeedsInputs(f"the shapes of the inputs must be fixed, but {some_of(open_inputs)}")
-    return [TensorType(tuple(map(int, input.sizes or ())), input.dtype) for input in inputs]
+def find_covered(inputs: Sequence[Input], bounds: Shapes | None) -> set[Dimension]:
+    """Returns the dimensions that the keys name, by themselves or by an input that has them."""
+    covered: set[Dimension] = set()
+    for key, given in _list_items(bounds):
+        if isinstance(given, Iterable):
+            position = _find_position(inputs, key)
+            covered.update(_dimensions(inputs[position], position).values())
+        else:
+            covered.add(Dimension(_find_name(inputs, key)))
+    return covered
+
+
+def with_ranks(inputs: Sequence[Input], arrays: Sequence[Array]) -> list[Input]:
+    """Gives the inputs that declare no shape the rank of a call, and leaves their sizes open."""
+    return [
+        replace(input, sizes=(UNNAMED,) * array.ndim) if input.sizes is None else input
+        for input, array in zip(inputs, arrays, strict=True)
+    ]
+
+
+def find_sizes(inputs: Sequence[Input], arrays: Sequence[Array]) -> dict[Dimension, int]:
+    """Returns the size of each open dimension in a call, or raises ValueError if the model does not take its shapes."""
+    fix_shapes(inputs, [array.shape for array in arrays])
+    return {
+        dimension: arrays[position].shape[axis]
+        for position, input in enumerate(with_ranks(inputs, arrays))
+        for axis, dimension in _dimensions(input, position).items()
+    }
+
+
+def with_sizes(inputs: Sequence[Input], sizes: Mapping[Dimension, int]) -> list[Input]:
+    def fix(position: int, input: Input) -> Input:
+        chosen = {axis: sizes[found] for axis, found in _dimensions(input, position).items() if found in sizes}
+        return replace(input, sizes=tuple(chosen.get(axis, size) for axis, size in enumerate(input.sizes or ())))
+
+    return [fix(position, input) for position, input in enumerate(inputs)]
+
+
+def to_types(inputs: Sequence[Input], least: Mapping[Dimension, int]) -> list[ValueType]:
+    if unranked := [repr(input.name) for input in inputs if input.sizes is None]:
+        raise NeedsInputs(f"the rank of {some_of(unranked)} must be fixed, since the model declares no shape")
+    return [
+        input_type(TensorType(input.sizes or (), input.dtype), position, input.name, least)
+        for position, input in enumerate(inputs)
+    ]
 
 
 def to_arrays(inputs: Sequence[Input], values: Sequence[Any]) -> list[Array]:
@@ -98,8 +135,25 @@ def to_arrays(inputs: Sequence[Input], values: Sequence[Any]) -> list[Array]:
     ]
 
 
-def _dimension_names(inputs: Sequence[Input]) -> list[str]:
-    return sorted({size for input in inputs for size in input.sizes or () if isinstance(size, str)} - {_ANONYMOUS})
+def _list_items(shapes: Shapes | None) -> list[tuple[Any, Any]]:
+    items = shapes.items() if isinstance(shapes, Mapping) else enumerate(shapes or ())
+    return [(key, given) for key, given in items if given is not None]
+
+
+def _dimensions(input: Input, position: int) -> dict[int, Dimension]:
+    """Returns the open dimensions by their axis."""
+    sizes = enumerate(input.sizes or ())
+    return {axis: to_dimension(size, position, axis, input.name) for axis, size in sizes if isinstance(size, str)}
+
+
+def dimension_names(inputs: Sequence[Input]) -> list[str]:
+    return sorted({size for input in inputs for size in input.sizes or () if isinstance(size, str)} - {UNNAMED})
+
+
+def _find_name(inputs: Sequence[Input], key: object) -> str:
+    if key not in (names := dimension_names(inputs)):
+        raise ValueError(f"the model has no dimension {key!r}, only {names}; the shape of an input is a tuple")
+    return str(key)
 
 
 def _find_position(inputs: Sequence[Input], key: object) -> int:
@@ -111,7 +165,7 @@ def _find_position(inputs: Sequence[Input], key: object) -> int:
     raise ValueError(f"the model has no input {key!r}; its inputs are {names}")
 
 
-def _with_shape(input: Input, shape: Shape) -> Input:
+def _with_shape(input: Input, shape: tuple[int, ...]) -> Input:
     if input.sizes is not None and (
         len(shape) != len(input.sizes)
         or any(isinstance(size, int) and size != given for size, given in zip(input.sizes, shape, strict=True))

@@ -10,9 +10,11 @@ from typing import TypeAlias
 import numpy as np
 import onnx
 
-from .._builder.tracing import to_value
+from .._builder.extents import Shape, Size, bounds, fixed, is_open
+from .._builder.syntax import ValueType
+from .._builder.tracing import Formulas, to_value
 from .._builder.value import Value
-from .._types import Array, DType, Shape, TensorType, to_dtype
+from .._types import Array, DType, to_dtype
 from ._problems import Unsupported
 
 # Anything larger is data or weights, and takes no part in shape arithmetic.
@@ -24,8 +26,8 @@ class Linear:
     """The integer `base * scale + offset`."""
 
     base: object
-    scale: int
-    offset: int
+    scale: Size
+    offset: Size
 
 
 class Origin(IntEnum):
@@ -35,21 +37,29 @@ class Origin(IntEnum):
     STORED = 0
     # They are computed from constants.
     COMPUTED = 1
+    # They follow from open sizes.
+    SIZES = 2
     # They follow by shape arithmetic from small inputs of the model.
-    INPUTS = 2
+    INPUTS = 3
+
+
+Contents: TypeAlias = Array | Formulas
 
 
 class Recipe:
-    """Gives the contents of a value at import. If they follow from inputs, that ties the module to the present call."""
+    """Gives the contents of a value at import. If they follow from inputs, that ties the module to the present call.
 
-    def __init__(self, compute: Callable[[], Array], origin: Origin, ingredients: Sequence[Recipe] = ()) -> None:
+    If they follow from open sizes, and are no formulas, it raises `OpenSizeError`.
+    """
+
+    def __init__(self, compute: Callable[[], Contents], origin: Origin, ingredients: Sequence[Recipe] = ()) -> None:
         """`ingredients` are the recipes that `compute` evaluates."""
         self.origin = origin
         self._compute = compute
         self._ingredients = ingredients
-        self._contents: Array | None = None
+        self._contents: Contents | None = None
 
-    def evaluate(self) -> Array:
+    def evaluate(self) -> Contents:
         # A chain of nodes may be longer than Python's stack is deep.
         pending = [self]
         while self._contents is None:
@@ -80,17 +90,28 @@ class Tensor:
         return self.data.dtype if self.stands_for is None else self.stands_for
 
     @property
-    def type(self) -> TensorType:
-        return TensorType(self.shape, self.dtype)
+    def type(self) -> ValueType:
+        return ValueType(self.shape, self.dtype)
 
     @property
     def constant(self) -> Array | None:
         return None if isinstance(self.data, Value) else self.data
 
     @property
+    def formulas(self) -> Array | None:
+        return self.data.elements if isinstance(self.data, Formulas) else None
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the tensor is a constant or formulas, which any region and any graph may use."""
+        return self.constant is not None or self.formulas is not None
+
+    @property
     def origin(self) -> Origin | None:
         if self.recipe:
             return self.recipe.origin
+        if self.formulas is not None:
+            return Origin.SIZES
         return None if self.constant is None else Origin.STORED
 
     def value(self) -> Value:
@@ -98,9 +119,18 @@ class Tensor:
         require_supported(self.dtype)
         return to_value(self.data).astype(self.dtype)
 
-    def static(self) -> Array | None:
+    def contents(self) -> Contents | None:
         """Returns the contents, if need be by specializing, or None if only running the model gives them."""
-        return self.recipe.evaluate() if self.recipe else self.constant
+        if self.recipe:
+            return self.recipe.evaluate()
+        return self.data if isinstance(self.data, Formulas) else self.constant
+
+    def static(self) -> Array | None:
+        """Like `contents`, but raises `OpenSizeError` for formulas."""
+        if not isinstance(contents := self.contents(), Formulas):
+            return contents
+        numbers = map(bool, contents.elements.flat) if self.dtype == bool else fixed(contents.elements.flat)
+        return np.array(list(numbers), self.dtype).reshape(contents.elements.shape)
 
     def typed(self, dtype: DType) -> Tensor:
         """Returns the same data, standing for this element type."""
@@ -124,7 +154,15 @@ def map_tensors(function: Callable[[Tensor], Tensor], items: Iterable[Item | Non
 
 
 def are_small(items: Iterable[Item | None]) -> bool:
-    return all(tensor.data.size <= _MAX_SMALL_ELEMENTS for tensor in tensors_in(items))
+    """Whether they are small, or can be if their sizes are open."""
+    return all(bounds(tensor.data.size)[0] <= _MAX_SMALL_ELEMENTS for tensor in tensors_in(items))
+
+
+def from_elements(elements: Sequence[object], shape: Shape, dtype: DType) -> Contents:
+    """Returns a constant, unless one of the elements follows from open sizes."""
+    # This raises OverflowError for an integer that the type does not hold.
+    constants = np.array([0 if is_open([element]) else element for element in elements], dtype).reshape(shape)
+    return Formulas(np.fromiter(elements, object).reshape(constants.shape), dtype) if is_open(elements) else constants
 
 
 def is_supported(dtype: DType) -> bool:
@@ -152,13 +190,14 @@ def from_onnx_dtype(code: int) -> DType:
 def to_onnx_type(item: Item) -> onnx.TypeProto:
     if isinstance(item, tuple):
         return onnx.helper.make_sequence_type_proto(to_onnx_type(item[0]) if item else onnx.TypeProto())
-    return onnx.helper.make_tensor_type_proto(onnx.helper.np_dtype_to_tensor_dtype(item.dtype), item.shape)
+    sizes = [size if isinstance(size, int) else None for size in item.shape]
+    return onnx.helper.make_tensor_type_proto(onnx.helper.np_dtype_to_tensor_dtype(item.dtype), sizes)
 
 
-def static_type(type: onnx.TypeProto) -> TensorType | None:
+def static_type(type: onnx.TypeProto) -> ValueType | None:
     """Returns a declared type if it is that of a tensor, with all its sizes."""
     declared = type.tensor_type
     sizes = [size.dim_value if size.HasField("dim_value") else -1 for size in declared.shape.dim]
     if not declared.elem_type or not declared.HasField("shape") or any(size < 0 for size in sizes):
         return None
-    return TensorType(tuple(sizes), from_onnx_dtype(declared.elem_type))
+    return ValueType(tuple(sizes), from_onnx_dtype(declared.elem_type))

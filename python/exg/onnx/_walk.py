@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 import onnx
 
+from .._builder.extents import OpenSizeError
 from .._builder.shapes import zeros
 from .._builder.tracing import current
 from .._builder.value import Value
@@ -17,7 +18,7 @@ from .._types import Array
 from . import _functions, _offsets, _precision, _schemas, _support
 from ._folding import Folder
 from ._node import Node
-from ._problems import Blocked, NeedsInputs, Problem, Unsupported
+from ._problems import Blocked, NeedsInputs, NeedsSizes, Problem, Unsupported
 from ._registry import OPERATORS, Output, Outputs
 from ._scope import Scope
 from ._steps import Step, find_reads, initializers, node_name, schedule
@@ -61,6 +62,8 @@ class Walk(Scope):
             with self._recording(proto, name), current().named(name):
                 results = self._run_node(step, name)
             if results is None:
+                if self.is_trial:
+                    raise Blocked
                 self.problems.extend(_support.find_problems(self.model, self.opsets, [step], self.prefix, self.owner))
                 results = [_stand_in(types.get(output)) for output in proto.output]
             self.values.update({proto.output[position]: results[position] for position in step.read})
@@ -74,14 +77,17 @@ class Walk(Scope):
 
     @contextmanager
     def _recording(self, proto: onnx.NodeProto, name: str) -> Iterator[None]:
+        needs, problems = ([], []) if self.is_trial else (self.needs, self.problems)
         try:
             yield
         except Blocked:
             pass
         except NeedsInputs as need:
-            self.needs.append(need)
+            needs.append(need)
+        except OpenSizeError as error:
+            needs.append(NeedsSizes(f"{proto.op_type}{' within' * bool(self.owner)} {name!r}", error))
         except _NODE_ERRORS as error:
-            self.problems.append(_support.describe(proto, name, self.owner, str(error)))
+            problems.append(_support.describe(proto, name, self.owner, str(error)))
 
     def _run_node(self, step: Step, name: str) -> list[Item | None]:
         proto = step.proto

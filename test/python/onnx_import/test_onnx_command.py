@@ -54,6 +54,43 @@ def test_target_decides_the_precision(flags, widens):
     assert ("f32" in Path("out.mlir").read_text()) == widens
 
 
+@pytest.mark.parametrize(
+    ("flags", "shapes"),
+    [
+        ("", [("A", "B"), ("B",), ("C",)]),
+        ("--shape=A:2", [(2, "B"), ("B",), ("C",)]),
+        ("--shape=b:3,c:0:1", [("A", 3), (3,), (1,)]),
+        ("--bound=A:9", [("A", "B"), ("B",), ("C",)]),
+        ("--input=sum.npz", [(2, 3), (3,), (1,)]),
+        ("--input=sum.npz --bound=A:9", [("A", 3), (3,), (1,)]),
+        ("--input=sum.npz --bound=1:9 --bound=c:0:9", [(2, "B"), ("B",), ("C",)]),
+        ("--input=sum.npz --bound=a:9x9 --shape=B:3", [("A", 3), (3,), (1,)]),
+    ],
+)
+def test_dimensions_stay_open_unless_they_are_fixed(flags, shapes):
+    onnx.save(parse('g (float[A, B] a, float[B] b, float[C] "c:0") => (y) { y = Sum(a, b, "c:0") }'), "sum.onnx")
+    np.savez("sum.npz", np.zeros((2, 3)), np.zeros(3), np.zeros(1))
+    assert main(["sum.onnx", "-o", "out.mlir", *flags.split()]) == 0
+    assert [type.shape for type in exg.compile("out.mlir", "interp").inputs] == shapes
+
+
+def test_a_bound_on_an_input_covers_its_unnamed_dimensions():
+    onnx.save(parse("g (float[?] a, float[?] b) => (y) { y = Concat<axis = 0>(a, b) }"), "join.onnx")
+    assert main(["join.onnx", "-o", "out.mlir", "--input=x.npy", "--input=x.npy", "--bound=b:9"]) == 0
+    program = exg.compile("out.mlir", "interp")
+    assert program.inputs[0].shape == (6,)
+    assert [program(np.zeros(6), np.zeros(size))[0].shape for size in (0, 9)] == [(6,), (15,)]
+
+
+def test_a_size_that_an_operator_needs():
+    onnx.save(parse("g (float[B, N, N] x) => (y) { y = Det(x) }"), "det.onnx")
+    with pytest.raises(SystemExit, match=r"the size of 'N' must be fixed for Det 'y'; use --shape$"):
+        main(["det.onnx", "-o", "out.mlir"])
+    np.save("matrices.npy", np.zeros((1, 2, 2)))
+    assert main(["det.onnx", "-o", "out.mlir", "--input=matrices.npy", "--bound=x:4x4x4"]) == 0
+    assert exg.compile("out.mlir", "interp").inputs[0].shape == ("B", 2, 2)
+
+
 def test_shapes():
     onnx.save(parse("g (float[A, B] a, float[C] b, float[D] c) => (y) { y = Sum(a, b, c) }"), "sum.onnx")
     assert main(["sum.onnx", "-o", "out.mlir", "--shape=0:2x3,1:3", "--shape=2:1"]) == 0
@@ -70,10 +107,15 @@ def test_weights_are_a_resource():
     ("arguments", "message"),
     [
         ("missing.onnx", "missing.onnx: No such file"),
-        ("view.onnx", r"'x' is float32\[N\].*use --shape$"),
-        ("view.onnx --shape=0:6,2:1", "the input 's' must be fixed.*make it an initializer"),
+        ("view.onnx", "the input 's' must be fixed.*make it an initializer"),
         ("view.onnx --shape=0:2y", "must be like"),
         ("view.onnx --shape=7:2", "no input 7"),
+        ("view.onnx --shape=K:2", "no input or dimension 'K'"),
+        ("view.onnx --shape=N:2x3", "the dimension 'N' one size"),
+        ("view.onnx --shape=N:2,N:3", "gives N two sizes"),
+        ("view.onnx --shape=N:2,x:3", "'N' is 2, but 3"),
+        ("view.onnx --bound=N", "--bound must be like"),
+        ("view.onnx --bound=7:2", "no input 7"),
         ("view.onnx --input=x.npy", "takes 3 inputs, but got 1, and none for 's', 'unused'"),
         ("view.onnx --input=named.npz --input=named.npz", "gives the input 's' again"),
         ("view.onnx --input=stray.npz", "or as the inputs 'x', 's', 'unused', but it has 'y'"),
@@ -118,7 +160,7 @@ def test_exg_compile_takes_onnx():
     onnx.save(parse("g (float[N] x) => (y) { y = Relu(x) }"), "relu.onnx")
     done = run_tool("exg-compile", "relu.onnx", "--shape=0:5", "-o", "relu.o", EXG_PYTHON=sys.executable)
     assert done.returncode == 0, done.stderr
-    assert "float *output0 /* 5xf32 */" in Path("relu.h").read_text()
+    assert "float *out_y /* 5xf32 */" in Path("relu.h").read_text()
 
 
 def test_tools_pass_on_the_importers_message():

@@ -44,10 +44,10 @@ def test_causes_that_differ_only_in_particulars_are_grouped():
     ]
 
 
-def test_open_shapes_are_counted():
-    inputs = ", ".join(f"float[N] x{i}" for i in range(60))
-    with pytest.raises(exg.CompileError, match=r"'x2' is float32\[N\], \.\.\. \(60 in all\)$"):
-        exg.onnx.import_model(parse(f"g ({inputs}) => (y) {{ y = Neg(x0) }}"))
+def test_sizes_that_must_be_fixed_are_counted():
+    inputs = ", ".join(f"N{i}" for i in range(9))
+    with pytest.raises(exg.CompileError, match=r"'N2', \.\.\. \(9 in all\) must be fixed for NonZero 'y'$"):
+        exg.onnx.import_model(parse(f"g (float[{inputs}] x) => (y) {{ s = Shape(x)  y = NonZero(s) }}"))
 
 
 def test_open_shapes_do_not_put_off_a_refusal():
@@ -165,7 +165,7 @@ def test_a_link_out_of_the_cache_is_refused(cached, tmp_path):
 
 
 def test_external_data_that_changes_before_the_first_call(tmp_path):
-    model = with_weights("g (float[N, 100] x) => (y) { y = Add(x, w) }", w=WEIGHTS)
+    model = with_weights("g (float[N, 100] x) => (y) { z = Squeeze(x)  y = Add(z, w) }", w=WEIGHTS)
     onnx.save(model, tmp_path / "model.onnx", save_as_external_data=True, location="w.bin", size_threshold=0)
     program = exg.compile(tmp_path / "model.onnx")
     (tmp_path / "new.bin").write_bytes((-WEIGHTS).tobytes())

@@ -29,24 +29,17 @@ def test_wrong_shapes(shapes, message):
         build(ADD, shapes=shapes)
 
 
-def test_each_shape_is_compiled_once():
+def test_all_shapes_share_a_program():
     program = build(ADD)
-    with pytest.raises(ValueError, match="until its first call"):
-        _ = program.report
-    reports = []
-    for rows in (1, 3, 1):
-        assert program(np.ones((rows, 2)), np.ones((rows, 1)))[0].tolist() == [[2, 2]] * rows
-        reports.append(program.report)
-    assert reports[0] is reports[2] is not reports[1]
-    with pytest.raises(ValueError, match="'N' is 1, but 2"):
+    assert [type.shape for type in program.inputs] == [("N", 2), ("N", "M")]
+    for rows, columns in [(1, 1), (3, 2), (0, 1)]:
+        assert program(np.ones((rows, 2)), np.ones((rows, columns)))[0].tolist() == [[2, 2]] * rows
+    with pytest.raises(ValueError, match=r"N.*1.*2|N.*2.*1"):
         program(np.ones((1, 2)), np.ones((2, 2)))
 
 
-def test_a_later_change_to_the_model_is_not_seen():
-    model = parse(ADD)
-    program = exg.compile(model, threads=1)
-    model.graph.node[0].op_type = "Sub"
-    assert program([[1, 2]], [[3]])[0].tolist() == [[4, 5]]
+def test_shapes_leave_the_other_dimensions_open():
+    assert build(ADD, shapes={"M": 1}).inputs[1].shape == ("N", 1)
 
 
 def test_each_value_is_compiled_once_and_data_is_not():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from exg import ops
 from exg._builder.emitter import Emitter
+from exg._builder.syntax import ValueType
 from traced import assert_same, build, floats, run
 
 VECTOR = exg.tensor(3, np.float32)
@@ -132,13 +133,13 @@ def test_large_constants_are_shared_resources():
 
 
 def test_the_emitter_takes_any_op_and_named_locations():
-    emitter = Emitter()
-    with emitter.region([exg.tensor((), bool), VECTOR], isolated=True) as body:
+    emitter, vector = Emitter(), ValueType((3,), np.dtype(np.float32))
+    with emitter.region([ValueType((), np.dtype(bool)), vector], isolated=True) as body:
         flag, x = body.arguments
         with emitter.named("node 7"):
             emitter.op('cf.assert $0, "no"', emitter.op("tensor.extract $0[] : $type0", [flag], ["i1"]))
-        emitter.op("exg.return $0 : $type0", emitter.op("math.atan $0 : $results", [x], [VECTOR]))
-    emitter.graph("main", body, [VECTOR], public=True)
+        emitter.op("exg.return $0 : $type0", emitter.op("math.atan $0 : $results", [x], [vector]))
+    emitter.graph("main", body, [vector], public=True)
     program = exg.compile(emitter.module())
     assert_same(program(True, floats(3)), [np.arctan(floats(3))])
     with pytest.raises(exg.UnpredictableError, match="node 7"):

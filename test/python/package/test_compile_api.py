@@ -51,8 +51,8 @@ def test_failures_carry_the_diagnostics(tmp_path):
         exg.Module.parse(DOUBLE).run("no-such-pass")
     with pytest.raises(exg.CompileError, match="no entry point"):
         exg.compile("module {}")
-    with pytest.raises(exg.CompileError):
-        exg.compile(DYNAMIC)
+    with pytest.raises(exg.CompileError, match="'absent:4' is for no input"):
+        exg.compile(DYNAMIC, bounds={"absent": 4})
     with pytest.raises(FileNotFoundError):
         exg.compile("missing.mlir")
 

@@ -49,10 +49,11 @@ def test_every_flag_of_exg_run_is_a_keyword(tmp_path):
     done = subprocess.run([TOOLS / "exg-run", "--help"], capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     forms = dict(re.findall(r"^  --([\w-]+)(?:=<(\S+)>)?", done.stdout.split("exg-run options:")[1], re.MULTILINE))
     assert {"input", "output-dir", "repeat", "poison", "tile-bytes"} < forms.keys()
-    special = {"entry": "main", "target": "cpu", "threads": 2, "shapes": {0: (4, 4)}, "report": tmp_path / "r.json"}
+    special = {"entry": "main", "target": "cpu", "threads": 2, "report": tmp_path / "r.json"}
+    special |= {"shapes": {0: (4, 4)}, "bounds": {0: (4, 4)}}
     settings = {}
     for flag in forms.keys() - {"input", "output-dir", "repeat"}:
-        keyword = "shapes" if flag == "shape" else flag.replace("-", "_")
+        keyword = f"{flag}s" if flag in ("shape", "bound") else flag.replace("-", "_")
         settings[keyword] = special.get(keyword, 4096 if forms[flag] else True)
         assert f"{keyword}: " in exg.compile.__doc__
     # These two need different targets.

@@ -5,6 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import Size
 from ..._builder.value import Value
 from ..._types import Array, kind_of
 from .._node import Node
@@ -24,8 +25,14 @@ def along(rank: int, axis: int) -> tuple[int, ...]:
     return (-1,) + (1,) * (rank - axis - 1)
 
 
-def take(data: Data, indices: Array, axis: int) -> Data:
-    return ops.take(data, indices, axis) if isinstance(data, Value) else np.take(data, indices, axis)
+def take(data: Data, indices: Data, axis: int) -> Data:
+    if isinstance(data, Value) or isinstance(indices, Value):
+        return ops.take(data, indices, axis)
+    return np.take(data, indices, axis)
+
+
+def count_to(size: Size) -> Data:
+    return np.arange(size) if isinstance(size, int) else ops.arange(size)
 
 
 def choice(node: Node, attribute: str, *allowed: str) -> str:

@@ -5,21 +5,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ... import ops
+from ..._builder.extents import Extent, Size, fixed, max_size
+from ..._builder.sizes import nonnegative
 from ..._builder.value import Value
 from .._node import Node
 from ._operands import choice
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slide:
     """How a window moves along one axis of `size` elements."""
 
-    size: int
+    size: Size
     taps: int
     stride: int
     dilation: int
-    low: int
-    high: int
+    low: Size
+    high: Size
     # How far the last window reaches beyond the padding, in `ceil_mode`.
     overhang: int = 0
 
@@ -28,16 +30,17 @@ class Slide:
         return (self.taps - 1) * self.dilation + 1
 
     @property
-    def count(self) -> int:
+    def count(self) -> Size:
         """The number of windows."""
         return (self.low + self.size + self.high + self.overhang - self.extent) // self.stride + 1
 
     def positions(self) -> Value:
         """Returns what each tap of each window reads, as [count, taps]. The padding lies outside [0, size)."""
-        return ops.arange(self.count)[:, None] * self.stride + (ops.arange(self.taps) * self.dilation - self.low)
+        count = self.count if isinstance(self.count, int) else nonnegative(self.count, "the number of windows")
+        return ops.arange(count)[:, None] * self.stride + (ops.arange(self.taps) * self.dilation - self.low)
 
 
-def explicit_slides(node: Node, sizes: Sequence[int], kernel: Sequence[int]) -> list[Slide]:
+def explicit_slides(node: Node, sizes: Sequence[Size], kernel: Sequence[int]) -> list[Slide]:
     """Reads `strides`, `dilations` and `pads`."""
     rank = len(sizes)
     strides, dilations = (node.attribute(name, None) or [1] * rank for name in ("strides", "dilations"))
@@ -49,7 +52,7 @@ def explicit_slides(node: Node, sizes: Sequence[int], kernel: Sequence[int]) -> 
     return [Slide(*axis) for axis in zip(sizes, kernel, strides, dilations, pads[:rank], pads[rank:], strict=True)]
 
 
-def read_slides(node: Node, sizes: Sequence[int], kernel: Sequence[int]) -> list[Slide]:
+def read_slides(node: Node, sizes: Sequence[Size], kernel: Sequence[int]) -> list[Slide]:
     """Also applies `auto_pad` and `ceil_mode`."""
     slides, mode = explicit_slides(node, sizes, kernel), auto_pad(node)
     if mode != "NOTSET":
@@ -61,7 +64,7 @@ def auto_pad(node: Node) -> str:
     return choice(node, "auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
 
 
-def split_padding(total: int, mode: str) -> tuple[int, int]:
+def split_padding(total: Size, mode: str) -> tuple[Size, Size]:
     half = total // 2
     return (half, total - half) if mode == "SAME_UPPER" else (total - half, half)
 
@@ -78,15 +81,19 @@ def options(slides: Sequence[Slide]) -> dict[str, Any]:
 
 def _pad_automatically(slide: Slide, mode: str) -> Slide:
     last_start = (slide.size - 1) // slide.stride * slide.stride
-    low, high = split_padding(0 if mode == "VALID" else max(last_start + slide.extent - slide.size, 0), mode)
+    low, high = split_padding(0 if mode == "VALID" else max_size(last_start + slide.extent - slide.size, 0), mode)
     return replace(slide, low=low, high=high)
 
 
 def _round_up(slide: Slide) -> Slide:
     """Adds the window that fits only in part, but drops the last one if it starts behind the input."""
-    end = slide.low + slide.size
-    last_start = -((slide.extent - end - slide.high) // slide.stride) * slide.stride
+    low, high = fixed((slide.low, slide.high))
+    if isinstance(slide.size, Extent) and high < slide.extent:
+        # At any size, this has room for all of these windows and for no more.
+        return replace(slide, overhang=min(slide.stride, slide.extent - high) - 1)
+    end = low + int(slide.size)
+    last_start = -((slide.extent - end - high) // slide.stride) * slide.stride
     if last_start >= end:
         last_start -= slide.stride
     beyond = max(last_start + slide.extent - end, 0)
-    return replace(slide, high=min(beyond, slide.high), overhang=max(beyond - slide.high, 0))
+    return replace(slide, high=min(beyond, high), overhang=max(beyond - high, 0))

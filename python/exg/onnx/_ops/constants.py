@@ -5,10 +5,13 @@ import math
 import numpy as np
 
 from ... import ops
+from ..._builder.dtypes import INT64
+from ..._builder.extents import ceil_divide, max_size, same, to_real
 from ..._builder.value import Value
 from ..._types import Array, kind_of
 from .._node import Node
 from .._registry import operator
+from .._tensors import Contents, from_elements
 
 
 @operator("Constant")
@@ -21,18 +24,19 @@ def constant(node: Node) -> Array:
 
 
 @operator("Shape")
-def shape(node: Node) -> Array:
-    return np.array(node.tensor(0).shape[node.attribute("start", 0) : node.attribute("end", None)], np.int64)
+def shape(node: Node) -> Contents:
+    sizes = node.tensor(0).shape[node.attribute("start", 0) : node.attribute("end", None)]
+    return from_elements(sizes, (len(sizes),), INT64)
 
 
 @operator("Size")
-def size(node: Node) -> Array:
-    return np.array(math.prod(node.tensor(0).shape), np.int64)
+def size(node: Node) -> Contents:
+    return from_elements([node.tensor(0).data.size], (), INT64)
 
 
 @operator("ConstantOfShape")
 def constant_of_shape(node: Node) -> Value:
-    return ops.full(node.integers(0) or (), node.attribute("value", np.zeros(1, np.float32)).reshape(()))
+    return ops.full(node.sizes(0) or (), node.attribute("value", np.zeros(1, np.float32)).reshape(()))
 
 
 @operator("EyeLike")
@@ -44,11 +48,14 @@ def eye_like(node: Node) -> Value:
 
 @operator("Range")
 def range_(node: Node) -> Value:
-    start, limit, delta = (node.static(position).item() for position in range(3))
-    if delta == 0:
+    (start,), (limit,), (delta,) = map(node.numbers, range(3))
+    if same(delta, 0):
         node.refuse("the step is 0")
     dtype = node.tensor(0).dtype
-    count = math.ceil((limit - start) / delta) if kind_of(dtype) == "f" else -((start - limit) // delta)
+    if kind_of(dtype) == "f":
+        count = math.ceil((to_real(limit) - to_real(start)) / to_real(delta))
+    else:
+        count = ceil_divide(limit - start, delta)
     wide = np.float32 if kind_of(dtype) == "f" and dtype.itemsize < 4 else dtype
     first, step = (node.input(position).reshape(()).astype(wide) for position in (0, 2))
-    return (first + ops.arange(max(count, 0)).astype(wide) * step).astype(dtype)
+    return (first + ops.arange(max_size(count, 0)).astype(wide) * step).astype(dtype)

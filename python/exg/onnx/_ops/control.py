@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import onnx
@@ -10,15 +11,17 @@ import onnx
 from ... import ops
 from ..._builder.control import terminate, to_condition
 from ..._builder.emitter import Region
+from ..._builder.extents import Shape, max_size, may_be_equal, same
+from ..._builder.shapes import conform_all
+from ..._builder.syntax import ValueType
 from ..._builder.tracing import current, emit_many, from_index, to_index, type_of
 from ..._builder.value import Counter, Value
-from ..._types import Shape
 from .._node import Node
 from .._precision import widest
 from .._problems import UNBOUNDED_SCAN_OUTPUTS, Blocked, some_of
 from .._registry import Outputs, operator
 from .._steps import graph_outputs
-from .._tensors import Item, Tensor, map_tensors, static_type, tensors_in
+from .._tensors import Item, Origin, Recipe, Tensor, map_tensors, static_type, tensors_in
 
 # Exporters write a `while` as a loop of 2^63 - 1 trips, which is no bound.
 _MAX_STACKED_TRIPS = 2**24
@@ -27,33 +30,70 @@ _MAX_STACKED_TRIPS = 2**24
 _Trip: TypeAlias = tuple[list[Value], list[Item | None]]
 
 
-@operator("If", limits="Both branches must give the same types, unless the condition is known at import")
+class _Branch(NamedTuple):
+    """A region that lacks only its terminator."""
+
+    region: Region
+    items: list[Item | None]
+
+
+@operator(
+    "If",
+    limits="Both branches must give the same types, unless the condition is known at import",
+    fixes="Those that decide the condition, if the branches give other shapes or do not take all sizes",
+)
 def if_(node: Node) -> Outputs:
     graphs = [node.attribute("then_branch"), node.attribute("else_branch")]
-    if (condition := node.constant(0)) is None:
-        branches = [_trace_branch(node, graph) for graph in graphs]
-        if branches[0] is None or branches[1] is None:
-            raise Blocked
-        (then_region, first), (else_region, second) = branches[0], branches[1]
-        if not (differences := _find_differences(first, second)):
-            template = '"exg.if"($0) ($region0, $region1) : $signature'
-            types = [_to_yielded(node, tensor).type for tensor in tensors_in(first)]
-            results = iter(emit_many(template, [to_condition(node.input(0))], types, [then_region, else_region]))
-            return map_tensors(lambda tensor: Tensor(next(results)).typed(tensor.dtype), first)
-        if (condition := node.tensor(0).static()) is None:
-            node.refuse(f"the branches must give tensors of the same types, but {some_of(differences)}")
-    return _run(node, graphs[0 if condition.item() else 1], [], is_conditional=node.scope.is_conditional)
+    if node.constant(0) is None:
+        branch = _branch_on_sizes if node.tensor(0).origin is Origin.SIZES else _branch_on_data
+        if (results := branch(node, graphs)) is not None:
+            return results
+    return _run(node, graphs[0 if node.static(0).item() else 1], [], is_conditional=node.scope.is_conditional)
 
 
-def _trace_branch(node: Node, graph: onnx.GraphProto) -> tuple[Region, list[Item | None]] | None:
+def _branch_on_data(node: Node, graphs: Sequence[onnx.GraphProto]) -> list[Item | None] | None:
+    """Returns None if the condition is better known at import."""
+    first, second = (_trace_branch(node, graph) for graph in graphs)
+    if first is None or second is None:
+        raise Blocked
+    if _find_differences(first.items, second.items, ValueType.__eq__) and node.tensor(0).origin is not None:
+        return None
+    if differences := _find_differences(first.items, second.items, _may_be_equal):
+        node.refuse(f"the branches must give tensors of the same types, but {some_of(differences)}")
+    return _join(node, first, second, None)
+
+
+def _branch_on_sizes(node: Node, graphs: Sequence[onnx.GraphProto]) -> list[Item | None] | None:
+    """Returns None unless both branches suit all sizes, since a call is refused for what either of them demands."""
+    trial = replace(node, scope=replace(node.scope, is_trial=True, subgraphs=dict(node.scope.subgraphs)))
+    demands = current().demands
+    first, second = (_trace_branch(trial, graph) for graph in graphs)
+    if first is None or second is None or current().demands > demands:
+        return None
+    if _find_differences(first.items, second.items, ValueType.__eq__):
+        return None
+    # If a result decides a shape, the condition has to be known after all.
+    return _join(node, first, second, Recipe(partial(node.static, 0), Origin.SIZES))
+
+
+def _trace_branch(node: Node, graph: onnx.GraphProto) -> _Branch | None:
     """Returns None after a problem, so that those of the other branch are found too."""
     with current().region() as region:
         try:
-            items = _run(node, graph, [])
+            return _Branch(region, _run(node, graph, []))
         except Blocked:
             return None
-        terminate("exg.yield", [_to_yielded(node, tensor).value() for tensor in tensors_in(items)])
-    return region, items
+
+
+def _join(node: Node, first: _Branch, second: _Branch, recipe: Recipe | None) -> list[Item | None]:
+    types = [_to_yielded(node, tensor).type for tensor in tensors_in(first.items)]
+    for region, items in (first, second):
+        with current().inside(region):
+            values = [_to_yielded(node, tensor).value() for tensor in tensors_in(items)]
+            terminate("exg.yield", conform_all(values, types, "the results of the branches") or [])
+    template = '"exg.if"($0) ($region0, $region1) : $signature'
+    results = iter(emit_many(template, [to_condition(node.input(0))], types, [first.region, second.region]))
+    return map_tensors(lambda tensor: Tensor(next(results), recipe).typed(tensor.dtype), first.items)
 
 
 def _to_yielded(node: Node, tensor: Tensor) -> Tensor:
@@ -99,15 +139,15 @@ def _open_loop(node: Node) -> list[Value]:
 
 def _stacking_loop(node: Node) -> Outputs:
     """A loop with scan outputs, whose shapes would depend on data if it ended early."""
-    if not node.has_input(0) or (bound := node.tensor(0).static()) is None:
+    if not node.has_input(0) or node.tensor(0).origin is None:
         node.refuse(UNBOUNDED_SCAN_OUTPUTS)
-    start = _initial_condition(node)
-    trips = max(int(bound.item()), 0) if start.constant is None or _is_true(start) else 0
-    if trips > _MAX_STACKED_TRIPS:
+    start, (bound,) = _initial_condition(node), node.sizes(0) or []
+    trips = max_size(bound, 0) if start.constant is None or _is_true(start) else 0
+    if (trips > _MAX_STACKED_TRIPS) is True:
         node.refuse(f"{UNBOUNDED_SCAN_OUTPUTS}, and at most {_MAX_STACKED_TRIPS}, not {trips}")
     message = f"the loop ended early, but its scan outputs have {trips} rows"
-    if trips and not _is_true(start):
-        ops.require(start.value(), message)
+    if not same(trips, 0) and not _is_true(start):
+        ops.require(start.value() if isinstance(trips, int) else start.value() | (trips == 0), message)
 
     def step(carries: list[Value], count: Value) -> _Trip:
         goes_on, following, rows = _trip(node, count, carries)
@@ -216,21 +256,32 @@ def _split_results(
         node.refuse("the body must give a tensor for each output")
     values = [tensor.value() for tensor in tensors_in(items[: len(carries)])]
     changes = [
-        f"{name.name!r} {'grows' if after.size > before.size else 'changes'} from {type_of(before)} to {type_of(after)}"
+        f"{name.name!r} {'grows' if (after.size > before.size) is True else 'changes'} "
+        f"from {type_of(before)} to {type_of(after)}"
         for name, before, after in zip(names, carries, values, strict=False)
-        if type_of(before) != type_of(after)
+        if not _may_be_equal(type_of(before), type_of(after))
     ]
     if changes:
         node.refuse(f"a carried value must keep its shape and element type, but {some_of(changes)}")
-    return values, list(items[len(carries) :])
+    conformed = conform_all(values, [type_of(carry) for carry in carries], "a carried value and its next one")
+    return conformed or [], list(items[len(carries) :])
 
 
-def _find_differences(first: Sequence[Item | None], second: Sequence[Item | None]) -> list[str]:
+def _may_be_equal(first: ValueType, second: ValueType) -> bool:
+    return first.dtype == second.dtype and may_be_equal(first.shape, second.shape)
+
+
+def _find_differences(
+    first: Sequence[Item | None], second: Sequence[Item | None], match: Callable[[ValueType, ValueType], bool]
+) -> list[str]:
     """Says what keeps the results of two branches from being joined."""
     if len(first) != len(second):
         return [f"they have {len(first)} and {len(second)} outputs"]
-    pairs = [(_describe(a), _describe(b)) for a, b in zip(first, second, strict=True)]
-    return [f"output {i} is {a} or {b}" for i, (a, b) in enumerate(pairs) if a != b or isinstance(first[i], tuple)]
+    return [
+        f"output {position} is {_describe(a)} or {_describe(b)}"
+        for position, (a, b) in enumerate(zip(first, second, strict=True))
+        if not (a is b is None or (isinstance(a, Tensor) and isinstance(b, Tensor) and match(a.type, b.type)))
+    ]
 
 
 def _describe(item: Item | None) -> str:

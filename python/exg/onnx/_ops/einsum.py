@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import Size, broadcast, product, same
+from ..._builder.sizes import admit
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
@@ -19,6 +20,8 @@ from .._registry import operator
 _TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
 # Six terms have 2,700 orders, and seven have 56,700.
 _MAX_EXHAUSTIVE_TERMS = 6
+# The order is chosen as if each open size were this.
+_TYPICAL_SIZE = 64
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,15 @@ class _Term:
     value: Value
     labels: list[str]
 
-    def sizes(self, labels: Sequence[str]) -> list[int]:
+    def sizes(self, labels: Sequence[str]) -> list[Size]:
         return [self.value.shape[self.labels.index(label)] for label in labels]
 
     def arranged(self, labels: Sequence[str]) -> Value:
         return self.value.transpose([self.labels.index(label) for label in labels])
+
+    def spread(self, sizes: Mapping[str, Size]) -> _Term:
+        shape = [sizes.get(label, size) for label, size in zip(self.labels, self.value.shape, strict=True)]
+        return _Term(ops.broadcast_to(self.value, shape), self.labels)
 
     def summed_to(self, kept: Collection[str]) -> _Term:
         axes = [axis for axis, label in enumerate(self.labels) if label not in kept]
@@ -53,11 +60,11 @@ def einsum(node: Node) -> Value:
     # An axis that only one term has is summed at once, so it has no say in the order.
     terms = [term.summed_to(_needed(wanted, [other for other in terms if other is not term])) for term in terms]
     for group in _choose_order(terms, wanted):
-        product, *factors = [terms.pop(position) for position in sorted(group, reverse=True)][::-1]
+        result, *factors = [terms.pop(position) for position in sorted(group, reverse=True)][::-1]
         while factors:
             factor = factors.pop(0)
-            product = _contract(product, factor, _needed(wanted, terms + factors))
-        terms.append(product)
+            result = _contract(result, factor, _needed(wanted, terms + factors))
+        terms.append(result)
     return terms[0].summed_to(wanted).arranged(wanted)
 
 
@@ -72,8 +79,12 @@ def _choose_order(terms: Sequence[_Term], wanted: Sequence[str]) -> Sequence[Seq
         return [range(len(terms))]
     numbers = {label: number for number, label in enumerate(sorted(_needed(wanted, terms)))}
     arguments: list[Any] = []
+    pairs = [pair for term in terms for pair in zip(term.labels, term.value.shape, strict=True)]
+    known = {label: size for label, size in pairs if isinstance(size, int) and size != 1}
     for term in terms:
-        arguments += [np.broadcast_to(False, term.value.shape), [numbers[label] for label in term.labels]]
+        sizes = zip(term.labels, term.value.shape, strict=True)
+        shape = [size if isinstance(size, int) else known.get(label, _TYPICAL_SIZE) for label, size in sizes]
+        arguments += [np.broadcast_to(False, shape), [numbers[label] for label in term.labels]]
     search = "optimal" if len(terms) <= _MAX_EXHAUSTIVE_TERMS else "greedy"
     # Under a limit on the size of a product, NumPy would leave the terms that exceed it unordered.
     path, _ = np.einsum_path(*arguments, [numbers[label] for label in wanted], optimize=(search, sys.maxsize))
@@ -97,9 +108,9 @@ def _diagonal(term: _Term) -> _Term:
         pair = [axis for axis, label in enumerate(labels) if label == repeated][:2]
         value = ops.moveaxis(value, pair, (-2, -1))
         *rest, size, other = value.shape
-        if size != other:
-            raise ValueError(f"the label {repeated} has the sizes {size} and {other}")
-        value = value.reshape([*rest, size * size])[..., :: size + 1]
+        admit(size == other, f"the label {repeated} has the sizes {{}} and {{}}", size, other)
+        flat = value.reshape([*rest, size * size])
+        value = flat[..., :: size + 1] if isinstance(size, int) else ops.take(flat, ops.arange(size) * (size + 1), -1)
         labels = [*(label for axis, label in enumerate(labels) if axis not in pair), repeated]
     return _Term(value, labels)
 
@@ -107,17 +118,20 @@ def _diagonal(term: _Term) -> _Term:
 def _contract(left: _Term, right: _Term, kept: set[str]) -> _Term:
     # An axis of size 1 broadcasts, which for a sum is the same as if it were absent.
     shared = {label for label in left.labels if label in right.labels}
-    shared = {label for label in shared if 1 not in left.sizes([label]) + right.sizes([label])}
+    shared = {label for label in shared if not any(same(term.sizes([label]), [1]) for term in (left, right))}
     left, right = left.summed_to(kept | shared), right.summed_to(kept | shared)
     batch = [label for label in left.labels if label in right.labels and label in kept]
     inner = [label for label in left.labels if label not in kept]
+    # An open size may turn out to be 1 too.
+    sizes = dict(zip(inner, map(broadcast, left.sizes(inner), right.sizes(inner)), strict=True))
+    left, right = left.spread(sizes), right.spread(sizes)
     rows = [label for label in left.labels if label not in right.labels]
     columns = [label for label in right.labels if label not in left.labels]
-    product = _matrices(left, batch, rows, inner) @ _matrices(right, batch, inner, columns)
-    shape = [*product.shape[:-2], *left.sizes(rows), *right.sizes(columns)]
-    return _Term(product.reshape(shape), batch + rows + columns)
+    result = _matrices(left, batch, rows, inner) @ _matrices(right, batch, inner, columns)
+    shape = [*result.shape[:-2], *left.sizes(rows), *right.sizes(columns)]
+    return _Term(result.reshape(shape), batch + rows + columns)
 
 
 def _matrices(term: _Term, batch: list[str], rows: list[str], columns: list[str]) -> Value:
-    shape = [*term.sizes(batch), math.prod(term.sizes(rows)), math.prod(term.sizes(columns))]
+    shape = [*term.sizes(batch), product(term.sizes(rows)), product(term.sizes(columns))]
     return term.arranged(batch + rows + columns).reshape(shape)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import ops
 from ..._builder import elementwise
-from ..._builder.shapes import broadcast_shapes
+from ..._builder.sizes import broadcast_shapes
 from ..._builder.tracing import emit
 from ..._builder.value import Value
 from ..._types import kind_of

@@ -1,16 +1,19 @@
 """Operators that select elements by indices or positions."""
 
-import math
-
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import Shape, all_of, product, same
 from ..._builder.gathers import gather, to_positions
 from ..._builder.shapes import to_axis
+from ..._builder.sizes import admit, agree
 from ..._builder.value import Operand, Value
-from ..._types import Array, Shape
+from ..._types import Array
 from .._node import Node
 from .._registry import operator
+from .._tensors import Origin
+
+INDEX_TUPLES = "The last one of the indices, which decides a rank"
 
 
 def indices_of(node: Node) -> Value | Array:
@@ -22,10 +25,10 @@ def indices_of(node: Node) -> Value | Array:
 def gather_(node: Node) -> Value:
     x, indices = node.input(0), indices_of(node)
     axis = to_axis(node.attribute("axis"), x.ndim)
-    if indices.size != 1:
+    if not same(indices.size, 1):
         return ops.take(x, indices, axis)
     # One index selects a view.
-    index = indices.reshape(()) if isinstance(indices, Value) else indices.item()
+    index = node.numbers(1)[0] if node.tensor(1).is_known else indices.reshape(())
     return x[(*[slice(None)] * axis, index)].reshape(x.shape[:axis] + indices.shape + x.shape[axis + 1 :])
 
 
@@ -33,23 +36,26 @@ def gather_(node: Node) -> Value:
 def gather_elements(node: Node) -> Value:
     x, indices = node.input(0), indices_of(node)
     axis = to_axis(node.attribute("axis"), x.ndim)
-    return ops.take_along_axis(x[element_box(x.shape, indices.shape, axis)], indices, axis)
+    check_element_indices(x.shape, indices.shape, axis)
+    box = tuple(slice(None) if i == axis else ops.span(0, size) for i, size in enumerate(indices.shape))
+    return ops.take_along_axis(x[box], indices, axis)
 
 
-def element_box(shape: Shape, indices: Shape, axis: int) -> tuple[slice, ...]:
-    """Returns the part of a tensor that indices of its rank can reach along `axis`."""
-    if len(indices) != len(shape) or any(i != axis and size > shape[i] for i, size in enumerate(indices)):
+def check_element_indices(shape: Shape, indices: Shape, axis: int) -> None:
+    """Along all other axes, each index has its own place in the tensor."""
+    fits = len(indices) == len(shape) and all_of(size <= shape[i] for i, size in enumerate(indices) if i != axis)
+    if fits is False:
         raise ValueError(f"indices of the shape {indices} do not suit the shape {shape}")
-    return tuple(slice(None if i == axis else size) for i, size in enumerate(indices))
+    admit(fits, f"the indices are larger than the tensor along another axis than {axis}")
 
 
-@operator("GatherND")
+@operator("GatherND", fixes=INDEX_TUPLES)
 def gather_nd(node: Node) -> Value:
     x, indices, batch = node.input(0), node.input(1), node.attribute("batch_dims", 0)
-    end = batch + indices.shape[-1]
-    if not 0 <= batch < indices.ndim or end > x.ndim or x.shape[:batch] != indices.shape[:batch]:
+    end = batch + int(indices.shape[-1])
+    if not 0 <= batch < indices.ndim or end > x.ndim or agree(x.shape[:batch], indices.shape[:batch]) is None:
         node.refuse(f"indices of the shape {indices.shape} do not suit the shape {x.shape}")
-    rows = x.reshape(*x.shape[:batch], math.prod(x.shape[batch:end]), *x.shape[end:])
+    rows = x.reshape(*x.shape[:batch], product(x.shape[batch:end]), *x.shape[end:])
     return gather(rows, flat_positions(indices, x.shape[batch:end]), batch, batch)
 
 
@@ -66,7 +72,7 @@ def flat_positions(indices: Value, shape: Shape) -> Value:
 
 @operator("OneHot")
 def one_hot(node: Node) -> Value:
-    indices, depth, values = node.input(0).astype(np.int64), int(node.static(1).item()), node.input(2)
+    indices, (depth,), values = node.input(0).astype(np.int64), node.sizes(1) or [], node.input(2)
     axis = to_axis(node.attribute("axis"), indices.ndim + 1)
     if node.opset >= 11:
         indices = ops.where(indices < 0, indices + depth, indices)
@@ -97,15 +103,17 @@ def reverse_sequence(node: Node) -> Value:
     return ops.take_along_axis(x, ops.where(times < lengths, lengths - 1 - times, times), time_axis)
 
 
-@operator("NonZero", limits="The input must be a constant")
+@operator("NonZero", limits="The input must be a constant", fixes="Those from which the input is computed")
 def non_zero(node: Node) -> Array:
-    if (contents := node.constant(0)) is None:
-        node.refuse("the shape of the result depends on data")
-    return np.argwhere(contents).T.astype(np.int64)
+    return np.argwhere(_without_data(node, 0)).T.astype(np.int64)
 
 
-@operator("Compress", limits="The condition must be a constant")
+@operator("Compress", limits="The condition must be a constant", fixes="Those from which the condition is computed")
 def compress(node: Node) -> Value:
-    if (condition := node.constant(1)) is None:
+    return ops.take(node.input(0), np.flatnonzero(_without_data(node, 1)), node.attribute("axis", None))
+
+
+def _without_data(node: Node, position: int) -> Array:
+    if node.tensor(position).origin in (None, Origin.INPUTS):
         node.refuse("the shape of the result depends on data")
-    return ops.take(node.input(0), np.flatnonzero(condition), node.attribute("axis", None))
+    return node.static(position)

@@ -1,12 +1,13 @@
 """Operators that rescale a tensor by its statistics, and dropout."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import product
 from ..._builder.shapes import to_axes, to_axis
+from ..._builder.sizes import admit
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
@@ -73,9 +74,8 @@ def instance_normalization(node: Node) -> Value:
 @operator("GroupNormalization")
 def group_normalization(node: Node) -> Value:
     x, groups = node.input(0), node.attribute("num_groups")
-    if groups < 1 or x.shape[1] % groups:
-        node.refuse(f"cannot split {x.shape[1]} channels into {groups} groups")
-    grouped = x.reshape(x.shape[0], groups, x.shape[1] // groups, math.prod(x.shape[2:]))
+    admit(groups > 0 and x.shape[1] % groups == 0, "cannot split {} channels into {} groups", x.shape[1], groups)
+    grouped = x.reshape(x.shape[0], groups, x.shape[1] // groups, product(x.shape[2:]))
     # Before opset 21 these have an element for each group, and since then for each channel.
     scale, bias = (node.input(position).reshape(groups, -1, 1) for position in (1, 2))
     return ops.layer_norm(grouped, scale, bias, axis=2, epsilon=node.attribute("epsilon")).reshape(x.shape)
@@ -102,7 +102,7 @@ def lp_normalization(node: Node) -> Value:
 def local_response_normalization(node: Node) -> Value:
     x, size = widen(node.input(0)), node.attribute("size")
     # Taken as channels-last, the channels are the one spatial axis.
-    squares = (x * x).reshape(*x.shape[:2], math.prod(x.shape[2:]))
+    squares = (x * x).reshape(*x.shape[:2], product(x.shape[2:]))
     mean = ops.average_pool(squares, size, strides=1, padding=((size - 1) // 2, size // 2), count_padding=True)
     base = node.attribute("bias") + node.attribute("alpha") * mean.reshape(x.shape)
     beta = node.attribute("beta")

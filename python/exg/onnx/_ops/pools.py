@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ... import ops
+from ..._builder.extents import fixed, product
 from ..._builder.gathers import gather, scatter
 from ..._builder.value import Value
 from .._node import Node
@@ -27,8 +28,8 @@ def max_pool(node: Node) -> list[Value | None]:
 
 def _find_maxima(x: Value, maxima: Value, slides: Sequence[Slide], column_major: bool) -> Value:
     """Returns where in the flattened `x` each window has its first maximum."""
-    planes, sizes, rank = math.prod(x.shape[:2]), x.shape[2:], len(slides)
-    area = math.prod(sizes)
+    planes, sizes, rank = product(x.shape[:2]), x.shape[2:], len(slides)
+    area = product(sizes)
     # The pixel that each tap of each window reads, as [windows..., taps...].
     pixels, is_inside = ops.asarray(0), ops.asarray(True)
     for axis, slide in enumerate(slides):
@@ -47,19 +48,25 @@ def max_unpool(node: Node) -> Value:
     x = node.input(0)
     slides = explicit_slides(node, x.shape[2:], node.attribute("kernel_shape"))
     sizes = [(slide.size - 1) * slide.stride + slide.taps - slide.low - slide.high for slide in slides]
-    shape = node.integers(2) or [*x.shape[:2], *sizes]
+    shape = node.sizes(2) or [*x.shape[:2], *sizes]
     positions = node.input(1).reshape(x.size)
-    return scatter(ops.zeros(math.prod(shape), x.dtype), positions, 0, x.reshape(x.size)).reshape(shape)
+    return scatter(ops.zeros(product(shape), x.dtype), positions, 0, x.reshape(x.size)).reshape(shape)
 
 
-@operator("AveragePool", limits="no `count_include_pad` if `ceil_mode` makes a dilated window reach beyond the padding")
+@operator(
+    "AveragePool",
+    limits="no `count_include_pad` if `ceil_mode` makes a dilated window reach beyond the padding",
+    fixes="With `count_include_pad` and `ceil_mode`, those along which the window is dilated",
+)
 def average_pool(node: Node) -> Value:
     x, slides = node.input(0), _slides(node)
     count_padding = bool(node.attribute("count_include_pad", 0))
     if count_padding and any(slide.overhang for slide in slides):
         # PyTorch and ONNX Runtime do not count what lies beyond the padding. With dilations, which PyTorch lacks,
         # ONNX's own tests do.
-        if any(slide.overhang and slide.dilation > 1 for slide in slides):
+        if dilated := [slide for slide in slides if slide.overhang and slide.dilation > 1]:
+            # At an open size, there may turn out to be no overhang.
+            fixed(slide.size for slide in dilated)
             node.refuse("count_include_pad is ambiguous if ceil_mode takes a dilated window beyond the padding")
         # The padding becomes data, and the overhang the only padding.
         x = ops.pad(x, [(0, 0), (0, 0), *((slide.low, slide.high) for slide in slides)])

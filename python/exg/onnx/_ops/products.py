@@ -3,7 +3,8 @@
 import numpy as np
 
 from ... import ops
-from ..._builder.shapes import check_broadcasts
+from ..._builder.extents import fixed, same
+from ..._builder.sizes import check_broadcasts
 from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
@@ -42,15 +43,15 @@ def _scaled(x: Value, factor: float) -> Value:
     return x * int(factor) if kind_of(x.dtype) == "i" and factor.is_integer() else widen(x) * factor
 
 
-@operator("Det")
+@operator("Det", fixes="The size of the matrices")
 def det(node: Node) -> Value:
     """Gaussian elimination with partial pivoting."""
     x = node.input(0)
-    if x.ndim < 2 or x.shape[-1] != x.shape[-2]:
+    if x.ndim < 2 or len(set(fixed(x.shape[-2:]))) > 1:
         node.refuse(f"expected square matrices, not the shape {x.shape}")
-    if not x.size:
+    if same(x.size, 0):
         return ops.ones(x.shape[:-2], x.dtype)
-    size = x.shape[-1]
+    size = int(x.shape[-1])
     rows = np.arange(size).reshape(size, 1)
 
     def eliminate(step: Value, state: tuple[Value, Value]) -> tuple[Value, Value]:
@@ -65,5 +66,5 @@ def det(node: Node) -> Value:
         return matrices - factors * pivot_row, product * ops.where(best == step, pivot, -pivot)
 
     matrices = widen(x).reshape(-1, size, size)
-    _, product = ops.for_loop(0, size, eliminate, (matrices, ops.ones((len(matrices), 1, 1), matrices.dtype)))
+    _, product = ops.for_loop(0, size, eliminate, (matrices, ops.ones((matrices.shape[0], 1, 1), matrices.dtype)))
     return ops.reshape(product, x.shape[:-2]).astype(x.dtype)

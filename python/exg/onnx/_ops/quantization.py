@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import Shape, ceil_divide, is_open, same
 from ..._builder.shapes import to_axis
+from ..._builder.sizes import admit_equal
 from ..._builder.value import Value
 from ..._types import DType
 from .._node import Node
 from .._registry import operator
-from ._operands import Data, along, take
-from .convolutions import convolve
+from ._operands import Data, along, count_to, take
+from .convolutions import FILTERS, convolve
 
 _UINT8 = np.dtype(np.uint8)
 
@@ -25,18 +27,20 @@ def _saturate(x: Value, zero_point: Data | int, dtype: DType) -> Value:
     return ops.clip(shifted, limits.min, limits.max).astype(dtype)
 
 
-def _parameter(node: Node, position: int, shape: Sequence[int]) -> Data:
+def _parameter(node: Node, position: int, shape: Shape) -> Data:
     """Returns a scale or zero point so that it broadcasts to `shape`: for the tensor, along an axis, or for blocks."""
     data = node.tensor(position).data
-    if data.size == 1:
+    if same(data.size, 1):
         return data.reshape(())
     axis, block = to_axis(node.attribute("axis", 1), len(shape)), node.attribute("block_size", 0)
-    expected = (*shape[:axis], -(-shape[axis] // block), *shape[axis + 1 :]) if block else (shape[axis],)
-    if data.shape != expected:
+    expected = (*shape[:axis], ceil_divide(shape[axis], block), *shape[axis + 1 :]) if block else (shape[axis],)
+    # A vector that turns out to have one element broadcasts.
+    is_open_vector = not block and data.ndim == 1 and is_open(data.shape)
+    if not is_open_vector and not admit_equal(data.shape, expected, "a scale or zero point and its tensor"):
         node.refuse(f"a scale or zero point must have one element or the shape {expected}, not {data.shape}")
     if not block:
         return data.reshape(along(len(shape), axis))
-    return take(data, np.arange(shape[axis]) // block, axis)
+    return take(data, count_to(shape[axis]) // block, axis)
 
 
 @operator("QuantizeLinear", limits="only to integers of 8 or 16 bits")
@@ -76,7 +80,7 @@ def dynamic_quantize_linear(node: Node) -> list[Value]:
 def _laid(node: Node, position: int, shape: Sequence[int]) -> Data:
     """Returns a scale or zero point of a product. One that is a vector gets this shape."""
     data = node.tensor(position).data
-    return data.reshape(()) if data.size == 1 else data.reshape(shape) if data.ndim == 1 else data
+    return data.reshape(()) if same(data.size, 1) else data.reshape(shape) if data.ndim == 1 else data
 
 
 def _centered(node: Node, position: int, zero_point: int, shape: Sequence[int]) -> Value:
@@ -105,13 +109,13 @@ def qlinear_matmul(node: Node) -> Value:
     return _requantize(node, _centered(node, 0, 2, _ROWS) @ _centered(node, 3, 5, _COLUMNS), _ROWS, _COLUMNS)
 
 
-@operator("ConvInteger")
+@operator("ConvInteger", fixes=FILTERS)
 def conv_integer(node: Node) -> Value:
     x = _centered(node, 0, 2, ())
     return convolve(node, x, _centered(node, 1, 3, along(x.ndim, 0)))
 
 
-@operator("QLinearConv")
+@operator("QLinearConv", fixes=FILTERS)
 def qlinear_conv(node: Node) -> Value:
     x = _centered(node, 0, 2, ())
     sums = convolve(node, x, _centered(node, 3, 5, along(x.ndim, 0)), node.optional(8))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from ... import ops
+from ..._builder.extents import fixed, same
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
@@ -55,7 +56,7 @@ class _Direction:
         return self.activations[number](x if limit is None else ops.clip(x, -limit, limit))
 
 
-@operator("RNN", "GRU", "LSTM")
+@operator("RNN", "GRU", "LSTM", fixes="The number of directions and the size of the state")
 def recurrence(node: Node) -> list[Value]:
     is_batch_first = node.attribute("layout", 0)
 
@@ -78,7 +79,8 @@ def recurrence(node: Node) -> list[Value]:
 def _read_directions(node: Node) -> list[_Direction]:
     name = choice(node, "direction", "forward", "reverse", "bidirectional")
     reversals = [False, True] if name == "bidirectional" else [name == "reverse"]
-    if (count := node.tensor(_WEIGHTS).shape[0]) != len(reversals):
+    count, *_ = fixed(node.tensor(_WEIGHTS).shape[:2] + node.tensor(_RECURRENCE).shape)
+    if count != len(reversals):
         node.refuse(f"the direction is {name}, but there are weights for {count}")
     activations = _read_activations(node, count)
     return [_read_direction(node, i, activations[i], reverse) for i, reverse in enumerate(reversals)]
@@ -121,7 +123,10 @@ def _run(layer: _Direction, x: Value, states: list[Value]) -> Sequence[Value]:
     """Returns all hidden states, and then the last states."""
     node, matrices = layer.node, (layer.weights, layer.recurrence)
     known_lengths = node.constant(_LENGTHS)
-    is_full = not node.has_input(_LENGTHS) or (known_lengths is not None and (known_lengths == len(x)).all())
+    steps = x.shape[0]
+    is_full = not node.has_input(_LENGTHS) or (
+        known_lengths is not None and all(same(n, steps) for n in known_lengths.flat)
+    )
     usual = [_ACTIVATIONS[name][0] for name in _USUAL_ACTIVATIONS[node.op_type]]
     if is_full and layer.activations == usual and node.attribute("clip", None) is None:
         if node.op_type == "LSTM" and layer.peepholes is None and not node.attribute("input_forget"):
@@ -138,7 +143,7 @@ def _run(layer: _Direction, x: Value, states: list[Value]) -> Sequence[Value]:
         goes_on = time < node.input(_LENGTHS)[:, None]
         return [ops.where(goes_on, *pair) for pair in zip(new, old, strict=True)], ops.where(goes_on, new[0], 0)
 
-    last, outputs = ops.scan(step, states, (x @ layer.weights + layer.bias, ops.arange(len(x))), reverse=layer.reverse)
+    last, outputs = ops.scan(step, states, (x @ layer.weights + layer.bias, ops.arange(steps)), reverse=layer.reverse)
     return [outputs, *last]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ... import ops
-from ..._builder.reductions import accumulate
+from ..._builder.extents import same
+from ..._builder.reductions import accumulate, extreme
 from ..._builder.shapes import flip, to_axes, to_axis
 from ..._builder.value import Value
 from ..._types import kind_of
@@ -35,8 +36,8 @@ def _to_float(x: Value) -> Value:
 
 
 def _extreme(x: Value, axes: Sequence[int], is_max: bool) -> Value:
-    if all(x.shape[axis] for axis in axes):
-        return (ops.max if is_max else ops.min)(x, axes, keepdims=True)
+    if not any(same(x.shape[axis], 0) for axis in axes):
+        return extreme("max" if is_max else "min", x, axes, keepdims=True)
     limits: tuple[float, float] = (False, True) if x.dtype == bool else (-np.inf, np.inf)
     if x.dtype.kind in "iu":
         limits = np.iinfo(x.dtype).min, np.iinfo(x.dtype).max
@@ -107,5 +108,5 @@ def cumulative(node: Node) -> Value:
 
 @operator("TopK")
 def top_k(node: Node) -> list[Value]:
-    (k,) = node.integers(1, "k") or []
+    (k,) = node.sizes(1, "k") or []
     return list(ops.top_k(node.input(0), k, node.attribute("axis"), largest=bool(node.attribute("largest", 1))))

@@ -1,23 +1,24 @@
 """Operators that read an image between its pixels, at places that are known only at run time."""
 
-import math
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ... import ops
 from ..._builder.elementwise import add
+from ..._builder.extents import Size, max_size, product, same
 from ..._builder.gathers import gather
+from ..._builder.sizes import admit, admit_equal
 from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
 from ._operands import along, choice, widen
 from ._windows import explicit_slides
-from .convolutions import kernel_shape
+from .convolutions import FILTERS, kernel_shape
 
 
 class _Tap(NamedTuple):
@@ -40,7 +41,7 @@ def _cubic(distance: Value) -> Value:
     return near * (distance < 1) + far * ((distance >= 1) & (distance < 2))
 
 
-def _taps(coordinates: Value, size: int, mode: str, padding: str, align_corners: bool = False) -> list[_Tap]:
+def _taps(coordinates: Value, size: Size, mode: str, padding: str, align_corners: bool = False) -> list[_Tap]:
     base = ops.round(coordinates) if mode == "nearest" else ops.floor(coordinates)
     taps = []
     for offset in {"nearest": [0], "linear": [0, 1], "cubic": [-1, 0, 1, 2]}[mode]:
@@ -50,7 +51,7 @@ def _taps(coordinates: Value, size: int, mode: str, padding: str, align_corners:
         is_inside = (position >= 0) & (position < size) if padding == "zeros" else ops.asarray(True)
         if padding == "reflection":
             # The mirror lies in the center of the last pixel, or at its edge.
-            period = max(2 * size - 2, 1) if align_corners else 2 * size
+            period = max_size(2 * size - 2, 1) if align_corners else 2 * size
             position %= period
             position = ops.minimum(position, period - position - (0 if align_corners else 1))
         taps.append(_Tap(ops.clip(position, 0, size - 1), weight, is_inside))
@@ -63,8 +64,8 @@ def _terms(images: Value, taps: Sequence[Sequence[_Tap]]) -> Iterator[Value]:
     `images` is [batch, channels, spatial...]. `taps` has those of each axis, as [batch, samples...].
     """
     sizes = images.shape[2:]
-    pixels = images.reshape(*images.shape[:2], math.prod(sizes))
-    for corner in product(*taps):
+    pixels = images.reshape(*images.shape[:2], product(sizes))
+    for corner in itertools.product(*taps):
         position, weight, is_inside = corner[0]
         for tap, size in zip(corner[1:], sizes[1:], strict=True):
             position, weight, is_inside = position * size + tap.position, weight * tap.weight, is_inside & tap.is_inside
@@ -82,7 +83,9 @@ def grid_sample(node: Node) -> Value:
     x, grid = widen(node.input(0)), widen(node.input(1))
     if kind_of(x.dtype) != "f":
         node.refuse("only floats are supported")
-    if grid.ndim != x.ndim or (grid.shape[0], grid.shape[-1]) != (x.shape[0], x.ndim - 2):
+    if grid.ndim != x.ndim or not admit_equal(
+        (grid.shape[0], grid.shape[-1]), (x.shape[0], x.ndim - 2), "the grid and the input"
+    ):
         node.refuse(f"the grid {grid.shape} does not match the input {x.shape}")
     mode = choice(node, "mode", "nearest", "linear", "cubic", "bilinear", "bicubic").removeprefix("bi")
     padding = choice(node, "padding_mode", "zeros", "border", "reflection")
@@ -96,7 +99,7 @@ def grid_sample(node: Node) -> Value:
     return _sample(x, taps).astype(node.tensor(0).dtype)
 
 
-@operator("DeformConv")
+@operator("DeformConv", fixes=FILTERS)
 def deform_conv(node: Node) -> Value:
     """Samples what each tap reads, and multiplies that by the filters."""
     x, filters = widen(node.input(0)), widen(node.input(1))
@@ -104,11 +107,12 @@ def deform_conv(node: Node) -> Value:
     kernel = kernel_shape(node, filters.shape)
     slides = explicit_slides(node, sizes, kernel)
     groups, offset_groups = node.attribute("group"), node.attribute("offset_group")
-    if min(groups, offset_groups) < 1 or channels != groups * filters.shape[1]:
+    if min(groups, offset_groups) < 1 or (channels == groups * filters.shape[1]) is False:
         node.refuse(f"the filters {filters.shape} do not match the input {x.shape} with group={groups}")
+    admit(channels == groups * filters.shape[1], "the filters do not take {} channels", channels)
     rank, counts = len(slides), [slide.count for slide in slides]
     images = x.reshape(batch * offset_groups, channels // offset_groups, *sizes)
-    offsets = widen(node.input(2)).reshape(len(images), *kernel, rank, *counts)
+    offsets = widen(node.input(2)).reshape(images.shape[0], *kernel, rank, *counts)
     taps = []
     for axis, slide in enumerate(slides):
         unmoved = ops.expand_dims(slide.positions().T, [other for other in range(2 * rank) if other % rank != axis])
@@ -116,9 +120,9 @@ def deform_conv(node: Node) -> Value:
         taps.append(_taps(coordinates, slide.size, "linear", "zeros"))
     samples = _sample(images, taps)
     if node.has_input(4):
-        samples *= node.input(4).reshape(len(images), 1, *kernel, *counts)
-    depth = math.prod(filters.shape[1:])
-    y = filters.reshape(groups, -1, depth) @ samples.reshape(batch, groups, depth, math.prod(counts))
+        samples *= node.input(4).reshape(images.shape[0], 1, *kernel, *counts)
+    depth = product(filters.shape[1:])
+    y = filters.reshape(groups, -1, depth) @ samples.reshape(batch, groups, depth, product(counts))
     y = y.reshape(batch, len(filters), *counts)
     return (y + node.input(3).reshape(along(y.ndim, 1)) if node.has_input(3) else y).astype(node.tensor(0).dtype)
 
@@ -134,7 +138,7 @@ def roi_align(node: Node) -> Value:
     else:
         extents = ops.maximum(extents, 1)
     bin_sizes = extents / np.array(bins, x.dtype)
-    if not len(boxes):
+    if same(boxes.shape[0], 0):
         return ops.zeros((0, x.shape[1], *bins), node.tensor(0).dtype)
 
     def step(carry: tuple[()], region: tuple[Value, Value, Value]) -> tuple[tuple[()], Value]:

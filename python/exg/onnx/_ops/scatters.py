@@ -1,20 +1,21 @@
 """Operators that update elements at run-time indices."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from ... import ops
 from ..._builder import elementwise
+from ..._builder.extents import product, same
 from ..._builder.gathers import scatter, to_positions
 from ..._builder.shapes import to_axis
+from ..._builder.sizes import admit_equal
 from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
 from ._operands import choice
-from .gathers import element_box, flat_positions, indices_of, lay_along
+from .gathers import INDEX_TUPLES, check_element_indices, flat_positions, indices_of, lay_along
 
 _COMBINERS: dict[str, Callable[[Value, Value], Value]] = {
     "add": elementwise.add,
@@ -24,15 +25,17 @@ _COMBINERS: dict[str, Callable[[Value, Value], Value]] = {
 }
 
 
-@operator("ScatterND")
+@operator("ScatterND", fixes=INDEX_TUPLES)
 def scatter_nd(node: Node) -> Value:
     x, indices, updates = node.inputs()
-    depth = indices.shape[-1]
-    if depth > x.ndim or updates.shape != indices.shape[:-1] + x.shape[depth:]:
+    depth = int(indices.shape[-1])
+    if depth > x.ndim or not admit_equal(
+        updates.shape, indices.shape[:-1] + x.shape[depth:], "the updates and their places"
+    ):
         node.refuse(f"indices {indices.shape} and updates {updates.shape} do not suit the shape {x.shape}")
-    count, row = math.prod(indices.shape[:-1]), x.shape[depth:]
+    count, row = product(indices.shape[:-1]), x.shape[depth:]
     positions = flat_positions(indices, x.shape[:depth]).reshape(count)
-    rows = x.reshape(math.prod(x.shape[:depth]), *row)
+    rows = x.reshape(product(x.shape[:depth]), *row)
     return _update_rows(node, rows, positions, updates.reshape(count, *row)).reshape(x.shape)
 
 
@@ -40,8 +43,8 @@ def scatter_nd(node: Node) -> Value:
 def scatter_elements(node: Node) -> Value:
     x, indices, updates = node.input(0), indices_of(node), node.input(2)
     axis = to_axis(node.attribute("axis"), x.ndim)
-    element_box(x.shape, indices.shape, axis)
-    if updates.shape != indices.shape:
+    check_element_indices(x.shape, indices.shape, axis)
+    if not admit_equal(updates.shape, indices.shape, "the updates and the indices"):
         node.refuse(f"the updates have the shape {updates.shape}, but the indices {indices.shape}")
     chosen = to_positions(indices, x.shape[axis])
     flat = ops.asarray(0)
@@ -53,7 +56,7 @@ def scatter_elements(node: Node) -> Value:
 
 def _update_rows(node: Node, rows: Value, positions: Value, updates: Value) -> Value:
     reduction = node.attribute("reduction", "none")
-    if updates.size == 0:
+    if same(updates.size, 0):
         return rows
     if reduction == "none":
         return scatter(rows, positions, 0, updates)
@@ -71,13 +74,15 @@ def _combine_rows(combine: Callable[[Value, Value], Value], rows: Value, positio
         place = ops.span(positions[i], 1)
         return rows.at[place].set(combine(rows[place], updates[i]))
 
-    combined: Value = ops.for_loop(0, len(updates), step, rows)
+    combined: Value = ops.for_loop(0, updates.shape[0], step, rows)
     return combined
 
 
 def _average_rows(rows: Value, positions: Value, updates: Value) -> Value:
     """The sums of 64-bit elements could overflow, so this adds up what each element contributes to its mean."""
-    counts = _combine_rows(elementwise.add, ops.ones(len(rows), np.int64), positions, ops.ones(len(updates), np.int64))
+    counts = _combine_rows(
+        elementwise.add, ops.ones(rows.shape[0], np.int64), positions, ops.ones(updates.shape[0], np.int64)
+    )
     is_float = kind_of(rows.dtype) == "f"
     wide = np.float64 if is_float else np.uint64 if rows.dtype.kind == "u" else np.int64
     counts = lay_along(counts, 0, rows.ndim).astype(wide)
@@ -95,7 +100,7 @@ def _average_rows(rows: Value, positions: Value, updates: Value) -> Value:
 def tensor_scatter(node: Node) -> Value:
     cache, update = node.input(0), node.input(1)
     axis = to_axis(node.attribute("axis"), cache.ndim)
-    starts = node.input(2) if node.has_input(2) else ops.zeros(len(cache), np.int64)
+    starts = node.input(2) if node.has_input(2) else ops.zeros(cache.shape[0], np.int64)
     positions = starts[:, None] + ops.arange(update.shape[axis])
     if choice(node, "mode", "linear", "circular") == "circular":
         positions %= cache.shape[axis]

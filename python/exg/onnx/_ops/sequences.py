@@ -59,15 +59,15 @@ def sequence_erase(node: Node) -> Item:
     return tensors[:position] + tensors[position + 1 :]
 
 
-@operator("SplitToSequence")
+@operator("SplitToSequence", fixes="That of the axis, unless `split` lists the parts")
 def split_to_sequence(node: Node) -> Item:
     x = node.input(0)
     axis = to_axis(node.attribute("axis"), x.ndim)
-    split = node.static(1) if node.has_input(1) else np.array(1)
-    if split.ndim:
-        sizes = split.tolist()
+    if node.has_input(1) and node.tensor(1).shape:
+        sizes = node.sizes(1) or []
     else:
-        sizes = [min(int(split), x.shape[axis] - start) for start in range(0, x.shape[axis], int(split))]
+        size, part = int(x.shape[axis]), int(node.static(1)) if node.has_input(1) else 1
+        sizes = [min(part, size - start) for start in range(0, size, part)]
     parts = split_by_sizes(x, sizes, axis)
     keeps_axis = node.has_input(1) or node.attribute("keepdims")
     return tuple(Tensor(part if keeps_axis else ops.squeeze(part, axis)) for part in parts)

@@ -1,13 +1,15 @@
 """Softmax, its relatives, and the losses of classification."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import product, same
 from ..._builder.gathers import gather
+from ..._builder.reductions import extreme, position
 from ..._builder.shapes import positions_along, to_axis
+from ..._builder.sizes import agree
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
@@ -16,7 +18,7 @@ from .elementwise import math_function
 
 
 def _softmax(x: Value, axis: int) -> Value:
-    if x.dtype != np.float16 or x.shape[axis] > int(np.finfo(np.float16).max):
+    if x.dtype != np.float16 or (x.shape[axis] > int(np.finfo(np.float16).max)) is not False:
         return ops.softmax(x, axis)
     # ONNX's definition rounds each step to float16. Follow it, where the sum cannot overflow.
     powers = ops.exp(x - x.max(axis, keepdims=True))
@@ -26,7 +28,7 @@ def _softmax(x: Value, axis: int) -> Value:
 def _log_softmax(x: Value, axis: int) -> Value:
     """Unlike `ops.log_softmax`, keeps the digits of a result near 0: one maximum stays out of the sum, for log1p."""
     wide = widen(x)
-    shifted = wide - wide.max(axis, keepdims=True)
+    shifted = wide - extreme("max", wide, axis, keepdims=True)
     is_maximum = shifted == 0
     ties = is_maximum.astype(wide.dtype).sum(axis, keepdims=True) - 1
     others = ops.where(is_maximum, 0, ops.exp(shifted)).sum(axis, keepdims=True)
@@ -34,7 +36,7 @@ def _log_softmax(x: Value, axis: int) -> Value:
 
 
 def _hardmax(x: Value, axis: int) -> Value:
-    return (x.argmax(axis, keepdims=True) == positions_along(x.shape, axis)).astype(x.dtype)
+    return (position("max", x, axis, keepdims=True) == positions_along(x.shape, axis)).astype(x.dtype)
 
 
 _FUNCTIONS: dict[str, Callable[[Value, int], Value]] = {
@@ -48,10 +50,10 @@ _FUNCTIONS: dict[str, Callable[[Value, int], Value]] = {
 def along_axis(node: Node) -> Value:
     x = node.input(0)
     axis = to_axis(node.attribute("axis"), x.ndim)
-    if not x.size:
+    if same(x.size, 0):
         return x
     # Before opset 13, all axes from `axis` on count as one.
-    rows = x if node.opset >= 13 else x.reshape(*x.shape[:axis], math.prod(x.shape[axis:]))
+    rows = x if node.opset >= 13 else x.reshape(*x.shape[:axis], product(x.shape[axis:]))
     return _FUNCTIONS[node.op_type](rows, axis).reshape(x.shape)
 
 
@@ -70,7 +72,7 @@ def softmax_cross_entropy_loss(node: Node) -> list[Value]:
 def _loss(node: Node, log_probabilities: Value) -> Value:
     labels, ignored = node.input(1).astype(np.int64), node.attribute("ignore_index", None)
     by_label = ops.moveaxis(log_probabilities, 1, -1)
-    if labels.shape != by_label.shape[:-1]:
+    if agree(labels.shape, by_label.shape[:-1]) is None:
         node.refuse(f"the labels must have the shape {by_label.shape[:-1]}, not {labels.shape}")
     counts = ops.ones(labels.shape, bool) if ignored is None else labels != ignored
     labels = ops.where(counts, labels, 0)

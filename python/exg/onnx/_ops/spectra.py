@@ -5,11 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import Size
 from ..._builder.gathers import gather
 from ..._builder.shapes import to_axis
+from ..._builder.sizes import admit
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
+from ._operands import count_to
 
 
 def _transform(x: Value, function: Callable[[Value, Value], tuple[Value, Value]]) -> Value:
@@ -17,26 +20,26 @@ def _transform(x: Value, function: Callable[[Value, Value], tuple[Value, Value]]
     return ops.stack(function(x[..., 0], x[..., 1]), -1)
 
 
-def _to_complex(x: Value, length: int) -> Value:
+def _to_complex(x: Value, length: Size) -> Value:
     """Cuts or pads [..., any, 1 or 2] to [..., length, 2], in float64 so that small terms survive the large ones."""
-    if x.shape[-1] not in (1, 2) or length < 1:
-        raise ValueError(f"cannot transform {length} elements that have {x.shape[-1]} parts")
+    parts = x.shape[-1]
+    admit((parts >= 1) & (parts <= 2) & (length >= 1), "cannot transform {} elements that have {} parts", length, parts)
     x = x[..., :length, :].astype(np.float64)
     return ops.pad(x, [(0, 0)] * (x.ndim - 2) + [(0, length - x.shape[-2]), (0, 2 - x.shape[-1])])
 
 
-def _forward(x: Value, length: int, is_onesided: bool) -> Value:
+def _forward(x: Value, length: Size, is_onesided: bool) -> Value:
     spectrum = _transform(_to_complex(x, length), ops.fft)
     return spectrum[..., : length // 2 + 1, :] if is_onesided else spectrum
 
 
-def _inverse(x: Value, length: int, is_onesided: bool) -> Value:
+def _inverse(x: Value, length: Size, is_onesided: bool) -> Value:
     spectrum = _to_complex(x, length)
     if not is_onesided:
         return _transform(spectrum, ops.ifft)
     # The missing half mirrors the given one, and adds as much to the real part.
-    doubled = 2 * np.arange(length)[:, None]
-    shares = np.select([(doubled == 0) | (doubled == length), doubled < length], [1, 2], 0)
+    doubled = 2 * count_to(length)[:, None]
+    shares = 2 * (doubled < length) - (doubled == 0) + (doubled == length)
     return _transform(spectrum * shares, ops.ifft)[..., :1]
 
 
@@ -46,22 +49,22 @@ def dft(node: Node) -> Value:
     if (axis := to_axis(axis, x.ndim)) == x.ndim - 1:
         node.refuse("the last axis holds the parts of complex numbers")
     is_inverse, is_onesided = node.attribute("inverse"), node.attribute("onesided")
-    (length,) = node.integers(1) or [2 * x.shape[axis] - 2 if is_inverse and is_onesided else x.shape[axis]]
+    (length,) = node.sizes(1) or [2 * x.shape[axis] - 2 if is_inverse and is_onesided else x.shape[axis]]
     y = (_inverse if is_inverse else _forward)(ops.moveaxis(x, axis, -2), length, is_onesided)
     return ops.moveaxis(y, -2, axis).astype(x.dtype)
 
 
 @operator("STFT")
 def stft(node: Node) -> Value:
-    signal, step, window = node.input(0), node.static(1).item(), node.optional(2)
+    signal, (step,), window = node.input(0), node.sizes(1) or [], node.optional(2)
     if signal.ndim == 2:
         # PyTorch exports a real signal without the axis for the parts.
         signal = signal[..., None]
     if signal.ndim != 3:
         node.refuse(f"the signal must be [batch, samples] or [batch, samples, parts], but has the shape {signal.shape}")
-    (length,) = node.integers(3) or [signal.shape[1] if window is None else len(window)]
-    if step < 1 or length > signal.shape[1]:
-        node.refuse(f"cannot cut {signal.shape[1]} samples into frames of {length} with the step {step}")
+    (length,) = node.sizes(3) or [signal.shape[1] if window is None else window.shape[0]]
+    message = "cannot cut {} samples into frames of {} with the step {}"
+    admit((step >= 1) & (length <= signal.shape[1]), message, signal.shape[1], length, step)
     starts = ops.arange(0, signal.shape[1] - length + 1, step)
     frames = gather(signal, starts[:, None] + ops.arange(length), 1)
     if window is not None:
@@ -69,7 +72,7 @@ def stft(node: Node) -> Value:
     return _forward(frames, length, node.attribute("onesided")).astype(signal.dtype)
 
 
-@operator("MelWeightMatrix")
+@operator("MelWeightMatrix", fixes="Those from which the numbers of bands and bins are computed")
 def mel_weight_matrix(node: Node) -> Value:
     """A triangle for each band. Their corners are evenly spaced in mels, and then rounded down to bins."""
     bands, length = (node.static(position).item() for position in (0, 1))

@@ -18,6 +18,7 @@ from itertools import groupby
 import numpy as np
 
 from ... import ops
+from ..._builder.extents import Size, max_size, same
 from ..._builder.value import Value
 from ..._types import Array
 from .._node import Node
@@ -25,7 +26,7 @@ from .._registry import operator
 from .._tensors import Tensor
 from ._operands import Data, along, take
 from ._windows import Slide, auto_pad, explicit_slides, split_padding
-from .convolutions import kernel_shape
+from .convolutions import FILTERS, kernel_shape
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,11 @@ class _Band:
     padding: tuple[int, int]
 
 
-@operator("ConvTranspose")
+@operator("ConvTranspose", fixes=FILTERS)
 def conv_transpose(node: Node) -> Value:
     x, weights, groups = node.input(0), node.tensor(1).data, node.attribute("group")
     slides = explicit_slides(node, x.shape[2:], kernel_shape(node, weights.shape))
-    if groups < 1 or x.shape[1] != weights.shape[0] or x.shape[1] % groups:
+    if groups < 1 or (x.shape[1] == weights.shape[0]) is False or weights.shape[0] % groups:
         node.refuse(f"the filters {weights.shape} do not match the input {x.shape} with group={groups}")
     steps = [slide.size + _reach(slide) for slide in slides]
 
@@ -49,7 +50,7 @@ def conv_transpose(node: Node) -> Value:
         if len(bands) < len(slides):
             parts = [compute([*bands, band]) for band in _find_bands(slides[len(bands)])]
             return ops.concatenate(parts, 2 + len(bands)) if len(parts) > 1 else parts[0]
-        shape = [len(x), groups * weights.shape[1], *(len(band.taps) for band in bands), *steps]
+        shape = [x.shape[0], groups * weights.shape[1], *(len(band.taps) for band in bands), *steps]
         if not all(band.taps.size for band in bands):
             return ops.zeros(shape, x.dtype)
         filters = Tensor(_select_filters(weights, bands, groups)).value()
@@ -95,26 +96,26 @@ def _interleave(y: Value) -> Value:
     return y.transpose(0, 1, *(axis for pair in pairs for axis in pair)).reshape(*y.shape[:2], *sizes)
 
 
-def _output_ranges(node: Node, slides: Sequence[Slide]) -> list[range]:
-    """Returns the part of the whole transposed convolution that is the result. It may reach beyond."""
+def _output_ranges(node: Node, slides: Sequence[Slide]) -> list[tuple[Size, Size]]:
+    """Returns where in the whole transposed convolution the result starts and stops. It may reach beyond."""
     mode, shape = auto_pad(node), node.attribute("output_shape", None)
     if shape is None and mode.startswith("SAME"):
         shape = [slide.size * slide.stride for slide in slides]
     extras = node.attribute("output_padding", [0] * len(slides))
-    ranges = []
+    ranges: list[tuple[Size, Size]] = []
     for axis, (slide, extra) in enumerate(zip(slides, extras, strict=True)):
         whole = (slide.size - 1) * slide.stride + slide.extent + extra
         if shape is None:
-            ranges.append(range(whole) if mode == "VALID" else range(slide.low, whole - slide.high))
+            ranges.append((0, whole) if mode == "VALID" else (slide.low, whole - slide.high))
         else:
             size = shape[axis - len(slides)]
-            low, _ = split_padding(max(whole - size, 0), mode)
-            ranges.append(range(low, low + size))
+            low, _ = split_padding(max_size(whole - size, 0), mode)
+            ranges.append((low, low + size))
     return ranges
 
 
-def _cut(y: Value, ranges: Sequence[range]) -> Value:
-    missing = [(0, max(part.stop - size, 0)) for part, size in zip(ranges, y.shape[2:], strict=True)]
-    if np.any(missing):
+def _cut(y: Value, ranges: Sequence[tuple[Size, Size]]) -> Value:
+    missing = [(0, max_size(stop - size, 0)) for (_, stop), size in zip(ranges, y.shape[2:], strict=True)]
+    if not all(same(amounts, (0, 0)) for amounts in missing):
         y = ops.pad(y, [(0, 0), (0, 0), *missing])
-    return y[(..., *(slice(part.start, part.stop) for part in ranges))]
+    return y[(..., *(ops.span(start, stop - start) for start, stop in ranges))]

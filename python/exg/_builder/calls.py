@@ -1,0 +1,50 @@
+"""Private graphs, and calls of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from . import syntax
+from .extents import dimensions_of, extent_of, same
+from .sizes import to_operand
+from .syntax import ValueType
+from .tracing import current, emit_many
+from .value import Value
+
+
+class Callee:
+    """A private graph that has the extents of its caller.
+
+    It reads each dimension from an argument that has it. One that only occurs within a size, as `n` does in `2 * n`, is
+    a further argument.
+    """
+
+    def __init__(self, types: Sequence[ValueType], numbers: Iterable[object]) -> None:
+        """`numbers` are those that the graph may use, besides the sizes of its arguments."""
+        sizes = [size for type in types for size in type.shape]
+        extents = map(extent_of, dimensions_of([*sizes, *numbers]))
+        self._types = types
+        self._extents = [extent for extent in extents if not any(same(extent, size) for size in sizes)]
+        self._symbol = ""
+        self._demands = 0
+
+    @contextmanager
+    def body(self) -> Iterator[list[Value]]:
+        """Enters the graph's region, and gives its tensors. End it with `exg.return`, and then `define` it."""
+        emitter, count = current(), len(self._types)
+        before = emitter.demands
+        with emitter.region([*self._types, *["index"] * len(self._extents)], isolated=True) as self._body:
+            for extent, argument in zip(self._extents, self._body.arguments[count:], strict=True):
+                emitter.remember(extent.formula.atom, argument)
+            yield [Value(argument) for argument in self._body.arguments[:count]]
+        self._demands = emitter.demands - before
+
+    def define(self, stem: str, results: Sequence[ValueType]) -> None:
+        self._symbol = current().unused_symbol(stem)
+        current().graph(self._symbol, self._body, results, public=False)
+
+    def call(self, operands: Sequence[Value], results: Sequence[ValueType]) -> list[Value]:
+        current().demands += self._demands
+        template = f"exg.call {syntax.symbol(self._symbol)}($operands) : $signature"
+        return emit_many(template, [*operands, *map(to_operand, self._extents)], results)
