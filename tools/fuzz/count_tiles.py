@@ -18,12 +18,13 @@ def main() -> None:
     add = parser.add_argument
     add("--seeds", type=seed_range, default="0:1000", help="one seed, or FIRST:END without END (default: 0:1000)")
     add("--large", action="store_true", help="the programs of fuzz.py --large")
+    add("--open", action="store_true", help="the programs of fuzz.py --open")
     add("--bin", type=Path, default=os.environ.get("EXG_BIN", BUILD / "bin"), help="the folder of exg-opt")
     arguments = parser.parse_args()
 
     tilings = []
     for seed in arguments.seeds:
-        settings = settings_for(seed, large=arguments.large)
+        settings = settings_for(seed, large=arguments.large, opens=arguments.open)
         if settings.has_small_tiles:
             try:
                 tilings.append(observe_tiling(arguments.bin, to_mlir(generate(seed, settings)), *settings.flags))

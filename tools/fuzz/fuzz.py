@@ -19,7 +19,7 @@ from fuzzer.routes import find_runner
 from fuzzer.settings import SEEDS_PER_SETTING
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-ROUTES = ["mixed", "cpu", "gpu-sim", "func"]
+ROUTES = ["mixed", "interp", "cpu", "gpu-sim", "func"]
 
 
 def seed_range(text: str) -> range:
@@ -40,8 +40,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--seeds", type=seed_range, default="0:1000", help="one seed, or FIRST:END without END (default: 0:1000)")
-    add("--route", choices=ROUTES, default="mixed", help="a target of exg-run, both, or func for mlir-runner")
+    add("--route", choices=ROUTES, default="mixed", help="a target, a mix of them, or func for mlir-runner")
     add("--large", action="store_true", help="extents of up to 100, and several threads")
+    add("--open", action="store_true", help="open sizes for every seed: one compile, and calls at several sizes")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
     add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")
     add("--bin", type=Path, default=os.environ.get("EXG_BIN", BUILD / "bin"), help="the folder of exg-run and exg-opt")
@@ -52,6 +53,8 @@ def parse_arguments() -> argparse.Namespace:
     for tool in ("exg-run", "exg-opt"):
         if not (arguments.bin / tool).is_file():
             parser.error(f"there is no {tool} in {arguments.bin}")
+    if arguments.route == "func" and arguments.open:
+        parser.error("the func route has no open sizes")
     if arguments.route == "func" and not find_runner():
         parser.error("the func route needs mlir-runner-22 or mlir-runner on PATH")
     return arguments
@@ -59,7 +62,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments, start = parse_arguments(), time.monotonic()
-    campaign = Campaign(arguments.bin, arguments.route, arguments.large)
+    campaign = Campaign(arguments.bin, arguments.route, arguments.large, arguments.open)
     batches = list(campaign.batches(arguments.seeds, arguments.batch))
     count, findings = 0, []
     with multiprocessing.Pool(arguments.jobs) as pool:
@@ -70,14 +73,14 @@ def main() -> int:
                 print(f"{finding.name}: {finding.failure.stage}: {finding.failure.symptom}", flush=True)
             if found and arguments.stop:
                 break
-    seconds, cpu_seconds = time.monotonic() - start, sum(os.times()[:4])
+    seconds = time.monotonic() - start
 
     # One of each symptom comes before the second of any.
     symptoms = [finding.failure.symptom for finding in findings]
     order = sorted(range(len(findings)), key=lambda k: symptoms[:k].count(symptoms[k]))
     for k in order[: arguments.max_shrunk]:
         print(f"\n{campaign.reproduce(findings[k], arguments.keep, shrinks=not arguments.stop)}", flush=True)
-    print(f"{count} programs, {len(findings)} failed, {seconds:.0f} s, {cpu_seconds / count:.3f} CPU s a program")
+    print(f"{count} programs, {len(findings)} failed, {seconds:.0f} s, {count / seconds:.1f} programs a second")
     return 1 if findings else 0
 
 

@@ -61,8 +61,10 @@ def test_everything_occurs():
 
 def test_programs_reach_the_tile_phase():
     settings = {seed: settings_for(seed) for seed in range(1000)}
-    seeds = [seed for seed, setting in settings.items() if setting.has_small_tiles and setting.computes]
-    assert len(seeds) > 200
+    seeds = [
+        seed for seed, setting in settings.items() if setting.has_small_tiles and setting.computes and not setting.opens
+    ]
+    assert len(seeds) > 150
     tilings = [observe_tiling(TOOLS, to_mlir(generate(s, settings[s])), *settings[s].flags) for s in seeds[:80]]
     assert sum(tiling.builds_loop for tiling in tilings) >= 16
     assert sum(tiling.skips_keys for tiling in tilings) >= 3

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fuzzer.elements import DTYPES, FLOATS, Array, Shape, hold
-from fuzzer.evaluator import Evaluator, InvalidProgram, certain, operand_numbers, operand_reals
-from fuzzer.ir import Kind, Op
+from fuzzer.evaluator import Evaluator, certain, operand_numbers, operand_reals
+from fuzzer.ir import InvalidProgram, Kind, Op
 from fuzzer.printer import Printer, arrow
 from fuzzer.reals import EXACT_SUMS, Real, wide
 
@@ -50,6 +50,10 @@ class Elementwise(Kind):
 
     def text(self, p: Printer, op: Op) -> str:
         return f"exg.elementwise {self.kind} {p.names(op.operands)} : {arrow(op)}"
+
+    def admits(self, op: Op) -> bool:
+        extents = op.results[0].shape[::-1]
+        return all(m in (1, n) for x in op.operands for m, n in zip(x.shape[::-1], extents, strict=False))
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         kind, element = self.kind, op.results[0].element

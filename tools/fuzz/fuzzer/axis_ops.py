@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzer.elements import FLOATS, Array, hold
-from fuzzer.evaluator import Evaluator, operand_numbers, operand_reals
+from fuzzer.evaluator import Evaluator, certain, operand_numbers, operand_reals
 from fuzzer.ir import Kind, Op
-from fuzzer.printer import Printer, arrow
+from fuzzer.printer import Printer, arrow, commas
 from fuzzer.reals import EXACT_SUMS, Real, contract, wide
 
 MAX_FFT_TERMS = 256  # A longer transform is made of short ones, so its roundings grow no further.
@@ -27,6 +27,9 @@ class Order(Kind):
             return f"exg.sort {operand}{' descending' * self.descending} : {arrow(op)}"
         k = op.results[0].shape[self.axis]
         return f"exg.top_k {k} of {operand}{' smallest' * (not self.descending)} : {arrow(op)}"
+
+    def admits(self, op: Op) -> bool:
+        return op.results[0].shape[self.axis] <= op.operands[0].shape[self.axis]
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         (x,) = operand_numbers(op, operands)
@@ -100,19 +103,25 @@ class Fourier(Kind):
 
 @dataclass(frozen=True)
 class Resample(Kind):
-    """exg.resize."""
+    """exg.resize. Without `positions`, a second operand gives them."""
 
     kind: str
     axis: int
-    positions: tuple[float, ...]
+    positions: tuple[float, ...] | None
     stretch: float = 1
     slope: float = -0.75
     exclude_outside: bool = False
 
     def text(self, p: Printer, op: Op) -> str:
-        at = ", ".join(f"{position:.17e}" for position in self.positions)
+        x, *computed = op.operands
+        at = f"({p.typed(computed)})" if self.positions is None else f" [{commas(f'{t:.17e}' for t in self.positions)}]"
         given = f"stretch = {self.stretch:e}, slope = {self.slope:e}{', exclude_outside' * self.exclude_outside}"
-        return f"exg.resize {self.kind} {p.names(op.operands)} axis {self.axis} at [{at}] {{{given}}} : {arrow(op)}"
+        signature = f"{x.type} -> {op.results[0].type}"
+        return f"exg.resize {self.kind} {p.name(x)} axis {self.axis} at{at} {{{given}}} : {signature}"
+
+    def admits(self, op: Op) -> bool:
+        size, count = op.operands[0].shape[self.axis], op.results[0].shape[self.axis]
+        return (size > 0 or count == 0) and self.stretch <= 2 * max(size, 1)
 
     def kernel(self, d: Array) -> Array:
         if self.kind == "linear":
@@ -121,9 +130,9 @@ class Resample(Kind):
         near, far = np.polyval([a + 2, -a - 3, 0, 1], d), a * np.polyval([1, -5, 8, -4], d)
         return np.select([d < 1, d < 2], [near, far])
 
-    def interpolate(self, x: Real) -> Real:
+    def interpolate(self, x: Real, positions: Array) -> Real:
         """A product with a matrix that has a row for each place within reach, also beyond the ends."""
-        size, positions = x.value.shape[self.axis], np.array(self.positions)
+        size = x.value.shape[self.axis]
         margin = 0 if self.exclude_outside else int(2 * self.stretch + abs(positions - positions.clip(0, size)).max())
         places = np.arange(size) if self.exclude_outside else np.arange(-margin - 1, size + margin + 2)
         weights = self.kernel(abs(places[:, None] - positions) / self.stretch)
@@ -135,7 +144,8 @@ class Resample(Kind):
         return sums.moved(lambda y: np.moveaxis(y, -1, self.axis))
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
-        (x,), element = operands, op.results[0].element
-        if self.kind == "nearest" or not self.positions:
-            return [x.take(np.floor(np.add(self.positions, 0.5)).astype(int), self.axis, mode="clip")]
-        return [self.interpolate(Real.of(x, element).widened()).to(element).held()]
+        x, element = operands[0], op.results[0].element
+        positions = certain(Real.of(operands[1], "f64")) if self.positions is None else np.array(self.positions)
+        if self.kind == "nearest" or not positions.size:
+            return [x.take(np.floor(positions + 0.5).astype(int), self.axis, mode="clip")]
+        return [self.interpolate(Real.of(x, element).widened(), positions).to(element).held()]

@@ -8,6 +8,7 @@ from fuzzer.axis_ops import Cumulative, Fourier, Order, Resample
 from fuzzer.chain import Chain, Step
 from fuzzer.compute_steps import along
 from fuzzer.elements import FLOATS, hold, random_elements
+from fuzzer.extents import is_open
 from fuzzer.ir import Tensor, Value
 
 # Lengths for any program, and further ones for large programs.
@@ -23,7 +24,7 @@ FOURIER_LENGTHS: Lengths = [64, 65, 67, 96, 134], [251, 257, 263, 514, 1024, 103
 def draw_axis(c: Chain, x: Value, lengths: Lengths) -> tuple[Value, int]:
     """An axis of `x`, or a long one of a new input."""
     b = c.b
-    if b.depth or c.parameters is not None or b.chance(0.5):
+    if b.depth or c.parameters is not None or b.settings.opens or b.chance(0.5):
         return x, b.random.randrange(len(x.shape))
     n = b.random.choice(lengths[b.settings.large and b.chance(0.8)])
     others = b.random.choice([(), (1,), (2,), (3,), (2, 3), (9,)])
@@ -44,7 +45,11 @@ def order(c: Chain, x: Value) -> Value | None:
     if x.element not in FLOATS and b.chance(0.4):
         x = c.apply("rem", x, 5)  # Makes ties.
     n, name = x.shape[axis], b.random.choice(["sort", "top_k", "top_k"])
-    k = n if name == "sort" else min(n, b.random.choice([0, 1, 1, 2, 3, 5, 8, 17, 33, 50, b.random.randint(0, n), n]))
+    k = (
+        n
+        if name == "sort"
+        else int(min(n, b.random.choice([0, 1, 1, 2, 3, 5, 8, 17, 33, 50, b.random.randint(0, n), n])))
+    )
     types = [Tensor(along(x.shape, axis, (k,)), element=element) for element in (x.element, "i64")]
     values, indices = c.add(Order(name, axis, b.chance(0.5)), [x], types)
     return (
@@ -76,11 +81,11 @@ def resample(c: Chain, x: Value) -> Value | None:
         return None
     source = c.b.random
     axis = source.randrange(len(x.shape))
-    size = x.shape[axis]
-    count = source.choice([2 * size, 3 * size, math.ceil(size / 2), c.extent()]) if size else 0
+    size = int(x.shape[axis])
+    count = source.choice([2 * size, 3 * size, math.ceil(size / 2), c.static_extent()]) if size else 0
     if not c.fits(shape := along(x.shape, axis, (count,))):
         return None
-    excludes = c.b.chance(0.3)
+    excludes = c.b.chance(0.3) and not is_open(x.shape[axis])
     # Without the elements outside, a position out there would have no weights at all.
     margin = 0.5 if excludes else 2
     scattered = [source.uniform(-margin, size - 1 + margin) for _ in range(count)]

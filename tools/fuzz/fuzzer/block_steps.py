@@ -10,6 +10,7 @@ from fuzzer.arithmetic_ops import Elementwise, Reduce
 from fuzzer.chain import Chain, Step
 from fuzzer.compute_steps import after_product
 from fuzzer.elements import Shape
+from fuzzer.extents import broadcast_shapes, is_open
 from fuzzer.ir import Value
 from fuzzer.layer_ops import Attention, Gelu, Softmax
 from fuzzer.linalg_ops import Iota
@@ -17,14 +18,11 @@ from fuzzer.product_ops import Matmul
 from fuzzer.shape_ops import Permute, Refit
 
 
-def draw_length(c: Chain) -> int:
-    return c.b.random.choice([6, 8, 12, 13, 16, 17, 24] + [32, 48, 50, 64, 67] * c.b.settings.large)
-
-
 def tokens(c: Chain, element: str) -> Value:
     """Starts a chain with many short rows. A tile is no smaller than the weights that it reads."""
     batch = c.b.random.choice([(), (), (), (1,), (2,), (3,), (2, 2)])
-    return c.fresh((*batch, draw_length(c), c.b.random.choice([1, 2, 2, 3, 4])), element, constant=0)
+    batch = tuple(c.length() if c.b.settings.opens and c.b.chance(0.4) else n for n in batch)
+    return c.fresh((*batch, c.length(), c.b.random.choice([1, 2, 2, 3, 4])), element, constant=0)
 
 
 def product(c: Chain, x: Value, y: Value) -> Value:
@@ -38,14 +36,16 @@ def across(c: Chain, kind: str, x: Value, axis: int) -> Value:
 def draw_band(c: Chain, rows: int, keys: int) -> tuple[str, int]:
     """A comparison and an offset: a key is seen if it compares so with its row plus the offset."""
     kind = c.b.random.choice(["le", "le", "le", "le", "lt", "lt", "ge", "ne"])
-    return kind, c.b.random.choice([0, 0, 0, 1, 3, max(keys - rows, 0), -1]) + (kind == "lt")
+    return kind, c.b.random.choice([0, 0, 0, 1, 3, max(int(keys - rows), 0), -1]) + (kind == "lt")
 
 
 def compared_positions(c: Chain, rows: int, keys: int) -> Value:
     (kind, offset), element, way = draw_band(c, rows, keys), c.b.random.choice(["i32", "i64"]), c.b.random.random()
     shapes = [(rows, keys)] * 2 if way < 0.4 else [(rows, 1), (1, keys)]
     row, key = (
-        c.op(Iota(axis), [], shape, element) if way < 0.8 else c.constant(np.indices(shape)[axis], element)
+        c.op(Iota(axis), [], shape, element)
+        if way < 0.8 or is_open(*shape)
+        else c.constant(np.indices(shape)[axis], element)
         for axis, shape in enumerate(shapes)
     )
     return c.apply(kind, key, c.apply("add", row, offset) if offset else row, element="i1")
@@ -65,19 +65,23 @@ def draw_table(c: Chain, rows: int, keys: int) -> np.ndarray:
 
 
 def select(c: Chain, seen: Value, x: Value, y: Value) -> Value:
-    return c.op(Elementwise("select"), [seen, x, y], np.broadcast_shapes(seen.shape, x.shape, y.shape), x.element)
+    return c.op(Elementwise("select"), [seen, x, y], broadcast_shapes(seen.shape, x.shape, y.shape), x.element)
 
 
 def padding(c: Chain, shape: Shape) -> Value:
     """A mask that only the run knows. It keeps the first key, so that few rows see nothing."""
-    first = c.constant(np.arange(shape[-1]) == 0, "i1")
+    if is_open(shape[-1]):
+        first = c.apply("eq", c.op(Iota(0), [], shape[-1:], "i32"), 0, element="i1")
+    else:
+        first = c.constant(np.arange(shape[-1]) == 0, "i1")
     seen = c.apply("or", c.fresh((*c.broadcastable(shape[:-2]), 1, shape[-1]), "i1", constant=0), first)
     return c.op(Refit("broadcast"), [seen], shape) if c.b.chance(0.4) else seen
 
 
 def draw_mask(c: Chain, shape: Shape, element: str) -> Value:
     """Booleans that tell what is seen, or floats to add to the scores."""
-    way, hidden = c.b.random.choice(["indices", "indices", "table", "terms", "padding"]), -np.inf
+    tables = [] if is_open(*shape[-2:]) else ["table", "terms"]
+    way, hidden = c.b.random.choice(["indices", "indices", *tables, "padding"]), -np.inf
     if c.b.chance(0.1):
         hidden = -4  # It only weakens its keys, so none may be skipped.
     if way == "terms":
@@ -117,7 +121,7 @@ def masked_attention(c: Chain, x: Value) -> Value | None:
     if len(x.shape) < 2 or not x.shape[-1]:
         return None
     b, batch, (rows, depth) = c.b, x.shape[:-2], x.shape[-2:]
-    count, width = rows if b.chance(0.6) else draw_length(c), b.random.choice([depth, 2])
+    count, width = rows if b.chance(0.6) else c.length(), b.random.choice([depth, 2])
     shapes, square = [(*c.broadcastable(batch), count, n) for n in (depth, width)], (*batch, rows, count)
     if not c.fits(*shapes, square, (*batch, rows, width)):
         return None

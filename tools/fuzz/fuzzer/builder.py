@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from fuzzer.elements import Array, Shape, random_elements
+from fuzzer.extents import is_open
 from fuzzer.ir import SCALAR, Block, Function, Index, Kind, Op, Program, Rows, Tensor, Type, Value, Variable
 from fuzzer.linalg_ops import Generic, Named
 from fuzzer.scalar_ops import Extract, Linear, Number, ToIndex, ToScalar
@@ -95,9 +96,9 @@ class Builder:
     def sees_inputs(self) -> bool:
         return self.root().depth == 0
 
-    def new_input(self, data: Array, element: str) -> Value:
-        """A hidden argument of the entry point."""
-        argument = Value(Tensor(data.shape, element=element))
+    def new_input(self, data: Array, element: str, shape: Shape | None = None) -> Value:
+        """A hidden argument of the entry point. Its shape is that of the data, unless it is open."""
+        argument = Value(Tensor(shape or data.shape, element=element))
         self.root().block.arguments.append(argument)
         self.program.inputs[argument] = data
         if self.chance(0.3):
@@ -200,7 +201,7 @@ class Builder:
         indices = [value for value in self.scope() if isinstance(value.type, Index)]
         if not indices or self.chance(0.12):
             return self.op(ToIndex(), [self.element(self.pick(), self.chance(0.3) and bool(indices))], Index(bound))
-        affine, narrow = self.chance(0.3), [i for i in indices if 1 < i.bound <= bound]
+        affine, narrow = self.chance(0.3), [i for i in indices if 1 < i.bound <= bound and not is_open(i.bound)]
         if not narrow or self.chance(0.15):
             return self.op(Linear(1, self.random.randrange(bound), bound, affine), [self.recent(indices)], Index(bound))
         i = self.recent(narrow)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzzer.elements import numbers
 from fuzzer.generate import generate
 from fuzzer.ir import Program, Settings, merge
+from fuzzer.open_routes import OpenTrial
 from fuzzer.routes import Failure, Trial
 from fuzzer.settings import settings_for
 from fuzzer.shrink import shrink
@@ -30,24 +30,32 @@ class Campaign:
     tools: Path
     route: str = "mixed"
     large: bool = False
+    opens: bool = False
 
     def settings(self, seed: int) -> Settings:
-        return settings_for(seed, self.route, self.large)
+        return settings_for(seed, self.route, self.large, self.opens)
 
     def program(self, seeds: Sequence[int]) -> Program:
-        return merge([generate(seed, self.settings(seed)) for seed in seeds])
+        programs = [generate(seed, self.settings(seed)) for seed in seeds]
+        return merge(programs) if len(programs) > 1 else programs[0]
 
     def batches(self, seeds: range, most: int) -> Iterator[list[int]]:
         for _, group in itertools.groupby(seeds, self.settings):
             while batch := list(itertools.islice(group, most)):
                 yield batch
 
+    def trial(self, program: Program, folder: Path) -> Trial | OpenTrial:
+        return OpenTrial(program, folder) if program.settings.opens else Trial(program, self.tools, folder)
+
     def attempt(self, program: Program, stage: str | None = None) -> Failure | None:
         with tempfile.TemporaryDirectory(prefix="exg-fuzz-") as folder:
-            return Trial(program, self.tools, Path(folder)).run(stage)
+            return self.trial(program, Path(folder)).run(stage)
 
     def check(self, seeds: Sequence[int]) -> list[Finding]:
         """Runs the seeds of a batch as one program, and one by one only if that fails."""
+        if len(seeds) > 1 and self.settings(seeds[0]).opens:
+            # One program's refusal would hide the others' results.
+            return [finding for seed in seeds for finding in self.check([seed])]
         failure = self.attempt(self.program(seeds))
         if not failure:
             return []
@@ -62,11 +70,11 @@ class Campaign:
             failure = self.attempt(candidate, original.stage)
             return failure is not None and failure.symptom == original.symptom
 
-        folder = folder.resolve() / f"{self.route}{'-large' * self.large}-{finding.name}"
-        trial = Trial(shrink(program, fails) if shrinks else program, self.tools, folder)
+        folder = folder.resolve() / f"{self.route}{'-large' * self.large}{'-open' * self.opens}-{finding.name}"
+        trial = self.trial(shrink(program, fails) if shrinks else program, folder)
         failure = trial.run(original.stage)
         lines = [f"cd {shlex.quote(str(folder))}", *(failure or original).commands, ""]
-        lines += [f"in{k}.npy: {x.dtype} {numbers(x).tolist()}"[:400] for k, x in enumerate(trial.inputs)]
+        lines += [line[:400] for line in trial.describe_inputs()]
         details = failure.details if failure else "This did not happen again."
         lines += ["", f"{original.stage}: {original.symptom}", *(line[:400] for line in details.splitlines()[:12])]
         text = "".join(f"// {line}".rstrip() + "\n" for line in lines) + (folder / "model.mlir").read_text()

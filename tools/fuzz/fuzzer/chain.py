@@ -5,18 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
 from fuzzer.arithmetic_ops import Convert, Elementwise
-from fuzzer.builder import Builder
+from fuzzer.builder import Builder, Place
+from fuzzer.control_moves import trip_limit
 from fuzzer.elements import FLOATS, Array, Shape, hold, random_elements
-from fuzzer.ir import Block, Kind, Tensor, Value
+from fuzzer.extent_ops import Measure
+from fuzzer.extents import broadcast_shapes, is_open, least
+from fuzzer.ir import Block, Index, Kind, Tensor, Value
 from fuzzer.shape_ops import Crop, Refit, Surround
 from fuzzer.tensor_ops import Constant
 
 EXTENTS = [1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 16, 17, 33]
 LARGE_EXTENTS = [*EXTENTS, 24, 31, 48, 64, 65, 100]
+SomeChain = TypeVar("SomeChain", bound="Chain")
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Chain:
     values: list[Value] = field(default_factory=list)  # Those that later steps may use again.
     parameters: list[tuple[Value, float]] | None = None  # In a function, what its callers are to give, with its scale.
 
-    def within(self, b: Builder) -> Chain:
+    def within(self: SomeChain, b: Builder) -> SomeChain:
         """The chain in a region."""
         arguments = [value for value in b.block.arguments if isinstance(value.type, Tensor)]
         return replace(self, b=b, values=self.values + list(map(b.hide, arguments)))
@@ -67,10 +72,19 @@ class Chain:
         return 20000 if self.b.settings.large else 2000
 
     def fits(self, *shapes: Shape) -> bool:
-        return all(len(shape) <= 5 and math.prod(max(n, 1) for n in shape) <= self.max_elements for shape in shapes)
+        return all(
+            len(shape) <= 5 and math.prod(max(int(n), 1) for n in shape) <= self.max_elements for shape in shapes
+        )
+
+    def static_extent(self) -> int:
+        return 0 if self.b.chance(0.02) else self.b.random.choice(LARGE_EXTENTS if self.b.settings.large else EXTENTS)
 
     def extent(self) -> int:
-        return 0 if self.b.chance(0.02) else self.b.random.choice(LARGE_EXTENTS if self.b.settings.large else EXTENTS)
+        return self.static_extent()
+
+    def length(self) -> int:
+        """Of a sequence that is worth tiling."""
+        return self.b.random.choice([6, 8, 12, 13, 16, 17, 24] + [32, 48, 50, 64, 67] * self.b.settings.large)
 
     def shape(self, rank: int) -> Shape:
         while not self.fits(shape := tuple(self.extent() for _ in range(rank))):
@@ -82,6 +96,27 @@ class Chain:
             return shape
         return tuple(1 if self.b.chance(0.3) else n for n in shape[self.b.random.randint(0, len(shape)) :])
 
+    def closed(self, shape: Shape) -> Shape:
+        """The largest static shape that broadcasts to it."""
+        return tuple(1 if is_open(n) else n for n in shape)
+
+    def regrouped(self, shape: Shape) -> Shape:
+        """Another shape of as many elements."""
+        source, size = self.b.random, math.prod(shape)
+        factors: list[int] = []
+        for _ in range(source.randint(0, 3)):
+            factors.append(source.choice([n for n in range(1, 18) if size // math.prod(factors) % n == 0]))
+        return (*factors, size // math.prod(factors))
+
+    def nudged(self, n: int) -> int:
+        return max(min(n, 1), n + self.b.random.choice([-2, -1, 0, 0, 0, 1, 2]))
+
+    def place(self, whole: Shape, part: Shape | None = None) -> Place:
+        return self.b.place(whole, part)
+
+    def trip_limit(self) -> tuple[Value, Index]:
+        return trip_limit(self.b, self.b.pick())
+
     # Operands
 
     def constant(self, elements: Array | float, element: str) -> Value:
@@ -89,13 +124,24 @@ class Chain:
         self.b.context.fuel += 1  # It costs no kernel.
         return self.op(Constant(held), [], held.shape, element)
 
+    def filled(self, shape: Shape, number: float, element: str) -> Value:
+        constant = self.constant(np.full(self.closed(shape), number), element)
+        return self.op(Refit("broadcast"), [constant], shape) if is_open(*shape) else constant
+
+    def measure(self, n: int, element: str) -> Value:
+        return self.op(Measure(n), [], (), element) if is_open(n) else self.constant(n, element)
+
+    def parameter(self, shape: Shape, element: str, scale: float) -> Value:
+        assert self.parameters is not None
+        self.parameters.append((Value(Tensor(shape, element=element)), scale))
+        return self.parameters[-1][0]
+
     def fresh(self, shape: Shape, element: str, scale: float = 1, constant: float = 0.5) -> Value:
         """An exact tensor: a constant, a new input, or one that the program derives from its i32 tensors."""
         b, data = self.b, random_elements(self.b.random, shape, element)
         data = np.asarray(data * scale) if element in FLOATS else data
         if self.parameters is not None and b.chance(0.7):
-            self.parameters.append((Value(Tensor(shape, element=element)), scale))
-            return self.parameters[-1][0]
+            return self.parameter(shape, element, scale)
         if b.chance(constant):
             return self.constant(np.full(shape, data.flat[0]) if data.size and b.chance(0.05) else data, element)
         if b.sees_inputs() and b.chance(0.7):
@@ -114,7 +160,7 @@ class Chain:
 
     def apply(self, kind: str, x: Value, *others: Value | float, element: str | None = None) -> Value:
         operands = [x, *(y if isinstance(y, Value) else self.constant(y, x.element) for y in others)]
-        return self.op(Elementwise(kind), operands, np.broadcast_shapes(*(y.shape for y in operands)), element)
+        return self.op(Elementwise(kind), operands, broadcast_shapes(*(y.shape for y in operands)), element)
 
     def convert(self, x: Value, element: str) -> Value:
         return x if x.element == element else self.op(Convert(), [x], x.shape, element)
@@ -138,7 +184,7 @@ class Chain:
 
     def resize(self, x: Value, shape: Shape) -> Value:
         """Crops and pads to a shape of the same rank."""
-        source, common = self.b.random, tuple(map(min, x.shape, shape))
+        source, common = self.b.random, tuple(map(least, x.shape, shape))
         if common != x.shape:
             x = self.op(
                 Crop(tuple(source.randint(0, n - m) for n, m in zip(x.shape, common, strict=True))), [x], common

@@ -1,6 +1,8 @@
 """The moves that start a chain of compute ops, and make the program's results depend on its end."""
 
 import math
+import random
+from collections.abc import Sequence
 
 from fuzzer import axis_steps, block_steps, compute_steps, control_steps
 from fuzzer.builder import Builder, Move
@@ -12,6 +14,17 @@ from fuzzer.shape_ops import Join, Permute
 from fuzzer.tensor_ops import ExtractSlice, InsertSlice
 
 ELEMENTS = {"i1": 1, "i8": 1.5, "i16": 1, "i32": 1.5, "i64": 1, "f16": 1.5, "bf16": 1.5, "f32": 7, "f64": 1.5}
+
+
+def draw_element(source: random.Random) -> str:
+    return source.choices(list(ELEMENTS), list(ELEMENTS.values()))[0]
+
+
+def draw_steps(source: random.Random, inexact: bool, further: Sequence[Step] = ()) -> list[Step]:
+    """Each chain favours a few."""
+    steps = [*compute_steps.STEPS, *axis_steps.STEPS, *block_steps.STEPS, *control_steps.STEPS, *further]
+    steps += (compute_steps.INEXACT_STEPS + axis_steps.INEXACT_STEPS + block_steps.INEXACT_STEPS) * inexact
+    return [Step(step.make, step.weight * source.choice([0.3, 1, 3])) for step in steps]
 
 
 def start(c: Chain, x: Value, element: str) -> Value:
@@ -41,13 +54,9 @@ def compute(b: Builder, x: Value) -> Value | None:
     """Only an exact result may flow on into `x`, where it steers indices and branches."""
     if not b.settings.computes or b.context.fuel <= 0:
         return None
-    (element,) = b.random.choices(list(ELEMENTS), list(ELEMENTS.values()))
+    element = draw_element(b.random)
     inexact = element in FLOATS and b.chance(0.5)
-    steps = compute_steps.STEPS + axis_steps.STEPS + block_steps.STEPS + control_steps.STEPS
-    steps += (compute_steps.INEXACT_STEPS + axis_steps.INEXACT_STEPS + block_steps.INEXACT_STEPS) * inexact
-    c = Chain(
-        b, [Step(step.make, step.weight * b.random.choice([0.3, 1, 3])) for step in steps], inexact, b.chance(0.5)
-    )
+    c = Chain(b, draw_steps(b.random, inexact), inexact, b.chance(0.5))
     y = c.extend(start(c, x, element), b.random.randint(1, 5))
     if b.depth == 0 and (inexact or b.chance(0.8)):
         b.context.results += [y, *(value for value in c.values if b.chance(0.1))]

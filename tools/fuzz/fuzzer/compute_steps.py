@@ -7,6 +7,7 @@ import numpy as np
 from fuzzer.arithmetic_ops import BITWISE, COMPARISONS, INEXACT, Elementwise, LinalgSum, Reduce
 from fuzzer.chain import Chain, Step
 from fuzzer.elements import FLOATS, INTEGERS, Shape
+from fuzzer.extents import broadcast_shapes, greatest, is_open
 from fuzzer.ir import Tensor, Value
 from fuzzer.layer_ops import Attention, Gelu, Norm, Recurrent, Softmax
 from fuzzer.product_ops import Conv, Matmul, Pool, Sliding
@@ -28,10 +29,10 @@ def arithmetic(c: Chain, x: Value) -> Value:
 
 
 def spoil(c: Chain, x: Value) -> Value | None:
-    """Makes one element of floats infinite or NaN."""
+    """Makes one element of floats infinite or NaN, all along any open axes."""
     if x.element not in FLOATS or 0 in x.shape:
         return None
-    terms = np.zeros(x.shape)
+    terms = np.zeros(c.closed(x.shape))
     terms.flat[c.b.random.randrange(terms.size)] = c.b.random.choice([np.inf, -np.inf, np.nan])
     return c.apply("add", x, c.constant(terms, x.element))
 
@@ -106,13 +107,13 @@ def linalg_sum(c: Chain, x: Value) -> Value | None:
     if x.element not in FLOATS or not x.shape:
         return None
     source = c.b.random
-    if c.b.depth == 0 and c.parameters is None and c.b.chance(0.3):
+    if c.b.depth == 0 and c.parameters is None and not is_open(*x.shape) and c.b.chance(0.3):
         x = c.fresh(source.choice([(4099, 2), (70, 67, 1), (2, 4500)]), x.element, constant=0)
         axes = tuple(k for k, n in enumerate(x.shape) if n > 2)
     else:
         axes = tuple(sorted(source.sample(range(len(x.shape)), source.randint(1, len(x.shape)))))
     shape = tuple(n for k, n in enumerate(x.shape) if k not in axes)
-    return c.op(LinalgSum("sum", axes), [x, c.constant(np.zeros(shape), x.element)], shape)
+    return c.op(LinalgSum("sum", axes), [x, c.filled(shape, 0, x.element)], shape)
 
 
 def rearrange(c: Chain, x: Value) -> Value | None:
@@ -122,16 +123,13 @@ def rearrange(c: Chain, x: Value) -> Value | None:
         order = tuple(source.sample(range(rank), rank))
         return c.op(Permute(order), [x], tuple(x.shape[axis] for axis in order))
     if way == "reshape":
-        factors: list[int] = []
-        for _ in range(source.randint(0, 3)):
-            factors.append(source.choice([n for n in range(1, 18) if size // math.prod(factors) % n == 0]))
-        shape = (*factors, size // math.prod(factors))
+        shape = c.regrouped(x.shape)
         return c.op(Refit(way), [x], () if size == 1 and c.b.chance(0.5) else shape) if c.fits(shape) else None
     if way == "broadcast":
         shape = c.shape(source.randint(0, 1)) + tuple(c.extent() if n == 1 else n for n in x.shape)
         return c.op(Refit(way), [x], shape) if c.fits(shape) else None
     if way == "resize":
-        shape = tuple(max(min(n, 1), n + source.choice([-2, -1, 0, 0, 0, 1, 2])) for n in x.shape)
+        shape = tuple(map(c.nudged, x.shape))
         return c.resize(x, shape) if c.fits(shape) and shape != x.shape else None
     if not rank:
         return None
@@ -152,12 +150,12 @@ def update_part(c: Chain, x: Value) -> Value | None:
     """Takes a strided window at a run-time place, and mostly puts what becomes of it back."""
     if not x.shape or 0 in x.shape:
         return None
-    place = c.b.place(x.shape)
+    place = c.place(x.shape)
     part = c.op(ExtractSlice(place.window), [x, *place.at], place.shape)
     if c.b.chance(0.25):
         return part
     part = c.conform(c.extend(part, 1), part) if c.b.chance(0.7) else part
-    place = place if c.b.chance(0.5) else c.b.place(x.shape, place.shape)
+    place = place if c.b.chance(0.5) else c.place(x.shape, place.shape)
     return c.op(InsertSlice(place.window), [part, x, *place.at], x.shape)
 
 
@@ -171,11 +169,12 @@ def index(c: Chain, x: Value) -> Value | None:
     gathered, shape = along(x.shape, axis, picks), x.shape[:batch_dims] + picks
     if not c.fits(gathered):
         return None
-    element = source.choice(INTEGERS if bound < 128 else INTEGERS[1:])
-    if c.b.chance(0.3):
+    element = source.choice(INTEGERS[2:] if is_open(bound) else INTEGERS if bound < 128 else INTEGERS[1:])
+    if not is_open(bound, *shape) and c.b.chance(0.3):
         indices = c.constant(np.reshape([source.randrange(bound) for _ in range(math.prod(shape))], shape), element)
     else:
-        indices = c.apply("abs", c.apply("rem", c.fresh(shape, element, constant=0), max(bound, 1)))
+        indices = c.fresh(shape, element, constant=0)
+        indices = c.apply("abs", c.apply("rem", indices, c.measure(greatest(bound, 1), element)))
     if c.b.chance(0.5):
         return c.op(Gather(axis, batch_dims), [x, indices], gathered)
     return c.op(Scatter(axis, batch_dims), [x, indices, c.operand(gathered, x.element)], x.shape)
@@ -195,7 +194,7 @@ def matmul(c: Chain, x: Value) -> Value | None:
     n = inner if b.chance(0.3) else c.extent()
     other = (inner,) if b.chance(0.1) else (*batch, inner, n) if on_left else (*batch, n, inner)
     left, right = (x.shape, other) if on_left else (other, x.shape)
-    shape = np.broadcast_shapes(left[:-2], right[:-2]) + left[-2:-1] + right[1:][-1:]
+    shape = broadcast_shapes(left[:-2], right[:-2]) + left[-2:-1] + right[1:][-1:]
     if not c.fits(other, shape):
         return None
     if len(other) == 2 and b.chance(0.3):
@@ -228,11 +227,11 @@ def convolve(c: Chain, x: Value, kind: Conv, filters: Shape, shape: Shape, const
 
 
 def conv(c: Chain, x: Value) -> Value | None:
-    if not (drawn := draw_sliding(c, x)):
+    if not (drawn := draw_sliding(c, x)) or is_open(drawn[2]):
         return None
     (sliding, extents, channels), choose = drawn, c.b.random.choice
     groups = choose([1, 1, 1, max(channels, 1), choose([n for n in range(1, 5) if channels % n == 0])])
-    kind, count = Conv(sliding, groups), groups * choose([1, 2, c.extent()]) if groups > 1 else c.extent()
+    kind, count = Conv(sliding, groups), groups * choose([1, 2, c.static_extent()]) if groups > 1 else c.static_extent()
     filters, shape = sliding.shape(count, sliding.window, channels // groups), sliding.shape(x.shape[0], extents, count)
     if not c.fits(filters, shape) or (kind.may_transform(x.element, count, channels // groups) and not c.inexact):
         return None
@@ -293,7 +292,7 @@ def recurrent(c: Chain, x: Value) -> Value | None:
     """The sequence is short and the weights are small, because the bound of the error grows with each row."""
     if len(x.shape) != 3 or x.shape[0] > 9:
         return None
-    (length, batch, inputs), size, name = x.shape, c.extent(), c.b.random.choice(["lstm", "gru"])
+    (length, batch, inputs), size, name = x.shape, c.static_extent(), c.b.random.choice(["lstm", "gru"])
     width, states = (4 * size, 2) if name == "lstm" else (3 * size, 1)
     if size > 17 or not c.fits((inputs, width), (length, batch, size)):
         return None

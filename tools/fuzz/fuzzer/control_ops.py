@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzer.elements import Array, hold
-from fuzzer.evaluator import Evaluator, InvalidProgram
-from fuzzer.ir import Block, Bundle, Function, Kind, Op, Value, Variable
+from fuzzer.evaluator import Evaluator
+from fuzzer.ir import Block, Bundle, Function, InvalidProgram, Kind, Op, Value, Variable
 from fuzzer.printer import Printer, braces, commas, functional, types
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fuzzer.builder import Builder
 from fuzzer.chain import Chain, Step
-from fuzzer.control_moves import continuation, has_room, is_native, trip_limit, types_of
+from fuzzer.control_moves import continuation, has_room, is_native, types_of
 from fuzzer.control_ops import Branch, Call, For, Scan, UserOp, While
 from fuzzer.ir import Block, Function, Index, Tensor, Value
 from fuzzer.product_ops import Matmul
@@ -29,7 +29,7 @@ def next_carry(c: Chain, carry: Value) -> Value:
 
 def for_loop(c: Chain, x: Value) -> Value:
     b, native = c.b, is_native(c.b)
-    kind, (upper, counter) = For(native, exits=native and b.chance(0.2)), trip_limit(b, b.pick())
+    kind, (upper, counter) = For(native, exits=native and b.chance(0.2)), c.trip_limit()
     inits = [x, c.operand(x.shape, x.element)] if b.chance(0.3) else [x]
     body = c.within(b.nested([counter, *types_of(inits)]))
     _, carry, *others = body.b.block.arguments
@@ -39,7 +39,7 @@ def for_loop(c: Chain, x: Value) -> Value:
 
 
 def while_loop(c: Chain, x: Value) -> Value:
-    b, (limit, counter) = c.b, trip_limit(c.b, c.b.pick())
+    b, (limit, counter) = c.b, c.trip_limit()
     final = Index(counter.bound + 1)
     before, body = c.within(b.nested([final, x.type])).b, c.within(b.nested([counter, x.type]))
     first = before.close([continuation(before), before.block.arguments[1]])

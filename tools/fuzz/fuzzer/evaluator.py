@@ -5,15 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzer.elements import FLOATS, Array, external
-from fuzzer.ir import Block, Op, Program, Value
+from fuzzer.ir import Block, InvalidProgram, Op, Program, Value
 from fuzzer.reals import Real
 
 MASK = 2**32 - 1
 UNDEFINED = -1  # An element of a tensor.empty of i32. It may be moved, but not computed with or returned.
-
-
-class InvalidProgram(Exception):
-    """The program has no one right result."""
 
 
 def defined(x: Array) -> Array:
@@ -56,16 +52,20 @@ class Evaluator:
             values.update(zip(op.results, map(np.asarray, results), strict=True))
         return [values[value] for value in block.yields]
 
+    def call(self, main: Block, arguments: Sequence[Array]) -> list[Array]:
+        """The results as the caller gets them. Floats come as they are held, with the bounds of their errors."""
+        with np.errstate(all="ignore"):
+            pairs = zip(main.yields, self.run(main, arguments), strict=True)
+        return [x if value.element in FLOATS else exact_numbers(x, value.element) for value, x in pairs]
+
 
 def inputs_of(program: Program) -> list[np.ndarray]:
     return [external(program.inputs[argument], argument.element) for argument in program.main.arguments]
 
 
 def evaluate(program: Program) -> list[np.ndarray]:
-    """The results of the last call. Floats come as they are held, with the bounds of their errors."""
+    """The results of the last call."""
     evaluator, main = Evaluator(program), program.main
-    with np.errstate(all="ignore"):
-        for _ in range(program.settings.calls):
-            results = evaluator.run(main, [program.inputs[argument] for argument in main.arguments])
-    pairs = zip(main.yields, results, strict=True)
-    return [x if value.element in FLOATS else exact_numbers(x, value.element) for value, x in pairs]
+    for _ in range(program.settings.calls):
+        results = evaluator.call(main, [program.inputs[argument] for argument in main.arguments])
+    return results

@@ -9,8 +9,9 @@ from fuzzer import compute_moves, control_moves, tensor_moves
 from fuzzer.builder import Builder, Context, Move
 from fuzzer.control_ops import Read
 from fuzzer.elements import Array, Shape, random_elements
-from fuzzer.evaluator import InvalidProgram, evaluate
-from fuzzer.ir import Block, Index, Program, Settings, Tensor, Variable
+from fuzzer.evaluator import evaluate
+from fuzzer.ir import Block, Index, InvalidProgram, Program, Settings, Tensor, Variable
+from fuzzer.open_programs import draw_open_program
 
 
 def draw_shapes(source: random.Random, large: bool) -> list[Shape]:
@@ -75,7 +76,9 @@ def generate(seed: int, settings: Settings) -> Program:
     """Draws again if floats grow so much that an inexact one steers, or that almost any result would do."""
     source = random.Random(seed)
     while True:
-        program = draw_program(source, settings)
         with contextlib.suppress(InvalidProgram):
+            if settings.opens:
+                return draw_open_program(source, settings)
+            program = draw_program(source, settings)
             if not settings.computes or all(map(is_sharp, evaluate(program))):
                 return program

@@ -8,10 +8,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from fuzzer.elements import Array, Shape
+from fuzzer.extents import Sizes, is_open
 
 if TYPE_CHECKING:
     from fuzzer.evaluator import Evaluator
     from fuzzer.printer import Printer
+
+
+class InvalidProgram(Exception):
+    """The program has no one right result."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Tensor:
     element: str = "i32"
 
     def __str__(self) -> str:
-        extents = ["?", *self.shape[1:]] if self.dynamic else self.shape
+        extents = ["?" if is_open(n) or (self.dynamic and k == 0) else n for k, n in enumerate(self.shape)]
         return f"tensor<{''.join(f'{n}x' for n in extents)}{self.element}>"
 
     @property
@@ -86,7 +91,7 @@ class Value:
         return isinstance(self.type, Rows) or (isinstance(self.type, Tensor) and self.type.dynamic)
 
     def fits(self, wanted: Type) -> bool:
-        if isinstance(self.type, Index) and isinstance(wanted, Index):
+        if isinstance(self.type, Index) and isinstance(wanted, Index) and not is_open(self.type.bound, wanted.bound):
             return self.type.bound <= wanted.bound
         return self.type == wanted
 
@@ -108,6 +113,10 @@ class Kind:
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> Sequence[Array]:
         raise NotImplementedError
+
+    def admits(self, op: Op) -> bool:
+        """Whether the op verifies. It is asked once the sizes are fixed, and only about what a size can break."""
+        return True
 
     def bundles(self, op: Op) -> list[Bundle]:
         """Where the op has any number of values, so that the shrinker may delete some."""
@@ -159,9 +168,10 @@ class Variable:
 class Settings:
     """How a program is spelled and run. Programs with equal settings can share a run."""
 
-    route: str = "cpu"  # a target of exg-run, or "func" for exg-opt and upstream's lowering
+    route: str = "cpu"  # a target, or "func" for exg-opt and upstream's lowering
     native: bool = False  # exg.graph and its kin, in place of func, scf and ml_program
-    dynamic: bool = False  # `?` in types, which the interpreter refuses
+    dynamic: bool = False  # `?` in types, for extents that may depend on data
+    opens: bool = False  # sizes that each call chooses
     computes: bool = False  # exg's compute ops, on all element types
     large: bool = False
     calls: int = 1
@@ -174,6 +184,15 @@ class Settings:
         return any(flag.startswith("--tile-bytes=") for flag in self.flags)
 
 
+@dataclass(frozen=True)
+class Invocation:
+    """A call of a program with open sizes."""
+
+    sizes: Sizes
+    salt: int  # It varies the data.
+    misfits: bool = False  # One extent differs from the others of its name.
+
+
 @dataclass(eq=False)
 class Program:
     settings: Settings
@@ -182,6 +201,10 @@ class Program:
     variables: list[Variable] = field(default_factory=list)
     inputs: dict[Value, Array] = field(default_factory=dict)
     donated: set[Value] = field(default_factory=set)
+    # With open sizes: the names of the inputs' extents, the bounds by name, and the calls.
+    labels: dict[int, str] = field(default_factory=dict)
+    bounds: dict[str, int] = field(default_factory=dict)
+    invocations: list[Invocation] = field(default_factory=list)
 
     @property
     def bodies(self) -> list[Block]:

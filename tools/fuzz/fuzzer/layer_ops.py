@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzer.elements import Array
 from fuzzer.evaluator import Evaluator, operand_reals
-from fuzzer.ir import Kind, Op
+from fuzzer.ir import InvalidProgram, Kind, Op
 from fuzzer.printer import Printer, arrow, functional
 from fuzzer.reals import Real
 
@@ -94,6 +94,8 @@ class Attention(Layer):
 
     def apply(self, xs: list[Real]) -> Real:
         query, key, value, *masks = xs
+        if not self.scale and not query.value.shape[-1]:
+            raise InvalidProgram("the default scale is infinite")
         scores = (query * (self.scale or query.value.shape[-1] ** -0.5)) @ key.moved(lambda x: x.swapaxes(-1, -2))
         kept = (np.tri(*scores.value.shape[-2:]) > 0) | (not self.causal)
         for mask in masks:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzer.elements import Array, Shape, hold
-from fuzzer.evaluator import MASK, Evaluator, InvalidProgram, defined
-from fuzzer.ir import Kind, Op
+from fuzzer.evaluator import MASK, Evaluator, defined
+from fuzzer.ir import InvalidProgram, Kind, Op
 from fuzzer.printer import Printer, braces, commas, types
 
 
@@ -63,7 +63,7 @@ class Iota(Kind):
 
     def text(self, p: Printer, op: Op) -> str:
         (result,) = op.results
-        empty, element = p.helper(f"tensor.empty() : {result.type}"), result.element
+        empty, element = p.helper(f"tensor.empty({p.open_extents(result.shape)}) : {result.type}"), result.element
         lines = [f"%at = linalg.index {self.axis} : index", f"%number = arith.index_cast %at : index to {element}"]
         body = braces([*lines, f"linalg.yield %number : {element}"])
         return f"linalg.map outs({empty} : {result.type}) (%old: {element}) {body}"

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from fuzzer.elements import Array, external, numbers
-from fuzzer.ir import Block, Function, Op, Program, Tensor, Value, Variable
+from fuzzer.elements import FLOATS, Array, Shape, external, numbers
+from fuzzer.extents import Extent, Size, is_open
+from fuzzer.ir import Block, Function, InvalidProgram, Op, Program, Tensor, Value, Variable
 
 
 def commas(items: Iterable[object]) -> str:
@@ -49,6 +50,7 @@ class Printer:
         self.named: dict[Value, str] = {}
         self.constants: dict[str, str] = {}
         self.lines: list[str] = []
+        self.known: dict[int, str | tuple[Value, int]] = {}  # For each open extent in scope, an index or a dimension.
         self.prefix = "%"  # Of constants. It grows in each isolated region, since a name cannot be shadowed.
 
     def fresh(self) -> str:
@@ -71,7 +73,7 @@ class Printer:
     def constant(self, n: int, element: str = "index") -> str:
         """The name of a constant at the top of the function."""
         name = f"{self.prefix}c{n}" if element == "index" else f"{self.prefix}c{n}_{element}"
-        self.constants[name] = f"{name} = arith.constant {n} : {element}"
+        self.constants[name] = f"{name} = arith.constant {n}{'.0' * (element in FLOATS)} : {element}"
         return name
 
     def helper(self, text: str) -> str:
@@ -80,32 +82,70 @@ class Printer:
         self.lines.append(f"{name} = {text}")
         return name
 
+    def learn(self, values: Iterable[Value]) -> None:
+        self.known.update({n: (value, axis) for value in values for axis, n in enumerate(value.shape) if is_open(n)})
+
+    def compute(self, n: Extent) -> str:
+        if isinstance(n, Size):
+            raise InvalidProgram(f"no tensor in scope tells {n}")
+        a, b = map(self.index, n.operands)
+        if n.operation != "broadcast":
+            return f"arith.{n.operation} {a}, {b} : index"
+        return f"arith.select {self.helper(f'arith.cmpi eq, {a}, {self.constant(1)} : index')}, {b}, {a} : index"
+
+    def index(self, n: int) -> str:
+        """The name of an extent. An open one is read off the latest tensor that has it, or else computed."""
+        if not isinstance(n, Extent):
+            return self.constant(n)
+        known = self.known.get(n)
+        if isinstance(known, tuple):
+            x, axis = known
+            known = self.helper(f"tensor.dim {self.name(x)}, {self.constant(axis)} : {x.type}")
+        self.known[n] = name = known or self.helper(self.compute(n))
+        return name
+
+    def extent(self, n: int) -> str:
+        """For a list in which a static extent is a literal."""
+        return self.index(n) if is_open(n) else str(n)
+
+    def open_extents(self, shape: Shape) -> str:
+        return commas(self.index(n) for n in shape if is_open(n))
+
     def nonzero(self, index: Value) -> str:
         return self.helper(f"arith.cmpi ne, {self.name(index)}, {self.constant(0)} : index")
 
     def block(self, block: Block, terminator: Callable[[], str]) -> list[str]:
-        outer, self.lines = self.lines, []
+        outer, known, self.lines = self.lines, dict(self.known), []
+        self.learn(block.arguments[::-1])
         for op in block.ops:
             if text := op.kind.text(self, op):
                 self.lines.append(f"{self.names(op.results)} = {text}" if op.results else text)
+            self.learn(op.results)
         self.lines.append(terminator().rstrip())
-        lines, self.lines = self.lines, outer
+        lines, self.lines, self.known = self.lines, outer, known
         return lines
 
     def plain_block(self, block: Block, terminator: str) -> list[str]:
         return self.block(block, lambda: f"{terminator} {self.typed(block.yields)}")
 
     def isolated_block(self, block: Block, terminator: str) -> list[str]:
-        """It has constants of its own."""
-        outer, self.constants = self.constants, {}
+        """It has constants and extents of its own."""
+        outer, known, self.constants, self.known = self.constants, self.known, {}, {}
         self.prefix += "_"
         lines = self.plain_block(block, terminator)
-        own, self.constants, self.prefix = self.constants, outer, self.prefix[:-1]
+        own, self.constants, self.known, self.prefix = self.constants, outer, known, self.prefix[:-1]
         return [*own.values(), *lines]
+
+    def argument(self, value: Value) -> str:
+        marks = ["exg.donated"] * (value in self.program.donated)
+        labels = [self.program.labels.get(n, "") for n in value.shape]
+        if any(labels) and value in self.program.main.arguments:
+            marks.append(f"exg.dims = {json.dumps(labels)}")
+        return self.declare([value]) + f" {{{commas(marks)}}}" * bool(marks)
 
     def function(self, symbol: str, body: Block, no_inline: bool = False) -> str:
         self.numbers, self.constants = itertools.count(), {}
-        arguments = commas(self.declare([a]) + " {exg.donated}" * (a in self.program.donated) for a in body.arguments)
+        arguments = commas(map(self.argument, body.arguments))
         op, terminator = ("exg.graph", "exg.return") if self.native else ("func.func", "return")
         lines = self.plain_block(body, terminator)
         header = f"{op} {symbol}({arguments}) -> ({types(body.yields)}){' attributes {no_inline}' * no_inline}"

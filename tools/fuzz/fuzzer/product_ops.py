@@ -20,6 +20,9 @@ class Matmul(Kind):
     def text(self, p: Printer, op: Op) -> str:
         return f"exg.matmul {p.names(op.operands)} : {arrow(op)}"
 
+    def admits(self, op: Op) -> bool:
+        return op.operands[0].shape[-1] == op.operands[1].shape[-2:][0]
+
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         if op.results[0].element in FLOATS:
             x, y = operand_reals(op, operands)
@@ -57,6 +60,9 @@ class Sliding:
         dimensions = zip(image, self.low, self.high, self.spans, self.strides, strict=True)
         return tuple((n + low + high - span) // stride + 1 for n, low, high, span, stride in dimensions)
 
+    def fits(self, x: Shape) -> bool:
+        return min(self.extents(x[2:] if self.channels_first else x[1:-1])) > 0
+
     def shape(self, first: int, spatial: Shape, channels: int) -> Shape:
         return (first, channels, *spatial) if self.channels_first else (first, *spatial, channels)
 
@@ -84,6 +90,9 @@ class Conv(Kind):
         bias = "".join(f" bias {p.name(value)}" for value in op.operands[2:])
         groups = f" groups {self.groups}" * (self.groups > 1)
         return f"exg.conv {p.names(op.operands[:2])}{bias}{self.sliding.text()}{groups} : {functional(op)}"
+
+    def admits(self, op: Op) -> bool:
+        return self.sliding.fits(op.operands[0].shape)
 
     def may_transform(self, element: str, filters: int, channels: int) -> bool:
         """Whether Winograd's algorithm could be used, which rounds even whole numbers."""
@@ -125,6 +134,9 @@ class Pool(Kind):
     def text(self, p: Printer, op: Op) -> str:
         attributes = f"window {list(self.sliding.window)}{self.sliding.text()}{' count_padding' * self.counts_padding}"
         return f"exg.pool {self.kind} {p.names(op.operands)} {attributes} : {arrow(op)}"
+
+    def admits(self, op: Op) -> bool:
+        return self.sliding.fits(op.operands[0].shape)
 
     def of_reals(self, x: Real) -> Real:
         patches = self.sliding.patches

@@ -41,6 +41,11 @@ class Failure:
 class Failed(Exception):
     """Ends a stage. The arguments are the symptom and the details."""
 
+    def at(self, stage: str, commands: list[str]) -> Failure | None:
+        symptom, details = self.args
+        # Without a CUDA toolkit, the simulator has no math functions.
+        return None if "needs libdevice" in details else Failure(stage, symptom, details, commands)
+
 
 def find_runner() -> Path | None:
     found = shutil.which("mlir-runner-22") or shutil.which("mlir-runner")
@@ -79,7 +84,7 @@ def compare(labels: list[str], got: list[np.ndarray], wanted: list[np.ndarray]) 
 
 
 def is_interpreted(program: Program) -> bool:
-    """The interpreter refuses dynamic shapes, and takes longer over a large product than all else together."""
+    """The interpreter refuses extents that depend on data, and takes longer over a large product than all else."""
     products = (op for op in program.walk() if isinstance(op.kind, Conv | Matmul))
     sizes = (math.prod(value.shape) for op in products for value in op.operands + op.results)
     return not program.settings.dynamic and max(sizes, default=0) <= MAX_INTERPRETED_ELEMENTS
@@ -99,6 +104,9 @@ class Trial:
         (folder / "model.mlir").write_text(to_mlir(program))
         for k, x in enumerate(self.inputs):
             np.save(folder / f"in{k}.npy", x)
+
+    def describe_inputs(self) -> list[str]:
+        return [f"in{k}.npy: {x.dtype} {numbers(x).tolist()}" for k, x in enumerate(self.inputs)]
 
     def execute(self, *words: str | Path, output: str | None = None) -> str:
         command = list(map(str, words))
@@ -175,13 +183,10 @@ class Trial:
         """Runs all stages that apply, or only one, and returns the first failure."""
         settings = self.program.settings
         stages = {"interp": self.interp, "cpu": self.compiled, "gpu-sim": self.compiled, "func": self.func}
-        for stage in [only] if only else ["interp"] * is_interpreted(self.program) + [settings.route]:
+        for stage in [only] if only else dict.fromkeys(["interp"] * is_interpreted(self.program) + [settings.route]):
             self.commands = list(self.preparation)
             try:
                 stages[stage]()
             except Failed as failed:
-                # Without a CUDA toolkit, the simulator has no math functions.
-                if "needs libdevice" in failed.args[1]:
-                    return None
-                return Failure(stage, failed.args[0], failed.args[1], self.commands)
+                return failed.at(stage, self.commands)
         return None

@@ -15,7 +15,7 @@ class Number(Kind):
     n: int
 
     def text(self, p: Printer, op: Op) -> str:
-        p.named[op.results[0]] = p.constant(self.n)
+        p.named[op.results[0]] = p.index(self.n)
         return ""
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:

@@ -5,6 +5,7 @@ import random
 from fuzzer.ir import Settings
 
 SEEDS_PER_SETTING = 10
+SETTINGS_PER_OPEN_ONE = 5  # On the mixed route.
 PLANNING = ("--exg-schedule", "--exg-plan-memory")
 # What follows exg-bufferize on the func route.
 FUNC_PASSES = [(), PLANNING, ("--convert-scf-to-cf", *PLANNING)]
@@ -46,7 +47,7 @@ def legalize(passes: list[str]) -> tuple[str, ...]:
     return tuple(order)
 
 
-def settings_for(seed: int, route: str = "mixed", large: bool = False) -> Settings:
+def settings_for(seed: int, route: str = "mixed", large: bool = False, opens: bool = False) -> Settings:
     """Neighbouring seeds have the same settings, so that they can share a run."""
     n = seed // SEEDS_PER_SETTING
     if route == "func":
@@ -57,14 +58,18 @@ def settings_for(seed: int, route: str = "mixed", large: bool = False) -> Settin
         return source.random() < probability
 
     if route == "mixed":
-        route, large = "gpu-sim" if chance(0.1) else "cpu", chance(0.1) or large
+        opens |= n % SETTINGS_PER_OPEN_ONE == SETTINGS_PER_OPEN_ONE - 1
+        route, large = "gpu-sim" if chance(0.1) else "cpu", (chance(0.1) and not opens) or large
+    may_be_large = large or opens
     if route == "gpu-sim":
         flags = ["--separate-launches"] * chance(0.5)
     else:
-        flags = [f"--threads={source.choice([1, 2, 3] if large else [1, 1, 1, 2])}"]
+        flags = [f"--threads={source.choice([1, 2, 3] if may_be_large else [1, 1, 1, 2])}"]
     flags += ["--scratch-budget=0"] * chance(0.15) + ["--always-copy"] * chance(0.1)
     flags += ["--winograd"] * (route == "cpu" and n % 2 == 0)
-    flags += [f"--tile-bytes={source.choice(TILE_BYTES + LARGE_TILE_BYTES * large)}"] * chance(0.4)
+    flags += [f"--tile-bytes={source.choice(TILE_BYTES + LARGE_TILE_BYTES * may_be_large)}"] * chance(0.4)
+    if opens:
+        return Settings(route, native=chance(0.5), opens=True, computes=True, large=large, flags=tuple(flags))
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
     return Settings(
         route,

@@ -1,12 +1,13 @@
 """The ops of exg that only move elements: their text and their meaning."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from fuzzer.elements import FLOATS, Array, Shape, hold
-from fuzzer.evaluator import Evaluator, InvalidProgram, exact_numbers
-from fuzzer.ir import Kind, Op
+from fuzzer.evaluator import Evaluator, exact_numbers
+from fuzzer.ir import InvalidProgram, Kind, Op
 from fuzzer.printer import Printer, arrow, types
 
 
@@ -17,7 +18,11 @@ class Refit(Kind):
     name: str
 
     def text(self, p: Printer, op: Op) -> str:
-        return f"exg.{self.name} {p.names(op.operands)} : {arrow(op)}"
+        sizes = p.open_extents(op.results[0].shape)
+        return f"exg.{self.name} {p.names(op.operands)}{f' sizes({sizes})' * bool(sizes)} : {arrow(op)}"
+
+    def admits(self, op: Op) -> bool:
+        return self.name == "broadcast" or math.prod(op.operands[0].shape) == math.prod(op.results[0].shape)
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         (x,), shape = operands, op.results[0].shape
@@ -41,6 +46,9 @@ class Join(Kind):
 
     def text(self, p: Printer, op: Op) -> str:
         return f"exg.concat {p.names(op.operands)} axis {self.axis} : {arrow(op)}"
+
+    def admits(self, op: Op) -> bool:
+        return len({x.shape[: self.axis] + x.shape[self.axis + 1 :] for x in op.operands}) == 1
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return [np.concatenate(operands, self.axis)]
@@ -74,6 +82,10 @@ class Crop(Kind):
     def text(self, p: Printer, op: Op) -> str:
         place = f"offsets {list(self.offsets)} sizes {list(op.results[0].shape)}"
         return f"exg.slice {p.names(op.operands)} {place} : {arrow(op)}"
+
+    def admits(self, op: Op) -> bool:
+        axes = zip(self.offsets, op.results[0].shape, op.operands[0].shape, strict=True)
+        return all(offset + size <= n for offset, size, n in axes)
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return [operands[0][box(self.offsets, op.results[0].shape)]]

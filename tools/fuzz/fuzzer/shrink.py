@@ -9,10 +9,15 @@ from functools import partial
 
 from fuzzer.control_ops import Call, Read, UserOp, Write
 from fuzzer.elements import UNSIGNED, random_elements
-from fuzzer.evaluator import InvalidProgram, evaluate
-from fuzzer.ir import SCALAR, Block, Bundle, Function, Index, Op, Program, Settings, Tensor, Value
+from fuzzer.evaluator import evaluate
+from fuzzer.extent_ops import Pattern
+from fuzzer.extents import Size, is_open
+from fuzzer.ir import SCALAR, Block, Bundle, Function, Index, InvalidProgram, Op, Program, Settings, Tensor, Value
+from fuzzer.open_chain import SAMPLES
+from fuzzer.printer import to_mlir
 from fuzzer.scalar_ops import Number
 from fuzzer.settings import legalize
+from fuzzer.specialize import specialize
 from fuzzer.tensor_ops import Constant
 
 # An edit may leave uses without a definition. It returns the stand-ins that it suggests, and `repair` does the rest.
@@ -28,7 +33,12 @@ def size(program: Program) -> int:
     symbols = len(program.functions) + len(program.variables)
     settings = program.settings
     options = settings.calls + len(settings.passes) + len(settings.flags) + settings.limits_memory
-    return ops + ends + marks + symbols + options
+    openness = len(program.invocations) + len(program.bounds) + bool(program.labels)
+    return ops + ends + marks + symbols + options + openness + len(open_sizes(program))
+
+
+def open_sizes(program: Program) -> list[str]:
+    return sorted({str(n) for argument in program.main.arguments for n in argument.shape if isinstance(n, Size)})
 
 
 def calls_of(program: Program, function: Function) -> list[Op]:
@@ -38,20 +48,34 @@ def calls_of(program: Program, function: Function) -> list[Op]:
 def constant_like(value: Value, salt: int) -> Op:
     if isinstance(value.type, Index):
         return Op(Number(value.bound - 1), [], [Value(value.type)])
+    if is_open(*value.shape):
+        return Op(Pattern(salt), [], [Value(value.type)])
     if (isinstance(value.type, Tensor) and value.element not in UNSIGNED) or value.type == SCALAR:
         return Op(Constant(random_elements(random.Random(salt), value.shape, value.element)), [], [Value(value.type)])
     raise InvalidProgram("no constant has this type")
 
 
-def repair(body: Block, stand_ins: StandIns) -> None:
-    """Replaces each value that is not in scope by its stand-in, or else by a constant."""
+def input_like(program: Program, value: Value) -> Value:
+    argument, source = Value(value.type), random.Random(len(program.inputs))
+    program.main.arguments.append(argument)
+    program.inputs[argument] = random_elements(source, (SAMPLES,), value.element)
+    return argument
+
+
+def repair(program: Program, body: Block, stand_ins: StandIns) -> None:
+    """Replaces each value that is not in scope by its stand-in, or else by a constant or, if it is open, an input."""
     constants: dict[Value, Op] = {}
+    inputs: dict[Value, Value] = {}
 
     def resolve(value: Value, scope: set[Value]) -> Value:
         while value not in scope and value in stand_ins:
             value = stand_ins[value]
         if value in scope:
             return value
+        if body is program.main and is_open(*value.shape):
+            if value not in inputs:
+                inputs[value] = input_like(program, value)
+            return inputs[value]
         if value not in constants:
             constants[value] = constant_like(value, len(body.ops) + len(constants))
         return constants[value].results[0]
@@ -62,7 +86,7 @@ def repair(body: Block, stand_ins: StandIns) -> None:
             op.operands[:] = [resolve(value, scope) for value in op.operands]
             for region in op.regions:
                 if isinstance(op.kind, UserOp):
-                    repair(region, stand_ins)
+                    repair(program, region, stand_ins)
                 else:
                     visit(region, scope)
             scope.update(op.results)
@@ -129,8 +153,25 @@ def simpler_settings(settings: Settings) -> Iterator[Settings]:
     yield replace(settings, passes=())
     for k in range(len(settings.passes)):
         yield replace(settings, passes=legalize([*settings.passes[:k], *settings.passes[k + 1 :]]))
-    for flag in ("--always-copy", "--scratch-budget=0", "--separate-launches"):
-        yield replace(settings, flags=tuple(other for other in settings.flags if other != flag))
+    for flag in ("--always-copy", "--scratch-budget=0", "--separate-launches", "--winograd", "--tile-bytes"):
+        yield replace(settings, flags=tuple(other for other in settings.flags if not other.startswith(flag)))
+
+
+def fix_size(program: Program, name: str) -> None:
+    vars(program).update(vars(specialize(program, {name: program.invocations[0].sizes[name]})))
+
+
+def call_edits(program: Program) -> Iterator[Edit]:
+    """Fewer calls, and then static extents for the sizes on which the remaining ones agree."""
+    calls = program.invocations
+    yield from (partial(setattr, program, "invocations", [call]) for call in calls)
+    for k in range(len(calls) if len(calls) > 2 else 0):
+        yield partial(setattr, program, "invocations", calls[:k] + calls[k + 1 :])
+    yield program.bounds.clear
+    yield program.labels.clear
+    for name in open_sizes(program):
+        if len({call.sizes[name] for call in calls}) == 1:
+            yield partial(fix_size, program, name)
 
 
 def bundles(program: Program) -> Iterator[Bundle]:
@@ -165,6 +206,7 @@ def edits(program: Program) -> Iterator[Edit]:
     """Those that may remove much come first."""
     main = program.main
     yield from (partial(setattr, program, "settings", settings) for settings in simpler_settings(program.settings))
+    yield from call_edits(program)
     for bundle in bundles(program):
         yield from (partial(delete_column, bundle, k + 1) for k in range(bundle.count))
     for k in range(len(main.yields)):
@@ -183,11 +225,12 @@ def edited(program: Program, edit: Edit, sweep: bool) -> bool:
     drop_unused_symbols(program)
     try:
         for body in program.bodies:
-            repair(body, stand_ins)
+            repair(program, body, stand_ins)
             if sweep:
                 drop_dead_ops(body, set())
         drop_unused_symbols(program)
-        evaluate(program)
+        # Calls without one right result are left out later, but each open extent needs a tensor that tells it.
+        (to_mlir if program.settings.opens else evaluate)(program)
     except InvalidProgram:
         return False
     return True

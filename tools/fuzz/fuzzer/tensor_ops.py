@@ -1,17 +1,19 @@
 """The ops that make tensors or move their elements: their text and their meaning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fuzzer.elements import Array, Shape
 from fuzzer.evaluator import UNDEFINED, Evaluator
-from fuzzer.ir import Kind, Op, Tensor, Value
+from fuzzer.extents import is_open
+from fuzzer.ir import InvalidProgram, Kind, Op, Tensor, Value
 from fuzzer.printer import Printer, commas, dense, types
 
 
 def extents(p: Printer, shape: Shape, dynamic: bool) -> str:
-    return commas([p.constant(shape[0]), *shape[1:]] if dynamic else shape)
+    return commas([p.constant(shape[0]), *shape[1:]] if dynamic else map(p.extent, shape))
 
 
 def row_count(p: Printer, x: Value) -> str:
@@ -39,7 +41,7 @@ class Empty(Kind):
     def text(self, p: Printer, op: Op) -> str:
         result = op.results[0]
         rows = row_count(p, op.operands[0]) if op.operands else p.constant(result.shape[0]) if result.dynamic else ""
-        return f"tensor.empty({rows}) : {result.type}"
+        return f"tensor.empty({rows or p.open_extents(result.shape)}) : {result.type}"
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return [np.full(operands[0].shape if operands else op.results[0].shape, UNDEFINED)]
@@ -48,6 +50,9 @@ class Empty(Kind):
 class Cast(Kind):
     def text(self, p: Printer, op: Op) -> str:
         return f"tensor.cast {p.typed(op.operands)} to {op.results[0].type}"
+
+    def admits(self, op: Op) -> bool:
+        return op.operands[0].shape == op.results[0].shape
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return operands
@@ -76,16 +81,29 @@ class Window:
     sizes: Shape
     strides: Shape
 
-    def text(self, p: Printer, at: list[Value], part: Value) -> str:
+    def text(self, p: Printer, whole: Value, at: list[Value], part: Value) -> str:
         names = map(p.name, at)
-        offsets = commas(next(names) if offset is None else offset for offset in self.offsets)
+
+        def spell(offset: int | None, size: int, n: int) -> str:
+            # Upstream refuses a literal offset at the end of an axis, even for an empty part.
+            is_at_end = offset == n and (size == 0 or is_open(size))
+            return next(names) if offset is None else p.index(offset) if is_at_end else p.extent(offset)
+
+        offsets = commas(map(spell, self.offsets, self.sizes, whole.shape))
         return f"[{offsets}] [{extents(p, self.sizes, part.dynamic)}] [{commas(self.strides)}]"
 
-    def slices(self, at: list[Array]) -> tuple[slice, ...]:
+    def lies_in(self, whole: Shape, offsets: Sequence[int | None] | None = None) -> bool:
+        """Along the axes whose offsets are known."""
+        axes = zip(whole, offsets or self.offsets, self.sizes, self.strides, strict=True)
+        return all(start is None or 0 <= start <= n - max((m - 1) * stride + 1, 0) for n, start, m, stride in axes)
+
+    def slices(self, whole: Shape, at: list[Array]) -> tuple[slice, ...]:
         given = map(int, at)
         starts = [next(given) if offset is None else offset for offset in self.offsets]
+        if not self.lies_in(whole, starts):
+            raise InvalidProgram("a window is out of bounds")
         ranges = zip(starts, self.sizes, self.strides, strict=True)
-        return tuple(slice(start, start + (size - 1) * stride + 1, stride) for start, size, stride in ranges)
+        return tuple(slice(start, start + size * stride, stride) for start, size, stride in ranges)
 
 
 @dataclass(frozen=True)
@@ -94,11 +112,14 @@ class ExtractSlice(Kind):
 
     def text(self, p: Printer, op: Op) -> str:
         (x, *at), (part,) = op.operands, op.results
-        return f"tensor.extract_slice {p.name(x)}{self.window.text(p, at, part)} : {x.type} to {part.type}"
+        return f"tensor.extract_slice {p.name(x)}{self.window.text(p, x, at, part)} : {x.type} to {part.type}"
+
+    def admits(self, op: Op) -> bool:
+        return self.window.lies_in(op.operands[0].shape)
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         x, *at = operands
-        return [x[self.window.slices(at)].reshape(op.results[0].shape)]
+        return [x[self.window.slices(x.shape, at)].reshape(op.results[0].shape)]
 
 
 @dataclass(frozen=True)
@@ -107,13 +128,16 @@ class InsertSlice(Kind):
 
     def text(self, p: Printer, op: Op) -> str:
         part, x, *at = op.operands
-        window = self.window.text(p, at, part)
+        window = self.window.text(p, x, at, part)
         return f"tensor.insert_slice {p.name(part)} into {p.name(x)}{window} : {part.type} into {x.type}"
+
+    def admits(self, op: Op) -> bool:
+        return self.window.lies_in(op.results[0].shape)
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         part, x, *at = operands
         result = x.copy()
-        result[self.window.slices(at)] = part.reshape(self.window.sizes)
+        result[self.window.slices(x.shape, at)] = part.reshape(self.window.sizes)
         return [result]
 
 
@@ -163,8 +187,9 @@ class Pad(Kind):
     def text(self, p: Printer, op: Op) -> str:
         (x,), (result,) = op.operands, op.results
         arguments = commas(f"{p.fresh()}: index" for _ in x.shape)
-        region = f"{{ ^bb0({arguments}): tensor.yield {p.constant(self.fill, 'i32')} : i32 }}"
-        return f"tensor.pad {p.name(x)} low{list(self.low)} high{list(self.high)} {region} : {x.type} to {result.type}"
+        region = f"{{ ^bb0({arguments}): tensor.yield {p.constant(self.fill, x.element)} : {x.element} }}"
+        low, high = commas(map(p.extent, self.low)), commas(map(p.extent, self.high))
+        return f"tensor.pad {p.name(x)} low[{low}] high[{high}] {region} : {x.type} to {result.type}"
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         return [np.pad(operands[0], list(zip(self.low, self.high, strict=True)), constant_values=self.fill)]

@@ -19,9 +19,9 @@ def reduced_extents(ir: str) -> set[int]:
     for maps, iterators, operands in GENERIC.findall(ir):
         reduced = {f"d{k}" for k, kind in enumerate(iterators.split(", ")) if "reduction" in kind}
         accesses = [indices.split(", ") for indices in re.findall(r"-> \((.*?)\)>", maps) if indices]
-        shapes = [shape.split("x") for shape in re.findall(r"tensor<([\dx]+)x[a-z]", operands)]
+        shapes = [shape.split("x") for shape in re.findall(r"tensor<([\d?x]+)x[a-z]", operands)]
         for indices, shape in zip(accesses, shapes, strict=True) if reduced else ():
-            extents |= {int(n) for index, n in zip(indices, shape, strict=True) if index in reduced}
+            extents |= {int(n) for index, n in zip(indices, shape, strict=True) if index in reduced and n != "?"}
     return extents
 
 

@@ -1,0 +1,71 @@
+#!/usr/bin/env python3
+"""Compiles a model once, and calls it with the arrays of each .npz file in turn.
+
+The results for CALL.npz go to CALL.results.npz or, if its sizes are refused, the reason to CALL.refusal. Further flags
+are those of exg-run. With --serve, each line of the standard input holds a folder to work in, a file for the messages
+and such arguments, and is answered by an exit status.
+"""
+
+import argparse
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+sys.path.append(str(Path(__file__).resolve().parents[2] / "python"))
+
+import exg
+import numpy as np
+
+
+def to_settings(flags: list[str]) -> dict[str, Any]:
+    pairs = (flag.removeprefix("--").partition("=") for flag in flags)
+    return {name.replace("-", "_"): int(value) if value else True for name, _, value in pairs}
+
+
+def call(program: exg.Program, path: Path) -> None:
+    refusal = path.with_suffix(".refusal")
+    refusal.unlink(missing_ok=True)
+    with np.load(path) as saved:
+        inputs = list(saved.values())
+    # This tells in which call a crash happens.
+    print(f"calling with {path}", file=sys.stderr, flush=True)
+    try:
+        np.savez(path.with_suffix(".results.npz"), *program(*inputs))
+    except ValueError as error:
+        refusal.write_text(str(error))
+
+
+def run(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("calls", type=Path, nargs="*", metavar="CALL.npz")
+    parser.add_argument("--target", default="cpu")
+    parser.add_argument("--bound", action="append", default=[], metavar="NAME:N")
+    arguments, flags = parser.parse_known_args(words)
+    bounds = {name: int(n) for name, n in (bound.split(":") for bound in arguments.bound)}
+    try:
+        program = exg.compile(arguments.model, arguments.target, bounds=bounds, **to_settings(flags))
+        for path in arguments.calls:
+            call(program, path)
+    except exg.Error as error:
+        print(error if "error: " in str(error) else f"error: {error}", file=sys.stderr, flush=True)
+        return 1
+    return 0
+
+
+def serve() -> int:
+    for line in sys.stdin:
+        folder, log, *words = shlex.split(line)
+        os.chdir(folder)
+        # The compiler writes to the descriptor itself.
+        with Path(log).open("w") as messages:
+            os.dup2(messages.fileno(), sys.stderr.fileno())
+        print(run(words), flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(serve() if sys.argv[1:] == ["--serve"] else run(sys.argv[1:]))

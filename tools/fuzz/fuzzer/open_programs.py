@@ -1,0 +1,73 @@
+"""Draws a program with open sizes: one short chain, which is cheap to compile, and the calls to make."""
+
+import random
+
+import numpy as np
+
+from fuzzer import block_steps, compute_moves, compute_steps, control_steps, open_steps
+from fuzzer.builder import Builder, Context
+from fuzzer.control_moves import read
+from fuzzer.elements import FLOATS, random_elements
+from fuzzer.extents import Size, is_open, new_size, sizes_in
+from fuzzer.invocations import draw_bounds, draw_invocations
+from fuzzer.ir import Block, Index, InvalidProgram, Program, Settings, Tensor, Value
+from fuzzer.open_chain import SAMPLES, OpenChain
+from fuzzer.printer import to_mlir
+
+
+def start(c: OpenChain, element: str) -> Value:
+    b = c.b
+    if b.chance((0.6 if b.settings.has_small_tiles else 0.15) / (1 if c.inexact else 3)):
+        return block_steps.block(c, element)
+    if b.chance(0.2):
+        batch, spatial = b.random.choice([1, c.length()]), [c.length() for _ in range(b.random.choice([1, 2, 2]))]
+        channels = b.random.choice([1, 3, 4, 8, 17])
+        shape = (batch, channels, *spatial) if c.channels_first else (batch, *spatial, channels)
+    else:
+        while not is_open(*(shape := c.shape(b.random.choice([1, 2, 2, 2, 3, 3, 3, 4])))):
+            pass
+    return c.fresh(shape, element, constant=0)
+
+
+def add_rulers(b: Builder, sizes: list[Size]) -> None:
+    """Gives each size that is used an input whose extent it is."""
+    values = (value for op in b.program.walk() for value in op.operands + op.results)
+    used = {size for value in values for n in value.shape for size in sizes_in(n)}
+    given = {n for argument in b.block.arguments for n in argument.shape}
+    for size in sizes:
+        if size not in given and (size in used or size.like is None):
+            b.new_input(random_elements(b.random, (SAMPLES,), "i8"), "i8", (size,))
+
+
+def draw_labels(source: random.Random, arguments: list[Value], share: float) -> dict[int, str]:
+    """Extents that follow from others get names of their own, which hide that."""
+    extents = dict.fromkeys(n for argument in arguments for n in argument.shape if is_open(n))
+    return {n: str(n) if isinstance(n, Size) else f"d{k}" for k, n in enumerate(extents) if source.random() < share}
+
+
+def draw_open_program(source: random.Random, settings: Settings) -> Program:
+    program = Program(settings, Block([]))
+    # These steer branches, trip counts and offsets.
+    b = Builder(Context(program, source, [], [], source.randint(6, 14), 0.1), [Tensor((4,)), Index(5), Index(2)])
+    words, *indices = b.block.arguments
+    program.inputs = {words: random_elements(source, (4,))} | {i: np.array(source.randrange(i.bound)) for i in indices}
+
+    sizes = [new_size(name, source.randint(3, 8)) for name in "nmk"[: source.choice([1, 2, 2, 3])]]
+    element = compute_moves.draw_element(source)
+    inexact = element in FLOATS and b.chance(0.6)
+    # Control flow and layers count twice, since the program has only this chain.
+    further = open_steps.STEPS + control_steps.STEPS + compute_steps.INEXACT_STEPS * inexact
+    c = OpenChain(b, compute_moves.draw_steps(source, inexact, further), inexact, b.chance(0.5), sizes=sizes)
+    results = [c.extend(start(c, element), source.randint(1, 4)), *(value for value in c.values if b.chance(0.12))]
+    program.variables = b.context.outlets
+    program.main = b.close(results + [read(b, variable) for variable in program.variables])
+
+    add_rulers(b, sizes)
+    is_bounded = b.chance(0.2)
+    program.labels = draw_labels(source, program.main.arguments, 1 if is_bounded else source.choice([1, 1, 0.7, 0]))
+    to_mlir(program)  # This finds an extent that is needed where no tensor tells it.
+    program.invocations = draw_invocations(source, program, sizes)
+    if not program.invocations:
+        raise InvalidProgram("all calls are too large")
+    program.bounds = draw_bounds(source, program) if is_bounded else {}
+    return program
