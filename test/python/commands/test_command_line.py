@@ -235,7 +235,8 @@ def test_shape_of_one_argument_among_static_ones(exg, kind):
 
 @pytest.mark.parametrize("flags", [[], ["--shape=0:2x3"]], ids=["none_given", "one_of_two_given"])
 def test_dynamic_shape_left_open(exg, flags):
-    exg.run(DYNAMIC_TOSA, [X, X[:1]], *flags).expect_error("--shape")
+    fixed = exg.run(DYNAMIC_TOSA, [X, X[:1]], "--shape=0:2x3,1:1x3").expect_valid()
+    exg.check(DYNAMIC_TOSA, [X, X[:1]], fixed.results, *flags)
 
 
 @pytest.mark.parametrize("value", ["0:2x4", "0:2x3x1", "5:2x3", "2x3", "0:twoxthree", "0:-2x3"])

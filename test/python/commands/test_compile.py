@@ -449,7 +449,7 @@ REFUSALS = {
     "m.mlir -o m.so --triple=aarch64-none-elf": "--cc",
     "absent.mlir -o m.o": "cannot read",
     "broken.mlir -o m.o --weights=m.bin": "broken.mlir:1:",
-    "dynamic.mlir -o m.o": "dynamic.mlir:1:",
+    "dynamic.mlir -o m.o --bound=absent:4": "dynamic.mlir:1:",
 }
 
 

@@ -39,3 +39,12 @@ def test_tensor_cores(tmp_path, element):
         for side in (128, 512, 2047, 4096)
     ]
     check_assembly("".join(graphs), tmp_path)
+
+
+def test_open_sizes(tmp_path):
+    program = """!T = tensor<?x4x?x32xf16>
+    exg.graph @main(%x: !T) -> !T {
+      %y = exg.attention %x, %x, %x causal : (!T, !T, !T) -> !T
+      exg.return %y : !T
+    }"""
+    check_assembly(program, tmp_path)

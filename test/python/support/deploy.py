@@ -14,6 +14,7 @@ from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, assert_same
 COMPILER = TOOLS.absolute() / "exg-compile"
 INPUTS = REPOSITORY / "test" / "Inputs"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
+RPATH = "-Wl,-rpath,$ORIGIN"
 
 # What test/Inputs/CallModel.c needs to know of @main.
 GLUE = """#include "{header}"
@@ -53,7 +54,8 @@ def compile_model(model, output, *flags):
 
 def run_c(folder, source, *arguments):
     """Builds the C program `source`, and gives the lines that it prints."""
-    run("cc", "-std=c11", *STRICT, write(folder / "main.c", source), *arguments, "-lm", "-o", folder / "main")
+    main = write(folder / "main.c", source)
+    run("cc", "-std=c11", *STRICT, main, *arguments, RPATH, "-lm", "-o", folder / "main")
     return run(folder / "main").stdout.decode().splitlines()
 
 
@@ -100,7 +102,7 @@ class Program:
             arguments=", ".join(f"buffers[{k}]" for k in range(len(buffers))),
         )
         sources = [INPUTS / "CallModel.c", write(library.with_suffix(".c"), glue)]
-        run(cc, f"-I{REPOSITORY}/include", *sources, library, *link, "-pthread", "-lm", "-o", self.path)
+        run(cc, f"-I{REPOSITORY}/include", *sources, library, *link, RPATH, "-pthread", "-lm", "-o", self.path)
 
     def run(self, callers=1, parallel_for="none", under=(), status=0):
         return run(*under, self.path, callers, parallel_for, *self.weights, input=self.case.input_bytes, status=status)
