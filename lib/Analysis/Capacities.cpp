@@ -59,11 +59,15 @@ bool exg::canRunOnEntry(Operation *op) {
 }
 
 bool exg::isKnownOnEntry(Value scalar) {
+  return isKnownOnEntry(scalar, isFunctionArgument);
+}
+
+bool exg::isKnownOnEntry(Value scalar, function_ref<bool(Value)> isGiven) {
   SetVector<Value> needed;
   needed.insert(scalar);
   for (size_t next = 0; next < needed.size(); ++next) {
     Operation *op = needed[next].getDefiningOp();
-    if (op ? !canRunOnEntry(op) : !isFunctionArgument(needed[next]))
+    if (op ? !canRunOnEntry(op) : !isGiven(needed[next]))
       return false;
     if (op)
       needed.insert_range(op->getOperands());

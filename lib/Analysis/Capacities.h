@@ -22,6 +22,8 @@ namespace mlir::exg {
 bool canRunOnEntry(Operation *op);
 
 bool isKnownOnEntry(Value scalar);
+/// The same, from only the arguments that `isGiven` accepts.
+bool isKnownOnEntry(Value scalar, function_ref<bool(Value)> isGiven);
 bool isKnownOnEntry(const Extent &extent);
 
 std::optional<Extent> findCapacity(const Extent &extent);

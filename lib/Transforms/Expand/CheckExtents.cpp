@@ -42,6 +42,13 @@ namespace mlir::exg {
 #include "exg/Transforms/Passes.h.inc"
 } // namespace mlir::exg
 
+/// Whether the sizes graph, which gets only the open dimensions, can compute
+/// `scalar`.
+static bool followsFromShapes(Value scalar) {
+  return isKnownOnEntry(
+      scalar, [](Value argument) { return getOpenDim(argument) != nullptr; });
+}
+
 //===----------------------------------------------------------------------===//
 // Shapes
 //===----------------------------------------------------------------------===//
@@ -91,8 +98,9 @@ static LogicalResult admitShapes(GraphOp graph) {
     if (llvm::is_contained(seen, key))
       return success();
     auto isKnown = [&](const Extent &extent) {
-      return isKnownOnEntry(extent) &&
-             extent.allLeaves([](Extent::Leaf leaf) { return !leaf.dim; });
+      return extent.allLeaves([](Extent::Leaf leaf) {
+        return !leaf.dim && followsFromShapes(leaf.value);
+      });
     };
     if (!graph.isPublic() || !llvm::all_of(key.second, isKnown)) {
       InFlightDiagnostic diag = emitError(tensor.getLoc());
@@ -148,11 +156,10 @@ static void refineResults(GraphOp graph) {
 
 /// Fails if `op` cannot be tested on entry, or is sure to refuse every call.
 static LogicalResult checkAdmission(AdmitOp op) {
-  auto isKnown = [](Value operand) { return isKnownOnEntry(operand); };
   if (!op->getParentOfType<GraphOp>().isPublic() &&
       !foldScalar(op.getCondition()))
     return op.emitOpError("must lie in an entry point; run exg-import first");
-  if (!llvm::all_of(op.getOperands(), isKnown))
+  if (!llvm::all_of(op.getOperands(), followsFromShapes))
     return emitError(op.getLoc())
            << "a condition that does not follow from the shapes of the inputs "
               "cannot be checked on entry: "
@@ -201,9 +208,10 @@ static void buildSizesGraph(GraphOp entry, ArrayRef<AdmitOp> admissions,
   ImplicitLocOpBuilder builder(entry.getLoc(), terminator);
   SmallVector<Value> extents;
   for (Value result : terminator->getOperands())
-    extents.append(buildOpenSizes(builder, entry.getLoc(),
-                                  cast<ShapedType>(result.getType()),
-                                  findShape(result)));
+    if (isOpen(result.getType()))
+      extents.append(buildOpenSizes(builder, entry.getLoc(),
+                                    cast<ShapedType>(result.getType()),
+                                    findShape(result)));
 
   ArrayRef<BlockArgument> dims = getOpenDims(entry);
   builder.setInsertionPoint(entry);

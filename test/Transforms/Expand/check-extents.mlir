@@ -76,3 +76,11 @@ func.func @admission_by_data(%box: tensor<i1>) {
   exg.admit %flag, "it must be set"
   return
 }
+
+// -----
+
+exg.graph @scalar_argument(%n: index {exg.open = #exg.open<name = "n", typical = 8>}, %flag: i1) {
+  // expected-error @below {{a condition that does not follow from the shapes of the inputs}}
+  exg.admit %flag, "the flag is set"
+  exg.return
+}
