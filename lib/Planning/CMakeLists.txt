@@ -9,6 +9,9 @@ add_library(ExgPlanning STATIC
   Packing.cpp
   PackingChecker.cpp
   PackingCsv.cpp
+  Placement.cpp
+  PlacementChecker.cpp
+  PlacementSearch.cpp
   Skyline.cpp
   Stacking.cpp
 )

@@ -15,14 +15,24 @@ using namespace llvm;
 using namespace mlir::exg;
 using namespace mlir::exg::planning;
 
-/// Appends the offsets at which `buffer` would overlap `other` at `offset`.
-static void addForbidden(const Buffer &buffer, const Buffer &other,
-                         int64_t offset, SmallVectorImpl<Interval> &forbidden) {
+void planning::addForbidden(const Buffer &buffer, const Buffer &other,
+                            int64_t offset,
+                            SmallVectorImpl<Interval> &forbidden) {
   for (const Piece &own : buffer.pieces)
     for (const Piece &piece : other.pieces)
       if (own.times.overlaps(piece.times))
         forbidden.push_back({offset + piece.bytes.begin - own.bytes.end + 1,
                              offset + piece.bytes.end - own.bytes.begin});
+}
+
+int64_t planning::findLowestOffset(MutableArrayRef<Interval> forbidden,
+                                   int64_t alignment) {
+  sort(forbidden, [](Interval a, Interval b) { return a.begin < b.begin; });
+  int64_t offset = 0;
+  for (Interval interval : forbidden)
+    if (interval.begin <= offset && offset < interval.end)
+      offset = alignTo(interval.end, alignment);
+  return offset;
 }
 
 Offsets planning::packFirstFit(ArrayRef<Buffer> buffers,
@@ -45,12 +55,8 @@ Offsets planning::packFirstFit(ArrayRef<Buffer> buffers,
         [&](unsigned other) {
           addForbidden(buffer, buffers[other], offsets[other], forbidden);
         });
-    sort(forbidden, [](Interval a, Interval b) { return a.begin < b.begin; });
-    int64_t offset = 0;
-    for (Interval interval : forbidden)
-      if (interval.begin <= offset && offset < interval.end)
-        offset = alignTo(interval.end, buffer.alignment);
-    offsets[id] = buffer.fixedOffset.value_or(offset);
+    offsets[id] = buffer.fixedOffset.value_or(
+        findLowestOffset(forbidden, buffer.alignment));
     placed.set(id, lifespan.end);
   }
   return offsets;

@@ -7,6 +7,14 @@
 
 namespace mlir::exg::planning {
 
+/// Appends the offsets at which `buffer` would overlap `other` at `offset`.
+void addForbidden(const Buffer &buffer, const Buffer &other, int64_t offset,
+                  llvm::SmallVectorImpl<Interval> &forbidden);
+
+/// Returns the lowest aligned offset outside `forbidden`, which it sorts.
+int64_t findLowestOffset(llvm::MutableArrayRef<Interval> forbidden,
+                         int64_t alignment);
+
 /// Places the buffers with fixed offsets, and then the others in `order`, each
 /// at the lowest free offset.
 Offsets packFirstFit(llvm::ArrayRef<Buffer> buffers,

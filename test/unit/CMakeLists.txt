@@ -4,6 +4,7 @@ add_exg_tool(exg-unit-tests
   ExtentTest.cpp
   OrderingTest.cpp
   PackingTest.cpp
+  PlacementTest.cpp
   SequenceOpInterfaceTest.cpp
   StackingTest.cpp
   StridedRegionTest.cpp
