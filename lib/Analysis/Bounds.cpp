@@ -6,6 +6,7 @@
 #include "Analysis/Shapes.h"
 #include "IR/OpenDims.h"
 #include "IR/Sizes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -76,6 +77,21 @@ static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth) {
       }));
 }
 
+/// Upstream's rule for an affine map would do so itself.
+static bool mayDivideByZero(Operation *op) {
+  auto apply = dyn_cast<affine::AffineApplyOp>(op);
+  auto check = [](AffineExpr expr) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+    if (!binary ||
+        llvm::is_contained({AffineExprKind::Add, AffineExprKind::Mul},
+                           expr.getKind()))
+      return WalkResult::advance();
+    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+    return WalkResult(success(divisor && divisor.getValue() != 0));
+  };
+  return apply && apply.getMap().getResult(0).walk(check).wasInterrupted();
+}
+
 ConstantIntRanges exg::inferRange(Operation *op,
                                   ArrayRef<ConstantIntRanges> operands) {
   // These ops' own rules trust a promise not to wrap. A guard must hold even if
@@ -89,7 +105,8 @@ ConstantIntRanges exg::inferRange(Operation *op,
   if (isa<arith::ShLIOp>(op))
     return intrange::inferShl(operands);
   ConstantIntRanges range = getFullRange(op->getResult(0));
-  if (auto rule = dyn_cast<InferIntRangeInterface>(op))
+  if (auto rule = dyn_cast<InferIntRangeInterface>(op);
+      rule && !mayDivideByZero(op))
     rule.inferResultRanges(
         operands,
         [&](Value, const ConstantIntRanges &inferred) { range = inferred; });

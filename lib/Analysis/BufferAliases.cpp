@@ -42,7 +42,7 @@ static bool isPlainAccess(OpOperand &use) {
           hasEffect<MemoryEffects::Write>(op, use.get()));
 }
 
-void BufferAliases::trace(Value value, FateOf fateOf) {
+void BufferAliases::trace(Value value, FateOf fateOf, IsNew isNew) {
   unsigned id = roots.size();
   Root &root = roots.emplace_back(Root{value});
   auto reach = [&](ValueRange values) {
@@ -72,8 +72,9 @@ void BufferAliases::trace(Value value, FateOf fateOf) {
                     : isa<CallOpInterface>(user)         ? Fate::Returned
                     : isPlainAccess(use)                 ? Fate::Used
                                                          : Fate::Kept;
-        if (fate == Fate::Returned)
-          reach(user->getResults());
+        for (OpResult result : user->getResults())
+          if (fate == Fate::Returned && !(isNew && isNew(result)))
+            reach(result);
         // Being returned is the mildest escape, so it hides no other.
         if (fate == Fate::Kept &&
             !(root.escape && user->hasTrait<OpTrait::ReturnLike>()))
@@ -83,7 +84,7 @@ void BufferAliases::trace(Value value, FateOf fateOf) {
   }
 }
 
-BufferAliases::BufferAliases(Operation *function, FateOf fateOf)
+BufferAliases::BufferAliases(Operation *function, FateOf fateOf, IsNew isNew)
     : isEntry(isa<GraphOp>(function) && cast<GraphOp>(function).isPublic()) {
   SmallVector<Value> buffers;
   DenseSet<Value> derived;
@@ -118,7 +119,7 @@ BufferAliases::BufferAliases(Operation *function, FateOf fateOf)
   });
   for (Value buffer : buffers)
     if (!derived.contains(buffer))
-      trace(buffer, fateOf);
+      trace(buffer, fateOf, isNew);
 }
 
 /// Whether two different roots are known to be different storage.

@@ -28,9 +28,12 @@ public:
   /// it.
   enum class Fate { Used, Returned, Kept };
   using FateOf = function_ref<Fate(OpOperand &)>;
+  /// Whether the result of a call is known to be no operand.
+  using IsNew = function_ref<bool(OpResult)>;
 
   /// Without `fateOf`, a callee may return any operand, but keeps none.
-  explicit BufferAliases(Operation *function, FateOf fateOf = nullptr);
+  explicit BufferAliases(Operation *function, FateOf fateOf = nullptr,
+                         IsNew isNew = nullptr);
 
   ArrayRef<Root> getRoots() const { return roots; }
   /// Returns the positions of the roots that `buffer` may be part of.
@@ -42,7 +45,7 @@ public:
   bool mayShareStorage(Value a, Value b) const;
 
 private:
-  void trace(Value value, FateOf fateOf);
+  void trace(Value value, FateOf fateOf, IsNew isNew);
 
   /// The caller of an entry point passes storage that does not overlap.
   bool isEntry;

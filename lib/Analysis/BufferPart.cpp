@@ -45,8 +45,15 @@ static MaybeRegion applyView(Operation *view, const StridedRegion &source) {
   return std::nullopt;
 }
 
+/// Whether `view` is a slice of open shape that leaves nothing out.
+static bool isFullSlice(Operation *view) {
+  auto slice = dyn_cast<memref::SubViewOp>(view);
+  return slice && isOpen(slice.getType()) && slice.hasZeroOffset() &&
+         slice.hasUnitStride() && haveSameShape(slice, slice.getSource());
+}
+
 BufferPart BufferPart::apply(Operation *view) const {
-  if (isa<memref::CastOp>(view) ||
+  if (isa<memref::CastOp>(view) || isFullSlice(view) ||
       (isOpenWhole() &&
        isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(view)))
     return *this;
@@ -96,7 +103,8 @@ BufferPart BufferPart::widen(Operation *scope) const {
 }
 
 bool BufferPart::isAllOf(BaseMemRefType type) const {
-  return isExact() && (!bound || bound->isAllOf(type.getNumElements()));
+  return isExact() && (!bound || (type.hasStaticShape() &&
+                                  bound->isAllOf(type.getNumElements())));
 }
 
 static bool isSameViewOp(Operation *a, Operation *b) {

@@ -10,6 +10,7 @@ add_exg_library(ExgAnalysis
   Contraction.cpp
   Convolution.cpp
   Copies.cpp
+  Cycles.cpp
   Dependences.cpp
   Estimates.cpp
   Extent.cpp
@@ -28,6 +29,7 @@ add_exg_library(ExgAnalysis
   Structure.cpp
   Sums.cpp
   TensorAliases.cpp
+  Traffic.cpp
   VariableWrites.cpp
 
   LINK ExgTarget

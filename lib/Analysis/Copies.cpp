@@ -4,7 +4,7 @@
 
 #include "Analysis/Bounds.h"
 #include "Analysis/Calls.h"
-#include "Analysis/Structure.h"
+#include "Analysis/Cycles.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -27,17 +27,18 @@ SmallVector<CopySite> exg::listCopies(ModuleOp module) {
   SmallVector<CopySite> copies;
   DenseMap<StringAttr, int64_t> callDepths;
   FunctionOrder order(module);
+  Cycles cycles;
   for (FunctionOpInterface function : llvm::reverse(order.calleesFirst)) {
     int64_t outerDepth = callDepths.lookup(function.getNameAttr());
     function.walk([&](Operation *op) {
       if (StringAttr callee = getCalleeName(op)) {
         int64_t &depth = callDepths[callee];
-        depth = std::max(depth, outerDepth + getLoopDepth(op));
+        depth = std::max(depth, outerDepth + cycles.getLoopDepth(op));
       } else if (std::optional<StringRef> reason = getReason(op)) {
         Value target = op->getOperands().back();
 
         copies.push_back({op, findMostBytes(target),
-                          outerDepth + getLoopDepth(op), *reason});
+                          outerDepth + cycles.getLoopDepth(op), *reason});
       }
     });
   }

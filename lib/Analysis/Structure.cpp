@@ -16,11 +16,32 @@ bool exg::isStructured(Operation *op) {
   return isBranch(op) || isLoop(op) || isa<scf::ForOp, scf::WhileOp>(op);
 }
 
+Operation *exg::findUnknownJump(Operation *function) {
+  Operation *unknown = nullptr;
+  function->walk([&](Operation *op) {
+    if (!op->hasSuccessors() ||
+        (op->getParentOp() != function && !hasChannels(op->getParentOp())))
+      return;
+    auto jump = dyn_cast<BranchOpInterface>(op);
+    for (unsigned next : llvm::seq(op->getNumSuccessors()))
+      if (!jump ||
+          jump.getSuccessorOperands(next).getProducedOperandCount() != 0)
+        unknown = op;
+  });
+  return unknown;
+}
+
+bool exg::hasChannels(Operation *op) {
+  return isStructured(op) || isa<scf::ExecuteRegionOp>(op);
+}
+
 SmallVector<Region *, 2> exg::getNextRegions(Operation *op, Region *from) {
+  if (isa<scf::ExecuteRegionOp>(op))
+    return {from ? nullptr : &op->getRegion(0)};
   if (isBranch(op) && from)
     return {nullptr};
   // A while loop goes on, or leaves, only from its first region.
-  if (isStructured(op) && !isBranch(op) && op->getNumRegions() == 2) {
+  if (hasCarries(op) && op->getNumRegions() == 2) {
     if (from == &op->getRegion(0))
       return {&op->getRegion(1), nullptr};
     return {&op->getRegion(0)};
@@ -33,7 +54,37 @@ SmallVector<Region *, 2> exg::getNextRegions(Operation *op, Region *from) {
   return next;
 }
 
+static SmallVector<exg::Channel> getBlockChannels(scf::ExecuteRegionOp op) {
+  SmallVector<exg::Channel> channels;
+  DenseMap<Value, size_t> positions;
+  auto addTargets = [&](ValueRange targets) {
+    for (Value target : targets) {
+      positions[target] = channels.size();
+      channels.push_back({{}, {target}});
+    }
+  };
+  for (Block &block : op.getRegion())
+    addTargets(block.getArguments());
+  addTargets(op.getResults());
+
+  for (Block &block : op.getRegion()) {
+    auto jump = dyn_cast<BranchOpInterface>(block.back());
+    for (OpOperand &source : block.back().getOpOperands()) {
+      unsigned position = source.getOperandNumber();
+      if (isa<scf::YieldOp>(block.back()))
+        channels[positions.at(op.getResult(position))].sources.push_back(
+            &source);
+      else if (auto target = jump ? jump.getSuccessorBlockArgument(position)
+                                  : std::nullopt)
+        channels[positions.at(*target)].sources.push_back(&source);
+    }
+  }
+  return channels;
+}
+
 SmallVector<exg::Channel> exg::getChannels(Operation *op) {
+  if (auto blocks = dyn_cast<scf::ExecuteRegionOp>(op))
+    return getBlockChannels(blocks);
   SmallVector<Channel> channels;
   // Each list of values ends in those that pass through the channels.
   auto addChannels = [&](unsigned count, ArrayRef<Operation *> senders,
@@ -70,14 +121,6 @@ SmallVector<exg::Channel> exg::getChannels(Operation *op) {
   return channels;
 }
 
-int64_t exg::getLoopDepth(Operation *op) {
-  int64_t depth = 0;
-  for (op = op->getParentOp(); !isa<FunctionOpInterface>(op);
-       op = op->getParentOp())
-    depth += isa<LoopLikeOpInterface>(op);
-  return depth;
-}
-
 static Block *getOuterBlock(Block *block) {
   return block->getParentOp()->getBlock();
 }
@@ -101,7 +144,7 @@ Block *exg::getCommonBlock(Block *a, Block *b) {
 
 bool exg::isStructuredWithin(Block *inner, Block *outer) {
   for (; inner != outer; inner = getOuterBlock(inner))
-    if (!isStructured(inner->getParentOp()))
+    if (!hasChannels(inner->getParentOp()))
       return false;
   return true;
 }

@@ -16,14 +16,28 @@ bool isBranch(Operation *op);
 /// and, for a loop, to the operands and region arguments.
 bool isStructured(Operation *op);
 
+/// Whether `op` is a sequential loop of exg or scf.
+inline bool hasCarries(Operation *op) {
+  return isStructured(op) && !isBranch(op);
+}
+
+/// Returns a terminator that does more than to forward operands to successors,
+/// in the body of `function` or of an `scf.execute_region` in it, or null.
+Operation *findUnknownJump(Operation *function);
+
+/// Whether `op` is structured, or an `scf.execute_region`. All that it
+/// passes on goes through channels, unless it has an unknown jump.
+bool hasChannels(Operation *op);
+
 /// Returns the regions of `op` that may run after `from`, or first if that is
 /// null. A null region stands for leaving `op`. Of other ops than the
 /// structured ones, any region may follow any other.
 SmallVector<Region *, 2> getNextRegions(Operation *op, Region *from);
 
-/// The operands that a structured op forwards to the same values.
+/// The operands that an op, or a jump between its blocks, forwards to the same
+/// values.
 struct Channel {
-  /// An operand of the op itself, if there is one, comes first.
+  /// In the order of the text. An operand of the op itself comes first.
   SmallVector<OpOperand *, 2> sources;
   /// A result of the op, if there is one, comes last.
   SmallVector<Value, 2> targets;
@@ -39,9 +53,6 @@ checkOutsideKernels(Operation *root,
 void visitOutsideKernels(Operation *root,
                          function_ref<void(Operation *)> visit);
 
-/// Returns the number of loops around `op` in its function.
-int64_t getLoopDepth(Operation *op);
-
 /// Returns the number of regions around `op` in its function.
 int64_t getRegionDepth(Operation *op);
 
@@ -51,8 +62,8 @@ bool isWithin(Block *inner, Block *outer);
 /// Returns the innermost block that `a` and `b` are within.
 Block *getCommonBlock(Block *a, Block *b);
 
-/// Whether only structured ops lie between `inner` and the block `outer` that
-/// it is within.
+/// Whether only ops with channels lie between `inner` and the block `outer`
+/// that it is within.
 bool isStructuredWithin(Block *inner, Block *outer);
 
 } // namespace mlir::exg

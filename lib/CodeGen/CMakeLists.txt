@@ -45,7 +45,6 @@ add_exg_library(ExgCodeGen
   Lowering/Seals.cpp
   Lowering/StepCounts.cpp
   Lowering/StoredGlobals.cpp
-  Lowering/SubViews.cpp
 
   LINK ExgTransforms
 )

@@ -138,6 +138,23 @@ void exg::buildGpuPlanPipeline(OpPassManager &manager,
   });
 }
 
+void exg::buildMemrefPipeline(OpPassManager &manager,
+                              const MemrefOptions &options) {
+  manager.addPass(createExportPass());
+  manager.addPass(createBufferizePass(
+      {options.alwaysCopy, options.explainCopies, options.maxCopyBytes,
+       options.maxLoopCopyBytes, options.bufferizeFunctionBoundaries,
+       options.functionBoundaryTypeConversion, options.writableArguments,
+       options.returnInPlace, options.bufferResultsToOutParams,
+       options.addResultAttr, options.allowUnknownOps,
+       options.unknownTypeConversion, options.allowReturnAllocsFromLoops,
+       options.useEncodingForMemorySpace, options.bufferAlignment}));
+  manager.addPass(createPlanMemoryPass(
+      {options.arenaArgument, options.forbidHeap, options.explainHeap,
+       llvm::to_vector(options.tiers), options.memoryLimit, options.report}));
+  manager.addPass(createDeallocatePass());
+}
+
 /// Leaves only ops that convert directly to the LLVM dialect.
 static void addExpansions(OpPassManager &manager) {
   manager.addPass(createLowerMathPass());

@@ -42,6 +42,10 @@ void exg::registerAllDialects(DialectRegistry &registry) {
 static void registerPassesAndPipelines() {
   registerExgTransformsPasses();
   registerExgConversionPasses();
+  PassPipelineRegistration<MemrefOptions>(
+      "exg-to-memref",
+      "Bufferizes, plans and frees, in the place of One-Shot Bufferize",
+      buildMemrefPipeline);
   PassPipelineRegistration<PipelineOptions>(
       "exg-to-plan", "Compiles to bufferized kernels in a planned arena",
       buildPlanPipeline);

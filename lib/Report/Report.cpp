@@ -113,6 +113,17 @@ FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
   return report;
 }
 
+static llvm::json::Value describe(const MemoryReport::Tier &tier) {
+  std::string space;
+  llvm::raw_string_ostream os(space);
+  if (tier.space)
+    tier.space.print(os, /*elideType=*/true);
+  return llvm::json::Object{{"memory_space", tier.space ? toUtf8(space) : "0"},
+                            {"capacity", tier.capacity},
+                            {"traffic", tier.traffic},
+                            {"first_come_traffic", tier.firstComeTraffic}};
+}
+
 llvm::json::Object MemoryReport::toJson() const {
   llvm::json::Array list;
   for (const Copy &copy : copies)
@@ -125,6 +136,8 @@ llvm::json::Object MemoryReport::toJson() const {
       {"unshared_bytes", unsharedBytes}, {"persistent_bytes", persistentBytes},
       {"constant_bytes", constantBytes}, {"heap_allocations", heapAllocations},
       {"copies", std::move(list)}};
+  if (!tiers.empty())
+    figures["tiers"] = llvm::json::Array(llvm::map_to_vector(tiers, describe));
   if (!statedSizes.empty()) {
     llvm::json::Object sizes;
     for (const auto &[name, extent] : statedSizes)

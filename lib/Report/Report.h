@@ -17,6 +17,14 @@ struct MemoryReport {
     std::string location;
     std::string reason;
   };
+  /// A memory space that buffers were placed in.
+  struct Tier {
+    Attribute space;
+    std::optional<int64_t> capacity;
+    /// The bytes that move there, and that would if the first to come were
+    /// served first.
+    uint64_t traffic = 0, firstComeTraffic = 0;
+  };
   /// A buffer that is live at the peak.
   struct Resident {
     int64_t bytes;
@@ -44,6 +52,7 @@ struct MemoryReport {
   int64_t constantBytes = 0;
   int64_t heapAllocations = 0;
   std::vector<Copy> copies;
+  std::vector<Tier> tiers;
   /// Whether the size of an arena is computed on entry. The figures are then
   /// those at `statedSizes`, the typical extents of the open dimensions.
   bool isOpen = false;

@@ -1,16 +1,25 @@
 add_exg_library(ExgTransforms
+  Blocks.cpp
   Bufferize/Accesses.cpp
+  Bufferize/Allocate.cpp
+  Bufferize/BodyWrapper.cpp
   Bufferize/Borders.cpp
+  Bufferize/Boundary.cpp
   Bufferize/Bufferize.cpp
-  Bufferize/ChannelBuilder.cpp
+  Bufferize/ChannelShapes.cpp
   Bufferize/Checks.cpp
   Bufferize/Coalesce.cpp
   Bufferize/Conflicts.cpp
   Bufferize/Copies.cpp
   Bufferize/Draft.cpp
+  Bufferize/DraftCalls.cpp
   Bufferize/DraftForeign.cpp
+  Bufferize/DraftPacking.cpp
+  Bufferize/DraftPassing.cpp
   Bufferize/DraftStructure.cpp
+  Bufferize/DraftUnknown.cpp
   Bufferize/Driver.cpp
+  Bufferize/Floating.cpp
   Bufferize/Globals.cpp
   Bufferize/Materialize.cpp
   Bufferize/Merge.cpp
@@ -25,6 +34,10 @@ add_exg_library(ExgTransforms
   Bufferize/Specialize.cpp
   Bufferize/Timeline.cpp
   Bufferize/Views.cpp
+  ChannelBuilder.cpp
+  Deallocate/Deallocate.cpp
+  Deallocate/Ownership.cpp
+  Deallocate/Release.cpp
   EmptyTensors.cpp
   Expand/Admission.cpp
   Expand/ArithmeticExpansions.cpp
@@ -70,12 +83,16 @@ add_exg_library(ExgTransforms
   Plan/EntrySizes.cpp
   Plan/FitMemory.cpp
   Plan/LowerArenas.cpp
+  Plan/MoveToSpace.cpp
   Plan/Normalize.cpp
+  Plan/PlanFunction.cpp
   Plan/PlanMemory.cpp
   Plan/PrintGraphviz.cpp
   Plan/PrintLiveness.cpp
   Plan/Recompute.cpp
+  Plan/Rotating.cpp
   Plan/Shelves.cpp
+  Plan/Tiers.cpp
   Plan/VerifyPlan.cpp
   Schedule/Constraints.cpp
   Schedule/HoistChecks.cpp
@@ -86,6 +103,7 @@ add_exg_library(ExgTransforms
   Simplify/Scalarize.cpp
   Simplify/Simplify.cpp
   Simplify/TensorSimplifications.cpp
+  SubViews.cpp
   Subgraphs/ExtractGraph.cpp
   Subgraphs/Inline.cpp
   Subgraphs/LiftCaptures.cpp

@@ -20,8 +20,16 @@ static std::string read(const Twine &path) {
 
 /// Returns each pass of exg, and each pipeline, as the text of a pipeline.
 static std::vector<std::string> findPasses() {
-  std::vector<std::string> passes = {"exg-to-gpu{format=nvvm}", "exg-to-llvm",
-                                     "exg-to-plan{memory-limit=256}"};
+  std::string strided =
+      "function-boundary-type-conversion=fully-dynamic-layout-map";
+  std::vector<std::string> passes = {
+      "exg-to-gpu{format=nvvm}",
+      "exg-to-llvm",
+      "exg-to-plan{memory-limit=256}",
+      "exg-to-memref{tiers=1:256:1}",
+      "exg-to-memref{bufferize-function-boundaries=false}",
+      "exg-to-memref{writable-arguments buffer-results-to-out-params " +
+          strided + "}"};
   for (StringRef library : {"Conversion", "Transforms"}) {
     std::string text =
         read(EXG_SOURCE_DIR "/include/exg/" + library + "/Passes.td");

@@ -1,6 +1,6 @@
 //===- Options.h - The table of options -------------------------*- C++ -*-===//
 //
-// An option that is declared here is an option of the named pipelines and of
+// An option of `PipelineOptions` is an option of the compiling pipelines and of
 // `exgProgramCreate`, a flag of `exg-run` and `exg-compile`, and a keyword of
 // Python's `exg.compile`.
 //
@@ -9,6 +9,7 @@
 #ifndef EXG_PIPELINES_OPTIONS_H
 #define EXG_PIPELINES_OPTIONS_H
 
+#include "exg/Transforms/Passes.h"
 #include "mlir/Pass/PassOptions.h"
 
 namespace mlir::exg {
@@ -80,6 +81,71 @@ struct PipelineOptions : OptionTable<PipelineOptions> {
   Option<bool> separateLaunches{
       *this, "separate-launches",
       Help("On a GPU, merge no loops or small kernels, for cross-checking")};
+  Option<std::string> report{
+      *this, "report", Form("FILE.json|FILE.html"),
+      Help("Write the memory figures and the copies to this file")};
+};
+
+/// The options of `exg-to-memref`, which `exg-bufferize` and `exg-plan-memory`
+/// describe. The defaults differ where a whole pipeline can do better.
+struct MemrefOptions : OptionTable<MemrefOptions> {
+  using Layout = bufferization::LayoutMapOption;
+
+  Option<bool> bufferizeFunctionBoundaries{
+      *this, "bufferize-function-boundaries",
+      Help("Turn the tensors of signatures into buffers too"),
+      llvm::cl::init(true)};
+  Option<Layout> functionBoundaryTypeConversion{
+      *this, "function-boundary-type-conversion",
+      Help("The layout of arguments and results"),
+      llvm::cl::init(Layout::IdentityLayoutMap), getLayoutMapValues()};
+  Option<bool> writableArguments{*this, "writable-arguments",
+                                 Help("Take an unmarked argument as writable")};
+  Option<bool> returnInPlace{
+      *this, "return-in-place",
+      Help("Let a public function return a writable argument"),
+      llvm::cl::init(true)};
+  Option<bool> bufferResultsToOutParams{*this, "buffer-results-to-out-params",
+                                        Help("Make results last arguments")};
+  Option<bool> addResultAttr{*this, "add-result-attr",
+                             Help("Mark each argument that was a result")};
+  Option<bool> allowUnknownOps{
+      *this, "allow-unknown-ops",
+      Help("Leave ops without the interface on tensors"), llvm::cl::init(true)};
+  Option<Layout> unknownTypeConversion{
+      *this, "unknown-type-conversion",
+      Help("The layout of what such ops give"),
+      llvm::cl::init(Layout::FullyDynamicLayoutMap), getLayoutMapValues()};
+  Option<bool> allowReturnAllocsFromLoops{
+      *this, "allow-return-allocs-from-loops",
+      Help("Allow carries whose sizes may change"), llvm::cl::init(true)};
+  Option<bool> useEncodingForMemorySpace{
+      *this, "use-encoding-for-memory-space",
+      Help("Take an encoding as a memory space")};
+  Option<uint64_t> bufferAlignment{*this, "buffer-alignment",
+                                   Help("The alignment of new buffers"),
+                                   llvm::cl::init(64)};
+  Option<bool> alwaysCopy{*this, "always-copy",
+                          Help("Share no buffer, for cross-checking")};
+  Option<bool> explainCopies{*this, "explain-copies",
+                             Help("Give a remark for each copy")};
+  Limit maxCopyBytes{*this, "max-copy-bytes", Form("BYTES"),
+                     Help("Make a larger copy an error")};
+  Limit maxLoopCopyBytes{*this, "max-loop-copy-bytes", Form("BYTES"),
+                         Help("Make a larger copy in a loop an error")};
+
+  Option<bool> arenaArgument{*this, "arena-argument",
+                             Help("Make public functions take their arenas")};
+  Option<bool> forbidHeap{
+      *this, "forbid-heap",
+      Help("Make an allocation outside the arenas an error")};
+  Option<bool> explainHeap{*this, "explain-heap",
+                           Help("Give a remark for each such allocation")};
+  ListOption<std::string> tiers{
+      *this, "tiers",
+      Help("Memory spaces to choose from, as SPACE:BYTES:COST")};
+  Limit memoryLimit{*this, "memory-limit", Form("BYTES"),
+                    Help("Fail if a public function needs a larger arena")};
   Option<std::string> report{
       *this, "report", Form("FILE.json|FILE.html"),
       Help("Write the memory figures and the copies to this file")};

@@ -11,6 +11,10 @@ namespace mlir::exg {
 /// `exg-to-plan`: every phase but Generate and Lower.
 void buildPlanPipeline(OpPassManager &manager, const PipelineOptions &options);
 
+/// `exg-to-memref`: bufferizes, plans and frees, with upstream's ops in and
+/// out.
+void buildMemrefPipeline(OpPassManager &manager, const MemrefOptions &options);
+
 /// Adds exg with its interfaces. Its passes also need those of upstream.
 void registerDialect(DialectRegistry &registry);
 /// Adds all upstream dialects and their interfaces too.

@@ -285,6 +285,11 @@ def HoistChecksPass : Pass<"exg-hoist-checks", "::mlir::ModuleOp"> {
   }];
 }
 
+class LayoutOption<string name, string argument, string default, string help>
+    : Option<name, argument, "::mlir::bufferization::LayoutMapOption",
+             "::mlir::bufferization::LayoutMapOption::" # default, help,
+             "::mlir::exg::getLayoutMapValues()">;
+
 def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {
   let summary = "Gives every tensor a buffer, and every copy a reason";
   let description = [{
@@ -298,7 +303,8 @@ def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {
     stand in for `one-shot-bufferize`. Constants and variables become
     `memref.global`s.
 
-    Ops of other dialects take part through `BufferizableOpInterface`.
+    Ops of other dialects take part through `BufferizableOpInterface`. In a
+    `func.func`, those without it stay on tensors.
   }];
   let options = [
     Option<"alwaysCopy", "always-copy", "bool", "false",
@@ -308,10 +314,33 @@ def BufferizePass : Pass<"exg-bufferize", "::mlir::ModuleOp"> {
     Option<"maxCopyBytes", "max-copy-bytes", "uint64_t", "UINT64_MAX",
            "Make a larger copy an error">,
     Option<"maxLoopCopyBytes", "max-loop-copy-bytes", "uint64_t", "UINT64_MAX",
-           "Make a larger copy in a loop an error; 0 forbids all there">
+           "Make a larger copy in a loop an error; 0 forbids all there">,
+    Option<"bufferizeFunctionBoundaries", "bufferize-function-boundaries",
+           "bool", "true", "Turn the tensors of signatures into buffers too">,
+    LayoutOption<"functionBoundaryTypeConversion",
+                 "function-boundary-type-conversion", "IdentityLayoutMap",
+                 "The layout of arguments and results">,
+    Option<"writableArguments", "writable-arguments", "bool", "false",
+           "Take an argument without `bufferization.writable` as writable">,
+    Option<"returnInPlace", "return-in-place", "bool", "false",
+           "Let a public function return a writable argument">,
+    Option<"bufferResultsToOutParams", "buffer-results-to-out-params", "bool",
+           "false", "Make the results of public and external functions last arguments">,
+    Option<"addResultAttr", "add-result-attr", "bool", "false",
+           "Mark each argument that was a result with `bufferize.result`">,
+    Option<"allowUnknownOps", "allow-unknown-ops", "bool", "true",
+           "Outside graphs, leave ops without the interface on tensors">,
+    LayoutOption<"unknownTypeConversion", "unknown-type-conversion",
+                 "FullyDynamicLayoutMap", "The layout of what such ops give">,
+    Option<"allowReturnAllocsFromLoops", "allow-return-allocs-from-loops",
+           "bool", "true", "Allow carries whose sizes may change">,
+    Option<"useEncodingForMemorySpace", "use-encoding-for-memory-space", "bool",
+           "false", "Take the encoding of a tensor as its memory space">,
+    Option<"bufferAlignment", "buffer-alignment", "uint64_t", "0",
+           "The alignment of new buffers and constants; 0 asks for none">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect",
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::bufferization::BufferizationDialect", "::mlir::exg::ExgDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
@@ -326,7 +355,7 @@ def PrintAliasesPass : Pass<"exg-print-aliases", "::mlir::ModuleOp"> {
     as it is.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect",
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::bufferization::BufferizationDialect", "::mlir::exg::ExgDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
@@ -374,14 +403,33 @@ def PlanMemoryPass : Pass<"exg-plan-memory", "::mlir::ModuleOp"> {
            "Make public functions take their arenas as last arguments">,
     Option<"forbidHeap", "forbid-heap", "bool", "false",
            "Make an allocation that stays on the heap an error">,
+    Option<"explainHeap", "explain-heap", "bool", "true",
+           "Give a remark for each allocation that stays on the heap">,
+    ListOption<"tierTexts", "tiers", "std::string",
+               "Memory spaces to choose from, each as SPACE:BYTES:COST">,
     Option<"memoryLimit", "memory-limit", "uint64_t", "UINT64_MAX",
            "Fail if an entry point needs a larger arena">,
     Option<"reportPath", "report", "std::string", "",
            "Write the report to this file, as HTML if its name ends so, else as JSON">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect", "::mlir::exg::ExgDialect",
     "::mlir::memref::MemRefDialect"];
+}
+
+def DeallocatePass : Pass<"exg-deallocate", "::mlir::ModuleOp"> {
+  let summary = "Frees what stays on the heap";
+  let description = [{
+    In each `func.func`, frees the allocations and the results of calls that
+    nothing frees yet. Where only the run tells which buffer a branch or loop has
+    passed on, a flag goes along with it. A result that may be a new buffer always
+    is one, and its caller frees it. [Planning](planning.md#deallocation) has the
+    rules.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
 def VerifyPlanPass : Pass<"exg-verify-plan", "::mlir::ModuleOp"> {

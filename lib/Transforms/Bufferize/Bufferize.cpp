@@ -12,9 +12,10 @@
 //
 //   coalesced     memref.store %x, %a[%i]     if the old %a[%i] is not read
 //
-// The compute ops must have been expanded, and each region must be one block.
-// Each function goes through these steps, callees first (Driver.cpp). The
-// headers define the terms:
+// The compute ops must have been expanded. Each function goes through these
+// steps, callees first (Driver.cpp). The headers define the terms:
+//
+//   Boundary.h     reads what is declared of its arguments and results
 //
 //   Draft.h        replaces tensors by buffers that share nothing
 //   Model.h        describes the draft as buffers, views, accesses and copies
@@ -31,6 +32,7 @@
 #include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::exg {
@@ -60,7 +62,13 @@ struct Bufferize : exg::impl::BufferizePassBase<Bufferize> {
   }
 
   void runOnOperation() override {
-    if (failed(bufferizeModule(getOperation(), alwaysCopy)))
+    if (bufferAlignment != 0 && !llvm::isPowerOf2_64(bufferAlignment)) {
+      emitError(getOperation().getLoc())
+          << "buffer-alignment is " << bufferAlignment.getValue()
+          << ", which is no power of two";
+      return signalPassFailure();
+    }
+    if (failed(bufferizeModule(getOperation(), getOptions())))
       return signalPassFailure();
     for (const CopySite &copy : listCopies(getOperation())) {
       Location loc = copy.op->getLoc();
@@ -71,6 +79,24 @@ struct Bufferize : exg::impl::BufferizePassBase<Bufferize> {
         emitRemark(loc, describe(copy));
       }
     }
+  }
+
+  BufferizePassOptions getOptions() const {
+    return {alwaysCopy,
+            explainCopies,
+            maxCopyBytes,
+            maxLoopCopyBytes,
+            bufferizeFunctionBoundaries,
+            functionBoundaryTypeConversion,
+            writableArguments,
+            returnInPlace,
+            bufferResultsToOutParams,
+            addResultAttr,
+            allowUnknownOps,
+            unknownTypeConversion,
+            allowReturnAllocsFromLoops,
+            useEncodingForMemorySpace,
+            bufferAlignment};
   }
 
   std::optional<std::string> findBrokenLimit(const CopySite &copy) const {

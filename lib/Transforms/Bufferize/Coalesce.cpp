@@ -39,6 +39,7 @@ private:
   bool tryRemove(Copy &copy);
   void tryHandOver(Copy &copy);
   void reuseInput(Step &step);
+  void reuseDestinations();
 
   Model &model;
   std::map<int64_t, Level, std::greater<>> levels;
@@ -53,10 +54,10 @@ Coalescer::Coalescer(Model &model) : model(model) {
     Copy *copy = model.findCopy(step);
     if (!copy) {
       if (step.accesses.size() > 1)
-        levels[getLoopDepth(step.op)].computations.push_back(&step);
+        levels[model.getLoopDepth(step.op)].computations.push_back(&step);
       return;
     }
-    levels[getLoopDepth(step.op)].copies.push_back(copy);
+    levels[model.getLoopDepth(step.op)].copies.push_back(copy);
     AccessIndex &writes = copy->read->view->getBuffer().writes;
     Copy *first =
         writes.empty() ? nullptr : model.findCopy(*writes.front().step);
@@ -114,6 +115,16 @@ void Coalescer::reuseInput(Step &step) {
   }
 }
 
+/// An op that does not read its destination has no copy to lead it there.
+void Coalescer::reuseDestinations() {
+  for (auto [old, written] : model.getNotes().destinations) {
+    View &place = model.getView(old), &guest = model.getView(written);
+    if (place.getBuffer().kind == Buffer::Kind::Donated &&
+        !guest.getBuffer().accesses.empty())
+      tryMerge(model, place, guest, MergeGoal::SaveBuffer);
+  }
+}
+
 void Coalescer::runLevel(Level &level) {
   auto ranked = llvm::map_to_vector(level.copies, [](Copy *copy) {
     uint64_t cost = copy->isKept() ? copy->draft.getCost() : 0;
@@ -142,6 +153,7 @@ void Coalescer::runLevel(Level &level) {
 void Coalescer::run() {
   for (auto &[depth, level] : levels)
     runLevel(level);
+  reuseDestinations();
   for (auto &[depth, level] : levels)
     for (Copy *copy : level.copies)
       if (copy->isKept())

@@ -7,7 +7,8 @@
 // 2. Let them trade their storage, or the target borrow it (Rebind.h).
 // 3. Move it out of its loop, if it keeps only a border (Borders.h).
 //
-// Also, an elementwise op gets the buffer of an input that dies with it.
+// Also, an elementwise op gets the buffer of an input that dies with it, and an
+// op whose destination lies in a donated argument writes there.
 //
 //===----------------------------------------------------------------------===//
 

@@ -35,7 +35,7 @@ Reach Interference::findVictim(Access &write, Buffer &other) const {
       continue;
     if (access->writes() ||
         (access->reads() &&
-         !(model.isElementwise(write, *access) &&
+         !((write.twin == access || model.isElementwise(write, *access)) &&
            write.view->part.isSameOrDisjoint(access->view->part))))
       return {Reach::Kind::Found, access};
   }

@@ -11,10 +11,48 @@ using namespace mlir::exg;
 static constexpr StringLiteral kPurpose = "exg.purpose";
 static constexpr StringLiteral kHole = "exg.hole";
 
+static StringRef describe(CopyPurpose purpose) {
+  switch (purpose) {
+  case CopyPurpose::Update:
+    return "a tensor is updated";
+  case CopyPurpose::Donation:
+    return "a callee overwrites its argument";
+  case CopyPurpose::Slice:
+    return "a slice is taken";
+  case CopyPurpose::Snapshot:
+    return "a variable is read";
+  case CopyPurpose::Placement:
+    return "a tensor is inserted into another";
+  case CopyPurpose::Conversion:
+    return "a tensor is wanted in another layout or memory space";
+  case CopyPurpose::Unknown:
+    return "an op that stays on tensors may give its operand as its result";
+  case CopyPurpose::Store:
+    return "a variable is written";
+  case CopyPurpose::LoopEntry:
+    return "a loop carry is initialized";
+  case CopyPurpose::BackEdge:
+    return "a loop carry gets its next value";
+  case CopyPurpose::Branch:
+    return "a branch gives its result";
+  case CopyPurpose::Jump:
+    return "a block gets its argument";
+  case CopyPurpose::Result:
+    return "a result is returned";
+  case CopyPurpose::Relay:
+    return "several values are passed on at once";
+  }
+  llvm_unreachable("unknown purpose");
+}
+
 void DraftCopy::build(OpBuilder &builder, Location loc, Value source,
                       Value target, CopyPurpose purpose,
                       std::optional<Hole> hole) {
-  if (llvm::is_contained(cast<MemRefType>(source.getType()).getShape(), 0))
+  auto type = dyn_cast<MemRefType>(source.getType());
+  if (!type)
+    return buildCopy(builder, loc, source, target,
+                     (describe(purpose) + ", and its rank is not known").str());
+  if (llvm::is_contained(type.getShape(), 0))
     return;
   auto copy = memref::CopyOp::create(builder, loc, source, target);
   copy->setDiscardableAttr(
@@ -60,34 +98,6 @@ uint64_t DraftCopy::getCost() const {
   };
   std::optional<Hole> hole = getHole();
   return getBytes(type.getShape()) - (hole ? getBytes(hole->sizes) : 0);
-}
-
-static StringRef describe(CopyPurpose purpose) {
-  switch (purpose) {
-  case CopyPurpose::Update:
-    return "a tensor is updated";
-  case CopyPurpose::Donation:
-    return "a callee overwrites its argument";
-  case CopyPurpose::Slice:
-    return "a slice is taken";
-  case CopyPurpose::Snapshot:
-    return "a variable is read";
-  case CopyPurpose::Placement:
-    return "a tensor is inserted into another";
-  case CopyPurpose::Store:
-    return "a variable is written";
-  case CopyPurpose::LoopEntry:
-    return "a loop carry is initialized";
-  case CopyPurpose::BackEdge:
-    return "a loop carry gets its next value";
-  case CopyPurpose::Branch:
-    return "a branch gives its result";
-  case CopyPurpose::Result:
-    return "a result is returned";
-  case CopyPurpose::Relay:
-    return "several values are passed on at once";
-  }
-  llvm_unreachable("unknown purpose");
 }
 
 /// Copies all but `hole`: for each dimension the slabs before and after it,

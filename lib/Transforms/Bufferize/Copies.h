@@ -29,12 +29,17 @@ enum class CopyPurpose {
   Snapshot,
   /// An op puts a tensor into another.
   Placement,
+  /// A buffer is wanted in another layout or memory space.
+  Conversion,
+  /// What an op that stays on tensors takes or gives is kept apart.
+  Unknown,
 
   // The rest hand a whole tensor over to the buffer where it is expected.
   Store,
   LoopEntry,
   BackEdge,
   Branch,
+  Jump,
   Result,
   /// The first half of a handover that goes by way of a temporary, so that
   /// several act at once.

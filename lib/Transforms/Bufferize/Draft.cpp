@@ -1,6 +1,8 @@
 //===- Draft.cpp - Buffers that share nothing -----------------------------===//
 
 #include "Analysis/Shapes.h"
+#include "Transforms/Bufferize/Allocate.h"
+#include "Transforms/Bufferize/Checks.h"
 #include "Transforms/Bufferize/Drafter.h"
 #include "Transforms/Bufferize/Views.h"
 #include "Transforms/ExtentBuilders.h"
@@ -32,7 +34,8 @@ Value Drafter::bufferOf(Value tensor) {
   if (auto glue = tensor.getDefiningOp<ToTensorOp>())
     return glue.getBuffer();
   // An argument of a foreign region, whose op is rewritten after its body.
-  return *bufferization::getBuffer(rewriter, tensor, options, foreignState);
+  return *bufferization::getBuffer(rewriter, tensor, foreignOptions,
+                                   foreignState);
 }
 
 void Drafter::bind(Value tensor, Value buffer) {
@@ -43,21 +46,39 @@ void Drafter::bind(Value tensor, Value buffer) {
   });
 }
 
+void Drafter::rebind(Value tensor, function_ref<Value()> build) {
+  Type type = tensor.getType();
+  auto uses = llvm::to_vector(llvm::make_pointer_range(tensor.getUses()));
+  Value glue = ToTensorOp::create(rewriter, tensor.getLoc(), type, build());
+  for (OpOperand *use : uses)
+    use->set(glue);
+}
+
+Value Drafter::allocate(Location loc, Type type, ValueRange sizes) {
+  return buildAlloc(rewriter, loc, cast<MemRefType>(type), sizes,
+                    context.options.bufferAlignment);
+}
+
 Value Drafter::allocateLike(Location loc, Value like) {
-  auto type = cast<MemRefType>(getDenseBufferType(like.getType()));
-  SmallVector<Value> sizes;
+  BaseMemRefType type = getDenseBufferType(like.getType());
   if (isa<GraphOp>(function))
-    sizes = buildOpenSizes(rewriter, loc, type, findShape(like));
-  else
-    for (int64_t dim : llvm::seq(type.getRank()))
-      if (type.isDynamicDim(dim))
-        sizes.push_back(rewriter.createOrFold<memref::DimOp>(loc, like, dim));
-  Value buffer = memref::AllocOp::create(rewriter, loc, type, sizes);
-  if (!sizes.empty()) {
-    Value origin = sizeOrigins.lookup_or(like, like);
-    sizeOrigins[buffer] = origin;
-  }
-  return buffer;
+    return allocate(loc, type,
+                    buildOpenSizes(rewriter, loc, type, findShape(like)));
+  return buildAllocLike(rewriter, loc, like, type,
+                        context.options.bufferAlignment);
+}
+
+FailureOr<Value> Drafter::convert(Operation *user, Value buffer,
+                                  BaseMemRefType type) {
+  if (isAlwaysCastable(cast<BaseMemRefType>(buffer.getType()), type))
+    return buildCast(rewriter, buffer, type);
+  if (!canAllocate(type))
+    return user->emitOpError() << "needs a copy of type " << type
+                               << ", but no allocation has that layout";
+  Value converted = buildAllocLike(rewriter, user->getLoc(), buffer, type,
+                                   context.options.bufferAlignment);
+  copy(user->getLoc(), buffer, converted, CopyPurpose::Conversion);
+  return converted;
 }
 
 void Drafter::copy(Location loc, Value source, Value target,
@@ -67,11 +88,10 @@ void Drafter::copy(Location loc, Value source, Value target,
 }
 
 Value Drafter::clone(Location loc, Value source, CopyPurpose purpose) {
-  if (isa<UnrankedMemRefType>(source.getType()))
-    return buildCast(
-        rewriter,
-        clone(loc, source.getDefiningOp<memref::CastOp>().getSource(), purpose),
-        source.getType());
+  if (auto cast = source.getDefiningOp<memref::CastOp>();
+      cast && !cast.getType().hasRank())
+    return buildCast(rewriter, clone(loc, cast.getSource(), purpose),
+                     source.getType());
   Value buffer = allocateLike(loc, source);
   copy(loc, source, buffer, purpose);
   return buffer;
@@ -83,12 +103,14 @@ Value Drafter::freeze(Location loc, Value view, bool mayChange) {
                      undefined.contains(op->getOperand(0));
   if (isUndefined)
     undefined.insert(view);
-  if (!mayChange && view.getType() == getDenseBufferType(view.getType()))
+  if (!mayChange && isDense(view.getType()))
     return view;
   Value buffer =
       clone(loc, view, mayChange ? CopyPurpose::Snapshot : CopyPurpose::Slice);
   if (isUndefined)
     undefined.insert(buffer);
+  if (!mayChange)
+    thawed[buffer] = view;
   return buffer;
 }
 
@@ -113,15 +135,15 @@ LogicalResult Drafter::replace(Operation *op, ValueRange buffers) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult Drafter::rewrite(ReadOp op) {
-  Value variable =
-      getGlobal(op.getLoc(), globals.lookup(op.getVariableAttr().getAttr()));
+  Value variable = getGlobal(
+      op.getLoc(), context.globals.lookup(op.getVariableAttr().getAttr()));
   return replace(op, freeze(op.getLoc(), variable, /*mayChange=*/true));
 }
 
 LogicalResult Drafter::rewrite(WriteOp op) {
   Location loc = op.getLoc();
   Value variable =
-      getGlobal(loc, globals.lookup(op.getVariableAttr().getAttr()));
+      getGlobal(loc, context.globals.lookup(op.getVariableAttr().getAttr()));
   copy(loc, bufferOf(op.getValue()), variable, CopyPurpose::Store);
   if (op->getNumResults() == 0)
     return replace(op, {});
@@ -158,119 +180,71 @@ LogicalResult Drafter::rewrite(KernelOp op) {
   return success();
 }
 
-/// Whether `buffer` is a copy, or a cast that `clone` can look through.
-static bool isCloneable(Value buffer) {
-  auto cast = buffer.getDefiningOp<memref::CastOp>();
-  return isa<MemRefType>((cast ? cast.getSource() : buffer).getType());
-}
-
-LogicalResult Drafter::rewriteCall(CallOpInterface op, const Summary &summary) {
-  using Kind = Summary::Argument::Kind;
-  Location loc = op.getLoc();
-  SmallVector<Value> operands(op.getArgOperands());
-  for (auto [position, argument] : llvm::enumerate(summary.arguments)) {
-    Type type = summary.type.getInput(position);
-    if (argument.kind == Kind::Output)
-      operands.push_back(
-          memref::AllocOp::create(rewriter, loc, cast<MemRefType>(type)));
-    if (argument.kind != Kind::Input)
-      continue;
-    Value buffer = freeze(loc, bufferOf(operands[position]), false);
-    if (argument.isModified && !isCloneable(buffer))
-      return op.emitOpError() << "may modify argument #" << position
-                              << ", which has no rank to copy it by; mark it "
-                                 "bufferization.access = \"read\"";
-    if (buffer.getType() != type)
-      return op.emitOpError() << "passes a buffer of " << buffer.getType()
-                              << ", but the callee takes " << type;
-    operands[position] = argument.isModified
-                             ? clone(loc, buffer, CopyPurpose::Donation)
-                             : buffer;
-  }
-
-  StringAttr callee = getCalleeName(op);
-  TypeRange types = summary.type.getResults();
-  Operation *call =
-      isa<CallOp>(op)
-          ? CallOp::create(rewriter, loc, types, callee, operands)
-                .getOperation()
-          : func::CallOp::create(rewriter, loc, callee, types, operands);
-  call->setDiscardableAttrs(op->getDiscardableAttrDictionary());
-
-  llvm::append_range(operands, call->getResults());
-  IRMapping mapping;
-  mapping.map(summary.views->getArguments(), operands);
-  for (Operation &view : *summary.views)
-    rewriter.clone(view, mapping);
-  SmallVector<Value> results;
-  for (auto [result, view] :
-       llvm::zip_equal(op->getResults(), summary.results)) {
-    Value value = mapping.lookup(view);
-    if (isTensor(result)) {
-      memref::GlobalOp global = globals.findRoot(view);
-      value = freeze(loc, value, global && !global.getConstant());
-    }
-    results.push_back(value);
-  }
-  return replace(op, results);
-}
-
 //===----------------------------------------------------------------------===//
 // Traversal
 //===----------------------------------------------------------------------===//
 
 LogicalResult Drafter::rewriteOp(Operation *op) {
   rewriter.setInsertionPoint(op);
-  if (isStructured(op))
+  if (hasChannels(op))
     return rewriteStructured(op);
+  if (lacksBufferForm(op))
+    return rewriteUnknown(op);
   if (llvm::none_of(op->getOperands(), isTensor) &&
       llvm::none_of(op->getResults(), isTensor))
     return isa<KernelOp>(op) ? success() : rewriteForeign(op);
-  if (const Summary *summary = summaries.lookupCallee(op))
-    return rewriteCall(cast<CallOpInterface>(op), *summary);
+  if (getCalleeName(op))
+    return context.summaries.lookupCallee(op)
+               ? rewriteCall(cast<CallOpInterface>(op))
+               : rewriteUnknown(op);
   if (isProbe(op)) {
     op->setOperand(0, bufferOf(op->getOperand(0)));
     return success();
   }
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<AfterOp, KernelOp, ReadOp, WriteOp, arith::SelectOp, tensor::DimOp,
-            tensor::EmptyOp, ToBufferOp, ToTensorOp>(
-          [&](auto typed) { return rewrite(typed); })
+      .Case<AfterOp, KernelOp, ReadOp, WriteOp, arith::SelectOp, linalg::PackOp,
+            linalg::UnPackOp, tensor::DimOp, tensor::EmptyOp, ToBufferOp,
+            ToTensorOp>([&](auto typed) { return rewrite(typed); })
       .Case([&](arith::ConstantOp constant) {
-        auto value = cast<ElementsAttr>(constant.getValue());
-        return replace(op,
-                       getGlobal(op->getLoc(), globals.getConstant(value, op)));
+        memref::GlobalOp global = context.globals.getConstant(
+            cast<ElementsAttr>(constant.getValue()),
+            cast<MemRefType>(
+                getDefaultBufferType(constant.getType(), context.options)),
+            context.options.bufferAlignment, op);
+        return replace(op, getGlobal(op->getLoc(), global));
       })
       .Default([&](auto) { return rewriteForeign(op); });
 }
 
-/// Rewrites all but the terminators, which are up to `op`.
-LogicalResult Drafter::rewriteRegions(Operation *op) {
-  for (Region &region : op->getRegions()) {
-    if (region.empty())
+/// Rewrites all but the terminator, which is up to the op around.
+LogicalResult Drafter::rewriteBlock(Block &block) {
+  for (Operation *op :
+       llvm::to_vector(llvm::make_pointer_range(llvm::drop_end(block)))) {
+    if (isa<ToBufferOp, ToTensorOp>(op) && !userCasts.erase(op))
       continue;
-    Block &block = region.front();
-    for (Operation *nested : llvm::to_vector(
-             llvm::make_pointer_range(block.without_terminator()))) {
-      if (isa<ToBufferOp, ToTensorOp>(nested) && !userCasts.erase(nested))
-        continue;
-      OperationName name = nested->getName();
-      Operation *before = nested->getPrevNode(), *next = nested->getNextNode();
-      if (failed(rewriteOp(nested)))
-        return failure();
-      for (Operation *made = before ? before->getNextNode() : &block.front();
-           made != next; made = made->getNextNode())
-        if (made->getName() != name &&
-            (made->getNumResults() == 0 || isa<memref::LoadOp>(made)))
-          notes.origins.insert_or_assign(made, name);
-    }
+    OperationName name = op->getName();
+    Operation *before = op->getPrevNode(), *next = op->getNextNode();
+    if (failed(rewriteOp(op)))
+      return failure();
+    for (Operation *made = before ? before->getNextNode() : &block.front();
+         made != next; made = made->getNextNode())
+      if (made->getName() != name &&
+          (made->getNumResults() == 0 || isa<memref::LoadOp>(made)))
+        notes.origins.insert_or_assign(made, name);
   }
   return success();
 }
 
+LogicalResult Drafter::rewriteRegions(Operation *op) {
+  return success(llvm::all_of(op->getRegions(), [&](Region &region) {
+    return region.empty() || succeeded(rewriteBlock(region.front()));
+  }));
+}
+
 void Drafter::removeGlue() {
   function.walk([&](Operation *op) {
-    if (auto glue = dyn_cast<ToBufferOp>(op)) {
+    if (auto glue = dyn_cast<ToBufferOp>(op);
+        glue && !op->getDiscardableAttr(kKeptCast)) {
       rewriter.setInsertionPoint(op);
       rewriter.replaceOp(
           op, buildCast(rewriter, bufferOf(glue.getTensor()), glue.getType()));
@@ -280,27 +254,38 @@ void Drafter::removeGlue() {
     if (auto id = op->getDiscardableAttr(kProbe))
       notes.probes[cast<IntegerAttr>(id).getInt()] = {op->getOperand(0),
                                                       op->getParentOp()};
-    if (isa<ToTensorOp>(op) || isProbe(op))
+    if (!op->removeDiscardableAttr(kKeptCast) &&
+        (isa<ToTensorOp>(op) || isProbe(op)))
       op->erase();
   });
 }
 
-Drafter::Drafter(FunctionOpInterface function, const Summaries &summaries,
-                 Globals &globals)
-    : function(function), summaries(summaries), globals(globals),
+/// Whether `op` is for the draft to rewrite, or to leave as it is.
+static bool isBeyondInterface(Operation *op) {
+  if (isa_and_present<ExgDialect>(op->getDialect()) || getCalleeName(op))
+    return true;
+  for (; !isa<FunctionOpInterface>(op); op = op->getParentOp())
+    if (hasOpaqueRegions(op))
+      return true;
+  return false;
+}
+
+Drafter::Drafter(FunctionOpInterface function, const Boundary &boundary,
+                 const DraftContext &context)
+    : function(function), boundary(boundary), context(context),
       rewriter(function.getContext()) {
-  options.bufferAlignment = 0;
-  options.memCpyFn = [&](OpBuilder &builder, Location loc, Value source,
-                         Value target) {
+  foreignOptions.allowUnknownOps = true;
+  foreignOptions.bufferAlignment = context.options.bufferAlignment;
+  foreignOptions.defaultMemorySpaceFn = [&options =
+                                             context.options](TensorType type) {
+    return getDefaultBufferType(type, options).getMemorySpace();
+  };
+  foreignOptions.memCpyFn = [](OpBuilder &builder, Location loc, Value source,
+                               Value target) {
     DraftCopy::build(builder, loc, source, target, CopyPurpose::Placement);
     return success();
   };
-  // The ops of exg are rewritten here, and the body of a kernel keeps its
-  // tensors.
-  options.opFilter.denyOperation([](Operation *op) {
-    return isa_and_present<ExgDialect>(op->getDialect()) ||
-           op->getParentOfType<KernelOp>();
-  });
+  foreignOptions.opFilter.denyOperation(isBeyondInterface);
 }
 
 FailureOr<DraftNotes> Drafter::run() {
@@ -311,38 +296,16 @@ FailureOr<DraftNotes> Drafter::run() {
              llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>))
       notes.userOps.insert(op);
   });
-  Block &body = function.front();
-  Operation *terminator = body.getTerminator();
-  notes.tensorArguments = selectTensors(body.getArguments());
-  notes.tensorResults = selectTensors(terminator->getOperands());
-
-  rewriter.setInsertionPointToStart(&body);
-  for (unsigned position : notes.tensorArguments.set_bits()) {
-    BlockArgument argument = body.getArgument(position);
-    auto glue = ToTensorOp::create(rewriter, argument.getLoc(),
-                                   argument.getType(), argument);
-    argument.replaceAllUsesExcept(glue, glue);
-    argument.setType(getDenseBufferType(argument.getType()));
-  }
+  rewriteArguments();
   if (failed(rewriteRegions(function)))
     return failure();
-
-  rewriter.setInsertionPoint(terminator);
-  for (unsigned position : notes.tensorResults.set_bits()) {
-    Value result = bufferOf(terminator->getOperand(position));
-    if (!isCloneable(result))
-      return terminator->emitOpError("cannot return a tensor of unknown rank");
-    terminator->setOperand(
-        position, clone(terminator->getLoc(), result, CopyPurpose::Result));
-    notes.origins.insert_or_assign(terminator->getPrevNode(),
-                                   terminator->getName());
-  }
+  rewriteResults();
   removeGlue();
   return std::move(notes);
 }
 
 FailureOr<DraftNotes> exg::draftBuffers(FunctionOpInterface function,
-                                        const Summaries &summaries,
-                                        Globals &globals) {
-  return Drafter(function, summaries, globals).run();
+                                        const Boundary &boundary,
+                                        const DraftContext &context) {
+  return Drafter(function, boundary, context).run();
 }

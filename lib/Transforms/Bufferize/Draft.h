@@ -14,6 +14,7 @@
 #ifndef EXG_TRANSFORMS_BUFFERIZE_DRAFT_H
 #define EXG_TRANSFORMS_BUFFERIZE_DRAFT_H
 
+#include "Transforms/Bufferize/Boundary.h"
 #include "Transforms/Bufferize/Globals.h"
 #include "Transforms/Bufferize/Summary.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -22,16 +23,18 @@ namespace mlir::exg {
 
 /// What the ops of a draft do not tell.
 struct DraftNotes {
-  /// The arguments and results that were tensors.
-  llvm::BitVector tensorArguments, tensorResults;
   /// The allocations and views that the function had before.
   DenseSet<Operation *> userOps;
-  /// The user's buffers that nothing else aliases, and whether they may be
-  /// written.
+  /// The allocations that can be made anywhere; see Floating.h.
+  DenseSet<Operation *> floating;
+  /// The buffers of unknown origin that no alias can change, and whether they
+  /// may be written.
   DenseMap<Value, bool> exclusive;
   /// Pairs of a destination and an input that its op reads only at the element
   /// being written.
   DenseSet<std::pair<Value, Value>> elementwise;
+  /// Pairs of an op's destination and the new buffer that it writes instead.
+  SmallVector<std::pair<Value, Value>> destinations;
   /// The ops on tensors that others came from.
   DenseMap<Operation *, OperationName> origins;
   /// The buffers that the probes saw, by the probes' `id`.
@@ -43,11 +46,25 @@ struct DraftNotes {
 void buildProbe(OpBuilder &builder, Value tensor, int64_t id);
 bool isProbe(Operation *op);
 
-/// Replaces the tensors of `function` by buffers. Each result is returned in a
-/// new buffer, and the function's type is not yet updated.
+/// Whether `op`, which stays on tensors, may give its operands to later ops.
+bool mayPassTensorsOn(Operation *op);
+
+/// What the drafts of a module share.
+struct DraftContext {
+  const BufferizePassOptions &options;
+  const Summaries &summaries;
+  Globals &globals;
+  /// Names a private version of a function that takes its operands in the
+  /// memory spaces of some types, or else the function itself.
+  function_ref<FailureOr<StringAttr>(StringAttr, TypeRange)> findVersion;
+};
+
+/// Replaces the tensors of `function`, which has one block, by buffers. Each
+/// result is returned in a new buffer or in its output, and the function's type
+/// is not yet updated.
 FailureOr<DraftNotes> draftBuffers(FunctionOpInterface function,
-                                   const Summaries &summaries,
-                                   Globals &globals);
+                                   const Boundary &boundary,
+                                   const DraftContext &context);
 
 } // namespace mlir::exg
 

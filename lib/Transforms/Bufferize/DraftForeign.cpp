@@ -21,9 +21,9 @@ using namespace mlir::exg;
 using bufferization::BufferizableOpInterface;
 
 LogicalResult Drafter::rewrite(tensor::EmptyOp op) {
-  Value buffer = memref::AllocOp::create(
-      rewriter, op.getLoc(), cast<MemRefType>(getDenseBufferType(op.getType())),
-      op.getDynamicSizes());
+  Value buffer =
+      allocate(op.getLoc(), getDefaultBufferType(op.getType(), context.options),
+               op.getDynamicSizes());
   undefined.insert(buffer);
   return replace(op, buffer);
 }
@@ -36,8 +36,6 @@ LogicalResult Drafter::rewrite(tensor::DimOp op) {
 
 /// As a branch, a choice between tensors does not hide their aliases.
 LogicalResult Drafter::rewrite(arith::SelectOp op) {
-  if (isTensor(op.getCondition()))
-    return rewriteForeign(op);
   auto branch = scf::IfOp::create(rewriter, op.getLoc(), op.getType(),
                                   op.getCondition(), /*withElseRegion=*/true);
   for (auto [arm, value] :
@@ -51,8 +49,7 @@ LogicalResult Drafter::rewrite(arith::SelectOp op) {
 
 LogicalResult Drafter::rewrite(bufferization::ToTensorOp op) {
   Value buffer = op.getBuffer();
-  if (!isa<MemRefType>(buffer.getType()))
-    return op.emitOpError("needs a buffer of known rank");
+
   if (op.getRestrict())
     notes.exclusive[buffer] |= op.getWritable();
   Value snapshot = freeze(op.getLoc(), buffer, /*mayChange=*/true);
@@ -63,12 +60,11 @@ LogicalResult Drafter::rewrite(bufferization::ToTensorOp op) {
 
 LogicalResult Drafter::rewrite(bufferization::ToBufferOp op) {
   Value buffer = bufferOf(op.getTensor());
-  if (!op.getReadOnly() && isa<MemRefType>(buffer.getType()))
+  if (!op.getReadOnly())
     buffer = clone(op.getLoc(), buffer, CopyPurpose::Donation);
-  if (!memref::CastOp::areCastCompatible(buffer.getType(), op.getType()))
-    return op.emitOpError() << "asks for " << op.getType()
-                            << ", but the tensor lies in " << buffer.getType();
-  return replace(op, buildCast(rewriter, buffer, op.getType()));
+  FailureOr<Value> converted =
+      convert(op, buffer, cast<BaseMemRefType>(op.getType()));
+  return failed(converted) ? failure() : replace(op, *converted);
 }
 
 /// A tensor as the destination matters only if it stands for a buffer of the
@@ -116,6 +112,18 @@ static bool isWrittenInPart(OpOperand &destination) {
   return op->getNumResults() == 0;
 }
 
+/// Returns the buffer that `op` is to write in the place of `old`.
+Value Drafter::replaceDestination(Operation *op, Value old) {
+  Value buffer = allocateLike(op->getLoc(), old);
+  if (Value home = homes.lookup(old))
+    homes[buffer] = home;
+  // A placeholder will be gone, and so may be what lies in a foreign region.
+  if (!old.getDefiningOp<bufferization::ToBufferOp>() &&
+      isStructuredWithin(op->getBlock(), &function.front()))
+    notes.destinations.emplace_back(old, buffer);
+  return buffer;
+}
+
 /// Gives `op` a new buffer for each operand that it writes.
 void Drafter::separateDestinations(Operation *op) {
   auto bufferizable = dyn_cast<BufferizableOpInterface>(op);
@@ -127,13 +135,11 @@ void Drafter::separateDestinations(Operation *op) {
 
   for (OpOperand *destination : destinations) {
     Value old = bufferOf(destination->get());
-    Value buffer = allocateLike(op->getLoc(), old);
+    Value buffer = replaceDestination(op, old);
     if (queries.bufferizesToMemoryRead(*destination) ||
         isWrittenInPart(*destination))
       copy(op->getLoc(), old, buffer, CopyPurpose::Update,
            findHole(*destination));
-    if (Value home = homes.lookup(old))
-      homes[buffer] = home;
     for (OpOperand *input : inputs) {
       SmallVector<OpOperand *> together = {destination};
       llvm::copy_if(inputs, std::back_inserter(together),
@@ -159,7 +165,7 @@ LogicalResult Drafter::applyInterface(Operation *op) {
   for (Value result : op->getResults())
     if (isTensor(result) && !result.use_empty())
       uses.push_back(&*result.use_begin());
-  if (failed(bufferization::bufferizeOp(op, options, foreignState)))
+  if (failed(bufferization::bufferizeOp(op, foreignOptions, foreignState)))
     return failure();
 
   rewriter.setInsertionPoint(next);
@@ -167,7 +173,7 @@ LogicalResult Drafter::applyInterface(Operation *op) {
     Value buffer = bufferOf(use->get());
     if (isEmpty)
       undefined.insert(buffer);
-    memref::GlobalOp global = globals.findRoot(buffer);
+    memref::GlobalOp global = context.globals.findRoot(buffer);
     bool mayChange = global && !global.getConstant();
     Value frozen = freeze(loc, buffer, mayChange);
     if (frozen != buffer)

@@ -11,105 +11,87 @@
 //                                                memref.copy %next, %c
 //                                              }
 //
-// If the sizes of a channel may change, no one buffer will do, and the op is
-// left to its own `BufferizableOpInterface`.
+// The argument of a block that others jump to is a channel too. Some channels
+// get no buffer of their own; see DraftPassing.cpp.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Shapes.h"
+#include "Transforms/Bufferize/ChannelShapes.h"
 #include "Transforms/Bufferize/Drafter.h"
 #include "Transforms/Bufferize/Views.h"
+#include "Transforms/ExtentBuilders.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Returns the operand by which `op` itself feeds `channel`, or null.
-static OpOperand *getInit(const Channel &channel, Operation *op) {
-  OpOperand *first = channel.sources.front();
-  return first->getOwner() == op ? first : nullptr;
+/// Returns the dense type of a channel whose first source has a buffer by now.
+/// Of the arms of a branch, any may name a memory space.
+BaseMemRefType Drafter::chooseType(const Channel &channel) {
+  ArrayRef<OpOperand *> sources = channel.sources;
+  if (isa<BlockArgument>(channel.targets.front()))
+    sources = sources.take_front();
+  BaseMemRefType type =
+      getDefaultBufferType(channel.targets.front().getType(), context.options);
+  for (OpOperand *source : sources)
+    if (auto given = getDenseBufferType(bufferOf(source->get()).getType());
+        given.getMemorySpace())
+      return given;
+  return type;
 }
 
-/// Rewrites the regions of `op`. It is not yet known whether its channels can
-/// have fixed buffers, so region arguments get placeholders.
-LogicalResult
-Drafter::rewriteChannelRegions(Operation *op, ArrayRef<Channel> channels,
-                               DenseMap<Value, Value> &placeholders) {
+/// It is not yet known whether the channels of `op` can have fixed buffers, so
+/// the arguments of its blocks get placeholders.
+LogicalResult Drafter::rewriteChannelBlocks(Operation *op,
+                                            ArrayRef<Channel> channels) {
+  DenseMap<Value, const Channel *> channelOf;
+  for (const Channel &channel : channels)
+    for (Value target : channel.targets)
+      channelOf[target] = &channel;
   OpBuilder::InsertionGuard guard(rewriter);
-  for (const Channel &channel : channels) {
-    OpOperand *init = getInit(channel, op);
-    Value like = init ? bufferOf(init->get()) : channel.targets.front();
-    for (Value target : channel.targets) {
-      if (!isa<BlockArgument>(target))
-        continue;
-      OpBuilder::InsertionGuard inner(rewriter);
-      rewriter.setInsertionPointToStart(target.getParentBlock());
-      Value placeholder = bufferization::ToBufferOp::create(
-          rewriter, target.getLoc(), getDenseBufferType(like.getType()),
-          target);
-      placeholders[target] = placeholder;
-      bind(target, placeholder);
+  for (Region &region : op->getRegions()) {
+    for (Block &block : region) {
+      rewriter.setInsertionPointToStart(&block);
+      for (Value argument :
+           llvm::make_filter_range(block.getArguments(), isTensor))
+        rebind(argument, [&] {
+          Type type = chooseType(*channelOf.at(argument));
+          return placeholders[argument] = bufferization::ToBufferOp::create(
+                     rewriter, argument.getLoc(), type, argument);
+        });
+      if (failed(rewriteBlock(block)))
+        return failure();
+      if (!isa<RegionBranchTerminatorOpInterface, cf::BranchOp>(block.back()))
+        keepTensors(&block.back());
     }
   }
-  return rewriteRegions(op);
+  return success();
 }
 
-/// Returns for each channel a buffer from before `op` that has its sizes, or
-/// null if its type tells them. Fails if the sizes may change in `op`.
-std::optional<SmallVector<Value>>
-Drafter::findSizes(Operation *op, ArrayRef<Channel> channels,
-                   const DenseMap<Value, Value> &placeholders) {
-  // In a graph, that has been checked on entry.
-  if (isa<GraphOp>(function))
-    return llvm::map_to_vector(channels, [&](const Channel &channel) {
-      return isOpen(channel.targets.front().getType())
-                 ? bufferOf(channel.sources.front()->get())
-                 : Value();
-    });
+void Drafter::replacePlaceholder(Value argument, Value buffer) {
+  rewriter.replaceOp(placeholders.at(argument).getDefiningOp(), buffer);
+  placeholders.erase(argument);
+}
 
-  // By induction, a region argument has the sizes of its channel's first
-  // source.
-  DenseMap<Value, Value> assumed;
-  auto getOrigin = [&](OpOperand *source) {
-    Value buffer = bufferOf(source->get());
-    Value origin = sizeOrigins.lookup_or(buffer, buffer);
-    return assumed.lookup_or(origin, origin);
-  };
-  SmallVector<Value> origins;
-  for (const Channel &channel : channels) {
-    auto type = cast<TensorType>(channel.targets.front().getType());
-    if (!type.hasRank())
-      return std::nullopt;
-    Value origin =
-        type.hasStaticShape() ? nullptr : getOrigin(channel.sources.front());
-    if (origin && !isWithin(op->getBlock(), origin.getParentBlock()))
-      return std::nullopt;
-    origins.push_back(origin);
-    for (Value target : channel.targets)
-      if (Value placeholder = placeholders.lookup(target);
-          placeholder && origin)
-        assumed[placeholder] = origin;
-  }
-  for (auto [channel, origin] : llvm::zip_equal(channels, origins))
-    for (OpOperand *source : channel.sources)
-      if (origin && getOrigin(source) != origin)
-        return std::nullopt;
-  return origins;
+static CopyPurpose getPurpose(Operation *sender) {
+  if (!sender->hasTrait<OpTrait::IsTerminator>())
+    return CopyPurpose::LoopEntry;
+  if (sender->hasSuccessors())
+    return CopyPurpose::Jump;
+  return hasCarries(sender->getParentOp()) ? CopyPurpose::BackEdge
+                                           : CopyPurpose::Branch;
 }
 
 void Drafter::handOver(Operation *sender,
                        ArrayRef<std::pair<Value, Value>> moves) {
   rewriter.setInsertionPoint(sender);
   Location loc = sender->getLoc();
-  bool isEntry = !sender->hasTrait<OpTrait::IsTerminator>();
-  CopyPurpose purpose = isEntry ? CopyPurpose::LoopEntry
-                        : isBranch(sender->getParentOp())
-                            ? CopyPurpose::Branch
-                            : CopyPurpose::BackEdge;
+  CopyPurpose purpose = getPurpose(sender);
   Operation *before = sender->getPrevNode();
   SmallVector<std::pair<Value, Value>> relayed(moves);
   llvm::erase_if(relayed,
                  [&](auto move) { return undefined.contains(move.first); });
-  if (!isEntry && relayed.size() > 1)
+  if (purpose != CopyPurpose::LoopEntry && relayed.size() > 1)
     for (auto &move : relayed)
       move.first = clone(loc, move.first, CopyPurpose::Relay);
   for (auto [source, target] : relayed)
@@ -119,16 +101,53 @@ void Drafter::handOver(Operation *sender,
     notes.origins.insert_or_assign(made, sender->getName());
 }
 
-static void eraseTensorChannels(RewriterBase &rewriter, Operation *op) {
+/// Erases the tensors that `op` and its blocks take, and that those pass on.
+static void eraseTensorChannels(Operation *op) {
   for (Region &region : op->getRegions()) {
     for (Block &block : region) {
       Operation *terminator = block.getTerminator();
-      terminator->eraseOperands(selectTensors(terminator->getOperands()));
+      if (isa<RegionBranchTerminatorOpInterface, cf::BranchOp>(terminator))
+        terminator->eraseOperands(selectTensors(terminator->getOperands()));
       block.eraseArguments(isTensor);
     }
   }
-  op->eraseOperands(selectTensors(op->getOperands()));
-  rewriter.eraseOpResults(op, selectTensors(op->getResults()));
+  if (op->getNumOperands() != 0)
+    op->eraseOperands(selectTensors(op->getOperands()));
+}
+
+Value Drafter::giveBuffer(Location loc, const Channel &channel,
+                          ArrayRef<Extent> shape) {
+  BaseMemRefType type = chooseType(channel);
+  return allocate(loc, type, buildOpenSizes(rewriter, loc, type, shape));
+}
+
+void Drafter::bindTargets(const Channel &channel, Value buffer) {
+  for (Value target : channel.targets) {
+    if (isa<BlockArgument>(target))
+      replacePlaceholder(target, buffer);
+    else
+      bind(target, buffer);
+  }
+}
+
+/// Turns the sources of `channels` into copies to their `buffers`, and returns
+/// `op` without those channels.
+Operation *Drafter::replaceByCopies(Operation *op,
+                                    ArrayRef<const Channel *> channels,
+                                    ArrayRef<Value> buffers) {
+  llvm::MapVector<Operation *, SmallVector<std::pair<Value, Value>>> moves;
+  llvm::BitVector dropped(op->getNumResults());
+  for (auto [channel, buffer] : llvm::zip_equal(channels, buffers)) {
+    for (OpOperand *source : channel->sources)
+      if (Value next = bufferOf(source->get()); next != buffer)
+        moves[source->getOwner()].emplace_back(next, buffer);
+    if (auto result = dyn_cast<OpResult>(channel->targets.back()))
+      dropped.set(result.getResultNumber());
+  }
+  for (auto &[sender, list] : moves)
+    handOver(sender, list);
+  eraseTensorChannels(op);
+  return rewriter.eraseOpResults(op, dropped);
 }
 
 LogicalResult Drafter::rewriteStructured(Operation *op) {
@@ -136,41 +155,35 @@ LogicalResult Drafter::rewriteStructured(Operation *op) {
   llvm::erase_if(channels, [](const Channel &channel) {
     return !isTensor(channel.targets.front());
   });
-  DenseMap<Value, Value> placeholders;
-  if (failed(rewriteChannelRegions(op, channels, placeholders)))
+  if (failed(rewriteChannelBlocks(op, channels)))
     return failure();
   if (channels.empty())
     return success();
-  std::optional<SmallVector<Value>> sizes =
-      findSizes(op, channels, placeholders);
-  if (!sizes)
-    return applyInterface(op);
 
+  auto shapes =
+      findChannelShapes(op, channels, placeholders,
+                        [&](Value tensor) { return bufferOf(tensor); });
+  SmallVector<const Channel *> fixed, passing;
   SmallVector<Value> buffers;
-  for (auto [channel, like] : llvm::zip_equal(channels, *sizes)) {
-    OpOperand *init = getInit(channel, op);
-    Value typed = init ? bufferOf(init->get()) : channel.targets.front();
-    Value buffer =
-        like ? allocateLike(op->getLoc(), like)
-             : memref::AllocOp::create(
-                   rewriter, op->getLoc(),
-                   cast<MemRefType>(getDenseBufferType(typed.getType())));
-    buffers.push_back(buffer);
-    for (Value target : channel.targets) {
-      if (Value placeholder = placeholders.lookup(target)) {
-        rewriter.replaceOp(placeholder.getDefiningOp(), buffer);
-      } else {
-        bind(target, buffer);
-      }
-    }
+  for (auto [channel, shape] : llvm::zip_equal(channels, shapes)) {
+    if (!shape && hasCarries(op) && !context.options.allowReturnAllocsFromLoops)
+      return op->emitOpError()
+             << "carries a " << channel.targets.front().getType()
+             << " whose sizes may change, so each trip would allocate";
+    bool passes = !shape || (isBranch(op) && passesOnlyInputs(channel));
+    (passes ? passing : fixed).push_back(&channel);
+    if (!passes)
+      buffers.push_back(giveBuffer(op->getLoc(), channel, *shape));
   }
-  llvm::MapVector<Operation *, SmallVector<std::pair<Value, Value>>> moves;
-  for (auto [channel, buffer] : llvm::zip_equal(channels, buffers))
-    for (OpOperand *source : channel.sources)
-      if (Value next = bufferOf(source->get()); next != buffer)
-        moves[source->getOwner()].emplace_back(next, buffer);
-  for (auto &[sender, list] : moves)
-    handOver(sender, list);
-  eraseTensorChannels(rewriter, op);
+  for (auto [channel, buffer] : llvm::zip_equal(fixed, buffers))
+    bindTargets(*channel, buffer);
+  FailureOr<SmallVector<Arrival>> arrivals = passBuffers(op, passing, buffers);
+  if (failed(arrivals))
+    return failure();
+
+  op = replaceByCopies(op, fixed, buffers);
+  for (auto [result, arrival] : llvm::zip_equal(
+           llvm::filter_to_vector(op->getResults(), isTensor), *arrivals))
+    receive(result, arrival);
   return success();
 }

@@ -3,14 +3,19 @@
 #include "Transforms/Bufferize/Driver.h"
 
 #include "Analysis/Calls.h"
+#include "Transforms/Bufferize/BodyWrapper.h"
 #include "Transforms/Bufferize/Checks.h"
 #include "Transforms/Bufferize/Coalesce.h"
+#include "Transforms/Bufferize/Floating.h"
 #include "Transforms/Bufferize/Materialize.h"
 #include "Transforms/Bufferize/Signatures.h"
 #include "Transforms/Bufferize/Specialize.h"
+#include "Transforms/Bufferize/Views.h"
 #include "Transforms/DeadOps.h"
 #include "Transforms/ExtentBuilders.h"
+#include "Transforms/SubViews.h"
 #include "mlir/Dialect/Bufferization/Transforms/Bufferize.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -49,63 +54,152 @@ static LogicalResult bufferizeGlobals(ModuleOp module) {
 }
 
 namespace {
-struct ModuleBufferizer {
-  LogicalResult run(FunctionOpInterface function, bool isRecursive);
+class ModuleBufferizer {
+public:
+  ModuleBufferizer(ModuleOp module, const BufferizePassOptions &options,
+                   ModelObserver observe)
+      : module(module), options(options), observe(observe), globals(module) {}
 
-  Globals globals;
-  bool alwaysCopy;
+  LogicalResult run(const FunctionOrder &order);
+
+private:
+  void keepOriginals(const FunctionOrder &order);
+  FailureOr<Summary> bufferize(FunctionOpInterface function,
+                               const Boundary &boundary);
+  FailureOr<StringAttr> findVersion(StringAttr name, TypeRange operands);
+
+  ModuleOp module;
+  const BufferizePassOptions &options;
   ModelObserver observe;
-  Summaries summaries = {};
+  Globals globals;
+  Summaries summaries;
+
+  struct Original {
+    Operation *function;
+    OwningOpRef<func::FuncOp> onTensors;
+    /// By the types of their operands.
+    DenseMap<Type, StringAttr> versions = DenseMap<Type, StringAttr>();
+  };
+  /// The functions of which a call may need another version.
+  llvm::MapVector<StringAttr, Original> originals;
 };
 } // namespace
 
-LogicalResult ModuleBufferizer::run(FunctionOpInterface function,
-                                    bool isRecursive) {
+FailureOr<Summary> ModuleBufferizer::bufferize(FunctionOpInterface function,
+                                               const Boundary &boundary) {
   // With their sizes in the prologue, open buffers can be made anywhere.
-  bool isOpen = isOpenGraph(function);
-  if (isOpen)
+  if (isOpenGraph(function))
     hoistEntryScalars(function);
-  FailureOr<DraftNotes> notes = draftBuffers(function, summaries, globals);
+  wrapBody(function);
+  auto getVersion = [&](StringAttr name, TypeRange operands) {
+    return findVersion(name, operands);
+  };
+  FailureOr<DraftNotes> notes = draftBuffers(
+      function, boundary, {options, summaries, globals, getVersion});
   if (failed(notes))
     return failure();
-  if (isOpen)
-    hoistEntryScalars(function);
+  notes->floating = prepareToFloat(function, *notes);
 
-  bool isFixed = isRecursive || !function.isPrivate();
   Summary summary;
   {
-    Model model(function, *notes, summaries, globals, isFixed);
-    if (!alwaysCopy)
+    Model model(function, boundary, *notes, summaries, globals);
+    if (!options.alwaysCopy)
       coalesce(model);
-    summary = inferSummary(model, *notes, globals);
+    summary = inferSummary(model, globals);
     if (observe)
-      observe(model, *notes);
+      observe(model);
     materialize(model);
   }
-  finishSignature(function, *notes, isFixed, summary);
+  if (!boundary.keepsTensors)
+    finishSignature(function, boundary, summary);
   eraseDeadOps(function);
-  if (!isRecursive)
-    summaries.insert(function.getNameAttr(), std::move(summary));
+  unwrapBody(function);
+  return summary;
+}
+
+FailureOr<StringAttr> ModuleBufferizer::findVersion(StringAttr name,
+                                                    TypeRange operands) {
+  auto *found = originals.find(name);
+  if (found == originals.end())
+    return name;
+  Original &original = found->second;
+  Type key = TupleType::get(module.getContext(), operands);
+  if (StringAttr known = original.versions.lookup(key))
+    return known;
+
+  func::FuncOp version = original.onTensors->clone();
+  version.setPrivate();
+  name = original.versions[key] = globals.insert(version, original.function);
+  Boundary boundary =
+      *Boundary::choose(version, /*isRecursive=*/false, options);
+  for (auto [argument, operand] : llvm::zip_equal(boundary.arguments, operands))
+    if (argument.isInput())
+      argument.type =
+          moveToSpace(cast<BaseMemRefType>(argument.type),
+                      cast<BaseMemRefType>(operand).getMemorySpace());
+  FailureOr<Summary> summary = bufferize(version, boundary);
+  if (failed(summary))
+    return failure();
+  summaries.insert(name, std::move(*summary));
+  return name;
+}
+
+void ModuleBufferizer::keepOriginals(const FunctionOrder &order) {
+  DenseSet<StringAttr> called;
+  module.walk([&](func::CallOp call) { called.insert(getCalleeName(call)); });
+  for (FunctionOpInterface function : order.calleesFirst)
+    if (called.contains(function.getNameAttr()) &&
+        !order.recursive.contains(function) && needsBufferization(function))
+      originals.try_emplace(
+          function.getNameAttr(),
+          Original{function, cast<func::FuncOp>(function->clone())});
+}
+
+LogicalResult ModuleBufferizer::run(const FunctionOrder &order) {
+  keepOriginals(order);
+  SmallVector<Boundary, 0> boundaries;
+  for (FunctionOpInterface function : order.calleesFirst) {
+    bool isRecursive = order.recursive.contains(function);
+    FailureOr<Boundary> boundary =
+        Boundary::choose(function, isRecursive, options);
+    if (failed(boundary))
+      return failure();
+    boundaries.push_back(*boundary);
+    if (boundary->keepsTensors)
+      continue;
+    if (isRecursive || !needsBufferization(function))
+      summaries.insert(function.getNameAttr(),
+                       declareSummary(function, *boundary));
+    if (function.isExternal())
+      convertDeclaration(function, *boundary);
+  }
+  for (auto [function, boundary] :
+       llvm::zip_equal(order.calleesFirst, boundaries)) {
+    if (!needsBufferization(function))
+      continue;
+    FailureOr<Summary> summary = bufferize(function, boundary);
+    if (failed(summary))
+      return failure();
+    if (!order.recursive.contains(function) && !boundary.keepsTensors)
+      summaries.insert(SymbolTable::getSymbolName(function),
+                       std::move(*summary));
+  }
   return success();
 }
 
-LogicalResult exg::bufferizeModule(ModuleOp module, bool alwaysCopy,
+LogicalResult exg::bufferizeModule(ModuleOp module,
+                                   const BufferizePassOptions &options,
                                    ModelObserver observe) {
   FunctionOrder order(module);
-  if (failed(Calls::analyze(module)) || failed(checkBufferizable(order)) ||
+  if (failed(Calls::analyze(module)) ||
+      failed(checkBufferizable(module, order, options)) ||
       failed(bufferizeGlobals(module)))
     return failure();
   replaceTokens(module);
-
-  ModuleBufferizer bufferizer = {Globals(module), alwaysCopy, observe};
-  for (FunctionOpInterface function : order.calleesFirst)
-    if (order.recursive.contains(function) || !needsBufferization(function))
-      bufferizer.summaries.insert(function.getNameAttr(),
-                                  declareSummary(function));
-  for (FunctionOpInterface function : order.calleesFirst)
-    if (needsBufferization(function) &&
-        failed(bufferizer.run(function, order.recursive.contains(function))))
-      return failure();
-  specializeLayouts(module, order.calleesFirst);
+  if (failed(ModuleBufferizer(module, options, observe).run(order)))
+    return failure();
+  specializeLayouts(module, FunctionOrder(module).calleesFirst);
+  for (auto function : module.getOps<func::FuncOp>())
+    spellOutUnlowerableViews(function);
   return success();
 }

@@ -8,11 +8,11 @@
 namespace mlir::exg {
 
 /// Sees a function when all is decided, and before it is carried out.
-using ModelObserver = function_ref<void(Model &, const DraftNotes &)>;
+using ModelObserver = function_ref<void(Model &)>;
 
-/// Bufferizes the graphs and functions of `module`, callees first. With
-/// `alwaysCopy`, they stay as drafted.
-LogicalResult bufferizeModule(ModuleOp module, bool alwaysCopy,
+/// Bufferizes the graphs and functions of `module`, callees first.
+LogicalResult bufferizeModule(ModuleOp module,
+                              const BufferizePassOptions &options,
                               ModelObserver observe = nullptr);
 
 } // namespace mlir::exg

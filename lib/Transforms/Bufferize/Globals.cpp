@@ -5,6 +5,7 @@
 #include "Analysis/BufferAliases.h"
 #include "Transforms/Bufferize/Views.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -25,7 +26,22 @@ memref::GlobalOp Globals::findRoot(Value buffer) const {
   return root ? lookup(root.getNameAttr().getAttr()) : nullptr;
 }
 
-memref::GlobalOp Globals::getConstant(ElementsAttr value, Operation *user) {
+/// The initial value of a global has no encoding.
+static ElementsAttr dropEncoding(ElementsAttr value) {
+  auto plain = RankedTensorType::get(value.getShapedType().getShape(),
+                                     value.getElementType());
+  if (auto dense = dyn_cast<DenseElementsAttr>(value))
+    return dense.reshape(plain);
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
+    return DenseResourceElementsAttr::get(plain, resource.getRawHandle());
+  if (auto sparse = dyn_cast<SparseElementsAttr>(value))
+    return SparseElementsAttr::get(plain, sparse.getIndices(),
+                                   sparse.getValues());
+  return value;
+}
+
+memref::GlobalOp Globals::getConstant(ElementsAttr value, MemRefType type,
+                                      uint64_t alignment, Operation *user) {
   memref::GlobalOp &global = constants[value];
   if (global)
     return global;
@@ -35,9 +51,9 @@ memref::GlobalOp Globals::getConstant(ElementsAttr value, Operation *user) {
     name += "_" + std::to_string(constants.size() - 2);
   OpBuilder builder(user->getParentOfType<FunctionOpInterface>());
   global = memref::GlobalOp::create(
-      builder, user->getLoc(), name, builder.getStringAttr("private"),
-      cast<MemRefType>(getDenseBufferType(value.getType())), value,
-      /*constant=*/true, /*alignment=*/nullptr);
+      builder, user->getLoc(), name, builder.getStringAttr("private"), type,
+      dropEncoding(value), /*constant=*/true,
+      alignment ? builder.getI64IntegerAttr(alignment) : nullptr);
   symbols.insert(global);
   return global;
 }

@@ -20,8 +20,13 @@ public:
   }
   /// Returns the global that `buffer` is a view of, or null.
   memref::GlobalOp findRoot(Value buffer) const;
-  /// Returns a constant global that holds `value`.
-  memref::GlobalOp getConstant(ElementsAttr value, Operation *user);
+  /// Returns a constant global of `type` that holds `value`.
+  memref::GlobalOp getConstant(ElementsAttr value, MemRefType type,
+                               uint64_t alignment, Operation *user);
+  /// Puts the new symbol `op` ahead of `next`, under a name of its own.
+  StringAttr insert(Operation *op, Operation *next) {
+    return symbols.insert(op, next->getIterator());
+  }
 
 private:
   SymbolTable symbols;

@@ -14,11 +14,12 @@
 #include "Transforms/Bufferize/Materialize.h"
 
 #include "Analysis/Structure.h"
-#include "Transforms/Bufferize/ChannelBuilder.h"
 #include "Transforms/Bufferize/Reach.h"
 #include "Transforms/Bufferize/Views.h"
+#include "Transforms/ChannelBuilder.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "llvm/ADT/ScopedHashTable.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -211,9 +212,8 @@ void Materializer::refer(Buffer &buffer, Value storage, const View &like) {
 
 Value Materializer::buildView(View &view, Value storage) {
   View *root = view.getBuffer().root;
-  auto isDense = [](View *view) {
-    return view->type == getDenseBufferType(view->type) &&
-           view->type.hasStaticShape();
+  auto isPlain = [](View *view) {
+    return isDense(view->type) && view->type.hasStaticShape();
   };
   SmallVector<View *> chain;
   Value value;
@@ -227,7 +227,7 @@ Value Materializer::buildView(View &view, Value storage) {
     else
       chain.push_back(link);
     // However many merges lie between them, a whole is a reshape of the root.
-    if (!value && isDense(link) && isDense(root) && link->isWhole()) {
+    if (!value && isPlain(link) && isPlain(root) && link->isWhole()) {
       value = buildReshape(rewriter, storage, root->value, link->value);
       views.insert({chain.pop_back_val(), storage}, value);
     }
@@ -291,7 +291,12 @@ void Materializer::rewriteOperands(Step &step) {
     auto inside = access->operand->getOwner() == step.op
                       ? nullptr
                       : std::make_unique<Views::ScopeTy>(views);
-    rewriter.setInsertionPoint(access->operand->getOwner());
+    // A mask holds exactly one op.
+    Operation *user = access->operand->getOwner();
+    rewriter.setInsertionPoint(
+        isa<vector::MaskingOpInterface>(user->getParentOp())
+            ? user->getParentOp()
+            : user);
     access->operand->set(buildView(*access->view, isOwn ? getStorage(buffer)
                                                         : getReferent(buffer)));
   }
@@ -354,19 +359,27 @@ void Materializer::rewriteThreaded(Operation *op, ArrayRef<Buffer *> names) {
   };
   rewriter.setInsertionPoint(op);
   SmallVector<Value> before = getTypedReferents();
+  SmallVector<Block *> blocks;
+  for (Region &region : op->getRegions())
+    llvm::append_range(blocks, llvm::make_pointer_range(region));
   ChannelBuilder channels(op, before);
-  for (Region &region : op->getRegions()) {
-    bool isNew = region.empty();
-    for (auto [name, value] : llvm::zip_equal(names, channels.enter(region)))
+  for (Block *block : blocks) {
+    for (auto [name, value] : llvm::zip_equal(names, channels.enter(*block)))
       referents[name] = value;
-    if (isNew)
-      channels.leave(region, before);
-    else
-      rewriteBlock(region.front(),
-                   [&] { channels.leave(region, getTypedReferents()); });
+    rewriteBlock(*block, [&] { channels.leave(*block, getTypedReferents()); });
   }
+  // An `else` that was missing changes nothing.
+  if (Block &last = op->getRegions().back().back(); &last != blocks.back())
+    channels.leave(last, before);
+
+  auto passed = llvm::map_to_vector(op->getResults(), [&](Value result) {
+    return isBuffer(result) ? &model.getView(result) : nullptr;
+  });
   for (auto [name, value] : llvm::zip_equal(names, channels.finish(rewriter)))
     referents[name] = value;
+  for (auto [view, result] : llvm::zip(passed, channels.getOp()->getResults()))
+    if (view)
+      view->value = result;
 }
 
 void Materializer::run() {

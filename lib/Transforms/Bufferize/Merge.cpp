@@ -6,6 +6,7 @@
 #include "Analysis/Structure.h"
 #include "Transforms/Bufferize/Conflicts.h"
 #include "Transforms/Bufferize/Reorder.h"
+#include "Transforms/Bufferize/Views.h"
 #include "exg/IR/Ops.h"
 
 using namespace mlir;
@@ -15,7 +16,8 @@ using Kind = Buffer::Kind;
 
 /// Whether `buffer` may exchange its storage with that of others.
 static bool canRotate(const Buffer &buffer) {
-  if (!buffer.isWritable() || buffer.isPinned || !buffer.hasLastingSizes())
+  if (!buffer.isWritable() || buffer.isPinned || !buffer.hasLastingSizes() ||
+      !isDense(buffer.root->type))
     return false;
   if (buffer.kind == Kind::Parameter)
     return !buffer.writes.empty();
@@ -38,7 +40,7 @@ static std::string describe(View &view) {
   case Kind::Parameter:
   case Kind::Donated:
   case Kind::Input:
-    return part + "an input";
+    return part + (buffer.isReturned ? "a result" : "an input");
   case Kind::Constant:
     return part + "a constant";
   case Kind::Lasting:
@@ -69,6 +71,8 @@ public:
 private:
   Obstacle checkStorage();
   Obstacle checkRoles();
+  bool isFoundByCallers() const;
+  Obstacle checkFixedResult();
   Obstacle checkResult();
   Obstacle relocate();
   Obstacle makeAvailable(Value value);
@@ -95,33 +99,51 @@ bool Merge::isRenaming() {
          root.part.getBound().has_value() ==
              guest.root->part.getBound().has_value() &&
          guest.root->isFloating &&
-         (root.isFloating || host.kind == Kind::Parameter ||
-          host.kind == Kind::Donated || host.kind == Kind::Input) &&
-         cast<MemRefType>(root.type).getLayout().isIdentity();
+         (root.isFloating || (host.isArgument() && host.kind != Kind::Lasting &&
+                              host.kind != Kind::Foreign)) &&
+         isDense(root.type);
 }
 
-/// A caller must be able to find the result.
-Obstacle Merge::checkResult() {
-  bool isNew = host.kind == Kind::Local && !host.escapes;
-  if (model.hasFixedSignature()) {
-    if (isNew && place.isWhole() && !host.isReturned &&
-        !isa<GraphOp>(model.getFunction()))
-      return std::nullopt;
-    if (host.isReturned && isNew)
-      return "its buffer holds another result";
-    return "a result cannot stay in " + describe(place);
-  }
-  bool isKnown =
-      isNew ? place.isWhole() || host.isReturned
-            : host.kind == Kind::Parameter ||
-                  host.root->value.getDefiningOp<memref::GetGlobalOp>();
-  auto isKnownToCaller = [&](Value value) {
+/// Whether callers could make the view `place` themselves.
+bool Merge::isFoundByCallers() const {
+  return llvm::all_of(place.needs, [&](Value value) {
     Operation *op = value.getDefiningOp();
     return value == host.root->value ||
            (op ? op->hasTrait<OpTrait::ConstantLike>()
                : value.getParentBlock() == &model.getFunction().front());
-  };
-  if (isKnown && llvm::all_of(place.needs, isKnownToCaller))
+  });
+}
+
+/// It is a new buffer or, if the boundary allows, lies in a donated argument.
+Obstacle Merge::checkFixedResult() {
+  const Boundary &boundary = model.getBoundary();
+  bool isNew = host.kind == Kind::Local && !host.escapes;
+  bool isInPlace = host.kind == Kind::Donated && boundary.returnsInPlace;
+  if (host.isReturned && (isNew || isInPlace))
+    return "its buffer holds another result";
+  bool mayHaveStrides = llvm::any_of(boundary.results, [](auto &result) {
+    return result.type && !isDense(result.type);
+  });
+  bool hasItsLayout = mayHaveStrides
+                          ? cast<MemRefType>(place.type).isStrided()
+                          : place.isWhole() && isDense(host.root->type);
+  if (hasItsLayout && !isa<GraphOp>(model.getFunction()) &&
+      ((isNew && place.isWhole()) || (isInPlace && isFoundByCallers())))
+    return std::nullopt;
+  return "a result cannot stay in " + describe(place);
+}
+
+/// A caller must be able to find the result.
+Obstacle Merge::checkResult() {
+  if (model.getBoundary().isFixed)
+    return checkFixedResult();
+  bool isKnown =
+      host.kind == Kind::Local && !host.escapes
+          ? place.isWhole() || host.isReturned
+          : host.kind == Kind::Parameter ||
+                (host.kind == Kind::Input && host.isArgument()) ||
+                host.root->value.getDefiningOp<memref::GetGlobalOp>();
+  if (isKnown && isFoundByCallers())
     return std::nullopt;
   return "the result is " + describe(place) + ", where no caller could find it";
 }
@@ -143,7 +165,7 @@ Obstacle Merge::checkStorage() {
     return "the two lie in different memory spaces";
   if (guest.escapes)
     return "an op takes the address of the buffer";
-  if (!isWithin(guest.scope, host.scope) &&
+  if (!isWithin(guest.home, host.scope) &&
       !(host.root->isFloating && !host.escapes &&
         isStructuredWithin(host.scope,
                            getCommonBlock(guest.scope, host.scope))))
@@ -152,13 +174,16 @@ Obstacle Merge::checkStorage() {
 }
 
 Obstacle Merge::makeAvailable(Value value) {
-  Step &first =
-      timeline.getStepIn(guest.scope, guest.accesses.front().step->op);
+  Block *block = value.getParentBlock();
   Operation *op = value.getDefiningOp();
-  if (isWithin(guest.scope, value.getParentBlock()) &&
-      (!op || timeline.getStep(op).end < first.begin ||
-       (op->getBlock() == guest.scope && goal == MergeGoal::SaveCopy &&
-        succeeded(reordering.hoist(timeline.getStep(op), first)))))
+  Operation *first =
+      guest.home->findAncestorOpInBlock(*guest.accesses.front().step->op);
+  // Blocks are in the order of dominance, so times tell the rest.
+  Step &start = timeline.getStep(first ? first : &guest.home->back());
+  if (model.getDominance().dominates(block, guest.home) &&
+      (!op || timeline.getStep(op).end < start.begin ||
+       (block == guest.home && goal == MergeGoal::SaveCopy &&
+        succeeded(reordering.hoist(timeline.getStep(op), start)))))
     return std::nullopt;
   return "its offset is computed too late for " +
          model.describe(*guest.accesses.front().step);
@@ -190,7 +215,7 @@ bool Merge::precedesHost() const {
 /// the parts of outer buffers that the draft has it write.
 bool Merge::mayBeSharedWithOtherThreads() const {
   Block *block = guest.scope;
-  while (!isWithin(host.scope, block) && isStructured(block->getParentOp()))
+  while (!isWithin(host.scope, block) && hasChannels(block->getParentOp()))
     block = block->getParentOp()->getBlock();
   if (isWithin(host.scope, block))
     return false;
@@ -238,9 +263,10 @@ bool Merge::resolve(const Conflict &conflict) {
   // Ahead of the write, a handover would be a copy for good. Behind it, it can
   // still be merged, traded or borrowed.
   Copy *copy = model.findCopy(*victim->step);
-  bool shouldStay = copy && isHandover(copy->purpose) &&
-                    other.isReplaceable() && victim->view->isWhole() &&
-                    getLoopDepth(victim->step->op) >= getLoopDepth(write.op);
+  bool shouldStay =
+      copy && isHandover(copy->purpose) && other.isReplaceable() &&
+      victim->view->isWhole() &&
+      model.getLoopDepth(victim->step->op) >= model.getLoopDepth(write.op);
   return (!shouldStay && succeeded(reordering.hoist(*victim->step, write))) ||
          (other.isReplaceable() &&
           succeeded(reordering.hoist(write, *other.accesses.front().step)));
@@ -314,8 +340,11 @@ Obstacle exg::tryMerge(Model &model, View &source, View &target,
   bool isSymmetric = false;
   {
     Merge merge(model, *guest, *place, goal);
-    isSymmetric = merge.isRenaming() && !guest->getBuffer().isReturned &&
-                  !guest->getBuffer().escapes;
+    Buffer &moved = guest->getBuffer();
+    Block *hostScope = place->getBuffer().scope;
+    isSymmetric =
+        merge.isRenaming() && !moved.isReturned && !moved.escapes &&
+        isStructuredWithin(hostScope, getCommonBlock(hostScope, moved.scope));
     obstacle = merge.run();
   }
   if (obstacle && !isSymmetric && canMove(*place) &&

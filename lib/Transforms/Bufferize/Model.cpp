@@ -43,10 +43,13 @@ bool Buffer::isReplaceable() const {
   return kind == Kind::Local && root->value.getDefiningOp<memref::AllocOp>();
 }
 
+bool Buffer::isArgument() const {
+  return isa<BlockArgument>(root->value) &&
+         isa<FunctionOpInterface>(root->value.getParentBlock()->getParentOp());
+}
+
 bool Buffer::hasLastingSizes() const {
-  return root->part.getBound() || root->isFloating ||
-         (isa<BlockArgument>(root->value) &&
-          isa<GraphOp>(scope->getParentOp()));
+  return root->part.getBound() || root->isFloating || isArgument();
 }
 
 bool Buffer::isVariable() const {
@@ -205,6 +208,9 @@ static bool hasAcceptedLayout(const Access &access) {
   // A call passes only an address.
   if (isa<CallOp>(access.step->op) && hasOpenLayout(type))
     return false;
+  if (auto ranked = dyn_cast<MemRefType>(type);
+      ranked && !ranked.isStrided() && getCalleeName(access.step->op))
+    return type == access.view->value.getType();
   return access.layout == Layout::Any || type == access.view->value.getType() ||
          (access.layout == Layout::Contiguous && isContiguous(type));
 }
@@ -288,6 +294,7 @@ void Model::merge(Buffer &buffer, View &place) {
   host.writes.absorb(buffer.writes);
   host.releases.absorb(buffer.releases);
   host.scope = getCommonBlock(host.scope, buffer.scope);
+  host.home = dominance.findNearestCommonDominator(host.home, buffer.home);
   host.isReturned |= buffer.isReturned;
 }
 

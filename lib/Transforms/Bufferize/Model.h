@@ -24,6 +24,7 @@
 #include "Transforms/Bufferize/Accesses.h"
 #include "Transforms/Bufferize/Copies.h"
 #include "Transforms/Bufferize/Draft.h"
+#include "mlir/IR/Dominance.h"
 
 namespace mlir::exg {
 
@@ -67,7 +68,7 @@ struct Buffer {
     Local,
     /// An input of a subgraph, whose callers can be made to donate it.
     Parameter,
-    /// An input that may be overwritten.
+    /// An input that may be overwritten, or a declared output.
     Donated,
     /// Its contents are wanted after the function: a variable, or a buffer of
     /// the user's that nothing else aliases.
@@ -83,6 +84,7 @@ struct Buffer {
   /// Whether more may be written to it than the draft does.
   bool isWritable() const { return kind <= Kind::Lasting && !escapes; }
   bool isVariable() const;
+  bool isArgument() const;
   /// Whether its sizes are known all through the function.
   bool hasLastingSizes() const;
   /// Whether a write to another buffer, or an unknown op, could change it.
@@ -93,8 +95,11 @@ struct Buffer {
 
   View *root = nullptr;
   Kind kind = Kind::Foreign;
-  /// It lasts for one run of this block.
+  /// It lasts for one run of this block. If several blocks of a region use it,
+  /// that is the block around the region.
   Block *scope = nullptr;
+  /// The block that dominates its accesses. Without jumps, it is the scope.
+  Block *home = scope;
   /// Whether it has aliases that the model does not see.
   bool escapes = false;
   bool isReturned = false;
@@ -139,17 +144,21 @@ struct Copy {
 
 class Model {
 public:
-  /// A fixed signature keeps callers from donating inputs that are not marked,
-  /// and from finding a result anywhere but in a buffer of its own.
-  Model(FunctionOpInterface function, const DraftNotes &notes,
-        const Summaries &summaries, const Globals &globals,
-        bool hasFixedSignature);
+  Model(FunctionOpInterface function, const Boundary &boundary,
+        const DraftNotes &notes, const Summaries &summaries,
+        const Globals &globals);
   ~Model();
 
   FunctionOpInterface getFunction() const { return function; }
-  bool hasFixedSignature() const { return isSignatureFixed; }
+  const Boundary &getBoundary() const { return boundary; }
+  const DraftNotes &getNotes() const { return notes; }
+  const DominanceInfo &getDominance() const { return dominance; }
   const Timeline &getTimeline() const { return *timeline; }
+  int64_t getLoopDepth(Operation *op) const {
+    return timeline->getCycles().getLoopDepth(op);
+  }
   View &getView(Value value) const { return *viewOf.at(value); }
+  View *findView(Value value) const { return viewOf.lookup(value); }
   std::deque<Copy> &getCopies() { return copies; }
   /// Returns the copy that `step` is, or null.
   Copy *findCopy(const Step &step) const { return copyOf.lookup(&step); }
@@ -193,9 +202,10 @@ private:
   void expose(Buffer &buffer);
 
   FunctionOpInterface function;
+  const Boundary &boundary;
   const DraftNotes &notes;
   const Summaries &summaries;
-  bool isSignatureFixed;
+  DominanceInfo dominance;
   bool hasOpaqueCalls = false;
 
   Block floating;

@@ -8,10 +8,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/BufferAliases.h"
-#include "Analysis/Capacities.h"
+#include "Analysis/Structure.h"
+#include "Transforms/Bufferize/Checks.h"
 #include "Transforms/Bufferize/Model.h"
-#include "Transforms/Bufferize/Signatures.h"
 #include "exg/IR/Ops.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
 
@@ -26,20 +27,10 @@ static bool isView(Operation *op) {
              memref::SubViewOp, memref::TransposeOp>(op);
 }
 
-/// Whether the allocation `op` could be made anywhere in its function. A graph
-/// has all that is known on entry in its prologue.
-static bool canFloat(Operation *op) {
-  return op->getNumOperands() == 0 ||
-         (op->getParentOfType<GraphOp>() &&
-          llvm::all_of(op->getOperands(),
-                       [](Value size) { return isKnownOnEntry(size); }));
-}
-
 /// Whether the regions of `op` run interleaved with its own accesses.
 static bool isLeaf(Operation *op) {
-  return op->hasTrait<OpTrait::IsIsolatedFromAbove>() ||
-         (!isa<RegionBranchOpInterface>(op) &&
-          llvm::any_of(op->getOperands(), isBuffer));
+  return hasOpaqueRegions(op) || (!isa<RegionBranchOpInterface>(op) &&
+                                  llvm::any_of(op->getOperands(), isBuffer));
 }
 
 namespace mlir::exg {
@@ -60,6 +51,7 @@ private:
   void addAccesses(Step &step, Operation *op);
   void addCall(Step &step, Operation *op, const Summary &summary);
   void addEffects(Step &step, Operation *op);
+  void addTensorUses(Step &step, bufferization::ToTensorOp op);
   void useVariable(Step &step, View &variable, bool writes);
   Access &add(Step &step, OpOperand &operand, Use use,
               Layout layout = Layout::Any,
@@ -106,14 +98,21 @@ View &ModelBuilder::getVariable(memref::GlobalOp global) {
 }
 
 Buffer::Kind ModelBuilder::classify(BlockArgument argument) const {
-  unsigned position = argument.getArgNumber();
-  if (argument.getOwner() != &model.function.front() ||
-      !model.notes.tensorArguments.test(position))
+  using Role = Boundary::Argument::Role;
+  if (argument.getOwner() != &model.function.front())
     return Buffer::Kind::Foreign;
-  if (!model.isSignatureFixed)
+  switch (model.boundary.arguments[argument.getArgNumber()].role) {
+  case Role::Other:
+    return Buffer::Kind::Foreign;
+  case Role::ReadOnly:
+    return Buffer::Kind::Input;
+  case Role::Inferred:
     return Buffer::Kind::Parameter;
-  return isDonated(model.function, position) ? Buffer::Kind::Donated
-                                             : Buffer::Kind::Input;
+  case Role::Donated:
+  case Role::Output:
+    return Buffer::Kind::Donated;
+  }
+  llvm_unreachable("unknown role");
 }
 
 void ModelBuilder::addView(Operation *op, bool isInLeaf) {
@@ -124,7 +123,7 @@ void ModelBuilder::addView(Operation *op, bool isInLeaf) {
     return op->moveBefore(&model.floating, model.floating.end());
   }
   View *view = nullptr;
-  View *source = isView(op) ? &model.getView(op->getOperand(0)) : nullptr;
+  View *source = isView(op) ? model.findView(op->getOperand(0)) : nullptr;
   // The user's views of our buffers could not follow them when they move.
   if (source && (isOurs || source->getBuffer().kind >= Buffer::Kind::Lasting)) {
     view = &model.views.emplace_back(
@@ -137,7 +136,11 @@ void ModelBuilder::addView(Operation *op, bool isInLeaf) {
   } else if (auto alloc = dyn_cast<memref::AllocOp>(op);
              alloc && isOurs && !isInLeaf &&
              alloc.getType().getLayout().isIdentity()) {
-    view = &addRoot(alloc, Buffer::Kind::Local, op->getBlock(), canFloat(op));
+    view = &addRoot(alloc, Buffer::Kind::Local, op->getBlock(),
+                    model.notes.floating.contains(op));
+  } else if (auto adopted = dyn_cast<bufferization::ToBufferOp>(op);
+             adopted && adopted.getReadOnly() && !isInLeaf) {
+    addRoot(adopted, Buffer::Kind::Input, op->getBlock(), /*isFloating=*/false);
   } else {
     const Summary *summary = model.summaries.lookupCallee(op);
     for (OpResult result : op->getResults())
@@ -174,8 +177,10 @@ void ModelBuilder::addViews(Block &block, bool isInLeaf) {
 
 Access &ModelBuilder::add(Step &step, OpOperand &operand, Use use,
                           Layout layout, const StridedRegion *region) {
-  return model.addAccess(step, model.getView(operand.get()), &operand, use,
-                         layout, region);
+  View &view = model.getView(operand.get());
+  Block *&scope = view.getBuffer().scope;
+  scope = getCommonBlock(scope, operand.getOwner()->getBlock());
+  return model.addAccess(step, view, &operand, use, layout, region);
 }
 
 void ModelBuilder::useVariable(Step &step, View &variable, bool writes) {
@@ -252,6 +257,31 @@ void ModelBuilder::addEffects(Step &step, Operation *op) {
   }
 }
 
+/// The buffer is read where its tensor is, and wherever that may be passed on
+/// to; see DraftUnknown.cpp.
+void ModelBuilder::addTensorUses(Step &step, bufferization::ToTensorOp op) {
+  View &view = *add(step, op.getBufferMutable(), Use::Read).view;
+  if (op != step.op) {
+    view.getBuffer().escapes = true;
+    return;
+  }
+  auto readAt = [&](Operation *reader) {
+    model.addAccess(model.timeline->getStep(reader), view, nullptr, Use::Read,
+                    Layout::Any);
+  };
+  Operation *user = op->getBlock()->findAncestorOpInBlock(**op->user_begin());
+  readAt(user);
+  if (!mayPassTensorsOn(user))
+    return;
+  Operation *last = &op->getBlock()->back();
+  readAt(last);
+  view.getBuffer().escapes |=
+      last->hasSuccessors() ||
+      (mayPassTensorsOn(last) &&
+       llvm::any_of(last->getOperandTypes(),
+                    llvm::IsaPred<BaseMemRefType, TensorType>));
+}
+
 void ModelBuilder::addAccesses(Step &step, Operation *op) {
   MutableArrayRef<OpOperand> operands = op->getOpOperands();
   auto buffers = llvm::make_filter_range(
@@ -297,13 +327,16 @@ void ModelBuilder::addAccesses(Step &step, Operation *op) {
     add(step, operands[0], isa<memref::LoadOp>(op) ? Use::Read : Use::Shape);
   } else if (isa<memref::StoreOp>(op) && !isBuffer(op->getOperand(0))) {
     add(step, operands[1], Use::Overwrite);
+  } else if (auto tensor = dyn_cast<bufferization::ToTensorOp>(op)) {
+    addTensorUses(step, tensor);
   } else if (isa<AfterOp>(op)) {
     for (OpOperand &operand : buffers)
       add(step, operand,
           &operand == operands.begin() ? Use::Release : Use::Await);
   } else if (op == model.function.front().getTerminator()) {
     for (OpOperand &operand : buffers) {
-      bool isOurs = model.notes.tensorResults.test(operand.getOperandNumber());
+      bool isOurs =
+          model.boundary.results[operand.getOperandNumber()].type != nullptr;
       Buffer &buffer = add(step, operand, Use::Read).view->getBuffer();
       (isOurs ? buffer.isReturned : buffer.escapes) = true;
     }
@@ -334,10 +367,10 @@ void ModelBuilder::run() {
       model.expose(buffer);
 }
 
-Model::Model(FunctionOpInterface function, const DraftNotes &notes,
-             const Summaries &summaries, const Globals &globals,
-             bool hasFixedSignature)
-    : function(function), notes(notes), summaries(summaries),
-      isSignatureFixed(hasFixedSignature) {
+Model::Model(FunctionOpInterface function, const Boundary &boundary,
+             const DraftNotes &notes, const Summaries &summaries,
+             const Globals &globals)
+    : function(function), boundary(boundary), notes(notes),
+      summaries(summaries) {
   ModelBuilder(*this, globals).run();
 }

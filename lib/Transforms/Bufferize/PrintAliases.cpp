@@ -11,6 +11,7 @@
 #include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
@@ -30,7 +31,8 @@ static SmallVector<Value> getDefinedTensors(Operation *op) {
   SmallVector<Value> values;
   if (!isa<KernelOp>(op))
     for (Region &region : op->getRegions())
-      llvm::append_range(values, region.getArguments());
+      for (Block &block : region)
+        llvm::append_range(values, block.getArguments());
   llvm::append_range(values, op->getResults());
   llvm::erase_if(values, std::not_fn(isTensor));
   return values;
@@ -76,9 +78,8 @@ static void insertProbes(Operation *function, const IRMapping &clones,
 namespace {
 class Printer {
 public:
-  Printer(Operation *function, const ProbeIds &ids, Model &model,
-          const DraftNotes &notes)
-      : function(function), ids(ids), model(model), notes(notes),
+  Printer(Operation *function, const ProbeIds &ids, Model &model)
+      : function(function), ids(ids), model(model), notes(model.getNotes()),
         names(function) {}
 
   void print();
@@ -104,8 +105,9 @@ private:
 
 View *Printer::findView(Value tensor) const {
   auto id = ids.find(tensor.getAsOpaquePointer());
-  return id == ids.end() ? nullptr
-                         : &model.getView(notes.probes.at(id->second).first);
+  return id == ids.end()
+             ? nullptr
+             : model.findView(notes.probes.lookup(id->second).first);
 }
 
 /// Returns nothing for views of buffers that never share storage.
@@ -193,6 +195,8 @@ void Printer::printSummary(Operation *op, ArrayRef<View *> results,
   }
   for (Value tensor : used) {
     View *view = findView(tensor);
+    if (!view)
+      continue;
     SmallVector<BufferPart> parts;
     for (Access *write : view->getBuffer().writes) {
       BufferPart part = write->footprint.part.widen(model.getFunction());
@@ -219,7 +223,8 @@ void Printer::print() {
                            ? nullptr
                            : findView(tensor))
         printPlace(tensor, *view);
-    if (auto id = ids.find(op); id != ids.end())
+    if (auto id = ids.find(op);
+        id != ids.end() && notes.probes.contains(id->second))
       printSummary(
           op,
           llvm::map_to_vector(op->getResults(),
@@ -230,8 +235,9 @@ void Printer::print() {
   });
   Operation *terminator = model.getFunction().front().getTerminator();
   SmallVector<View *> results(terminator->getNumOperands());
-  for (unsigned position : notes.tensorResults.set_bits())
-    results[position] = &model.getView(terminator->getOperand(position));
+  for (auto [position, result] : llvm::enumerate(model.getBoundary().results))
+    if (result.type)
+      results[position] = &model.getView(terminator->getOperand(position));
   printSummary(function, results, Period());
 }
 
@@ -253,10 +259,12 @@ struct PrintAliases : exg::impl::PrintAliasesPassBase<PrintAliases> {
       originals[clones.lookup(function.getOperation())] = function;
       insertProbes(function, clones, ids);
     }
-    auto print = [&](Model &model, const DraftNotes &notes) {
-      Printer(originals.at(model.getFunction()), ids, model, notes).print();
+    auto print = [&](Model &model) {
+      // A version of a function for other memory spaces has no original.
+      if (Operation *original = originals.lookup(model.getFunction()))
+        Printer(original, ids, model).print();
     };
-    if (failed(bufferizeModule(*copy, /*alwaysCopy=*/false, print)))
+    if (failed(bufferizeModule(*copy, BufferizePassOptions(), print)))
       return signalPassFailure();
     markAllAnalysesPreserved();
   }

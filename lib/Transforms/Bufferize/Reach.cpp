@@ -12,6 +12,7 @@
 #include "Transforms/Bufferize/Reach.h"
 
 #include "Analysis/Structure.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -32,6 +33,7 @@ private:
   /// of `footprint` may be left. They narrow it to what is.
   bool passStep(Step &step, Footprint &footprint);
   bool passBlock(Block &block, Time from, Footprint &footprint);
+  bool passJumps(Block &from, Footprint &footprint);
   bool passRegions(Operation *op, Region *from, Footprint &footprint);
   bool survives(Footprint &footprint, const Footprint &written) const;
 
@@ -93,6 +95,33 @@ bool Search::passBlock(Block &block, Time from, Footprint &footprint) {
   return true;
 }
 
+/// Goes from the end of `from` to the end of its region.
+bool Search::passJumps(Block &from, Footprint &footprint) {
+  if (from.hasNoSuccessors())
+    return true;
+  // A jump may lead back, to where the offsets are computed anew.
+  footprint = footprint.widen(from.getParentOp());
+  llvm::SmallSetVector<Block *, 8> reached;
+  reached.insert_range(from.getSuccessors());
+  bool isLeft = false;
+  Time end = timeline.getStep(from.getParentOp()).end;
+  for (size_t next = 0; next < reached.size() && !result; ++next) {
+    Block &block = *reached[next];
+    Period ahead = {
+        timeline.getPeriod(timeline.getCycles().getEarliestReached(&block))
+            .begin,
+        end};
+    if (!buffer.accesses.findFirst(footprint, ahead)) {
+      isLeft = true;
+    } else if (Footprint left = footprint;
+               passBlock(block, timeline.getPeriod(&block).begin, left)) {
+      isLeft |= block.hasNoSuccessors();
+      reached.insert_range(block.getSuccessors());
+    }
+  }
+  return !result && isLeft;
+}
+
 bool Search::passRegions(Operation *op, Region *from, Footprint &footprint) {
   // On the next trip, the offsets computed in a loop are different ones.
   if (from && !isBranch(op))
@@ -102,9 +131,10 @@ bool Search::passRegions(Operation *op, Region *from, Footprint &footprint) {
   for (size_t next = 0; next < reached.size() && !result; ++next) {
     Region *region = reached[next];
     Footprint left = footprint;
-    if (region && (region->empty() ||
-                   passBlock(region->front(),
-                             timeline.getPeriod(&region->front()).begin, left)))
+    Block *entry = region && !region->empty() ? &region->front() : nullptr;
+    if (region &&
+        (!entry || (passBlock(*entry, timeline.getPeriod(entry).begin, left) &&
+                    passJumps(*entry, left))))
       reached.insert_range(getNextRegions(op, region));
   }
   return !result && reached.contains(nullptr);
@@ -117,7 +147,8 @@ Reach Search::run(Step &start, Footprint footprint) {
     if (op->getBlock() == buffer.scope)
       return {buffer.kind == Buffer::Kind::Lasting ? Reach::Kind::Outlasts
                                                    : Reach::Kind::None};
-    if (!passRegions(op->getParentOp(), op->getParentRegion(), footprint))
+    if (!passJumps(*op->getBlock(), footprint) ||
+        !passRegions(op->getParentOp(), op->getParentRegion(), footprint))
       return result;
   }
 }
@@ -135,17 +166,58 @@ Reach exg::findRead(const Timeline &timeline, Buffer &buffer, Step &start,
                      [](Access &access) { return access.reads(); });
 }
 
+/// For a buffer that is used only in the blocks of `region`, goes back from
+/// each access to where it is overwritten. Gives up on a buffer that lives
+/// long.
+static std::optional<Period>
+findLiveBlocks(const Timeline &timeline, const Buffer &buffer, Region &region) {
+  constexpr size_t kMaxBlocks = 64;
+  if (buffer.accesses.size() > kMaxBlocks)
+    return std::nullopt;
+  SmallPtrSet<Block *, 8> overwriters = {buffer.home};
+  llvm::SmallSetVector<Block *, 8> live, liveIn;
+  for (Access *access : buffer.accesses) {
+    Block *block = region.findAncestorOpInRegion(*access->step->op)->getBlock();
+    live.insert(block);
+    bool isReadToo = llvm::any_of(access->step->accesses, [&](Access *other) {
+      return other->reads() && &other->view->getBuffer() == &buffer;
+    });
+    if (access->replacesBuffer() && !isReadToo &&
+        access->step->op->getBlock() == block)
+      overwriters.insert(block);
+    else if (!overwriters.contains(block))
+      liveIn.insert(block);
+  }
+  for (size_t next = 0; next < liveIn.size(); ++next) {
+    if (live.size() > kMaxBlocks)
+      return std::nullopt;
+    for (Block *earlier : liveIn[next]->getPredecessors()) {
+      live.insert(earlier);
+      if (!overwriters.contains(earlier))
+        liveIn.insert(earlier);
+    }
+  }
+  Period hull = timeline.getPeriod(live.front());
+  for (Block *block : live)
+    hull = {std::min(hull.begin, timeline.getPeriod(block).begin),
+            std::max(hull.end, timeline.getPeriod(block).end)};
+  return hull;
+}
+
 Period exg::getLifetime(const Timeline &timeline, const Buffer &buffer) {
   Period period = timeline.getPeriod(buffer.scope);
   if (buffer.kind == Buffer::Kind::Lasting)
     return period;
   if (buffer.accesses.empty())
     return {period.begin, period.begin};
-  auto getSpan = [&](const Access &access) -> Period {
-    return timeline.getStepIn(buffer.scope, access.step->op);
-  };
-  if (buffer.isReplaceable())
-    period.begin = getSpan(buffer.accesses.front()).begin;
-  period.end = getSpan(buffer.accesses.back()).end;
+  Step &first =
+      timeline.getStepIn(buffer.scope, buffer.accesses.front().step->op);
+  Step &last =
+      timeline.getStepIn(buffer.scope, buffer.accesses.back().step->op);
+  period = {buffer.isReplaceable() ? first.begin : period.begin, last.end};
+  if (&first == &last && buffer.isReplaceable() &&
+      isa<scf::ExecuteRegionOp>(first.op))
+    return findLiveBlocks(timeline, buffer, first.op->getRegion(0))
+        .value_or(period);
   return period;
 }

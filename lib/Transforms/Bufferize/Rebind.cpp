@@ -26,7 +26,7 @@ void exg::tryTrade(Model &model, Copy &copy) {
       !isStructuredIn(step, to))
     return;
   // The anchor's own copy must be paid for by those of many trips.
-  if (getLoopDepth(step.op) == 0 && (from.getAnchor() || to.getAnchor()))
+  if (model.getLoopDepth(step.op) == 0 && (from.getAnchor() || to.getAnchor()))
     return;
   Reordering reordering(model);
   while (Reach read = findRead(model.getTimeline(), from, step, {source.part}))
@@ -114,7 +114,7 @@ bool Loan::isSafe() {
   auto endsLoanBadly = [&](Access &access) {
     // A result would have to be copied after all, which pays only after a loop.
     if (access.reads() && access.step->op->hasTrait<OpTrait::IsTerminator>())
-      return getLoopDepth(copy.getStep().op) == 0;
+      return model.getLoopDepth(copy.getStep().op) == 0;
     if (!llvm::is_contained(markers, &access))
       return access.writes() && !access.replacesBuffer();
     return llvm::any_of(access.step->accesses, [&](Access *write) {
@@ -138,19 +138,18 @@ void exg::tryBorrow(Model &model, Copy &copy) {
       !borrower.isReplaceable() || !borrower.root->isFloating ||
       borrower.escapes || borrower.rotation || borrower.isLent ||
       !lender.lenders.empty() || lender.isExposed() ||
-      !(isContiguous(source.type) ||
-        source.type == getDenseBufferType(source.type)) ||
+      !(isContiguous(source.type) || isDense(source.type)) ||
       source.type.getMemorySpace() != borrower.root->type.getMemorySpace())
     return;
   // A loan keeps the lender alive. Outside loops, only a branch gains by it.
-  if (getLoopDepth(copy.getStep().op) == 0 &&
-      copy.purpose != CopyPurpose::Branch)
+  if (model.getLoopDepth(copy.getStep().op) == 0 &&
+      copy.purpose != CopyPurpose::Branch && copy.purpose != CopyPurpose::Jump)
     return;
   Block *scope = getCommonBlock(lender.scope, borrower.scope);
   if (scope != lender.scope &&
       !(lender.root->isFloating && isStructuredWithin(lender.scope, scope)))
     return;
-  bool hasOffset = source.type != getDenseBufferType(source.type);
+  bool hasOffset = !isDense(source.type);
   if ((hasOffset && getNeededLayout(borrower) == Layout::Unchanged) ||
       !llvm::all_of(borrower.writes,
                     [&](Access *write) {

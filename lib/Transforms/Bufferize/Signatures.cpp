@@ -16,49 +16,40 @@ using namespace mlir;
 using namespace mlir::exg;
 
 using Argument = Summary::Argument;
+using Role = Boundary::Argument::Role;
 using bufferization::BufferizationDialect;
 
-bool exg::isDonated(FunctionOpInterface function, unsigned position) {
-  auto writable = function.getArgAttrOfType<BoolAttr>(
-      position, BufferizationDialect::kWritableAttrName);
-  return function.getArgAttr(position, ExgDialect::kDonatedAttrName) ||
-         (writable && writable.getValue());
-}
-
-/// Makes the result `position` of `function` a last argument of `type`.
-static void appendOutput(FunctionOpInterface function, unsigned position,
-                         Type type, Location loc) {
-  NamedAttrList attributes(function.getResultAttrDict(position));
-  attributes.erase(ExgDialect::kAliasesAttrName);
-  if (isa<GraphOp>(function))
-    attributes.set(ExgDialect::kOutputAttrName,
-                   UnitAttr::get(loc.getContext()));
-  (void)function.insertArgument(function.getNumArguments(), type,
-                                attributes.getDictionary(loc.getContext()),
-                                loc);
-}
-
 /// Gives the block of `summary` an argument for each operand and result.
-static void setType(Summary &summary, FunctionOpInterface function) {
-  summary.type = cast<FunctionType>(function.getFunctionType());
-  for (Type type : llvm::concat<const Type>(summary.type.getInputs(),
-                                            summary.type.getResults()))
-    summary.views->addArgument(type, function.getLoc());
+static void setType(Summary &summary, FunctionType type, Location loc) {
+  summary.type = type;
+  for (Type value :
+       llvm::concat<const Type>(type.getInputs(), type.getResults()))
+    summary.views->addArgument(value, loc);
+}
+
+/// The types say it all by now.
+static void dropLayoutRequests(FunctionOpInterface function) {
+  for (auto [position, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (isa<BaseMemRefType>(type))
+      function.removeArgAttr(position,
+                             BufferizationDialect::kBufferLayoutAttrName);
 }
 
 //===----------------------------------------------------------------------===//
 // Declared summaries
 //===----------------------------------------------------------------------===//
 
-static Argument declareArgument(FunctionOpInterface function,
-                                unsigned position) {
+static Argument declareArgument(FunctionOpInterface function, unsigned position,
+                                const Boundary::Argument &declared) {
   Argument argument;
-  auto type = dyn_cast<TensorType>(function.getArgumentTypes()[position]);
-  if (!type)
+  if (declared.role == Role::Output)
+    argument.kind = Argument::Kind::Output;
+  if (!declared.isInput())
     return argument;
+  auto type = cast<ShapedType>(declared.type);
   argument.kind = Argument::Kind::Input;
   argument.isRead = true;
-  argument.isModified = isDonated(function, position);
+  argument.isModified = declared.role == Role::Donated;
   // As upstream does, assume the worst of a foreign function.
   if (function.isExternal()) {
     auto access = function.getArgAttrOfType<StringAttr>(
@@ -85,47 +76,47 @@ static bool mayUseGlobals(FunctionOpInterface function) {
   return !uses || !uses->empty();
 }
 
-Summary exg::declareSummary(FunctionOpInterface function) {
+static FunctionType getDeclaredType(FunctionOpInterface function,
+                                    const Boundary &boundary) {
+  SmallVector<Type> arguments, results;
+  for (const Boundary::Argument &argument : boundary.arguments)
+    arguments.push_back(argument.type);
+  for (auto [result, type] :
+       llvm::zip_equal(boundary.results, function.getResultTypes()))
+    if (!result.holder)
+      results.push_back(result.type ? result.type : type);
+  return FunctionType::get(function.getContext(), arguments, results);
+}
+
+Summary exg::declareSummary(FunctionOpInterface function,
+                            const Boundary &boundary) {
   Summary summary;
   summary.hasEffects = true;
   summary.mayWriteAnyVariable =
       function.isExternal() ? !isa<GraphOp>(function) : mayUseGlobals(function);
-  for (unsigned position : llvm::seq(function.getNumArguments()))
-    summary.arguments.push_back(declareArgument(function, position));
-
-  auto convert = [](TypeRange types) {
-    return llvm::map_to_vector(types, [](Type type) -> Type {
-      return isa<TensorType>(type) ? getDenseBufferType(type) : type;
-    });
-  };
-  SmallVector<Type> results(function.getResultTypes());
-  function.setType(function.cloneTypeWith(convert(function.getArgumentTypes()),
-                                          convert(results)));
-
-  // The argument in which each result is found, if it is in one.
-  SmallVector<std::optional<unsigned>> holders(results.size());
-  llvm::BitVector dropped(results.size());
-  for (auto [position, type] : llvm::enumerate(results)) {
-    if (auto aliased = function.getResultAttrOfType<IntegerAttr>(
-            position, ExgDialect::kAliasesAttrName)) {
-      holders[position] = aliased.getInt();
-    } else if (isa<TensorType>(type) && isa<GraphOp>(function)) {
-      holders[position] = function.getNumArguments();
-      appendOutput(function, position, getDenseBufferType(type),
-                   function.getLoc());
-      summary.arguments.emplace_back().kind = Argument::Kind::Output;
-    } else {
-      summary.isNewResult.push_back(isa<RankedTensorType>(type));
-    }
-    dropped[position] = holders[position].has_value();
+  for (auto [position, argument] : llvm::enumerate(boundary.arguments))
+    summary.arguments.push_back(declareArgument(function, position, argument));
+  setType(summary, getDeclaredType(function, boundary), function.getLoc());
+  unsigned nextResult = boundary.arguments.size();
+  for (const Boundary::Result &result : boundary.results) {
+    if (!result.holder)
+      summary.isNewResult.push_back(isa_and_present<MemRefType>(result.type));
+    summary.results.push_back(summary.views->getArgument(
+        result.holder ? *result.holder : nextResult++));
   }
-  (void)function.eraseResults(dropped);
-  setType(summary, function);
-  unsigned nextResult = function.getNumArguments();
-  for (std::optional<unsigned> holder : holders)
-    summary.results.push_back(
-        summary.views->getArgument(holder ? *holder : nextResult++));
   return summary;
+}
+
+void exg::convertDeclaration(FunctionOpInterface function,
+                             const Boundary &boundary) {
+  FunctionType type = getDeclaredType(function, boundary);
+  boundary.addOutputs(function);
+  llvm::BitVector dropped;
+  for (const Boundary::Result &result : boundary.results)
+    dropped.push_back(result.holder.has_value());
+  (void)function.eraseResults(dropped);
+  function.setType(type);
+  dropLayoutRequests(function);
 }
 
 //===----------------------------------------------------------------------===//
@@ -154,7 +145,8 @@ static Argument inferArgument(Buffer &buffer, Argument::Kind kind,
   Argument argument;
   argument.kind = kind;
   argument.escapes = buffer.escapes;
-  if (!model.hasFixedSignature() && refersToItself(buffer))
+  if (!model.getBoundary().isFixed && refersToItself(buffer) &&
+      isDense(buffer.root->type))
     argument.layout = getNeededLayout(buffer);
   if (kind == Argument::Kind::Output)
     return argument;
@@ -181,12 +173,19 @@ static bool mayShare(Model &model, Buffer &output, Buffer &input) {
 }
 
 /// Whether the buffers that `function` returns are to be passed in instead.
-static bool takesOutputs(Operation *function, bool isFixed) {
-  return isa<GraphOp>(function) || !isFixed;
+static bool takesOutputs(Operation *function, const Boundary &boundary) {
+  return isa<GraphOp>(function) || !boundary.isFixed;
 }
 
-Summary exg::inferSummary(Model &model, const DraftNotes &notes,
-                          const Globals &globals) {
+/// Whether a caller could allocate `root` in the place of its function.
+static bool canBeOutput(Value root, Operation *function) {
+  Operation *op = root.getDefiningOp();
+  return isa_and_present<memref::AllocOp>(op) && isDense(root.getType()) &&
+         (op->getNumOperands() == 0 || isa<GraphOp>(function));
+}
+
+Summary exg::inferSummary(Model &model, const Globals &globals) {
+  const Boundary &boundary = model.getBoundary();
   Summary summary;
   summary.hasEffects = model.hasEffects();
   summary.mayWriteAnyVariable = model.mayWriteAnyVariable();
@@ -199,23 +198,29 @@ Summary exg::inferSummary(Model &model, const DraftNotes &notes,
   auto getBuffer = [&](Value value) -> Buffer & {
     return model.getView(value).getBuffer();
   };
-  summary.arguments.resize(body.getNumArguments());
-  for (unsigned position : notes.tensorArguments.set_bits())
-    summary.arguments[position] = inferArgument(
-        getBuffer(body.getArgument(position)), Argument::Kind::Input, model);
-  if (!takesOutputs(model.getFunction(), model.hasFixedSignature()))
+  for (auto [declared, argument] :
+       llvm::zip_equal(boundary.arguments, body.getArguments()))
+    summary.arguments.push_back(
+        declared.role == Role::Other
+            ? Argument()
+            : inferArgument(getBuffer(argument),
+                            declared.isInput() ? Argument::Kind::Input
+                                               : Argument::Kind::Output,
+                            model));
+  if (!takesOutputs(model.getFunction(), boundary))
     return summary;
 
   SetVector<Buffer *> outputs;
-  for (unsigned position : notes.tensorResults.set_bits())
-    if (Buffer &buffer = getBuffer(body.getTerminator()->getOperand(position));
-        buffer.isReplaceable() && buffer.root->isFloating)
-      outputs.insert(&buffer);
+  for (auto [declared, result] :
+       llvm::zip_equal(boundary.results, body.getTerminator()->getOperands()))
+    if (declared.type &&
+        canBeOutput(getBuffer(result).root->value, model.getFunction()))
+      outputs.insert(&getBuffer(result));
   for (Buffer *output : outputs) {
     Argument &argument = summary.arguments.emplace_back(
         inferArgument(*output, Argument::Kind::Output, model));
-    for (unsigned position : notes.tensorArguments.set_bits())
-      if (!model.hasFixedSignature() &&
+    for (auto [position, declared] : llvm::enumerate(boundary.arguments))
+      if (!boundary.isFixed && declared.isInput() &&
           mayShare(model, *output, getBuffer(body.getArgument(position))))
         argument.sharers.push_back(position);
   }
@@ -239,51 +244,127 @@ static void recordSummary(FunctionOpInterface graph, const Summary &summary) {
   }
 }
 
-void exg::finishSignature(FunctionOpInterface function, const DraftNotes &notes,
-                          bool isFixed, Summary &summary) {
+/// Returns what `result` is a view of, as far as a caller could make the view.
+static Value findRoot(Value result) {
+  if (result.getDefiningOp<memref::ReshapeOp>())
+    return result;
+  return memref::skipViewLikeOps(cast<MemrefValue>(result));
+}
+
+/// Casts `result` to what a fixed `boundary` declares for it.
+static Value castAsDeclared(OpBuilder &builder, Value result,
+                            BaseMemRefType declared, const Boundary &boundary) {
+  Attribute space = cast<BaseMemRefType>(result.getType()).getMemorySpace();
+  return boundary.infersLayouts
+             ? result
+             : buildCast(builder, result, moveToSpace(declared, space));
+}
+
+namespace {
+/// Sorts the results of a function into those that it goes on returning, and
+/// those that callers find elsewhere.
+class ResultSorter {
+public:
+  ResultSorter(FunctionOpInterface function, const Boundary &boundary)
+      : function(function), boundary(boundary),
+        terminator(function.front().getTerminator()), builder(terminator) {}
+
+  /// Returns the value that callers are to take for result `position`.
+  Value sort(unsigned position);
+
+  struct Kept {
+    Value value;
+    bool isNew;
+  };
+  /// By the result whose place it takes.
+  llvm::MapVector<unsigned, Kept> kept;
+
+private:
+  Value keepFixed(unsigned position, Value result);
+
+  FunctionOpInterface function;
+  const Boundary &boundary;
+  Operation *terminator;
+  OpBuilder builder;
+};
+} // namespace
+
+Value ResultSorter::keepFixed(unsigned position, Value result) {
+  Value returned = castAsDeclared(builder, result,
+                                  boundary.results[position].type, boundary);
+  auto holder = dyn_cast<BlockArgument>(findRoot(result));
+  kept[position] = {returned, !holder};
+  if (!holder)
+    return returned;
+  function.setResultAttr(position, kResultInArgumentAttrName,
+                         builder.getI64IntegerAttr(holder.getArgNumber()));
+  return result;
+}
+
+Value ResultSorter::sort(unsigned position) {
+  Value result = terminator->getOperand(position);
+  const Boundary::Result &declared = boundary.results[position];
+  if (!declared.type) {
+    kept[position] = {result, /*isNew=*/false};
+    return result;
+  }
+  if (declared.holder)
+    return result;
+  if (!takesOutputs(function, boundary))
+    return keepFixed(position, result);
+
+  Value root = findRoot(result);
+  Operation *op = root.getDefiningOp();
+  if (canBeOutput(root, function)) {
+    boundary.addOutput(function, position, root.getType(),
+                       terminator->getLoc());
+    root.replaceAllUsesWith(function.getArguments().back());
+  } else if (op && !isa<memref::GetGlobalOp>(op) &&
+             llvm::none_of(kept, [&](auto &other) {
+               return other.second.value == root;
+             })) {
+    kept[position] = {root, /*isNew=*/true};
+  }
+  return terminator->getOperand(position);
+}
+
+void exg::finishSignature(FunctionOpInterface function,
+                          const Boundary &boundary, Summary &summary) {
   Block &body = function.front();
   Operation *terminator = body.getTerminator();
-  function.setType(function.cloneTypeWith(body.getArgumentTypes(),
-                                          terminator->getOperandTypes()));
-  // What the function goes on returning, in the place of which result.
-  llvm::MapVector<unsigned, Value> kept;
-  for (OpOperand &result : terminator->getOpOperands()) {
-    unsigned position = result.getOperandNumber();
-    if (!notes.tensorResults.test(position) ||
-        !takesOutputs(function, isFixed)) {
-      kept[position] = result.get();
-      continue;
-    }
-    Value root = memref::skipViewLikeOps(cast<MemrefValue>(result.get()));
-    Operation *op = root.getDefiningOp();
-    if (isa_and_present<memref::AllocOp>(op) &&
-        (op->getNumOperands() == 0 || isa<GraphOp>(function))) {
-      appendOutput(function, position, root.getType(), terminator->getLoc());
-      root.replaceAllUsesWith(body.getArguments().back());
-    } else if (op && !isa<memref::GetGlobalOp>(op) &&
-               !llvm::is_contained(llvm::make_second_range(kept), root)) {
-      kept[position] = root;
-    }
-  }
+  auto updateType = [&] {
+    function.setType(function.cloneTypeWith(body.getArgumentTypes(),
+                                            terminator->getOperandTypes()));
+  };
+  updateType();
+  ResultSorter sorter(function, boundary);
+  SmallVector<Value> results;
+  for (unsigned position : llvm::seq(terminator->getNumOperands()))
+    results.push_back(sorter.sort(position));
 
-  SmallVector<Value> results(terminator->getOperands());
-  terminator->setOperands(llvm::to_vector(llvm::make_second_range(kept)));
   llvm::BitVector dropped(results.size(), true);
-  for (auto [position, value] : kept) {
+  SmallVector<Value> returned;
+  for (auto [position, kept] : sorter.kept) {
     dropped.reset(position);
-    summary.isNewResult.push_back(notes.tensorResults.test(position));
+    returned.push_back(kept.value);
+    summary.isNewResult.push_back(kept.isNew);
   }
+  terminator->setOperands(returned);
   (void)function.eraseResults(dropped);
-  function.setType(function.cloneTypeWith(body.getArgumentTypes(),
-                                          terminator->getOperandTypes()));
-  if (isa<GraphOp>(function) && !isFixed)
+  updateType();
+  dropLayoutRequests(function);
+  if (isa<GraphOp>(function) && !boundary.isFixed)
     recordSummary(function, summary);
 
-  setType(summary, function);
+  setType(summary, cast<FunctionType>(function.getFunctionType()),
+          function.getLoc());
   IRMapping mapping;
   auto standIns = summary.views->getArguments();
-  mapping.map(terminator->getOperands(), standIns.take_back(kept.size()));
-  mapping.map(body.getArguments(), standIns.drop_back(kept.size()));
+  for (auto [entry, standIn] :
+       llvm::zip_equal(sorter.kept, standIns.take_back(returned.size())))
+    if (entry.second.isNew || !boundary.results[entry.first].type)
+      mapping.map(entry.second.value, standIn);
+  mapping.map(body.getArguments(), standIns.drop_back(returned.size()));
   OpBuilder builder(function.getContext());
   builder.setInsertionPointToEnd(summary.views.get());
   for (Value result : results)

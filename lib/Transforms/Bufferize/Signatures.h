@@ -7,8 +7,7 @@
 //   @f(%a: tensor) -> (tensor, tensor)    updates %a, and computes another
 //   @f(%a: memref, %out: memref)
 //
-// The signature of a public or recursive function is *fixed*: its callers are
-// unknown or not yet drafted, so it may rely only on what it declares.
+// A fixed signature is as its boundary declares.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,22 +18,21 @@
 
 namespace mlir::exg {
 
-/// Whether argument `position` of `function` is marked as free to overwrite.
-bool isDonated(FunctionOpInterface function, unsigned position);
+/// Returns a summary from nothing but what `function` declares. That serves
+/// where its body is absent or not yet known.
+Summary declareSummary(FunctionOpInterface function, const Boundary &boundary);
 
-/// Gives `function` a type on buffers, and returns a summary, from nothing but
-/// what it declares. That serves where its body is absent or not yet known.
-Summary declareSummary(FunctionOpInterface function);
+/// Gives `function`, which has no body, its signature on buffers.
+void convertDeclaration(FunctionOpInterface function, const Boundary &boundary);
 
 /// Returns what the function of `model` does to its arguments and variables.
 /// `finishSignature` adds the rest.
-Summary inferSummary(Model &model, const DraftNotes &notes,
-                     const Globals &globals);
+Summary inferSummary(Model &model, const Globals &globals);
 
 /// Once `function` is materialized, turns the buffers that it returns into
 /// outputs, and leaves to its callers the views that it returns.
-void finishSignature(FunctionOpInterface function, const DraftNotes &notes,
-                     bool isFixed, Summary &summary);
+void finishSignature(FunctionOpInterface function, const Boundary &boundary,
+                     Summary &summary);
 
 } // namespace mlir::exg
 

@@ -63,7 +63,10 @@ void Timeline::moveBefore(Step &step, Operation *next) {
       previous ? steps.at(previous)->end : blocks.at(step.op->getBlock()).begin;
   Time count = 1;
   walk(step, [&](Step &nested) {
-    count += nested.isLeaf ? 1 : 1 + 2 * nested.op->getNumRegions();
+    ++count;
+    if (!nested.isLeaf)
+      for (Region &region : nested.op->getRegions())
+        count += 2 * region.getBlocks().size();
   });
   Time stride = std::min(kMovedStride, (steps.at(next)->begin - time) / count);
   if (stride == 0)

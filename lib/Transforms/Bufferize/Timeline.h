@@ -9,7 +9,7 @@
 #ifndef EXG_TRANSFORMS_BUFFERIZE_TIMELINE_H
 #define EXG_TRANSFORMS_BUFFERIZE_TIMELINE_H
 
-#include "mlir/IR/Operation.h"
+#include "Analysis/Cycles.h"
 
 #include <deque>
 
@@ -46,6 +46,7 @@ public:
     return *steps.at(block->findAncestorOpInBlock(*op));
   }
   Period getPeriod(Block *block) const { return blocks.at(block); }
+  const Cycles &getCycles() const { return cycles; }
 
   /// Visits `step` and the steps in its regions, in order.
   void walk(Step &step, function_ref<void(Step &)> visit) const;
@@ -63,6 +64,7 @@ private:
   std::deque<Step> storage;
   DenseMap<Operation *, Step *> steps;
   DenseMap<Block *, Period> blocks;
+  Cycles cycles;
 };
 
 } // namespace mlir::exg

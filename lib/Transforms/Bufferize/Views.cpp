@@ -6,6 +6,7 @@
 #include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/BuiltinDialect.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -28,6 +29,45 @@ BaseMemRefType exg::getDenseBufferType(Type type) {
     return UnrankedMemRefType::get(shaped.getElementType(), space);
   return MemRefType::get(shaped.getShape(), shaped.getElementType(),
                          MemRefLayoutAttrInterface(), space);
+}
+
+BaseMemRefType exg::getStridedBufferType(BaseMemRefType type) {
+  auto ranked = dyn_cast<MemRefType>(type);
+  if (!ranked)
+    return type;
+  return MemRefType(
+      MemRefType::Builder(ranked).setLayout(StridedLayoutAttr::get(
+          type.getContext(), ShapedType::kDynamic,
+          SmallVector<int64_t>(type.getRank(), ShapedType::kDynamic))));
+}
+
+bool exg::isMemorySpace(Attribute attribute) {
+  return isa<DictionaryAttr, IntegerAttr, StringAttr>(attribute) ||
+         !isa<BuiltinDialect>(attribute.getDialect());
+}
+
+BaseMemRefType exg::moveToSpace(BaseMemRefType type, Attribute space) {
+  if (auto ranked = dyn_cast<MemRefType>(type))
+    return MemRefType(MemRefType::Builder(ranked).setMemorySpace(space));
+  return UnrankedMemRefType::get(type.getElementType(), space);
+}
+
+bool exg::isDense(Type type) { return type == getDenseBufferType(type); }
+
+bool exg::isAlwaysCastable(BaseMemRefType from, BaseMemRefType to) {
+  if (from == to)
+    return true;
+  if (!from.hasRank() || !to.hasRank() || isDense(to) ||
+      !memref::CastOp::areCastCompatible(from, to))
+    return false;
+  auto admits = [](int64_t wanted, int64_t given) {
+    return ShapedType::isDynamic(wanted) || wanted == given;
+  };
+  auto [strides, offset] = cast<MemRefType>(from).getStridesAndOffset();
+  auto [wantedStrides, wantedOffset] =
+      cast<MemRefType>(to).getStridesAndOffset();
+  return admits(wantedOffset, offset) &&
+         llvm::all_of_zip(wantedStrides, strides, admits);
 }
 
 MemRefType exg::getOffsetBufferType(Type type) {
@@ -82,8 +122,9 @@ BaseMemRefType exg::inferViewType(Operation *view, BaseMemRefType source) {
   if (auto expand = dyn_cast<ExpandShapeOp>(view))
     return inferExpanded(ranked, type.getShape(),
                          expand.getReassociationIndices());
-  if (isa<memref::CastOp>(view) && type.hasRank() &&
-      !ranked.getLayout().isIdentity())
+  if (isa<memref::CastOp>(view) && isAlwaysCastable(source, type))
+    return type;
+  if (isa<memref::CastOp>(view) && type.hasRank() && !isDense(ranked))
     return MemRefType(MemRefType::Builder(ranked).setShape(type.getShape()));
   return nullptr;
 }

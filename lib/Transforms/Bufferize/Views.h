@@ -16,6 +16,18 @@ llvm::BitVector selectTensors(ValueRange values);
 /// memory space if it is a buffer.
 BaseMemRefType getDenseBufferType(Type type);
 
+/// Returns `type` with run-time strides and offset, unless it has no rank.
+BaseMemRefType getStridedBufferType(BaseMemRefType type);
+
+/// Whether a buffer may have `attribute` as its memory space.
+bool isMemorySpace(Attribute attribute);
+BaseMemRefType moveToSpace(BaseMemRefType type, Attribute space);
+
+bool isDense(Type type);
+
+/// Whether every buffer of type `from` also has the type `to`, of equal shape.
+bool isAlwaysCastable(BaseMemRefType from, BaseMemRefType to);
+
 /// Returns `type`, which is static, with a run-time offset. If it is
 /// contiguous, its strides are the dense ones also in dimensions of size one.
 MemRefType getOffsetBufferType(Type type);

@@ -16,6 +16,7 @@
 #include "IR/Sizes.h"
 #include "Transforms/Plan/EntrySizes.h"
 #include "Transforms/Plan/Normalize.h"
+#include "Transforms/Plan/Rotating.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -89,13 +90,12 @@ static Obstacle checkLifetime(const Root &root, Operation *function,
                    root.escape->getParentOp() == function
                ? "it is returned"
                : describe(root.escape) + " may keep or free it";
-  // A value that is there before the allocation can only be an earlier one.
-  Operation *alloc = root.value.getDefiningOp();
-  if (llvm::any_of(root.aliases, [&](Value alias) {
-        return isa<BlockArgument>(alias) &&
-               dominance.properlyDominates(alias, alloc);
-      }))
-    return "it outlives an iteration of its loop";
+  size_t numCarriers = findCarriers(root, dominance).size();
+  if (numCarriers != 0 && isa<GraphOp>(function))
+    return "it outlives an iteration of its loop in a graph";
+  if (numCarriers > kMaxCarriers)
+    return "more than " + std::to_string(kMaxCarriers) +
+           " carries of its loops may refer to it";
   return std::nullopt;
 }
 
@@ -181,6 +181,7 @@ Candidates CandidateFinder::find(FunctionOpInterface function, bool hasOneArena,
       candidates.refused.emplace_back(alloc, *obstacle);
     } else if (alloc) {
       candidates.allocations.push_back(alloc);
+      candidates.carriers[alloc] = findCarriers(root, dominance);
       candidates.deallocations.insert_range(root.deallocations);
     }
   }

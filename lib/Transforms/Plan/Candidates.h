@@ -12,6 +12,8 @@ namespace mlir::exg {
 
 struct Candidates {
   SmallVector<memref::AllocOp> allocations;
+  /// For those that outlive a trip of their loops; see Rotating.h.
+  DenseMap<Operation *, SmallVector<Value>> carriers;
   /// The deallocations that free none but those.
   SetVector<Operation *> deallocations;
   /// The other allocations, each with why it stays on the heap.

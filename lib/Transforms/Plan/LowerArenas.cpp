@@ -6,22 +6,32 @@
 #include "IR/Sizes.h"
 #include "Transforms/Plan/Shelves.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
+/// Upstream's deallocation refuses a function with any other deallocation.
+template <typename Op>
+static Op markAsManaged(Op op) {
+  op->setDiscardableAttr(
+      bufferization::BufferizationDialect::kManualDeallocation,
+      UnitAttr::get(op.getContext()));
+  return op;
+}
+
 static Value allocateOnEntry(RewriterBase &rewriter,
                              FunctionOpInterface function, ArenaOp arena,
                              ValueRange openSize = {}) {
-  Value storage = memref::AllocOp::create(
+  Value storage = markAsManaged(memref::AllocOp::create(
       rewriter, arena.getLoc(), getFrameType(arena), openSize,
-      rewriter.getI64IntegerAttr(kStorageAlignment));
+      rewriter.getI64IntegerAttr(kStorageAlignment)));
   for (Block &block : function.getFunctionBody()) {
     if (!block.back().hasTrait<OpTrait::ReturnLike>())
       continue;
     rewriter.setInsertionPoint(&block.back());
-    memref::DeallocOp::create(rewriter, arena.getLoc(), storage);
+    markAsManaged(memref::DeallocOp::create(rewriter, arena.getLoc(), storage));
   }
   return storage;
 }

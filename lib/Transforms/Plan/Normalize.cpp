@@ -8,6 +8,8 @@
 //     %t = memref.alloc()       =>    scf.forall (%i) in (4) {
 //                                       %t = memref.view %all[%i * share]
 //
+// One that outlives a trip of its loop gets several shares too (Rotating.h).
+//
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Plan/Normalize.h"
@@ -16,6 +18,7 @@
 #include "IR/Sizes.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/Plan/EntrySizes.h"
+#include "Transforms/Plan/Rotating.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -111,11 +114,14 @@ int64_t exg::getSlotAlignment(memref::AllocOp alloc) {
        static_cast<int64_t>(alloc.getAlignment().value_or(1))});
 }
 
-memref::AllocOp exg::normalize(memref::AllocOp alloc, bool mayBeOpen) {
+memref::AllocOp exg::normalize(memref::AllocOp alloc, ArrayRef<Value> carriers,
+                               bool mayBeOpen) {
   auto [counters, outermost] = *findCounters(alloc);
   MemRefType type = alloc.getType();
-  if (counters.empty() && type.hasStaticShape())
+  if (counters.empty() && carriers.empty() && type.hasStaticShape())
     return alloc;
+  if (counters.empty() && !carriers.empty())
+    outermost = getStartOfRotation(carriers.front());
 
   // On cache lines of their own, threads do not slow each other down.
   int64_t alignment =
@@ -132,6 +138,8 @@ memref::AllocOp exg::normalize(memref::AllocOp alloc, bool mayBeOpen) {
   auto constant = [&](const Extent &value) {
     return buildExtent(rewriter, loc, value);
   };
+  Extent shareBytes = bytes;
+  bytes = bytes * static_cast<int64_t>(carriers.size() + 1);
   Value offset = constant(0);
   for (const Counter &counter : counters) {
     Value distance = rewriter.createOrFold<arith::SubIOp>(
@@ -150,6 +158,9 @@ memref::AllocOp exg::normalize(memref::AllocOp alloc, bool mayBeOpen) {
       memref::AllocOp::create(outside, loc, storageType,
                               buildOpenSizes(outside, loc, storageType, bytes),
                               rewriter.getI64IntegerAttr(alignment));
+  if (!carriers.empty())
+    offset = buildFreeShare(rewriter, storage, offset, constant(shareBytes),
+                            carriers);
   rewriter.replaceOpWithNewOp<memref::ViewOp>(alloc, type, storage, offset,
                                               alloc.getDynamicSizes());
   return storage;

@@ -14,10 +14,12 @@ bool isParallelLoop(Operation *op);
 /// up to a limit.
 std::optional<int64_t> countCopies(Operation *alloc);
 
-/// Returns an allocation outside all parallel loops that serves for `alloc`. If
+/// Returns an allocation outside all parallel loops, and those of its
+/// `carriers`, that serves for `alloc`. If
 /// that is another one, `alloc` becomes a view of it. It is static, unless
 /// `mayBeOpen` lets it have a size that is known on entry.
-memref::AllocOp normalize(memref::AllocOp alloc, bool mayBeOpen);
+memref::AllocOp normalize(memref::AllocOp alloc, ArrayRef<Value> carriers,
+                          bool mayBeOpen);
 
 /// Returns the alignment that `alloc`, which has a bound, is given in an arena.
 int64_t getSlotAlignment(memref::AllocOp alloc);

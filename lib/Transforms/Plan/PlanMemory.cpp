@@ -6,7 +6,8 @@
 // 1. Candidates.h finds the allocations that can be planned.
 // 2. Normalize.h gives each one size, outside all parallel loops.
 // 3. Liveness.h turns their accesses into intervals of time.
-// 4. Packing.h finds the offsets, from those plain integers. If a size is
+// 4. Tiers.h chooses their memory spaces, if several are offered.
+// 5. Packing.h finds the offsets, from those plain integers. If a size is
 //    known only on entry, Stacking.h finds an order of shelves instead.
 //
 //   %a = memref.alloc()          %arena = exg.arena
@@ -18,21 +19,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Bounds.h"
-#include "Analysis/Liveness.h"
 #include "Analysis/Plan/Arenas.h"
 #include "IR/OpenDims.h"
 #include "IR/Remedies.h"
 #include "IR/Sizes.h"
-#include "Planning/Packing.h"
 #include "Report/Report.h"
 #include "Support/OutputFiles.h"
-#include "Transforms/ExtentBuilders.h"
 #include "Transforms/Plan/Candidates.h"
 #include "Transforms/Plan/LowerArenas.h"
-#include "Transforms/Plan/Normalize.h"
-#include "Transforms/Plan/Shelves.h"
+#include "Transforms/Plan/PlanFunction.h"
 #include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::exg {
@@ -48,7 +45,8 @@ using FrameTypes = DenseMap<StringAttr, SmallVector<MemRefType>>;
 
 /// Allocates the frames of `call`, to be planned like any other buffer.
 static LogicalResult allocateFrames(CallOpInterface call,
-                                    const FrameTypes &frameTypes) {
+                                    const FrameTypes &frameTypes,
+                                    DenseSet<Value> &frames) {
   auto graphCall = dyn_cast<CallOp>(call.getOperation());
   if (graphCall && graphCall.getFrame())
     return success();
@@ -60,6 +58,7 @@ static LogicalResult allocateFrames(CallOpInterface call,
     Value frame =
         memref::AllocOp::create(builder, call.getLoc(), type,
                                 builder.getI64IntegerAttr(kStorageAlignment));
+    frames.insert(frame);
     (graphCall ? graphCall.getFrameMutable() : call.getArgOperandsMutable())
         .append(frame);
     if (ArrayAttr attributes = graphCall ? nullptr : call.getArgAttrsAttr()) {
@@ -72,108 +71,16 @@ static LogicalResult allocateFrames(CallOpInterface call,
 }
 
 namespace {
-/// The allocations of one memory space, and when they are live.
-struct Arena {
-  bool isOpen() const {
-    return llvm::any_of(allocs, [](memref::AllocOp alloc) {
-      return !alloc.getType().hasStaticShape();
-    });
-  }
-
-  SmallVector<memref::AllocOp> allocs;
-  SmallVector<planning::Buffer, 0> buffers;
+/// What is known of a module, and of the functions planned so far.
+struct Progress {
+  Tiers tiers;
+  /// The functions whose callers provide their arenas.
+  DenseSet<Operation *> takers;
+  DenseSet<StringAttr> called = {};
+  CandidateFinder finder = {};
+  FrameTypes frameTypes = FrameTypes();
 };
-} // namespace
 
-static SmallVector<planning::Buffer, 0>
-findBuffers(ArrayRef<memref::AllocOp> allocs, const BufferAliases &aliases,
-            const exg::Liveness &liveness) {
-  SmallVector<planning::Buffer, 0> buffers;
-  for (memref::AllocOp alloc : allocs) {
-    Allocation allocation = {
-        alloc,
-        alloc.getType().hasStaticShape() ? getByteSize(alloc.getType()) : 1,
-        aliases.getRoots()[aliases.getRootsOf(alloc).front()].accesses};
-    auto times = llvm::map_to_vector(
-        liveness.getRanges(allocation), [](LiveRange range) {
-          return planning::Interval{range.begin, range.end};
-        });
-    buffers.push_back(planning::Buffer::get(times, allocation.bytes,
-                                            getSlotAlignment(alloc)));
-  }
-  return buffers;
-}
-
-static planning::PackingOptions chooseBudget(const Arena &arena,
-                                             int64_t numPackings) {
-  constexpr int64_t kBudgetForEachBuffer = 1'000'000, kMaxBudget = 500'000'000;
-  return {std::nullopt,
-          std::min<int64_t>(kBudgetForEachBuffer * arena.buffers.size(),
-                            kMaxBudget) /
-              numPackings};
-}
-
-static void buildOpenArena(FunctionOpInterface function, Attribute space,
-                           const Arena &arena) {
-  IRRewriter rewriter(hoistEntryScalars(function));
-  SmallVector<planning::Sample> samples =
-      takeSamples(arena.allocs, arena.buffers);
-  buildShelves(rewriter, function.getLoc(), space, arena.allocs,
-               planning::stack(samples, chooseBudget(arena, samples.size())));
-}
-
-static LogicalResult buildArena(FunctionOpInterface function, Attribute space,
-                                Arena &arena) {
-  planning::Packing packing =
-      planning::pack(arena.buffers, chooseBudget(arena, 1));
-  if (packing.size > kMaxBufferBytes)
-    return emitError(function.getLoc())
-           << "the arena needs " << packing.size << " bytes, but at most "
-           << kMaxBufferBytes << " are supported";
-  IRRewriter rewriter(function.getContext());
-  rewriter.setInsertionPointToStart(&function.front());
-  Value storage =
-      ArenaOp::create(rewriter, function.getLoc(),
-                      rewriter.getType<ArenaType>(packing.size), space);
-  for (auto [alloc, offset] : llvm::zip_equal(arena.allocs, packing.offsets)) {
-    rewriter.setInsertionPoint(alloc);
-    rewriter.replaceOpWithNewOp<SlotOp>(alloc, alloc.getType(), storage,
-                                        offset);
-  }
-  return success();
-}
-
-static LogicalResult planFunction(FunctionOpInterface function,
-                                  const Candidates &candidates,
-                                  const CandidateFinder &finder) {
-  for (Operation *dealloc : candidates.deallocations)
-    dealloc->erase();
-  llvm::MapVector<Attribute, Arena> arenas;
-  bool isOpen =
-      !llvm::all_of(candidates.allocations, [](memref::AllocOp alloc) {
-        return findMostBytes(alloc).has_value();
-      });
-  if (isOpen)
-    hoistEntryScalars(function);
-  // Backward, since the bound of a size may follow from an earlier allocation.
-  auto allocs = llvm::map_to_vector(
-      llvm::reverse(candidates.allocations),
-      [&](memref::AllocOp alloc) { return normalize(alloc, isOpen); });
-  for (memref::AllocOp alloc : llvm::reverse(allocs))
-    arenas[alloc.getType().getMemorySpace()].allocs.push_back(alloc);
-  BufferAliases aliases = finder.findAliases(function);
-  exg::Liveness liveness(function);
-  for (auto &[space, arena] : arenas)
-    arena.buffers = findBuffers(arena.allocs, aliases, liveness);
-  for (auto &[space, arena] : llvm::reverse(arenas))
-    if (arena.isOpen())
-      buildOpenArena(function, space, arena);
-    else if (failed(buildArena(function, space, arena)))
-      return failure();
-  return success();
-}
-
-namespace {
 struct PlanMemory : exg::impl::PlanMemoryPassBase<PlanMemory> {
   using Base::Base;
 
@@ -183,6 +90,7 @@ struct PlanMemory : exg::impl::PlanMemoryPassBase<PlanMemory> {
   }
 
   LogicalResult plan();
+  LogicalResult plan(FunctionOpInterface function, Progress &progress);
   DenseSet<Operation *> findArenaTakers(const FunctionOrder &order);
   LogicalResult explain(const Candidates &candidates);
   LogicalResult checkLimit(const MemoryReport &report);
@@ -190,7 +98,6 @@ struct PlanMemory : exg::impl::PlanMemoryPassBase<PlanMemory> {
 };
 } // namespace
 
-/// Returns the functions whose callers provide their arenas.
 DenseSet<Operation *> PlanMemory::findArenaTakers(const FunctionOrder &order) {
   // A call from a parallel loop or an unknown region would need a frame on the
   // heap.
@@ -214,56 +121,77 @@ DenseSet<Operation *> PlanMemory::findArenaTakers(const FunctionOrder &order) {
 
 LogicalResult PlanMemory::explain(const Candidates &candidates) {
   for (auto [alloc, obstacle] : candidates.refused)
-    (forbidHeap ? emitError(alloc.getLoc()) : emitRemark(alloc.getLoc()))
-        << "this allocation stays on the heap: " << obstacle;
+    if (forbidHeap || explainHeap)
+      (forbidHeap ? emitError(alloc.getLoc()) : emitRemark(alloc.getLoc()))
+          << "this allocation stays on the heap: " << obstacle;
   return failure(forbidHeap && !candidates.refused.empty());
 }
 
+LogicalResult PlanMemory::plan(FunctionOpInterface function,
+                               Progress &progress) {
+  bool isPlanned = !getArenas(function).empty();
+  DenseSet<Value> frames;
+  auto addFrames = [&](CallOpInterface call) {
+    return WalkResult(allocateFrames(call, progress.frameTypes, frames));
+  };
+  if (!isPlanned && function.walk(addFrames).wasInterrupted())
+    return failure();
+
+  auto graph = dyn_cast<GraphOp>(function.getOperation());
+  bool isCalled = progress.called.contains(function.getNameAttr());
+  bool isTaker = progress.takers.contains(function);
+  // No caller can provide an open arena, nor does it keep to a limit. A
+  // function may allocate it itself.
+  bool hasStaticArena = graph ? !getSizesGraph(graph) || isCalled
+                              : memoryLimit != UINT64_MAX ||
+                                    (isTaker && (arenaArgument || forbidHeap));
+  Candidates candidates =
+      progress.finder.find(function, graph && isCalled, hasStaticArena);
+  // A callee that allocates its own arenas would add to those of its caller.
+  bool mayUseTiers =
+      !progress.tiers.empty() &&
+      (!isCalled || (!graph && isTaker && !needsOpenArena(candidates)));
+  auto mayMove = [&](memref::AllocOp alloc) {
+    return mayUseTiers && !frames.contains(alloc);
+  };
+  if (!isPlanned && (failed(explain(candidates)) ||
+                     failed(planFunction(function, candidates, progress.finder,
+                                         progress.tiers, mayMove))))
+    return failure();
+
+  if (hasOpenArena(function))
+    progress.takers.erase(function);
+  else if (isTaker)
+    progress.frameTypes[function.getNameAttr()] =
+        llvm::map_to_vector(getArenas(function), getFrameType);
+  return success();
+}
+
 LogicalResult PlanMemory::plan() {
-  FailureOr<Calls> calls = Calls::analyze(getOperation());
-  if (failed(calls))
+  FailureOr<Tiers> tiers = Tiers::parse(tierTexts, getOperation().getLoc());
+  if (failed(tiers) || failed(Calls::analyze(getOperation())))
     return failure();
   FunctionOrder order(getOperation());
-  DenseSet<Operation *> takers = findArenaTakers(order);
-  CandidateFinder finder;
-  FrameTypes frameTypes;
-  for (FunctionOpInterface function : order.calleesFirst) {
-    bool isPlanned = !getArenas(function).empty();
-    auto addFrames = [&](CallOpInterface call) {
-      return WalkResult(allocateFrames(call, frameTypes));
-    };
-    if (!isPlanned && function.walk(addFrames).wasInterrupted())
+  Progress progress{*tiers, findArenaTakers(order)};
+  getOperation().walk([&](CallOpInterface call) {
+    progress.called.insert(getCalleeName(call));
+  });
+  for (FunctionOpInterface function : order.calleesFirst)
+    if (failed(plan(function, progress)))
       return failure();
-    auto graph = dyn_cast<GraphOp>(function.getOperation());
-    bool isCalledGraph = graph && !calls->getCallsOf(graph).empty();
-    // No caller can provide an open arena, nor does it keep to a limit. A
-    // function may allocate it itself.
-    bool hasStaticArena =
-        graph ? !getSizesGraph(graph) || isCalledGraph
-              : memoryLimit != UINT64_MAX || (takers.contains(function) &&
-                                              (arenaArgument || forbidHeap));
-    Candidates candidates =
-        finder.find(function, isCalledGraph, hasStaticArena);
-    if (!isPlanned && (failed(explain(candidates)) ||
-                       failed(planFunction(function, candidates, finder))))
-      return failure();
-    if (hasOpenArena(function))
-      takers.erase(function);
-    if (takers.contains(function))
-      for (ArenaOp arena : getArenas(function))
-        frameTypes[function.getNameAttr()].push_back(getFrameType(arena));
-  }
-
   if (failed(explain(findOutsiders(getOperation()))))
     return failure();
 
   FailureOr<MemoryReport> report =
       MemoryReport::measure(getOperation(), reportPath);
-  if (failed(report) || failed(checkLimit(*report)) || failed(write(*report)))
+  if (failed(report))
+    return failure();
+  report->tiers = progress.tiers.getFigures();
+  if (failed(checkLimit(*report)) || failed(write(*report)))
     return failure();
   for (FunctionOpInterface function : order.calleesFirst)
     if (!isa<GraphOp>(function))
-      lowerArenas(function, takers.contains(function));
+      lowerArenas(function, progress.takers.contains(function));
   return success();
 }
 

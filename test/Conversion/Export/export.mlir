@@ -78,7 +78,7 @@ exg.graph private @wait(%x: tensor<4xi32>, %token: !exg.token) -> tensor<4xi32> 
 
 // The plan stays: one allocation, and a frame for the callee.
 // CHECK-LABEL: func.func @planned(
-// CHECK:         %[[ARENA:.+]] = memref.alloc() {alignment = 64 : i64} : memref<128xi8>
+// CHECK:         %[[ARENA:.+]] = memref.alloc() {alignment = 64 : i64, bufferization.manual_deallocation} : memref<128xi8>
 // CHECK:         %[[FRAME:.+]] = memref.view %[[ARENA]]
 // CHECK:         call @stash(%{{.+}}, %[[FRAME]])
 // CHECK:         memref.dealloc %[[ARENA]]

@@ -171,3 +171,14 @@ func.func @update_global(%i: index, %v: f32) {
   ml_program.global_store @state = %new : !Row
   return
 }
+
+// A mask holds exactly one op, so the view is made ahead of it.
+// CHECK-LABEL: @masked_slice(
+// CHECK:         memref.subview
+// CHECK-NEXT:    vector.mask
+func.func @masked_slice(%x: !Row, %i: index, %mask: vector<4xi1>, %padding: f32) -> vector<4xf32> {
+  %part = tensor.extract_slice %x[%i] [4] [1] : !Row to tensor<4xf32>
+  %v = vector.mask %mask { vector.transfer_read %part[%i], %padding : tensor<4xf32>, vector<4xf32> }
+      : vector<4xi1> -> vector<4xf32>
+  return %v : vector<4xf32>
+}

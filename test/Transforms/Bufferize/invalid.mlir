@@ -31,8 +31,22 @@ exg.graph @recursion() {
 
 // -----
 
-// expected-error @below {{whose encoding has no buffer form}}
-func.func @encoding(%x: tensor<4xf32, "sparse">) {
+// expected-error @below {{which has no dense buffer; run sparsification first}}
+func.func @sparse(%x: tensor<4xf32, #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{whose elements no buffer can hold}}
+func.func @elements(%x: tensor<4x!exg.token>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{asks for a layout for argument #0, but its rank is not known}}
+func.func @layout(%x: tensor<*xf32> {bufferization.buffer_layout = strided<[2]>}) {
   return
 }
 
@@ -58,25 +72,6 @@ exg.graph @tensor_condition(%flag: tensor<i1>) {
 
 // -----
 
-// expected-error @below {{has unstructured control flow; run lift-cf-to-scf first}}
-func.func @unstructured(%x: tensor<f32>) {
-  cf.br ^next
-^next:
-  return
-}
-
-// -----
-
-func.func @affine_carry(%x: tensor<f32>) {
-  // expected-error @below {{'affine.for' op cannot be bufferized}}
-  %r = affine.for %i = 0 to 4 iter_args(%t = %x) -> tensor<f32> {
-    affine.yield %t : tensor<f32>
-  }
-  return
-}
-
-// -----
-
 func.func private @callee(tensor<f32>)
 func.func @address() {
   // expected-error @below {{takes the address of a function on tensors; call it directly}}
@@ -86,43 +81,9 @@ func.func @address() {
 
 // -----
 
-func.func @unranked_result(%x: tensor<*xf32>) -> tensor<*xf32> {
-  // expected-error @below {{cannot return a tensor of unknown rank}}
-  return %x : tensor<*xf32>
-}
-
-// -----
-
-func.func private @callee(tensor<*xf32>)
-func.func @unranked_argument(%x: tensor<*xf32>) {
-  // expected-error @below {{may modify argument #0, which has no rank to copy it by}}
-  call @callee(%x) : (tensor<*xf32>) -> ()
-  return
-}
-
-// -----
-
-func.func private @callee(tensor<4xf32>)
-func.func @other_memory_space() {
-  %x = bufferization.alloc_tensor() {memory_space = 1 : i64} : tensor<4xf32>
-  // expected-error @below {{passes a buffer of 'memref<4xf32, 1>', but the callee takes 'memref<4xf32>'}}
-  call @callee(%x) : (tensor<4xf32>) -> ()
-  return
-}
-
-// -----
-
-func.func @unranked_buffer(%m: memref<*xf32>) {
-  // expected-error @below {{needs a buffer of known rank}}
-  %x = bufferization.to_tensor %m : memref<*xf32> to tensor<*xf32>
-  return
-}
-
-// -----
-
 func.func @other_layout(%x: tensor<4xf32>) {
-  // expected-error @below {{asks for 'memref<4xf32, strided<[2]>>', but the tensor lies in 'memref<4xf32>'}}
-  %m = bufferization.to_buffer %x : tensor<4xf32> to memref<4xf32, strided<[2]>>
+  // expected-error @below {{needs a copy of type 'memref<4xf32, strided<[-1]>>', but no allocation has that layout}}
+  %m = bufferization.to_buffer %x : tensor<4xf32> to memref<4xf32, strided<[-1]>>
   return
 }
 
@@ -137,3 +98,9 @@ func.func private @back() {
   exg.call @recursion_through_function() : () -> ()
   return
 }
+
+// -----
+
+func.func private @callee() -> tensor<f32>
+// expected-error @below {{passes tensors where they cannot be bufferized}}
+%x = func.call @callee() : () -> tensor<f32>

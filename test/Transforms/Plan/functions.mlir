@@ -13,7 +13,7 @@ func.func @no_scratch() {
 
 // The deallocations go, and do not lengthen a lifetime.
 // CHECK-LABEL: @chain
-// CHECK-NEXT:    %[[ARENA:.+]] = memref.alloc() {alignment = 64 : i64} : memref<128xi8>
+// CHECK-NEXT:    %[[ARENA:.+]] = memref.alloc() {alignment = 64 : i64, bufferization.manual_deallocation} : memref<128xi8>
 // CHECK-COUNT-3: memref.view %[[ARENA]]
 // CHECK:         memref.dealloc %[[ARENA]]
 // CHECK-NEXT:    return

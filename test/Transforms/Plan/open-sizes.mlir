@@ -2,7 +2,7 @@
 
 // The third buffer takes the place of the first.
 // CHECK-LABEL: @from_shapes
-// CHECK:         %[[ARENA:.+]] = memref.alloc(%{{.+}}) {alignment = 64 : i64} : memref<?xi8>
+// CHECK:         %[[ARENA:.+]] = memref.alloc(%{{.+}}) {alignment = 64 : i64, bufferization.manual_deallocation} : memref<?xi8>
 // CHECK-NOT:     memref.alloc
 // CHECK:         memref.view %[[ARENA]][%[[FIRST:[a-z0-9_]+]]]
 // CHECK:         memref.view %[[ARENA]]
@@ -61,5 +61,13 @@ func.func @from_data(%box: memref<index>) {
   %n = memref.load %box[] : memref<index>
   // expected-remark @below {{no bound on its size can be proved, nor is it known on entry}}
   %a = memref.alloc(%n) : memref<?xf32>
+  return
+}
+
+// CHECK-LABEL: @division_by_zero
+func.func @division_by_zero() {
+  %c16 = arith.constant 16 : index
+  %size = affine.apply affine_map<(d0)[s0] -> (d0 floordiv (s0 - s0))>(%c16)[%c16]
+  %a = memref.alloc(%size) : memref<?xi1>
   return
 }

@@ -69,19 +69,14 @@ func.func @shared_deallocation(%flag: i1, %n: index) {
   return
 }
 
-func.func @carried(%x: !Cell, %n: index) {
-  %r = scf.for %i = %n to %n step %n iter_args(%old = %x) -> !Cell {
-    // expected-remark @below {{it outlives an iteration of its loop}}
+exg.graph @carried(%x: !Cell, %n: index) {
+  %r = exg.for %i = %n to %n step %n carry (%old = %x) : !Cell {
+    // expected-remark @below {{it outlives an iteration of its loop in a graph}}
     %new = memref.alloc() : !Cell
     memref.copy %old, %new : !Cell to !Cell
-    scf.yield %new : !Cell
+    exg.yield %new : !Cell
   }
-  cf.br ^head(%x : !Cell)
-^head(%old: !Cell):
-  // expected-remark @below {{it outlives an iteration of its loop}}
-  %new = memref.alloc() : !Cell
-  memref.copy %old, %new : !Cell to !Cell
-  cf.br ^head(%new : !Cell)
+  exg.return
 }
 
 func.func @many_iterations(%n: index) {

@@ -38,7 +38,7 @@ BEFORE_PLANNING = {
     "cf": ["--convert-scf-to-cf"],
     "cf-freed": [*DEALLOCATION, "--convert-scf-to-cf"],
 }
-USUAL_OBSTACLES = "it is returned|it outlives an iteration of its loop"
+USUAL_OBSTACLES = "it is returned"
 # Where only the run tells who owns a buffer, stock's deallocation frees one of several, or stores their addresses.
 FREED_AT_RUN_TIME = {
     "branch_input_or_fresh": "'memref.dealloc' .* frees either it or a buffer that stays there",

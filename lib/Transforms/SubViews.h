@@ -1,7 +1,7 @@
 //===- SubViews.h - Subviews that upstream can lower ------------*- C++ -*-===//
 
-#ifndef EXG_CODEGEN_LOWERING_SUBVIEWS_H
-#define EXG_CODEGEN_LOWERING_SUBVIEWS_H
+#ifndef EXG_TRANSFORMS_SUBVIEWS_H
+#define EXG_TRANSFORMS_SUBVIEWS_H
 
 #include "mlir/IR/Operation.h"
 
@@ -13,6 +13,10 @@ namespace mlir::exg {
 /// It does the same for reshapes with open sizes or strides.
 void spellOutViews(Operation *root);
 
+/// Rewrites only those that upstream would crash on, since what replaces them
+/// tells other passes less.
+void spellOutUnlowerableViews(Operation *root);
+
 } // namespace mlir::exg
 
-#endif // EXG_CODEGEN_LOWERING_SUBVIEWS_H
+#endif // EXG_TRANSFORMS_SUBVIEWS_H

@@ -1,6 +1,6 @@
 //===- SubViews.cpp - Views that upstream can lower -----------------------===//
 
-#include "CodeGen/Lowering/SubViews.h"
+#include "Transforms/SubViews.h"
 
 #include "Analysis/Shapes.h"
 #include "Transforms/ExtentBuilders.h"
@@ -107,5 +107,24 @@ void exg::spellOutViews(Operation *root) {
     else if (auto merge = dyn_cast<memref::CollapseShapeOp>(op);
              merge && hasOpenLayout(merge.getSrcType()))
       spellOutReshape(merge);
+  });
+}
+
+static bool splitsIntoSeveralUnknowns(memref::ExpandShapeOp split) {
+  return llvm::any_of(split.getReassociationIndices(), [&](auto &group) {
+    return llvm::count_if(group, [&](int64_t dim) {
+             return split.getResultType().isDynamicDim(dim);
+           }) > 1;
+  });
+}
+
+void exg::spellOutUnlowerableViews(Operation *root) {
+  root->walk([](Operation *op) {
+    if (auto view = dyn_cast<memref::SubViewOp>(op);
+        view && isAmbiguous(view) && !view.hasUnitStride())
+      spellOut(view);
+    else if (auto split = dyn_cast<memref::ExpandShapeOp>(op);
+             split && splitsIntoSeveralUnknowns(split))
+      spellOutReshape(split);
   });
 }

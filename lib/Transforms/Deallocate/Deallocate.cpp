@@ -1,0 +1,71 @@
+//===- Deallocate.cpp - Freeing what stays on the heap --------------------===//
+//
+// Ownership.h finds the buffers that each function has to free. A local one is
+// freed after its last use, and Release.h frees those that travel.
+//
+// Upstream's deallocation would refuse a function that frees its arena already,
+// a loop of blocks and an op that stays on tensors. It would also copy a result
+// that lies in an argument.
+//
+//===----------------------------------------------------------------------===//
+
+#include "IR/Locations.h"
+#include "Transforms/Blocks.h"
+#include "Transforms/Deallocate/Release.h"
+#include "exg/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::exg {
+#define GEN_PASS_DEF_DEALLOCATEPASS
+#include "exg/Transforms/Passes.h.inc"
+} // namespace mlir::exg
+
+using namespace mlir;
+using namespace mlir::exg;
+
+static void forEachRegionWithFlags(func::FuncOp function,
+                                   function_ref<void(Region &)> visit) {
+  function.walk([&](Operation *op) {
+    for (Region &region : op->getRegions())
+      if (!region.empty() && canPassFlags(region))
+        visit(region);
+  });
+}
+
+static LogicalResult deallocate(func::FuncOp function,
+                                const Contracts &contracts) {
+  const Contract &contract = contracts.at(function.getNameAttr());
+  bool hasTravellers = !Ownership(function, contracts).getTravellers().empty();
+  if (hasTravellers)
+    forEachRegionWithFlags(function, splitEdges);
+
+  Ownership ownership(function, contracts);
+  for (auto [buffer, keeper] : ownership.getLeaks())
+    emitRemark(buffer.getLoc())
+        << "this buffer is not freed: "
+        << describeOp(keeper->getName(), keeper->getLoc()) << " may keep it";
+  OpBuilder builder(function);
+  for (auto [buffer, lastUser] : ownership.getLocals()) {
+    builder.setInsertionPointAfter(lastUser);
+    buildDealloc(builder, buffer);
+  }
+  if (!hasTravellers)
+    return success();
+  LogicalResult result = releaseTravellers(function, ownership, contract);
+  forEachRegionWithFlags(function, rejoinEdges);
+  return result;
+}
+
+namespace {
+struct Deallocate : exg::impl::DeallocatePassBase<Deallocate> {
+  void runOnOperation() override {
+    Contracts contracts = inferContracts(FunctionOrder(getOperation()));
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (!function.isExternal() && failed(deallocate(function, contracts)))
+        return signalPassFailure();
+  }
+};
+} // namespace
