@@ -24,7 +24,7 @@ from fuzzer.tiling import observe_tiling
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
 
 # route, large, how many batches
-RUNS = [("cpu", False, 16), ("cpu", True, 3), ("gpu-sim", False, 3), ("gpu-sim", True, 1), ("func", False, 4)]
+RUNS = [("cpu", False, 16), ("cpu", True, 3), ("gpu-sim", False, 3), ("gpu-sim", True, 1), ("func", False, 11)]
 
 
 @pytest.mark.parametrize(("route", "large", "batch"), [(r, large, k) for r, large, n in RUNS for k in range(n)])

@@ -16,6 +16,7 @@ from fuzzer.evaluator import evaluate, inputs_of
 from fuzzer.ir import Program
 from fuzzer.printer import to_mlir
 from fuzzer.product_ops import Conv, Matmul
+from fuzzer.settings import BLOCKS, TO_MEMREF
 
 TIMEOUT_SECONDS = 30
 MAX_INTERPRETED_ELEMENTS = 4000
@@ -28,6 +29,8 @@ LOWERING = [
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
+# The harness counts the calls of these functions.
+COUNTED_LOWERING = [*LOWERING[:-2], "--finalize-memref-to-llvm=use-generic-functions", *LOWERING[-2:]]
 
 
 @dataclass(frozen=True)
@@ -162,15 +165,33 @@ class Trial:
             return
         self.exg_run(*flags)
 
+    def bufferize(self, runner: Path) -> str:
+        """Writes buffers.mlir. Where ops may be unknown, casts stand for some that later turn out to work in place."""
+        passes = self.program.settings.flags
+        if not any(name.startswith(("--exg-bufferize", TO_MEMREF)) for name in passes):
+            passes = (*passes, "--exg-bufferize")
+        if passes[0] == BLOCKS and "scf.forall" in to_mlir(self.program):
+            passes = passes[1:]  # On tensors, upstream cannot turn that loop into blocks.
+        if not any("allow-unknown-ops" in name for name in passes):
+            return self.execute(self.tools / "exg-opt", "model.mlir", *passes, output="buffers.mlir")
+        known, unknown = "tensor.cast", "builtin.unrealized_conversion_cast"
+        self.execute("sed", f"s/{known}/{unknown}/", "model.mlir", output="hidden.mlir")
+        self.execute(self.tools / "exg-opt", "hidden.mlir", *passes, output="partial.mlir")
+        self.execute(
+            "sed", f"s/{unknown}/{known}/; s/to_tensor %[^ ]*/& restrict/", "partial.mlir", output="shown.mlir"
+        )
+        return self.execute(runner.with_name("mlir-opt"), "shown.mlir", "--one-shot-bufferize", output="buffers.mlir")
+
     def func(self) -> None:
         runner = find_runner()
         if not runner:
             raise FileNotFoundError("the func route needs mlir-runner-22 or mlir-runner on PATH")
-        (self.folder / "harness.mlir").write_text(harness.text(self.program))
-        passes = ["--exg-bufferize", *self.program.settings.flags]
-        self.execute(self.tools / "exg-opt", "model.mlir", *passes, output="buffers.mlir")
-        self.execute("sed", "/^module .*{$/r harness.mlir", "buffers.mlir", output="whole.mlir")
-        self.execute(runner.with_name("mlir-opt"), "whole.mlir", *LOWERING, output="llvm.mlir")
+        (self.folder / "harness.mlir").write_text(harness.text(self.program, self.bufferize(runner)))
+        # Upstream lowers no deallocation outside the default memory space.
+        self.execute(
+            "sed", "-e", "s/, 1>/>/g", "-e", "/^module .*{$/r harness.mlir", "buffers.mlir", output="whole.mlir"
+        )
+        self.execute(runner.with_name("mlir-opt"), "whole.mlir", *COUNTED_LOWERING, output="llvm.mlir")
         library = f"--shared-libs={runner.parents[1] / 'lib' / 'libmlir_c_runner_utils.so'}"
         # glibc then fills what malloc returns with garbage.
         poisoned = ["env", "MALLOC_PERTURB_=165"]
@@ -178,6 +199,8 @@ class Trial:
         kept = harness.kept_arguments(self.program)
         wanted = self.expected + [self.inputs[k] for k in kept]
         compare(self.labels + [f"argument {k}" for k in kept], harness.parse(printed, wanted), wanted)
+        if harness.Convention.of(self.program).frees and (left := int(printed.split()[-1])):
+            raise Failed("a leak", f"{left} allocations are left")
 
     def run(self, only: str | None = None) -> Failure | None:
         """Runs all stages that apply, or only one, and returns the first failure."""

@@ -7,8 +7,22 @@ from fuzzer.ir import Settings
 SEEDS_PER_SETTING = 10
 SETTINGS_PER_OPEN_ONE = 5  # On the mixed route.
 PLANNING = ("--exg-schedule", "--exg-plan-memory")
-# What follows exg-bufferize on the func route.
-FUNC_PASSES = [(), PLANNING, ("--convert-scf-to-cf", *PLANNING)]
+BLOCKS, TO_MEMREF = "--convert-scf-to-cf", "--exg-to-memref"
+STRIDED, OUT_PARAMS = "function-boundary-type-conversion=fully-dynamic-layout-map", "buffer-results-to-out-params"
+# The passes of the func route. Their number is odd, so that each meets static and dynamic shapes.
+FUNC_PASSES = [
+    (TO_MEMREF,),
+    (BLOCKS, TO_MEMREF),
+    ("--exg-bufferize", *PLANNING),
+    (f"{TO_MEMREF}=allow-unknown-ops",),
+    (f"{TO_MEMREF}={STRIDED}",),
+    (BLOCKS, f"{TO_MEMREF}={OUT_PARAMS} {STRIDED}"),
+    (f"{TO_MEMREF}={OUT_PARAMS} tiers=1:256:1",),
+    ("--exg-bufferize", BLOCKS, *PLANNING, "--exg-deallocate"),
+    ("--exg-bufferize=always-copy", "--exg-deallocate"),
+    ("--exg-bufferize",),
+    (BLOCKS, "--exg-bufferize", "--exg-deallocate"),
+]
 
 IMPORT, EXPAND, GUARD, FUSE = "--exg-import", "--exg-expand-sequences", "--exg-guard-operands", "--exg-fuse"
 # The passes on tensors, each with those that must have run before it.
