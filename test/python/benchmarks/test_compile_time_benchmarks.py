@@ -1,8 +1,10 @@
 """The benchmarks of compile time still run."""
 
+import re
 import subprocess
 import sys
 
+import tiers
 from compile_time.growth import COLUMNS
 from compile_time.long_programs import FAMILIES
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS
@@ -24,3 +26,10 @@ def test_scaling_benchmark_runs():
     done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
     assert done.returncode == 0, done.stderr
     assert all(word in done.stdout for word in [*FAMILIES, "| text | a shared library |"])
+
+
+def test_tiers_benchmark_runs(capsys):
+    assert tiers.main([f"--exg-opt={TOOLS / 'exg-opt'}", "--side=32"]) == 0
+    rows = [re.findall(r"([\d.]+)%", line) for line in capsys.readouterr().out.splitlines() if "%" in line]
+    assert len(rows) == 5
+    assert all(float(ours) >= float(first_come) > 0 for ours, first_come in rows)
