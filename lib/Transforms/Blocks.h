@@ -7,8 +7,7 @@
 // - All blocks can be reached, and each comes after one of its predecessors and
 //   after all that dominate it.
 // - A *join*, which is a block with arguments or several predecessors, is
-// entered
-//   only by `cf.br`.
+//   entered only by `cf.br`.
 //
 //===----------------------------------------------------------------------===//
 

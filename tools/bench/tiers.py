@@ -21,7 +21,7 @@ from compile_time.growth import print_row
 from harness.arguments import positive
 
 TO_BUFFERS = ["import", "expand-sequences", "simplify", "fuse", "schedule", "bufferize", "schedule"]
-# Sandler et al., "MobileNetV2", table 2: the expansion, channels, repeats and first stride of each stage.
+# The expansion, channels, repeats and first stride of each stage.
 STAGES = [(1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3, 1), (6, 160, 3, 2), (6, 320, 1, 1)]
 
 

@@ -170,13 +170,13 @@ LogicalResult exg::checkBufferizable(ModuleOp module,
     return failure();
   for (FunctionOpInterface function : functions.calleesFirst) {
     auto graph = dyn_cast<GraphOp>(function.getOperation());
-    if ((function.isExternal() || needsBufferization(function)) &&
+    bool isDrafted = needsBufferization(function);
+    if ((function.isExternal() || isDrafted) &&
         failed(checkOutsideKernels(function, [&](Operation *op) {
           return checkOp(op, graph, options);
         })))
       return failure();
-    if (Operation *jump =
-            needsBufferization(function) ? findUnknownJump(function) : nullptr)
+    if (Operation *jump = isDrafted ? findUnknownJump(function) : nullptr)
       return jump->emitOpError("must only forward operands to its successors, "
                                "and say so by BranchOpInterface");
     if (graph && !getSizesGraph(graph) &&

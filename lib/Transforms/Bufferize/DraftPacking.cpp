@@ -14,23 +14,6 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-using ElementBuilder = function_ref<Value(OpBuilder &, ArrayRef<Value>)>;
-
-/// Fills `target` with what `buildElement` gives for each index.
-static void buildFill(OpBuilder &builder, Location loc, Value target,
-                      ElementBuilder buildElement) {
-  int64_t rank = cast<MemRefType>(target.getType()).getRank();
-  linalg::GenericOp::create(
-      builder, loc, ValueRange(), target, builder.getMultiDimIdentityMap(rank),
-      SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
-      [&](OpBuilder &body, Location, ValueRange) {
-        SmallVector<Value> indices;
-        for (int64_t dim : llvm::seq(rank))
-          indices.push_back(linalg::IndexOp::create(body, loc, dim));
-        linalg::YieldOp::create(body, loc, buildElement(body, indices));
-      });
-}
-
 static Value buildPaddedLoad(OpBuilder &builder, Location loc, Value source,
                              ValueRange indices, ArrayRef<int64_t> paddedDims,
                              Value padding) {
@@ -54,50 +37,62 @@ static Value buildPaddedLoad(OpBuilder &builder, Location loc, Value source,
       .getResult(0);
 }
 
-LogicalResult Drafter::rewrite(linalg::PackOp op) {
+static Value buildElement(OpBuilder &builder, linalg::PackOp op, Value source,
+                          ArrayRef<Value> tiles, ArrayRef<Value> packed) {
+  Location loc = op.getLoc();
+  SmallVector<Value> indices(packed.drop_back(tiles.size()));
+  if (!op.getOuterDimsPerm().empty())
+    applyPermutationToVector(indices,
+                             invertPermutationVector(op.getOuterDimsPerm()));
+  for (auto [dim, tile, inner] : llvm::zip_equal(
+           op.getInnerDimsPos(), tiles, packed.take_back(tiles.size()))) {
+    Value start = arith::MulIOp::create(builder, loc, indices[dim], tile);
+    indices[dim] = arith::AddIOp::create(builder, loc, start, inner);
+  }
+  if (Value padding = op.getPaddingValue())
+    return buildPaddedLoad(builder, loc, source, indices, op.getInnerDimsPos(),
+                           padding);
+  return memref::LoadOp::create(builder, loc, source, indices);
+}
+
+static Value buildElement(OpBuilder &builder, linalg::UnPackOp op, Value source,
+                          ArrayRef<Value> tiles, ArrayRef<Value> unpacked) {
+  Location loc = op.getLoc();
+  SmallVector<Value> outer(unpacked), inner;
+  for (auto [dim, tile] : llvm::zip_equal(op.getInnerDimsPos(), tiles)) {
+    inner.push_back(arith::RemUIOp::create(builder, loc, outer[dim], tile));
+    outer[dim] = arith::DivUIOp::create(builder, loc, outer[dim], tile);
+  }
+  if (!op.getOuterDimsPerm().empty())
+    applyPermutationToVector(outer, op.getOuterDimsPerm());
+  llvm::append_range(outer, inner);
+  return memref::LoadOp::create(builder, loc, source, outer);
+}
+
+template <typename Op>
+LogicalResult Drafter::rewritePacking(Op op) {
   Location loc = op.getLoc();
   Value source = bufferOf(op.getSource());
   Value target = replaceDestination(op, bufferOf(op.getDest()));
   SmallVector<Value> tiles =
       getValueOrCreateConstantIndexOp(rewriter, loc, op.getMixedTiles());
-  buildFill(
-      rewriter, loc, target,
-      [&](OpBuilder &body, ArrayRef<Value> packed) -> Value {
-        SmallVector<Value> indices(packed.drop_back(tiles.size()));
-        if (!op.getOuterDimsPerm().empty())
-          applyPermutationToVector(
-              indices, invertPermutationVector(op.getOuterDimsPerm()));
-        for (auto [dim, tile, inner] : llvm::zip_equal(
-                 op.getInnerDimsPos(), tiles, packed.take_back(tiles.size()))) {
-          Value start = arith::MulIOp::create(body, loc, indices[dim], tile);
-          indices[dim] = arith::AddIOp::create(body, loc, start, inner);
-        }
-        if (Value padding = op.getPaddingValue())
-          return buildPaddedLoad(body, loc, source, indices,
-                                 op.getInnerDimsPos(), padding);
-        return memref::LoadOp::create(body, loc, source, indices);
+  int64_t rank = cast<MemRefType>(target.getType()).getRank();
+  linalg::GenericOp::create(
+      rewriter, loc, ValueRange(), target,
+      rewriter.getMultiDimIdentityMap(rank),
+      SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
+      [&](OpBuilder &body, Location, ValueRange) {
+        SmallVector<Value> indices;
+        for (int64_t dim : llvm::seq(rank))
+          indices.push_back(linalg::IndexOp::create(body, loc, dim));
+        linalg::YieldOp::create(body, loc,
+                                buildElement(body, op, source, tiles, indices));
       });
   return replace(op, target);
 }
 
+LogicalResult Drafter::rewrite(linalg::PackOp op) { return rewritePacking(op); }
+
 LogicalResult Drafter::rewrite(linalg::UnPackOp op) {
-  Location loc = op.getLoc();
-  Value source = bufferOf(op.getSource());
-  Value target = replaceDestination(op, bufferOf(op.getDest()));
-  SmallVector<Value> tiles =
-      getValueOrCreateConstantIndexOp(rewriter, loc, op.getMixedTiles());
-  buildFill(
-      rewriter, loc, target,
-      [&](OpBuilder &body, ArrayRef<Value> unpacked) -> Value {
-        SmallVector<Value> outer(unpacked), inner;
-        for (auto [dim, tile] : llvm::zip_equal(op.getInnerDimsPos(), tiles)) {
-          inner.push_back(arith::RemUIOp::create(body, loc, outer[dim], tile));
-          outer[dim] = arith::DivUIOp::create(body, loc, outer[dim], tile);
-        }
-        if (!op.getOuterDimsPerm().empty())
-          applyPermutationToVector(outer, op.getOuterDimsPerm());
-        llvm::append_range(outer, inner);
-        return memref::LoadOp::create(body, loc, source, outer);
-      });
-  return replace(op, target);
+  return rewritePacking(op);
 }

@@ -118,6 +118,8 @@ private:
   LogicalResult rewrite(bufferization::MaterializeInDestinationOp op);
 
   // DraftPacking.cpp: ops of linalg that lack the interface.
+  template <typename Op>
+  LogicalResult rewritePacking(Op op);
   LogicalResult rewrite(linalg::PackOp op);
   LogicalResult rewrite(linalg::UnPackOp op);
 

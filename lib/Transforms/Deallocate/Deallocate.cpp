@@ -3,9 +3,8 @@
 // Ownership.h finds the buffers that each function has to free. A local one is
 // freed after its last use, and Release.h frees those that travel.
 //
-// Upstream's deallocation would refuse a function that frees its arena already,
-// a loop of blocks and an op that stays on tensors. It would also copy a result
-// that lies in an argument.
+// Upstream's deallocation would refuse a loop of blocks, and would copy a
+// result that lies in an argument.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,23 +37,25 @@ static void forEachRegionWithFlags(func::FuncOp function,
 static LogicalResult deallocate(func::FuncOp function,
                                 const Contracts &contracts) {
   const Contract &contract = contracts.at(function.getNameAttr());
-  bool hasTravellers = !Ownership(function, contracts).getTravellers().empty();
-  if (hasTravellers)
+  std::optional<Ownership> ownership(std::in_place, function, contracts);
+  bool hasTravellers = !ownership->getTravellers().empty();
+  if (hasTravellers) {
     forEachRegionWithFlags(function, splitEdges);
+    ownership.emplace(function, contracts);
+  }
 
-  Ownership ownership(function, contracts);
-  for (auto [buffer, keeper] : ownership.getLeaks())
+  for (auto [buffer, keeper] : ownership->getLeaks())
     emitRemark(buffer.getLoc())
         << "this buffer is not freed: "
         << describeOp(keeper->getName(), keeper->getLoc()) << " may keep it";
   OpBuilder builder(function);
-  for (auto [buffer, lastUser] : ownership.getLocals()) {
+  for (auto [buffer, lastUser] : ownership->getLocals()) {
     builder.setInsertionPointAfter(lastUser);
     buildDealloc(builder, buffer);
   }
   if (!hasTravellers)
     return success();
-  LogicalResult result = releaseTravellers(function, ownership, contract);
+  LogicalResult result = releaseTravellers(function, *ownership, contract);
   forEachRegionWithFlags(function, rejoinEdges);
   return result;
 }

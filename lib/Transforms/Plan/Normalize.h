@@ -15,9 +15,9 @@ bool isParallelLoop(Operation *op);
 std::optional<int64_t> countCopies(Operation *alloc);
 
 /// Returns an allocation outside all parallel loops, and those of its
-/// `carriers`, that serves for `alloc`. If
-/// that is another one, `alloc` becomes a view of it. It is static, unless
-/// `mayBeOpen` lets it have a size that is known on entry.
+/// `carriers`, that serves for `alloc`. If that is another one, `alloc` becomes
+/// a view of it. It is static, unless `mayBeOpen` lets it have a size that is
+/// known on entry.
 memref::AllocOp normalize(memref::AllocOp alloc, ArrayRef<Value> carriers,
                           bool mayBeOpen);
 

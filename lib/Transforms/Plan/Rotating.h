@@ -2,8 +2,8 @@
 //
 // A loop may pass a new buffer on to its next trip, where the older ones are
 // still in use. All of those are reached through the *carriers*: the arguments
-// of the blocks around the allocation that may refer to it. With K carriers, K
-// + 1 shares are enough, and each trip takes one that no carrier points into.
+// of the blocks around the allocation that may refer to it. One share more than
+// there are carriers is enough: each trip takes one that none points into.
 //
 //===----------------------------------------------------------------------===//
 

@@ -78,10 +78,13 @@ class Convention:
         layout = f", strided<[{commas('?' for _ in value.shape)}], offset: ?>" * self.is_strided
         return f"{str(value.type).replace('tensor', 'memref')[:-1]}{layout}>"
 
+    def whole_shape(self, value: Value) -> list[int]:
+        return [2 * size + 1 if self.is_strided else size for size in value.shape]
+
     def allocate(self, name: str, value: Value) -> list[str]:
         """With strides, the buffer is every other element of `name`.whole, in each dimension."""
         step, shape = 1 + self.is_strided, list(value.shape)
-        whole = [step * size + self.is_strided for size in shape]
+        whole = self.whole_shape(value)
         lines = [f"{name}.whole = memref.alloc() : {static_type(whole)}"]
         if not self.is_strided:
             return [*lines, f"{name} = memref.cast {name}.whole : {static_type(whole)} to {self.spell(value)}"]
@@ -96,8 +99,7 @@ class Convention:
         ]
 
     def free(self, name: str, value: Value) -> str:
-        whole = [(1 + self.is_strided) * size + self.is_strided for size in value.shape]
-        return f"memref.dealloc {name}.whole : {static_type(whole)}"
+        return f"memref.dealloc {name}.whole : {static_type(self.whole_shape(value))}"
 
 
 def static_type(shape: Sequence[int]) -> str:
