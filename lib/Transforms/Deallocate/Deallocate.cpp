@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Structure.h"
 #include "IR/Locations.h"
 #include "Transforms/Blocks.h"
 #include "Transforms/Deallocate/Release.h"
@@ -38,8 +39,12 @@ static LogicalResult deallocate(func::FuncOp function,
                                 const Contracts &contracts) {
   const Contract &contract = contracts.at(function.getNameAttr());
   std::optional<Ownership> ownership(std::in_place, function, contracts);
-  bool hasTravellers = !ownership->getTravellers().empty();
+  bool hasTravellers =
+      contract.isNew.any() || !ownership->getTravellers().empty();
   if (hasTravellers) {
+    if (Operation *jump = findUnknownJump(function))
+      return jump->emitOpError("needs BranchOpInterface, since its function "
+                               "must return new buffers to indirect calls");
     forEachRegionWithFlags(function, splitEdges);
     ownership.emplace(function, contracts);
   }

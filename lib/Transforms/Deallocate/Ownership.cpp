@@ -58,7 +58,8 @@ bool Ownership::isMadeOnHeap(Value root) const {
   if (auto callee = contracts.find(getCalleeName(op));
       callee != contracts.end())
     return callee->second.isNew.test(result.getResultNumber());
-  return isa<bufferization::CloneOp, memref::AllocOp, memref::ReallocOp>(op) &&
+  return isa<bufferization::CloneOp, func::CallIndirectOp, memref::AllocOp,
+             memref::ReallocOp>(op) &&
          !op->hasAttr(bufferization::BufferizationDialect::kManualDeallocation);
 }
 
@@ -73,7 +74,8 @@ static SetVector<Value> findHolders(const Root &root) {
         holders.insert(result);
   };
   for (Operation *access : root.accesses)
-    if (!getCalleeName(access) || llvm::any_of(access->getResults(), isTensor))
+    if (!isa<CallOpInterface>(access) ||
+        llvm::any_of(access->getResults(), isTensor))
       addResults(access);
   for (size_t next = root.aliases.size(); next < holders.size(); ++next)
     llvm::for_each(holders[next].getUsers(), addResults);
@@ -199,13 +201,23 @@ Contract Ownership::getContract() const {
 }
 
 Contracts exg::inferContracts(const FunctionOrder &order) {
+  // An indirect call cannot tell its callee, so all of those return new
+  // buffers.
+  DenseSet<StringAttr> addressed;
+  for (FunctionOpInterface function : order.calleesFirst)
+    function.walk([&](func::ConstantOp op) {
+      addressed.insert(op.getValueAttr().getAttr());
+    });
+
   Contracts contracts;
   for (FunctionOpInterface function : order.calleesFirst) {
     Contract &contract = contracts[function.getNameAttr()] =
         getEmptyContract(function);
     for (auto [position, type] : llvm::enumerate(function.getResultTypes()))
       contract.isNew[position] =
-          function.isExternal() && isa<BaseMemRefType>(type) &&
+          (function.isExternal() ||
+           addressed.contains(function.getNameAttr())) &&
+          isa<BaseMemRefType>(type) &&
           !function.getResultAttr(position, kResultInArgumentAttrName);
   }
   // Contracts only grow, so recursion settles.

@@ -78,6 +78,28 @@ func.func @maybe_new(%x: !Any, %n: index, %flag: i1) -> !Any {
   return %r : !Any
 }
 
+// Its address is taken, so even this result has to be new.
+// CHECK-LABEL: @identity(
+// CHECK:         memref.copy %arg0, %[[NEW:.+]] :
+// CHECK:         return %[[NEW]]
+func.func private @identity(%x: !Any) -> !Any {
+  return %x : !Any
+}
+
+// CHECK-LABEL: @indirect(
+// CHECK:         %[[A:.+]] = memref.alloc
+// CHECK:         %[[B:.+]] = call_indirect
+// CHECK-NEXT:    memref.dealloc %[[A]]
+// CHECK-NEXT:    "other.use"
+// CHECK-NEXT:    memref.dealloc %[[B]]
+func.func @indirect(%n: index) {
+  %f = func.constant @identity : (!Any) -> !Any
+  %a = memref.alloc(%n) : !Any
+  %b = func.call_indirect %f(%a) : (!Any) -> !Any
+  "other.use"(%b) : (!Any) -> ()
+  return
+}
+
 // CHECK-LABEL: @as_tensor(
 // CHECK:         "other.use"
 // CHECK-NEXT:    memref.dealloc
