@@ -43,8 +43,30 @@ struct OptionTable : PassPipelineOptions<Table> {
   }
 };
 
+/// The options that explain, limit and report copies, in every pipeline.
+template <typename Table>
+struct CopyOptions : OptionTable<Table> {
+  template <typename T>
+  using Option = ::mlir::detail::PassOptions::Option<T>;
+  using typename OptionTable<Table>::Form;
+  using typename OptionTable<Table>::Help;
+  using typename OptionTable<Table>::Limit;
+
+  Option<bool> alwaysCopy{*this, "always-copy",
+                          Help("Share no buffer, for cross-checking")};
+  Option<bool> explainCopies{*this, "explain-copies",
+                             Help("Give a remark for each copy")};
+  Limit maxCopyBytes{*this, "max-copy-bytes", Form("BYTES"),
+                     Help("Make a larger copy an error")};
+  Limit maxLoopCopyBytes{*this, "max-loop-copy-bytes", Form("BYTES"),
+                         Help("Make a larger copy in a loop an error")};
+  Option<std::string> report{
+      *this, "report", Form("FILE.json|FILE.html"),
+      Help("Write the memory figures and the copies to this file")};
+};
+
 /// The options of `exg-to-plan`, `exg-to-llvm` and `exg-to-gpu`.
-struct PipelineOptions : OptionTable<PipelineOptions> {
+struct PipelineOptions : CopyOptions<PipelineOptions> {
   ListOption<std::string> entries{*this, "entry",
                                   Help("Keep only these entry points")};
   ListOption<std::string> shapes{
@@ -70,25 +92,14 @@ struct PipelineOptions : OptionTable<PipelineOptions> {
       Help("The size of a tile, in place of one that suits the caches")};
   Limit memoryLimit{*this, "memory-limit", Form("BYTES"),
                     Help("Recompute tensors until the arena fits, or fail")};
-  Option<bool> explainCopies{*this, "explain-copies",
-                             Help("Give a remark for each copy")};
-  Limit maxCopyBytes{*this, "max-copy-bytes", Form("BYTES"),
-                     Help("Make a larger copy an error")};
-  Limit maxLoopCopyBytes{*this, "max-loop-copy-bytes", Form("BYTES"),
-                         Help("Make a larger copy in a loop an error")};
-  Option<bool> alwaysCopy{*this, "always-copy",
-                          Help("Share no buffer, for cross-checking")};
   Option<bool> separateLaunches{
       *this, "separate-launches",
       Help("On a GPU, merge no loops or small kernels, for cross-checking")};
-  Option<std::string> report{
-      *this, "report", Form("FILE.json|FILE.html"),
-      Help("Write the memory figures and the copies to this file")};
 };
 
 /// The options of `exg-to-memref`, which `exg-bufferize` and `exg-plan-memory`
 /// describe. The defaults differ where a whole pipeline can do better.
-struct MemrefOptions : OptionTable<MemrefOptions> {
+struct MemrefOptions : CopyOptions<MemrefOptions> {
   using Layout = bufferization::LayoutMapOption;
 
   Option<bool> bufferizeFunctionBoundaries{
@@ -125,14 +136,6 @@ struct MemrefOptions : OptionTable<MemrefOptions> {
   Option<uint64_t> bufferAlignment{*this, "buffer-alignment",
                                    Help("The alignment of new buffers"),
                                    llvm::cl::init(64)};
-  Option<bool> alwaysCopy{*this, "always-copy",
-                          Help("Share no buffer, for cross-checking")};
-  Option<bool> explainCopies{*this, "explain-copies",
-                             Help("Give a remark for each copy")};
-  Limit maxCopyBytes{*this, "max-copy-bytes", Form("BYTES"),
-                     Help("Make a larger copy an error")};
-  Limit maxLoopCopyBytes{*this, "max-loop-copy-bytes", Form("BYTES"),
-                         Help("Make a larger copy in a loop an error")};
 
   Option<bool> arenaArgument{*this, "arena-argument",
                              Help("Make public functions take their arenas")};
@@ -146,9 +149,6 @@ struct MemrefOptions : OptionTable<MemrefOptions> {
       Help("Memory spaces to choose from, as SPACE:BYTES:COST")};
   Limit memoryLimit{*this, "memory-limit", Form("BYTES"),
                     Help("Fail if a public function needs a larger arena")};
-  Option<std::string> report{
-      *this, "report", Form("FILE.json|FILE.html"),
-      Help("Write the memory figures and the copies to this file")};
 };
 
 } // namespace mlir::exg
