@@ -208,6 +208,9 @@ def ops_page(tablegen: TableGen) -> str:
 
 def option_row(option: Record) -> tuple[str, str, str]:
     default = option["defaultValue"].strip('"')
+    if "::" in default:
+        # Users write the enumerator `Enum::SomeName` as `some-name`.
+        default = "-".join(re.findall("[A-Z][a-z]*", default.rpartition("::")[2])).lower()
     shown = {"": "none", "UINT64_MAX": "no limit"}.get(default, f"`{default}`")
     suffix = "=A,B" if "ListOption" in option["!superclasses"] else ""
     return f"`{option['argument']}{suffix}`", shown, option["description"]
