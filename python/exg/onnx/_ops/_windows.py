@@ -46,7 +46,7 @@ def explicit_slides(node: Node, sizes: Sequence[Size], kernel: Sequence[int]) ->
     strides, dilations = (node.attribute(name, None) or [1] * rank for name in ("strides", "dilations"))
     pads = node.attribute("pads", None) or [0] * 2 * rank
     if not rank or {len(kernel), len(strides), len(dilations)} != {rank} or len(pads) != 2 * rank:
-        node.refuse(f"the kernel, strides, dilations and pads must describe {rank} spatial axes")
+        raise ValueError(f"the kernel, strides, dilations and pads must describe {rank} spatial axes")
     if min(*kernel, *strides, *dilations) < 1 or min(pads) < 0:
         node.refuse("the kernel, strides and dilations must be positive, and the pads not negative")
     return [Slide(*axis) for axis in zip(sizes, kernel, strides, dilations, pads[:rank], pads[rank:], strict=True)]

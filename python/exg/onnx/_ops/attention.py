@@ -26,7 +26,7 @@ def attention(node: Node) -> Outputs:
     (batch, _, length, _), keys = query.shape, key.shape[2]
     heads, groups = fixed((query.shape[1], key.shape[1]))
     if heads % groups:
-        node.refuse(f"{heads} heads of queries cannot share {groups} heads of keys")
+        raise ValueError(f"{heads} heads of queries cannot share {groups} heads of keys")
 
     def grouped(x: Value) -> Value:
         """Gives the heads that share their keys an axis, along which the keys broadcast."""
@@ -66,7 +66,7 @@ def _split_heads(node: Node, position: int, attribute: str) -> Value:
         return x
     heads = node.attribute(attribute)
     if x.ndim != 3 or heads < 1 or (x.shape[2] % heads == 0) is False:
-        node.refuse(f"cannot split the shape {x.shape} into {heads} heads")
+        raise ValueError(f"cannot split the shape {x.shape} into {heads} heads")
     return ops.swapaxes(x.reshape(*x.shape[:2], heads, x.shape[2] // heads), 1, 2)
 
 

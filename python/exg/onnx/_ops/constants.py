@@ -50,7 +50,7 @@ def eye_like(node: Node) -> Value:
 def range_(node: Node) -> Value:
     (start,), (limit,), (delta,) = map(node.numbers, range(3))
     if same(delta, 0):
-        node.refuse("the step is 0")
+        raise ValueError("the step is 0")
     dtype = node.tensor(0).dtype
     if kind_of(dtype) == "f":
         count = math.ceil((to_real(limit) - to_real(start)) / to_real(delta))

@@ -29,7 +29,7 @@ def convolve(node: Node, x: Value, filters: Value, bias: Value | None = None) ->
 def kernel_shape(node: Node, filters: Sequence[Size]) -> list[int]:
     kernel = list(fixed(filters)[2:])
     if (declared := node.attribute("kernel_shape", kernel)) != kernel:
-        node.refuse(f"the kernel_shape is {declared}, but the filters have {kernel}")
+        raise ValueError(f"the kernel_shape is {declared}, but the filters have {kernel}")
     return kernel
 
 
@@ -41,7 +41,7 @@ def col2im(node: Node) -> Value:
     taps, counts = [slide.taps for slide in slides], [slide.count for slide in slides]
     fits = x.ndim == 3 and (x.shape[1] % math.prod(taps) == 0) & (x.shape[2] == product(counts))
     if fits is False:
-        node.refuse(f"the shape {x.shape} does not hold {counts} blocks of the shape {taps}")
+        raise ValueError(f"the shape {x.shape} does not hold {counts} blocks of the shape {taps}")
     admit(fits, f"the input does not hold whole blocks of the shape {taps} for each window")
     rank = len(slides)
     y = widen(x).reshape(x.shape[0], x.shape[1] // math.prod(taps), *taps, *counts)

@@ -54,7 +54,7 @@ def gather_nd(node: Node) -> Value:
     x, indices, batch = node.input(0), node.input(1), node.attribute("batch_dims", 0)
     end = batch + int(indices.shape[-1])
     if not 0 <= batch < indices.ndim or end > x.ndim or agree(x.shape[:batch], indices.shape[:batch]) is None:
-        node.refuse(f"indices of the shape {indices.shape} do not suit the shape {x.shape}")
+        raise ValueError(f"indices of the shape {indices.shape} do not suit the shape {x.shape}")
     rows = x.reshape(*x.shape[:batch], product(x.shape[batch:end]), *x.shape[end:])
     return gather(rows, flat_positions(indices, x.shape[batch:end]), batch, batch)
 

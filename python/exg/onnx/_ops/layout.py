@@ -27,7 +27,7 @@ def reshape(node: Node) -> Value:
     x, sizes = node.input(0), node.sizes(1) or []
     if not node.attribute("allowzero", 0):
         if any(same(size, 0) for size in sizes[x.ndim :]):
-            node.refuse(f"cannot reshape {x.shape} to {sizes}")
+            raise ValueError(f"cannot reshape {x.shape} to {sizes}")
         sizes[: x.ndim] = map(_copy_for_zero, sizes, x.shape)
     return x.reshape(sizes)
 
@@ -74,7 +74,7 @@ def expand(node: Node) -> Value:
 def tile(node: Node) -> Value:
     x, repeats = node.input(0), node.sizes(1) or []
     if len(repeats) != x.ndim:
-        node.refuse(f"the repeats {repeats} do not suit the shape {x.shape}")
+        raise ValueError(f"the repeats {repeats} do not suit the shape {x.shape}")
     pairs = list(zip(repeats, x.shape, strict=True))
     spread = ops.broadcast_to(ops.expand_dims(x, range(0, 2 * x.ndim, 2)), [size for pair in pairs for size in pair])
     return spread.reshape([count * size for count, size in pairs])
@@ -118,11 +118,11 @@ def pad(node: Node) -> Value:
     mode = choice(node, "mode", "constant", "edge", "reflect", "wrap")
     axes = to_axes(node.integers(3) or (), x.ndim) if node.has_input(3) else list(range(x.ndim))
     if len(pads) != 2 * len(axes):
-        node.refuse(f"the pads {pads} do not suit {len(axes)} axes")
+        raise ValueError(f"the pads {pads} do not suit {len(axes)} axes")
     given = dict(zip(axes, zip(pads, pads[len(axes) :], strict=False), strict=True))
     pairs = [given.get(axis, (0, 0)) for axis in range(x.ndim)]
     if any((low + size + high < 0) is True for (low, high), size in zip(pairs, x.shape, strict=True)):
-        node.refuse(f"the pads {pads} remove more than the shape {x.shape} has")
+        raise ValueError(f"the pads {pads} remove more than the shape {x.shape} has")
     amounts, cuts = ([(max_size(sign * low, 0), max_size(sign * high, 0)) for low, high in pairs] for sign in (1, -1))
     padded = [axis for axis, pair in enumerate(amounts) if not same(pair, (0, 0))]
     if mode == "constant":

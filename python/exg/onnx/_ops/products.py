@@ -48,7 +48,7 @@ def det(node: Node) -> Value:
     """Gaussian elimination with partial pivoting."""
     x = node.input(0)
     if x.ndim < 2 or len(set(fixed(x.shape[-2:]))) > 1:
-        node.refuse(f"expected square matrices, not the shape {x.shape}")
+        raise ValueError(f"expected square matrices, not the shape {x.shape}")
     if same(x.size, 0):
         return ops.ones(x.shape[:-2], x.dtype)
     size = int(x.shape[-1])

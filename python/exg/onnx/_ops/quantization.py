@@ -37,7 +37,7 @@ def _parameter(node: Node, position: int, shape: Shape) -> Data:
     # A vector that turns out to have one element broadcasts.
     is_open_vector = not block and data.ndim == 1 and is_open(data.shape)
     if not is_open_vector and not admit_equal(data.shape, expected, "a scale or zero point and its tensor"):
-        node.refuse(f"a scale or zero point must have one element or the shape {expected}, not {data.shape}")
+        raise ValueError(f"a scale or zero point must have one element or the shape {expected}, not {data.shape}")
     if not block:
         return data.reshape(along(len(shape), axis))
     return take(data, count_to(shape[axis]) // block, axis)

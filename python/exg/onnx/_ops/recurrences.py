@@ -81,7 +81,7 @@ def _read_directions(node: Node) -> list[_Direction]:
     reversals = [False, True] if name == "bidirectional" else [name == "reverse"]
     count, *_ = fixed(node.tensor(_WEIGHTS).shape[:2] + node.tensor(_RECURRENCE).shape)
     if count != len(reversals):
-        node.refuse(f"the direction is {name}, but there are weights for {count}")
+        raise ValueError(f"the direction is {name}, but there are weights for {count}")
     activations = _read_activations(node, count)
     return [_read_direction(node, i, activations[i], reverse) for i, reverse in enumerate(reversals)]
 

@@ -127,7 +127,7 @@ def _read_sizes(node: Node, old: list[Size]) -> tuple[list[Size], list[float | R
     if new := node.sizes(3):
         fits = len(new) == len(old) and all_of((b == 0) | ((a > 0) & (b > 0)) for a, b in zip(old, new, strict=True))
         if fits is False:
-            node.refuse(f"cannot resize {old} to {new}")
+            raise ValueError(f"cannot resize {old} to {new}")
         admit(fits, "cannot resize an empty axis, or to a negative size")
         new = list(to_shape(new))
         scales = [1.0 if same(a, b) and is_open([a]) else b / max_size(a, 1) for a, b in zip(old, new, strict=True)]
@@ -140,7 +140,7 @@ def _read_sizes(node: Node, old: list[Size]) -> tuple[list[Size], list[float | R
     position = 1 if node.op_type == "Upsample" or node.opset < 11 else 2
     scales = node.static(position).tolist() if node.has_input(position) else node.attribute("scales", [])
     if len(scales) != len(old) or not all(0 < scale < math.inf for scale in scales):
-        node.refuse(f"expected {len(old)} sizes or positive scales, not {scales}")
+        raise ValueError(f"expected {len(old)} sizes or positive scales, not {scales}")
     fractions = [_simple_fraction(scale) for scale in scales]
     return list(map(_scale_size, old, fractions)), list(map(float, fractions))
 

@@ -86,7 +86,7 @@ def grid_sample(node: Node) -> Value:
     if grid.ndim != x.ndim or not admit_equal(
         (grid.shape[0], grid.shape[-1]), (x.shape[0], x.ndim - 2), "the grid and the input"
     ):
-        node.refuse(f"the grid {grid.shape} does not match the input {x.shape}")
+        raise ValueError(f"the grid {grid.shape} does not match the input {x.shape}")
     mode = choice(node, "mode", "nearest", "linear", "cubic", "bilinear", "bicubic").removeprefix("bi")
     padding = choice(node, "padding_mode", "zeros", "border", "reflection")
     align_corners = bool(node.attribute("align_corners"))
@@ -108,7 +108,7 @@ def deform_conv(node: Node) -> Value:
     slides = explicit_slides(node, sizes, kernel)
     groups, offset_groups = node.attribute("group"), node.attribute("offset_group")
     if min(groups, offset_groups) < 1 or (channels == groups * filters.shape[1]) is False:
-        node.refuse(f"the filters {filters.shape} do not match the input {x.shape} with group={groups}")
+        raise ValueError(f"the filters {filters.shape} do not match the input {x.shape} with group={groups}")
     admit(channels == groups * filters.shape[1], "the filters do not take {} channels", channels)
     rank, counts = len(slides), [slide.count for slide in slides]
     images = x.reshape(batch * offset_groups, channels // offset_groups, *sizes)

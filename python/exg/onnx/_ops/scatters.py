@@ -32,7 +32,7 @@ def scatter_nd(node: Node) -> Value:
     if depth > x.ndim or not admit_equal(
         updates.shape, indices.shape[:-1] + x.shape[depth:], "the updates and their places"
     ):
-        node.refuse(f"indices {indices.shape} and updates {updates.shape} do not suit the shape {x.shape}")
+        raise ValueError(f"indices {indices.shape} and updates {updates.shape} do not suit the shape {x.shape}")
     count, row = product(indices.shape[:-1]), x.shape[depth:]
     positions = flat_positions(indices, x.shape[:depth]).reshape(count)
     rows = x.reshape(product(x.shape[:depth]), *row)
@@ -45,7 +45,7 @@ def scatter_elements(node: Node) -> Value:
     axis = to_axis(node.attribute("axis"), x.ndim)
     check_element_indices(x.shape, indices.shape, axis)
     if not admit_equal(updates.shape, indices.shape, "the updates and the indices"):
-        node.refuse(f"the updates have the shape {updates.shape}, but the indices {indices.shape}")
+        raise ValueError(f"the updates have the shape {updates.shape}, but the indices {indices.shape}")
     chosen = to_positions(indices, x.shape[axis])
     flat = ops.asarray(0)
     for i, size in enumerate(x.shape):

@@ -73,7 +73,7 @@ def _loss(node: Node, log_probabilities: Value) -> Value:
     labels, ignored = node.input(1).astype(np.int64), node.attribute("ignore_index", None)
     by_label = ops.moveaxis(log_probabilities, 1, -1)
     if agree(labels.shape, by_label.shape[:-1]) is None:
-        node.refuse(f"the labels must have the shape {by_label.shape[:-1]}, not {labels.shape}")
+        raise ValueError(f"the labels must have the shape {by_label.shape[:-1]}, not {labels.shape}")
     counts = ops.ones(labels.shape, bool) if ignored is None else labels != ignored
     labels = ops.where(counts, labels, 0)
     weights = counts.astype(by_label.dtype)

@@ -61,7 +61,9 @@ def stft(node: Node) -> Value:
         # PyTorch exports a real signal without the axis for the parts.
         signal = signal[..., None]
     if signal.ndim != 3:
-        node.refuse(f"the signal must be [batch, samples] or [batch, samples, parts], but has the shape {signal.shape}")
+        raise ValueError(
+            f"the signal must be [batch, samples] or [batch, samples, parts], but has the shape {signal.shape}"
+        )
     (length,) = node.sizes(3) or [signal.shape[1] if window is None else window.shape[0]]
     message = "cannot cut {} samples into frames of {} with the step {}"
     admit((step >= 1) & (length <= signal.shape[1]), message, signal.shape[1], length, step)

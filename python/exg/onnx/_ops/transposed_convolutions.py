@@ -42,7 +42,7 @@ def conv_transpose(node: Node) -> Value:
     x, weights, groups = node.input(0), node.tensor(1).data, node.attribute("group")
     slides = explicit_slides(node, x.shape[2:], kernel_shape(node, weights.shape))
     if groups < 1 or (x.shape[1] == weights.shape[0]) is False or weights.shape[0] % groups:
-        node.refuse(f"the filters {weights.shape} do not match the input {x.shape} with group={groups}")
+        raise ValueError(f"the filters {weights.shape} do not match the input {x.shape} with group={groups}")
     steps = [slide.size + _reach(slide) for slide in slides]
 
     def compute(bands: list[_Band]) -> Value:
