@@ -3,8 +3,15 @@
 
     pip install '.[onnx]' onnxruntime onnxscript pillow scikit-learn torch torchvision transformers
 
-The first run downloads 650 MB from huggingface.co. The exit status is 1 if a model does not run, or if its largest
-absolute error is over the tolerance for both references.
+The first run downloads 1 GB from huggingface.co. The exit status is 1 if a model does not run, or if its error is over
+the tolerance for every reference.
+
+The models of the first table have fixed sizes, and the error is the largest absolute one. Those of the second make
+sizes from data. Each must serve all of its calls with one compilation, and its error is
+  - for piper and kokoro-smooth, the relative norm of the difference of the waveforms;
+  - for kokoro, whose phase is ill-conditioned, the mean difference of the spectrograms in decibels;
+  - for ssdlite and faster-rcnn, whose weights are seeded, the largest relative one of a score or a corner.
+All but kokoro-smooth, in which one node is replaced so that the waveform is well-conditioned, run unedited.
 """
 
 from __future__ import annotations
@@ -12,28 +19,36 @@ from __future__ import annotations
 import argparse
 import sys
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from unittest import mock
 
 import exg
 import numpy as np
-import onnxruntime
 import pretrained_models
-from pretrained_models import MODELS, Model
+from exg._lowering import compile_module
+from pretrained_models import MODELS, Arrays, Model
+from pretrained_open import OPEN_MODELS, OpenModel
 
+NAMES = [*MODELS, *OPEN_MODELS]
 TOLERANCE = 1e-3
 # This model rounds its activations to 8 bits, which turns an error in a float's last place into a whole step. ONNX
 # Runtime differs from itself by 0.04 when its optimizations are off.
 TOLERANCES = {"minilm-quantized": 0.2}
 ROW = "{:17}{:>14}{:>9}{:>11}{:>11}{:>11}{:>8}{:>13}  {}"
 HEADINGS = ("model", "ONNX Runtime", "PyTorch", "tolerance", "magnitude", "compile s", "run s", "arena bytes", "")
+OPEN_ROW = "{:15}{:>11}{:>14}{:>11}{:>11}{:>11}{:>8}{:>13}  {}"
+OPEN_HEADINGS = ("model", "input", "output", "error", "tolerance", "compile s", "run s", "arena bytes", "")
 
 
-def run_onnxruntime(model: Model, threads: int | None) -> np.ndarray:
+def load_onnxruntime(path: Path, threads: int | None) -> Callable[[Arrays], Arrays]:
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or 0
-    session = onnxruntime.InferenceSession(model.path, options, providers=["CPUExecutionProvider"])
-    (output,) = session.run(None, model.inputs)
-    return np.asarray(output)
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    names = [output.name for output in session.get_outputs()]
+    return lambda inputs: dict(zip(names, session.run(None, inputs), strict=True))
 
 
 def largest_error(got: np.ndarray, want: np.ndarray) -> float:
@@ -50,7 +65,8 @@ def check(name: str, model: Model, threads: int | None) -> bool:
     except exg.Error as error:
         print(f"{name}: FAILED: {error}", flush=True)
         return False
-    want, tolerance = run_onnxruntime(model, threads), TOLERANCES.get(name, TOLERANCE)
+    (want,) = load_onnxruntime(model.path, threads)(model.inputs).values()
+    tolerance = TOLERANCES.get(name, TOLERANCE)
     errors = [None if output is None else largest_error(got, output) for output in (want, model.torch_output)]
     # The references round too: on Whisper, they are half of the tolerance apart.
     passed = any(error is not None and error <= tolerance for error in errors)
@@ -66,22 +82,69 @@ def check(name: str, model: Model, threads: int | None) -> bool:
     return passed
 
 
-def main() -> int:
+def check_call(model: OpenModel, program: exg.Program, inputs: Arrays, want: Arrays) -> bool:
+    """Prints the call's row, and returns whether it passes."""
+    start = time.perf_counter()
+    got = dict(zip(want, program(*inputs.values()), strict=True))
+    seconds = time.perf_counter() - start
+    error = model.error(got, want)
+    passed = error <= model.tolerance
+    given, shape, wanted_shape = (
+        "x".join(map(str, next(iter(arrays.values())).shape)) for arrays in (inputs, got, want)
+    )
+    cells = [
+        given,
+        shape,
+        f"{error:.1e}",
+        model.tolerance,
+        f"{program.report['compile_seconds']:.1f}",
+        f"{seconds:.3f}",
+        program.report["arena_bytes"],
+    ]
+    failure = "FAILED" if shape == wanted_shape else f"FAILED: ONNX Runtime gives {wanted_shape}"
+    print(OPEN_ROW.format(model.name, *cells, "ok" if passed else failure), flush=True)
+    return passed
+
+
+def check_open(model: OpenModel, folder: Path, threads: int | None) -> bool:
+    """Prints a row for each of the model's calls, and returns whether it passes."""
+    path = model.find(folder)
+    reference = load_onnxruntime(path, threads)
+    calls = [(inputs, reference(inputs)) for inputs in model.calls(folder)]
+    # If the importer cannot leave a size open, the program silently compiles a variant for each call.
+    with mock.patch("exg._compile.compile_module", wraps=compile_module) as compiler:
+        try:
+            program = exg.compile(path, threads=threads)
+            passed = [check_call(model, program, inputs, want) for inputs, want in calls]
+        except (exg.Error, ValueError) as error:
+            print(f"{model.name}: FAILED: {error}", flush=True)
+            return False
+    if compiler.call_count != 1:
+        print(f"{model.name}: FAILED: compiled {compiler.call_count} times: {program}", flush=True)
+        return False
+    return all(passed)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("models", nargs="*", metavar="MODEL", help=f"default: all of {', '.join(MODELS)}")
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=f"default: all of {', '.join(NAMES)}")
     parser.add_argument(
         "--dir", type=Path, default=pretrained_models.DEFAULT_FOLDER, help="keeps the models (default: %(default)s)"
     )
     parser.add_argument("--threads", type=int, help="default: one for each CPU")
-    args = parser.parse_args()
-    if unknown := [name for name in args.models if name not in MODELS]:
-        parser.error(f"there is no model {unknown[0]!r}, only {', '.join(MODELS)}")
+    args = parser.parse_args(argv)
+    if unknown := [name for name in args.models if name not in NAMES]:
+        parser.error(f"there is no model {unknown[0]!r}, only {', '.join(NAMES)}")
     if args.threads is not None and args.threads < 1:
         parser.error("--threads must be at least 1")
 
-    models = {name: pretrained_models.get(name, args.dir) for name in args.models or MODELS}
-    print(ROW.format(*HEADINGS).rstrip())
-    passed = [check(name, model, args.threads) for name, model in models.items()]
+    names, passed = args.models or NAMES, []
+    if models := {name: pretrained_models.get(name, args.dir) for name in names if name in MODELS}:
+        print(ROW.format(*HEADINGS).rstrip())
+        passed += [check(name, model, args.threads) for name, model in models.items()]
+    if open_models := [OPEN_MODELS[name] for name in names if name in OPEN_MODELS]:
+        print(OPEN_ROW.format(*OPEN_HEADINGS).rstrip())
+        passed += [check_open(model, args.dir, args.threads) for model in open_models]
     return 0 if all(passed) else 1
 
 

@@ -39,6 +39,23 @@ class Model:
         return {name: array.shape for name, array in self.inputs.items()}
 
 
+def cached(path: Path, write: Callable[[Path], None]) -> Path:
+    """Returns the path, after writing the file if it is missing."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # An interrupted export must leave no file that looks finished.
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            write(new_path := Path(scratch, path.name))
+            new_path.replace(path)
+    return path
+
+
+def download(repository: str, file: str, path: Path) -> None:
+    from huggingface_hub import hf_hub_download
+
+    shutil.copyfile(hf_hub_download(repository, file), path)
+
+
 def _export(module: Any, inputs: Arrays, path: Path) -> Arrays:
     import torch
 
@@ -59,10 +76,9 @@ def _speech() -> np.ndarray:
 
 
 def _sentence_encoder(repository: str, file: str, path: Path) -> Arrays:
-    from huggingface_hub import hf_hub_download
     from transformers import AutoTokenizer
 
-    shutil.copyfile(hf_hub_download(repository, file), path)
+    download(repository, file, path)
     tokenizer = AutoTokenizer.from_pretrained(repository)
     tokens = tokenizer(SENTENCES, padding="max_length", max_length=SEQUENCE_LENGTH)
     return {name: np.array(tokens[name], np.int64) for name in ("input_ids", "attention_mask", "token_type_ids")}
