@@ -30,6 +30,9 @@ typedef enum ExgStatus {
   ExgStatusUnpredictable = 2,
   /// `isCancelled` stopped the call, with the same consequences.
   ExgStatusCancelled = 3,
+  /// A size that depends on data exceeded a capacity, with the same
+  /// consequences. The context says which, and how much it needs.
+  ExgStatusOutgrown = 4,
 } ExgStatus;
 
 typedef void (*ExgTask)(void *closure, int64_t index);
@@ -52,6 +55,10 @@ typedef struct ExgContext {
   int32_t (*isCancelled)(void *cancelData);
   /// Passed to `isCancelled`.
   void *cancelData;
+  /// Set by a call that ends as outgrown: the name of the capacity, and the
+  /// size that did not fit. Later in the call, it might have needed more.
+  const char *outgrown;
+  int64_t needed;
   /// Holds a failure that names numbers, such as an extent that is refused.
   char message[384];
 } ExgContext;

@@ -52,6 +52,18 @@ MLIR_CAPI_EXPORTED ExgStatus exgProgramCallWithShapes(
 MLIR_CAPI_EXPORTED ExgStatus exgProgramGetOutputShapes(
     ExgProgram program, intptr_t entry, const int64_t *const *inputShapes,
     int64_t *const *outputShapes);
+/// Calls an entry whose sizes depend on data, which the functions above refuse,
+/// or any other. It finds capacities that are large enough. `inputShapes` may
+/// be null if they are static. The program holds the results until the next
+/// such call.
+MLIR_CAPI_EXPORTED ExgStatus
+exgProgramCallAndHold(ExgProgram program, intptr_t entry,
+                      const int64_t *const *inputShapes, void *const *inputs);
+/// Returns a tensor type with a static shape.
+MLIR_CAPI_EXPORTED MlirType exgProgramGetHeldType(ExgProgram program,
+                                                  intptr_t result);
+MLIR_CAPI_EXPORTED const void *exgProgramGetHeldData(ExgProgram program,
+                                                     intptr_t result);
 /// Later calls ask `isCancelled` whether to stop, as in an `ExgContext`. It
 /// must keep to a yes until the call has ended.
 MLIR_CAPI_EXPORTED void

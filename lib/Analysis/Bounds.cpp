@@ -62,6 +62,12 @@ static ConstantIntRanges findRangeWithin(OpFoldResult number, unsigned depth) {
     return ConstantIntRanges::fromSigned(
         APInt(64, 0),
         APInt(64, open.getBound().value_or(exg::kMaxBufferBytes)));
+  // However deep it lies, it is known not to be negative.
+  if (auto size = value.getDefiningOp<exg::ExtentOp>())
+    return exg::inferRange(size,
+                           size.getBound() && depth != 0
+                               ? findRangeWithin(size.getBound(), depth - 1)
+                               : getFullRange(value));
   if (depth == 0)
     return getFullRange(value);
   if (std::optional<ConstantIntRanges> range =

@@ -152,8 +152,8 @@ bool BufferPart::contains(const BufferPart &other) const {
   return !bound || bound->contains(*other.bound);
 }
 
-/// Whether `a` and `b` slice sources of one shape, and are apart in a dimension
-/// in which both are static.
+/// Whether `a` and `b` slice sources of one shape, and are apart in a
+/// dimension.
 static bool areApart(Operation *a, Operation *b) {
   auto first = dyn_cast<memref::SubViewOp>(a),
        second = dyn_cast<memref::SubViewOp>(b);
@@ -162,11 +162,12 @@ static bool areApart(Operation *a, Operation *b) {
     return false;
   auto precedes = [](memref::SubViewOp low, memref::SubViewOp high,
                      int64_t dim) {
-    return !low.isDynamicOffset(dim) && !low.isDynamicSize(dim) &&
-           low.getStaticStrides()[dim] == 1 &&
-           high.getStaticStrides()[dim] > 0 && !high.isDynamicOffset(dim) &&
-           low.getStaticSizes()[dim] <=
-               high.getStaticOffsets()[dim] - low.getStaticOffsets()[dim];
+    return low.getStaticStrides()[dim] == 1 &&
+           high.getStaticStrides()[dim] > 0 &&
+           (findExtent(high.getMixedOffsets()[dim]) -
+            findExtent(low.getMixedOffsets()[dim]) -
+            findExtent(low.getMixedSizes()[dim]))
+               .isNatural();
   };
   return llvm::any_of(
       llvm::seq(first.getSourceType().getRank()), [&](int64_t dim) {

@@ -1,5 +1,6 @@
 add_exg_library(ExgAnalysis
   Allocations.cpp
+  Appends.cpp
   BoundedSum.cpp
   Bounds.cpp
   BufferAliases.cpp
@@ -12,6 +13,7 @@ add_exg_library(ExgAnalysis
   Copies.cpp
   Cycles.cpp
   Dependences.cpp
+  DerivedCapacities.cpp
   Estimates.cpp
   Extent.cpp
   Fingerprint.cpp

@@ -83,6 +83,20 @@ bool exg::isKnownOnEntry(const Extent &extent) {
   return extent.allLeaves(isLeafKnownOnEntry);
 }
 
+static ExtentOp getExtentOp(Extent::Leaf leaf) {
+  return leaf.value.getDefiningOp<ExtentOp>();
+}
+
+static bool isCapacity(Extent::Leaf leaf) {
+  return leaf.value.getDefiningOp<CapacityOp>() || isLeafKnownOnEntry(leaf);
+}
+
+bool exg::followsFromSizes(const Extent &extent) {
+  return extent.allLeaves([](Extent::Leaf leaf) {
+    return leaf.dim || getExtentOp(leaf) || isCapacity(leaf);
+  });
+}
+
 //===----------------------------------------------------------------------===//
 // Intervals
 //===----------------------------------------------------------------------===//
@@ -227,12 +241,16 @@ static Span findSpanKeeping(const Extent &extent,
     if (auto trips = findTrips(leaf))
       return {findSpanKeeping(trips->first, isKept).least,
               findSpanKeeping(trips->second - 1, isKept).greatest};
-    return isKept(leaf) ? Span::at(Extent::of(leaf)) : findLimits(leaf);
+    if (isKept(leaf))
+      return Span::at(Extent::of(leaf));
+    if (ExtentOp op = getExtentOp(leaf); op && op.getBound())
+      return {0, findSpanKeeping(findExtent(op.getBound()), isKept).greatest};
+    return findLimits(leaf);
   });
 }
 
 std::optional<Extent> exg::findCapacity(const Extent &extent) {
-  return findSpanKeeping(extent, isLeafKnownOnEntry).greatest;
+  return findSpanKeeping(extent, isCapacity).greatest;
 }
 
 std::optional<int64_t> exg::findGreatest(const Extent &extent) {
@@ -249,4 +267,37 @@ bool exg::staysNatural(const Extent &extent) {
   std::optional<Extent> least =
       findSpanKeeping(extent, [](Extent::Leaf) { return true; }).least;
   return least && least->isNatural();
+}
+
+//===----------------------------------------------------------------------===//
+// What an exg.extent has checked
+//===----------------------------------------------------------------------===//
+
+/// Puts in the counts that are arithmetic on sizes, and so cannot have wrapped.
+static Extent substituteCounts(const Extent &extent) {
+  return extent.substitute([](Extent::Leaf leaf) {
+    if (ExtentOp op = getExtentOp(leaf))
+      if (Extent count = findExtent(op.getCount()); followsFromSizes(count))
+        return count;
+    return Extent::of(leaf);
+  });
+}
+
+bool exg::isProvedEqual(const Extent &a, const Extent &b) {
+  return a == b || substituteCounts(a - b) == 0;
+}
+
+bool exg::isProvedAtMost(const Extent &a, const Extent &b) {
+  Extent slack = b - a;
+  if (slack.isNatural())
+    return true;
+  if (slack.allLeaves([](Extent::Leaf leaf) { return !getExtentOp(leaf); }))
+    return false;
+  std::optional<Extent> least =
+      findSpan(slack, [](Extent::Leaf leaf) -> Span {
+        if (ExtentOp op = getExtentOp(leaf); op && op.getBound())
+          return {0, findExtent(op.getBound())};
+        return Span::at(Extent::of(leaf));
+      }).least;
+  return (least && least->isNatural()) || substituteCounts(slack).isNatural();
 }

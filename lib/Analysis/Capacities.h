@@ -8,6 +8,9 @@
 //   for %i = 0 to %n step 64       the extent of a tile is min(64, n - i),
 //     ...                          and its capacity min(64, n)
 //
+// A size that depends on data is the result of an `exg.extent`, whose bound
+// gives its capacity. An `exg.capacity` is one already.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef EXG_ANALYSIS_CAPACITIES_H
@@ -25,6 +28,14 @@ bool isKnownOnEntry(Value scalar);
 /// The same, from only the arguments that `isGiven` accepts.
 bool isKnownOnEntry(Value scalar, function_ref<bool(Value)> isGiven);
 bool isKnownOnEntry(const Extent &extent);
+
+/// Whether `extent` is arithmetic on sizes: those known on entry, and those
+/// that an `exg.extent` has checked. Other numbers from data may be anything.
+bool followsFromSizes(const Extent &extent);
+
+/// Whether these are proved, also by what each `exg.extent` has checked.
+bool isProvedEqual(const Extent &a, const Extent &b);
+bool isProvedAtMost(const Extent &a, const Extent &b);
 
 std::optional<Extent> findCapacity(const Extent &extent);
 

@@ -83,6 +83,8 @@ static int64_t estimateLeaf(Extent::Leaf leaf, Assume size) {
     return estimate(seeFromOutside(Extent::of(leaf)), size);
   if (leaf.dim)
     return assume(leaf.value, size);
+  if (auto op = leaf.value.getDefiningOp<ExtentOp>(); op && op.getBound())
+    return estimate(findExtent(op.getBound()), size);
   auto loop = dyn_cast_if_present<LoopLikeOpInterface>(
       leaf.value.getParentBlock()->getParentOp());
   if (loop && loop.getSingleInductionVar() == leaf.value &&

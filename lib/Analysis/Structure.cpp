@@ -125,6 +125,14 @@ static Block *getOuterBlock(Block *block) {
   return block->getParentOp()->getBlock();
 }
 
+bool exg::isBarrier(Operation *op) { return isa<AdmitOp, ExtentOp>(op); }
+
+bool exg::holdsBarrier(Operation *op) {
+  return llvm::any_of(op->getRegions(), [](Region &region) {
+    return llvm::any_of(llvm::make_pointer_range(region.getOps()), isBarrier);
+  });
+}
+
 int64_t exg::getRegionDepth(Operation *op) {
   int64_t depth = 0;
   while ((op = op->getParentOp()) && !isa<FunctionOpInterface>(op))

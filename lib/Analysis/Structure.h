@@ -21,6 +21,13 @@ inline bool hasCarries(Operation *op) {
   return isStructured(op) && !isBranch(op);
 }
 
+/// Whether `op` is a *barrier*: a check of sizes during the call, which keeps
+/// the ops after it in bounds. None of those may move ahead of it.
+bool isBarrier(Operation *op);
+
+/// Whether a barrier lies directly in a region of `op`.
+bool holdsBarrier(Operation *op);
+
 /// Returns a terminator that does more than to forward operands to successors,
 /// in the body of `function` or of an `scf.execute_region` in it, or null.
 Operation *findUnknownJump(Operation *function);

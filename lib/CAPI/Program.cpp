@@ -59,13 +59,23 @@ static SmallVector<ArrayRef<int64_t>> getShapes(const Entry &entry,
       });
 }
 
+/// For a caller that provides the outputs.
+static ExgStatus measure(Program &program, const Entry &entry,
+                         const int64_t *const *inputShapes, CallSizes &sizes) {
+  if (entry.dependsOnData())
+    return program.fail(
+        ExgStatusError,
+        "the sizes of '" + entry.name +
+            "' depend on data; call it with exgProgramCallAndHold");
+  return program.measure(entry, getShapes(entry, inputShapes), sizes);
+}
+
 ExgStatus exgProgramGetOutputShapes(ExgProgram program, intptr_t entry,
                                     const int64_t *const *inputShapes,
                                     int64_t *const *outputShapes) {
   const Entry &called = unwrap(program)->getEntries()[entry];
   CallSizes sizes;
-  if (ExgStatus status = unwrap(program)->measure(
-          called, getShapes(called, inputShapes), sizes))
+  if (ExgStatus status = measure(*unwrap(program), called, inputShapes, sizes))
     return status;
   for (auto [position, shape] : llvm::enumerate(
            llvm::drop_begin(sizes.shapes, called.inputTypes.size())))
@@ -78,8 +88,7 @@ ExgStatus exgProgramCallWithShapes(ExgProgram program, intptr_t entry,
                                    void *const *inputs, void *const *outputs) {
   const Entry &called = unwrap(program)->getEntries()[entry];
   CallSizes sizes;
-  if (ExgStatus status = unwrap(program)->measure(
-          called, getShapes(called, inputShapes), sizes))
+  if (ExgStatus status = measure(*unwrap(program), called, inputShapes, sizes))
     return status;
   return unwrap(program)->run(called, sizes, {inputs, called.inputTypes.size()},
                               {outputs, called.outputTypes.size()});
@@ -89,6 +98,27 @@ ExgStatus exgProgramCall(ExgProgram program, intptr_t entry,
                          void *const *inputs, void *const *outputs) {
   return exgProgramCallWithShapes(program, entry, /*inputShapes=*/nullptr,
                                   inputs, outputs);
+}
+
+ExgStatus exgProgramCallAndHold(ExgProgram program, intptr_t entry,
+                                const int64_t *const *inputShapes,
+                                void *const *inputs) {
+  Program &callee = *unwrap(program);
+  const Entry &called = callee.getEntries()[entry];
+  CallSizes sizes;
+  if (ExgStatus status =
+          callee.measure(called, getShapes(called, inputShapes), sizes))
+    return status;
+  return callee.runUntilItFits(called, sizes,
+                               {inputs, called.inputTypes.size()}, callee.held);
+}
+
+MlirType exgProgramGetHeldType(ExgProgram program, intptr_t result) {
+  return wrap(unwrap(program)->held[result].type);
+}
+
+const void *exgProgramGetHeldData(ExgProgram program, intptr_t result) {
+  return unwrap(program)->held[result].getBytes().data();
 }
 
 void exgProgramSetCancellation(ExgProgram program,

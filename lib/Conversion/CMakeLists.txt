@@ -3,6 +3,7 @@ add_exg_library(ExgConversion
   Export/Export.cpp
   Export/Graphs.cpp
   Import/CallShapes.cpp
+  Import/ChangingShapes.cpp
   Import/Checks.cpp
   Import/Depth.cpp
   Import/Entries.cpp
@@ -15,6 +16,7 @@ add_exg_library(ExgConversion
   Import/ScfControlFlow.cpp
   Import/Shapes.cpp
   Import/Signedness.cpp
+  Import/Stores.cpp
   Import/TosaControlFlow.cpp
   Import/TosaCorrections.cpp
   Import/TosaFft.cpp

@@ -41,8 +41,9 @@ llvm::Expected<CallSequence> CallSequence::create(Program &program,
                                             }),
                         call.sizes))
       return createStringError(program.getFailure());
-    if (Error error = entry.createOutputs(call.sizes).moveInto(call.outputs))
-      return error;
+    if (!entry.dependsOnData())
+      if (Error error = entry.createOutputs(call.sizes).moveInto(call.outputs))
+        return error;
     for (auto [input, isDonated] :
          llvm::zip_equal(call.inputs, entry.isDonated)) {
       Memory &original = call.originals.emplace_back();
@@ -65,17 +66,16 @@ void CallSequence::prepare() {
         llvm::copy(original->getBuffer(), input.data->getBufferStart());
 }
 
-static SmallVector<void *> getAddresses(ArrayRef<Array> arrays) {
-  return llvm::map_to_vector(arrays, [](const Array &array) -> void * {
-    return array.data->getBufferStart();
-  });
-}
-
 ExgStatus CallSequence::run() {
-  for (const Call &call : calls)
+  for (Call &call : calls) {
+    SmallVector<void *> inputs = getAddresses(call.inputs);
     if (ExgStatus status =
-            program->run(*call.entry, call.sizes, getAddresses(call.inputs),
-                         getAddresses(call.outputs)))
+            call.entry->dependsOnData()
+                ? program->runUntilItFits(*call.entry, call.sizes, inputs,
+                                          call.outputs)
+                : program->run(*call.entry, call.sizes, inputs,
+                               getAddresses(call.outputs)))
       return status;
+  }
   return ExgStatusValid;
 }

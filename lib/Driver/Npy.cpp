@@ -12,6 +12,7 @@
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Builders.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"
 
 using namespace mlir;
@@ -192,5 +193,5 @@ void exg::writeNpy(raw_ostream &os, const Array &array) {
   os << kMagic << '\1' << '\0';
   llvm::support::endian::write<uint16_t>(os, dict.size(),
                                          llvm::endianness::little);
-  os << dict << array.data->getMemBufferRef().getBuffer();
+  os << dict << llvm::toStringRef(array.getBytes());
 }

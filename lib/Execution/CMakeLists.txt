@@ -29,6 +29,7 @@ add_exg_library(ExgExecution
   Program/Profile.cpp
   Program/Program.cpp
   Program/Resources.cpp
+  Program/Retries.cpp
 
   LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
 )

@@ -206,6 +206,18 @@ OpFoldResult ReduceOp::fold(FoldAdaptor) {
                                              : foldTo(*this, getInput());
 }
 
+//===----------------------------------------------------------------------===//
+// RandomBitsOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult RandomBitsOp::inferReturnTypes(MLIRContext *,
+                                             std::optional<Location>,
+                                             Adaptor op,
+                                             SmallVectorImpl<Type> &results) {
+  results.push_back(op.getCounters().getType());
+  return success();
+}
+
 #define GET_OP_CLASSES
 #include "exg/IR/ArithmeticOps.cpp.inc"
 

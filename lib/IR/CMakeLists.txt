@@ -19,9 +19,11 @@ add_exg_library(ExgIR
   OrderOps.cpp
   RecurrentOps.cpp
   Remedies.cpp
+  SelectionOps.cpp
   ShapeOps.cpp
   SignalOps.cpp
   Signatures.cpp
+  SizeOps.cpp
   Sizes.cpp
   SortingOps.cpp
   StateOps.cpp

@@ -73,6 +73,7 @@ void ExgDialect::initialize() {
   registerControlFlowOps();
   registerStateOps();
   registerStatusOps();
+  registerSizeOps();
   registerIndexingOps();
   registerOrderOps();
   registerArithmeticOps();
@@ -81,6 +82,7 @@ void ExgDialect::initialize() {
   registerLayerOps();
   registerRecurrentOps();
   registerSortingOps();
+  registerSelectionOps();
   registerSignalOps();
   registerCompositeOps();
   registerKernelOps();
@@ -104,6 +106,8 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
   }
   if (attribute.getName() == kSizesAttrName)
     return verifySizesGraph(op, attribute.getValue());
+  if (attribute.getName() == kBoundsAttrName)
+    return verifyBounds(op, attribute.getValue());
   if (attribute.getName() != kTargetAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName();
   if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))
@@ -153,6 +157,9 @@ LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
     return verifyDimNames(function, position, attribute.getValue());
   if (name == kNameAttrName)
     return verifyName(op, attribute);
+  if (name == kPackedAttrName)
+    return verifyPacked(op, attribute.getValue(),
+                        function.getArgumentTypes().drop_front(position));
   if (name == kOpenAttrName)
     return verifyOpenDim(function, position, attribute.getValue());
   if (name == kOutputAttrName && !isa<MemRefType>(type))
@@ -184,10 +191,13 @@ LogicalResult ExgDialect::verifyRegionResultAttribute(
     return verifyFlag(op, attribute);
   if (name == kNameAttrName)
     return verifyName(op, attribute);
+  auto function = cast<FunctionOpInterface>(op);
+  if (name == kPackedAttrName)
+    return verifyPacked(op, attribute.getValue(),
+                        function.getResultTypes().drop_front(position));
   if (name != kAliasesAttrName)
     return op->emitError() << "unknown attribute " << name << " on result #"
                            << position;
-  auto function = cast<FunctionOpInterface>(op);
   Type type = function.getResultTypes()[position];
   auto number = dyn_cast<IntegerAttr>(attribute.getValue());
   if (!function.isExternal() || !isa<RankedTensorType>(type) || !number ||
@@ -216,7 +226,7 @@ LogicalResult ArenaType::verify(function_ref<InFlightDiagnostic()> emitError,
 
 LogicalResult OpenDimAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                   StringRef name, int64_t typical,
-                                  std::optional<int64_t> bound) {
+                                  std::optional<int64_t> bound, bool) {
   for (int64_t extent : {typical, bound.value_or(0)})
     if (extent < 0 || extent > kMaxBufferBytes) // (C1)
       return emitError() << "the dimension '" << name

@@ -96,3 +96,36 @@ LogicalResult exg::verifySizesGraph(Operation *op, Attribute value) {
                          << " must be on a graph, and name an earlier subgraph "
                             "from its open dimensions to indices";
 }
+
+LogicalResult exg::verifyBounds(Operation *op, Attribute value) {
+  auto bounds = dyn_cast<DictionaryAttr>(value);
+  if (isa<GraphOp>(op) && bounds &&
+      llvm::all_of(bounds, [](NamedAttribute bound) {
+        auto number = dyn_cast<IntegerAttr>(bound.getValue());
+        return number && number.getType().isSignlessInteger(64);
+      }))
+    return success();
+  return op->emitError()
+         << ExgDialect::kBoundsAttrName
+         << " must be on a graph, and give an i64 for each name";
+}
+
+LogicalResult exg::verifyPacked(Operation *op, Attribute value,
+                                ArrayRef<Type> types) {
+  auto stated = dyn_cast<TypeAttr>(value);
+  auto packed =
+      stated ? dyn_cast<RankedTensorType>(stated.getValue()) : nullptr;
+  auto isList = [](Type type, Type element) {
+    auto list = dyn_cast<ShapedType>(type);
+    return list && list.hasRank() && list.getRank() == 1 &&
+           list.getElementType() == element;
+  };
+  if (packed && types.size() >= 2 &&
+      isList(types[0], packed.getElementType()) &&
+      isList(types[1], IntegerType::get(op->getContext(), 64)) &&
+      cast<ShapedType>(types[1]).getDimSize(0) == packed.getRank())
+    return success();
+  return op->emitError() << ExgDialect::kPackedAttrName
+                         << " must be a tensor type, on a list of its elements "
+                            "that a list of its sizes follows";
+}

@@ -42,6 +42,10 @@ LogicalResult verifyDimNames(FunctionOpInterface function, unsigned position,
 LogicalResult verifyOpenDim(FunctionOpInterface function, unsigned position,
                             Attribute value);
 LogicalResult verifySizesGraph(Operation *op, Attribute value);
+LogicalResult verifyBounds(Operation *op, Attribute value);
+/// `types` start with that of the result or output.
+LogicalResult verifyPacked(Operation *op, Attribute value,
+                           ArrayRef<Type> types);
 
 } // namespace mlir::exg
 

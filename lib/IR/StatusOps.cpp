@@ -31,15 +31,20 @@ LogicalResult AdmitOp::verify() {
                        << " numbers, but its message has places for " << places;
 }
 
-std::string AdmitOp::format(ArrayRef<std::string> texts) {
-  std::string message;
-  StringRef rest = getMessage();
+std::string AdmitOp::format(StringRef message, ArrayRef<std::string> texts) {
+  std::string formatted;
   for (const std::string &text : texts) {
-    auto [before, after] = rest.split(kPlaceholder);
-    message += before.str() + text;
-    rest = after;
+    auto [before, after] = message.split(kPlaceholder);
+    formatted += before.str() + text;
+    message = after;
   }
-  return message + rest.str();
+  return formatted + message.str();
+}
+
+std::string AdmitOp::escape(std::string text) {
+  llvm::replace(text, kPlaceholder.front(), '(');
+  llvm::replace(text, kPlaceholder.back(), ')');
+  return text;
 }
 
 #define GET_OP_CLASSES

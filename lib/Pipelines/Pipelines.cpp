@@ -90,6 +90,7 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   buildExpansionPipeline(manager, options);
   manager.addPass(createSetTargetPass({cpu.str(), options.threads}));
   manager.addPass(createGuardOperandsPass());
+  manager.addPass(createAppendInPlacePass());
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());

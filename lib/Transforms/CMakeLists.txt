@@ -40,11 +40,14 @@ add_exg_library(ExgTransforms
   Deallocate/Release.cpp
   EmptyTensors.cpp
   Expand/Admission.cpp
+  Expand/AppendInPlace.cpp
   Expand/ArithmeticExpansions.cpp
+  Expand/AssignCapacities.cpp
   Expand/Broadcasting.cpp
   Expand/CheckExtents.cpp
   Expand/ComputedTaps.cpp
   Expand/ContractionExpansions.cpp
+  Expand/DataSizes.cpp
   Expand/ExpandSequences.cpp
   Expand/ExtentRules.cpp
   Expand/FourierExpansions.cpp
@@ -55,12 +58,17 @@ add_exg_library(ExgTransforms
   Expand/MergeSort.cpp
   Expand/NarrowSums.cpp
   Expand/OpenFourier.cpp
+  Expand/PackResults.cpp
+  Expand/PlaceAdmissions.cpp
+  Expand/RandomExpansions.cpp
   Expand/RecurrentExpansions.cpp
   Expand/Registration.cpp
   Expand/ResizeExpansions.cpp
   Expand/Scalars.cpp
+  Expand/SelectionExpansions.cpp
   Expand/SequenceBuilder.cpp
   Expand/ShapeExpansions.cpp
+  Expand/SizesGraph.cpp
   Expand/SortKeys.cpp
   Expand/SortingExpansions.cpp
   Expand/StructureExpansions.cpp

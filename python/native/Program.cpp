@@ -62,6 +62,7 @@ private:
   bool tryAcquire(Buffer &buffer, nb::handle input, size_t position) const;
   void separateDonated(MutableArrayRef<Buffer> buffers) const;
   CallSizes measure(ArrayRef<Buffer> inputs);
+  nb::list runUntilItFits(const CallSizes &sizes, ArrayRef<Buffer> inputs);
 
   BoundProgram &bound;
   const Entry &entry;
@@ -156,20 +157,21 @@ static nb::tuple describe(RankedTensorType type,
 static nb::list listEntries(const BoundProgram &bound) {
   nb::list list;
   for (const Entry &entry : bound.program->getEntries()) {
-    const auto *dims = entry.dims.begin();
-    auto describeAll = [&](ArrayRef<RankedTensorType> types) {
-      nb::list described;
-      for (RankedTensorType type : types)
-        described.append(
-            describe(type, [&, own = dims++](size_t dim) -> StringRef {
-              return (*own)[dim] ? StringRef(entry.openDims[*(*own)[dim]].name)
-                                 : "?";
-            }));
-      return described;
+    auto describeAt = [&](RankedTensorType type, size_t place, bool isPacked) {
+      return describe(type, [&](size_t dim) -> StringRef {
+        std::optional<unsigned> open =
+            isPacked ? std::nullopt : entry.dims[place][dim];
+        return open ? StringRef(entry.openDims[*open].name) : "?";
+      });
     };
-    nb::list inputs = describeAll(entry.inputTypes);
-    list.append(nb::make_tuple(toText(entry.name), inputs,
-                               describeAll(entry.outputTypes)));
+    nb::list inputs, results;
+    for (auto [place, type] : llvm::enumerate(entry.inputTypes))
+      inputs.append(describeAt(type, place, /*isPacked=*/false));
+    for (const Result &result : entry.results)
+      results.append(describeAt(result.type,
+                                entry.inputTypes.size() + result.output,
+                                result.isPacked));
+    list.append(nb::make_tuple(toText(entry.name), inputs, results));
   }
   return list;
 }
@@ -272,7 +274,7 @@ Call::Call(BoundProgram &program, size_t entry,
       inputTypes(std::move(inputTypes)), outputTypes(std::move(outputTypes)),
       convert(std::move(convert)) {
   if (this->inputTypes.size() != this->entry.inputTypes.size() ||
-      this->outputTypes.size() != this->entry.outputTypes.size())
+      this->outputTypes.size() != this->entry.results.size())
     throw nb::value_error("expected a type for each input and output");
   nb::module_ numpy = nb::module_::import_("numpy");
   arrayType = numpy.attr("ndarray");
@@ -340,6 +342,30 @@ CallSizes Call::measure(ArrayRef<Buffer> inputs) {
   throw nb::python_error();
 }
 
+static SmallVector<void *, 16> getAddresses(ArrayRef<Buffer> buffers) {
+  return llvm::map_to_vector<16>(
+      buffers, [](const Buffer &buffer) { return buffer.view.buf; });
+}
+
+nb::list Call::runUntilItFits(const CallSizes &sizes, ArrayRef<Buffer> inputs) {
+  std::vector<Array> results;
+  bound.perform([&] {
+    ++bound.numCalls;
+    return bound.program->runUntilItFits(entry, sizes, getAddresses(inputs),
+                                         results);
+  });
+  // Copies, so that no array holds on to the memory of its capacity.
+  nb::list outputs;
+  for (auto [result, type] : llvm::zip_equal(results, outputTypes)) {
+    nb::object output = makeEmpty(listShape(result.type.getShape()), type);
+    Buffer buffer;
+    buffer.require(output, result.getBytes().size(), /*isWritten=*/true);
+    llvm::copy(result.getBytes(), static_cast<char *>(buffer.view.buf));
+    outputs.append(output);
+  }
+  return outputs;
+}
+
 nb::list Call::operator()(const nb::args &inputs) {
   size_t numInputs = inputTypes.size();
   if (inputs.size() != numInputs)
@@ -360,6 +386,8 @@ nb::list Call::operator()(const nb::args &inputs) {
       isOpen ? measure(ArrayRef(buffers).take_front(numInputs)) : CallSizes();
   const CallSizes &sizes = isOpen ? openSizes : staticSizes;
   separateDonated(MutableArrayRef(buffers).take_front(numInputs));
+  if (entry.dependsOnData())
+    return runUntilItFits(sizes, ArrayRef(buffers).take_front(numInputs));
 
   nb::list outputs;
   for (auto [position, type] : llvm::enumerate(outputTypes)) {
@@ -369,8 +397,7 @@ nb::list Call::operator()(const nb::args &inputs) {
     buffers[place].require(output, sizes.bytes[place], /*isWritten=*/true);
     outputs.append(output);
   }
-  auto addresses = llvm::map_to_vector<16>(
-      buffers, [](const Buffer &buffer) { return buffer.view.buf; });
+  SmallVector<void *, 16> addresses = getAddresses(buffers);
   bound.perform([&] {
     ++bound.numCalls;
     return bound.program->run(entry, sizes,

@@ -38,6 +38,7 @@ FAMILIES = {
     "Layer": "Layers",
     "Recurrent": "Recurrences",
     "Sorting": "Sorting",
+    "Selection": "Selection",
     "Signal": "Running sums, spectra and resizing",
     "Composite": "User-defined ops",
     "Kernel": "Kernels",

@@ -166,7 +166,7 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
     StringRef kind =
         status == ExgStatusUnpredictable ? "the result is unpredictable: " : "";
     Tool::report(kind + program->getFailure());
-    return status;
+    return status == ExgStatusOutgrown ? ExgStatusError : status;
   }
 
   ArrayRef<Array> outputs = calls->getOutputs();

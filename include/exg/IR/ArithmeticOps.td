@@ -68,6 +68,26 @@ def Exg_CastOp : Exg_Op<"cast", [Pure]> {
   let hasVerifier = 1;
 }
 
+def Exg_RandomBitsOp : Exg_ComputeOp<"random_bits"> {
+  let summary = "Gives 64 random bits for each counter";
+  let description = [{
+    The bits are Threefry-2x32 with 20 rounds (Salmon et al., SC 2011) of the
+    counter under `key`. Word 0 is the low half of each. They depend on nothing
+    else, so they are the same on every target and for any number of threads. A
+    generator keeps the key and its next counter in a variable.
+
+    Example:
+
+        %bits = exg.random_bits %key, %counters
+            : tensor<i64>, tensor<4xi64> -> tensor<4xi64>
+  }];
+  let arguments = (ins 0DTensorOf<[I64]>:$key, RankedTensorOf<[I64]>:$counters);
+  let assemblyFormat = [{
+    $key `,` $counters attr-dict `:` type($key) `,` type($counters) `->`
+    type($result)
+  }];
+}
+
 def Exg_ReduceOp : Exg_ComputeOp<"reduce"> {
   let summary = "Combines the elements along some axes";
   let description = [{

@@ -28,6 +28,10 @@ def Exg_Dialect : Dialect {
       each dimension, or an empty one. Open dimensions of one name are equal.
     - `exg.name = "logits"`, on a result or an output: its name in the C header.
     - `exg.open`, on an `index` argument that Import adds: an open dimension.
+    - `exg.packed = tensor<?x4xf32>`, on a result or an output: it is flat, and
+      starts with the elements of such a tensor. The next one has the shape.
+    - `exg.bounds = {frames = 99}`, on an entry point: Import leaves the bounds
+      that name no open dimension to the capacities, which are found later.
     - `exg.sizes = @graph`, on an entry point with open dimensions: the subgraph
       that checks their extents, and gives those of the results. It runs first.
     - `exg.target`, on the module: the machine that passes decide for.
@@ -44,6 +48,8 @@ def Exg_Dialect : Dialect {
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
     static constexpr ::llvm::StringLiteral kAliasesAttrName = "exg.aliases";
+    static constexpr ::llvm::StringLiteral kBoundsAttrName = "exg.bounds";
+    static constexpr ::llvm::StringLiteral kPackedAttrName = "exg.packed";
     static constexpr ::llvm::StringLiteral kDimsAttrName = "exg.dims";
     static constexpr ::llvm::StringLiteral kNameAttrName = "exg.name";
     static constexpr ::llvm::StringLiteral kOpenAttrName = "exg.open";
@@ -59,6 +65,7 @@ def Exg_Dialect : Dialect {
     void registerControlFlowOps();
     void registerStateOps();
     void registerStatusOps();
+    void registerSizeOps();
     void registerIndexingOps();
     void registerOrderOps();
     void registerArithmeticOps();
@@ -67,6 +74,7 @@ def Exg_Dialect : Dialect {
     void registerLayerOps();
     void registerRecurrentOps();
     void registerSortingOps();
+    void registerSelectionOps();
     void registerSignalOps();
     void registerCompositeOps();
     void registerKernelOps();
@@ -75,6 +83,8 @@ def Exg_Dialect : Dialect {
   public:
   }];
 }
+
+def Exg_StatusResource : Resource<"::mlir::exg::StatusResource">;
 
 class Exg_Op<string mnemonic, list<Trait> traits = []>
     : Op<Exg_Dialect, mnemonic, traits>;

@@ -14,8 +14,9 @@ set(LLVM_TARGET_DEFINITIONS SequenceOpInterface.td)
 mlir_tablegen(SequenceOpInterface.h.inc -gen-op-interface-decls)
 mlir_tablegen(SequenceOpInterface.cpp.inc -gen-op-interface-defs)
 
-foreach(family Graph ControlFlow State Order Status Arithmetic Shape Contraction
-    Indexing Layer Recurrent Sorting Signal Composite Kernel Memory)
+foreach(family Graph ControlFlow State Order Status Size Arithmetic Shape
+    Contraction Indexing Layer Recurrent Sorting Selection Signal Composite
+    Kernel Memory)
   set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
   mlir_tablegen(${family}Ops.h.inc -gen-op-decls)
   mlir_tablegen(${family}Ops.cpp.inc -gen-op-defs)

@@ -37,7 +37,8 @@ def Exg_OpenDimAttr : AttrDef<Exg_Dialect, "OpenDim"> {
   let summary = "A dimension whose extent is known only on entry";
   let description = [{
     Passes tune the code for the `typical` extent, and it is right for all. A
-    call with an extent above `bound` is refused.
+    call with an extent above `bound` is refused. A `capacity` is the extent of no
+    input: it bounds sizes that depend on data, and the caller chooses it.
 
     Constraints:
     - (C1) `typical` and `bound` lie in [0, 2^40].
@@ -49,7 +50,8 @@ def Exg_OpenDimAttr : AttrDef<Exg_Dialect, "OpenDim"> {
   let parameters = (ins
     StringRefParameter<>:$name,
     "int64_t":$typical,
-    OptionalParameter<"std::optional<int64_t>">:$bound);
+    OptionalParameter<"std::optional<int64_t>">:$bound,
+    DefaultValuedParameter<"bool", "false">:$capacity);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

@@ -12,6 +12,7 @@
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -46,6 +47,8 @@ class SequenceOp;
 #define GET_OP_CLASSES
 #include "exg/IR/StatusOps.h.inc"
 #define GET_OP_CLASSES
+#include "exg/IR/SizeOps.h.inc"
+#define GET_OP_CLASSES
 #include "exg/IR/IndexingOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/OrderOps.h.inc"
@@ -61,6 +64,8 @@ class SequenceOp;
 #include "exg/IR/RecurrentOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/SortingOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/SelectionOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/SignalOps.h.inc"
 #define GET_OP_CLASSES

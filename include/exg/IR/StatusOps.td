@@ -5,15 +5,17 @@
 
 include "exg/IR/Base.td"
 
-def Exg_StatusResource : Resource<"::mlir::exg::StatusResource">;
-
 def Exg_AdmitOp : Exg_Op<"admit", [
     MemoryEffects<[MemWrite<Exg_StatusResource>]>]> {
   let summary = "Refuses a call whose extents do not meet a condition";
   let description = [{
-    The operands must follow from the extents of the entry point's inputs. They
-    are tested on entry, before any work, wherever the op lies. Each `{}` in the
-    message shows the next of `numbers`.
+    If the operands follow from the extents of the entry point's inputs, they are
+    tested on entry, before any work. In an arm of a branch, that takes the
+    branch's condition to follow from those too, and counts only if the arm runs.
+    Any other is tested during the call, which a failure makes unpredictable. No
+    op that follows it is then moved ahead of it.
+
+    Each `{}` in the message shows the next of `numbers`.
 
     Constraints:
     - (C1) The message has a `{}` for each of `numbers`.
@@ -32,8 +34,11 @@ def Exg_AdmitOp : Exg_Op<"admit", [
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kPlaceholder = "{}";
 
-    /// Returns the message with `texts` in the places of the numbers.
-    std::string format(::llvm::ArrayRef<std::string> texts);
+    /// Returns `message` with `texts` in the places of the numbers.
+    static std::string format(::llvm::StringRef message,
+                              ::llvm::ArrayRef<std::string> texts);
+    /// Returns a user's text in a form that has no such place.
+    static std::string escape(std::string text);
   }];
 }
 

@@ -58,12 +58,16 @@ def ExpandSequencesPass : Pass<"exg-expand-sequences", "::mlir::ModuleOp"> {
 }
 
 def CheckExtentsPass : Pass<"exg-check-extents", "::mlir::ModuleOp"> {
-  let summary = "Proves that extents agree, or has them checked on entry";
+  let summary = "Proves that extents agree, or has them checked";
   let description = [{
-    Runs on expanded IR. Each extent of an entry point must follow from its open
-    dimensions, and is rewritten in terms of those. What cannot be proved of
-    them goes, with each `exg.admit`, into a subgraph that runs before any work.
-    `exg.sizes` names it.
+    Runs on expanded IR. Each extent of an entry point is rewritten in terms of
+    its open dimensions, and of the results of `exg.extent`. What cannot be proved
+    of them becomes an `exg.admit`. Those that can be tested on entry go into a
+    subgraph that runs before any work, which `exg.sizes` names.
+
+    Each `exg.extent` gets a bound that is known on entry, if need be as a new
+    argument. A result whose shape depends on data becomes two, as `exg.packed`
+    describes.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
@@ -83,6 +87,17 @@ def GuardOperandsPass : Pass<"exg-guard-operands", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def AppendInPlacePass : Pass<"exg-append-in-place", "::mlir::ModuleOp"> {
+  let summary = "Lets a tensor that grows write only its new part";
+  let description = [{
+    Import keeps a carry or result whose sizes change at the start of a tensor of
+    its capacity. Where the next value only adds to the one before, updates it or
+    cuts its end off, it stays in that tensor. Run `exg-guard-operands` first.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect"];
 }
 
 def InlinePass : Pass<"exg-inline", "::mlir::ModuleOp"> {

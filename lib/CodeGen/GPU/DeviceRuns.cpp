@@ -12,6 +12,7 @@
 #include "CodeGen/GPU/DeviceRuns.h"
 
 #include "Analysis/Fingerprint.h"
+#include "Analysis/Structure.h"
 #include "CodeGen/GPU/Machine.h"
 #include "IR/Carries.h"
 #include "IR/OpenDims.h"
@@ -63,12 +64,17 @@ struct Needs {
     loads |= other.loads;
     loops |= other.loops;
     manyBlocks |= other.manyBlocks;
+    host |= other.host;
   }
   bool any() const { return launches || loads; }
-  bool fitOneKernel() const { return !manyBlocks && inlined <= kMaxInlined; }
+  bool fitOneKernel() const {
+    return !manyBlocks && !host && inlined <= kMaxInlined;
+  }
 
   int64_t inlined = 0;
   bool launches = false, loads = false, loops = false, manyBlocks = false;
+  /// Only the host can report a failure with its numbers.
+  bool host = false;
 };
 
 class RunFinder {
@@ -114,6 +120,7 @@ Needs RunFinder::getNeeds(Operation *op) {
   }
   needs.loads = isa<memref::LoadOp>(op);
   needs.loops = isLoop(op);
+  needs.host = isBarrier(op);
   if (op->getNumRegions() == 0)
     return needs;
   for (Region &region : op->getRegions())

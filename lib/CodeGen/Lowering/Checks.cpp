@@ -30,6 +30,9 @@ static std::optional<StringRef> findMissingPhase(Operation *op,
     return generatePass;
   if (bufferization::hasTensorSemantics(op) || isa<VariableOp>(op))
     return "exg-bufferize";
+  if (auto extent = dyn_cast<ExtentOp>(op);
+      isa<CapacityOp>(op) || (extent && !extent.getBound()))
+    return "exg-check-extents";
   if (isa<func::FuncOp>(op))
     return "exg-import";
   if (isa<memref::AllocOp>(op))

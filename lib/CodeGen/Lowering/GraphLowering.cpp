@@ -72,10 +72,14 @@ void GraphLowering::setFailure(Value message) {
                                 ContextField::Failure));
 }
 
+Value GraphLowering::defineMessage(const Twine &message) {
+  return LLVM::AddressOfOp::create(
+      builder, defineString(module, "exg_message_" + Twine(numMessages++),
+                            message.str()));
+}
+
 Value GraphLowering::buildFailure(ExgStatus status, const Twine &message) {
-  LLVM::GlobalOp global = defineString(
-      module, "exg_message_" + Twine(numMessages++), message.str());
-  setFailure(LLVM::AddressOfOp::create(builder, global));
+  setFailure(defineMessage(message));
   return builder.buildInteger(status, 32);
 }
 
@@ -87,13 +91,42 @@ void GraphLowering::lower(RequireOp op) {
   op.erase();
 }
 
+Value GraphLowering::refuse(ExgStatus status, StringRef message,
+                            ValueRange numbers) {
+  setFailure(buildRefusal(builder, message, numbers,
+                          function.getArgument(kContext),
+                          "exg_message_" + Twine(numMessages++)));
+  return builder.buildInteger(status, 32);
+}
+
 void GraphLowering::lower(AdmitOp op) {
   returnUnless(op.getCondition(), [&] {
-    setFailure(buildRefusal(builder, op, function.getArgument(kContext),
-                            "exg_message_" + Twine(numMessages++)));
-    return builder.buildInteger(ExgStatusError, 32);
+    return refuse(isEntry ? ExgStatusUnpredictable : ExgStatusError,
+                  op.getMessage(), op.getNumbers());
   });
   op.erase();
+}
+
+void GraphLowering::lower(ExtentOp op) {
+  Value count = op.getCount();
+  auto test = [&](arith::CmpIPredicate predicate) {
+    return arith::CmpIOp::create(builder, predicate, count, op.getBound());
+  };
+  if (op.getCapacity())
+    returnUnless(test(arith::CmpIPredicate::sle), [&] {
+      auto setField = [&](ContextField field, Value value) {
+        LLVM::StoreOp::create(
+            builder, value,
+            builder.buildFieldAddress(function.getArgument(kContext), field));
+      };
+      setField(ContextField::Outgrown, defineMessage(*op.getCapacity()));
+      setField(ContextField::Needed, builder.pass(count));
+      return refuse(ExgStatusOutgrown, op.describeOutgrown(), op.getOperands());
+    });
+  returnUnless(test(arith::CmpIPredicate::ule), [&] {
+    return refuse(ExgStatusUnpredictable, ExtentOp::kOutside, op.getOperands());
+  });
+  IRRewriter(op).replaceOp(op, count);
 }
 
 /// Refuses a call whose extents do not fit, or that lacks something the entry
@@ -239,7 +272,7 @@ void GraphLowering::lowerOp(Operation *op) {
   if (lowerTargetOp(op))
     return;
   TypeSwitch<Operation *>(op)
-      .Case<AdmitOp, CallOp, RequireOp, ReturnOp>(
+      .Case<AdmitOp, CallOp, ExtentOp, RequireOp, ReturnOp>(
           [&](auto typed) { lower(typed); })
       .Case<ForOp, IfOp, WhileOp>([](auto typed) { lowerToBranches(typed); })
 
@@ -272,7 +305,7 @@ LLVM::LLVMFuncOp GraphLowering::lowerGraph(GraphOp graph) {
   for (Type type : graph.getArgumentTypes())
     types.push_back(builder.getPassedType(type));
   types.append(graph.getNumResults(), builder.getPointerType());
-  bool isEntry = graph.isPublic();
+  isEntry = graph.isPublic();
   function = LLVM::LLVMFuncOp::create(
       builder,
       ((isEntry ? kEntryPrefix : kSubgraphPrefix) + graph.getName()).str(),

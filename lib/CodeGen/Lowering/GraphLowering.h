@@ -60,12 +60,16 @@ private:
   LLVM::LLVMFuncOp getSizesFunction(GraphOp entry) const;
   void checkSeals();
   Value buildVariablesSealAddress();
+  Value defineMessage(const Twine &message);
   void setFailure(Value message);
   void lowerOp(Operation *op);
   void lower(CallOp op);
   void lower(ReturnOp op);
   void lower(RequireOp op);
   void lower(AdmitOp op);
+  void lower(ExtentOp op);
+  /// Records `message`, as `exg.admit` has it, and returns `status`.
+  Value refuse(ExgStatus status, StringRef message, ValueRange numbers);
   void replaceByAddress(Operation *op, Leading base, int64_t offset);
 
   const StoredGlobals &globals;
@@ -73,6 +77,8 @@ private:
   /// What a call of each lowered graph pays.
   CalleeSteps unpaidSteps;
   bool restoresSeal = false;
+  /// Whether the function is an entry point, and not its sizes graph.
+  bool isEntry = false;
   LLVM::AllocaOp words;
   unsigned numMessages = 0;
 };

@@ -73,8 +73,8 @@ void exg::placeShelves(ModuleOp module) {
   }
 }
 
-Value exg::buildRefusal(PointerBuilder &builder, AdmitOp op, Value context,
-                        const Twine &name) {
+Value exg::buildRefusal(PointerBuilder &builder, StringRef text,
+                        ValueRange numbers, Value context, const Twine &name) {
   // The cause must fit, however long the place is.
   constexpr size_t kMaxPlace = 128;
 
@@ -83,14 +83,14 @@ Value exg::buildRefusal(PointerBuilder &builder, AdmitOp op, Value context,
     return llvm::join(llvm::split(raw, '%'), "%%");
   };
   std::string format =
-      escape(StringRef(describeLocation(op.getLoc())).take_back(kMaxPlace)) +
+      escape(
+          StringRef(describeLocation(builder.getLoc())).take_back(kMaxPlace)) +
       ": " +
       llvm::join(
-          llvm::map_range(llvm::split(op.getMessage(), AdmitOp::kPlaceholder),
-                          escape),
+          llvm::map_range(llvm::split(text, AdmitOp::kPlaceholder), escape),
           "%lld");
 
-  auto module = op->getParentOfType<ModuleOp>();
+  auto module = builder.getBlock()->getParent()->getParentOfType<ModuleOp>();
   Value message = builder.buildFieldAddress(context, ContextField::Message);
   SmallVector<Value> operands = {
       message, builder.buildInteger(sizeof(ExgContext::message)),
@@ -99,7 +99,7 @@ Value exg::buildRefusal(PointerBuilder &builder, AdmitOp op, Value context,
       LLVM::lookupOrCreateFn(builder, module, "snprintf",
                              llvm::to_vector(ValueRange(operands).getTypes()),
                              builder.getI32Type(), /*isVarArg=*/true);
-  for (Value number : op.getNumbers())
+  for (Value number : numbers)
     operands.push_back(builder.pass(number));
   LLVM::CallOp::create(builder, *print, operands);
   return message;

@@ -12,9 +12,10 @@ namespace mlir::exg {
 /// views. Each sizes graph gets the bytes of the arena as its first result.
 void placeShelves(ModuleOp module);
 
-/// Returns the message of `op` with its numbers, written into `context`.
-Value buildRefusal(PointerBuilder &builder, AdmitOp op, Value context,
-                   const Twine &name);
+/// Returns `text`, a message as `exg.admit` has it, with the builder's location
+/// and `numbers`, written into `context`. `name` is for the constant.
+Value buildRefusal(PointerBuilder &builder, StringRef text, ValueRange numbers,
+                   Value context, const Twine &name);
 
 /// The sizes of one call, as its sizes graph has given them.
 struct EntrySizes {

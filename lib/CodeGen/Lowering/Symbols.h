@@ -26,7 +26,8 @@ constexpr llvm::StringLiteral kDeviceModuleName = "exg_kernels";
 constexpr llvm::StringLiteral kDeviceCodeName = "exg_device_code";
 constexpr llvm::StringLiteral kDeviceImageName = "exg_device_image";
 
-/// The members of `ExgContext`, in order. All but the last are pointers.
+/// The members of `ExgContext`, in order. All but the last have a pointer's
+/// size.
 enum class ContextField : uint8_t {
   ParallelFor,
   Pool,
@@ -34,6 +35,8 @@ enum class ContextField : uint8_t {
   Device,
   IsCancelled,
   CancelData,
+  Outgrown,
+  Needed,
   Message
 };
 

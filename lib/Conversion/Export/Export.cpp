@@ -91,6 +91,19 @@ static LogicalResult exportOp(RewriterBase &rewriter, KernelOp op) {
   return success();
 }
 
+static void exportOp(RewriterBase &rewriter, ExtentOp op) {
+  Value bound = op.getBound();
+  // On the heap, a size needs no capacity.
+  if (!bound || bound.getDefiningOp<CapacityOp>())
+    bound = arith::ConstantIndexOp::create(rewriter, op.getLoc(), INT64_MAX);
+  cf::AssertOp::create(rewriter, op.getLoc(),
+                       arith::CmpIOp::create(rewriter, op.getLoc(),
+                                             arith::CmpIPredicate::ule,
+                                             op.getCount(), bound),
+                       "a size is negative, or exceeds its bound");
+  rewriter.replaceOp(op, op.getCount());
+}
+
 static LogicalResult exportOp(Operation *op) {
   IRRewriter rewriter(op);
   if (auto kernel = dyn_cast<KernelOp>(op))
@@ -106,9 +119,11 @@ static LogicalResult exportOp(Operation *op) {
       })
       .Case([&](AdmitOp admit) {
         SmallVector<std::string> unknown(admit.getNumbers().size(), "?");
-        rewriter.replaceOpWithNewOp<cf::AssertOp>(op, admit.getCondition(),
-                                                  admit.format(unknown));
+        rewriter.replaceOpWithNewOp<cf::AssertOp>(
+            op, admit.getCondition(),
+            AdmitOp::format(admit.getMessage(), unknown));
       })
+      .Case([&](ExtentOp extent) { exportOp(rewriter, extent); })
       .Case([&](RequireOp require) {
         rewriter.replaceOpWithNewOp<cf::AssertOp>(op, require.getCondition(),
                                                   require.getMessage());
@@ -152,6 +167,11 @@ LogicalResult Export::run(ModuleOp module) {
   for (Operation *op : findOps(module))
     if (failed(exportOp(op)))
       return failure();
+  for (Operation *op : findOps(module, llvm::IsaPred<CapacityOp>)) {
+    if (!op->use_empty())
+      return op->emitOpError("has no value yet; run exg-check-extents first");
+    op->erase();
+  }
   exportGraphs(module);
   if (SmallVector<Operation *> left = findOps(module); !left.empty())
     return left.front()->emitOpError(

@@ -20,9 +20,11 @@ using namespace mlir::exg;
 namespace {
 /// Sizes, by the input or else by the name of the dimension.
 struct GivenSizes {
-  /// `noun` says what each of `texts` is.
+  /// `noun` says what each of `texts` is. With `takesAnyName`, a size need not
+  /// be
+  /// that of a dimension.
   static FailureOr<GivenSizes> parse(GraphOp entry, ArrayRef<std::string> texts,
-                                     StringRef noun);
+                                     StringRef noun, bool takesAnyName);
 
   llvm::MapVector<BlockArgument, SmallVector<int64_t>> inputs;
   llvm::StringMap<int64_t> dims;
@@ -48,8 +50,9 @@ visitDims(GraphOp entry,
         visit(input, dim, getDimName(entry, input.getArgNumber(), dim));
 }
 
-FailureOr<GivenSizes>
-GivenSizes::parse(GraphOp entry, ArrayRef<std::string> texts, StringRef noun) {
+FailureOr<GivenSizes> GivenSizes::parse(GraphOp entry,
+                                        ArrayRef<std::string> texts,
+                                        StringRef noun, bool takesAnyName) {
   ArrayRef<BlockArgument> inputs = getInputs(entry);
   SetVector<StringRef> dimNames;
   visitDims(entry, [&](BlockArgument, unsigned, StringRef name) {
@@ -84,7 +87,7 @@ GivenSizes::parse(GraphOp entry, ArrayRef<std::string> texts, StringRef noun) {
              << "the " << noun << " '" << text << "' is for argument "
              << position << ", but the entry point has " << inputs.size();
     if (position >= inputs.size()) {
-      if (!dimNames.contains(key) || shape.size() != 1)
+      if (!(takesAnyName || dimNames.contains(key)) || shape.size() != 1)
         return emitError(entry.getLoc())
                << "the " << noun << " '" << text
                << "' is for no input, and is no size of a dimension; the "
@@ -108,7 +111,8 @@ GivenSizes::parse(GraphOp entry, ArrayRef<std::string> texts, StringRef noun) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult exg::fixShapes(GraphOp entry, ArrayRef<std::string> shapes) {
-  FailureOr<GivenSizes> given = GivenSizes::parse(entry, shapes, "shape");
+  FailureOr<GivenSizes> given =
+      GivenSizes::parse(entry, shapes, "shape", /*takesAnyName=*/false);
   if (failed(given))
     return failure();
   if (!shapes.empty() && !getOpenDims(entry).empty())
@@ -195,6 +199,20 @@ static int64_t guessTypical(ShapedType type, unsigned dim) {
   return dim == 0 && type.getNumDynamicDims() > 1 ? kBatch : kLength;
 }
 
+/// Leaves the bounds that name no dimension to `exg-check-extents`.
+static void deferBounds(GraphOp entry, llvm::StringMap<int64_t> bounds) {
+  visitDims(entry, [&](BlockArgument, unsigned, StringRef name) {
+    bounds.erase(name);
+  });
+  Builder builder(entry.getContext());
+  NamedAttrList deferred;
+  for (const auto &[name, bound] : bounds)
+    deferred.append(name, builder.getI64IntegerAttr(bound));
+  if (!deferred.empty())
+    entry->setAttr(ExgDialect::kBoundsAttrName,
+                   deferred.getDictionary(entry.getContext()));
+}
+
 LogicalResult exg::addOpenDims(GraphOp entry, ArrayRef<std::string> bounds) {
   if (!getOpenDims(entry).empty())
     return bounds.empty()
@@ -203,7 +221,8 @@ LogicalResult exg::addOpenDims(GraphOp entry, ArrayRef<std::string> bounds) {
                            "the entry point has been imported with open "
                            "dimensions, so they cannot be bounded now");
   nameOpenDims(entry);
-  FailureOr<GivenSizes> given = GivenSizes::parse(entry, bounds, "bound");
+  FailureOr<GivenSizes> given =
+      GivenSizes::parse(entry, bounds, "bound", /*takesAnyName=*/true);
   if (failed(given))
     return failure();
 
@@ -236,11 +255,13 @@ LogicalResult exg::addOpenDims(GraphOp entry, ArrayRef<std::string> bounds) {
     }
   });
 
+  deferBounds(entry, std::move(given->dims));
   Builder builder(entry.getContext());
   for (auto [position, dim] : llvm::enumerate(dims)) {
     auto [typical, bound] = dim.second;
     Attribute open = builder.getAttr<OpenDimAttr>(
-        dim.first, std::min(typical, bound.value_or(typical)), bound);
+        dim.first, std::min(typical, bound.value_or(typical)), bound,
+        /*capacity=*/false);
     (void)entry.insertArgument(position, builder.getIndexType(),
                                builder.getDictionaryAttr(builder.getNamedAttr(
                                    ExgDialect::kOpenAttrName, open)),

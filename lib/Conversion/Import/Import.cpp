@@ -6,7 +6,8 @@
 //
 // 1. check the depth of regions, before anything recurses into them;
 // 2. turn variables, functions, branches and loops into those of exg;
-// 3. carry static shapes forward from the inputs;
+// 3. give stores to the carries and results whose sizes change, and carry
+//    static shapes forward from the inputs;
 // 4. lower the remaining TOSA ops, and make integers signless;
 // 5. refuse the ops that are left over, and wrap the entry points whose
 //    signature the ABI cannot pass;
@@ -88,13 +89,19 @@ static void importControlFlow(ModuleOp module) {
     walkAndApplyPatterns(module, patterns, &listener);
 }
 
+static LogicalResult removeUnusedSymbols(ModuleOp module) {
+  PassManager manager(module.getContext());
+  manager.addPass(createSymbolDCEPass());
+  return manager.run(module);
+}
+
 namespace {
 struct Import : exg::impl::ImportPassBase<Import> {
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
-    registerSequenceExpansions(registry);
+    createExpandSequencesPass()->getDependentDialects(registry);
   }
 
   void runOnOperation() override {
@@ -103,15 +110,25 @@ struct Import : exg::impl::ImportPassBase<Import> {
       return signalPassFailure();
     removeWrappers(module);
     removeQuantization(module);
-    if (failed(importStructure()) || failed(resolveShapes()) ||
-        failed(checkTypes(module)) || failed(importTosaOperators(module)))
+    if (failed(importStructure()) ||
+        failed(visitEntries(module, shapes, fixShapes)))
       return signalPassFailure();
-    removeSignedness(module);
-    if (failed(checkOps(module)) || failed(checkIndexingMaps(module)) ||
-        failed(adaptEntriesToArrays(module)) ||
-        failed(inlineOpenCalls(module)) ||
-        failed(visitEntries(bounds, addOpenDims)))
+    storeChangingShapes(module, [&](ModuleOp copy) { return importOps(copy); });
+    if (failed(importOps(module)))
       signalPassFailure();
+  }
+
+  LogicalResult importOps(ModuleOp module) {
+    if (failed(propagateShapes(module)) ||
+        failed(removeUnusedSymbols(module)) || failed(checkTypes(module)) ||
+        failed(importTosaOperators(module)))
+      return failure();
+    removeSignedness(module);
+    return failure(failed(checkOps(module)) ||
+                   failed(checkIndexingMaps(module)) ||
+                   failed(adaptEntriesToArrays(module)) ||
+                   failed(inlineOpenCalls(module)) ||
+                   failed(visitEntries(module, bounds, addOpenDims)));
   }
 
   LogicalResult importStructure() {
@@ -119,8 +136,8 @@ struct Import : exg::impl::ImportPassBase<Import> {
     // Variables come first: TOSA refers to them in a way that symbol DCE
     // misses.
     if (failed(importVariables(module)) || failed(selectEntries()) ||
-        failed(removeUnusedSymbols()) || failed(importFunctions(module)) ||
-        failed(checkCalls(module)))
+        failed(removeUnusedSymbols(module)) ||
+        failed(importFunctions(module)) || failed(checkCalls(module)))
       return failure();
     importControlFlow(module);
     return success();
@@ -142,32 +159,20 @@ struct Import : exg::impl::ImportPassBase<Import> {
 
   /// Calls `visit` with each entry point, and with `sizes` for the first.
   LogicalResult visitEntries(
-      ArrayRef<std::string> sizes,
+      ModuleOp module, ArrayRef<std::string> sizes,
       function_ref<LogicalResult(GraphOp, ArrayRef<std::string>)> visit) {
     FailureOr<FunctionOpInterface> first = FunctionOpInterface();
     if (!sizes.empty())
-      first = findEntry(getOperation(), entries.empty() ? "" : entries[0]);
+      first = findEntry(module, entries.empty() ? "" : entries[0]);
     // Any other kind of function is reported later.
-    return success(
-        succeeded(first) &&
-        llvm::all_of(getOperation().getOps<GraphOp>(), [&](GraphOp graph) {
-          return !graph.isPublic() || graph.isExternal() ||
-                 succeeded(visit(graph, graph == first->getOperation()
-                                            ? sizes
-                                            : ArrayRef<std::string>()));
-        }));
-  }
-
-  LogicalResult resolveShapes() {
-    return failure(failed(visitEntries(shapes, fixShapes)) ||
-                   failed(propagateShapes(getOperation())) ||
-                   failed(removeUnusedSymbols()));
-  }
-
-  LogicalResult removeUnusedSymbols() {
-    OpPassManager pipeline(ModuleOp::getOperationName());
-    pipeline.addPass(createSymbolDCEPass());
-    return runPipeline(pipeline, getOperation());
+    return success(succeeded(first) &&
+                   llvm::all_of(module.getOps<GraphOp>(), [&](GraphOp graph) {
+                     return !graph.isPublic() || graph.isExternal() ||
+                            succeeded(
+                                visit(graph, graph == first->getOperation()
+                                                 ? sizes
+                                                 : ArrayRef<std::string>()));
+                   }));
   }
 };
 } // namespace

@@ -22,7 +22,7 @@ static bool hasOpenShapes(GraphOp graph) {
          graph
              .walk([](Operation *op) {
                return WalkResult(
-                   failure(isa<AdmitOp>(op) ||
+                   failure(isa<AdmitOp, CapacityOp, ExtentOp>(op) ||
                            llvm::any_of(op->getResultTypes(), isDynamic)));
              })
              .wasInterrupted();

@@ -82,6 +82,21 @@ void removeQuantization(ModuleOp module);
 /// Makes all integers signless, and notes where callers see them as unsigned.
 void removeSignedness(ModuleOp module);
 
+/// A `?` in the type of a result of a branch or loop.
+struct ChannelDim {
+  Operation *op;
+  unsigned result, dim;
+};
+
+/// Replaces the one op of `dims` by one that keeps its shapes, though those
+/// dimensions change.
+void giveStores(ArrayRef<ChannelDim> dims);
+
+/// Gives stores to all that may change. `finishImport` takes the remaining
+/// steps on a copy of `module`.
+void storeChangingShapes(ModuleOp module,
+                         function_ref<LogicalResult(ModuleOp)> finishImport);
+
 /// Makes the dimensions of `entry` static that `shapes` gives sizes to.
 LogicalResult fixShapes(GraphOp entry, ArrayRef<std::string> shapes);
 

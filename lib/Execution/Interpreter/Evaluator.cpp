@@ -58,6 +58,29 @@ LogicalResult Evaluator::fail(Operation *op, ExgStatus why,
   return failure();
 }
 
+LogicalResult Evaluator::refuse(Operation *op, ExgStatus why, StringRef message,
+                                ValueRange numbers) {
+  return fail(
+      op, why,
+      AdmitOp::format(message, llvm::map_to_vector(numbers, [&](Value number) {
+                        return std::to_string(
+                            static_cast<int64_t>(values.at(number).scalar));
+                      })));
+}
+
+FailureOr<Data> Evaluator::evaluateExtent(ExtentOp op) {
+  int64_t count = values.at(op.getCount()).scalar,
+          bound = values.at(op.getBound()).scalar;
+  if (count >= 0 && count <= bound)
+    return get(op.getCount());
+  if (count < 0 || !op.getCapacity())
+    return refuse(op, ExgStatusUnpredictable, ExtentOp::kOutside,
+                  op.getOperands());
+  outgrown = op.getCapacity()->str();
+  needed = count;
+  return refuse(op, ExgStatusOutgrown, op.describeOutgrown(), op.getOperands());
+}
+
 FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
   if (isCancelled)
     return fail(region.getParentOp(), ExgStatusCancelled,
@@ -126,13 +149,11 @@ FailureOr<Data> Evaluator::evaluate(Operation *op) {
       .Case([&](AdmitOp admit) -> FailureOr<Data> {
         if (values.at(admit.getCondition()).scalar)
           return Data();
-        return fail(op, ExgStatusError,
-                    admit.format(llvm::map_to_vector(
-                        admit.getNumbers(), [&](Value number) {
-                          return std::to_string(
-                              static_cast<int64_t>(values.at(number).scalar));
-                        })));
+        bool isOnEntry = op->getParentOfType<GraphOp>().isPrivate();
+        return refuse(op, isOnEntry ? ExgStatusError : ExgStatusUnpredictable,
+                      admit.getMessage(), admit.getNumbers());
       })
+      .Case([&](ExtentOp extent) { return evaluateExtent(extent); })
       .Default([&](Operation *) { return evaluateStructure(op); });
 }
 

@@ -69,6 +69,9 @@ public:
   /// Why the last call failed.
   ExgStatus status = ExgStatusValid;
   std::string failureMessage;
+  /// As in an `ExgContext`.
+  std::string outgrown;
+  int64_t needed = 0;
 
 private:
   /// Returns the operands of the terminator.
@@ -77,6 +80,7 @@ private:
   FailureOr<Data> evaluateScalars(Operation *op,
                                   ArrayRef<ScalarFunction> functions);
   FailureOr<Data> evaluateStructure(Operation *op);
+  FailureOr<Data> evaluateExtent(ExtentOp op);
   FailureOr<Data> evaluateFor(Operation *op, bool isUnsigned);
   FailureOr<Data> evaluateWhile(Operation *op);
 
@@ -101,6 +105,9 @@ private:
   }
   SmallVector<int64_t> getIndices(ArrayRef<OpFoldResult> list) const;
   LogicalResult fail(Operation *op, ExgStatus why, const Twine &message);
+  /// Takes a message as `exg.admit` has it.
+  LogicalResult refuse(Operation *op, ExgStatus why, StringRef message,
+                       ValueRange numbers);
 
   SymbolTable symbols;
   Observer observer;

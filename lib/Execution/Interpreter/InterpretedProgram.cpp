@@ -177,6 +177,8 @@ ExgStatus InterpretedProgram::execute(const Entry &entry,
   FailureOr<Data> results = evaluate(
       *evaluator, module->lookupSymbol<GraphOp>(entry.name), arguments);
   idle = std::move(evaluator);
+  context.outgrown = idle->outgrown.c_str();
+  context.needed = idle->needed;
   if (failed(results))
     return fail(idle->status, idle->failureMessage);
   state = std::move(idle->variables);

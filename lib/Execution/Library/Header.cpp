@@ -83,6 +83,7 @@ private:
   void declareBounds();
   void declareSizes();
   void declareDims();
+  void declarePacking();
 
   raw_ostream &os;
   const Entry &entry;
@@ -95,11 +96,15 @@ EntryDeclarer::EntryDeclarer(raw_ostream &os, const Entry &entry, Names &names)
     : os(os), entry(entry), names(names) {
   LocalNames local;
   for (const OpenDim &dim : entry.openDims)
-    dims.push_back(local.get("dim", dim.name));
+    dims.push_back(local.get(dim.isCapacity ? "capacity" : "dim", dim.name));
   for (auto [position, name] : llvm::enumerate(entry.inputNames))
     arrays.push_back(local.getArray("in", name, position));
-  for (auto [position, name] : llvm::enumerate(entry.outputNames))
+  for (auto [position, result] : llvm::enumerate(entry.results)) {
+    StringRef name = entry.outputNames[result.output];
     arrays.push_back(local.getArray("out", name, position));
+    if (result.isPacked)
+      arrays.push_back("shape_of_" + arrays.back());
+  }
 }
 
 void EntryDeclarer::declareBounds() {
@@ -127,15 +132,26 @@ void EntryDeclarer::declareSizes() {
   os << "\n/* What a call with these extents needs, or why it would be "
         "refused. */\n"
      << "typedef struct {\n  int64_t arena_bytes;\n";
-  for (auto [output, name] :
-       llvm::zip_equal(entry.outputTypes,
-                       ArrayRef(arrays).drop_front(entry.inputTypes.size())))
-    if (output.getRank() != 0)
-      os << formatv("  int64_t {0}_shape[{1}];\n", name, output.getRank());
+  for (const Result &result : entry.results) {
+    StringRef name = arrays[entry.inputTypes.size() + result.output];
+    if (result.isPacked)
+      os << formatv("  int64_t {0}_elements;\n  int64_t {0}_rank;\n", name);
+    else if (result.type.getRank() != 0)
+      os << formatv("  int64_t {0}_shape[{1}];\n", name, result.type.getRank());
+  }
   os << "} " << type << ";\nExgStatus " << names.get(kSizesPrefix + entry.name)
      << "(\n    ExgContext *context";
   declareDims();
   os << ",\n    " << type << " *sizes);\n\n";
+}
+
+void EntryDeclarer::declarePacking() {
+  for (const Result &result : entry.results)
+    if (const std::string *name =
+            &arrays[entry.inputTypes.size() + result.output];
+        result.isPacked)
+      os << formatv("/* {0} starts with a {1}, whose sizes {2} gets. */\n",
+                    name[0], result.type, name[1]);
 }
 
 void EntryDeclarer::declare() {
@@ -146,10 +162,11 @@ void EntryDeclarer::declare() {
                   *entry.arenaBytes)
        << formatv("extern const int64_t {0};\n",
                   names.get(kArenaBytesPrefix + entry.name));
-  if (!dims.empty()) {
+  if (!dims.empty() || entry.dependsOnData())
     declareBounds();
+  if (!dims.empty())
     declareSizes();
-  }
+  declarePacking();
   beginFunction(os, names.get(kEntryPrefix + entry.name));
   declareDims();
   for (auto [position, type] :

@@ -72,6 +72,16 @@ static void printNested(raw_ostream &os, ArrayRef<int64_t> shape, Type element,
   os << ']';
 }
 
+ArrayRef<char> Array::getBytes() const {
+  return data->getBuffer().take_front(getByteSize(type));
+}
+
+SmallVector<void *> exg::getAddresses(ArrayRef<Array> arrays) {
+  return llvm::map_to_vector(arrays, [](const Array &array) -> void * {
+    return array.data->getBufferStart();
+  });
+}
+
 void Array::print(raw_ostream &os) const {
   // The other extents of an empty array may be huge.
   if (type.getNumElements() == 0) {

@@ -25,9 +25,14 @@ struct Array {
   /// Prints the elements as nested lists.
   void print(raw_ostream &os) const;
 
+  ArrayRef<char> getBytes() const;
+
   RankedTensorType type;
+  /// It may go on past the elements.
   Memory data;
 };
+
+SmallVector<void *> getAddresses(ArrayRef<Array> arrays);
 
 /// Returns `type` as in "2x3xf32".
 std::string describeType(RankedTensorType type);

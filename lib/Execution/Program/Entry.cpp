@@ -64,6 +64,9 @@ Entry::readExtents(ArrayRef<ArrayRef<int64_t>> shapes) const {
       sources[*dim] = position;
     }
   }
+  for (auto [extent, dim] : llvm::zip_equal(extents, openDims))
+    if (dim.isCapacity)
+      extent = 0;
   return extents;
 }
 
@@ -94,6 +97,24 @@ Entry::createOutputs(const CallSizes &sizes) const {
                                 .moveInto(outputs.emplace_back()))
       return error;
   return outputs;
+}
+
+std::vector<Array> Entry::unpack(std::vector<Array> outputs) const {
+  std::vector<Array> arrays;
+  for (const Result &result : results) {
+    Array &array = arrays.emplace_back(std::move(outputs[result.output]));
+    if (result.isPacked)
+      array.type = array.type.clone(
+          ArrayRef(reinterpret_cast<const int64_t *>(
+                       outputs[result.output + 1].data->getBufferStart()),
+                   result.type.getRank()));
+  }
+  return arrays;
+}
+
+bool Entry::dependsOnData() const {
+  return results.size() != outputTypes.size() ||
+         llvm::any_of(openDims, std::mem_fn(&OpenDim::isCapacity));
 }
 
 SmallVector<std::string> exg::findAllEntries(ModuleOp module) {
@@ -156,9 +177,24 @@ static void addInput(Entry &entry, BlockArgument input,
                        : std::nullopt);
 }
 
+/// Notes the result that the next output holds, unless that is a shape.
+static void addResult(Entry &entry, Type type, DictionaryAttr attributes) {
+  size_t output = entry.outputTypes.size();
+  if (output != 0 && entry.results.back().isPacked &&
+      entry.results.back().output + 1 == output)
+    return;
+  auto packed = attributes
+                    ? attributes.getAs<TypeAttr>(ExgDialect::kPackedAttrName)
+                    : nullptr;
+  entry.results.push_back(
+      {getDeclaredType(packed ? packed.getValue() : type, attributes), output,
+       packed != nullptr});
+}
+
 /// Takes the extent of each `?` from the front of `extents`.
 static void addOutput(Entry &entry, Type type, DictionaryAttr attributes,
                       ArrayRef<Extent> &extents) {
+  addResult(entry, type, attributes);
   entry.outputTypes.push_back(getDeclaredType(type, attributes));
   auto name = attributes
                   ? attributes.getAs<StringAttr>(ExgDialect::kNameAttrName)
@@ -211,7 +247,8 @@ static Entry readEntry(GraphOp graph) {
   for (BlockArgument argument : graph.getArguments()) {
     DictionaryAttr attributes = graph.getArgAttrDict(argument.getArgNumber());
     if (OpenDimAttr dim = getOpenDim(argument))
-      entry.openDims.push_back({dim.getName().str(), dim.getBound()});
+      entry.openDims.push_back(
+          {dim.getName().str(), dim.getBound(), dim.getCapacity()});
     else if (attributes && attributes.contains(ExgDialect::kOutputAttrName))
       addOutput(entry, argument.getType(), attributes, extents);
     else
@@ -219,9 +256,10 @@ static Entry readEntry(GraphOp graph) {
   }
   for (auto [position, type] : llvm::enumerate(graph.getResultTypes()))
     addOutput(entry, type, graph.getResultAttrDict(position), extents);
-  entry.type = FunctionType::get(graph.getContext(),
-                                 llvm::to_vector_of<Type>(entry.inputTypes),
-                                 llvm::to_vector_of<Type>(entry.outputTypes));
+  entry.type = FunctionType::get(
+      graph.getContext(), llvm::to_vector_of<Type>(entry.inputTypes),
+      llvm::to_vector_of<Type>(
+          llvm::map_range(entry.results, std::mem_fn(&Result::type))));
   return entry;
 }
 

@@ -22,14 +22,26 @@ struct CallSizes {
 struct OpenDim {
   std::string name;
   std::optional<int64_t> bound;
+  /// Whether it is the extent of no input, but a capacity for the caller to
+  /// choose.
+  bool isCapacity;
+};
+
+/// What users get from a call.
+struct Result {
+  RankedTensorType type;
+  /// The position of the output that holds it.
+  size_t output;
+  /// Whether its shape depends on data. The next output then has that.
+  bool isPacked;
 };
 
 struct Entry {
   /// Says how `inputs` differ from the arguments, if they do. There must be as
   /// many. Open dimensions are left to `readExtents`.
   llvm::Error checkInputs(ArrayRef<Array> inputs) const;
-  /// Returns the extent of each open dimension, or says where the shapes of the
-  /// inputs disagree on one.
+  /// Returns the extent of each open dimension, and zero for a capacity, or
+  /// says where the shapes of the inputs disagree on one.
   llvm::Expected<SmallVector<int64_t, 4>>
   readExtents(ArrayRef<ArrayRef<int64_t>> shapes) const;
   /// `outputExtents` has the extents of each output in turn.
@@ -37,10 +49,15 @@ struct Entry {
                      ArrayRef<int64_t> outputExtents) const;
   llvm::Expected<std::vector<Array>>
   createOutputs(const CallSizes &sizes) const;
+  /// Returns the results that `outputs` hold.
+  std::vector<Array> unpack(std::vector<Array> outputs) const;
+  /// Whether a caller cannot know ahead what a call needs, or gives.
+  bool dependsOnData() const;
 
   std::string name;
   /// Unlike an array, these may have integers of any width, or indices.
   SmallVector<RankedTensorType> inputTypes, outputTypes;
+  SmallVector<Result> results;
   /// The name that is the location of each input, or else nothing.
   SmallVector<std::string, 0> inputNames;
   /// Those of `exg.name`, or else nothing.
@@ -51,7 +68,7 @@ struct Entry {
   SmallVector<SmallVector<std::optional<unsigned>>, 0> dims;
   /// For each output, if it has a bound.
   SmallVector<std::optional<int64_t>> mostOutputBytes;
-  /// From the inputs to the outputs.
+  /// From the inputs to the results.
   FunctionType type;
   /// For each input, whether a call may overwrite it.
   SmallVector<bool> isDonated;

@@ -45,17 +45,22 @@ ExgStatus Program::measure(const Entry &entry,
   llvm::Expected<SmallVector<int64_t, 4>> extents = entry.readExtents(shapes);
   if (!extents)
     return fail(ExgStatusError, toString(extents.takeError()));
-  if (extents->empty()) {
+  return measureAt(entry, *extents, sizes);
+}
+
+ExgStatus Program::measureAt(const Entry &entry, ArrayRef<int64_t> extents,
+                             CallSizes &sizes) {
+  if (extents.empty()) {
     sizes = entry.getSizes({}, *entry.arenaBytes, {});
     return ExgStatusValid;
   }
   SmallVector<int64_t> results(1);
   for (RankedTensorType type : entry.outputTypes)
     results.append(type.getRank(), 0);
-  if (computeSizes(entry, *extents, results))
+  if (computeSizes(entry, extents, results))
     return ExgStatusError;
   sizes =
-      entry.getSizes(*extents, results.front(), ArrayRef(results).drop_front());
+      entry.getSizes(extents, results.front(), ArrayRef(results).drop_front());
   return ExgStatusValid;
 }
 

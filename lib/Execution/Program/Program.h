@@ -44,7 +44,7 @@ public:
   ArrayRef<Variable> getVariables() const { return variables; }
 
   /// Works out the sizes of a call whose inputs have `shapes`. Fails if the
-  /// entry point refuses them.
+  /// entry point refuses them. Its capacities are zero.
   ExgStatus measure(const Entry &entry, ArrayRef<ArrayRef<int64_t>> shapes,
                     CallSizes &sizes);
 
@@ -54,6 +54,11 @@ public:
     return isPoisoning ? executePoisoned(entry, sizes, inputs, outputs)
                        : execute(entry, sizes, inputs, outputs);
   }
+  /// Calls an entry whose sizes depend on data, again and again if it outgrows
+  /// a capacity. `sizes` are those that `measure` gives.
+  ExgStatus runUntilItFits(const Entry &entry, const CallSizes &sizes,
+                           ArrayRef<void *> inputs,
+                           std::vector<Array> &results);
   ExgStatus read(const Variable &variable, void *data);
   virtual ExgStatus write(const Variable &variable, const void *data) = 0;
 
@@ -69,12 +74,17 @@ public:
     context.cancelData = cancelData;
   }
 
+  /// Records `message` as the failure.
+  ExgStatus fail(ExgStatus status, const Twine &message);
   /// Returns the place and cause of the last call's failure.
   StringRef getFailure() const { return context.failure; }
   /// Returns null if the program has no memory plan.
   virtual const MemoryReport *getReport() const { return nullptr; }
   /// Returns null unless the program is profiled.
   const Profile *getProfile() const { return profile.get(); }
+
+  /// Results that are kept for a caller that cannot own them.
+  std::vector<Array> held;
 
 protected:
   /// Runs the sizes graph. `results` are the bytes of the arena, and then the
@@ -88,14 +98,15 @@ protected:
   virtual void poisonNextCall() {}
   virtual ExgStatus copyOut(const Variable &variable, void *data) = 0;
 
-  /// Records `message` as the failure.
-  ExgStatus fail(ExgStatus status, const Twine &message);
-
   std::vector<Entry> entries;
   std::vector<Variable> variables;
   ExgContext context{};
 
 private:
+  friend class Retries;
+
+  ExgStatus measureAt(const Entry &entry, ArrayRef<int64_t> extents,
+                      CallSizes &sizes);
   /// The interpreter prints each value to `trace`.
   static std::unique_ptr<Program> interpret(OwningOpRef<ModuleOp> module,
                                             const PipelineOptions &options,
@@ -103,6 +114,8 @@ private:
   ExgStatus executePoisoned(const Entry &entry, const CallSizes &sizes,
                             ArrayRef<void *> inputs, ArrayRef<void *> outputs);
 
+  /// By entry, the latest attempt at a call whose sizes depend on data.
+  llvm::StringMap<CallSizes> latestSizes;
   std::string failureMessage;
   std::unique_ptr<Profile> profile;
   bool isPoisoning = false;

@@ -48,7 +48,8 @@ void exg::hoistBorderCopy(Model &model, Copy &copy) {
 
   // The target holds nothing before an op that it is local to.
   for (Operation *op = to.scope->getParentOp();
-       isStructured(op) && isWithin(op->getBlock(), from.scope) &&
+       isStructured(op) && !holdsBarrier(op) &&
+       isWithin(op->getBlock(), from.scope) &&
        isStructuredWithin(copy.getStep().op->getBlock(), op->getBlock());
        op = op->getParentOp()) {
     if (isBranch(op))

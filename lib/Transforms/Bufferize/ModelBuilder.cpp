@@ -354,9 +354,13 @@ void ModelBuilder::run() {
   model.world->root = &everything;
 
   Timeline &timeline = model.timeline.emplace(model.function, isLeaf);
+  bool followsBarrier = false;
   for (Operation &top : body) {
     top.walk<WalkOrder::PreOrder>([&](Operation *op) {
       addAccesses(timeline.getStep(op), op);
+      followsBarrier |= isBarrier(op);
+      if (followsBarrier && llvm::any_of(op->getOperands(), isBuffer))
+        touchWorld(timeline.getStep(op), Use::Read);
       return op->hasTrait<OpTrait::IsIsolatedFromAbove>()
                  ? WalkResult::skip()
                  : WalkResult::advance();

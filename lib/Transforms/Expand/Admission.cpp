@@ -2,6 +2,7 @@
 
 #include "Transforms/Expand/Admission.h"
 
+#include "Analysis/Capacities.h"
 #include "Transforms/ExtentBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -13,11 +14,7 @@ std::string Admission::name(const Extent &extent) {
   constexpr size_t kMaxReadableAtoms = 8;
   if (extent.countAtoms() > kMaxReadableAtoms)
     return "a computed size";
-  // A user's name must not look like the place of a number.
-  std::string text = extent.str();
-  llvm::replace(text, AdmitOp::kPlaceholder.front(), '(');
-  llvm::replace(text, AdmitOp::kPlaceholder.back(), ')');
-  return text;
+  return AdmitOp::escape(extent.str());
 }
 
 void Admission::admit(Value condition, const Twine &problem, const Extent &a,
@@ -32,8 +29,9 @@ void Admission::admit(Value condition, const Twine &problem, const Extent &a,
   std::string message =
       (problem + ": " + describe(a) + " must be " + relation).str();
   message += describe(b);
-  if (excuse)
-    condition = arith::OrIOp::create(builder, loc, condition, excuse);
+  for (const Extent &count : trips)
+    condition = arith::OrIOp::create(builder, loc, condition,
+                                     buildTest(/*isEqual=*/false, count, 0));
   AdmitOp::create(builder, loc, condition, message, numbers);
 }
 
@@ -46,7 +44,7 @@ Value Admission::buildTest(bool isEqual, const Extent &a, const Extent &b) {
 }
 
 void Admission::equal(const Extent &a, const Extent &b, const Twine &problem) {
-  if (a == b)
+  if (isProvedEqual(a, b))
     return;
   bool isSwapped = a.getConstant().has_value();
   admit(buildTest(/*isEqual=*/true, a, b), problem, isSwapped ? b : a, "",
@@ -54,7 +52,9 @@ void Admission::equal(const Extent &a, const Extent &b, const Twine &problem) {
 }
 
 void Admission::atMost(const Extent &a, const Extent &b, const Twine &problem) {
-  if ((b - a).isNatural())
+  if (isProvedAtMost(a, b) || llvm::any_of(trips, [&](const Extent &count) {
+        return isProvedAtMost(a + count - 1, b);
+      }))
     return;
   Value condition = buildTest(/*isEqual=*/false, a, b);
   if (a.getConstant())

@@ -12,9 +12,9 @@ namespace mlir::exg {
 /// starts with `problem`, and goes on with the extents and their values.
 class Admission {
 public:
-  /// Where `excuse` is true, no condition need hold.
-  Admission(OpBuilder &builder, Location loc, Value excuse = nullptr)
-      : builder(builder), loc(loc), excuse(excuse) {}
+  /// No condition need hold unless all of `trips` are positive.
+  Admission(OpBuilder &builder, Location loc, ArrayRef<Extent> trips = {})
+      : builder(builder), loc(loc), trips(trips) {}
 
   void equal(const Extent &a, const Extent &b, const Twine &problem);
   void atMost(const Extent &a, const Extent &b, const Twine &problem);
@@ -31,7 +31,7 @@ private:
 
   OpBuilder &builder;
   Location loc;
-  Value excuse;
+  Extents trips;
 };
 
 } // namespace mlir::exg

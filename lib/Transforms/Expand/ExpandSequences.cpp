@@ -17,6 +17,7 @@
 #include "Analysis/Shapes.h"
 #include "Transforms/DeadOps.h"
 #include "Transforms/EmptyTensors.h"
+#include "Transforms/Expand/DataSizes.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/ExtentRules.h"
 #include "Transforms/ExtentBuilders.h"
@@ -71,6 +72,7 @@ private:
   PatternRewriter rewriter;
   PatternApplicator applicator;
   ArrayRef<std::string> keep, only;
+  DataSizes dataSizes;
 
   /// The ops to visit, last first. One that has no depth was erased or visited.
   SmallVector<Operation *> stack;
@@ -146,6 +148,7 @@ LogicalResult Expander::expandOnce() {
   if (llvm::any_of(current->getResultTypes(), llvm::IsaPred<TensorType>) &&
       fold(current))
     return success();
+  dataSizes.check(rewriter, current);
   // Of the canonical forms, only this one needs another op.
   if (auto op = dyn_cast<ElementwiseOp>(current);
       op && succeeded(ElementwiseOp::canonicalize(op, rewriter)))
@@ -217,6 +220,7 @@ struct ExpandSequences : exg::impl::ExpandSequencesPassBase<ExpandSequences> {
     RewritePatternSet set(&getContext());
     populateEmptyTensorRemoval(set);
     populateExtentResolution(set);
+    populateExtentRemoval(set);
     populateStructureExpansions(set);
     populateSliceExpansions(set);
     populateUpstreamExpansions(set);

@@ -41,11 +41,17 @@ void attachContractionSequences(MLIRContext *context);
 void attachFourierSequences(MLIRContext *context);
 void attachIndexingSequences(MLIRContext *context);
 void attachLayerSequences(MLIRContext *context);
+void attachRandomSequences(MLIRContext *context);
 void attachRecurrentSequences(MLIRContext *context);
 void attachResizeSequences(MLIRContext *context);
+void attachSelectionSequences(MLIRContext *context);
 void attachShapeSequences(MLIRContext *context);
 void attachSortingSequences(MLIRContext *context);
 void attachStructureSequences(MLIRContext *context);
+
+/// Builds what `exg.gather` gives, for indices that need no check.
+Value buildGather(OpBuilder &builder, Location loc, Value source, Value indices,
+                  size_t axis, size_t batchDims = 0);
 
 /// Expands a softmax together with the product that alone uses it. The division
 /// then applies to the result, if that is smaller than the weights.

@@ -1,7 +1,7 @@
 //===- ExtentRules.cpp - What each op asks of its extents -----------------===//
 //
-// Shapes must agree wherever an op lies. A slice or an element need only exist
-// if its op runs, as far as that is known on entry: a loop over the rows of a
+// Shapes must agree even in a loop without trips. A slice or an element need
+// only exist if its op runs, as far as sizes tell: a loop over the rows of a
 // tensor is fine if there are none.
 //
 //===----------------------------------------------------------------------===//
@@ -13,9 +13,7 @@
 #include "Analysis/Structure.h"
 #include "IR/Carries.h"
 #include "Transforms/Expand/Admission.h"
-#include "Transforms/ExtentBuilders.h"
 #include "exg/IR/Ops.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -25,18 +23,28 @@ using namespace mlir::exg;
 
 static constexpr const char *kChangingCarry = "a carry changes its shape";
 
+/// Returns the op whose element `op` computes, or else `op`.
+static Operation *getTensorOp(Operation *op) {
+  while (!isa_and_present<ExgDialect>(op->getParentOp()->getDialect()) &&
+         !isa<FunctionOpInterface>(op->getParentOp()))
+    op = op->getParentOp();
+  return op;
+}
+
 namespace {
 class Rules {
 public:
-  explicit Rules(Operation *op) : op(op), builder(op->getLoc(), op) {}
+  explicit Rules(Operation *op)
+      : op(op), builder(op->getLoc(), getTensorOp(op)) {}
 
   void admit();
 
 private:
   Admission always() { return {builder, builder.getLoc()}; }
-  /// Excuses the calls in which the op is never reached, or has no trip, or in
+  /// Excuses the calls in which the op or a loop around it has no trip, or in
   /// which `count` is zero.
   Admission ifRunning(const Extent &count = 1);
+  Extents findTripsAround() const;
 
   void admitSameShape(Value a, Value b, StringRef problem);
   void admitLoops(linalg::LinalgOp structured);
@@ -51,35 +59,26 @@ private:
 };
 } // namespace
 
-Admission Rules::ifRunning(const Extent &count) {
-  Value isSkipped;
-  auto skipIf = [&](Value condition) {
-    isSkipped = isSkipped ? arith::OrIOp::create(builder, isSkipped, condition)
-                          : condition;
-  };
-  auto skipIfEmpty = [&](const Extent &trips) {
-    if (!isKnownOnEntry(trips) || (trips - 1).isNatural())
-      return;
-    Value number = buildExtent(builder, builder.getLoc(), trips);
-    skipIf(arith::CmpIOp::create(builder, arith::CmpIPredicate::sle, number,
-                                 arith::ConstantIndexOp::create(builder, 0)));
-  };
-  skipIfEmpty(count);
+Extents Rules::findTripsAround() const {
+  Extents trips;
   for (Operation *inner = op; !isa<GraphOp>(inner);
        inner = inner->getParentOp()) {
     if (isa<linalg::LinalgOp>(inner))
-      llvm::for_each(findLoopExtents(inner), skipIfEmpty);
+      trips.append(findLoopExtents(inner));
     if (auto loop = dyn_cast<ForOp>(inner))
-      skipIfEmpty(findExtent(*loop.getSingleUpperBound()) -
-                  findExtent(*loop.getSingleLowerBound()));
-    auto branch = dyn_cast<IfOp>(inner->getParentOp());
-    if (!branch || !isKnownOnEntry(branch.getCondition()))
-      continue;
-    Value isThen = arith::ConstantIntOp::create(
-        builder, inner->getParentRegion() == &branch.getThenRegion(), 1);
-    skipIf(arith::XOrIOp::create(builder, branch.getCondition(), isThen));
+      trips.push_back(findExtent(loop.getUpperBound()) -
+                      findExtent(loop.getLowerBound()));
   }
-  return {builder, builder.getLoc(), isSkipped};
+  return trips;
+}
+
+Admission Rules::ifRunning(const Extent &count) {
+  Extents counts = findTripsAround();
+  counts.push_back(count);
+  llvm::erase_if(counts, [](const Extent &trips) {
+    return !followsFromSizes(trips) || (trips - 1).isNatural();
+  });
+  return {builder, builder.getLoc(), counts};
 }
 
 void Rules::admitSameShape(Value a, Value b, StringRef problem) {
@@ -141,7 +140,7 @@ void Rules::admitSlice(OffsetSizeAndStrideOpInterface slice, Value whole) {
                        slice.getMixedSizes(), slice.getMixedStrides())) {
     Admission admission = ifRunning(findExtent(count));
     Extent offset = findExtent(start);
-    if (!isKnownOnEntry(offset))
+    if (!followsFromSizes(offset))
       offset = 0;
     admission.atMost(0, offset, kOutside);
     admission.atMost(offset + (findExtent(count) - 1) * findExtent(stride) + 1,

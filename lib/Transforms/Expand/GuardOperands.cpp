@@ -13,10 +13,10 @@
 #include "Analysis/Bounds.h"
 #include "Analysis/Capacities.h"
 #include "Analysis/Shapes.h"
-#include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/LiftRequirements.h"
 #include "Transforms/ExtentBuilders.h"
+#include "exg/IR/Ops.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -62,6 +62,14 @@ static LogicalResult guardIndex(OpOperand &operand, int64_t last) {
   return success();
 }
 
+/// Whether `exg-check-extents` has seen to the sizes of `op`.
+static bool hasCheckedSizes(Operation *op) {
+  auto graph = op->getParentOfType<GraphOp>();
+  return graph && (graph->hasAttr(ExgDialect::kSizesAttrName) ||
+                   (graph.isPublic() &&
+                    llvm::none_of(graph.getArgumentTypes(), isOpen)));
+}
+
 /// Whether the index `value` is proved to lie in [0, last].
 static bool isWithin(Value value, const Extent &last) {
   if (auto clamp = value.getDefiningOp<arith::MinUIOp>();
@@ -76,9 +84,7 @@ static bool isWithin(Value value, const Extent &last) {
 static void guardOpenIndex(OpOperand &operand, const Extent &last,
                            int64_t dim) {
   Operation *op = operand.getOwner();
-  auto graph = op->getParentOfType<GraphOp>();
-  bool isAdmitted = graph && getSizesGraph(graph);
-  if (isAdmitted && isWithin(operand.get(), last))
+  if (hasCheckedSizes(op) && isWithin(operand.get(), last))
     return;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   Value isInside = arith::CmpIOp::create(
@@ -159,8 +165,8 @@ static void guardDynamicSlice(OffsetSizeAndStrideOpInterface op, Value whole) {
   }
 }
 
-/// In a graph, `exg-check-extents` has left only the offsets that depend on
-/// data.
+/// In a graph, `exg-check-extents` has left only the offsets that do not
+/// follow from sizes.
 template <typename SliceOp>
 static void guardOpenSlice(SliceOp op, Value whole) {
   OpOperand *next = op.getOffsetsMutable().begin();
@@ -171,7 +177,7 @@ static void guardOpenSlice(SliceOp op, Value whole) {
     OpOperand &offset = *next++;
     Extent span =
         Extent::max((findExtent(size) - 1) * findExtent(stride) + 1, 0);
-    if (!isKnownOnEntry(findExtent(offset.get())))
+    if (!followsFromSizes(findExtent(offset.get())))
       guardOpenIndex(offset, findExtent(whole, dim) - span, dim);
   }
 }
@@ -181,10 +187,9 @@ static LogicalResult guardSlice(SliceOp op,
                                 TypedValue<RankedTensorType> tensor) {
   RankedTensorType whole = tensor.getType();
   if (!whole.hasStaticShape() || !op.getSizes().empty()) {
-    auto graph = op->template getParentOfType<GraphOp>();
-    if (!graph || !getSizesGraph(graph))
+    if (!hasCheckedSizes(op))
       guardDynamicSlice(op, tensor);
-    if (graph)
+    if (op->template getParentOfType<GraphOp>())
       guardOpenSlice(op, tensor);
     return success();
   }

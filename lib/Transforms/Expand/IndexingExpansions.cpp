@@ -88,43 +88,44 @@ static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
 // Gather and scatter
 //===----------------------------------------------------------------------===//
 
-/// Returns the shape of the slices that the indices of `op` select from
-/// `table`.
-template <typename Op>
-static Extents findSelectedShape(OpBuilder &builder, Op op, Value table) {
-  Extents shape = findShape(table), indices = findShape(op.getIndices());
-  for (size_t dim : llvm::seq(op.getBatchDims()))
-    Admission(builder, op.getLoc())
-        .equal(indices[dim], shape[dim], "the batch dimensions differ");
-  shape.insert(shape.erase(shape.begin() + op.getAxis()),
-               indices.begin() + op.getBatchDims(), indices.end());
+/// Returns the shape of the slices that `indices` select from `table`.
+static Extents findSelectedShape(OpBuilder &builder, Location loc, Value table,
+                                 Value indices, size_t axis, size_t batchDims) {
+  Extents shape = findShape(table), selected = findShape(indices);
+  for (size_t dim : llvm::seq(batchDims))
+    Admission(builder, loc)
+        .equal(selected[dim], shape[dim], "the batch dimensions differ");
+  shape.insert(shape.erase(shape.begin() + axis), selected.begin() + batchDims,
+               selected.end());
   return shape;
 }
 
-static SmallVector<Value> expandGather(GatherOp op, RewriterBase &rewriter) {
-  Location loc = op.getLoc();
-  size_t axis = op.getAxis(), batchDims = op.getBatchDims();
-  TensorSpec source = TensorSpec::of(op.getSource());
-  TensorSpec result =
-      source.with(findSelectedShape(rewriter, op, op.getSource()));
-  requireInRange(rewriter, loc, op.getIndices(), source.shape[axis]);
-  if (llvm::is_contained(source.shape, 0))
-    return {buildEmpty(rewriter, loc, result)};
+Value exg::buildGather(OpBuilder &builder, Location loc, Value source,
+                       Value indices, size_t axis, size_t batchDims) {
+  TensorSpec table = TensorSpec::of(source);
+  TensorSpec result = table.with(
+      findSelectedShape(builder, loc, source, indices, axis, batchDims));
+  if (llvm::is_contained(table.shape, 0))
+    return buildEmpty(builder, loc, result);
 
-  size_t indexDims = op.getIndices().getType().getRank() - batchDims;
+  size_t indexDims = shapeOf(indices).size() - batchDims;
   auto select = [&](OpBuilder &body, ValueRange) -> Value {
-    SmallVector<Value> loops =
-        buildLoopIndices(body, loc, op.getType().getRank());
-
+    SmallVector<Value> loops = buildLoopIndices(body, loc, result.shape.size());
     SmallVector<Value> at(ArrayRef(loops).take_front(batchDims));
     llvm::append_range(at, ArrayRef(loops).slice(axis, indexDims));
     SmallVector<Value> from(ArrayRef(loops).take_front(axis));
-    from.push_back(
-        buildPosition(body, loc, op.getIndices(), at, source.shape[axis]));
+    from.push_back(buildPosition(body, loc, indices, at, table.shape[axis]));
     llvm::append_range(from, ArrayRef(loops).drop_front(axis + indexDims));
-    return tensor::ExtractOp::create(body, loc, op.getSource(), from);
+    return tensor::ExtractOp::create(body, loc, source, from);
   };
-  return {buildElementwise(rewriter, loc, result, {}, select)};
+  return buildElementwise(builder, loc, result, {}, select);
+}
+
+static SmallVector<Value> expandGather(GatherOp op, RewriterBase &rewriter) {
+  requireInRange(rewriter, op.getLoc(), op.getIndices(),
+                 findExtent(op.getSource(), op.getAxis()));
+  return {buildGather(rewriter, op.getLoc(), op.getSource(), op.getIndices(),
+                      op.getAxis(), op.getBatchDims())};
 }
 
 /// Builds the update of `dest` for the one index at `at`.
@@ -156,8 +157,10 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
 
 static SmallVector<Value> expandScatter(ScatterOp op, RewriterBase &rewriter) {
   Extents shape = findShape(op.getDest()), updates = findShape(op.getUpdates());
-  for (auto [have, want] :
-       llvm::zip_equal(updates, findSelectedShape(rewriter, op, op.getDest())))
+  for (auto [have, want] : llvm::zip_equal(
+           updates,
+           findSelectedShape(rewriter, op.getLoc(), op.getDest(),
+                             op.getIndices(), op.getAxis(), op.getBatchDims())))
     Admission(rewriter, op.getLoc())
         .equal(have, want, "the updates do not fit");
   requireInRange(rewriter, op.getLoc(), op.getIndices(), shape[op.getAxis()]);

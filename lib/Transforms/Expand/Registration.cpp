@@ -32,8 +32,10 @@ void exg::registerSequenceExpansions(DialectRegistry &registry) {
     attachFourierSequences(context);
     attachIndexingSequences(context);
     attachLayerSequences(context);
+    attachRandomSequences(context);
     attachRecurrentSequences(context);
     attachResizeSequences(context);
+    attachSelectionSequences(context);
     attachShapeSequences(context);
     attachSortingSequences(context);
     attachStructureSequences(context);

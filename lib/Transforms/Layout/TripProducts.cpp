@@ -11,6 +11,7 @@
 
 #include "Analysis/Indexing.h"
 #include "Analysis/RegisterTiling.h"
+#include "Analysis/Structure.h"
 #include "IR/Carries.h"
 #include "IR/Sizes.h"
 #include "IR/Values.h"
@@ -75,7 +76,7 @@ std::optional<TripProducts> TripProducts::find(ForOp loop,
   // Past the caches, writing and reading the rows costs much of the gain.
   constexpr int64_t kMaxBytes = int64_t{64} << 20;
   std::optional<int64_t> trips = countTrips(loop);
-  if (!trips || *trips < kMinTrips)
+  if (!trips || *trips < kMinTrips || holdsBarrier(loop))
     return std::nullopt;
 
   TripProducts found{loop, *trips, {}, {}, {loop.getCounter()}};

@@ -11,6 +11,7 @@
 #include "Transforms/Schedule/Constraints.h"
 
 #include "Analysis/Calls.h"
+#include "Analysis/Structure.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/MapVector.h"
@@ -140,7 +141,7 @@ void Constraints::visitResources(Operation *op, Visitor visit) const {
       visitRoots(operand.get(), operand.getOperandNumber() == 0, visit);
     return;
   }
-  if (state == State::Free && isa<RequireOp>(op))
+  if (state == State::Free && (isa<RequireOp>(op) || isBarrier(op)))
     return;
   if (!interface && !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
     return visitCall(op, visit);
@@ -184,9 +185,12 @@ SmallVector<Step, 0> Constraints::getSteps(Block &block) const {
     SmallVector<Operation *> reads;
   };
   DenseMap<Resource, History> histories;
+  Operation *barrier = nullptr;
 
   for (Operation &top : block) {
     Step &step = steps.emplace_back();
+    link(step.predecessors,
+         isBarrier(&top) ? std::exchange(barrier, &top) : barrier);
     llvm::SmallMapVector<Resource, bool, 4> used;
     visitOps(&top, [&](Operation *op) {
       visitResources(op, [&](Resource resource, bool isChanged) {

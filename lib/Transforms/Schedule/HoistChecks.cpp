@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Structure.h"
 #include "Analysis/VariableWrites.h"
 #include "IR/Carries.h"
 #include "Transforms/Schedule/Constraints.h"
@@ -53,7 +54,8 @@ private:
 void CheckHoister::classify(Operation *op) {
   auto call = dyn_cast<CallOp>(op);
   GraphOp callee = call ? calls.getCallee(call) : nullptr;
-  if (isa<RequireOp>(op) || checking.contains(op) || checking.contains(callee))
+  if (isa<RequireOp>(op) || isBarrier(op) || checking.contains(op) ||
+      checking.contains(callee))
     checking.insert_range(std::array{op, op->getParentOp()});
   if ((isLoop(op) && !countTrips(op)) || (callee && callee.isExternal()) ||
       guarded.contains(op) || guarded.contains(callee))

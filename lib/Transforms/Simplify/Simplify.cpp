@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Shapes.h"
+#include "Analysis/Structure.h"
 #include "IR/Carries.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/Simplify/PruneSubgraphs.h"
@@ -48,7 +49,7 @@ void exg::populateCanonicalizations(RewritePatternSet &patterns) {
 }
 
 /// Whether `op` can leave a loop without keeping another buffer alive in it.
-static bool isFreeToHoist(Operation *op, Region *) {
+static bool isFreeToHoist(Operation *op) {
   // A part of an open tensor is known to exist only if the loop has a trip.
   if (isa<tensor::ExtractOp, tensor::ExtractSliceOp>(op) &&
       (isOpen(op->getOperand(0).getType()) ||
@@ -63,10 +64,16 @@ static bool isFreeToHoist(Operation *op, Region *) {
 static void hoistInvariants(LoopLikeOpInterface loop) {
   if (!isLoop(loop))
     return;
+  bool guardsTensors = holdsBarrier(loop);
+  auto mayMove = [&](Operation *op, Region *) {
+    return isFreeToHoist(op) &&
+           !(guardsTensors &&
+             llvm::any_of(op->getOperandTypes(), llvm::IsaPred<ShapedType>));
+  };
   moveLoopInvariantCode(
       loop.getLoopRegions(),
       [&](Value value, Region *) { return loop.isDefinedOutsideOfLoop(value); },
-      isFreeToHoist, [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
+      mayMove, [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
 }
 
 namespace {

@@ -1,0 +1,66 @@
+//===- Appends.cpp - Tensors that grow where they lie ---------------------===//
+
+#include "Analysis/Appends.h"
+
+#include "Analysis/Shapes.h"
+#include "Analysis/Structure.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+Value exg::skipTensorCasts(Value tensor) {
+  while (auto cast = tensor.getDefiningOp<tensor::CastOp>())
+    tensor = cast.getSource();
+  return tensor;
+}
+
+/// Whether the slice of `op` starts where the whole does, and has its rank.
+template <typename SliceOp>
+static bool isPrefix(SliceOp op) {
+  return op && op.hasZeroOffset() && op.hasUnitStride() &&
+         op.getDroppedDims().none();
+}
+
+static bool startsEmptyTensor(tensor::InsertSliceOp op) {
+  return isPrefix(op) &&
+         skipTensorCasts(op.getDest()).getDefiningOp<tensor::EmptyOp>();
+}
+
+/// Returns the store that `value` is a prefix of, or null.
+static Value findStore(Value value) {
+  auto slice = value.getDefiningOp<tensor::ExtractSliceOp>();
+  if (!isPrefix(slice))
+    return nullptr;
+  Value source = skipTensorCasts(slice.getSource());
+  Operation *owner = isa<OpResult>(source)
+                         ? source.getDefiningOp()
+                         : source.getParentBlock()->getParentOp();
+  return isStructured(owner) ? source : findStore(source);
+}
+
+std::optional<Append> Append::find(tensor::InsertSliceOp stow) {
+  auto isPassedOn = [](Operation *user) {
+    return isStructured(
+        user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user);
+  };
+  if (!startsEmptyTensor(stow) || !isOpen(stow.getType()) ||
+      !llvm::all_of(stow->getUsers(), isPassedOn))
+    return std::nullopt;
+
+  Append append;
+  Value value = skipTensorCasts(stow.getSource());
+  while (isa_and_present<tensor::InsertOp, tensor::InsertSliceOp>(
+      value.getDefiningOp())) {
+    auto slice = value.getDefiningOp<tensor::InsertSliceOp>();
+    if (startsEmptyTensor(slice)) {
+      value = skipTensorCasts(slice.getSource());
+      continue;
+    }
+    append.updates.push_back(
+        value.getDefiningOp<DestinationStyleOpInterface>());
+    value = skipTensorCasts(append.updates.back().getDpsInits().front());
+  }
+  std::reverse(append.updates.begin(), append.updates.end());
+  append.store = findStore(value);
+  return append.store ? std::optional(append) : std::nullopt;
+}

@@ -1,0 +1,189 @@
+//===- Retries.cpp - Finding the capacities of a call ---------------------===//
+//
+// A call that outgrows a capacity is made again with a larger one. That at
+// least doubles, so all attempts at a growing loop take no more than a few
+// times the last. The next call starts from the capacities that this one ended
+// with.
+//
+// An attempt may have written variables and donated inputs, so those are saved
+// ahead and put back. Saving large variables would slow every call down,
+// though.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Execution/Program/Program.h"
+#include "IR/Sizes.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// What a guess at the capacities may cost.
+static constexpr int64_t kSpareBytes = 16 << 20;
+static constexpr int64_t kMaxSavedVariableBytes = 1 << 20;
+
+static int64_t countBytes(const CallSizes &sizes) {
+  return llvm::sum_of(sizes.bytes, sizes.arenaBytes);
+}
+
+namespace mlir::exg {
+/// The attempts at one call.
+class Retries {
+public:
+  Retries(Program &program, const Entry &entry, const CallSizes &least,
+          ArrayRef<void *> inputs)
+      : program(program), entry(entry), least(least), inputs(inputs),
+        sizes(program.latestSizes[entry.name]) {}
+
+  ExgStatus run(std::vector<Array> &results);
+
+private:
+  /// Takes the capacities that `choose` gives for their positions, unless the
+  /// entry refuses them or they need more than `mostBytes`.
+  bool tryCapacities(function_ref<int64_t(size_t)> choose,
+                     int64_t mostBytes = INT64_MAX);
+  void start();
+  /// Returns false if the entry refuses so large a capacity.
+  bool enlarge(size_t position, int64_t needed);
+  ExgStatus save();
+  ExgStatus restore();
+
+  Program &program;
+  const Entry &entry;
+  const CallSizes &least;
+  ArrayRef<void *> inputs;
+  CallSizes &sizes;
+  /// Whether the capacities are those of an earlier call.
+  bool areInherited = false;
+  SmallVector<std::pair<void *, std::vector<char>>, 0> savedInputs;
+  SmallVector<std::pair<const Variable *, std::vector<char>>, 0> savedVariables;
+};
+} // namespace mlir::exg
+
+bool Retries::tryCapacities(function_ref<int64_t(size_t)> choose,
+                            int64_t mostBytes) {
+  SmallVector<int64_t, 4> extents = least.extents;
+  for (auto [position, dim] : llvm::enumerate(entry.openDims))
+    if (dim.isCapacity)
+      extents[position] = choose(position);
+  CallSizes tried;
+  if (program.measureAt(entry, extents, tried) || countBytes(tried) > mostBytes)
+    return false;
+  sizes = std::move(tried);
+  return true;
+}
+
+/// Capacities that suited other inputs may be ruinous for these, since they are
+/// multiplied with each other and with the open dimensions.
+static int64_t getAffordableBytes(const CallSizes &earlier) {
+  return 2 * countBytes(earlier) + kSpareBytes;
+}
+
+void Retries::start() {
+  constexpr int64_t kFirstGuess = 1024;
+  areInherited =
+      !sizes.extents.empty() &&
+      tryCapacities([&](size_t position) { return sizes.extents[position]; },
+                    getAffordableBytes(sizes));
+  if (areInherited)
+    return;
+  sizes = least;
+  for (int64_t guess = kFirstGuess; guess != 0; guess /= 4)
+    if (tryCapacities([&](size_t) { return guess; },
+                      countBytes(least) + kSpareBytes))
+      return;
+}
+
+bool Retries::enlarge(size_t position, int64_t needed) {
+  int64_t ample = std::max(2 * sizes.extents[position],
+                           std::min(needed, kMaxBufferBytes) / 4 * 5 + 4);
+  auto tryAt = [&](int64_t capacity, int64_t mostBytes = INT64_MAX) {
+    return tryCapacities(
+        [&](size_t other) {
+          return other == position ? capacity : sizes.extents[other];
+        },
+        mostBytes);
+  };
+  if (needed > kMaxBufferBytes)
+    return tryAt(needed);
+  if (std::exchange(areInherited, false)) {
+    if (tryAt(ample, 2 * getAffordableBytes(sizes)))
+      return true;
+    sizes = least;
+  }
+  return tryAt(ample) || tryAt(needed);
+}
+
+ExgStatus Retries::save() {
+  if (llvm::none_of(entry.openDims, std::mem_fn(&OpenDim::isCapacity)))
+    return ExgStatusValid;
+  for (auto [input, bytes, isDonated] :
+       llvm::zip(inputs, least.bytes, entry.isDonated))
+    if (isDonated)
+      savedInputs.emplace_back(
+          input, ArrayRef(static_cast<const char *>(input), bytes));
+  int64_t left = kMaxSavedVariableBytes;
+  for (const Variable &variable : program.getVariables()) {
+    int64_t bytes = getByteSize(variable.type);
+    if (bytes > left ||
+        !llvm::is_contained(entry.writtenVariables, variable.name))
+      continue;
+    left -= bytes;
+    if (ExgStatus status = program.read(
+            variable,
+            savedVariables.emplace_back(&variable, bytes).second.data()))
+      return status;
+  }
+  return ExgStatusValid;
+}
+
+ExgStatus Retries::restore() {
+  for (auto &[input, bytes] : savedInputs)
+    llvm::copy(bytes, static_cast<char *>(input));
+  for (auto &[variable, bytes] : savedVariables)
+    if (ExgStatus status = program.write(*variable, bytes.data()))
+      return status;
+  return program.checkVariables();
+}
+
+ExgStatus Retries::run(std::vector<Array> &results) {
+  if (ExgStatus status = program.checkVariables())
+    return status;
+  if (ExgStatus status = save())
+    return status;
+  for (start();;) {
+    llvm::Expected<std::vector<Array>> outputs = entry.createOutputs(sizes);
+    ExgStatus status =
+        outputs ? program.run(entry, sizes, inputs, getAddresses(*outputs))
+                : program.fail(ExgStatusError, toString(outputs.takeError()));
+    if (status == ExgStatusValid)
+      results = entry.unpack(std::move(*outputs));
+    // It may have been for want of memory.
+    if (status == ExgStatusError)
+      sizes = {};
+    if (status != ExgStatusOutgrown)
+      return status;
+
+    const OpenDim *dim =
+        llvm::find_if(entry.openDims, [&](const OpenDim &open) {
+          return open.name == program.context.outgrown;
+        });
+    if (dim == entry.openDims.end())
+      return status;
+    std::string cause = program.getFailure().str();
+    int64_t needed = program.context.needed;
+    bool isRestored = restore() == ExgStatusValid;
+    std::string obstacle = isRestored ? "" : program.getFailure().str();
+    if (!enlarge(dim - entry.openDims.begin(), needed))
+      return program.fail(ExgStatusError, cause + ", and cannot be so large: " +
+                                              program.getFailure());
+    if (!isRestored)
+      return program.fail(
+          status, cause + "; later calls have a larger one, but " + obstacle);
+  }
+}
+
+ExgStatus Program::runUntilItFits(const Entry &entry, const CallSizes &sizes,
+                                  ArrayRef<void *> inputs,
+                                  std::vector<Array> &results) {
+  return Retries(*this, entry, sizes, inputs).run(results);
+}
