@@ -4,8 +4,10 @@ import importlib
 from types import ModuleType
 
 from . import ops
-from ._builder.builder import Builder, Variable
+from ._builder.builder import Builder
+from ._builder.randomness import Generator
 from ._builder.value import Value
+from ._builder.variables import Variable
 from ._compile import compile
 from ._module import Module
 from ._native import CompileError, Error, UnpredictableError
@@ -18,6 +20,7 @@ __all__ = [
     "CompileError",
     "Entry",
     "Error",
+    "Generator",
     "Module",
     "Program",
     "TensorType",

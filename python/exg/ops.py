@@ -2,6 +2,7 @@
 
 from ._builder.contractions import average_pool, conv, matmul, max_pool
 from ._builder.control import cond, for_loop, require, scan, while_loop
+from ._builder.data_sizes import to_size
 from ._builder.elementwise import (
     abs,
     ceil,
@@ -25,9 +26,11 @@ from ._builder.elementwise import (
 )
 from ._builder.extents import max_size, min_size
 from ._builder.gathers import take, take_along_axis
-from ._builder.indexing import span
 from ._builder.layers import attention, gelu, gru, layer_norm, log_softmax, lstm, rms_norm, softmax
+from ._builder.masks import flatnonzero
+from ._builder.ranges import span
 from ._builder.reductions import all, any, argmax, argmin, cumprod, cumsum, max, mean, min, prod, sum
+from ._builder.selections import compress, nonzero, suppress_boxes, unique
 from ._builder.shapes import (
     arange,
     asarray,
@@ -63,6 +66,7 @@ __all__ = [
     "broadcast_to",
     "ceil",
     "clip",
+    "compress",
     "concatenate",
     "cond",
     "conv",
@@ -73,6 +77,7 @@ __all__ = [
     "exp",
     "expand_dims",
     "fft",
+    "flatnonzero",
     "floor",
     "fmod",
     "for_loop",
@@ -94,6 +99,7 @@ __all__ = [
     "min_size",
     "minimum",
     "moveaxis",
+    "nonzero",
     "ones",
     "pad",
     "prod",
@@ -115,12 +121,15 @@ __all__ = [
     "squeeze",
     "stack",
     "sum",
+    "suppress_boxes",
     "swapaxes",
     "take",
     "take_along_axis",
     "tanh",
+    "to_size",
     "top_k",
     "transpose",
+    "unique",
     "where",
     "while_loop",
     "zeros",

@@ -11,17 +11,16 @@ from numpy.typing import ArrayLike
 
 from .._module import Module
 from .._types import Integers, TensorType, to_integers
-from . import syntax
-from .control import Nest
-from .dtypes import assign
-from .emitter import Emitter, constant_type
-from .shapes import broadcast_to
 from .calls import Callee
+from .control import Nest
+from .emitter import Emitter
 from .extents import Extent, Symbol, bounds, identity
-from .syntax import ValueType, input_type
-from .tracing import current, emit, emit_many, to_value, tracing, type_of
+from .randomness import Generator
+from .syntax import input_type
+from .tracing import current, emit_many, to_value, tracing, type_of
 from .trees import Structure, flatten
-from .value import Operand, Value
+from .value import Value
+from .variables import Variable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -72,36 +71,15 @@ class Builder:
 
     def variable(self, name: str, initial: ArrayLike) -> Variable:
         """Adds a tensor that persists from call to call. It has the shape and dtype of `initial`."""
-        array = np.asarray(initial)
-        self._emitter.variable(name, array)
-        return Variable(self._emitter, name, constant_type(array))
+        return Variable(self._emitter, name, initial)
+
+    def random(self, seed: int, name: str = "random") -> Generator:
+        """Adds a generator of random numbers, whose state is the variable `name`."""
+        return Generator(self._emitter, seed, name)
 
     def module(self) -> Module:
         """Returns a new module of all that has been added so far."""
         return self._emitter.module()
-
-
-class Variable:
-    """A variable, as `Builder.variable` returns it."""
-
-    def __init__(self, emitter: Emitter, name: str, type: ValueType) -> None:
-        self._emitter = emitter
-        self._name = name
-        self._type = type
-
-    def read(self) -> Value:
-        """Returns the current value, which a later write does not change."""
-        current(self._emitter)
-        return emit(f"exg.read {syntax.symbol(self._name)} : $results", [], self._type.shape, self._type.dtype)
-
-    def write(self, value: Operand) -> None:
-        """Sets the variable, converting and broadcasting as `x.at[...].set(value)` does."""
-        current(self._emitter)
-        stored = broadcast_to(assign(value, self._type.dtype, f"the variable {self._name!r}"), self._type.shape)
-        emit_many(f"exg.write {syntax.symbol(self._name)}, $0 : $type0", [stored], [])
-
-    def __repr__(self) -> str:
-        return f"<exg.Variable {self._name!r} {self._type}>"
 
 
 class _Trace(NamedTuple):

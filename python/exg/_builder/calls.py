@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from . import syntax
-from .extents import dimensions_of, extent_of, same
+from .extents import Extent, Size, data_size, identity, same, unknowns_of
+from .polynomials import Polynomial
+from .scalars import Scalars
 from .sizes import to_operand
 from .syntax import ValueType
 from .tracing import current, emit_many
@@ -16,14 +18,15 @@ from .value import Value
 class Callee:
     """A private graph that has the extents of its caller.
 
-    It reads each dimension from an argument that has it. One that only occurs within a size, as `n` does in `2 * n`, is
-    a further argument.
+    It reads each dimension and data size from an argument that has it. One that only occurs within a size, as `n` does
+    in `2 * n`, is a further argument. The data sizes that it makes itself are new ones in each call.
     """
 
     def __init__(self, types: Sequence[ValueType], numbers: Iterable[object]) -> None:
         """`numbers` are those that the graph may use, besides the sizes of its arguments."""
         sizes = [size for type in types for size in type.shape]
-        extents = map(extent_of, dimensions_of([*sizes, *numbers]))
+        self._unknowns = unknowns_of([*sizes, *numbers])
+        extents = (Extent(Polynomial.of(atom)) for atom in self._unknowns)
         self._types = types
         self._extents = [extent for extent in extents if not any(same(extent, size) for size in sizes)]
         self._symbol = ""
@@ -37,6 +40,8 @@ class Callee:
         with emitter.region([*self._types, *["index"] * len(self._extents)], isolated=True) as self._body:
             for extent, argument in zip(self._extents, self._body.arguments[count:], strict=True):
                 emitter.remember(extent.formula.atom, argument)
+            for argument in self._body.arguments:
+                Scalars(emitter).note_sizes(argument)
             yield [Value(argument) for argument in self._body.arguments[:count]]
         self._demands = emitter.demands - before
 
@@ -45,6 +50,15 @@ class Callee:
         current().graph(self._symbol, self._body, results, public=False)
 
     def call(self, operands: Sequence[Value], results: Sequence[ValueType]) -> list[Value]:
+        """`results` are the types that the graph's region returns."""
         current().demands += self._demands
+        fresh: dict[Hashable, Size] = {}
+
+        def for_caller(size: Size) -> Size:
+            if all(atom in self._unknowns for atom in unknowns_of([size])):
+                return size
+            return fresh.setdefault(identity(size), data_size(current().unused_name(), size))
+
+        types = [ValueType(map(for_caller, type.shape), type.dtype) for type in results]
         template = f"exg.call {syntax.symbol(self._symbol)}($operands) : $signature"
-        return emit_many(template, [*operands, *map(to_operand, self._extents)], results)
+        return emit_many(template, [*operands, *map(to_operand, self._extents)], types)

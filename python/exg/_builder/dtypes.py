@@ -84,6 +84,15 @@ def flip_order(x: Value) -> Value:
     return x ^ (1 << (8 * x.dtype.itemsize - 1)) if x.dtype.kind == "u" else x
 
 
+def to_keys(x: Value) -> Value:
+    """Returns numbers that the ops put in the order of `x`."""
+    return astype(x, np.int8) if x.dtype == BOOL else flip_order(x)
+
+
+def from_keys(keys: Value, dtype: DType) -> Value:
+    return astype(flip_order(keys), dtype)
+
+
 def _float_to_unsigned(x: Value, target: DType) -> Value:
     """Saturates at the unsigned limits, though `exg.cast` knows only the signed ones."""
     if target.itemsize < INT64.itemsize:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._types import DType, kind_of
-from .dtypes import BOOL, astype, flip_order, is_weak, promote, promote_to_float, result_type
+from .dtypes import BOOL, astype, flip_order, is_weak, promote, promote_to_float, result_type, to_keys
 from .extents import Shape, same
 from .shapes import broadcast_to, ones
 from .sizes import broadcast_shapes
@@ -135,7 +135,7 @@ def compare(kind: str, x: Operand, y: Operand) -> Value:
         return _compare_across_signs(kind, to_value(x), to_value(y))
     operands = promote(x, y)
     if kind not in ("eq", "ne"):
-        operands = [astype(z, np.int8) if z.dtype == BOOL else flip_order(z) for z in operands]
+        operands = [to_keys(z) for z in operands]
     return _apply(kind, *operands, dtype=BOOL)
 
 

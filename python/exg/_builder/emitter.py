@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count, repeat
@@ -19,6 +19,9 @@ from .syntax import Type, ValueType, type_text, types_text
 
 _MAX_INLINE_BYTES = 256
 _PLACEHOLDER = re.compile(r"\$([a-z]*)(\d*)")
+# Looks ahead, so that a match that starts within a string hides no symbol behind it.
+_SYMBOL = re.compile(r'(?=(@"[^"]*"))')
+_RESOURCE = re.compile(r"dense_resource<(\w+)>")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +44,21 @@ class Region:
     known: dict[Hashable, Ssa] = field(default_factory=dict)
 
 
+@dataclass
+class _Definition:
+    """A graph or a variable. The module leaves out an optional one that nothing uses."""
+
+    text: str
+    is_optional: bool
+    # Made by a trace that was given up, so that the next may define it again.
+    is_abandoned: bool = False
+
+
 class Emitter:
     def __init__(self) -> None:
-        self._module = Region(None)
-        self._region = self._module
+        self._region = Region(None)
         self._numbers = count()
-        self._symbols: set[str] = set()
+        self._definitions: dict[str, _Definition] = {}
         self._resources: dict[tuple[ValueType, bytes], str] = {}
         self._location_name: str | None = None
         # Counts the conditions on open sizes that a call has to meet.
@@ -101,6 +113,11 @@ class Emitter:
         """Returns what was remembered in the current region, or in one around it."""
         return next((region.known[key] for region in self._visible_regions() if key in region.known), None)
 
+    def add_argument(self, type: Type) -> Ssa:
+        """Gives the current region a last argument."""
+        self._region.arguments.append(self._new_value(type))
+        return self._region.arguments[-1]
+
     def graph_arguments(self) -> list[Ssa]:
         *_, body = self._visible_regions()
         return body.arguments
@@ -121,6 +138,18 @@ class Emitter:
             yield
         finally:
             self._region = outer
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Returns a function to call if the regions that are traced from now on are given up."""
+        defined, demands = len(self._definitions), self.demands
+        revivable = [name for name, definition in self._definitions.items() if definition.is_abandoned]
+
+        def abandon() -> None:
+            self.demands = demands
+            for name in [*revivable, *list(self._definitions)[defined:]]:
+                self._definitions[name].is_optional = self._definitions[name].is_abandoned = True
+
+        return abandon
 
     @contextmanager
     def named(self, name: str) -> Iterator[None]:
@@ -162,7 +191,8 @@ class Emitter:
             arguments[position] += f" loc({syntax.string(label)})"
         names = chain((f"exg.name = {syntax.string(label)}" for label in result_labels), repeat(""))
         head = f"{syntax.symbol(name)}({', '.join(arguments)}) -> ({', '.join(map(declare, results, names))})"
-        self._define(name, "\n".join([f"exg.graph {syntax.flag('private', not public)} {head} {{", *body.ops, "}"]))
+        text = "\n".join([f"exg.graph {syntax.flag('private', not public)} {head} {{", *body.ops, "}"])
+        self._define(name, text, is_optional=not public)
 
     def variable(self, name: str, initial: Array) -> None:
         """Adds a variable to the module."""
@@ -170,7 +200,11 @@ class Emitter:
         self._define(name, f"exg.variable {syntax.symbol(name)} = {self._elements(initial)}{mark}")
 
     def unused_symbol(self, stem: str) -> str:
-        return next(name for number in count() if (name := f"{stem}.{number}") not in self._symbols)
+        return next(name for number in count() if (name := f"{stem}.{number}") not in self._definitions)
+
+    def unused_name(self) -> str:
+        """Returns a name that no SSA value has or will have."""
+        return f"%{next(self._numbers)}"
 
     def check_visible(self, value: Ssa) -> None:
         if value.region not in self._visible_regions():
@@ -181,7 +215,14 @@ class Emitter:
 
     def text(self) -> str:
         """Returns the module, without the contents of its resources."""
-        return "\n".join(self._module.ops)
+        texts: list[str] = []
+        used: set[str] = set()
+        # What is optional comes before its users.
+        for name, definition in reversed(self._definitions.items()):
+            if not definition.is_optional or syntax.symbol(name) in used:
+                texts.append(definition.text)
+                used.update(_SYMBOL.findall(definition.text))
+        return "\n".join(reversed(texts))
 
     @property
     def resource_bytes(self) -> int:
@@ -189,11 +230,13 @@ class Emitter:
 
     def module(self, *, consume: bool = False) -> Module:
         """Parses and verifies what has been added so far. `consume` frees each constant once the module has it."""
-        native = _native.Module(self.text().encode(), "<builder>")
+        text = self.text()
+        native, used = _native.Module(text.encode(), "<builder>"), set(_RESOURCE.findall(text))
         resources = self._resources if consume else dict(self._resources)
         while resources:
             (_, contents), name = resources.popitem()
-            native.set_resource(name, np.frombuffer(contents, np.uint8))
+            if name in used:
+                native.set_resource(name, np.frombuffer(contents, np.uint8))
         return Module(native)
 
     def _visible_regions(self) -> Iterator[Region]:
@@ -203,15 +246,14 @@ class Emitter:
             region = region.parent
 
     def _new_value(self, type: Type) -> Ssa:
-        return Ssa(f"%{next(self._numbers)}", type, self._region)
+        return Ssa(self.unused_name(), type, self._region)
 
-    def _define(self, name: str, text: str) -> None:
+    def _define(self, name: str, text: str, *, is_optional: bool = False) -> None:
         if not name:
             raise ValueError("the name of a graph or variable must not be empty")
-        if name in self._symbols:
+        if name in self._definitions and not self._definitions[name].is_abandoned:
             raise ValueError(f"the module already has a graph or variable named {name!r}")
-        self._symbols.add(name)
-        self._module.ops.append(f"{text} {self._location()}")
+        self._definitions[name] = _Definition(f"{text} {self._location()}", is_optional)
 
     def _location(self) -> str:
         if self._location_name is not None:

@@ -1,5 +1,8 @@
 """The numbers that follow from open dimensions: integers, conditions and floats.
 
+A *data size*, such as the length of `x[mask]`, is like a dimension, except that it is known only within the region that
+makes it.
+
 They compute as Python's numbers do, and a result that is the same at all sizes is a plain one. So a comparison gives a
 `bool` or a `Condition`, and nothing is ever guessed: to ask for the truth or the value of one raises `OpenSizeError`.
 """
@@ -15,19 +18,23 @@ import numpy as np
 
 from .._types import DType, to_items
 from . import polynomials
-from .formulas import Dimension, as_fraction, find_dimensions, to_text
+from .formulas import Dimension, as_fraction, find_unknowns, to_text
 from .polynomials import MAX_SIZE, Atom, Polynomial, is_nonnegative, is_nonzero
 
 Formula = TypeVar("Formula", Atom, Polynomial)
 
 
 class OpenSizeError(TypeError):
-    """Something needs a number now that only a call will give. `is_question` if only its truth was asked for."""
+    """Something needs a number now that only a call will give. `is_question` if only its truth was asked for.
 
-    def __init__(self, message: str, dimensions: Iterable[Dimension], is_question: bool) -> None:
-        super().__init__(message)
-        self.dimensions = list(dimensions)
+    To fix the `dimensions` of the inputs would give that number, unless it `depends_on_data`.
+    """
+
+    def __init__(self, message: str, numbers: Sequence[object], is_question: bool) -> None:
+        self.dimensions = dimensions_of(numbers)
+        self.depends_on_data = depends_on_data(numbers)
         self.is_question = is_question
+        super().__init__(message)
 
 
 class Symbol(Generic[Formula]):
@@ -41,11 +48,12 @@ class Symbol(Generic[Formula]):
         message = (
             f"the truth of {self} is known only at run time; use ops.cond, ops.where, ops.min_size or ops.max_size"
         )
-        raise OpenSizeError(message, find_dimensions(self.formula), is_question=True)
+        raise OpenSizeError(message, [self], is_question=True)
 
     def __index__(self) -> NoReturn:
-        message = f"{self} is known only at run time, but a Python number is needed here; give it a fixed size"
-        raise OpenSizeError(message, find_dimensions(self.formula), is_question=False)
+        remedy = "it depends on data, so pad to a fixed size" if depends_on_data([self]) else "give it a fixed size"
+        message = f"{self} is known only at run time, but a Python number is needed here; {remedy}"
+        raise OpenSizeError(message, [self], is_question=False)
 
     __int__ = __float__ = __index__
 
@@ -163,9 +171,11 @@ class Real(Symbol[Atom]):
 
     def _round(self, op: str, divide: Callable[[Size, Size], Size]) -> Size:
         if fraction := as_fraction(self.formula):
-            return divide(_to_size(fraction[0]), fraction[1])
+            return divide(_from_polynomial(fraction[0]), fraction[1])
         low = 0 if self.formula.low >= 0 else -MAX_SIZE
-        return _to_size(Polynomial.of(Atom("floor" if op == "trunc" and not low else op, (self.formula,), low=low)))
+        return _from_polynomial(
+            Polynomial.of(Atom("floor" if op == "trunc" and not low else op, (self.formula,), low=low))
+        )
 
     def _order(self, other: object) -> Any:
         return self.__index__() if isinstance(other, _NUMBERS) else NotImplemented
@@ -185,23 +195,40 @@ def extent_of(dimension: Dimension, least: int = 0) -> Extent:
     return Extent(Polynomial.of(Atom("dimension", (dimension,), low=least, high=MAX_SIZE)))
 
 
+def data_size(name: str, most: Size = MAX_SIZE) -> Extent:
+    """Returns the data size that is called after the name of an SSA value."""
+    # Types spell it as a `?`, so its bounds must not show it to be 0.
+    high = min(max(bounds(most)[1], 1), MAX_SIZE)
+    return Extent(Polynomial.of(Atom("data", (name.replace("%", "size"),), low=0, high=high)))
+
+
+def unknowns_of(numbers: Iterable[object]) -> list[Atom]:
+    """Returns the dimensions and the data sizes that some numbers follow from."""
+    return find_unknowns(*(number.formula for number in numbers if isinstance(number, Symbol)))
+
+
 def dimensions_of(numbers: Iterable[object]) -> list[Dimension]:
-    return find_dimensions(*(number.formula for number in numbers if isinstance(number, Symbol)))
+    return [atom.operands[0] for atom in unknowns_of(numbers) if atom.op == "dimension"]
 
 
-def to_size(size: Any) -> Size:
+def depends_on_data(numbers: Iterable[object]) -> bool:
+    return any(atom.is_data for atom in unknowns_of(numbers))
+
+
+def as_size(size: Any) -> Size:
     return size if isinstance(size, Extent) else operator.index(size)
 
 
-def to_sizes(sizes: object) -> Shape:
-    return tuple(map(to_size, to_items(sizes)))
+def as_sizes(sizes: object) -> Shape:
+    return tuple(map(as_size, to_items(sizes)))
 
 
 def fixed(sizes: Iterable[Size]) -> tuple[int, ...]:
     """Returns sizes that must not be open. The error names the dimensions of them all."""
     shape = tuple(sizes)
-    if dimensions := dimensions_of(shape):
-        raise OpenSizeError(f"the sizes {shape} must be fixed here, but are known only at run time", dimensions, False)
+    if is_open(shape):
+        cause = "depend on data" if depends_on_data(shape) else "are known only at run time"
+        raise OpenSizeError(f"the sizes {shape} must be fixed here, but {cause}", shape, is_question=False)
     return tuple(map(int, shape))
 
 
@@ -237,12 +264,12 @@ def at_least(size: Size, low: int) -> Size:
 
 def min_size(*sizes: Size) -> Size:
     """The smallest of some sizes, which may be open."""
-    return _to_size(reduce(polynomials.minimum, map(_to_polynomial, sizes)))
+    return _from_polynomial(reduce(polynomials.minimum, map(_to_polynomial, sizes)))
 
 
 def max_size(*sizes: Size) -> Size:
     """The largest of some sizes, which may be open."""
-    return _to_size(reduce(polynomials.maximum, map(_to_polynomial, sizes)))
+    return _from_polynomial(reduce(polynomials.maximum, map(_to_polynomial, sizes)))
 
 
 def product(sizes: Iterable[Size]) -> Size:
@@ -263,7 +290,7 @@ def select(condition: Truth, a: Size, b: Size) -> Size:
         return a if condition is True else b
     x, y = _to_polynomial(a), _to_polynomial(b)
     atom = Atom("select", (condition.formula, x, y), low=min(x.low, y.low), high=max(x.high, y.high))
-    return _to_size(Polynomial.of(atom))
+    return _from_polynomial(Polynomial.of(atom))
 
 
 def broadcast(a: Size, b: Size) -> Size:
@@ -316,19 +343,19 @@ def _calculate(op: str, a: Any, b: Any) -> Any:
         return NotImplemented
     are_integers = isinstance(a, _INTEGERS) and isinstance(b, _INTEGERS)
     if op == "pow" and are_integers and not isinstance(b, Extent) and b >= 0:
-        return product([to_size(a)] * int(b))
+        return product([as_size(a)] * int(b))
     if op in ("div", "pow") or not are_integers:
         return NotImplemented if op in ("floordiv", "mod") else apply_real(op, a, b)
     x, y = _to_polynomial(a), _to_polynomial(b)
     if op not in ("floordiv", "mod"):
-        return _to_size(getattr(operator, op)(x, y))
+        return _from_polynomial(getattr(operator, op)(x, y))
     if y.constant == 0:
         raise ZeroDivisionError(f"{a} is divided by zero")
     quotient = polynomials.floor_divide(x, y)
     if op == "floordiv":
-        return _to_size(quotient)
+        return _from_polynomial(quotient)
     remainder = x - quotient * y
-    return _to_size(remainder.within(0, y.high - 1) if y.low >= 0 else remainder)
+    return _from_polynomial(remainder.within(0, y.high - 1) if y.low >= 0 else remainder)
 
 
 def _compare(a: Extent, b: Any, test: Callable[[Polynomial], Truth]) -> Any:
@@ -361,5 +388,5 @@ def _to_polynomial(size: Any) -> Polynomial:
     return size.formula if isinstance(size, Extent) else Polynomial.of(operator.index(size))
 
 
-def _to_size(p: Polynomial) -> Size:
+def _from_polynomial(p: Polynomial) -> Size:
     return p.low if p.low == p.high else Extent(p)

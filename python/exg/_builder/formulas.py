@@ -1,4 +1,4 @@
-"""Reads atoms and polynomials: as text, for their dimensions, and for the fractions that floats stand for."""
+"""Reads atoms and polynomials: as text, for their unknowns, and for the fractions that floats stand for."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ class Dimension(NamedTuple):
     place: tuple[int, ...] = ()
 
 
-def find_dimensions(*formulas: Atom | Polynomial) -> list[Dimension]:
+def find_unknowns(*formulas: Atom | Polynomial) -> list[Atom]:
+    """Returns the dimensions and the data sizes that some formulas follow from."""
     pending: list[object] = list(formulas)
     seen: set[Atom] = set()
     while pending:
@@ -33,13 +34,14 @@ def find_dimensions(*formulas: Atom | Polynomial) -> list[Dimension]:
         elif isinstance(formula, Atom) and formula not in seen:
             seen.add(formula)
             pending += formula.operands
-    return sorted(atom.operands[0] for atom in seen if atom.op == "dimension")
+    unknowns = (atom for atom in seen if atom.op == "dimension" or atom.is_data)
+    return sorted(unknowns, key=lambda atom: (atom.op, atom.operands))
 
 
 def to_text(formula: Atom | Polynomial, depth: int = _MAX_TEXT_DEPTH) -> str:
     if isinstance(formula, Polynomial):
         return _sum_text(formula, depth) if formula.atom is None else to_text(formula.atom, depth)
-    if formula.op in ("dimension", "constant"):
+    if formula.op in ("dimension", "constant") or formula.is_data:
         return str(getattr(formula.operands[0], "label", formula.operands[0]))
     if not depth:
         return "..."

@@ -21,7 +21,7 @@ def to_positions(indices: Operand, size: Size) -> Value:
     if not isinstance(source, Value) and source.dtype == object and is_open(source.flat):
         source = to_value(source)
     if source.dtype.kind not in "iu" and not same(source.size, 0):
-        raise IndexError(f"indices must be integers, not {source.dtype}; to select by a mask, use ops.where")
+        raise IndexError(f"indices must be integers, not {source.dtype}")
     if isinstance(source, Counter):
         return source
     if isinstance(source, Value):

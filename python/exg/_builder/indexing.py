@@ -1,73 +1,109 @@
 """`x[key]` and `x.at[key].set(y)`.
 
 A key selects a strided box, which is a view to the compiler, so that an update can stay in place. Its one array of
-indices, if it has one, then selects within that box.
+indices, if it has one, then selects within that box. A mask stands for the indices of its true elements, once the axes
+that it covers are merged.
 """
 
 from __future__ import annotations
 
-import operator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .dtypes import assign
+from .._types import Array
+from .dtypes import BOOL, assign
+from .elementwise import where
 from .emitter import Ssa
-from .extents import Extent, Size, at_least, ceil_divide, is_open, max_size, min_size, same, select, to_size
+from .extents import Condition, Extent, Shape, Size, as_size, product, same
 from .gathers import check_index, gather, scatter, to_positions
+from .masks import flatnonzero, keep
+from .ranges import Range, Span, from_front, slice_range, span_range
 from .shapes import broadcast_to, flip, moveaxis, squeeze, zeros
-from .sizes import admit, list_sizes, nonnegative
-from .tracing import emit, to_index
+from .sizes import admit_equal, list_sizes
+from .tracing import emit, to_value
 from .value import Operand, Value
 
-
-@dataclass(frozen=True, eq=False)
-class Span:
-    start: Value | Size
-    size: Size
-
-
-def span(start: Value | Size, size: Size) -> Span:
-    """In a key, stands for `start : start + size`, where `start` may be traced. All of it must lie in the axis."""
-    if (to_size(size) < 0) is True or (isinstance(start, Value) and start.ndim):
-        raise ValueError(f"a span takes a start of rank 0 and a size of at least 0, not {start} and {size}")
-    return Span(start, nonnegative(to_size(size), "the size of a span"))
+_ONE_ARRAY = "a key may hold only one array of indices or mask; see ops.take_along_axis"
 
 
 class Place:
     def __init__(self, x: Value, key: object) -> None:
         self._x = x
-        self._selection = _Selection(x, key)
+        self._key = _Key(key, x.shape)
 
     def set(self, values: Operand) -> Value:
-        return self._selection.write(assign(values, self._x.dtype, "the update"))
+        x, key, update = self._x, self._key, assign(values, self._x.dtype, "the update")
+        if key.sole_mask and update.ndim <= len(rest := x.shape[key.sole_mask.axes.stop :]):
+            # All that is selected gets the same values, so it need not be counted.
+            mask = key.sole_mask.value.reshape(
+                *x.shape[key.sole_mask.axes.start : x.ndim - len(rest)], *[1] * len(rest)
+            )
+            return where(mask, broadcast_to(update, rest), x)
+        return _Selection(x.reshape(key.shape), key.items).write(update).reshape(x.shape)
 
 
 def get(x: Value, key: object) -> Value:
-    return _Selection(x, key).read()
+    parsed = _Key(key, x.shape)
+    merged = x.reshape(parsed.shape)
+    if parsed.sole_mask:
+        return keep(merged, parsed.sole_mask.value, parsed.sole_mask.axes.start)
+    return _Selection(merged, parsed.items).read()
 
 
 @dataclass(frozen=True, eq=False)
-class _Range:
-    """The part of an axis that lies in the box. With a negative step it is visited backwards."""
+class _Mask:
+    """A traced mask, and the axes of the indexed tensor that it covers."""
 
-    offset: Size | Ssa
-    size: Size
-    step: int = 1
+    value: Value
+    axes: range
+
+
+class _Key:
+    """A key for the tensor of `shape`, in which the axes under each mask are merged into one."""
+
+    def __init__(self, key: object, shape: Shape) -> None:
+        self.items: list[Any] = list(key) if isinstance(key, tuple) else [key]
+        self.shape = shape
+        # The mask, if the rest of the key selects all.
+        self.sole_mask: _Mask | None = None
+
+        if sum(item is ... for item in self.items) > 1:
+            raise IndexError("a key may hold only one ellipsis")
+        masks = [(place, mask) for place, item in enumerate(self.items) if (mask := _as_mask(item)) is not None]
+        if len(masks) > 1:
+            raise IndexError(_ONE_ARRAY)
+        if masks:
+            self._merge(*masks[0])
+
+    def _merge(self, place: int, mask: Value | Array) -> None:
+        before, after = self.items[:place], self.items[place + 1 :]
+        _check_count(_count_axes(before) + mask.ndim + _count_axes(after), len(self.shape))
+        is_behind_gap = any(item is ... for item in before)
+        start = len(self.shape) - _count_axes(after) - mask.ndim if is_behind_gap else _count_axes(before)
+        covered = self.shape[start : start + mask.ndim]
+        if not admit_equal(mask.shape, covered, "a mask and the axes that it covers"):
+            raise IndexError(f"a mask of the shape {mask.shape} does not suit the sizes {covered} of {self.shape}")
+        self.shape = (*self.shape[:start], product(covered), *self.shape[start + mask.ndim :])
+        if not isinstance(mask, Value):
+            self.items[place] = np.flatnonzero(mask)
+            return
+        self.items[place] = _Mask(mask, range(start, start + mask.ndim))
+        if all(item is ... or _is_colon(item) for item in before + after):
+            self.sole_mask = self.items[place]
 
 
 class _Selection:
-    def __init__(self, x: Value, key: object) -> None:
+    def __init__(self, x: Value, items: list[Any]) -> None:
         self._x = x
-        self._ranges: list[_Range] = []
+        self._ranges: list[Range] = []
         # The array of indices, and the axis of `x` that it selects from.
         self._array: tuple[Value, int] | None = None
         # The shape of the selection with the array's axes in their place, and which those are.
         self._shape: list[Size] = []
         self._array_axes = range(0)
 
-        items = list(key) if isinstance(key, tuple) else [key]
         for item in _expand_ellipsis(items, x.ndim):
             self._add(item)
         # If a slice separates the array from an integer, NumPy moves the array's axes to the front.
@@ -109,21 +145,23 @@ class _Selection:
             return
         axis = len(self._ranges)
         size = self._x.shape[axis]
+        if isinstance(item, _Mask):
+            item = flatnonzero(item.value)
         if isinstance(item, slice | Span):
-            self._ranges.append(_slice_range(item, size) if isinstance(item, slice) else _span_range(item, size))
+            self._ranges.append(slice_range(item, size) if isinstance(item, slice) else span_range(item, size))
             self._shape.append(self._ranges[-1].size)
-        elif isinstance(item, int | np.integer | Extent) and not isinstance(item, bool):
-            check_index(index := to_size(item), size)
-            self._ranges.append(_Range(_from_front(index, size), 1))
+        elif isinstance(item, int | np.integer | Extent):
+            check_index(index := as_size(item), size)
+            self._ranges.append(Range(from_front(index, size), 1))
         elif (positions := to_positions(item, size)).ndim == 0:
-            self._ranges.append(_span_range(Span(positions, 1), size))
+            self._ranges.append(span_range(Span(positions, 1), size))
         elif self._array is None:
-            self._ranges.append(_Range(0, size))
+            self._ranges.append(Range(0, size))
             self._array = (positions, axis)
             self._array_axes = range(len(self._shape), len(self._shape) + positions.ndim)
             self._shape += positions.shape
         else:
-            raise IndexError("a key may hold only one array of indices; see ops.take_along_axis")
+            raise IndexError(_ONE_ARRAY)
 
     def _final_shape(self) -> list[Size]:
         shape = [size for axis, size in enumerate(self._shape) if axis not in self._array_axes]
@@ -159,58 +197,30 @@ class _Selection:
         return f"{offsets} {sizes} {[abs(part.step) for part in self._ranges]}"
 
 
+def _as_mask(item: Any) -> Value | Array | None:
+    if isinstance(item, Condition):
+        return to_value(item)
+    if isinstance(item, bool | np.bool_ | list | tuple):
+        item = np.asarray(item)
+    return item if isinstance(item, Value | np.ndarray) and item.dtype == BOOL else None
+
+
+def _is_colon(item: Any) -> bool:
+    return isinstance(item, slice) and item.start is item.stop is item.step is None
+
+
+def _count_axes(items: list[Any]) -> int:
+    return sum(item is not None and item is not ... for item in items)
+
+
+def _check_count(count: int, rank: int) -> None:
+    if count > rank:
+        raise IndexError(f"a value of rank {rank} takes at most {rank} indices, not {count}")
+
+
 def _expand_ellipsis(items: list[Any], rank: int) -> list[Any]:
     """Returns a key with an item for each axis, and the Nones."""
     gaps = [position for position, item in enumerate(items) if item is ...]
-    missing = rank - sum(item is not None and item is not ... for item in items)
-    if len(gaps) > 1:
-        raise IndexError("a key may hold only one ellipsis")
-    if missing < 0:
-        raise IndexError(f"a value of rank {rank} takes at most {rank} indices, not {rank - missing}")
+    _check_count(count := _count_axes(items), rank)
     gap = gaps[0] if gaps else len(items)
-    return items[:gap] + [slice(None)] * missing + items[gap + 1 :]
-
-
-def _from_front(index: Size, size: Size) -> Size:
-    return select(index < 0, index + size, index)
-
-
-def _slice_range(item: slice, size: Size) -> _Range:
-    if any(isinstance(bound, Value) for bound in (item.start, item.stop, item.step)):
-        raise IndexError("the size of a slice must be known while tracing; use ops.span(start, size)")
-    if is_open((item.start, item.stop, size)):
-        return _open_slice_range(item, size)
-    positions = range(*item.indices(int(size)))
-    if len(positions) <= 1:
-        return _Range(positions[0] if positions else 0, len(positions))
-    return _Range(min(positions[0], positions[-1]), len(positions), positions.step)
-
-
-def _open_slice_range(item: slice, size: Size) -> _Range:
-    """A bound is clamped only on the side where that adds elements, so that a fixed start stays a fixed offset."""
-    if (step := 1 if item.step is None else operator.index(item.step)) == 0:
-        raise ValueError("slice step cannot be zero")
-    start, stop = (None if bound is None else _from_front(to_size(bound), size) for bound in (item.start, item.stop))
-    if step < 0:
-        # As a slice that goes forward, from behind the stop to behind the start.
-        start, stop = (None if bound is None else bound + 1 for bound in (stop, start))
-    low = 0 if start is None else max_size(start, 0)
-    high = size if stop is None else min_size(stop, size)
-    count = at_least(ceil_divide(max_size(high - low, 0), abs(step)), 0)
-    if step < 0:
-        low = max_size(high - 1 + (count - 1) * step, 0)
-    return _Range(low, count, 1 if (count <= 1) is True else step)
-
-
-def _span_range(item: Span, size: Size) -> _Range:
-    start = item.start
-    if not isinstance(start, Value):
-        start, message = to_size(start), "{} elements from {} on are out of bounds for an axis of size {}"
-        admit((start >= 0) & (start + item.size <= size), message, item.size, start, size, error=IndexError)
-        return _Range(start, item.size)
-    if start.dtype.kind not in "iu":
-        raise IndexError(f"a span must start at an integer, not at {start.dtype}")
-    # A traced start is checked at run time, and so only if a call gets here.
-    if (item.size <= size) is False:
-        raise IndexError(f"{item.size} elements are out of bounds for an axis of size {size}")
-    return _Range(to_index(start), item.size)
+    return items[:gap] + [slice(None)] * (rank - count) + items[gap + 1 :]

@@ -1,8 +1,9 @@
 """Integers that follow from open dimensions, in a form in which most equal ones look alike.
 
-A *polynomial* has integer coefficients. Its variables are *atoms*: dimensions, and the results of operations that are
-no sums or products. Each such operation first moves all that it can out of its atom, and a maximum is written as a
-minimum. So the lengths of `x[1:]` and `x[:-1]` are both `n - min(n, 1)`, and halving twice is `n // 4`.
+A *polynomial* has integer coefficients. Its variables are *atoms*: dimensions, sizes that depend on data, and the
+results of operations that are no sums or products. Each such operation first moves all that it can out of its atom, and
+a maximum is written as a minimum. So the lengths of `x[1:]` and `x[:-1]` are both `n - min(n, 1)`, and halving twice is
+`n // 4`.
 
 Both have bounds, which are no part of their identity. They start from the dimensions, and narrow as more is learnt.
 """
@@ -38,6 +39,11 @@ class Atom:
     def __post_init__(self) -> None:
         parts = [getattr(operand, "key", operand) for operand in self.operands]
         object.__setattr__(self, "key", _digest((self.op, self.type, parts)))
+
+    @property
+    def is_data(self) -> bool:
+        """Whether a call computes it from data: as a size, or as any number."""
+        return self.op in ("data", "number")
 
 
 # A product of atoms, in order.

@@ -10,7 +10,7 @@ import numpy as np
 from .._types import DType, to_mlir_element
 from . import syntax
 from .emitter import Emitter, Ssa
-from .extents import Condition, Extent, Shape, Size, Symbol, same, select, to_real
+from .extents import Condition, Extent, Shape, Size, Symbol, same, select, to_real, unknowns_of
 from .formulas import to_text
 from .polynomials import MAX_SIZE, Atom, Polynomial, is_nonzero
 
@@ -51,14 +51,19 @@ class Scalars:
         self._emitter.demands += 1
 
     def note_sizes(self, tensor: Ssa) -> None:
-        """Has the quotients and broadcasts that first occur in this shape read from it.
+        """Has the data sizes, quotients and broadcasts that first occur in this shape read from it.
 
-        The compiler derives those sizes in its own form, which it could not always prove equal to another.
+        The compiler derives the last two in its own form, which it could not always prove equal to another.
         """
         for size in _shape(tensor):
             atom = _sole_atom(size)
-            if atom and atom.op in ("broadcast", "floordiv") and not self._emitter.recall(("holder", atom)):
+            if atom and atom.op in ("data", "broadcast", "floordiv") and not self._emitter.recall(("holder", atom)):
                 self._emitter.remember(("holder", atom), tensor)
+
+    def is_visible(self, size: Size) -> bool:
+        """Whether the current region knows all the data sizes that a size follows from."""
+        atoms = (atom for atom in unknowns_of([size]) if atom.is_data)
+        return all(self._emitter.recall(atom) or self._emitter.recall(("holder", atom)) for atom in atoms)
 
     def _measure(self, tensor: Ssa, atom: Atom) -> Ssa:
         axis, size = next(pair for pair in enumerate(_shape(tensor)) if _sole_atom(pair[1]) == atom)
@@ -90,6 +95,11 @@ class Scalars:
             return self._measure(holder, atom)
         if atom.op == "dimension":
             return self._dimension(atom)
+        if atom.is_data:
+            raise ValueError(
+                f"the data size {to_text(atom)} is used outside the graph, loop body or branch that made it; "
+                "read it from the shape of a result, or pass it as an argument"
+            )
         if atom.op == "constant":
             return self._float(atom.operands[0], atom.type)
         operands = [self._recall(operand) for operand in atom.operands]

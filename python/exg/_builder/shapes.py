@@ -14,7 +14,7 @@ from .._types import DType, Integers, to_integers, to_mlir_element
 from . import syntax
 from .dtypes import INT64, astype, promote
 from .emitter import Region, Ssa
-from .extents import Extent, Shape, Size, ceil_divide, is_open, max_size, product, same, to_size, to_sizes
+from .extents import Extent, Shape, Size, as_size, as_sizes, ceil_divide, is_open, max_size, product, same
 from .sizes import (
     admit,
     admit_equal,
@@ -79,7 +79,7 @@ def arange(
         first, last, stride = bounds
         count = math.ceil((last - first) / stride)
     else:
-        first, last, stride = map(to_size, bounds)
+        first, last, stride = map(as_size, bounds)
         admit(stride != 0, "the step of a range must not be {}", stride)
         count = ceil_divide(last - first, stride)
         if not is_open(bounds) and count <= _MAX_STORED_RANGE:
@@ -122,7 +122,7 @@ def broadcast_to(x: Operand, shape: Sizes) -> Value:
 
 
 def reshape(x: Operand, shape: Sizes) -> Value:
-    value, sizes = to_value(x), to_sizes(shape)
+    value, sizes = to_value(x), as_sizes(shape)
     given = [size for size in sizes if not same(size, -1)]
     is_valid = not any((size < 0) is True for size in given)
     if is_valid and len(given) == len(sizes) - 1 and not same(known := product(to_shape(given)), 0):
@@ -249,7 +249,7 @@ def stack(arrays: Iterable[Operand], axis: SupportsIndex = 0) -> Value:
 def split(x: Operand, indices_or_sections: Sizes, axis: SupportsIndex = 0) -> list[Value]:
     value = to_value(x)
     number = to_axis(axis, value.ndim)
-    size, cuts = value.shape[number], to_sizes(indices_or_sections)
+    size, cuts = value.shape[number], as_sizes(indices_or_sections)
     if not isinstance(indices_or_sections, Iterable):
         sections = int(*cuts)
         admit(sections > 0 and size % sections == 0, "cannot split {} elements into {} equal parts", size, sections)
@@ -267,7 +267,7 @@ def to_padding(amounts: Any, rank: int) -> tuple[Shape, Shape]:
     numbers = pairs.ravel().tolist()
     if dtype_of(pairs).kind not in "iu" or any((number < 0) is True for number in numbers):
         raise ValueError(f"padding must be integers of at least 0, not {amounts!r}")
-    sizes = tuple(nonnegative(to_size(number), "padding") for number in numbers)
+    sizes = tuple(nonnegative(as_size(number), "padding") for number in numbers)
     return sizes[::2], sizes[1::2]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .._types import Array, kind_of
 from . import syntax
 from .dtypes import astype, promote_to_float, result_type
-from .extents import Size, fixed, is_open, max_size, same, to_sizes
+from .extents import Size, as_sizes, fixed, is_open, max_size, same
 from .shapes import Sizes, arange, broadcast_to, to_axis
 from .sizes import admit, broadcast_shapes, to_shape
 from .tracing import emit, emit_many, to_value, type_of
@@ -40,7 +40,7 @@ def resize(
     if method not in get_args(Method):
         raise ValueError(f"method must be one of {', '.join(get_args(Method))}, not {method!r}")
     value = to_value(x) if method == "nearest" else promote_to_float(x)[0]
-    sizes, dtype = to_sizes(shape), value.dtype
+    sizes, dtype = as_sizes(shape), value.dtype
     if len(sizes) > value.ndim or any((new < 0) is True for new in sizes):
         raise ValueError(f"cannot resize the last axes of {value.shape} to {sizes}")
     axes = dict(enumerate(to_shape(sizes), value.ndim - len(sizes)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .emitter import Ssa
-from .extents import Condition, Extent, Shape, Size, Truth, at_least, broadcast, may_be_equal, to_sizes
+from .extents import Condition, Extent, Shape, Size, Truth, as_sizes, at_least, broadcast, may_be_equal
 from .scalars import Scalars
 from .tracing import current
 
@@ -51,7 +51,7 @@ def nonnegative(size: Size, role: str = "a size") -> Size:
 
 
 def to_shape(shape: object) -> Shape:
-    sizes = to_sizes(shape)
+    sizes = as_sizes(shape)
     if any((size < 0) is True for size in sizes):
         raise ValueError(f"the shape {sizes} has a negative size")
     return tuple(map(nonnegative, sizes))

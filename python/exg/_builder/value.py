@@ -209,7 +209,9 @@ class Value:
         raise TypeError("the truth of a traced value is known only at run time; use ops.cond, ops.where, & or |")
 
     def __index__(self) -> NoReturn:
-        raise TypeError("a traced value is known only at run time, but a Python number is needed here")
+        raise TypeError(
+            "a traced value is known only at run time, but a Python number is needed here; for a size, use ops.to_size"
+        )
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError("a traced value is known only at run time; use exg.ops in place of NumPy's functions")
@@ -219,7 +221,7 @@ class Value:
 
 
 class Counter(Value):
-    """The counter of a loop that starts at 0 or more. As an index it needs no care for negative numbers."""
+    """Integers that count from 0 or more, as a loop may. As indices they need no care for negative numbers."""
 
 
 Operand: TypeAlias = Value | ArrayLike | Extent | Real | Condition

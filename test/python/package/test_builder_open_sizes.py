@@ -254,7 +254,7 @@ def test_subgraphs_see_the_sizes_of_their_callers(target):
         (lambda x, y: ops.squeeze(x, 0), (1, 0), r"has 3 \(n\) elements"),
         (lambda x, y: ops.zeros(y.shape[0] - x.shape[0]), (1, 2), r"at least 0, but is -1 \(m - n\)"),
         (lambda x, y: ops.zeros(6 // (y.shape[0] - 2) ** 2), (0, 1), "is divided by .*, which is 0"),
-        (lambda x, y: ops.for_loop(0, 1, lambda i, z: y, x), (2, 2), r"next carry .* 3 \(n\) and 2 \(m\)"),
+        (lambda x, y: x[y > 0], (2, 2), r"mask .* 2 \(m\) and 3 \(n\)"),
         (lambda x, y: x @ y, (2, 2), "3.*2|2.*3"),
     ],
 )
@@ -277,7 +277,7 @@ def test_a_call_at_other_sizes_is_refused(function, fitting, message):
         (lambda x: ops.squeeze(x), TypeError, "truth of n == 1"),
         (lambda x: ops.conv(floats(1, 5, 3), x[None]), TypeError, "must be fixed"),
         (lambda x: x.reshape(3 * x.shape[0] + 1), ValueError, "cannot reshape"),
-        (lambda x: ops.for_loop(0, 2, lambda i, y: ops.pad(y, 1), x), TypeError, r"n \+ 2, 5"),
+        (lambda x: ops.for_loop(0, 2, lambda i, y: y.reshape(-1), x), TypeError, r"3 \* n"),
         (lambda x: ops.zeros(traced_sizes()[1]), ValueError, "size m is used outside the graph"),
         (lambda x: x.shape[0] // 0, ZeroDivisionError, "n is divided by zero"),
         (lambda x: exg.tensor(("",), np.float32), ValueError, "empty name"),
