@@ -21,7 +21,7 @@ PYTHON_LAYERS = {
     "values": "_builder.tracing _builder.value",
     "functions on values": "_builder",
     "builder": "_builder.builder ops",
-    "ONNX's models and nodes": "onnx._external onnx._functions onnx._model onnx._node onnx._offsets onnx._precision "
+    "ONNX's models and nodes": "onnx._external onnx._functions onnx._model onnx._node onnx._numbers onnx._precision "
     "onnx._problems onnx._registry onnx._schemas onnx._scope onnx._steps onnx._tensors",
     "ONNX's operators": "onnx._ops",
     "ONNX's importer": "onnx",

@@ -1,14 +1,14 @@
 """Shape arithmetic on open sizes. Its results are formulas, which the nodes that read them turn into extents.
 
 A node that only moves elements is folded as on any constants, with a number in the place of each formula. The others
-compute with extents. Whatever neither can do is left to the call, and needs fixed sizes only if it decides a shape.
+compute with extents. Whatever neither can do is left to the call.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
 from typing import Any, TypeAlias
@@ -17,22 +17,28 @@ import numpy as np
 
 from .._builder.extents import (
     Condition,
+    Extent,
     OpenSizeError,
     Real,
     Symbol,
     apply_real,
+    bounds,
     max_size,
     min_size,
     negate,
+    same,
     select,
     to_real,
     truncating_divide,
 )
 from .._types import Array, DType
 from ._node import Node
+from ._numbers import ANY, is_unsettled
 from ._tensors import Item, Tensor, from_elements, map_tensors, tensors_in
 
 Fold: TypeAlias = Callable[[Node], list[Item | None] | None]
+# Returns an element of a node's result as the call computes it, given its position and its bounds.
+Reread: TypeAlias = Callable[[int, tuple[int, int]], Any]
 
 # Each element of a formula takes ops of its own, so a longer tensor is better computed as a whole.
 _MAX_ELEMENTS = 32
@@ -45,15 +51,33 @@ _MOVES = {
     **dict.fromkeys(("Expand", "Flatten", "Gather", "GatherElements", "GatherND", "Reshape", "Slice"), slice(1)),
     **dict.fromkeys(("Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"), slice(1)),
 }
+# The formulas of these are right for any integers. The others move terms across comparisons, which may overflow.
+_WRAPPING = frozenset({
+    "Add", "And", "Cast", "CastLike", "Equal", "Mul", "Neg", "Not", "Or", "ReduceProd", "ReduceSum", "Sub", "Sum",
+    "Where", "Xor",
+})  # fmt: skip
 
 
-def apply(node: Node, fold: Fold) -> list[Item | None] | None:
-    """Returns the results of a node whose operands are constants and formulas, or None if they are no formulas."""
+def covers(op_type: str) -> bool:
+    """Whether an operator may give formulas of integers or truths."""
+    return op_type in _WRAPPING or any(op_type in table for table in (_MOVES, _REDUCTIONS, _ON_INTEGERS))
+
+
+def holds(tensor: Tensor) -> bool:
+    """Whether formulas can stand for a tensor of fixed shape."""
+    return tensor.dtype in _TYPES and bool(tensor.data.size <= _MAX_ELEMENTS) and not tensor.stands_for
+
+
+def apply(node: Node, fold: Fold, reread: Reread | None = None) -> list[Item | None] | None:
+    """Returns the results of a node whose operands are constants and formulas, or None if they are no formulas.
+
+    `reread` is needed if the operands hold unsettled integers.
+    """
     try:
         if node.op_type in _MOVES:
             return _move(node, fold) if node.attribute("reduction", "none") == "none" else None
         with np.errstate(all="ignore"):
-            result = _compute(node)
+            result = _compute(node, None if node.op_type in _WRAPPING else reread)
     except (ArithmeticError, OpenSizeError):
         # The translation knows how such a node wraps, saturates or fails.
         return None
@@ -82,7 +106,7 @@ def _move(node: Node, fold: Fold) -> list[Item | None] | None:
 
 def _elements(tensor: Tensor) -> Array | None:
     """Returns Python's integers, and NumPy's floats, which round as their type does."""
-    if tensor.dtype not in _TYPES or tensor.data.size > _MAX_ELEMENTS or tensor.stands_for:
+    if not tensor.is_known or not holds(tensor):
         return None
     if (constant := tensor.constant) is None:
         return tensor.formulas
@@ -90,28 +114,38 @@ def _elements(tensor: Tensor) -> Array | None:
     return np.fromiter(numbers, object).reshape(constant.shape)
 
 
-def _compute(node: Node) -> Tensor | None:
+def _compute(node: Node, reread: Reread | None) -> Tensor | None:
     count = 1 if node.op_type in ("CastLike", *_REDUCTIONS) else len(node.items)
     operands = [_elements(item) if isinstance(item, Tensor) else np.array(None) for item in node.items[:count]]
     if not operands or any(operand is None for operand in operands):
         return None
     arrays, dtype = [operand for operand in operands if operand is not None], _result_type(node)
     if node.op_type in _REDUCTIONS:
-        return _reduce(node, arrays[0])
+        return _reduce(node, arrays[0], reread)
     if dtype not in _TYPES or (function := _find_function(node, dtype)) is None:
         return None
     if (rows := np.broadcast(*arrays)).size > _MAX_ELEMENTS:
         return None
-    return Tensor(from_elements([function(*row) for row in rows], rows.shape, dtype))
+    elements = [_guard(function(*row), row, position, reread) for position, row in enumerate(rows)]
+    return Tensor(from_elements(elements, rows.shape, dtype))
 
 
-def _reduce(node: Node, x: Array) -> Tensor | None:
+def _guard(result: Any, operands: Iterable[Any], position: int, reread: Reread | None) -> Any:
+    """Has the call's own element stand in for a formula that could overflow."""
+    if reread is None or not is_unsettled(result) or any(same(result, operand) for operand in operands):
+        return result
+    return reread(position, bounds(result) if isinstance(result, Extent) else ANY)
+
+
+def _reduce(node: Node, x: Array, reread: Reread | None) -> Tensor | None:
+    if node.has_input(1) and node.tensor(1).constant is None:
+        return None
     axes = node.integers(1, "axes")
     if x.ndim != 1 or not x.size or axes not in ([0], [-1], [], None) or node.attribute("noop_with_empty_axes", 0):
         return None
     if node.tensor(0).dtype.kind != "i":
         return None
-    total = reduce(_REDUCTIONS[node.op_type], x)
+    total = _guard(reduce(_REDUCTIONS[node.op_type], x), x, 0, reread)
     return Tensor(from_elements([total], (1,) * node.attribute("keepdims"), node.tensor(0).dtype))
 
 

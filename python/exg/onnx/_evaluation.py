@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 
 from .._builder.emitter import Emitter, Region, Ssa, constant_type
+from .._builder.extents import bounds
 from .._builder.tracing import emit_many, tracing, type_of
 from .._builder.value import Value
 from .._lowering import compile_module
@@ -90,7 +91,8 @@ class Evaluator:
     def _find_or_compile(self, computation: Computation) -> Program:
         template = computation.template
         if (program := self._programs.pop(text := template.text(), None)) is None:
-            elements = sum(array.size for array in template.arrays) + sum(value.size for value in computation.values)
+            sizes = [array.size for array in template.arrays] + [value.size for value in computation.values]
+            elements, _ = bounds(sum(sizes))
             target = "interp" if elements <= _MAX_INTERPRETED else "cpu"
             program = compile_module(template.module(), Options(target, threads=1))
         self._programs[text] = program

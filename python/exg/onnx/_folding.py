@@ -20,7 +20,7 @@ import numpy as np
 from .._builder.extents import fixed, is_open
 from .._builder.tracing import Formulas
 from .._types import Array
-from . import _arithmetic
+from . import _arithmetic, _readings
 from ._evaluation import Computation, Evaluator
 from ._node import Node
 from ._problems import Unsupported
@@ -40,6 +40,9 @@ _SHAPE_ARITHMETIC = _RESHAPES | {
     "Pad", "Pow", "Range", "Reciprocal", "ReduceMax", "ReduceMin", "ReduceProd", "ReduceSum", "Relu", "Round",
     "ScatterElements", "ScatterND", "Sign", "Slice", "Split", "Sqrt", "Sub", "Sum", "Tile", "Transpose", "Where", "Xor",
 }  # fmt: skip
+_DRAWS = frozenset({
+    "Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike",
+})  # fmt: skip
 # From this position on, an input gives only its type.
 _FIRST_TYPE_INPUT = {"CastLike": 1, "EyeLike": 0}
 # Selections that overlap are folded until they amount to this many copies of a weight.
@@ -56,6 +59,9 @@ class Folder:
 
     def run(self, node: Node, translate: Translate) -> list[Item | None]:
         """Returns the results of a node, as constants or as values of the graph that is being traced."""
+        return _readings.attach(node, self._run(node, translate), lambda moved: self._fold(moved, translate))
+
+    def _run(self, node: Node, translate: Translate) -> list[Item | None]:
         if (origin := _find_origin(node)) is None:
             return translate(node)
         if origin is Origin.SIZES and (formulas := self._apply_formulas(node, translate)) is not None:
@@ -148,6 +154,8 @@ def _operands(node: Node) -> list[Tensor]:
 
 def _find_origin(node: Node) -> Origin | None:
     """Returns the latest origin of the operands, or None if the results depend on data."""
+    if node.op_type in _DRAWS or (node.op_type == "Dropout" and node.has_input(2)):
+        return None
     origin = Origin.SIZES if node.op_type == "EyeLike" and is_open(node.tensor(0).shape) else Origin.STORED
     for operand in _operands(node):
         if operand.origin is None:

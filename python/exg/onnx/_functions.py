@@ -10,7 +10,8 @@ from functools import partial
 import onnx
 
 from .._builder.calls import Callee
-from .._builder.extents import identity
+from .._builder.extents import Size, identity
+from .._builder.regions import is_visible
 from .._builder.tracing import emit_many, type_of
 from .._builder.value import Value
 from ._model import read_opsets
@@ -18,7 +19,7 @@ from ._node import Node
 from ._schemas import find_body
 from ._scope import Subgraph
 from ._steps import function_outputs
-from ._tensors import Contents, Item, Origin, Recipe, Tensor, are_small, map_tensors, tensors_in
+from ._tensors import Contents, Deferred, Item, Origin, Recipe, Tensor, are_small, is_sequence, map_tensors, tensors_in
 
 
 def expand(node: Node) -> list[Item | None]:
@@ -37,14 +38,16 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
         node.refuse(f"the function has {len(function.input)} inputs and {len(function.output)} outputs")
     scope = replace(node.scope, prefix=f"{function.name}/", callers=(*node.scope.callers, function))
     node = replace(node, scope=scope)
-    if any(isinstance(item, tuple) for item in node.items) or _makes_sequences(function):
+    if any(map(is_sequence, node.items)):
         return _run_body(node, function, _defaults(function))
     operands = {
         position: item.stored().value()
         for position, item in enumerate(node.items)
         if isinstance(item, Tensor) and not _is_built_in(item)
     }
-    subgraph = scope.subgraphs.get(_signature(node)) or _trace(node, function, operands)
+    is_traced = (signature := _signature(node)) in scope.subgraphs
+    if (subgraph := scope.subgraphs[signature] if is_traced else _trace(node, function, operands)) is None:
+        return _run_body(node, function, _defaults(function))
     types = [output.stored().type for output in _returned(subgraph.outputs)]
     results = iter(subgraph.callee.call(list(operands.values()), types))
 
@@ -56,8 +59,14 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
     return map_tensors(receive, subgraph.outputs)
 
 
-def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Value]) -> Subgraph:
+def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Value]) -> Subgraph | None:
+    """Returns None if the function is better expanded in place: a call would hide which sizes are equal."""
     specialized: list[int] = []
+    read: list[int] = []
+
+    def read_argument(position: int, argument: Value) -> Contents:
+        read.append(position)
+        return Tensor(argument).read()
 
     def specialize(position: int) -> Contents:
         specialized.append(position)
@@ -72,18 +81,26 @@ def _trace(node: Node, function: onnx.FunctionProto, operands: Mapping[int, Valu
         for position, argument in zip(operands, arguments, strict=True):
             given = node.tensor(position)
             recipe = None if given.origin is None else Recipe(partial(specialize, position), given.origin)
-            items[position] = Tensor(argument, recipe).typed(given.dtype)
+            reading = Deferred(partial(read_argument, position, argument))
+            items[position] = Tensor(argument, recipe, reading).typed(given.dtype)
         outputs = _run_body(replace(node, items=items), function, _defaults(function))
-        if any(isinstance(output, tuple) for output in outputs):
-            node.refuse("a function can return a sequence only if it makes or takes one itself")
         values = [output.stored().value() for output in _returned(outputs)]
         emit_many('"exg.return"($operands) : $signature', values, [])
+    if read or any(map(is_sequence, outputs)) or not all(map(is_visible, _numbers_in(outputs))):
+        node.scope.subgraphs[_signature(node)] = None
+        return None
     callee.define(function.name, [type_of(value) for value in values])
     subgraph = Subgraph(callee, outputs)
     # A body that has looked at the contents of an operand suits no other call.
     if not specialized:
         node.scope.subgraphs[_signature(node)] = subgraph
     return subgraph
+
+
+def _numbers_in(items: Iterable[Item | None]) -> list[Size]:
+    tensors = tensors_in(items)
+    formulas = [number for tensor in tensors if tensor.formulas is not None for number in tensor.formulas.flat]
+    return formulas + [size for tensor in tensors for size in tensor.shape]
 
 
 def _is_built_in(tensor: Tensor) -> bool:
@@ -105,10 +122,6 @@ def _signature(node: Node) -> Hashable:
 
     attributes = tuple(attribute.SerializeToString() for attribute in node.proto.attribute)
     return node.proto.domain, node.op_type, node.proto.overload, attributes, node.read, *map(of_input, node.items)
-
-
-def _makes_sequences(function: onnx.FunctionProto) -> bool:
-    return any("Sequence" in node.op_type for node in function.node)
 
 
 def _defaults(function: onnx.FunctionProto) -> dict[str, onnx.AttributeProto]:

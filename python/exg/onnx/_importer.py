@@ -49,12 +49,15 @@ class Import:
         target: str,
         arrays: Sequence[Array] | None = None,
         many: Collection[Dimension] = (),
+        *,
+        specializes: bool = False,
     ) -> None:
+        """Unless it `specializes`, the call reads the sizes that the values of inputs give."""
         self._model = model
         self._inputs = inputs
         self._arrays = arrays
         self._many = many
-        self._scope = Walk(model, model.opsets, widens=target in _WIDENING_TARGETS)
+        self._scope = Walk(model, model.opsets, target in _WIDENING_TARGETS, specializes)
         # The contents that the module is tied to, by the position of the input.
         self.specialized: dict[int, Array] = {}
 
@@ -71,6 +74,9 @@ class Import:
         except NeedsInputs as need:
             self._scope.needs.append(need)
             problems.extend(find_all_problems(model))
+        if self._scope.open_problems and not self._scope.specializes:
+            self._scope, self.specialized = Walk(model, model.opsets, self._scope.widens, specializes=True), {}
+            return self.emit()
         # What no call can mend comes first.
         if problems:
             raise refusal(model.name, problems)

@@ -41,7 +41,8 @@ def emit_model(
     declared = fix_shapes(declared, shapes)
     if arrays is None:
         return Import(model, declared, target).emit()
-    return import_variant(model, declared, arrays, target, find_sizes(declared, arrays).keys() - bounded)[0]
+    fixed = find_sizes(declared, arrays).keys() - bounded
+    return import_variant(model, declared, arrays, target, fixed, specializes=True)[0]
 
 
 def to_module(emitter: Emitter) -> Module:

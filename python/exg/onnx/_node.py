@@ -5,20 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import onnx
 
 from .._builder.extents import Extent, Real, Size
-from .._builder.tracing import Formulas
 from .._builder.value import Value
 from .._types import Array, DType
+from ._numbers import to_size, with_known_sizes
 from ._problems import Unsupported
 from ._scope import Scope
-from ._tensors import Item, Origin, Tensor, from_onnx_dtype, require_supported
+from ._tensors import Item, Origin, Tensor, from_onnx_dtype, require_supported, to_list
 
 _REQUIRED: Any = object()
-_Known = TypeVar("_Known")
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Node:
 
     def tensor(self, position: int) -> Tensor:
         """Returns an input without emitting anything, for its `shape` and `dtype` or to pass it on."""
-        if isinstance(item := self.item(position), tuple):
+        if not isinstance(item := self.item(position), Tensor):
             self.refuse(f"{self._describe(position)} must be a tensor, but is a sequence")
         return item
 
@@ -79,25 +78,38 @@ class Node:
             return None
         return tensor.static()
 
+    def is_fixed(self, position: int) -> bool:
+        """Whether an input follows from constants alone, or from what this import specializes to."""
+        origin = self.tensor(position).origin
+        return origin is not None and (origin <= Origin.COMPUTED or self.scope.specializes)
+
     def static(self, position: int) -> Array:
-        """Returns the contents of an input that determines a shape or acts as an attribute. Never use it for data.
+        """Returns the contents of an input that decides a rank or acts as an attribute. Never use it for data.
 
         If they follow from inputs of the model or from open sizes, the module is specialized to those. If they follow
         from data, the node is refused.
         """
-        return self._require_known(position, self.tensor(position).static())
+        if (contents := self.tensor(position).static()) is None:
+            self.refuse(f"{self._describe(position)} must be known at import, but depends on data")
+        return contents
 
     def numbers(self, position: int) -> list[Any]:
-        """Like `static`, but returns a flat list, in which what follows from open sizes stays open."""
-        contents = self._require_known(position, self.tensor(position).contents())
-        numbers: list[Any] = (contents.elements if isinstance(contents, Formulas) else contents).ravel().tolist()
-        return numbers
+        """Returns an input as a flat list of numbers and formulas. The floats that only a call knows are truncated."""
+        tensor = self.tensor(position)
+        contents = tensor.contents() if self.is_fixed(position) else tensor.read()
+        assert contents is not None
+        return list(map(with_known_sizes, to_list(contents)))
 
-    def sizes(self, position: int, attribute: str | None = None) -> list[Size] | None:
-        """Like `integers`, but they may be extents."""
+    def signed(self, position: int, attribute: str | None = None) -> list[Size] | None:
+        """Like `integers`, but they may be formulas, and unsettled."""
         if not self.has_input(position):
             return None if (numbers := self.integers(position, attribute)) is None else [*numbers]
         return [math.trunc(n) if isinstance(n, Extent | Real) else int(n) for n in self.numbers(position)]
+
+    def sizes(self, position: int, attribute: str | None = None, *, at_most: Size | None = None) -> list[Size] | None:
+        """Like `signed`, but settles them. `at_most` is a bound that the operator gives, and that memory follows."""
+        numbers = self.signed(position, attribute)
+        return numbers and [to_size(number, at_most) for number in numbers]
 
     def integers(self, position: int, attribute: str | None = None) -> list[int] | None:
         """Returns a static input as a flat list, or else the attribute that older opsets have for it, or else None."""
@@ -128,11 +140,6 @@ class Node:
     def refuse(self, cause: str) -> NoReturn:
         """Gives up on this node. The error will name it, beside all other problems of the model."""
         raise Unsupported(cause)
-
-    def _require_known(self, position: int, contents: _Known | None) -> _Known:
-        if contents is None:
-            self.refuse(f"{self._describe(position)} must be known at import, but depends on data")
-        return contents
 
     def _describe(self, position: int) -> str:
         formals = self.schema.inputs if self.schema else []

@@ -20,9 +20,10 @@ _WIDE = np.dtype(np.float32)
 
 # These see the model's own types: they convert, take a type from an input, or pass their inputs on.
 _EXACT = frozenset({
-    "BitCast", "Cast", "CastLike", "DequantizeLinear", "EyeLike", "Identity", "If", "LinearAttention", "Loop",
-    "NonZero", "Optional", "OptionalGetElement", "OptionalHasElement", "QLinearMatMul", "QuantizeLinear", "Scan",
-    "SequenceAt", "SequenceConstruct", "SequenceErase", "SequenceInsert", "SequenceLength", "Shape", "Size",
+    "Bernoulli", "BitCast", "Cast", "CastLike", "DequantizeLinear", "EyeLike", "Identity", "If", "LinearAttention",
+    "Loop", "NonZero", "Optional", "OptionalGetElement", "OptionalHasElement", "QLinearMatMul", "QuantizeLinear",
+    "RandomNormalLike", "RandomUniformLike", "Scan", "SequenceAt", "SequenceConstruct", "SequenceErase",
+    "SequenceInsert", "SequenceLength", "SequenceMap", "Shape", "Size", "Unique",
 })  # fmt: skip
 _MOVES = frozenset({
     "Compress", "Concat", "ConcatFromSequence", "DepthToSpace", "Expand", "Flatten", "Gather", "GatherElements",

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from .._builder.extents import OpenSizeError
 from .._native import CompileError
 
-UNBOUNDED_SCAN_OUTPUTS = "scan outputs need a bound: a trip count that is known at import"
-
 _MAX_EXAMPLES = 3
 # The names, shapes and numbers in a cause, by which one layer of a model differs from the next.
 _PARTICULARS = re.compile(r"'[^']*'|[(\[][-\d, ]*[)\]]|-?\b\d+")
@@ -27,6 +25,14 @@ class Unsupported(Exception):
 
 class Blocked(Exception):
     """The present node depends on one whose problem has been recorded."""
+
+
+class Invalid(Exception):
+    """A node in a branch cannot run with the shapes that it gets, so a call that takes the branch must fail."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(f"{problem.kind} {problem.name!r}: {problem.cause}")
+        self.problem = problem
 
 
 class NeedsInputs(CompileError):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import onnx
 
 from .._builder.calls import Callee
+from .._builder.randomness import Generator
 from ._model import Model
 from ._schemas import to_domain
 from ._tensors import Item
@@ -30,11 +31,15 @@ class Scope(ABC):
     opsets: Mapping[str, int]
     # Whether narrow floats are computed in float32.
     widens: bool
+    # Whether sizes are tied to the inputs and open sizes that they follow from, rather than read by the call.
+    specializes: bool
     values: ChainMap[str, Item | None] = field(default_factory=ChainMap)
     # The values of this graph that outlast a call or a trip.
     state: Collection[str | None] = ()
     # Whether a call may pass these nodes by.
     is_conditional: bool = False
+    # Whether the nodes lie in a branch. Then one that its shapes do not suit raises `Invalid`.
+    is_in_branch: bool = False
     # Whether the nodes may be ones that no call reaches. Then the first that fails raises `Blocked`, and is no problem.
     is_trial: bool = False
     # What the names of the nodes start with.
@@ -43,8 +48,9 @@ class Scope(ABC):
     owner: str | None = None
     # The model's functions that are being imported.
     callers: tuple[onnx.FunctionProto, ...] = ()
-    # All scopes of an import share this.
-    subgraphs: dict[Hashable, Subgraph] = field(default_factory=dict)
+    # All scopes of an import share these. A function that is expanded in place has no subgraph.
+    subgraphs: dict[Hashable, Subgraph | None] = field(default_factory=dict)
+    generators: dict[tuple[str, float | None], Generator] = field(default_factory=dict)
 
     def opset(self, domain: str) -> int:
         return self.opsets.get(to_domain(domain), 0)

@@ -8,7 +8,7 @@ import onnx
 
 from . import _ops  # noqa: F401 (registers the operators)
 from ._model import Model, read_opsets
-from ._problems import UNBOUNDED_SCAN_OUTPUTS, Problem
+from ._problems import Problem
 from ._registry import OPERATORS
 from ._schemas import find_schema, has_body, qualified_name, to_domain
 from ._steps import Step, find_steps, function_outputs, graph_outputs, graphs_of, node_name
@@ -36,8 +36,6 @@ def find_cause(model: Model, opsets: Mapping[str, int], step: Step) -> str | Non
         return "the operator is not supported"
     if not schema.domain and opset < _MIN_OPSET and _has_changed(schema):
         return f"versions before that of opset {_MIN_OPSET} are not supported; use onnx.version_converter"
-    if node.op_type == "Loop" and not any(node.input[:1]) and max(step.read) >= len(node.input[2:]):
-        return UNBOUNDED_SCAN_OUTPUTS
     return None
 
 

@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
 
-from .._builder.extents import Shape, Size, bounds, fixed, is_open
+from .._builder.dtypes import INT64
+from .._builder.extents import OpenSizeError, Shape, Size, bounds, fixed, is_open
 from .._builder.syntax import ValueType
 from .._builder.tracing import Formulas, to_value
 from .._builder.value import Value
 from .._types import Array, DType, to_dtype
+from . import _numbers
 from ._problems import Unsupported
 
 # Anything larger is data or weights, and takes no part in shape arithmetic.
 _MAX_SMALL_ELEMENTS = 256
-
-
-@dataclass(frozen=True, eq=False)
-class Linear:
-    """The integer `base * scale + offset`."""
-
-    base: object
-    scale: Size
-    offset: Size
 
 
 class Origin(IntEnum):
@@ -46,15 +41,11 @@ class Origin(IntEnum):
 Contents: TypeAlias = Array | Formulas
 
 
-class Recipe:
-    """Gives the contents of a value at import. If they follow from inputs, that ties the module to the present call.
+class Deferred:
+    """Contents that are worked out when they are first asked for."""
 
-    If they follow from open sizes, and are no formulas, it raises `OpenSizeError`.
-    """
-
-    def __init__(self, compute: Callable[[], Contents], origin: Origin, ingredients: Sequence[Recipe] = ()) -> None:
-        """`ingredients` are the recipes that `compute` evaluates."""
-        self.origin = origin
+    def __init__(self, compute: Callable[[], Contents], ingredients: Sequence[Deferred] = ()) -> None:
+        """`ingredients` are those that `compute` evaluates."""
         self._compute = compute
         self._ingredients = ingredients
         self._contents: Contents | None = None
@@ -63,12 +54,23 @@ class Recipe:
         # A chain of nodes may be longer than Python's stack is deep.
         pending = [self]
         while self._contents is None:
-            recipe = pending.pop()
-            if missing := [ingredient for ingredient in recipe._ingredients if ingredient._contents is None]:
-                pending += [recipe, *reversed(missing)]
-            elif recipe._contents is None:
-                recipe._contents = recipe._compute()
+            step = pending.pop()
+            if missing := [ingredient for ingredient in step._ingredients if ingredient._contents is None]:
+                pending += [step, *reversed(missing)]
+            elif step._contents is None:
+                step._contents = step._compute()
         return self._contents
+
+
+class Recipe(Deferred):
+    """Gives the contents of a value at import. If they follow from inputs, that ties the module to the present call.
+
+    If they follow from open sizes, and are no formulas, it raises `OpenSizeError`.
+    """
+
+    def __init__(self, compute: Callable[[], Contents], origin: Origin, ingredients: Sequence[Recipe] = ()) -> None:
+        super().__init__(compute, ingredients)
+        self.origin = origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,8 @@ class Tensor:
 
     data: Value | Array
     recipe: Recipe | None = None
-    linear: Linear | None = None
+    # Gives formulas for the elements, in integers that a call reads.
+    reading: Deferred | None = None
     # The element type, where `data` holds it as a float of another width.
     stands_for: DType | None = None
 
@@ -125,6 +128,20 @@ class Tensor:
             return self.recipe.evaluate()
         return self.data if isinstance(self.data, Formulas) else self.constant
 
+    def read(self) -> Contents:
+        """Returns the contents as integers or truths, of which the call reads those that are not known at import."""
+        if self.origin not in (None, Origin.INPUTS):
+            with suppress(OpenSizeError):
+                if (contents := self.contents()) is not None:
+                    return contents
+        if self.reading:
+            return self.reading.evaluate()
+        value, shape = self.stored().value(), fixed(self.shape)
+        numbers = [_numbers.read(value, position) for position in range(math.prod(shape))]
+        if self.dtype == bool:
+            return from_elements([number != 0 for number in numbers], shape, self.dtype)
+        return from_elements(numbers, shape, self.dtype if self.dtype.kind == "i" else INT64)
+
     def static(self) -> Array | None:
         """Like `contents`, but raises `OpenSizeError` for formulas."""
         if not isinstance(contents := self.contents(), Formulas):
@@ -141,16 +158,42 @@ class Tensor:
         return self.typed(self.data.dtype)
 
 
-# A sequence has a length that is known at import, and so is a tuple.
-Item: TypeAlias = Tensor | tuple[Tensor, ...]
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A sequence whose length only a call knows. `_ops._packing` describes the form."""
+
+    rows: Tensor
+    # The axes along which the elements may differ, and for each element its sizes along those.
+    ragged: tuple[int, ...] = ()
+    lengths: Value | None = None
+
+    @property
+    def count(self) -> Size:
+        return (self.rows if self.lengths is None else self.lengths).shape[0]
+
+
+# A sequence whose length is known at import is a tuple.
+Item: TypeAlias = Tensor | Packed | tuple[Tensor, ...]
 
 
 def tensors_in(items: Iterable[Item | None]) -> list[Tensor]:
-    return [tensor for item in items if item for tensor in (item if isinstance(item, tuple) else [item])]
+    def of(item: Item) -> Sequence[Tensor]:
+        return item if isinstance(item, tuple) else [item.rows if isinstance(item, Packed) else item]
+
+    return [tensor for item in items if item for tensor in of(item)]
 
 
 def map_tensors(function: Callable[[Tensor], Tensor], items: Iterable[Item | None]) -> list[Item | None]:
-    return [item and (tuple(map(function, item)) if isinstance(item, tuple) else function(item)) for item in items]
+    def apply(item: Item) -> Item:
+        if isinstance(item, Packed):
+            return replace(item, rows=function(item.rows))
+        return tuple(map(function, item)) if isinstance(item, tuple) else function(item)
+
+    return [item and apply(item) for item in items]
+
+
+def is_sequence(item: Item | None) -> bool:
+    return isinstance(item, tuple | Packed)
 
 
 def are_small(items: Iterable[Item | None]) -> bool:
@@ -163,6 +206,12 @@ def from_elements(elements: Sequence[object], shape: Shape, dtype: DType) -> Con
     # This raises OverflowError for an integer that the type does not hold.
     constants = np.array([0 if is_open([element]) else element for element in elements], dtype).reshape(shape)
     return Formulas(np.fromiter(elements, object).reshape(constants.shape), dtype) if is_open(elements) else constants
+
+
+def to_list(contents: Contents) -> list[Any]:
+    """Returns Python's numbers and formulas, in row-major order."""
+    numbers: list[Any] = (contents.elements if isinstance(contents, Formulas) else contents).ravel().tolist()
+    return numbers
 
 
 def is_supported(dtype: DType) -> bool:
@@ -188,6 +237,9 @@ def from_onnx_dtype(code: int) -> DType:
 
 
 def to_onnx_type(item: Item) -> onnx.TypeProto:
+    if isinstance(item, Packed):
+        code = onnx.helper.np_dtype_to_tensor_dtype(item.rows.dtype)
+        return onnx.helper.make_sequence_type_proto(onnx.helper.make_tensor_type_proto(code, None))
     if isinstance(item, tuple):
         return onnx.helper.make_sequence_type_proto(to_onnx_type(item[0]) if item else onnx.TypeProto())
     sizes = [size if isinstance(size, int) else None for size in item.shape]

@@ -42,7 +42,13 @@ class Variant:
 
 
 def import_variant(
-    model: Model, declared: Sequence[Input], arrays: Sequence[Array], target: str, fixed: Collection[Dimension] = ()
+    model: Model,
+    declared: Sequence[Input],
+    arrays: Sequence[Array],
+    target: str,
+    fixed: Collection[Dimension] = (),
+    *,
+    specializes: bool = False,
 ) -> tuple[Emitter, Variant]:
     """Imports a model for a call with these arrays. `fixed` are the dimensions to fix in any case."""
     inputs, sizes = with_ranks(declared, arrays), find_sizes(declared, arrays)
@@ -50,7 +56,7 @@ def import_variant(
     many: set[Dimension] = set()
     reasons: list[str] = []
     while True:
-        job = Import(model, with_sizes(inputs, chosen), target, arrays, many)
+        job = Import(model, with_sizes(inputs, chosen), target, arrays, many, specializes=specializes)
         try:
             emitter = job.emit()
         except NeedsSizes as need:

@@ -15,17 +15,18 @@ from .._builder.shapes import zeros
 from .._builder.tracing import current
 from .._builder.value import Value
 from .._types import Array
-from . import _functions, _offsets, _precision, _schemas, _support
+from . import _functions, _precision, _schemas, _support
 from ._folding import Folder
 from ._node import Node
-from ._problems import Blocked, NeedsInputs, NeedsSizes, Problem, Unsupported
+from ._problems import Blocked, Invalid, NeedsInputs, NeedsSizes, Problem, Unsupported
 from ._registry import OPERATORS, Output, Outputs
 from ._scope import Scope
 from ._steps import Step, find_reads, initializers, node_name, schedule
 from ._tensors import Item, Origin, Recipe, Tensor, static_type
 
-# The builder and NumPy raise these for operands that do not fit.
-_NODE_ERRORS = (Unsupported, ArithmeticError, LookupError, MemoryError, RuntimeError, TypeError, ValueError)
+# The builder and NumPy raise these for shapes that do not fit.
+_SHAPE_ERRORS = (ArithmeticError, IndexError, ValueError)
+_NODE_ERRORS = (Unsupported, *_SHAPE_ERRORS, LookupError, MemoryError, RuntimeError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Walk(Scope):
     # All scopes of an import share these.
     problems: list[Problem] = field(default_factory=list)
     needs: list[NeedsInputs] = field(default_factory=list)
+    # The problems that come from a size that was left to the call, and that specializing may solve.
+    open_problems: list[Problem] = field(default_factory=list)
     folder: Folder = field(default_factory=Folder)
 
     def run_graph(
@@ -84,10 +87,20 @@ class Walk(Scope):
             pass
         except NeedsInputs as need:
             needs.append(need)
-        except OpenSizeError as error:
-            needs.append(NeedsSizes(f"{proto.op_type}{' within' * bool(self.owner)} {name!r}", error))
+        except Invalid as invalid:
+            if self.is_in_branch:
+                raise
+            problems.append(invalid.problem)
         except _NODE_ERRORS as error:
-            problems.append(_support.describe(proto, name, self.owner, str(error)))
+            problem = _support.describe(proto, name, self.owner, str(error))
+            if isinstance(error, OpenSizeError) and not error.depends_on_data:
+                needs.append(NeedsSizes(f"{proto.op_type}{' within' * bool(self.owner)} {name!r}", error))
+            elif isinstance(error, _SHAPE_ERRORS) and self.is_in_branch:
+                raise Invalid(problem) from None
+            else:
+                problems.append(problem)
+                if isinstance(error, OpenSizeError):
+                    self.open_problems.append(problem)
 
     def _run_node(self, step: Step, name: str) -> list[Item | None]:
         proto = step.proto
@@ -100,8 +113,7 @@ class Walk(Scope):
         assert schema is not None
         _schemas.check_node(schema, proto, items)
         node = Node(proto, items, step.read, schema, self, name)
-        results = self.folder.run(node, partial(_precision.run, translate=_translate))
-        return [_offsets.track(proto.op_type, items, result) for result in results]
+        return self.folder.run(node, partial(_precision.run, translate=_translate))
 
 
 def _translate(node: Node) -> list[Item | None]:

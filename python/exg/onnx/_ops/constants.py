@@ -1,17 +1,22 @@
 """Operators that make a tensor from attributes, shapes and scalars."""
 
 import math
+from collections.abc import Hashable
 
 import numpy as np
 
 from ... import ops
+from ..._builder.data_sizes import shared_size
 from ..._builder.dtypes import INT64
-from ..._builder.extents import ceil_divide, max_size, same, to_real
+from ..._builder.extents import Size, ceil_divide, identity, max_size, same, to_real
+from ..._builder.sizes import admit
+from ..._builder.tracing import to_value
 from ..._builder.value import Value
 from ..._types import Array, kind_of
 from .._node import Node
+from .._numbers import is_unsettled, to_count
 from .._registry import operator
-from .._tensors import Contents, from_elements
+from .._tensors import Contents, Tensor, from_elements
 
 
 @operator("Constant")
@@ -48,14 +53,35 @@ def eye_like(node: Node) -> Value:
 
 @operator("Range")
 def range_(node: Node) -> Value:
-    (start,), (limit,), (delta,) = map(node.numbers, range(3))
-    if same(delta, 0):
-        raise ValueError("the step is 0")
     dtype = node.tensor(0).dtype
-    if kind_of(dtype) == "f":
-        count = math.ceil((to_real(limit) - to_real(start)) / to_real(delta))
-    else:
-        count = ceil_divide(limit - start, delta)
+    count = _count_floats(node) if kind_of(dtype) == "f" else _count_integers(node)
     wide = np.float32 if kind_of(dtype) == "f" and dtype.itemsize < 4 else dtype
     first, step = (node.input(position).reshape(()).astype(wide) for position in (0, 2))
-    return (first + ops.arange(max_size(count, 0)).astype(wide) * step).astype(dtype)
+    return (first + ops.arange(count).astype(wide) * step).astype(dtype)
+
+
+def _count_integers(node: Node) -> Size:
+    (start,), (limit,), (delta,) = map(node.numbers, range(3))
+    admit(delta != 0, "the step is 0")
+    if isinstance(delta, int):
+        return ceil_divide(to_count(limit - start if delta > 0 else start - limit), abs(delta))
+    if not any(map(is_unsettled, (start, limit, delta))):
+        return max_size(ceil_divide(limit - start, delta), 0)
+    count = -(to_value(start - limit) // to_value(delta))
+    return shared_size(("range", identity((start, limit, delta))), ops.maximum(count, 0), None)
+
+
+def _count_floats(node: Node) -> Size:
+    tensors = [node.tensor(position) for position in range(3)]
+    if all(tensor.is_known or node.is_fixed(position) for position, tensor in enumerate(tensors)):
+        (start,), (limit,), (delta,) = map(node.numbers, range(3))
+        admit(not same(delta, 0), "the step is 0")
+        return max_size(math.ceil((to_real(limit) - to_real(start)) / to_real(delta)), 0)
+    start, limit, delta = (tensor.value().reshape(()).astype(np.float64) for tensor in tensors)
+    ops.require(delta != 0, "the step is 0")
+    count = ops.ceil((limit - start) / delta).astype(INT64)
+    return shared_size(("range", *map(_identify, tensors)), ops.maximum(count, 0), None)
+
+
+def _identify(tensor: Tensor) -> Hashable:
+    return tensor.data._ssa.name if isinstance(tensor.data, Value) else tensor.data.item()

@@ -11,7 +11,6 @@ from ..._builder.value import Operand, Value
 from ..._types import Array
 from .._node import Node
 from .._registry import operator
-from .._tensors import Origin
 
 INDEX_TUPLES = "The last one of the indices, which decides a rank"
 
@@ -101,19 +100,3 @@ def reverse_sequence(node: Node) -> Value:
     ops.require(lengths >= 0, "the length of a sequence is negative")
     times = lay_along(ops.arange(x.shape[time_axis]), time_axis, x.ndim)
     return ops.take_along_axis(x, ops.where(times < lengths, lengths - 1 - times, times), time_axis)
-
-
-@operator("NonZero", limits="The input must be a constant", fixes="Those from which the input is computed")
-def non_zero(node: Node) -> Array:
-    return np.argwhere(_without_data(node, 0)).T.astype(np.int64)
-
-
-@operator("Compress", limits="The condition must be a constant", fixes="Those from which the condition is computed")
-def compress(node: Node) -> Value:
-    return ops.take(node.input(0), np.flatnonzero(_without_data(node, 1)), node.attribute("axis", None))
-
-
-def _without_data(node: Node, position: int) -> Array:
-    if node.tensor(position).origin in (None, Origin.INPUTS):
-        node.refuse("the shape of the result depends on data")
-    return node.static(position)

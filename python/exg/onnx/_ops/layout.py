@@ -1,17 +1,16 @@
 """Operators that move elements to places that do not depend on data."""
 
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
 from ... import ops
 from ..._builder.extents import Size, ceil_divide, is_open, max_size, min_size, product, same
-from ..._builder.gathers import gather
-from ..._builder.shapes import to_axes, to_axis
+from ..._builder.shapes import to_axis
 from ..._builder.sizes import admit, broadcast_shapes, to_shape
 from ..._builder.value import Value
 from .._node import Node
+from .._numbers import is_unsettled, to_size
 from .._registry import operator
 from .._tensors import Item
 from ._operands import choice
@@ -20,25 +19,6 @@ from ._operands import choice
 @operator("Identity")
 def identity(node: Node) -> Item:
     return node.item(0)
-
-
-@operator("Reshape")
-def reshape(node: Node) -> Value:
-    x, sizes = node.input(0), node.sizes(1) or []
-    if not node.attribute("allowzero", 0):
-        if any(same(size, 0) for size in sizes[x.ndim :]):
-            raise ValueError(f"cannot reshape {x.shape} to {sizes}")
-        sizes[: x.ndim] = map(_copy_for_zero, sizes, x.shape)
-    return x.reshape(sizes)
-
-
-def _copy_for_zero(size: Size, old: Size) -> Size:
-    """An open size stays what it is. To choose at run time would hide from all later nodes which sizes are equal."""
-    if (size == 0) is True:
-        return old
-    if not same(size, old):
-        admit((size != 0) | (old == 0), "a Reshape to the size {} would copy the size {} instead", size, old)
-    return size
 
 
 @operator("Flatten")
@@ -67,7 +47,13 @@ def transpose(node: Node) -> Value:
 @operator("Expand")
 def expand(node: Node) -> Value:
     x = node.input(0)
-    return ops.broadcast_to(x, broadcast_shapes(x.shape, to_shape(node.sizes(1) or ())))
+    sizes = node.signed(1) or []
+    for axis in range(-min(len(sizes), x.ndim), 0):
+        # A fixed size other than 1 stays, so the number that must match it needs no extent.
+        if is_unsettled(number := sizes[axis]) and isinstance(old := x.shape[axis], int) and old != 1:
+            admit((number == 1) | (number == old), "cannot expand the size {} to {}", old, number)
+            sizes[axis] = old
+    return ops.broadcast_to(x, broadcast_shapes(x.shape, to_shape([*map(to_size, sizes)])))
 
 
 @operator("Tile")
@@ -95,7 +81,7 @@ def concat(node: Node) -> Value:
 def split(node: Node) -> list[Value]:
     x, count = node.input(0), node.output_count
     axis = to_axis(node.attribute("axis"), x.ndim)
-    if not (sizes := node.sizes(1, "split")):
+    if not (sizes := node.sizes(1, "split", at_most=x.shape[axis])):
         part = ceil_divide(x.shape[axis], count)
         sizes = [min_size(part, max_size(x.shape[axis] - part * i, 0)) for i in range(count)]
     if len(sizes) != count or node.attribute("num_outputs", count) != count:
@@ -110,56 +96,6 @@ def split_by_sizes(x: Value, sizes: list[Size], axis: int) -> list[Value]:
     admit(total == x.shape[axis], "cannot split {} elements into parts that have {} in all", x.shape[axis], total)
     starts = accumulate(sizes, initial=0)
     return [x[(*[slice(None)] * axis, ops.span(start, size))] for start, size in zip(starts, sizes, strict=False)]
-
-
-@operator("Pad")
-def pad(node: Node) -> Value:
-    x, pads = node.input(0), node.sizes(1, "pads") or []
-    mode = choice(node, "mode", "constant", "edge", "reflect", "wrap")
-    axes = to_axes(node.integers(3) or (), x.ndim) if node.has_input(3) else list(range(x.ndim))
-    if len(pads) != 2 * len(axes):
-        raise ValueError(f"the pads {pads} do not suit {len(axes)} axes")
-    given = dict(zip(axes, zip(pads, pads[len(axes) :], strict=False), strict=True))
-    pairs = [given.get(axis, (0, 0)) for axis in range(x.ndim)]
-    if any((low + size + high < 0) is True for (low, high), size in zip(pairs, x.shape, strict=True)):
-        raise ValueError(f"the pads {pads} remove more than the shape {x.shape} has")
-    amounts, cuts = ([(max_size(sign * low, 0), max_size(sign * high, 0)) for low, high in pairs] for sign in (1, -1))
-    padded = [axis for axis, pair in enumerate(amounts) if not same(pair, (0, 0))]
-    if mode == "constant":
-        return _crop(_fill(node, x, amounts) if padded else x, cuts)
-    x = _crop(x, cuts)
-    for axis in padded:
-        before, after = _borders(x, axis, amounts[axis], mode)
-        x = ops.concatenate([before, x, after], axis)
-    return x
-
-
-def _borders(x: Value, axis: int, amounts: tuple[Size, Size], mode: Any) -> list[Value]:
-    """Returns what comes before and after an axis. Only these need a table of indices."""
-    size, (low, high) = x.shape[axis], amounts
-    if isinstance(size, int) and isinstance(low, int) and isinstance(high, int):
-        before, _, after = np.split(np.pad(np.arange(size), (low, high), mode), [low, low + size])
-        return [ops.take(x, positions, axis) for positions in (before, after)]
-    admit((size != 0) | (low + high == 0), f"cannot pad an empty axis in the mode {mode!r}")
-
-    def fold_back(positions: Value) -> Value:
-        if mode != "reflect":
-            return ops.clip(positions, 0, size - 1) if mode == "edge" else positions % max_size(size, 1)
-        period = max_size(2 * size - 2, 1)
-        return ops.minimum(positions % period, period - positions % period)
-
-    return [gather(x, fold_back(positions), axis) for positions in (ops.arange(low) - low, ops.arange(high) + size)]
-
-
-def _fill(node: Node, x: Value, amounts: list[tuple[Size, Size]]) -> Value:
-    fill = node.constant(2) if node.has_input(2) else np.asarray(node.attribute("value", 0))
-    if fill is not None:
-        return ops.pad(x, amounts, constant_values=fill.item())
-    return ops.where(ops.pad(ops.ones(x.shape, bool), amounts), ops.pad(x, amounts), node.input(2).reshape(()))
-
-
-def _crop(x: Value, cuts: list[tuple[Size, Size]]) -> Value:
-    return x[tuple(ops.span(low, size - low - high) for (low, high), size in zip(cuts, x.shape, strict=True))]
 
 
 @operator("DepthToSpace")

@@ -109,11 +109,3 @@ def local_response_normalization(node: Node) -> Value:
     # Roots are much cheaper than a power, and nearly all models keep this default.
     factor = ops.rsqrt(base * ops.sqrt(base)) if beta == 0.75 else base**-beta
     return (x * factor).astype(node.tensor(0).dtype)
-
-
-@operator("Dropout", limits="training only with a ratio of 0")
-def dropout(node: Node) -> list[Value | None]:
-    x = node.input(0)
-    if node.has_input(2) and node.static(2).item() and (not node.has_input(1) or node.static(1).item()):
-        node.refuse("training needs random numbers, which are not supported")
-    return [x, ops.ones(x.shape, bool if node.opset >= 10 else x.dtype) if node.has_output(1) else None]

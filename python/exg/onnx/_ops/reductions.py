@@ -108,5 +108,6 @@ def cumulative(node: Node) -> Value:
 
 @operator("TopK")
 def top_k(node: Node) -> list[Value]:
-    (k,) = node.sizes(1, "k") or []
-    return list(ops.top_k(node.input(0), k, node.attribute("axis"), largest=bool(node.attribute("largest", 1))))
+    x, axis = node.input(0), node.attribute("axis")
+    (k,) = node.sizes(1, "k", at_most=x.shape[to_axis(axis, x.ndim)]) or []
+    return list(ops.top_k(x, k, axis, largest=bool(node.attribute("largest", 1))))

@@ -59,7 +59,7 @@ class _Axis:
 @operator(
     "Resize",
     "Upsample",
-    limits="`roi` must be known at import, as `scales` and `sizes` must",
+    limits="`scales` and `roi` must be known at import, and with `antialias` so must `sizes`",
     fixes="Those from which `scales` or `roi` is computed. With `antialias` and `sizes`, those of the resized axes",
 )
 def resize(node: Node) -> Value:

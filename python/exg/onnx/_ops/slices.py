@@ -1,41 +1,69 @@
-"""Slices, whose size must not depend on data, though their place may."""
+"""Slices. Their bounds clamp, so the size of one that moves depends on data unless it is proved to fit."""
+
+from typing import Any
+
+import numpy as np
 
 from ... import ops
-from ..._builder.extents import Size, is_open, max_size
+from ..._builder.data_sizes import shared_size
+from ..._builder.extents import Size, ceil_divide, identity, is_open, max_size, min_size, same
+from ..._builder.gathers import gather
 from ..._builder.shapes import to_axes
+from ..._builder.sizes import admit
+from ..._builder.tracing import to_value
 from ..._builder.value import Value
 from ..._types import Array
 from .._node import Node
-from .._offsets import distance
+from .._numbers import is_unsettled
 from .._registry import operator
 
 
-@operator("Slice", limits="A start that depends on data needs one axis, step 1, and an end that is start + constant")
+@operator("Slice")
 def slice_(node: Node) -> Value | Array:
     """A slice of a constant is a view of it, since the builder's keys mean what NumPy's do."""
-    x = node.tensor(0).data
-    size = distance(node.tensor(1), node.tensor(2)) if node.has_input(1) else None
-    # Specializing is preferable, since it also handles a slice that the end of the axis cuts short.
-    if size is not None and node.tensor(1).recipe is None and node.integers(4) in (None, [1]):
-        return _moving_window(node, node.input(0), max_size(size, 0))
-    starts, ends = node.sizes(1, "starts") or [], node.sizes(2, "ends") or []
+    x: Any = node.tensor(0).data
+    starts, ends = node.signed(1, "starts") or [], node.signed(2, "ends") or []
     axes = to_axes(node.integers(3, "axes") or range(len(starts)), x.ndim)
-    steps = node.integers(4) or [1] * len(starts)
+    steps = node.signed(4) or [1] * len(starts)
     if not len(starts) == len(ends) == len(axes) == len(steps):
         node.refuse("the starts, ends, axes and steps must have one length")
+    if is_open([*starts, *ends, *steps]):
+        x = node.input(0)
     key = [slice(None)] * x.ndim
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
-        # Going backwards from before the first element, Python takes nothing, but ONNX takes that element.
-        may_precede = step < 0 and (start < -1) is not False
-        key[axis] = slice(max_size(start, -x.shape[axis]) if may_precede else start, end, step)
-    if is_open([*starts, *ends]):
-        x = node.input(0)
-    return x[tuple(key)] if key else x
+        if not isinstance(step, int):
+            x = _stride_by_gather(x, axis, start, end, step)
+        elif is_unsettled(start) or is_unsettled(end):
+            x = _moving_slice(x, axis, start, end, step)
+        else:
+            # Going backwards from before the first element, Python takes nothing, but ONNX takes that element.
+            may_precede = step < 0 and (start < -1) is not False
+            key[axis] = slice(max_size(start, -x.shape[axis]) if may_precede else start, end, step)
+    sliced: Value | Array = x[tuple(key)] if key else x
+    return sliced
 
 
-def _moving_window(node: Node, x: Value, size: Size) -> Value:
-    (axis,) = to_axes(node.integers(3) or [0], x.ndim)
-    start = node.input(1).reshape(())
-    # An end of 0 or more counts from the front, and would leave nothing.
-    start = ops.where(start + size < 0, start + x.shape[axis], start)
-    return x[(*[slice(None)] * axis, ops.span(start, size))]
+def _moving_slice(x: Value, axis: int, start: Size, end: Size, step: int) -> Value:
+    before, size, width = [slice(None)] * axis, x.shape[axis], end - start
+    is_window = step > 0 and not is_unsettled(width) and (width >= 0) is True
+    if is_window and (start >= 0) is True and (end <= size) is True:
+        return x[(*before, ops.span(start, width))][(*before, slice(None, None, step))]
+    first, last = (to_value(bound) if is_unsettled(bound) else bound for bound in (start, end))
+    part = x[(*before, slice(ops.maximum(first, -size) if step < 0 else first, last, step))]
+    if not is_window or same(part.shape[axis], 0):
+        return part
+    # Memory is then planned for the window, not for the axis.
+    length = ops.to_size(to_value(part.shape[axis]), ceil_divide(min_size(width, size), step))
+    return part[(*before, ops.span(0, length))]
+
+
+def _stride_by_gather(x: Value, axis: int, start: Size, end: Size, step: Size) -> Value:
+    """A view cannot have a stride of unknown sign."""
+    admit(step != 0, "the step of a slice must not be 0")
+    size, stride = x.shape[axis], to_value(step)
+    first, last = (ops.where(bound < 0, bound + size, bound) for bound in map(to_value, (start, end)))
+    back = (stride < 0).astype(np.int64)
+    first, last = ops.minimum(ops.maximum(first, 0), size - back), ops.clip(last, -back, size - back)
+    count = ops.clip(-((first - last) // stride), 0, size)
+    length = shared_size(("strided slice", identity((start, end, step, size))), count, size)
+    return gather(x, first + ops.arange(length) * stride, axis)
