@@ -30,20 +30,17 @@ class Callee:
         self._types = types
         self._extents = [extent for extent in extents if not any(same(extent, size) for size in sizes)]
         self._symbol = ""
-        self._demands = 0
 
     @contextmanager
     def body(self) -> Iterator[list[Value]]:
         """Enters the graph's region, and gives its tensors. End it with `exg.return`, and then `define` it."""
         emitter, count = current(), len(self._types)
-        before = emitter.demands
         with emitter.region([*self._types, *["index"] * len(self._extents)], isolated=True) as self._body:
             for extent, argument in zip(self._extents, self._body.arguments[count:], strict=True):
                 emitter.remember(extent.formula.atom, argument)
             for argument in self._body.arguments:
                 Scalars(emitter).note_sizes(argument)
             yield [Value(argument) for argument in self._body.arguments[:count]]
-        self._demands = emitter.demands - before
 
     def define(self, stem: str, results: Sequence[ValueType]) -> None:
         self._symbol = current().unused_symbol(stem)
@@ -51,7 +48,6 @@ class Callee:
 
     def call(self, operands: Sequence[Value], results: Sequence[ValueType]) -> list[Value]:
         """`results` are the types that the graph's region returns."""
-        current().demands += self._demands
         fresh: dict[Hashable, Size] = {}
 
         def for_caller(size: Size) -> Size:

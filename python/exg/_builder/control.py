@@ -13,7 +13,6 @@ from .emitter import Ssa
 from .extents import Size, as_size, same
 from .loops import Loop, Trace
 from .regions import Arm, differ_only_in_sizes, is_visible, join_arms, to_condition
-from .regions import terminate as terminate
 from .shapes import narrow, zeros
 from .sizes import admit, agree, to_operand
 from .syntax import ValueType
@@ -103,9 +102,11 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], init: Any, xs: Any, *, rev
 
     abandon = current().checkpoint()
     loop = Loop(carry.values, trace, [ValueType(type.shape[1:], type.dtype) for type in inputs.types])
+    if not _can_stack(loop.extra):
+        types = loop.extra.types
+        if not (loop.changes_sizes and loop.keep_sizes() and _can_stack(loop.extra)):
+            raise TypeError(f"the outputs of a scan must keep their sizes, but are {types}; append them to a carry")
     outputs = loop.extra
-    if not all(is_visible(size) for type in outputs.types for size in type.shape):
-        raise TypeError(f"the outputs of a scan must keep their sizes, but are {outputs.types}; append them to a carry")
     if loop.changes_sizes and same(length[0], 0):
         abandon()
         results = [*carry.values, *(zeros((0, *type.shape), type.dtype) for type in outputs.types)]
@@ -116,6 +117,10 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], init: Any, xs: Any, *, rev
         results = loop.emit_scan(scanned, length[0], outputs.values, reverse=reverse)
     carries = len(carry.values)
     return carry.structure.build(results[:carries]), outputs.structure.build(results[carries:])
+
+
+def _can_stack(outputs: Nest) -> bool:
+    return all(is_visible(size) for type in outputs.types for size in type.shape)
 
 
 def _scan_by_counting(

@@ -61,8 +61,6 @@ class Emitter:
         self._definitions: dict[str, _Definition] = {}
         self._resources: dict[tuple[ValueType, bytes], str] = {}
         self._location_name: str | None = None
-        # Counts the conditions on open sizes that a call has to meet.
-        self.demands = 0
 
     def op(
         self,
@@ -141,11 +139,10 @@ class Emitter:
 
     def checkpoint(self) -> Callable[[], None]:
         """Returns a function to call if the regions that are traced from now on are given up."""
-        defined, demands = len(self._definitions), self.demands
+        defined = len(self._definitions)
         revivable = [name for name, definition in self._definitions.items() if definition.is_abandoned]
 
         def abandon() -> None:
-            self.demands = demands
             for name in [*revivable, *list(self._definitions)[defined:]]:
                 self._definitions[name].is_optional = self._definitions[name].is_abandoned = True
 

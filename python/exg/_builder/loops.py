@@ -17,10 +17,10 @@ from typing import Generic, TypeAlias, TypeVar
 
 from . import syntax
 from .emitter import Region, Ssa
-from .extents import Size, all_of, data_size, identity, same
+from .extents import OpenSizeError, Size, all_of, data_size, identity, same
 from .regions import differ_only_in_sizes, is_visible, loosen, terminate, to_condition
 from .scalars import Scalars
-from .shapes import concatenate, zeros
+from .shapes import concatenate, conform_all, zeros
 from .sizes import admit
 from .syntax import Type, ValueType
 from .tracing import current, emit_many
@@ -41,6 +41,7 @@ class Loop(Generic[Extra]):
     region: Region
     # What the last trace returned beside the next carries.
     extra: Extra
+    _following: list[Value]
 
     def __init__(
         self, inits: Sequence[Value], trace: Trace[Extra], leading: Sequence[Type] = (), changing: Collection[Axis] = ()
@@ -52,6 +53,9 @@ class Loop(Generic[Extra]):
         self._abandon = current().checkpoint()
         try:
             self._settle(changing)
+        except OpenSizeError as error:
+            if not (error.depends_on_data and self.changes_sizes and self.keep_sizes()):
+                raise
         except (IndexError, ValueError) as mistake:
             # The body may index or reduce a carry under a condition that the size of its init does not meet.
             empty = [axis for axis in self._axes() if same(_size(self._inits, axis), 0)]
@@ -62,6 +66,18 @@ class Loop(Generic[Extra]):
     @property
     def changes_sizes(self) -> bool:
         return bool(self._groups)
+
+    def keep_sizes(self) -> bool:
+        """Traces a body that cannot do with open carries, so that a call is refused in which their sizes change.
+
+        Returns whether they stay the same in any call.
+        """
+        self._abandon()
+        self._trace_body({})
+        with current().inside(self.region):
+            conformed = conform_all(self._following, self._new_types(), "the next carry and the first")
+        self._following = conformed or []
+        return conformed is not None
 
     def add_carry(self, init: Value, step: Callable[[Value], Value]) -> None:
         """Adds a last carry, which keeps its type. `step` gives the next, and may use the values of the body."""
@@ -114,19 +130,21 @@ class Loop(Generic[Extra]):
     def _settle(self, opened: Collection[Axis]) -> None:
         groups = _group({axis: identity(_size(self._inits, axis)) for axis in sorted(opened)})
         while True:
-            self._groups = groups
-            with current().region([*self._leading, *self._new_types()]) as self.region:
-                count = len(self._leading)
-                self._carries = _to_values(self.region.arguments[count:])
-                following, self.extra = self._trace(self.region.arguments[:count], list(self._carries))
-            self._following = list(following)
-            if not differ_only_in_sizes(following, self._inits):
-                raise TypeError(f"the next carries must be like {self._inits}, but are {self._following}")
+            self._trace_body(groups)
             changing = [axis for axis in self._axes() if axis in groups or not self._keeps(axis)]
             groups = _group({axis: identity(self._step_of(axis)) for axis in changing})
             if groups == self._groups:
                 return
             self._abandon()
+
+    def _trace_body(self, groups: _Groups) -> None:
+        self._groups, count = groups, len(self._leading)
+        with current().region([*self._leading, *self._new_types()]) as self.region:
+            self._carries = _to_values(self.region.arguments[count:])
+            following, self.extra = self._trace(self.region.arguments[:count], list(self._carries))
+        self._following = list(following)
+        if not differ_only_in_sizes(following, self._inits):
+            raise TypeError(f"the next carries must be like {self._inits}, but are {self._following}")
 
     def _settles_if_opened(self, suspects: Collection[Axis], changing: Collection[Axis]) -> bool:
         """Tries again after a mistake, which stands unless it goes away when those suspects are open that do change."""

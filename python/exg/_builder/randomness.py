@@ -32,6 +32,8 @@ _FLOAT32 = np.dtype(np.float32)
 _FLOAT64 = np.dtype(np.float64)
 # The bits of each significand.
 _PRECISIONS = {"bfloat16": 8, "float16": 11, "float32": 24, "float64": 53}
+# These many terms give a sine or a cosine of up to a right angle within rounding.
+_TAYLOR_TERMS = {"float32": 7, "float64": 11}
 # Up to this many values, the remainder of 64 bits favours none by more than one part in 2^32.
 _MAX_REMAINDER_RANGE = 2**32
 
@@ -81,8 +83,7 @@ class Generator:
         first = self.bits(pairs)
         second = self.bits(pairs) if wide == _FLOAT64 else _shift("shli", first, 32)
         radius = elementwise.sqrt(-2 * elementwise.log(1 - _to_fraction(first, wide)))
-        angle = (_to_fraction(second, wide) - 0.5) * math.tau
-        both = concatenate([radius * elementwise.cos(angle), radius * elementwise.sin(angle)])
+        both = concatenate([radius * coordinate for coordinate in _point_on_circle(_to_fraction(second, wide))])
         result = both[span(0, count)].reshape(shape)
         if not _are_numbers((loc, scale), (0, 1)):
             result = result * astype(scale, wide) + astype(loc, wide)
@@ -164,6 +165,21 @@ def _to_fraction(bits: Value, dtype: DType) -> Value:
     # Vector units convert 32 bits best.
     numerator = astype(_shift("shrui", bits, 64 - precision), INT64 if wide == _FLOAT64 else np.int32)
     return astype(astype(numerator, wide) * 2.0**-precision, dtype)
+
+
+def _point_on_circle(fraction: Value) -> tuple[Value, Value]:
+    """Returns a cosine and a sine. Half of the angle is so small that Taylor's series are quicker than the ops."""
+    half = (fraction - 0.5) * math.pi
+    square, terms = half * half, _TAYLOR_TERMS[fraction.dtype.name]
+
+    def series(lowest: int) -> Value:
+        total = astype(0, fraction.dtype)
+        for power in reversed(range(lowest, 2 * terms, 2)):
+            total = 1 / math.factorial(power) - total * square
+        return total
+
+    cosine, sine = series(0), half * series(1)
+    return cosine * cosine - sine * sine, 2 * sine * cosine
 
 
 def _shift(op: str, x: Value, amount: int) -> Value:

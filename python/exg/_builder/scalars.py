@@ -48,7 +48,6 @@ class Scalars:
         listed = f" ({', '.join(f'${position}' for position in range(1, len(operands)))})" if extents else ""
         self._emitter.op(f"exg.admit $0, {syntax.string(message.format(*shown))}{listed}", operands)
         self._emitter.remember(key, operands[0])
-        self._emitter.demands += 1
 
     def note_sizes(self, tensor: Ssa) -> None:
         """Has the data sizes, quotients and broadcasts that first occur in this shape read from it.

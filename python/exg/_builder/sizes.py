@@ -20,10 +20,7 @@ def admit(condition: Truth, message: str, *sizes: Size, error: type[Exception] =
 
 def expect(condition: Truth) -> bool:
     """Returns whether a condition can hold that the compiler itself checks for the next op."""
-    if not isinstance(condition, Condition):
-        return condition
-    current().demands += 1
-    return True
+    return isinstance(condition, Condition) or condition
 
 
 def agree(*shapes: Sequence[Size]) -> Shape | None:

@@ -270,6 +270,18 @@ def test_sizes_settle_over_several_traces():
     check(compute, [(MIXED, n) for n in range(4)])
 
 
+def test_a_carry_that_cannot_be_open_must_keep_its_size():
+    def compute(xs, first):
+        last = ops.for_loop(0, 2, lambda i, row: xs[i] + len(row), ops.zeros(3, np.float32))
+        return last, ops.scan(lambda total, x: (total + x, total), first, xs)[1]
+
+    program = compile_for(compute, [exg.tensor(shape, np.float32) for shape in [("?", "?"), "?"]], "interp")
+    assert_same(program(MIXED, MIXED[0] * 0), [MIXED[1] + 3, np.cumsum(MIXED, 0) - MIXED])
+    for shapes in [((5, 3), (1,)), ((5, 4), (4,))]:
+        with pytest.raises(ValueError, match=r"next carry and the first must agree|changes its shape"):
+            program(*(floats(*shape) for shape in shapes))
+
+
 def test_a_body_may_index_what_its_init_lacks():
     def compute(xp, n):
         def step(i, terms):
@@ -369,6 +381,8 @@ def leak_size(x):
         (lambda x: ops.nonzero(x.sum()), ValueError, "rank 1 or more"),
         (lambda x: ops.suppress_boxes(x, x[:, 0], 0.5), ValueError, r"\(n, 4\)"),
         (lambda x: ops.scan(lambda c, row: (c, row[row > 0]), (), x), TypeError, "append them to a carry"),
+        (lambda x: ops.for_loop(0, 2, lambda i, y: ops.pad(y, len(y)), x), TypeError, "depends on data"),
+        (lambda x: ops.scan(lambda c, row: (c[1:], c), x, x), TypeError, "append them to a carry"),
         (lambda x: ops.for_loop(0, 2, lambda i, y: y * y[7], x), IndexError, "index 7 is out of bounds"),
         (lambda x: ops.for_loop(0, 2, lambda i, y: y + y.max(), x[:0]), ValueError, "no max of no elements"),
     ],

@@ -104,6 +104,16 @@ def test_floats(dtype):
     assert_follows(shifted[0].astype(float) - shifted[1], lambda x: normal_cdf(x / math.sqrt(0.5)), steps)
 
 
+@pytest.mark.parametrize(("dtype", "digits"), [(np.float32, 24), (np.float64, 53)])
+def test_normals_are_box_and_mullers(dtype, digits):
+    (normals,) = compile_draws(lambda generator: generator.normal(size=2000, dtype=dtype))()
+    first = stream(0, 1000)
+    second = first << 32 if dtype is np.float32 else stream(1000, 2000)
+    u, v = ((bits >> (64 - digits)) * 2.0**-digits for bits in (first, second))
+    points = np.sqrt(-2 * np.log(1 - u)) * np.exp(2j * np.pi * (v - 0.5))
+    np.testing.assert_allclose(normals, np.concatenate([points.real, points.imag]), 0, 32 * np.finfo(dtype).eps)
+
+
 def test_integers_have_no_bias():
     def draw(generator, high):
         return [
