@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compiles a model once, and calls it with the arrays of each .npz file in turn.
 
-The results for CALL.npz go to CALL.results.npz or, if its sizes are refused, the reason to CALL.refusal. Further flags
-are those of exg-run. With --serve, each line of the standard input holds a folder to work in, a file for the messages
-and such arguments, and is answered by an exit status.
+The results for CALL.npz go to CALL.results.npz or, if it is refused or fails, the reason to CALL.refusal; the variables
+are then as before. Further flags are those of exg-run. With --serve, each line of the standard input holds a folder to
+work in, a file for the messages and such arguments, and is answered by an exit status.
 """
 
 import argparse
@@ -32,10 +32,15 @@ def call(program: exg.Program, path: Path) -> None:
         inputs = list(saved.values())
     # This tells in which call a crash happens.
     print(f"calling with {path}", file=sys.stderr, flush=True)
+    variables = dict(program.variables)
     try:
         np.savez(path.with_suffix(".results.npz"), *program(*inputs))
     except ValueError as error:
-        refusal.write_text(str(error))
+        refusal.write_text(f"ValueError: {error}")
+    except exg.UnpredictableError as error:
+        refusal.write_text(f"UnpredictableError: {error}")
+        for name, value in variables.items():
+            program.variables[name] = value
 
 
 def run(words: list[str]) -> int:

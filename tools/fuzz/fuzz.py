@@ -43,6 +43,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--route", choices=ROUTES, default="mixed", help="a target, a mix of them, or func for mlir-runner")
     add("--large", action="store_true", help="extents of up to 100, and several threads")
     add("--open", action="store_true", help="open sizes for every seed: one compile, and calls at several sizes")
+    add("--data-sizes", action="store_true", help="for every seed, masks, and carries and arms whose sizes change")
+    add("--resume", type=Path, metavar="FILE", help="skips the seeds that the file lists, and adds those that pass")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
     add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")
     add("--bin", type=Path, default=os.environ.get("EXG_BIN", BUILD / "bin"), help="the folder of exg-run and exg-opt")
@@ -53,21 +55,35 @@ def parse_arguments() -> argparse.Namespace:
     for tool in ("exg-run", "exg-opt"):
         if not (arguments.bin / tool).is_file():
             parser.error(f"there is no {tool} in {arguments.bin}")
-    if arguments.route == "func" and arguments.open:
+    if arguments.route == "func" and (arguments.open or arguments.data_sizes):
         parser.error("the func route has no open sizes")
     if arguments.route == "func" and not find_runner():
         parser.error("the func route needs mlir-runner-22 or mlir-runner on PATH")
     return arguments
 
 
+def read_passed(path: Path | None, campaign: Campaign) -> set[int]:
+    """Each line has the name of a campaign, and then seeds."""
+    lines = [line.split() for line in path.read_text().splitlines()] if path and path.exists() else []
+    return {int(seed) for words in lines if words[:1] == [campaign.name] for seed in words[1:]}
+
+
+def note_passed(path: Path, campaign: Campaign, seeds: set[int]) -> None:
+    with path.open("a") as file:
+        print(campaign.name, *sorted(seeds), file=file)
+
+
 def main() -> int:
     arguments, start = parse_arguments(), time.monotonic()
-    campaign = Campaign(arguments.bin, arguments.route, arguments.large, arguments.open)
-    batches = list(campaign.batches(arguments.seeds, arguments.batch))
+    campaign = Campaign(arguments.bin, arguments.route, arguments.large, arguments.open, arguments.data_sizes)
+    passed = read_passed(arguments.resume, campaign)
+    batches = list(campaign.batches([seed for seed in arguments.seeds if seed not in passed], arguments.batch))
     count, findings = 0, []
     with multiprocessing.Pool(arguments.jobs) as pool:
         for batch, found in zip(batches, pool.imap(campaign.check, batches), strict=True):
             count += len(batch)
+            if arguments.resume:
+                note_passed(arguments.resume, campaign, set(batch).difference(*(finding.seeds for finding in found)))
             findings += found[:1] if arguments.stop else found
             for finding in found:
                 print(f"{finding.name}: {finding.failure.stage}: {finding.failure.symptom}", flush=True)

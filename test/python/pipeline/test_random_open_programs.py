@@ -8,9 +8,10 @@ import exg
 import pytest
 from fuzzer import open_routes
 from fuzzer.campaign import Campaign
+from fuzzer.expectations import expectations
 from fuzzer.extents import broadcast, divide_up, is_open, least, new_size, substitute
 from fuzzer.generate import generate
-from fuzzer.invocations import expectations, verifies
+from fuzzer.invocations import verifies
 from fuzzer.printer import to_mlir
 from fuzzer.product_ops import Matmul
 from fuzzer.settings import SEEDS_PER_SETTING, settings_for
@@ -44,13 +45,21 @@ def test_a_fifth_of_the_default_seeds_are_open():
 
 
 def test_every_op_meets_open_sizes(programs):
-    lines = [line for program in programs for line in to_mlir(program).splitlines()]
+    selecting = [generate(seed, settings_for(seed, data_sizes=True)) for seed in range(60)]
+    lines = [line for program in programs + selecting for line in to_mlir(program).splitlines()]
     reference = (REPOSITORY / "docs/reference/ops.md").read_text().split("## Kernels")[0]
     ops = set(re.findall(r"^### `(exg\.\w+)`", reference, re.MULTILINE))
     met = set(re.findall(r"exg\.\w+", "".join(line for line in lines if "?" in line)))
-    assert ops - met - {"exg.admit"} == {"exg.variable", "exg.read", "exg.write", "exg.require"}
+    assert ops - met - {"exg.admit"} == {
+        "exg.variable",
+        "exg.read",
+        "exg.write",
+        "exg.require",
+        "exg.extent",
+        "exg.capacity",
+    }
     assert any("exg.admit" in line for line in lines) and any("exg.write" in line for line in lines)
-    headers = [line for line in lines if "@main" in line]
+    headers = [line for line in lines if "@main" in line][: len(programs)]
     assert 20 < sum("exg.dims" not in header for header in headers) < 200
     assert sum(bool(program.bounds) for program in programs) > 50
 

@@ -31,15 +31,20 @@ class Campaign:
     route: str = "mixed"
     large: bool = False
     opens: bool = False
+    data_sizes: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.route}{'-large' * self.large}{'-open' * self.opens}{'-data-sizes' * self.data_sizes}"
 
     def settings(self, seed: int) -> Settings:
-        return settings_for(seed, self.route, self.large, self.opens)
+        return settings_for(seed, self.route, self.large, self.opens, self.data_sizes)
 
     def program(self, seeds: Sequence[int]) -> Program:
         programs = [generate(seed, self.settings(seed)) for seed in seeds]
         return merge(programs) if len(programs) > 1 else programs[0]
 
-    def batches(self, seeds: range, most: int) -> Iterator[list[int]]:
+    def batches(self, seeds: Sequence[int], most: int) -> Iterator[list[int]]:
         for _, group in itertools.groupby(seeds, self.settings):
             while batch := list(itertools.islice(group, most)):
                 yield batch
@@ -70,7 +75,7 @@ class Campaign:
             failure = self.attempt(candidate, original.stage)
             return failure is not None and failure.symptom == original.symptom
 
-        folder = folder.resolve() / f"{self.route}{'-large' * self.large}{'-open' * self.opens}-{finding.name}"
+        folder = folder.resolve() / f"{self.name}-{finding.name}"
         trial = self.trial(shrink(program, fails) if shrinks else program, folder)
         failure = trial.run(original.stage)
         lines = [f"cd {shlex.quote(str(folder))}", *(failure or original).commands, ""]

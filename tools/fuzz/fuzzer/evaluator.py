@@ -48,9 +48,12 @@ class Evaluator:
         values = self.values
         values.update(zip(block.arguments, map(np.asarray, arguments), strict=True))
         for op in block.ops:
-            results = op.kind.run(self, op, [values[operand] for operand in op.operands])
+            results = self.apply(op, [values[operand] for operand in op.operands])
             values.update(zip(op.results, map(np.asarray, results), strict=True))
         return [values[value] for value in block.yields]
+
+    def apply(self, op: Op, operands: list[Array]) -> Sequence[Array]:
+        return op.kind.run(self, op, operands)
 
     def call(self, main: Block, arguments: Sequence[Array]) -> list[Array]:
         """The results as the caller gets them. Floats come as they are held, with the bounds of their errors."""

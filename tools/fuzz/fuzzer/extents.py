@@ -74,6 +74,22 @@ def new_size(name: str, typical: int, like: int | None = None, stretches: bool =
     return size
 
 
+class DataSize(Size):
+    """An extent that an op or a region takes from data. It is unlikely to exceed `estimate`."""
+
+    estimate: int
+
+
+def new_data_size(name: str, estimate: int) -> DataSize:
+    size = DataSize(max(int(estimate), 1))
+    size.terms, size.operands, size.like, size.stretches, size.estimate = {(name,): 1}, (), None, False, estimate
+    return size
+
+
+def depends_on_data(*extents: int) -> bool:
+    return any(isinstance(size, DataSize) for n in extents for size in sizes_in(n))
+
+
 def is_open(*extents: int) -> bool:
     return any(isinstance(n, Extent) for n in extents)
 
@@ -86,13 +102,15 @@ def sizes_in(n: int) -> Iterator[Size]:
             yield from sizes_in(operand)
 
 
-def substitute(n: int, sizes: Sizes) -> int:
-    """Sizes that are not given stay open."""
+def substitute(n: int, sizes: Sizes, estimates: bool = False) -> int:
+    """Sizes that are not given stay open, unless `estimates` stand for those that depend on data."""
     if not isinstance(n, Extent):
         return n
+    if isinstance(n, DataSize) and estimates:
+        return max(substitute(n.estimate, sizes, estimates), 1)
     if isinstance(n, Size):
         return sizes.get(str(n), n)
-    return OPERATIONS[n.operation](*(substitute(operand, sizes) for operand in n.operands))
+    return OPERATIONS[n.operation](*(substitute(operand, sizes, estimates) for operand in n.operands))
 
 
 def terms_of(n: int) -> Polynomial:

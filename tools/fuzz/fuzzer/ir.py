@@ -19,6 +19,14 @@ class InvalidProgram(Exception):
     """The program has no one right result."""
 
 
+class Refusal(Exception):
+    """A call fails at an op whose sizes do not suit it."""
+
+    def __init__(self, op: Op) -> None:
+        super().__init__(op)
+        self.op = op
+
+
 @dataclass(frozen=True)
 class Tensor:
     """With `dynamic`, the text hides its first extent behind a `?`."""
@@ -172,6 +180,7 @@ class Settings:
     native: bool = False  # exg.graph and its kin, in place of func, scf and ml_program
     dynamic: bool = False  # `?` in types, for extents that may depend on data
     opens: bool = False  # sizes that each call chooses
+    data_sizes: bool = False  # with `opens`: also sizes that depend on data, or only those
     computes: bool = False  # exg's compute ops, on all element types
     large: bool = False
     calls: int = 1

@@ -9,7 +9,7 @@ from fuzzer.builder import Place
 from fuzzer.chain import Chain
 from fuzzer.elements import FLOATS, Shape, random_elements
 from fuzzer.extent_ops import PATTERN_PERIOD, Clamp, Pattern
-from fuzzer.extents import Size, divide_up, greatest, is_open, least, new_size
+from fuzzer.extents import Size, depends_on_data, divide_up, greatest, is_open, least, new_data_size, new_size
 from fuzzer.ir import Index, Value
 from fuzzer.shape_ops import Refit
 from fuzzer.tensor_ops import ExtractSlice, Pad, Window
@@ -19,15 +19,25 @@ SAMPLES = 101  # How many elements an open input is drawn from.
 
 @dataclass
 class OpenChain(Chain):
-    sizes: list[Size] = field(default_factory=list)  # All of the program's.
+    sizes: list[Size] = field(default_factory=list)  # All of the program's that its caller chooses.
+    data_sizes: list[Size] = field(default_factory=list)  # All of the others.
 
     # Shapes
 
     def open_extents(self) -> list[int]:
-        """A function knows only those of its arguments."""
+        """A function knows only those of its arguments. One that depends on data needs a tensor that tells it."""
+        found = [n for value in self.values for n in value.shape if depends_on_data(n)]
         if self.b.sees_inputs():
-            return [size for size in self.sizes if size.like is None]
-        return [n for argument in self.b.root().block.arguments for n in argument.shape if is_open(n)]
+            return [size for size in self.sizes if size.like is None] + found
+        return [n for argument in self.b.root().block.arguments for n in argument.shape if is_open(n)] + found
+
+    def data_size(self, estimate: int) -> int:
+        self.data_sizes.append(new_data_size(f"k{len(self.data_sizes)}", estimate))
+        return self.data_sizes[-1]
+
+    def takes_input(self, *shape: int) -> bool:
+        """Whether an input could have these extents open."""
+        return bool(self.sizes) and self.b.sees_inputs() and not depends_on_data(*shape)
 
     def extent(self) -> int:
         known = self.open_extents()
@@ -39,7 +49,7 @@ class OpenChain(Chain):
 
     def lookalike(self, n: int, stretches: bool = False) -> int:
         """A new size, which the compiler cannot know to be `n`. Only the entry point can have one."""
-        if n == 1 or not self.b.sees_inputs():
+        if n == 1 or not self.takes_input(n):
             return n
         self.sizes.append(new_size(f"u{len(self.sizes)}", int(n), n, stretches))
         return self.sizes[-1]
@@ -116,7 +126,7 @@ class OpenChain(Chain):
             return super().fresh(shape, element, scale, constant)
         if self.parameters is not None and b.chance(0.7):
             return self.parameter(shape, element, scale)
-        if b.sees_inputs() and not b.chance(constant / 2):
+        if self.takes_input(*shape) and not b.chance(constant / 2):
             data = random_elements(b.random, (SAMPLES,), element)
             return b.new_input(data * scale if element in FLOATS else data, element, shape)
         if math.prod(self.closed(shape)) > 1 and b.chance(0.4):

@@ -4,10 +4,11 @@ import random
 
 import numpy as np
 
-from fuzzer import block_steps, compute_moves, compute_steps, control_steps, open_steps
+from fuzzer import block_steps, compute_moves, compute_steps, control_steps, data_steps, open_steps
 from fuzzer.builder import Builder, Context
 from fuzzer.control_moves import read
 from fuzzer.elements import FLOATS, random_elements
+from fuzzer.expectations import expectations
 from fuzzer.extents import Size, is_open, new_size, sizes_in
 from fuzzer.invocations import draw_bounds, draw_invocations
 from fuzzer.ir import Block, Index, InvalidProgram, Program, Settings, Tensor, Value
@@ -27,6 +28,19 @@ def start(c: OpenChain, element: str) -> Value:
         while not is_open(*(shape := c.shape(b.random.choice([1, 2, 2, 2, 3, 3, 3, 4])))):
             pass
     return c.fresh(shape, element, constant=0)
+
+
+def start_with_data_size(c: OpenChain, element: str) -> Value:
+    x = c.fresh(c.shape(c.b.random.choice([1, 1, 2, 2, 2, 3])), element, constant=0)
+    x = c.extend(x, 1) if c.b.chance(0.3) else x
+    if not x.shape:
+        raise InvalidProgram("there is no axis")
+    while True:
+        (step,) = c.b.random.choices(data_steps.STEPS, [step.weight for step in data_steps.STEPS])
+        if (y := step.make(c, x)) and c.data_sizes:
+            c.values.append(x)
+            return y
+        c.b.context.fuel += 1
 
 
 def add_rulers(b: Builder, sizes: list[Size]) -> None:
@@ -53,12 +67,18 @@ def draw_open_program(source: random.Random, settings: Settings) -> Program:
     program.inputs = {words: random_elements(source, (4,))} | {i: np.array(source.randrange(i.bound)) for i in indices}
 
     sizes = [new_size(name, source.randint(3, 8)) for name in "nmk"[: source.choice([1, 2, 2, 3])]]
+    sizes = [] if settings.data_sizes and b.chance(0.5) else sizes
     element = compute_moves.draw_element(source)
     inexact = element in FLOATS and b.chance(0.6)
     # Control flow and layers count twice, since the program has only this chain.
     further = open_steps.STEPS + control_steps.STEPS + compute_steps.INEXACT_STEPS * inexact
+    further += data_steps.STEPS * settings.data_sizes
     c = OpenChain(b, compute_moves.draw_steps(source, inexact, further), inexact, b.chance(0.5), sizes=sizes)
-    results = [c.extend(start(c, element), source.randint(1, 4)), *(value for value in c.values if b.chance(0.12))]
+    if settings.data_sizes:
+        last = c.extend(start_with_data_size(c, element), source.randint(0, 3))
+    else:
+        last = c.extend(start(c, element), source.randint(1, 4))
+    results = [last, *(value for value in c.values if b.chance(0.12))]
     program.variables = b.context.outlets
     program.main = b.close(results + [read(b, variable) for variable in program.variables])
 
@@ -70,4 +90,6 @@ def draw_open_program(source: random.Random, settings: Settings) -> Program:
     if not program.invocations:
         raise InvalidProgram("all calls are too large")
     program.bounds = draw_bounds(source, program) if is_bounded else {}
+    if settings.data_sizes and all(call.results is None for call in expectations(program)):
+        raise InvalidProgram("no call has results")
     return program

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fuzzer.invocations import Expectation, bounds_of, expectations
+from fuzzer.expectations import Expectation, expectations
+from fuzzer.invocations import bounds_of
 from fuzzer.ir import Program
 from fuzzer.printer import to_mlir
 from fuzzer.routes import TIMEOUT_SECONDS, Failed, Failure, compare, summarize
@@ -76,8 +77,12 @@ class OpenTrial:
         if call.results is None:
             if not refusal.exists():
                 raise Failed("a call is not refused", name)
+            if not (call.may_start or refusal.read_text().startswith("ValueError")):
+                raise Failed("a call is not refused on entry", f"{name}: {refusal.read_text()}")
         elif refusal.exists():
-            raise Failed("a call is refused", f"{name}: {refusal.read_text()}")
+            raise Failed(
+                f"a call is refused: {summarize(f'error: {refusal.read_text()}')}", f"{name}: {refusal.read_text()}"
+            )
         else:
             with np.load(self.folder / f"{name}.results.npz") as saved:
                 results = list(saved.values())

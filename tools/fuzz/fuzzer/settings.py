@@ -5,7 +5,7 @@ import random
 from fuzzer.ir import Settings
 
 SEEDS_PER_SETTING = 10
-SETTINGS_PER_OPEN_ONE = 5  # On the mixed route.
+SETTINGS_PER_OPEN_ONE = 5  # On the mixed route. Every other open one has sizes that depend on data.
 PLANNING = ("--exg-schedule", "--exg-plan-memory")
 BLOCKS, TO_MEMREF = "--convert-scf-to-cf", "--exg-to-memref"
 STRIDED, OUT_PARAMS = "function-boundary-type-conversion=fully-dynamic-layout-map", "buffer-results-to-out-params"
@@ -61,7 +61,9 @@ def legalize(passes: list[str]) -> tuple[str, ...]:
     return tuple(order)
 
 
-def settings_for(seed: int, route: str = "mixed", large: bool = False, opens: bool = False) -> Settings:
+def settings_for(
+    seed: int, route: str = "mixed", large: bool = False, opens: bool = False, data_sizes: bool = False
+) -> Settings:
     """Neighbouring seeds have the same settings, so that they can share a run."""
     n = seed // SEEDS_PER_SETTING
     if route == "func":
@@ -71,9 +73,12 @@ def settings_for(seed: int, route: str = "mixed", large: bool = False, opens: bo
     def chance(probability: float) -> bool:
         return source.random() < probability
 
+    opens |= data_sizes
     if route == "mixed":
+        data_sizes |= not opens and n % (2 * SETTINGS_PER_OPEN_ONE) == 2 * SETTINGS_PER_OPEN_ONE - 1
         opens |= n % SETTINGS_PER_OPEN_ONE == SETTINGS_PER_OPEN_ONE - 1
-        route, large = "gpu-sim" if chance(0.1) else "cpu", (chance(0.1) and not opens) or large
+        route = "gpu-sim" if chance(0.25 if data_sizes else 0.1) else "cpu"
+        large |= chance(0.1) and not opens
     may_be_large = large or opens
     if route == "gpu-sim":
         flags = ["--separate-launches"] * chance(0.5)
@@ -83,7 +88,10 @@ def settings_for(seed: int, route: str = "mixed", large: bool = False, opens: bo
     flags += ["--winograd"] * (route == "cpu" and n % 2 == 0)
     flags += [f"--tile-bytes={source.choice(TILE_BYTES + LARGE_TILE_BYTES * may_be_large)}"] * chance(0.4)
     if opens:
-        return Settings(route, native=chance(0.5), opens=True, computes=True, large=large, flags=tuple(flags))
+        native = chance(0.8 if data_sizes else 0.5)
+        return Settings(
+            route, native, opens=True, data_sizes=data_sizes, computes=True, large=large, flags=tuple(flags)
+        )
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
     return Settings(
         route,

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from fuzzer.control_ops import Call, Read, UserOp, Write
+from fuzzer.control_ops import Branch, Call, For, Read, UserOp, While, Write
 from fuzzer.elements import UNSIGNED, random_elements
 from fuzzer.evaluator import evaluate
 from fuzzer.extent_ops import Pattern
-from fuzzer.extents import Size, is_open
+from fuzzer.extents import DataSize, Size, depends_on_data, is_open
 from fuzzer.ir import SCALAR, Block, Bundle, Function, Index, InvalidProgram, Op, Program, Settings, Tensor, Value
 from fuzzer.open_chain import SAMPLES
 from fuzzer.printer import to_mlir
 from fuzzer.scalar_ops import Number
+from fuzzer.selection_ops import Compress, Unique
 from fuzzer.settings import legalize
 from fuzzer.specialize import specialize
 from fuzzer.tensor_ops import Constant
@@ -72,7 +73,7 @@ def repair(program: Program, body: Block, stand_ins: StandIns) -> None:
             value = stand_ins[value]
         if value in scope:
             return value
-        if body is program.main and is_open(*value.shape):
+        if body is program.main and is_open(*value.shape) and not depends_on_data(*value.shape):
             if value not in inputs:
                 inputs[value] = input_like(program, value)
             return inputs[value]
@@ -129,6 +130,25 @@ def pair_ends(olds: list[Value], news: list[Value]) -> StandIns:
 def bypass(block: Block, op: Op, stand_ins: StandIns) -> StandIns:
     block.ops.remove(op)
     return stand_ins
+
+
+def bypass_resizing(program: Program, block: Block, op: Op, result: Value, operand: Value) -> None:
+    """Replaces a result that has new data sizes by an operand, whose extents take their place everywhere."""
+    block.ops.remove(op)
+    for body in program.bodies:
+        repair(program, body, {result: operand})
+    sizes = {str(n): m for n, m in zip(result.shape, operand.shape, strict=True) if n != m}
+    vars(program).update(vars(specialize(program, sizes)))
+
+
+def differ_in_data_sizes(result: Value, operand: Value) -> bool:
+    if not isinstance(operand.type, Tensor) or (result.element, len(result.shape)) != (
+        operand.element,
+        len(operand.shape),
+    ):
+        return False
+    changed = [n for n, m in zip(result.shape, operand.shape, strict=True) if n != m]
+    return bool(changed) and all(isinstance(n, DataSize) for n in changed)
 
 
 def hoist(block: Block, op: Op, region: Block) -> StandIns:
@@ -196,6 +216,11 @@ def op_edits(program: Program, block: Block, op: Op) -> Iterator[Edit]:
     elif op.results:
         fitting = [value for value in candidates if value.fits(op.results[0].type)]
         yield from (partial(bypass, block, op, {op.results[0]: value}) for value in fitting[:3])
+    if isinstance(op.kind, Compress | Unique | For | While | Branch):
+        pairs = itertools.product(op.results, candidates if isinstance(op.kind, Branch) else op.operands)
+        yield from (
+            partial(bypass_resizing, program, block, op, *pair) for pair in pairs if differ_in_data_sizes(*pair)
+        )
     yield partial(bypass, block, op, {})
     yield from (partial(hoist, block, op, region) for region in op.regions)
     if isinstance(op.kind, Call) and len(calls_of(program, op.kind.callee)) == 1:
@@ -221,9 +246,9 @@ def edits(program: Program) -> Iterator[Edit]:
 
 def edited(program: Program, edit: Edit, sweep: bool) -> bool:
     """Applies an edit to the program that it was made for. Returns whether that is still valid."""
-    stand_ins = edit() or {}
-    drop_unused_symbols(program)
     try:
+        stand_ins = edit() or {}
+        drop_unused_symbols(program)
         for body in program.bodies:
             repair(program, body, stand_ins)
             if sweep:

@@ -3,6 +3,7 @@
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
+from fuzzer.control_ops import Call
 from fuzzer.extents import Extent, Sizes, substitute
 from fuzzer.ir import Block, Function, Op, Program, Value, Variable
 
@@ -10,8 +11,8 @@ T = TypeVar("T")
 
 
 class Specializer:
-    def __init__(self, sizes: Sizes) -> None:
-        self.sizes = sizes
+    def __init__(self, sizes: Sizes, estimates: bool = False) -> None:
+        self.sizes, self.estimates = sizes, estimates
         self.copies: dict[Value | Function, Any] = {}
         self.extents: dict[Extent, int] = {}
 
@@ -20,7 +21,7 @@ class Specializer:
         copy: Any = item
         if isinstance(item, Extent):
             if item not in self.extents:
-                self.extents[item] = substitute(item, self.sizes)
+                self.extents[item] = substitute(item, self.sizes, self.estimates)
             copy = self.extents[item]
         elif isinstance(item, tuple):
             copy = tuple(map(self.data, item))
@@ -40,6 +41,11 @@ class Specializer:
         regions = list(map(self.block, op.regions))
         return Op(self.data(op.kind), self.values(op.operands), self.values(op.results), regions)
 
+    def head(self, op: Op) -> Op:
+        """Leaves the op's regions and its callee as they are."""
+        kind = op.kind if isinstance(op.kind, Call) else self.data(op.kind)
+        return Op(kind, self.values(op.operands), self.values(op.results), op.regions)
+
     def block(self, block: Block) -> Block:
         return Block(self.values(block.arguments), list(map(self.op, block.ops)), self.values(block.yields))
 
@@ -49,9 +55,9 @@ class Specializer:
         return cast(Function, self.copies[function])
 
 
-def specialize(program: Program, sizes: Sizes) -> Program:
-    """Sizes that are not given stay open. The data of the inputs is left as it is."""
-    s = Specializer(sizes)
+def specialize(program: Program, sizes: Sizes, estimates: bool = False) -> Program:
+    """Puts in sizes as `substitute` does. The data of the inputs is left as it is."""
+    s = Specializer(sizes, estimates)
     main = s.block(program.main)
     pairs = list(zip(program.main.arguments, main.arguments, strict=True))
     return replace(
