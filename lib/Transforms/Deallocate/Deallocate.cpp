@@ -35,6 +35,21 @@ static void forEachRegionWithFlags(func::FuncOp function,
   });
 }
 
+static LogicalResult report(Ownership::Kept kept) {
+  std::string keeper =
+      describeOp(kept.keeper->getName(), kept.keeper->getLoc());
+  if (kept.isHandedOn) {
+    emitRemark(kept.buffer.getLoc())
+        << "this buffer is not freed here: " << keeper << " hands it on";
+    return success();
+  }
+  return emitError(kept.buffer.getLoc())
+         << "this buffer would leak, since " << keeper
+         << " may keep it; lower that op between exg-bufferize and "
+            "exg-deallocate, or mark the allocation with "
+            "bufferization.manual_deallocation";
+}
+
 static LogicalResult deallocate(func::FuncOp function,
                                 const Contracts &contracts) {
   const Contract &contract = contracts.at(function.getNameAttr());
@@ -49,10 +64,9 @@ static LogicalResult deallocate(func::FuncOp function,
     ownership.emplace(function, contracts);
   }
 
-  for (auto [buffer, keeper] : ownership->getLeaks())
-    emitRemark(buffer.getLoc())
-        << "this buffer is not freed: "
-        << describeOp(keeper->getName(), keeper->getLoc()) << " may keep it";
+  if (llvm::count_if(ownership->getKept(),
+                     [](auto kept) { return failed(report(kept)); }))
+    return failure();
   OpBuilder builder(function);
   for (auto [buffer, lastUser] : ownership->getLocals()) {
     builder.setInsertionPointAfter(lastUser);

@@ -25,6 +25,11 @@ static bool frees(OpOperand &use) {
   return hasEffect<MemoryEffects::Free>(op, use.get());
 }
 
+static bool stores(OpOperand &use) {
+  return isa<affine::AffineStoreOp, memref::StoreOp>(use.getOwner()) &&
+         use.getOperandNumber() == 0;
+}
+
 /// Whether the owner of `use` frees it, or lets it be used after the op.
 bool Ownership::takes(OpOperand &use) const {
   Operation *op = use.getOwner();
@@ -36,8 +41,7 @@ bool Ownership::takes(OpOperand &use) const {
        around = around->getParentOp())
     if (around->getName().getDialectNamespace() == "async")
       return true;
-  return frees(use) || (isa<affine::AffineStoreOp, memref::StoreOp>(op) &&
-                        use.getOperandNumber() == 0);
+  return frees(use) || stores(use);
 }
 
 /// Prefers an op that frees, since that leaves nothing to explain.
@@ -138,12 +142,12 @@ void Ownership::classify(const Root &root) {
   auto holders = findHolders(root).takeVector();
   if (OpOperand *taker = findTaker(holders)) {
     if (!frees(*taker) && !getCalleeName(taker->getOwner()))
-      leaks.push_back({root.value, taker->getOwner()});
+      kept.push_back({root.value, taker->getOwner(), stores(*taker)});
   } else if (Operation *last = findLastUser(root.value, holders)) {
     locals.push_back({root.value, last});
   } else if (Operation *keeper =
                  unknownJump ? unknownJump : findKeeper(root, holders)) {
-    leaks.push_back({root.value, keeper});
+    kept.push_back({root.value, keeper, isa<func::ReturnOp>(keeper)});
   } else {
     starts.insert(root.value);
     travellers.insert_range(root.aliases);

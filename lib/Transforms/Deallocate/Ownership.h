@@ -50,13 +50,15 @@ public:
     Operation *lastUser;
   };
   /// A buffer that cannot be freed, and the op that is to blame.
-  struct Leak {
+  struct Kept {
     Value buffer;
     Operation *keeper;
+    /// Whether the program gives it to another owner.
+    bool isHandedOn;
   };
 
   ArrayRef<Local> getLocals() const { return locals; }
-  ArrayRef<Leak> getLeaks() const { return leaks; }
+  ArrayRef<Kept> getKept() const { return kept; }
   /// Returns all that may refer to a travelling buffer.
   ArrayRef<Value> getTravellers() const { return travellers.getArrayRef(); }
 
@@ -82,7 +84,7 @@ private:
   /// No flag can go along with this, so nothing may travel in the function.
   Operation *unknownJump;
   SmallVector<Local> locals;
-  SmallVector<Leak> leaks;
+  SmallVector<Kept> kept;
   DenseSet<Value> starts;
   SetVector<Value> travellers;
 };

@@ -107,10 +107,10 @@ func.func @as_tensor(%n: index, %slot: memref<!Any>) -> tensor<?xf32> {
   %a = memref.alloc(%n) : !Any
   %t = bufferization.to_tensor %a : !Any to tensor<?xf32>
   "other.use"(%t) : (tensor<?xf32>) -> ()
-  // expected-remark-re @below {{this buffer is not freed: 'memref.store' at {{.+}} may keep it}}
+  // expected-remark-re @below {{this buffer is not freed here: 'memref.store' at {{.+}} hands it on}}
   %b = memref.alloc(%n) : !Any
   memref.store %b, %slot[] : memref<!Any>
-  // expected-remark-re @below {{'func.return' at {{.+}} may keep it}}
+  // expected-remark-re @below {{'func.return' at {{.+}} hands it on}}
   %c = memref.alloc(%n) : !Any
   %u = bufferization.to_tensor %c : !Any to tensor<?xf32>
   return %u : tensor<?xf32>
