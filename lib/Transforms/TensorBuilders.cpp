@@ -79,6 +79,13 @@ Value exg::buildPaddingFill(OpBuilder &builder, tensor::PadOp pad) {
   return buildFill(builder, pad.getLoc(), TensorSpec::of(pad), padding);
 }
 
+Value exg::buildPadInsertion(OpBuilder &builder, tensor::PadOp pad,
+                             Value padding) {
+  UnitSlice middle(builder, pad.getLoc(), TensorSpec::of(pad.getSource()));
+  middle.offsets = pad.getMixedLowPad();
+  return middle.insert(builder, pad.getLoc(), pad.getSource(), padding);
+}
+
 Value exg::buildRearrangement(OpBuilder &builder, Location loc,
                               const TensorSpec &type, Value source,
                               AffineMap access) {

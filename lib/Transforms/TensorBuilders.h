@@ -44,6 +44,9 @@ Value buildFill(OpBuilder &builder, Location loc, const TensorSpec &type,
 /// Builds a generic that fills the result of `pad` with its constant padding.
 Value buildPaddingFill(OpBuilder &builder, tensor::PadOp pad);
 
+/// Builds the result of `pad` as an insertion of its source into `padding`.
+Value buildPadInsertion(OpBuilder &builder, tensor::PadOp pad, Value padding);
+
 /// Builds a generic that takes each element of a tensor of `type` from where
 /// `access` points in `source`: a transpose or a broadcast.
 Value buildRearrangement(OpBuilder &builder, Location loc,

@@ -116,6 +116,26 @@ static void useOpenProgram(MlirContext context) {
   mlirModuleDestroy(module);
 }
 
+static void useMask(MlirContext context) {
+  MlirModule module = mlirModuleCreateParse(context, text(
+      "func.func @main(%x: tensor<3xi32>, %mask: tensor<3xi1>) -> tensor<?xi32> {"
+      "  %y, %at = exg.compress %x by %mask axis 0 : tensor<3xi32>, tensor<3xi1>"
+      "      -> tensor<?xi32>, tensor<?xi64>"
+      "  return %y : tensor<?xi32>"
+      "}"));
+  ExgProgram program = exgProgramCreate(module, text("cpu"), text(""));
+  int32_t x[] = {7, 8, 9};
+  uint8_t mask[] = {1, 0, 1};
+  void *inputs[] = {x, mask}, *outputs[] = {x};
+  printf("status %d: ", exgProgramCall(program, 0, inputs, outputs));
+  print(exgProgramGetFailure(program), NULL);
+  printf("\nstatus %d: ", exgProgramCallAndHold(program, 0, NULL, inputs));
+  mlirTypePrint(exgProgramGetHeldType(program, 0), print, NULL);
+  printf(" ends in %d\n", ((const int32_t *)exgProgramGetHeldData(program, 0))[1]);
+  exgProgramDestroy(program);
+  mlirModuleDestroy(module);
+}
+
 int main(void) {
   // So that diagnostics appear in their places.
   (void)setvbuf(stdout, NULL, _IONBF, 0);
@@ -137,6 +157,7 @@ int main(void) {
   useProgram(module, "gpu-sim");
   useProgram(module, "interp");
   useOpenProgram(context);
+  useMask(context);
 
   mlirModuleDestroy(module);
   mlirContextDestroy(context);

@@ -30,3 +30,5 @@
 // CHECK-LABEL: 4 open results, the last 2
 // CHECK-NEXT: status 1: {{.*}} input0_dim0 = 3 must be from 0 to 2
 // CHECK-NEXT: without shapes, status 1
+// CHECK:      status 1: the sizes of 'main' depend on data; call it with exgProgramCallAndHold
+// CHECK-NEXT: status 0: tensor<2xi32> ends in 9

@@ -31,6 +31,7 @@ FAMILIES = {
     "State": "Variables",
     "Order": "Order",
     "Status": "Run-time conditions",
+    "Size": "Sizes that depend on data",
     "Arithmetic": "Arithmetic",
     "Shape": "Shapes",
     "Contraction": "Products and windows",

@@ -92,6 +92,9 @@ static void wrap(GraphOp graph, FunctionType type, SymbolTable &symbols) {
   entry.setResAttrsAttr(graph.getResAttrsAttr());
   symbols.insert(entry);
   builder.setInsertionPointToStart(entry.addEntryBlock());
+  for (auto [own, inner] :
+       llvm::zip_equal(entry.getArguments(), graph.getArguments()))
+    own.setLoc(inner.getLoc());
 
   SmallVector<Value> arguments(entry.getArguments());
   for (auto [value, wanted] : llvm::zip(arguments, graph.getArgumentTypes()))

@@ -66,6 +66,11 @@ static SmallVector<OpFoldResult> repeat(Builder &builder, int64_t index,
   return SmallVector<OpFoldResult>(count, builder.getIndexAttr(index));
 }
 
+/// Upstream's verifier refuses the slices of such a tensor.
+static bool hasNoElements(Value tensor) {
+  return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
+}
+
 void Store::stow(size_t position, SmallVectorImpl<Value> &sizes) const {
   OpOperand &source = *channel.sources[position];
   Operation *sender = source.getOwner();
@@ -75,7 +80,7 @@ void Store::stow(size_t position, SmallVectorImpl<Value> &sizes) const {
   Value value = skipTensorCasts(source.get());
   if (!tensor::CastOp::areCastCompatible(value.getType(), type))
     value = source.get();
-  if (value.getParentBlock() == sender->getBlock())
+  if (isa<OpResult>(value) && value.getParentBlock() == sender->getBlock())
     builder.setInsertionPointAfterValue(value);
   value = builder.createOrFold<tensor::CastOp>(type, value);
 
@@ -86,9 +91,11 @@ void Store::stow(size_t position, SmallVectorImpl<Value> &sizes) const {
     room[dim] = capacity;
   }
   Value empty = tensor::EmptyOp::create(builder, room, type.getElementType());
-  source.set(tensor::InsertSliceOp::create(builder, value, empty,
-                                           repeat(builder, 0, own.size()), own,
-                                           repeat(builder, 1, own.size())));
+  source.set(hasNoElements(value)
+                 ? empty
+                 : tensor::InsertSliceOp::create(
+                       builder, value, empty, repeat(builder, 0, own.size()),
+                       own, repeat(builder, 1, own.size())));
 }
 
 void Store::unpack(OpBuilder &at, Value store, ArrayRef<Value> &sizes) const {
@@ -98,9 +105,13 @@ void Store::unpack(OpBuilder &at, Value store, ArrayRef<Value> &sizes) const {
   for (auto [dim, capacity] : capacities)
     own[dim] =
         ExtentOp::create(builder, sizes.consume_front(), capacity).getResult();
-  Value held = tensor::ExtractSliceOp::create(
-      builder, store, repeat(builder, 0, own.size()), own,
-      repeat(builder, 1, own.size()));
+  Value held;
+  if (hasNoElements(store))
+    held = tensor::EmptyOp::create(builder, own, getElementTypeOrSelf(store));
+  else
+    held = tensor::ExtractSliceOp::create(builder, store,
+                                          repeat(builder, 0, own.size()), own,
+                                          repeat(builder, 1, own.size()));
   for (OpOperand *use : uses)
     use->set(held);
 }

@@ -2,6 +2,7 @@
 
 #include "Analysis/Indexing.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/ExtentRules.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -75,6 +76,17 @@ static bool staysAsItIs(Operation *op) {
   return isOpen(op->getResult(0).getType()) && !op->getParentOfType<GraphOp>();
 }
 
+/// Builds a tensor of the type of `op` that is all padding.
+static Value buildPadding(RewriterBase &rewriter, tensor::PadOp op) {
+  if (op.getConstantPaddingValue())
+    return buildPaddingFill(rewriter, op);
+  auto padding = tensor::GenerateOp::create(
+      rewriter, op.getLoc(), op.getType(),
+      buildOpenSizes(rewriter, op.getLoc(), op.getType(), findShape(op)));
+  padding.getBody().takeBody(op.getRegion());
+  return padding;
+}
+
 /// Makes the amounts of a pad attributes if they are constants. Any pad that is
 /// then still not uniform becomes an insertion into its padding.
 static LogicalResult expandPad(tensor::PadOp op, PatternRewriter &rewriter) {
@@ -86,8 +98,14 @@ static LogicalResult expandPad(tensor::PadOp op, PatternRewriter &rewriter) {
   size_t numOpen = llvm::count_if(llvm::concat<OpFoldResult>(low, high),
                                   llvm::IsaPred<Value>);
   if (numOpen == op.getLow().size() + op.getHigh().size()) {
-    op.setNofold(false);
-    return linalg::rewriteInDestinationPassingStyle(rewriter, op);
+    if (op->getParentOfType<GraphOp>())
+      admitExtentsOf(op);
+    Value padding = buildPadding(rewriter, op);
+    // The verifier would refuse an insertion into an empty tensor.
+    rewriter.replaceOp(op, llvm::is_contained(op.getType().getShape(), 0)
+                               ? padding
+                               : buildPadInsertion(rewriter, op, padding));
+    return success();
   }
   Type type = tensor::PadOp::inferResultType(
       op.getSourceType(), decomposeMixedValues(low).first,

@@ -170,13 +170,8 @@ static void buildKernel(const FusionGroup &group) {
 /// before it can write straight into the middle. Returns the fill.
 static Operation *splitPad(tensor::PadOp pad) {
   OpBuilder builder(pad);
-  Location loc = pad.getLoc();
   Value fill = buildPaddingFill(builder, pad);
-  SmallVector<OpFoldResult> ones(pad.getSourceType().getRank(),
-                                 builder.getIndexAttr(1));
-  pad.replaceAllUsesWith(Value(tensor::InsertSliceOp::create(
-      builder, loc, pad.getSource(), fill, pad.getMixedLowPad(),
-      UnitSlice(builder, loc, TensorSpec::of(pad.getSource())).sizes, ones)));
+  pad.replaceAllUsesWith(buildPadInsertion(builder, pad, fill));
   return fill.getDefiningOp();
 }
 

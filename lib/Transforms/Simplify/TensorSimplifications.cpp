@@ -15,6 +15,7 @@
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
+#include "exg/IR/Ops.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 using namespace mlir;
@@ -85,6 +86,18 @@ static LogicalResult shrinkFill(View op, PatternRewriter &rewriter) {
     return failure();
   rewriter.replaceOp(
       op, buildFill(rewriter, op.getLoc(), TensorSpec::of(op), scalar));
+  return success();
+}
+
+/// A pad of open size is no longer uniform once its source has become static.
+static LogicalResult splitIrregularPad(tensor::PadOp op,
+                                       PatternRewriter &rewriter) {
+  if (isUniformPad(op) || !op.getConstantPaddingValue() ||
+      !op->getParentOfType<GraphOp>() ||
+      getConstantIntValues(op.getMixedHighPad()))
+    return failure();
+  rewriter.replaceOp(
+      op, buildPadInsertion(rewriter, op, buildPaddingFill(rewriter, op)));
   return success();
 }
 
@@ -162,6 +175,7 @@ void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
       .add(widenAfterward<tensor::ExtractSliceOp>)
       .add(skipIdentity)
       .add(dropUnreadInit)
+      .add(splitIrregularPad)
       .add(shrinkFill<tensor::CollapseShapeOp>)
       .add(shrinkFill<tensor::ExpandShapeOp>)
       .add(shrinkFill<tensor::ExtractSliceOp>);

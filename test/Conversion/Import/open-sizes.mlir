@@ -1,6 +1,6 @@
 // RUN: exg-opt %s --exg-import | FileCheck %s --implicit-check-not=exg.call
 // RUN: exg-opt %s --exg-import="shapes=batch:4 bounds=length:64" | FileCheck %s --check-prefix=GIVEN
-// RUN: not exg-opt %s --exg-import=bounds=width:4 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// RUN: not exg-opt %s --exg-import=bounds=width:4 --exg-expand-sequences --exg-check-extents 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 func.func private @double(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %y = arith.addf %x, %x : tensor<?x?xf32>
@@ -18,7 +18,7 @@ func.func private @double(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
 // GIVEN:      exg.graph @main(%arg0: index {exg.open = #exg.open<name = "length", typical = 64, bound = 64>},
 // GIVEN-SAME:   %arg2: tensor<4x?xf32> {{.*}}, %arg3: tensor<4x?xf32>
 
-// UNKNOWN: the bound 'width:4' is for no input, {{.*}} the dimensions are: batch, length, input1_dim1
+// UNKNOWN: the bound of "width" is for no input, {{.*}} are: batch, length, input1_dim1
 func.func @main(%x: tensor<?x?xf32> {exg.dims = ["batch", "length"]},
                 %y: tensor<?x?xf32> {exg.dims = ["batch", ""]}) -> (tensor<?x?xf32>, tensor<?x?xf32>) {
   %a = call @double(%x) : (tensor<?x?xf32>) -> tensor<?x?xf32>

@@ -15,13 +15,13 @@ func.func @proved(%x: tensor<?xf32> {exg.dims = ["n"]}, %y: tensor<?xf32> {exg.d
 
 // -----
 
-// A check leaves the branch, and the entry point keeps none.
+// Data decides whether the arm runs, so its check stays there.
 // CHECK-LABEL: exg.graph private @checked_sizes(
-// CHECK:         %[[SAME:.+]] = arith.cmpi eq, %arg0, %arg1
-// CHECK:         exg.admit %[[SAME]], "the shapes of the operands differ: n = {} must be m = {}" (%arg0, %arg1)
+// CHECK-NOT:     the shapes of the operands differ
 // CHECK:       exg.graph @checked(
-// CHECK-NOT:     exg.admit
-// CHECK:         exg.return
+// CHECK:         %[[SAME:.+]] = arith.cmpi eq, %arg0, %arg1
+// CHECK:         exg.if
+// CHECK-NEXT:      exg.admit %[[SAME]], "the shapes of the operands differ: n = {} must be m = {}" (%arg0, %arg1)
 func.func @checked(%x: tensor<2x?xf32> {exg.dims = ["", "n"]}, %y: tensor<?x2xf32> {exg.dims = ["m", ""]},
                    %other: tensor<2x2xf32>, %flag: i1) -> tensor<2x2xf32> {
   %r = scf.if %flag -> tensor<2x2xf32> {
@@ -47,40 +47,36 @@ func.func @stretched(%x: tensor<?xf32> {exg.dims = ["n"]}, %y: tensor<3xf32>) ->
 
 // -----
 
-func.func @shape_from_data(%box: tensor<index>) -> tensor<?xf32> {
-  %n = tensor.extract %box[] : tensor<index>
-  // expected-error @below {{a dynamic shape that does not follow from the shapes of the inputs}}
-  %e = tensor.empty(%n) : tensor<?xf32>
-  return %e : tensor<?xf32>
-}
-
-// -----
-
-func.func @growing_carry(%x: tensor<2xf32>, %box: tensor<index>) -> tensor<?xf32> {
-  %n = tensor.extract %box[] : tensor<index>
-  %c1 = arith.constant 1 : index
-  %init = tensor.cast %x : tensor<2xf32> to tensor<?xf32>
-  // expected-error @below {{a carry changes its shape}}
-  %r = scf.for %i = %c1 to %n step %c1 iter_args(%a = %init) -> tensor<?xf32> {
-    %longer = tensor.concat dim(0) %a, %x : (tensor<?xf32>, tensor<2xf32>) -> tensor<?xf32>
-    scf.yield %longer : tensor<?xf32>
+// Sizes decide it here, so the check is made on entry, for that arm alone.
+// CHECK-LABEL: exg.graph private @excused_sizes(
+// CHECK:         %[[FINE:.+]] = arith.ori
+// CHECK:         exg.admit %[[FINE]], "it must be even"
+// CHECK:       exg.graph @excused(
+// CHECK-NOT:     exg.admit
+// CHECK:         exg.return
+func.func @excused(%x: tensor<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %is_long = arith.cmpi sgt, %n, %c2 : index
+  scf.if %is_long {
+    %rest = arith.remui %n, %c2 : index
+    %is_even = arith.cmpi eq, %rest, %c0 : index
+    exg.admit %is_even, "it must be even"
   }
-  return %r : tensor<?xf32>
-}
-
-// -----
-
-func.func @admission_by_data(%box: tensor<i1>) {
-  %flag = tensor.extract %box[] : tensor<i1>
-  // expected-error @below {{cannot be checked on entry: it must be set}}
-  exg.admit %flag, "it must be set"
   return
 }
 
 // -----
 
-exg.graph @scalar_argument(%n: index {exg.open = #exg.open<name = "n", typical = 8>}, %flag: i1) {
-  // expected-error @below {{a condition that does not follow from the shapes of the inputs}}
-  exg.admit %flag, "the flag is set"
-  exg.return
+// A barrier goes ahead of all tensors that have the size that it tests.
+// CHECK-LABEL: exg.graph @barrier(
+// CHECK:         %[[N:.+]] = exg.extent
+// CHECK-NOT:     linalg.generic
+// CHECK:         exg.admit {{.*}} "the shapes of the operands differ: ? = {} must be 4" (%[[N]])
+func.func @barrier(%x: tensor<9xf32>, %mask: tensor<9xi1>, %y: tensor<4xf32>) -> tensor<f32> {
+  %kept, %places = exg.compress %x by %mask axis 0 : tensor<9xf32>, tensor<9xi1> -> tensor<?xf32>, tensor<?xi64>
+  %powers = math.exp %kept : tensor<?xf32>
+  %sum = exg.matmul %powers, %y : tensor<?xf32>, tensor<4xf32> -> tensor<f32>
+  return %sum : tensor<f32>
 }

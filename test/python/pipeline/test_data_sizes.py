@@ -1,0 +1,128 @@
+"""What programs whose sizes depend on data promise: retries, refusals, and work that follows the sizes."""
+
+import exg as api
+import numpy as np
+import pytest
+from exg import ops
+from support.deploy import RPATH, STRICT, compile_model, run
+from support.needs import need
+from support.runner import REPOSITORY
+
+EXAMPLES = REPOSITORY / "docs" / "examples"
+COUNT = api.tensor((), np.int64)
+TARGETS = ["interp", "cpu", "gpu-sim"]
+
+
+def build(function, *types, **options):
+    builder = api.Builder()
+    builder.graph(*types, name="main", **options)(function)
+    return builder.module()
+
+
+def count_to(n):
+    return ops.arange(ops.to_size(n, name="length"))
+
+
+def test_a_growing_carry_needs_no_bound(backend):
+    backend.check(EXAMPLES / "collect.mlir", [np.int64(6)], [np.array([6, 3, 10, 5, 16, 8, 4, 2, 1])], "--poison")
+
+
+def test_a_bounded_capacity_is_not_enlarged(backend):
+    outcome = backend.run(EXAMPLES / "collect.mlir", [np.int64(6)], "--bound=steps:8")
+    outcome.expect_error("a size of 9 outgrows the capacity 'steps', which is 8")
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_calls_are_repeated_until_they_fit(target):
+    program = api.compile(build(count_to, COUNT), target, poison=True)
+    for n in (3, 5000, 0, 70000, 1):
+        np.testing.assert_array_equal(program(n)[0], np.arange(n), strict=True)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_sizes_past_the_limits_are_refused(target):
+    program = api.compile(build(count_to, COUNT), target)
+    for n in (2**38, 2**41, 2**63 - 1):
+        with pytest.raises(api.Error, match=rf"a size of {n} outgrows the capacity 'length'.* cannot be so large"):
+            program(n)
+    with pytest.raises(api.UnpredictableError, match="a size of -1"):
+        program(-1)
+    assert program(2)[0].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_repeated_call_sees_its_state_and_its_donated_input_as_they_were(target):
+    builder = api.Builder()
+    calls = builder.variable("calls", np.int64(0))
+
+    @builder.graph(api.tensor((4,), np.int64), donate=0)
+    def main(x):
+        def step(_, y):
+            calls.write(calls.read() + 1)
+            return y.at[0].set(y[0] + 1000)
+
+        x = ops.for_loop(0, 3, step, x)
+        return count_to(x[0] + calls.read())
+
+    program = api.compile(builder.module(), target, poison=True)
+    assert len(program(np.array([5, 0, 0, 0]))[0]) == 3008
+    assert program.variables["calls"] == 3
+
+
+def test_a_call_that_has_written_a_large_variable_is_not_repeated():
+    builder = api.Builder()
+    large = builder.variable("large", np.zeros(1 << 18, np.int64))
+
+    @builder.graph(COUNT)
+    def main(n):
+        large.write(large.read() + n)
+        return count_to(large.read()[0])
+
+    program = api.compile(builder.module())
+    with pytest.raises(api.Error, match=r"outgrows the capacity 'length'.* half updated: 'large'"):
+        program(5000)
+    program.reset_variables()
+    assert len(program(5000)[0]) == 5000
+
+
+def test_capacities_of_earlier_calls_do_not_pile_up():
+    def main(sizes):
+        return ops.ones([ops.to_size(sizes[axis]) for axis in range(3)], np.int8)
+
+    program = api.compile(build(main, api.tensor((3,), np.int64)))
+    for shape in ((100_000, 1, 1), (1, 100_000, 1), (1, 1, 100_000), (2, 3, 4)):
+        assert program(shape)[0].shape == shape
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_appends_write_only_the_new_part(axis):
+    """A million appends would move terabytes otherwise. The old part may still be read after one."""
+
+    def main(n):
+        def step(i, state):
+            rows, total = state
+            longer = ops.concatenate([rows, ops.full((2, 1) if axis else (1, 2), i)], axis)
+            return longer, total + longer[-1, -1] + rows[-1, -1]
+
+        return ops.for_loop(0, n, step, (ops.zeros((2, 2), np.int64), np.int64(0)))
+
+    n = 1_000_000
+    rows, total = api.compile(build(main, COUNT))(n)
+    np.testing.assert_array_equal(rows.take(0, 1 - axis)[2:], np.arange(n))
+    assert total == (n - 1) ** 2
+
+
+def test_the_example_in_c_stays_within_its_buffers(tmp_path):
+    need("valgrind")
+    library = compile_model(EXAMPLES / "collect.mlir", tmp_path / "collect.so", "--cpu=generic")
+    run("cc", "-std=c11", *STRICT, f"-I{tmp_path}", EXAMPLES / "collect.c", library, RPATH, "-o", tmp_path / "collect")
+    lines = run("valgrind", "--quiet", "--error-exitcode=99", tmp_path / "collect").stdout.decode().splitlines()
+    assert lines == ["steps needs 33", "steps needs 67", "112 numbers, the last 1"]
+
+
+def test_bounds_give_a_library_constant_sizes(tmp_path):
+    compile_model(EXAMPLES / "collect.mlir", tmp_path / "collect.o", "--bound=steps:1000")
+    header = (tmp_path / "collect.h").read_text()
+    assert "#define EXG_ARENA_BYTES_MAIN " in header
+    assert "#define EXG_MAX_MAIN_OUT_PATH_BYTES 8000" in header
+    assert "capacity_steps" not in header
