@@ -143,9 +143,10 @@ def _reduce(node: Node, x: Array, reread: Reread | None) -> Tensor | None:
     axes = node.integers(1, "axes")
     if x.ndim != 1 or not x.size or axes not in ([0], [-1], [], None) or node.attribute("noop_with_empty_axes", 0):
         return None
-    if node.tensor(0).dtype.kind != "i":
+    functions = {"i": _REDUCTIONS, "f": _FLOAT_REDUCTIONS}.get(node.tensor(0).dtype.kind, {})
+    if node.op_type not in functions:
         return None
-    total = _guard(reduce(_REDUCTIONS[node.op_type], x), x, 0, reread)
+    total = _guard(reduce(functions[node.op_type], x), x, 0, reread)
     return Tensor(from_elements([total], (1,) * node.attribute("keepdims"), node.tensor(0).dtype))
 
 
@@ -250,6 +251,7 @@ _ON_INTEGERS: dict[str, Callable[..., Any]] = {
     "Where": select,
 }
 _LOWER, _UPPER = _on_floats("min", np.minimum), _on_floats("max", np.maximum)
+_FLOAT_REDUCTIONS = {"ReduceMax": _UPPER, "ReduceMin": _LOWER}
 _ON_FLOATS: dict[str, Callable[..., Any]] = {
     **_ON_NUMBERS,
     "Ceil": _rounding(math.ceil, np.ceil),

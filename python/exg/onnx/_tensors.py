@@ -171,6 +171,15 @@ class Packed:
     def count(self) -> Size:
         return (self.rows if self.lengths is None else self.lengths).shape[0]
 
+    @property
+    def held(self) -> Value:
+        """The rows, in the element type in which they are held."""
+        return self.rows.stored().value()
+
+    def typed(self, value: Value) -> Tensor:
+        """Returns a part of `held`, standing for the sequence's element type."""
+        return Tensor(value).typed(self.rows.dtype)
+
 
 # A sequence whose length is known at import is a tuple.
 Item: TypeAlias = Tensor | Packed | tuple[Tensor, ...]

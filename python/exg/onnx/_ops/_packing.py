@@ -17,6 +17,7 @@ from typing import TypeVar
 import numpy as np
 
 from ... import ops
+from ..._builder.dtypes import promote
 from ..._builder.extents import Size, product, same
 from ..._builder.regions import is_visible
 from ..._builder.shapes import to_axis
@@ -96,7 +97,8 @@ def pack(sequence: Packed | tuple[Tensor, ...], layout: Layout) -> Packed:
     if not sequence:
         rows = Tensor(ops.zeros([0, *layout.common_sizes], layout.dtype))
         return Packed(rows, layout.ragged, ops.zeros((0, len(layout.ragged)), np.int64) if layout.ragged else None)
-    return chain([_loosen(Packed(Tensor(x.value()[None])), layout.ragged) for x in sequence])
+    held = promote(*(x.stored().value()[None] for x in sequence))
+    return chain([_loosen(Packed(Tensor(x).typed(layout.dtype)), layout.ragged) for x in held])
 
 
 def pack_if_needed(item: _Item, layout: Layout | None) -> _Item | Packed:
@@ -108,30 +110,31 @@ def _loosen(packed: Packed, ragged: tuple[int, ...]) -> Packed:
     if ragged[: len(packed.ragged)] != packed.ragged:
         raise Unsupported(f"cannot join sequences whose tensors differ along the axes {packed.ragged} and {ragged}")
     for axis in ragged[len(packed.ragged) :]:
-        rows = ops.moveaxis(packed.rows.value(), 1 + axis - sum(other < axis for other in packed.ragged), 1)
+        rows = ops.moveaxis(packed.held, 1 + axis - sum(other < axis for other in packed.ragged), 1)
         column = ops.full((packed.count, 1), rows.shape[1], np.int64)
         lengths = column if packed.lengths is None else ops.concatenate([packed.lengths, column], 1)
         merged = rows.reshape(product(rows.shape[:2]), *rows.shape[2:])
-        packed = Packed(Tensor(merged), (*packed.ragged, axis), lengths)
+        packed = Packed(packed.typed(merged), (*packed.ragged, axis), lengths)
     return packed
 
 
 def chain(parts: Sequence[Packed]) -> Packed:
     """Returns the elements of sequences of one layout, one after the other."""
     lengths = [part.lengths for part in parts if part.lengths is not None]
-    rows = Tensor(ops.concatenate([part.rows.value() for part in parts]))
+    # To append to a narrow carry, round the new rows rather than widen the old ones.
+    rows = parts[0].typed(ops.concatenate([part.held.astype(parts[0].held.dtype) for part in parts]))
     return Packed(rows, parts[0].ragged, ops.concatenate(lengths) if lengths else None)
 
 
 def cut(packed: Packed, position: Value | Size) -> tuple[Packed, Packed]:
     """Returns the elements before a position, which lies from 0 to their count, and the others."""
     count = ops.to_size(position, packed.count) if isinstance(position, Value) else position
-    rows, lengths = packed.rows.value(), packed.lengths
+    rows, lengths = packed.held, packed.lengths
     if lengths is None:
-        before, after = map(Tensor, _cut_rows(rows, count))
+        before, after = map(packed.typed, _cut_rows(rows, count))
         return Packed(before), Packed(after)
     early, late = _cut_rows(lengths, count)
-    before, after = map(Tensor, _cut_rows(rows, ops.to_size(early.prod(1).sum(), rows.shape[0])))
+    before, after = map(packed.typed, _cut_rows(rows, ops.to_size(early.prod(1).sum(), rows.shape[0])))
     return Packed(before, packed.ragged, early), Packed(after, packed.ragged, late)
 
 
@@ -139,21 +142,21 @@ def _cut_rows(x: Value, count: Size) -> tuple[Value, Value]:
     return x[ops.span(0, count)], x[ops.span(count, x.shape[0] - count)]
 
 
-def element(packed: Packed, position: Value | Size) -> Value:
+def element(packed: Packed, position: Value | Size) -> Tensor:
     """`position` counts from the front."""
-    rows, lengths = packed.rows.value(), packed.lengths
+    rows, lengths = packed.held, packed.lengths
     if lengths is None:
-        return rows[ops.span(position, 1)][0]
+        return packed.typed(rows[ops.span(position, 1)][0])
     start = ops.where(ops.arange(packed.count) < position, lengths.prod(1), 0).sum()
     # Several bounds would multiply.
     bound = rows.shape[0] if len(packed.ragged) == 1 else None
     sizes = [ops.to_size(length, bound) for length in lengths[ops.span(position, 1)][0]]
     part = rows[ops.span(start, product(sizes))].reshape(*sizes, *rows.shape[1:])
-    return ops.moveaxis(part, range(len(sizes)), packed.ragged)
+    return packed.typed(ops.moveaxis(part, range(len(sizes)), packed.ragged))
 
 
 def stack(packed: Packed, axis: int) -> Value:
-    rows = packed.rows.value()
+    rows = packed.held
     stacked = rows.reshape(packed.count, *_agreed_lengths(packed, 0), *rows.shape[1:])
     places = [1 + ragged for ragged in packed.ragged]
     return ops.moveaxis(ops.moveaxis(stacked, range(1, 1 + len(places)), places), 0, axis)
@@ -166,7 +169,7 @@ def concatenate(packed: Packed, axis: int) -> Value:
             raise Unsupported(f"the tensors may differ along the axes {packed.ragged}, but only one is concatenated")
         x = stack(packed, axis)
         return x.reshape(*x.shape[:axis], product(x.shape[axis : axis + 2]), *x.shape[axis + 2 :])
-    rows = packed.rows.value()
+    rows = packed.held
     if others := _agreed_lengths(packed, 1):
         rows = rows.reshape(ops.to_size(packed.lengths[:, 0].sum()), *others, *rows.shape[1:])
     return ops.moveaxis(rows, range(len(packed.ragged)), packed.ragged)

@@ -67,7 +67,7 @@ def sequence_length(node: Node) -> Contents:
 
 
 @operator("SequenceAt")
-def sequence_at(node: Node) -> Item | Value:
+def sequence_at(node: Node) -> Item:
     if isinstance(sequence := _addressed(node, 1), Packed):
         return _packing.element(sequence, _position(node, 1, sequence.count, sequence.count - 1))
     return sequence[_fixed_position(node, 1, len(sequence), len(sequence) - 1)]
@@ -121,10 +121,10 @@ def _split_by_lengths(x: Value, lengths: Value, axis: int) -> Packed:
 
 
 @operator("ConcatFromSequence")
-def concat_from_sequence(node: Node) -> Value:
+def concat_from_sequence(node: Node) -> Value | Tensor:
     sequence, axis, is_new = _sequence(node), node.attribute("axis"), node.attribute("new_axis")
     if isinstance(sequence, Packed):
-        return (_packing.stack if is_new else _packing.concatenate)(sequence, axis)
+        return sequence.typed((_packing.stack if is_new else _packing.concatenate)(sequence, axis))
     return (ops.stack if is_new else ops.concatenate)([tensor.value() for tensor in sequence], axis)
 
 
