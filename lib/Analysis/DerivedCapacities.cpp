@@ -74,10 +74,15 @@ std::optional<Extent> exg::deriveCapacity(CapacityOp capacity,
         count.allLeaves(isTightlyBounded) ? findCapacity(count) : std::nullopt;
     if (!most)
       return std::nullopt;
-    if (isKnownOnEntry(*most)) {
-      start = Extent::max(start, *most);
+    Extent least = most->substitute([&](Extent::Leaf leaf) {
+      return leaf.value == capacity.getResult() ? Extent(0) : Extent::of(leaf);
+    });
+    if (!isKnownOnEntry(least))
+      return std::nullopt;
+    if ((Extent::max(own, least) - *most).isNatural()) {
+      start = Extent::max(start, least);
       isGuessed |= !followsFromSizes(count);
-    } else if (!(own - *most).isNatural()) {
+    } else {
       std::optional<Extent> runs = countRuns(op, carriers);
       if (!runs || !isKnownOnEntry(*runs) || !isKnownOnEntry(*most - own))
         return std::nullopt;

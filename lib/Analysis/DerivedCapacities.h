@@ -3,7 +3,7 @@
 // The sizes that share a capacity may depend on each other, as those of a carry
 // do. Let C be the capacity, and take the most that each size can be under it:
 //
-//   a size that is free of C          is a *start*;
+//   a size of s, or of max(C, s),     has the *start* s;
 //   a size of C + g                   *grows* by g each time that it runs.
 //
 // Then the largest start, and each growth times its trips, are enough.

@@ -137,15 +137,15 @@ def EmbedGpuPass : Pass<"exg-embed-gpu", "::mlir::ModuleOp"> {
 def LowerMathPass : Pass<"exg-lower-math"> {
   let summary = "Expands the arithmetic that LLVM lacks or would not vectorize";
   let description = [{
-    Up to single precision, exp, tanh and erf become approximations. Functions
-    that LLVM has no accurate intrinsic for become calls of the C library.
+    Up to single precision, exp, tanh, erf, sin and cos become approximations.
+    Functions that LLVM has no accurate intrinsic for become calls of the C library.
     In a `gpu.module`, both kinds are left to libdevice. An op on `bf16` is
     computed in `f32`, and rounded.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
     "::mlir::func::FuncDialect", "::mlir::math::MathDialect",
-    "::mlir::vector::VectorDialect"];
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
 }
 
 #endif // EXG_CONVERSION_PASSES_TD

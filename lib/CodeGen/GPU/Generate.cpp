@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Shapes.h"
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"
 #include "CodeGen/GPU/Alignment.h"
@@ -170,9 +171,14 @@ static SmallVector<KernelOp> findValueForms(ModuleOp module) {
 static LogicalResult generate(ModuleOp module, const Calls &calls,
                               bool separateLaunches) {
   llvm::for_each(calls.getCalleesFirst(), turnWritesIntoKernels);
-  for (KernelOp kernel : findValueForms(module))
+  for (KernelOp kernel : findValueForms(module)) {
     if (failed(checkGeneratable(kernel)))
       return failure();
+    if (llvm::all_of(kernel.getOutputs(), [](Value output) {
+          return llvm::is_contained(findShape(output), 0);
+        }))
+      kernel.erase();
+  }
 
   DenseSet<Operation *> lone;
   if (!separateLaunches)

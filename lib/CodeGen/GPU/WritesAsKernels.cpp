@@ -2,6 +2,7 @@
 
 #include "CodeGen/GPU/WritesAsKernels.h"
 
+#include "Analysis/Shapes.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -41,7 +42,10 @@ static Value viewElement(memref::StoreOp store) {
 
 void exg::turnWritesIntoKernels(GraphOp graph) {
   graph.walk<WalkOrder::PreOrder>([](Operation *op) {
-    if (auto copy = dyn_cast<CopyOp>(op))
+    auto copy = dyn_cast<CopyOp>(op);
+    if (copy && llvm::is_contained(findShape(copy.getSource()), 0))
+      op->erase();
+    else if (copy)
       replaceByKernel(op, copy.getSource(), copy.getTarget(),
                       copy.getReasonAttr());
     else if (auto store = dyn_cast<memref::StoreOp>(op))

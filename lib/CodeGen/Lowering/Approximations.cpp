@@ -1,8 +1,9 @@
-//===- Approximations.cpp - exp, tanh and erf in f32 ----------------------===//
+//===- Approximations.cpp - exp, tanh, erf, sin and cos in f32 ------------===//
 //
 // Calls of the C library would go lane by lane, so these become arithmetic
 // without branches. `exp` splits off a power of two and takes a polynomial of
 // the rest. `tanh` and `erf` are odd rational functions that saturate at one.
+// `sin` and `cos` take off a multiple of pi, in f64.
 // docs/guide/running.md gives the errors.
 //
 //===----------------------------------------------------------------------===//
@@ -12,7 +13,10 @@
 #include "CodeGen/Elements/Index.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -42,9 +46,11 @@ static constexpr float kErfDenominator[] = {
 static constexpr Sigmoid kErf = {3.92, kErfNumerator, kErfDenominator};
 
 static Value buildConstant(ImplicitLocOpBuilder &builder, Value like,
-                           float number) {
+                           double number) {
   return createScalarOrSplatConstant(builder, builder.getLoc(), like.getType(),
-                                     APFloat(number));
+                                     getElementTypeOrSelf(like).isF64()
+                                         ? APFloat(number)
+                                         : APFloat(static_cast<float>(number)));
 }
 
 static Value buildMultiplyAdd(ImplicitLocOpBuilder &builder, Value a, Value b,
@@ -164,8 +170,81 @@ static LogicalResult approximateExp(math::ExpOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Computes `(-1)^n * sin(x - (n + phase) * pi)`, where `n` is the integer that
+/// brings the argument nearest to zero.
+static Value buildSine(ImplicitLocOpBuilder &builder, Value x, double phase) {
+  // The high part has 30 bits, so that its product with `n + phase` is exact.
+  constexpr double kPiHigh = 0x1.921fb54p1, kPiLow = 0x1.10b4611a62633p-29;
+  constexpr double kRounder = 0x1.8p52;
+  // Taylor's series is within 1e-9 from this power on.
+  constexpr int kHighestPower = 13;
+
+  Value r =
+      arith::ExtFOp::create(builder, withElement(x, builder.getF64Type()), x);
+  auto real = [&](double number) { return buildConstant(builder, r, number); };
+  Value turns =
+      buildMultiplyAdd(builder, r, real(llvm::numbers::inv_pi), real(-phase));
+  Value shifted = arith::AddFOp::create(builder, turns, real(kRounder));
+  Value n = arith::SubFOp::create(builder, shifted, real(kRounder));
+  if (phase != 0)
+    n = arith::AddFOp::create(builder, n, real(phase));
+  for (double part : {kPiHigh, kPiLow})
+    r = buildMultiplyAdd(builder, n, real(-part), r);
+
+  Value square = arith::MulFOp::create(builder, r, r), series;
+  for (int power = kHighestPower; power > 0; power -= 2) {
+    Value term = real((power % 4 == 1 ? 1 : -1) / std::tgamma(power + 1));
+    series = series ? buildMultiplyAdd(builder, series, square, term) : term;
+  }
+  Value sine = arith::MulFOp::create(builder, r, series);
+
+  Type bits = withElement(x, builder.getI64Type());
+  Value sign = arith::ShLIOp::create(
+      builder, arith::BitcastOp::create(builder, bits, shifted),
+      createScalarOrSplatConstant(builder, builder.getLoc(), bits, 63));
+  Value flipped = arith::XOrIOp::create(
+      builder, arith::BitcastOp::create(builder, bits, sine), sign);
+  return arith::TruncFOp::create(
+      builder, x.getType(),
+      arith::BitcastOp::create(builder, r.getType(), flipped));
+}
+
+/// Huge arguments need many more digits of pi, which `Exact` has.
+template <typename Op, typename Exact>
+static LogicalResult approximateWave(Op op, PatternRewriter &rewriter) {
+  constexpr double kLargest = 1 << 23;
+  if (!getElementTypeOrSelf(op).isF32() ||
+      !LLVM::isCompatibleType(op.getType()))
+    return failure();
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value x = op.getOperand();
+  Value near =
+      buildSine(builder, x, std::is_same_v<Op, math::CosOp> ? -0.5 : 0);
+  Value isHuge = arith::CmpFOp::create(builder, arith::CmpFPredicate::OGT,
+                                       math::AbsFOp::create(builder, x),
+                                       buildConstant(builder, x, kLargest));
+  Value hasHuge = isHuge;
+  if (isa<VectorType>(x.getType()))
+    hasHuge =
+        vector::ReductionOp::create(builder, vector::CombiningKind::OR, isHuge);
+  rewriter.replaceOpWithNewOp<scf::IfOp>(
+      op, hasHuge,
+      [&](OpBuilder &arm, Location loc) {
+        // No lane's result may depend on its neighbours.
+        Value mixed = arith::SelectOp::create(arm, loc, isHuge,
+                                              Exact::create(arm, loc, x), near);
+        scf::YieldOp::create(arm, loc, mixed);
+      },
+      [&](OpBuilder &arm, Location loc) {
+        scf::YieldOp::create(arm, loc, near);
+      });
+  return success();
+}
+
 void exg::populateApproximations(RewritePatternSet &patterns) {
   patterns.add(approximateExp)
+      .add(approximateWave<math::CosOp, LLVM::CosOp>)
+      .add(approximateWave<math::SinOp, LLVM::SinOp>)
       .add(approximate<math::ErfOp, kErf>)
       .add(approximate<math::TanhOp, kTanh>);
 }

@@ -1,4 +1,4 @@
-//===- Approximations.h - exp, tanh and erf in f32 --------------*- C++ -*-===//
+//===- Approximations.h - exp, tanh, erf, sin and cos in f32 ----*- C++ -*-===//
 
 #ifndef EXG_CODEGEN_LOWERING_APPROXIMATIONS_H
 #define EXG_CODEGEN_LOWERING_APPROXIMATIONS_H

@@ -1,7 +1,7 @@
 //===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
 //
 // First the ops that upstream lowers wrongly or not at all are expanded, and on
-// the host `exp`, `tanh` and `erf` (Approximations.h). Then the functions
+// the host the functions of Approximations.h. Then the functions
 // without an accurate intrinsic become calls of the C library. Last, what is
 // left on `bf16` is widened to `f32` and rounded back. The ops must be on
 // scalars or vectors, and the pass takes any op but a `builtin.module` for
@@ -20,6 +20,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -34,10 +35,11 @@ using namespace mlir;
 using namespace mlir::exg;
 
 static bool isApproximated(StringRef name) {
-  return llvm::is_contained({math::ErfOp::getOperationName(),
-                             math::ExpOp::getOperationName(),
-                             math::TanhOp::getOperationName()},
-                            name);
+  return llvm::is_contained(
+      {math::CosOp::getOperationName(), math::ErfOp::getOperationName(),
+       math::SinOp::getOperationName(), math::ExpOp::getOperationName(),
+       math::TanhOp::getOperationName()},
+      name);
 }
 
 /// LLVM's `powi` takes one exponent for all lanes. The sign is set apart, since

@@ -11,6 +11,16 @@ func.func @polynomials(%x: vector<8xf32>) -> vector<8xf32> {
   return %c : vector<8xf32>
 }
 
+// Only a vector with a huge lane leaves the registers.
+// CHECK-LABEL: @waves
+// CHECK:         arith.extf %{{.+}} : vector<8xf32> to vector<8xf64>
+// CHECK:         scf.if
+// CHECK-NEXT:      llvm.intr.sin
+func.func @waves(%x: vector<8xf32>) -> vector<8xf32> {
+  %r = math.sin %x : vector<8xf32>
+  return %r : vector<8xf32>
+}
+
 // Without the flag `contract`, the rounding between the ops does not fold away.
 // CHECK-LABEL: @bfloat
 // CHECK:         arith.truncf %{{[^ ]+}} : f32 to bf16

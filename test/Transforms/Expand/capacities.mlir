@@ -60,6 +60,23 @@ func.func @arms(%flag: tensor<i1>, %x: tensor<2xf32>, %y: tensor<5xf32>) -> tens
 
 // -----
 
+// A carry that broadcasts against its input needs no capacity of the caller.
+// CHECK-LABEL: exg.graph @stretched(
+// CHECK-NOT:     capacity
+// CHECK:         exg.return
+func.func @stretched(%first: tensor<?xf32>, %x: tensor<?xf32>, %box: tensor<index>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.extract %box[] : tensor<index>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%h = %first) -> tensor<?xf32> {
+    %sum = exg.elementwise add %h, %x : tensor<?xf32>, tensor<?xf32> -> tensor<?xf32>
+    scf.yield %sum : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+
+// -----
+
 func.func @bound_from_data(%box: tensor<index>) {
   %n = tensor.extract %box[] : tensor<index>
   // expected-error @below {{has a bound that does not follow from sizes}}
