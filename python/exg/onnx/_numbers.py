@@ -15,7 +15,7 @@ import numpy as np
 from .._builder.data_sizes import number_of, shared_size
 from .._builder.dtypes import INT64
 from .._builder.elementwise import maximum
-from .._builder.extents import Extent, Size, as_size, fixed, max_size, product, unknowns_of
+from .._builder.extents import Extent, Size, as_size, fixed, max_size, product, same, unknowns_of
 from .._builder.polynomials import Atom, Polynomial
 from .._builder.sizes import admit, list_sizes, to_operand
 from .._builder.tracing import current, to_value
@@ -58,6 +58,9 @@ def to_size(number: Size, at_most: Size | None = None) -> Size:
     """Like `to_count`, but the call fails if the number is negative."""
     if isinstance(number, int) or not is_unsettled(number):
         return number
+    if same(at_most, 0):
+        admit(number == 0, "a size must be 0, but is {}", number)
+        return 0
     admit(number >= 0, "a size must be at least 0, but is {}", number)
     if (atom := number.formula.atom) and atom.low < 0:
         current().remember(("is size", atom), to_operand(number))

@@ -10,7 +10,7 @@ from ..._builder.shapes import to_axis
 from ..._builder.sizes import admit, broadcast_shapes, to_shape
 from ..._builder.value import Value
 from .._node import Node
-from .._numbers import is_unsettled, to_size
+from .._numbers import to_size
 from .._registry import operator
 from .._tensors import Item
 from ._operands import choice
@@ -49,9 +49,10 @@ def expand(node: Node) -> Value:
     x = node.input(0)
     sizes = node.signed(1) or []
     for axis in range(-min(len(sizes), x.ndim), 0):
-        # A fixed size other than 1 stays, so the number that must match it needs no extent.
-        if is_unsettled(number := sizes[axis]) and isinstance(old := x.shape[axis], int) and old != 1:
-            admit((number == 1) | (number == old), "cannot expand the size {} to {}", old, number)
+        old, number = x.shape[axis], sizes[axis]
+        admit((number == 1) | (number == old) | (old == 1), "cannot expand the size {} to {}", old, number)
+        # A size that cannot be 1 stays, so the number needs no extent.
+        if (old != 1) is True:
             sizes[axis] = old
     return ops.broadcast_to(x, broadcast_shapes(x.shape, to_shape([*map(to_size, sizes)])))
 

@@ -1,7 +1,7 @@
 """Reshape. In its target, 0 copies the size of the input's axis, and -1 stands for what the others leave."""
 
 from ... import ops
-from ..._builder.extents import Size, depends_on_data, product, same, select
+from ..._builder.extents import Size, all_of, depends_on_data, product, same, select
 from ..._builder.sizes import admit
 from ..._builder.tracing import to_value
 from ..._builder.value import Value
@@ -16,8 +16,8 @@ def reshape(node: Node) -> Value:
     # A number that is a size elsewhere is that size here too.
     sizes = [to_size(number) if is_settled_as_count(number) else number for number in node.signed(1) or []]
     if not node.attribute("allowzero", 0):
-        if any(same(size, 0) for size in sizes[x.ndim :]):
-            raise ValueError(f"cannot reshape {x.shape} to {sizes}")
+        is_valid = all_of(size != 0 for size in sizes[x.ndim :] if isinstance(size, int) or is_unsettled(size))
+        admit(is_valid, f"a 0 in the target of a Reshape copies a size, but the input has only {x.ndim}")
         sizes[: x.ndim] = map(_copy_for_zero, sizes, x.shape)
     unknown = [axis for axis, size in enumerate(sizes) if is_unsettled(size) or same(size, -1)]
     rest = product(size for axis, size in enumerate(sizes) if axis not in unknown)
