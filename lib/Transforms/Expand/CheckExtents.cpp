@@ -190,6 +190,16 @@ static LogicalResult checkAdmission(AdmitOp op) {
                       })));
 }
 
+static LogicalResult checkBarrier(Operation *op) {
+  for (Operation *around = op->getParentOp();
+       isBarrier(op) && !isa<GraphOp>(around); around = around->getParentOp())
+    if (!isa<ForOp, IfOp, WhileOp>(around))
+      return op->emitOpError()
+             << "depends on data, so it cannot lie in '" << around->getName()
+             << "'; use exg.require there";
+  return success();
+}
+
 static bool needsCheck(GraphOp graph) {
   return !graph.isExternal() && !getSizesGraph(graph) &&
          (!getOpenDims(graph).empty() ||
@@ -234,7 +244,9 @@ static LogicalResult check(GraphOp graph, SymbolTable &symbols) {
     op.erase();
   }
   eraseDeadOps(graph);
-  return success();
+  return failure(
+      graph.walk([](Operation *op) { return WalkResult(checkBarrier(op)); })
+          .wasInterrupted());
 }
 
 namespace {

@@ -39,7 +39,7 @@ static FailureOr<FollowingDim> findFollowingDim(const TensorAccess &access,
           return index.isFunctionOfDim(other) && !loops[other].getConstant();
         })) {
       if (found || !isa<AffineDimExpr>(index) || loops[loop].getConstant() ||
-          !isKnownOnEntry(loops[loop]) ||
+          !followsFromSizes(loops[loop]) ||
           seeFromOutside(findExtent(access.tensor, dim)) != loops[loop])
         return failure();
       found = dim;

@@ -8,6 +8,7 @@
 
 #include "Transforms/Tile/TileLoops.h"
 
+#include "Analysis/Capacities.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
 #include "Transforms/ExtentBuilders.h"
@@ -389,9 +390,11 @@ static Value buildOpenStep(ImplicitLocOpBuilder builder,
     return build(*wanted < Chain::kLanes
                      ? *wanted
                      : llvm::alignDown(*wanted, Chain::kLanes));
-  Extent tiles = (open.shares + open.wantedPerTile.floorDiv(2))
-                     .floorDiv(open.wantedPerTile);
-  Value even = build(open.shares.ceilDiv(tiles));
+  // The plan needs a step that is known on entry.
+  Extent shares = findCapacity(open.shares).value_or(open.shares);
+  Extent tiles =
+      (shares + open.wantedPerTile.floorDiv(2)).floorDiv(open.wantedPerTile);
+  Value even = build(shares.ceilDiv(tiles));
   Value spare = build(Chain::kLanes - 1);
   Value rounded = arith::AndIOp::create(
       builder, arith::AddIOp::create(builder, even, spare),

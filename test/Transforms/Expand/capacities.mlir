@@ -93,3 +93,14 @@ func.func @name_of_a_dimension(%x: tensor<?xf32> {exg.dims = ["n"]}, %box: tenso
   %m = exg.extent %count at_most %most
   return
 }
+
+// -----
+
+func.func @in_an_element(%x: tensor<4xi1>) -> tensor<4xi1> {
+  %r = linalg.map ins(%x : tensor<4xi1>) outs(%x : tensor<4xi1>) (%flag: i1, %init: i1) {
+    // expected-error @below {{depends on data, so it cannot lie in 'linalg.generic'}}
+    exg.admit %flag, "it must be set"
+    linalg.yield %flag : i1
+  }
+  return %r : tensor<4xi1>
+}

@@ -112,6 +112,19 @@ def test_appends_write_only_the_new_part(axis):
     assert total == (n - 1) ** 2
 
 
+def test_attention_over_what_a_mask_keeps_is_tiled():
+    def main(x):
+        kept = x[x[:, 0] > 0]
+        return ops.attention(kept, kept, kept)
+
+    x = np.random.default_rng(0).standard_normal((4096, 16), np.float32)
+    program = api.compile(build(main, api.tensor(("n", 16), np.float32)), threads=1, poison=True)
+    kept = x[x[:, 0] > 0]
+    weights = np.exp(kept @ kept.T / 4)
+    np.testing.assert_allclose(program(x)[0], weights @ kept / weights.sum(1, keepdims=True), atol=1e-4)
+    assert program.report["arena_bytes"] < 4096**2
+
+
 def test_the_example_in_c_stays_within_its_buffers(tmp_path):
     need("valgrind")
     library = compile_model(EXAMPLES / "collect.mlir", tmp_path / "collect.so", "--cpu=generic")
