@@ -22,6 +22,8 @@ from typing import Any, TypeAlias
 MAX_SIZE = 2**62
 # How many atoms a proof may take apart, one after the other.
 _MAX_PROOF_DEPTH = 3
+# The work grows with that power of the terms, so a longer sum, as of many joined tensors, has only one taken apart.
+_MAX_PROOF_TERMS = 8
 
 
 @dataclass(frozen=True, order=True)
@@ -117,6 +119,8 @@ def is_nonnegative(p: Polynomial, depth: int = _MAX_PROOF_DEPTH) -> bool:
     """Tries to prove `p >= 0`, by putting the operands of minima and quotients in their place."""
     if p.low >= 0 or p.high < 0 or not depth:
         return p.low >= 0
+    if len(p.terms) > _MAX_PROOF_TERMS:
+        depth = 1
     for atom, factor in p.linear_terms():
         if atom.op == "min":
             cases = (is_nonnegative(_without(p, atom) + operand * factor, depth - 1) for operand in atom.operands)
