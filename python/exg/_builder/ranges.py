@@ -105,10 +105,13 @@ def span_range(item: Span, size: Size) -> Range:
     if not isinstance(start, Value):
         start, message = as_size(start), "{} elements from {} on are out of bounds for an axis of size {}"
         admit((start >= 0) & (start + item.size <= size), message, item.size, start, size, error=IndexError)
-        return Range(start, item.size)
+        return Range(0, 0) if same(size, 0) else Range(start, item.size)
     if start.dtype.kind not in "iu":
         raise IndexError(f"a span must start at an integer, not at {start.dtype}")
     # A traced start is checked at run time, and so only if a call gets here.
     if (item.size <= size) is False:
         raise IndexError(f"{item.size} elements are out of bounds for an axis of size {size}")
+    if same(size, 0):
+        admit(item.size == 0, "{} elements are out of bounds for an axis of size 0", item.size)
+        return Range(0, 0)
     return Range(to_index(start), item.size)

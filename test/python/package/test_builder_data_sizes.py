@@ -173,6 +173,14 @@ def test_a_size_out_of_bounds_fails_the_call(target):
     assert program(4)[0].tolist() == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("start", [lambda k: 0, lambda k: k * 0])
+def test_a_span_of_an_empty_axis(start):
+    program = exg.compile(build(lambda x, k: x[ops.span(start(k), ops.to_size(k))], floats(0, 2), 0), "interp")
+    assert program(floats(0, 2), 0)[0].shape == (0, 2)
+    with pytest.raises(exg.UnpredictableError, match="out of bounds for an axis of size 0"):
+        program(floats(0, 2), 1)
+
+
 def test_a_named_size_can_be_bounded():
     module = build(lambda k: ops.arange(ops.to_size(k, name="frames")), 0)
     assert exg.compile(module)(100)[0].shape == (100,)
