@@ -69,7 +69,7 @@ std::optional<Extent> exg::deriveCapacity(CapacityOp capacity,
   Extent own = Extent::of({capacity.getResult()}), start = 0, growth = 0;
   bool isGuessed = false;
   for (ExtentOp op : made) {
-    Extent count = findExtent(op.getCount());
+    Extent count = findLongExtent(op.getCount());
     std::optional<Extent> most =
         count.allLeaves(isTightlyBounded) ? findCapacity(count) : std::nullopt;
     if (!most)

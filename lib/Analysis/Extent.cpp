@@ -251,9 +251,9 @@ bool Extent::isNatural(unsigned depth) const {
 }
 
 bool Extent::isNatural() const {
-  // Each level multiplies the cases.
-  constexpr unsigned kMaxDepth = 3;
-  return isNatural(kMaxDepth);
+  // Each level multiplies the cases by the terms.
+  constexpr unsigned kMaxDepth = 3, kMaxTermsToSplit = 8;
+  return isNatural(terms.size() <= kMaxTermsToSplit ? kMaxDepth : 0);
 }
 
 int64_t Extent::getStatic() const {

@@ -23,6 +23,8 @@ namespace {
 /// Answers one question.
 class ExtentFinder {
 public:
+  explicit ExtentFinder(size_t maxAtoms = 64) : maxAtoms(maxAtoms) {}
+
   Extent find(OpFoldResult index);
   Extent find(Value shaped, unsigned dim);
 
@@ -34,6 +36,7 @@ private:
   MaybeExtent readShape(Value shaped, unsigned dim);
 
   DenseMap<std::pair<Value, unsigned>, Extent> known;
+  size_t maxAtoms;
   unsigned depth = 0;
 };
 } // namespace
@@ -54,13 +57,13 @@ bool exg::hasOpenLayout(Type type) {
 /// What is too deep or too long stays a leaf, which only costs proofs.
 Extent ExtentFinder::remember(Extent::Leaf leaf,
                               function_ref<MaybeExtent()> read) {
-  constexpr unsigned kMaxDepth = 128, kMaxAtoms = 64;
+  constexpr unsigned kMaxDepth = 128;
   std::pair key(leaf.value, leaf.dim.value_or(0));
   if (auto found = known.find(key); found != known.end())
     return found->second;
   llvm::SaveAndRestore deeper(depth, depth + 1);
   MaybeExtent extent = depth < kMaxDepth ? read() : std::nullopt;
-  if (!extent || (!leaf.dim && extent->countAtoms() > kMaxAtoms))
+  if (!extent || (!leaf.dim && extent->countAtoms() > maxAtoms))
     extent = Extent::of(leaf);
   return known[key] = *extent;
 }
@@ -280,6 +283,11 @@ Extent ExtentFinder::find(Value shaped, unsigned dim) {
 
 Extent exg::findExtent(OpFoldResult index) {
   return ExtentFinder().find(index);
+}
+
+Extent exg::findLongExtent(Value index) {
+  constexpr size_t kMaxAtoms = 1024;
+  return ExtentFinder(kMaxAtoms).find(index);
 }
 
 Extent exg::findExtent(Value shaped, unsigned dim) {

@@ -31,6 +31,9 @@ Extent findExtent(OpFoldResult index);
 Extent findExtent(Value shaped, unsigned dim);
 Extents findShape(Value shaped);
 
+/// Reads on where `findExtent` would leave a leaf because the extent gets long.
+Extent findLongExtent(Value index);
+
 /// Whether `a` and `b` are proved to have one shape.
 bool haveSameShape(Value a, Value b);
 

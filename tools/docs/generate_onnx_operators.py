@@ -10,8 +10,6 @@ from exg.onnx._registry import OPERATORS
 from exg.onnx._schemas import has_body, qualified_name
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "reference" / "onnx-operators.md"
-# Their bodies draw random numbers, or grow a sequence in a loop.
-REFUSED_BODIES = {"Bernoulli", "SequenceMap"}
 
 
 def schemas() -> dict[str, onnx.defs.OpSchema]:
@@ -19,7 +17,7 @@ def schemas() -> dict[str, onnx.defs.OpSchema]:
 
 
 def supported_operators() -> set[str]:
-    return {name for name, schema in schemas().items() if name in OPERATORS or has_body(schema)} - REFUSED_BODIES
+    return {name for name, schema in schemas().items() if name in OPERATORS or has_body(schema)}
 
 
 def section(title: str, introduction: str, names: Iterable[str]) -> Iterator[str]:
@@ -42,8 +40,8 @@ def render() -> str:
         *section("Expanded", "These are imported from the function that defines them.", supported - set(OPERATORS)),
         "## Dimensions that must be fixed",
         "If these dimensions are symbolic, the model is [specialized](../guide/onnx.md#what-is-specialized)\n"
-        "to them. The same holds for those that decide an axis, a step of `Slice` or a position in a sequence, and\n"
-        "for those that the function of an expanded operator needs.",
+        "to them. The same holds for those that decide an axis, and for those that the function of an expanded\n"
+        "operator needs.",
         "\n".join(["| Operator | Dimensions |", "|---|---|", *fixes]),
         *section("Not supported", "A model that uses one of these is refused.", known - supported),
     ]

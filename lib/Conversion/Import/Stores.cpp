@@ -44,8 +44,8 @@ private:
 } // namespace
 
 void Store::open(unsigned dim, Operation *op) {
-  auto builder =
-      OpBuilder::atBlockBegin(op->getParentOfType<GraphOp>().getBody());
+  OpBuilder builder(
+      op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>()->getRegion(0));
   capacities[dim] = CapacityOp::create(
       builder, op->getLoc(), builder.getIndexType(), /*label=*/nullptr);
 }

@@ -38,6 +38,14 @@ static bool follows(Operation *op, Operation *first) {
   return step && first->isBeforeInBlock(step);
 }
 
+/// Whether `count` can be a size as it is. A long sum is given a name, since
+/// all that follows from it would be longer still.
+static bool needsNoCheck(const Extent &count) {
+  constexpr size_t kMaxAtoms = 24;
+  return followsFromSizes(count) &&
+         (count.countAtoms() <= kMaxAtoms || isKnownOnEntry(count));
+}
+
 void DataSizes::check(RewriterBase &rewriter, Operation *op) {
   for (OpOperand *size : getSizeOperands(op)) {
     auto graph = op->getParentOfType<GraphOp>();
@@ -45,7 +53,7 @@ void DataSizes::check(RewriterBase &rewriter, Operation *op) {
         op->getParentOfType<KernelOp>())
       return;
     Extent count = findExtent(size->get());
-    if (followsFromSizes(count))
+    if (needsNoCheck(count))
       continue;
     auto *same = llvm::find_if(checked, [&](auto &other) {
       return other.first == count && follows(op, other.second);
@@ -69,7 +77,7 @@ static LogicalResult removeExtent(ExtentOp op, PatternRewriter &rewriter) {
   Value bound = op.getBound();
   if (op.getCapacity() ||
       (bound ? bound.getDefiningOp<CapacityOp>() || !isKnownOnEntry(count)
-             : !followsFromSizes(count)))
+             : !needsNoCheck(count)))
     return failure();
   Admission admission(rewriter, op.getLoc());
   admission.atMost(0, count, "a size is negative");

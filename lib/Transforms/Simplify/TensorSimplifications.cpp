@@ -93,8 +93,7 @@ static LogicalResult shrinkFill(View op, PatternRewriter &rewriter) {
 static LogicalResult splitIrregularPad(tensor::PadOp op,
                                        PatternRewriter &rewriter) {
   if (isUniformPad(op) || !op.getConstantPaddingValue() ||
-      !op->getParentOfType<GraphOp>() ||
-      getConstantIntValues(op.getMixedHighPad()))
+      !op->getParentOfType<GraphOp>())
     return failure();
   rewriter.replaceOp(
       op, buildPadInsertion(rewriter, op, buildPaddingFill(rewriter, op)));
