@@ -5,6 +5,9 @@ onnx_nodes.json pins the outcomes on a CPU: it counts the tests that pass, and n
 a test has another outcome. After a change that is meant to alter one, run this with --pin.
 
 With --open, all dimensions of the inputs are symbolic, and the outcomes must be the same.
+
+Some tests expect the very numbers that NumPy's generator draws. Those are run many times, and checked by their
+distribution instead.
 """
 
 import argparse
@@ -32,6 +35,9 @@ from onnx.backend.test.runner import Runner
 
 OUTCOMES = ("pass", "refused", "wrong", "crashed")
 TIMEOUT_SECONDS = 120
+DRAWS = 2000
+# How many standard deviations a count may lie from its mean.
+DEVIATIONS = 5
 PINS = Path(__file__).with_suffix(".json")
 
 
@@ -74,15 +80,41 @@ def to_arrays(values: Sequence[Any]) -> list[Any]:
     return [onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value for value in values]
 
 
+def find_odds(case: TestCase, inputs: Sequence[Any]) -> tuple[Any, list[Any]] | None:
+    """For a test that draws: how likely each element is not to be 0, and what it then is in each output."""
+    if case.name.startswith("test_bernoulli"):
+        # ONNX's function for the operator tests `uniform > p`, which holds with the opposite odds.
+        return 1 - inputs[0] if case.name.endswith("_expanded") else inputs[0], [1]
+    if case.name.startswith("test_training_dropout") and (ratio := inputs[1]):
+        return 1 - ratio, [inputs[0] / (1 - ratio), True]
+    return None
+
+
+def assert_distribution(draws: Sequence[Sequence[Any]], expected: Sequence[Any], odds: Any, values: list[Any]) -> None:
+    outputs = [np.stack(output) for output in zip(*draws, strict=True)]
+    is_hit = outputs[0] != 0
+    for output, example, value in zip(outputs, expected, values[: len(expected)], strict=True):
+        assert (output.shape[1:], output.dtype) == (example.shape, example.dtype), "an output has the wrong type"
+        np.testing.assert_allclose(output, np.where(is_hit, value, 0), rtol=1e-6)
+    deviation = np.sqrt(len(draws) * odds * (1 - odds))
+    is_likely = abs(is_hit.sum(0) - len(draws) * odds) <= DEVIATIONS * deviation
+    assert is_likely.all(), f"the frequencies are {is_hit.mean(0)}, but should be near {odds}"
+
+
 def run_case(case: TestCase, target: str) -> tuple[str, str]:
     """Returns the outcome and its details."""
     assert case.model is not None and case.data_sets is not None
     try:
         prepared = backend.prepare(case.model, target=target, threads=1)
-        for inputs, expected in case.data_sets:
-            outputs = prepared.run(to_arrays(inputs))
+        for data_set in case.data_sets:
+            inputs, expected = map(to_arrays, data_set)
+            odds = find_odds(case, inputs)
+            draws = [prepared.run(inputs) for _ in range(DRAWS if odds else 1)]
             try:
-                Runner.assert_similar_outputs(to_arrays(expected), outputs, case.rtol, case.atol)
+                if odds:
+                    assert_distribution(draws, expected, *odds)
+                else:
+                    Runner.assert_similar_outputs(expected, draws[0], case.rtol, case.atol)
             except AssertionError as error:
                 return "wrong", str(error)
     except exg.CompileError as error:

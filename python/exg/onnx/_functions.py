@@ -23,7 +23,7 @@ from ._tensors import Contents, Deferred, Item, Origin, Recipe, Tensor, are_smal
 
 
 def expand(node: Node) -> list[Item | None]:
-    """Imports ONNX's definition of an operator."""
+    """Imports ONNX's definition of an operator. A graph among its attributes sees the values around the node."""
     assert node.schema is not None
     function = find_body(node.schema, node.opset, node.proto, node.items)
     defaults = {name: formal.default_value for name, formal in node.schema.attributes.items()}
@@ -36,7 +36,7 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
         node.refuse("the function calls itself")
     if len(node.items) > len(function.input) or node.output_count > len(function.output):
         node.refuse(f"the function has {len(function.input)} inputs and {len(function.output)} outputs")
-    scope = replace(node.scope, prefix=f"{function.name}/", callers=(*node.scope.callers, function))
+    scope = replace(node.scope, values=ChainMap(), prefix=f"{function.name}/", callers=(*node.scope.callers, function))
     node = replace(node, scope=scope)
     if any(map(is_sequence, node.items)):
         return _run_body(node, function, _defaults(function))
@@ -136,7 +136,7 @@ def _run_body(
     body = onnx.GraphProto(node=function.node, value_info=function.value_info)
     _bind(body.node, attributes, [name for name in function.input if name not in arguments])
     opsets = {**node.scope.opsets, **read_opsets(function)}
-    scope = replace(node.scope, opsets=opsets, values=ChainMap())
+    scope = replace(node.scope, opsets=opsets)
     return scope.run_graph(body, arguments, function_outputs(function, node.read))
 
 

@@ -5,6 +5,8 @@ import numpy as np
 import onnx
 import pytest
 
+TARGETS = ["cpu", "interp", "gpu-sim"]
+
 
 def parse(text, opset=20):
     return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}, "my" : 1]>\n{text}')
@@ -12,6 +14,21 @@ def parse(text, opset=20):
 
 def build(text, opset=20, **options):
     return exg.compile(parse(text, opset), threads=1, **options)
+
+
+def compiled_once(text, target="cpu"):
+    program = build(text, target=target)
+    assert type(program) is exg.Program, program
+    return program
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).standard_normal(shape, np.float32)
+
+
+def agrees(results, expected):
+    for result, wanted in zip(results, expected, strict=True):
+        np.testing.assert_allclose(result, wanted, rtol=1e-4, atol=1e-5, strict=True)
 
 
 def run(text, *inputs, opset=20):

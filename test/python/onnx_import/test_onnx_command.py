@@ -19,6 +19,7 @@ from support.runner import TOOLS
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     onnx.save(parse("g (float[N] x, int64[2] s, float[M] unused) => (y) { [view] y = Reshape(x, s) }"), "view.onnx")
+    onnx.save(parse("g (float[N] x, int64[2] s, float[M] unused) => (y) { y = Unsqueeze(x, s) }"), "axes.onnx")
     np.save("x.npy", np.zeros(6, np.float32))
     np.save("s.npy", [2, 3])
     np.savez("named.npz", unused=np.zeros(1, np.float32), s=[2, 3])
@@ -107,7 +108,7 @@ def test_weights_are_a_resource():
     ("arguments", "message"),
     [
         ("missing.onnx", "missing.onnx: No such file"),
-        ("view.onnx", "the input 's' must be fixed.*make it an initializer"),
+        ("axes.onnx", "the input 's' must be fixed.*make it an initializer"),
         ("view.onnx --shape=0:2y", "must be like"),
         ("view.onnx --shape=7:2", "no input 7"),
         ("view.onnx --shape=K:2", "no input or dimension 'K'"),
@@ -172,7 +173,7 @@ def test_tools_pass_on_the_importers_message():
 
 @pytest.mark.parametrize("flags", [[], ["--shape=0:6,2:1"]])
 def test_exg_compile_is_told_only_of_its_own_flags(flags):
-    done = run_tool("exg-compile", "view.onnx", *flags, "-o", "view.o", EXG_PYTHON=sys.executable)
+    done = run_tool("exg-compile", "axes.onnx", *flags, "-o", "view.o", EXG_PYTHON=sys.executable)
     assert "must be fixed" in done.stderr
     assert set(re.findall(r"--[a-z-]+", done.stderr)) <= {"--shape"}
 

@@ -56,12 +56,19 @@ def test_loop(trips, condition, n, go, expected):
     assert program(n, go, 1, 10) == [expected]
 
 
-def test_scan_outputs_of_a_loop():
-    program = build(doubling("n", "go", stacked=True))
-    assert program(3, True, 1, 10)[1].tolist() == [2, 5, 12]
-    assert program(0, True, 1, 10)[1].shape == (0,)
-    with pytest.raises(exg.UnpredictableError, match="ended early"):
-        program(4, True, 1, 10)
+@pytest.mark.parametrize("trips", ["n", '""'])
+def test_scan_outputs_of_a_loop(trips):
+    program = build(doubling(trips, "go", stacked=True))
+    assert program(9, True, 1, 10)[1].tolist() == [2, 5, 12]
+    assert program(2**63 - 1, True, 1, 3)[1].tolist() == [2, 5]
+    assert program(3, False, 1, 10)[1].shape == (0,)
+
+
+def test_a_loop_that_makes_all_its_trips_is_a_scan():
+    text = doubling("n", '""', stacked=True)
+    program = build(text)
+    assert [program(n, False, 1, 0)[1].tolist() for n in (4, 0, -1, 2)] == [[2, 5, 12, 27], [], [], [2, 5]]
+    assert "exg.scan" in imported(text)
 
 
 def test_a_loop_whose_condition_is_false_has_no_rows():

@@ -16,16 +16,16 @@ WEIGHTS = np.arange(100, dtype=np.float32)
 def test_one_message_lists_all_problems():
     message = refusal("""g (float[2] x, int64 n, bool c) => (a, b, grown, rows) <int64 three = {3}> {
       [first] u = my.Unknown(x)
-      [second] a = Unique(u)
+      [second] a = TfIdfVectorizer(u)
       [branch] b = If(c) <
         then_branch = t () => (p) { [inner] p = my.Other(x) }, else_branch = e () => (q) { [typo] q = Neg(z) }>
-      [growing] grown = Loop(three, "", x) <body = l (i, go, v) => (go, w) { w = Concat<axis = 0>(v, x) }>
-      [endless] rows = Loop("", c) <body = m (i, go) => (go, row) { row = Neg(x) }>
+      [growing] grown = Loop(three, "", x) <body = l (i, go, v) => (go, w) { w = ReduceSum<keepdims = 0>(v) }>
+      [endless] rows = Loop("", "") <body = m (i, go) => (go, row) { row = Neg(x) }>
     }""")
-    for part in ("my.Unknown 'first'", "Unique 'second'", "my.Other 'inner'", "Neg 'typo'", "Loop 'endless': scan"):
+    for part in ("my.Unknown 'first'", "Vectorizer 'second'", "my.Other 'inner'", "Neg 'typo'", "'endless': without"):
         assert message.count(part) == 1
     assert "Loop 'growing'" in message
-    assert "'v' grows from float32[2] to float32[4]" in message
+    assert "'v' changes from float32[2] to float32[]" in message
 
 
 @pytest.mark.parametrize("size", ["2", "N"])
@@ -46,8 +46,8 @@ def test_causes_that_differ_only_in_particulars_are_grouped():
 
 def test_sizes_that_must_be_fixed_are_counted():
     inputs = ", ".join(f"N{i}" for i in range(9))
-    with pytest.raises(exg.CompileError, match=r"'N2', \.\.\. \(9 in all\) must be fixed for NonZero 'y'$"):
-        exg.onnx.import_model(parse(f"g (float[{inputs}] x) => (y) {{ s = Shape(x)  y = NonZero(s) }}"))
+    with pytest.raises(exg.CompileError, match=r"'N2', \.\.\. \(9 in all\) must be fixed for Unsqueeze 'y'$"):
+        exg.onnx.import_model(parse(f"g (float[{inputs}] x) => (y) {{ s = Shape(x)  y = Unsqueeze(x, s) }}"))
 
 
 def test_open_shapes_do_not_put_off_a_refusal():

@@ -181,9 +181,7 @@ def test_a_reshape_to_0_copies_or_is_refused():
         program(np.ones((2, 0)))
 
 
-def test_branches_on_data_must_agree_at_the_sizes_of_a_call():
+def test_branches_on_data_may_give_other_sizes():
     program = build("""g (float[N] a, float[M] b) => (y) { first = ArgMax(a)  c = Cast<to = 9>(first)
       y = If(c) <then_branch = t () => (p) { p = Neg(a) }, else_branch = e () => (q) { q = Neg(b) }> }""")
-    assert [program(a, [3, 4])[0].tolist() for a in ([1, 2], [2, 1])] == [[-1, -2], [-3, -4]]
-    with pytest.raises(ValueError, match=r"branch.*(1.*2|2.*1)"):
-        program([1, 2], [3])
+    assert [program(a, [3])[0].tolist() for a in ([1, 2], [2, 1])] == [[-1, -2], [-3]]

@@ -43,11 +43,11 @@ def test_shapes_leave_the_other_dimensions_open():
 
 
 def test_each_value_is_compiled_once_and_data_is_not():
-    program, reports = build(RESHAPE), []
-    target = np.zeros(2, np.int64)
-    for start, target[:] in enumerate([(2, 3), (3, 2), (2, 3)]):
+    program, reports = build("g (float[6] x, int64[1] axes) => (y) { y = Unsqueeze(x, axes) }"), []
+    axes = np.zeros(1, np.int64)
+    for start, axes[0] in enumerate([0, 1, 0]):
         x = np.arange(start, start + 6)
-        assert program(x, target)[0].tolist() == x.reshape(target).tolist()
+        assert program(x, axes)[0].tolist() == np.expand_dims(x, axes[0]).tolist()
         reports.append(program.report)
     assert reports[0] is reports[2] is not reports[1]
 
@@ -71,11 +71,11 @@ def test_shape_arithmetic_is_folded():
     assert "i64" not in module
 
 
-def test_arithmetic_on_a_specialized_input():
+def test_arithmetic_on_an_input():
     text = "g (float[1] x, int64[1] n) => (y) { twice = Add(n, n)  y = Expand(x, twice) }"
     assert run(text, [7], [2]) == [[7] * 4]
 
 
-def test_shape_from_data_is_refused():
-    text = "g (float[2, 4] x) => (y) { s = ArgMax<axis = 1, keepdims = 0>(x)  y = Reshape(x, s) }"
-    assert "Reshape 'y': the input 'shape' must be known at import" in refusal(text)
+def test_axes_from_data_are_refused():
+    text = "g (float[2, 4] x) => (y) { s = ArgMax<axis = 1, keepdims = 0>(x)  y = Unsqueeze(x, s) }"
+    assert "Unsqueeze 'y': the input 'axes' must be known at import" in refusal(text)

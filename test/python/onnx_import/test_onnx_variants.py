@@ -9,7 +9,7 @@ import onnx
 import pytest
 from onnx_text import build, parse
 
-RESHAPE = "g (float[N] x, int64[2] s) => (y) { y = Reshape(x, s) }"
+UNSQUEEZE = "g (float[N] x, int64[2] s) => (y) { y = Unsqueeze(x, s) }"
 DETERMINANTS = "g (float[B, N, N] x) => (y) { y = Det(x) }"
 
 
@@ -27,20 +27,10 @@ def determinants(batch, size):
 
 
 def test_a_value_is_specialized_and_sizes_stay_open():
-    program = build(RESHAPE, target="interp")
-    calls = [([np.arange(n), s], np.arange(n).reshape(s)) for n in (6, 12, 0) for s in ([2, -1], [-1, 3])]
+    program = build(UNSQUEEZE, target="interp")
+    calls = [([np.arange(n), s], np.expand_dims(np.arange(n), s)) for n in (6, 12, 0) for s in ([0, 1], [-1, 0])]
     assert count_variants(program, calls) == 2
     assert "the value of the input 's' must be fixed" in repr(program)
-
-
-def test_a_value_may_join_open_sizes():
-    program = build(
-        """g (float[N, M] x, int64[1] k) => (y) <int64[1] rest = {-1}> {
-          n = Shape<end = 1>(x)  s = Concat<axis = 0>(n, k, rest)  y = Reshape(x, s) }""",
-        target="interp",
-    )
-    calls = [([np.ones((n, m)), [2]], np.ones((n, 2, m // 2))) for n, m in [(1, 2), (3, 8), (5, 4)]]
-    assert count_variants(program, calls) == 1
 
 
 def test_an_operator_fixes_only_the_dimensions_that_it_needs():
@@ -97,16 +87,22 @@ def test_an_input_without_a_shape_fixes_only_its_rank():
 
 
 def test_only_the_latest_variants_are_kept():
-    program, entries = build(RESHAPE, target="interp"), {}
-    for rows in (1, 2, 3, 4, 1, 6, 12):
-        program(np.zeros(12), [rows, -1])
-        entries.setdefault(rows, weakref.ref(program.entries["main"]))
+    program, entries = build(DETERMINANTS, target="interp"), {}
+    for size in (1, 2, 3, 4, 1, 5, 6):
+        program(*determinants(1, size)[0])
+        entries.setdefault(size, weakref.ref(program.entries["main"]))
     gc.collect()
-    assert [rows for rows, entry in entries.items() if entry()] == [1, 4, 6, 12]
+    assert [size for size, entry in entries.items() if entry()] == [1, 4, 5, 6]
+
+
+def test_a_size_from_an_input_is_specialized_if_a_later_node_needs_it_fixed():
+    program = build("g (float[6] x, int64[2] s) => (y) { t = Reshape(x, s)  y = Squeeze(t) }", target="interp")
+    calls = [([np.arange(6), s], np.arange(6).reshape(s).squeeze()) for s in ([1, 6], [2, 3], [1, 6])]
+    assert count_variants(program, calls) == 2
 
 
 def test_a_later_change_to_the_model_is_not_seen():
-    model = parse(RESHAPE)
+    model = parse(UNSQUEEZE)
     program = exg.compile(model, threads=1)
     model.graph.node[0].op_type = "Expand"
-    assert program([1, 2], [2, 1])[0].tolist() == [[1], [2]]
+    assert program([1, 2], [2, 1])[0].tolist() == [[[1]], [[2]]]

@@ -70,7 +70,8 @@ def stft(node: Node) -> Value:
     starts = ops.arange(0, signal.shape[1] - length + 1, step)
     frames = gather(signal, starts[:, None] + ops.arange(length), 1)
     if window is not None:
-        frames *= window.reshape(length, 1)
+        # Rounded products would drown the weak bins of a steady signal, or cancel to a zero that has no phase.
+        frames = frames.astype(np.float64) * window.reshape(length, 1).astype(np.float64)
     return _forward(frames, length, node.attribute("onesided")).astype(signal.dtype)
 
 
