@@ -50,6 +50,7 @@ add_exg_library(ExgTransforms
   Expand/DataSizes.cpp
   Expand/ExpandSequences.cpp
   Expand/ExtentRules.cpp
+  Expand/FailingBlocks.cpp
   Expand/FourierExpansions.cpp
   Expand/GuardOperands.cpp
   Expand/IndexingExpansions.cpp

@@ -6,7 +6,8 @@
 // barrier (Analysis/Structure.h) refuses it during the call.
 //
 // 1. ExtentRules.h adds an `exg.admit` for each rule that cannot be proved. One
-//    that fails whatever the extents are is an error now.
+//    that fails whatever the extents are is an error now, unless
+//    FailingBlocks.h excuses it.
 // 2. PlaceAdmissions.h decides which are tested on entry.
 // 3. AssignCapacities.h bounds the sizes that depend on data, and PackResults.h
 //    the results that have them. No tensor may be too large at its capacity.
@@ -25,6 +26,7 @@
 #include "Transforms/Expand/Admission.h"
 #include "Transforms/Expand/AssignCapacities.h"
 #include "Transforms/Expand/ExtentRules.h"
+#include "Transforms/Expand/FailingBlocks.h"
 #include "Transforms/Expand/LiftRequirements.h"
 #include "Transforms/Expand/PackResults.h"
 #include "Transforms/Expand/PlaceAdmissions.h"
@@ -174,23 +176,19 @@ static void refineResults(GraphOp graph) {
 // The pass
 //===----------------------------------------------------------------------===//
 
-/// Fails if `op` is sure to refuse every call that reaches it.
+/// Fails if `op` cannot be tested on entry, or is sure to refuse every call.
 static LogicalResult checkAdmission(AdmitOp op) {
   if (!op->getParentOfType<GraphOp>().isPublic() &&
       !foldScalar(op.getCondition()))
     return op.emitOpError("must lie in an entry point; run exg-import first");
   if (foldScalar(op.getCondition()) != 0)
     return success();
-  return emitError(
-      op.getLoc(),
-      AdmitOp::format(op.getMessage(),
-                      llvm::map_to_vector(op.getNumbers(), [](Value number) {
-                        std::optional<int64_t> value = foldScalar(number);
-                        return value ? std::to_string(*value) : "?";
-                      })));
+  return emitError(op.getLoc(), describeFailure(op));
 }
 
 static LogicalResult checkBarrier(Operation *op) {
+  if (isBarrier(op) && !op->getParentOfType<GraphOp>().isPublic())
+    return op->emitOpError("must lie in an entry point; run exg-import first");
   for (Operation *around = op->getParentOp();
        isBarrier(op) && !isa<GraphOp>(around); around = around->getParentOp())
     if (!isa<ForOp, IfOp, WhileOp>(around))
@@ -226,14 +224,15 @@ static LogicalResult check(GraphOp graph, SymbolTable &symbols) {
   if (failed(admitShapes(graph)))
     return failure();
   hoistEntryScalars(graph);
+  emptyFailingBlocks(graph);
   SmallVector<AdmitOp> admissions = placeAdmissions(graph);
   if (failed(assignCapacities(graph)))
     return failure();
   refineResults(graph);
   packResults(graph);
   admitCapacities(graph, admissions);
-  if (graph.walk([](AdmitOp op) { return WalkResult(checkAdmission(op)); })
-          .wasInterrupted())
+  if (!llvm::all_of(admissions,
+                    [](AdmitOp op) { return succeeded(checkAdmission(op)); }))
     return failure();
   if (!getOpenDims(graph).empty())
     buildSizesGraph(graph, admissions, symbols);

@@ -12,6 +12,7 @@
 #include "Analysis/Estimates.h"
 #include "Analysis/Structure.h"
 #include "IR/OpenDims.h"
+#include "Transforms/Expand/FailingBlocks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -27,6 +28,9 @@ static bool canBeTestedOnEntry(AdmitOp op) {
        branch = branch->getParentOfType<IfOp>())
     if (!followsFromShapes(branch.getCondition()))
       return false;
+  // That would refuse every call.
+  if (isInLoopOverData(op) && foldScalar(op.getCondition()) == 0)
+    return false;
   return llvm::all_of(op.getOperands(), followsFromShapes);
 }
 

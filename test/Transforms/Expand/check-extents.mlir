@@ -80,3 +80,23 @@ func.func @barrier(%x: tensor<9xf32>, %mask: tensor<9xi1>, %y: tensor<4xf32>) ->
   %sum = exg.matmul %powers, %y : tensor<?xf32>, tensor<4xf32> -> tensor<f32>
   return %sum : tensor<f32>
 }
+
+// -----
+
+// An arm whose shapes cannot agree keeps nothing but its failure.
+// CHECK-LABEL: exg.graph @failing_arm(
+// CHECK:         exg.if
+// CHECK-NOT:       linalg.generic
+// CHECK:           exg.admit %false, "the shapes of the operands differ: 4 must be 3"
+// CHECK-NOT:       linalg.generic
+// CHECK:         else
+func.func @failing_arm(%x: tensor<3xf32>, %y: tensor<4xf32>, %flag: tensor<i1>, %other: tensor<f32>) -> tensor<f32> {
+  %r = exg.if %flag : tensor<i1> -> tensor<f32> {
+    %open = tensor.cast %x : tensor<3xf32> to tensor<?xf32>
+    %sum = exg.matmul %open, %y : tensor<?xf32>, tensor<4xf32> -> tensor<f32>
+    exg.yield %sum : tensor<f32>
+  } else {
+    exg.yield %other : tensor<f32>
+  }
+  return %r : tensor<f32>
+}

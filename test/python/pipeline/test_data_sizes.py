@@ -125,6 +125,23 @@ def test_attention_over_what_a_mask_keeps_is_tiled():
     assert program.report["arena_bytes"] < 4096**2
 
 
+def test_an_arm_that_cannot_work_fails_only_if_it_runs(backend):
+    program = """func.func @main(%flag: tensor<i1>, %x: tensor<3xf32>, %y: tensor<4xf32>) -> tensor<f32> {
+      %open = tensor.cast %x : tensor<3xf32> to tensor<?xf32>
+      %r = exg.if %flag : tensor<i1> -> tensor<f32> {
+        %mixed = exg.matmul %open, %y : tensor<?xf32>, tensor<4xf32> -> tensor<f32>
+        exg.yield %mixed : tensor<f32>
+      } else {
+        %square = exg.matmul %y, %y : tensor<4xf32>, tensor<4xf32> -> tensor<f32>
+        exg.yield %square : tensor<f32>
+      }
+      return %r : tensor<f32>
+    }"""
+    x, y = np.ones(3, np.float32), np.ones(4, np.float32)
+    backend.check(program, [False, x, y], [np.float32(4)])
+    backend.run(program, [True, x, y]).expect_unpredictable("the shapes of the operands differ")
+
+
 def test_the_example_in_c_stays_within_its_buffers(tmp_path):
     need("valgrind")
     library = compile_model(EXAMPLES / "collect.mlir", tmp_path / "collect.so", "--cpu=generic")
