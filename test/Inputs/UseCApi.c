@@ -117,12 +117,14 @@ static void useOpenProgram(MlirContext context) {
 }
 
 static void useMask(MlirContext context) {
-  MlirModule module = mlirModuleCreateParse(context, text(
-      "func.func @main(%x: tensor<3xi32>, %mask: tensor<3xi1>) -> tensor<?xi32> {"
-      "  %y, %at = exg.compress %x by %mask axis 0 : tensor<3xi32>, tensor<3xi1>"
-      "      -> tensor<?xi32>, tensor<?xi64>"
-      "  return %y : tensor<?xi32>"
-      "}"));
+  MlirModule module = mlirModuleCreateParse(
+      context, text("func.func @main(%x: tensor<3xi32>, %mask: tensor<3xi1>) "
+                    "-> tensor<?xi32> {"
+                    "  %y, %at = exg.compress %x by %mask axis 0 : "
+                    "tensor<3xi32>, tensor<3xi1>"
+                    "      -> tensor<?xi32>, tensor<?xi64>"
+                    "  return %y : tensor<?xi32>"
+                    "}"));
   ExgProgram program = exgProgramCreate(module, text("cpu"), text(""));
   int32_t x[] = {7, 8, 9};
   uint8_t mask[] = {1, 0, 1};
@@ -131,7 +133,8 @@ static void useMask(MlirContext context) {
   print(exgProgramGetFailure(program), NULL);
   printf("\nstatus %d: ", exgProgramCallAndHold(program, 0, NULL, inputs));
   mlirTypePrint(exgProgramGetHeldType(program, 0), print, NULL);
-  printf(" ends in %d\n", ((const int32_t *)exgProgramGetHeldData(program, 0))[1]);
+  printf(" ends in %d\n",
+         ((const int32_t *)exgProgramGetHeldData(program, 0))[1]);
   exgProgramDestroy(program);
   mlirModuleDestroy(module);
 }

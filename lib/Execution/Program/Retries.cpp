@@ -94,8 +94,7 @@ void Retries::start() {
 }
 
 bool Retries::enlarge(size_t position, int64_t needed) {
-  int64_t ample = std::max(2 * sizes.extents[position],
-                           std::min(needed, kMaxBufferBytes) / 4 * 5 + 4);
+
   auto tryAt = [&](int64_t capacity, int64_t mostBytes = INT64_MAX) {
     return tryCapacities(
         [&](size_t other) {
@@ -105,6 +104,7 @@ bool Retries::enlarge(size_t position, int64_t needed) {
   };
   if (needed > kMaxBufferBytes)
     return tryAt(needed);
+  int64_t ample = std::max(2 * sizes.extents[position], needed + needed / 4);
   if (std::exchange(areInherited, false)) {
     if (tryAt(ample, 2 * getAffordableBytes(sizes)))
       return true;
