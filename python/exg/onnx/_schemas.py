@@ -10,6 +10,7 @@ import onnx
 
 from .._builder.extents import fixed
 from .._types import DType
+from . import _contrib
 from ._problems import Unsupported
 from ._tensors import Item, Tensor, tensors_in, to_onnx_type
 
@@ -27,7 +28,7 @@ def find_schema(domain: str, op_type: str, opset: int) -> onnx.defs.OpSchema | N
     try:
         return onnx.defs.get_schema(op_type, opset, to_domain(domain))
     except onnx.defs.SchemaError:
-        return None
+        return _contrib.SCHEMAS.get((to_domain(domain), op_type)) if opset else None
 
 
 def has_body(schema: Any) -> bool:
