@@ -16,7 +16,7 @@ import numpy as np
 from fuzzer.control_ops import Branch, Call, For, While
 from fuzzer.elements import Array, Shape, external
 from fuzzer.extent_ops import Admit
-from fuzzer.extents import DataSize, is_open
+from fuzzer.extents import DataSize, is_open, sizes_in
 from fuzzer.invocations import can_be_made, labelled_axes
 from fuzzer.ir import Block, Index, InvalidProgram, Invocation, Op, Program, Refusal, Value, Variable
 from fuzzer.open_evaluator import OpenEvaluator, indexes_nothing, is_valid
@@ -114,6 +114,12 @@ class Oracle:
             raise InvalidProgram("the call may be admitted or refused")
         return bool(at_fault)
 
+    def invalid_if_empty(self) -> set[Op]:
+        """The compiler may prove that a carry keeps the size of its init, and then check the body at that size."""
+        values = (value for op in self.static.walk() for value in op.operands + op.results)
+        empty = specialize(self.static, {str(size): 0 for x in values for n in x.shape for size in sizes_in(n)})
+        return {op for op, fixed in zip(self.static.walk(), empty.walk(), strict=True) if not is_valid(fixed)}
+
     def run(self, held: list[Array], variables: dict[Variable, Array]) -> list[Array] | None:
         """Updates the variables, unless the call fails."""
         evaluator = OpenEvaluator(self.static)
@@ -128,7 +134,7 @@ class Oracle:
         entered = evaluator.entered
         reached = reach(self.static.main, lambda op: [arm for arm in op.regions if arm in entered] or op.regions)
         skipped = set(reached) - {op for block in entered for op in block.ops}
-        if skipped & (self.invalid | self.doubtful):
+        if skipped and skipped & (self.invalid | self.doubtful | self.invalid_if_empty()):
             raise InvalidProgram("an op that does not run may be checked")
         variables.update(evaluator.variables)
         return results
