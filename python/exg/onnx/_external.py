@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
 
 import onnx
+
+from .._builder.resources import make_frozen
+from .._types import Array
 
 
 class ExternalData:
@@ -24,9 +28,9 @@ class ExternalData:
         for location in {_fields(tensor).get("location", "") for tensor in tensors if tensor.external_data}:
             # A file that cannot be read is reported if it is ever needed.
             with suppress(OSError, ValueError):
-                self._versions[location] = _version(self._locate(location).stat())
+                self._versions[location] = version_of(self._locate(location).stat())
 
-    def read(self, tensor: onnx.TensorProto, size: int) -> bytes:
+    def read(self, tensor: onnx.TensorProto, size: int) -> Array:
         fields = _fields(tensor)
         location, offset = fields.get("location", ""), int(fields.get("offset", 0))
         path = self._locate(location)
@@ -34,13 +38,12 @@ class ExternalData:
             raise ValueError(f"it has {size} bytes, which its external data {fields} does not describe")
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
-            if self._versions.setdefault(location, _version(status)) != _version(status):
+            if self._versions.setdefault(location, version_of(status)) != version_of(status):
                 raise ValueError(f"its external data file {location!r} has changed; load the model again")
             if status.st_size < offset + size:
                 lengths = f"it has {status.st_size} bytes, not {offset + size}"
                 raise ValueError(f"its external data file {location!r} is too short: {lengths}")
-            file.seek(offset)
-            return file.read(size)
+            return read_bytes(file, offset, size)
 
     def _locate(self, location: str) -> Path:
         """A model must not get to read other files of the user."""
@@ -54,9 +57,20 @@ class ExternalData:
         return path
 
 
+def read_bytes(file: BufferedReader, offset: int, size: int) -> Array:
+    """Returns a copy, since a map of the file would follow its changes."""
+
+    def fill(contents: Array) -> None:
+        file.seek(offset)
+        if file.readinto(contents.data) != size:
+            raise ValueError("its file ends before its data does")
+
+    return make_frozen(size, fill)
+
+
 def _fields(tensor: onnx.TensorProto) -> dict[str, str]:
     return {entry.key: entry.value for entry in tensor.external_data}
 
 
-def _version(status: os.stat_result) -> Hashable:
+def version_of(status: os.stat_result) -> Hashable:
     return status.st_ino, status.st_size, status.st_mtime_ns

@@ -74,8 +74,10 @@ class Import:
         except NeedsInputs as need:
             self._scope.needs.append(need)
             problems.extend(find_all_problems(model))
-        if self._scope.open_problems and not self._scope.specializes:
-            self._scope, self.specialized = Walk(model, model.opsets, self._scope.widens, specializes=True), {}
+        if (scope := self._scope).open_problems and not scope.fixes_windows:
+            # A node needs a size that was left to the call. Try again with fewer of those.
+            self._scope = Walk(model, model.opsets, scope.widens, specializes=True, fixes_windows=scope.specializes)
+            self.specialized = {}
             return self.emit()
         # What no call can mend comes first.
         if problems:

@@ -11,12 +11,14 @@ from typing import TypeAlias
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 
 from .._files import PathLike
 from .._native import CompileError
 from .._types import Array
 from ._external import ExternalData
+from ._model_file import ModelFile
+from ._outline import find_place
 from ._problems import Unsupported
 from ._schemas import to_domain
 from ._tensors import from_onnx_dtype
@@ -29,10 +31,13 @@ _PACKED_BITS = {"int2": 2, "uint2": 2, "int4": 4, "uint4": 4, "float4": 4, "floa
 
 class Model:
     def __init__(self, source: Source) -> None:
+        self._file: ModelFile | None = None
+        self._external: ExternalData | None = None
         if isinstance(source, onnx.ModelProto):
-            self.proto, self.name, self._external = source, "the model", None
+            self.proto, self.name = source, "the model"
         elif isinstance(source, str | os.PathLike):
-            self.proto, self.name, self._external = _parse(Path(source)), os.fspath(source), ExternalData(Path(source))
+            self._file, self._external = ModelFile(Path(source)), ExternalData(Path(source))
+            self.proto, self.name = self._file.proto, os.fspath(source)
         else:
             raise TypeError(f"model must be an onnx.ModelProto or a path, not {type(source).__name__}")
         self.opsets = read_opsets(self.proto)
@@ -40,12 +45,14 @@ class Model:
         self._check()
 
     def freeze(self) -> None:
-        """Keeps later changes to the caller's `ModelProto`, or to files of weights, out of later imports."""
-        if self._external is None:
+        """Keeps later changes to the caller's `ModelProto`, or to the model's files, out of later imports."""
+        if self._file and self._external:
+            tensors = list(_find_tensors([self.proto]))
+            self._file.load(tensors)
+            self._external.pin(tensors)
+        else:
             self.proto = copy.deepcopy(self.proto)
             self._functions = _index_functions(self.proto)
-        else:
-            self._external.pin(_find_tensors([self.proto]))
 
     def function(self, node: onnx.NodeProto) -> onnx.FunctionProto | None:
         """Returns the model's function that a node calls, if it calls one."""
@@ -72,18 +79,25 @@ class Model:
         dtype = from_onnx_dtype(tensor.data_type)
         if min(tensor.dims, default=0) < 0:
             raise ValueError(f"its shape {list(tensor.dims)} has a negative size")
-        if tensor.data_location != onnx.TensorProto.EXTERNAL:
-            try:
-                return onnx.numpy_helper.to_array(tensor)
-            except ValueError:
-                raise ValueError(f"its data does not match its type, {dtype}{list(tensor.dims)}") from None
         bits = _PACKED_BITS.get(dtype.name.partition("_")[0], 8 * dtype.itemsize)
+        data = self._read_from_file(tensor, -(-math.prod(tensor.dims) * bits // 8))
+        try:
+            if data is None:
+                return onnx.numpy_helper.to_array(tensor)
+            if bits < 8:
+                packed = onnx.TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=data.tobytes())
+                return onnx.numpy_helper.to_array(packed)
+            return data.view(dtype).reshape(tensor.dims)
+        except ValueError:
+            raise ValueError(f"its data does not match its type, {dtype}{list(tensor.dims)}") from None
+
+    def _read_from_file(self, tensor: onnx.TensorProto, size: int) -> Array | None:
+        """Returns the bytes of a tensor, unless it holds them itself."""
+        if tensor.data_location != onnx.TensorProto.EXTERNAL:
+            return self._file.read(place) if self._file and (place := find_place(tensor)) else None
         if self._external is None:
             raise ValueError("its external data is not loaded; pass the path of the model instead")
-        data = self._external.read(tensor, -(-math.prod(tensor.dims) * bits // 8))
-        if bits < 8:
-            return self._read_dense(onnx.TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=data))
-        return np.frombuffer(data, dtype).reshape(tensor.dims)
+        return self._external.read(tensor, size)
 
     def _read_sparse(self, tensor: onnx.SparseTensorProto) -> Array:
         values, indices = self._read_dense(tensor.values), self._read_dense(tensor.indices)
@@ -108,17 +122,3 @@ def _find_tensors(messages: Iterable[Message]) -> Iterator[onnx.TensorProto]:
         for field, value in message.ListFields():
             if field.message_type:
                 yield from _find_tensors([value] if isinstance(value, Message) else value)
-
-
-def _parse(path: Path) -> onnx.ModelProto:
-    contents = path.read_bytes()
-    try:
-        return onnx.load_model_from_string(contents)
-    except DecodeError:
-        if contents.startswith(b"version https://git-lfs"):
-            cause = "it is a Git LFS pointer"
-        elif contents.startswith(b"\x08"):  # the first field, `ir_version`
-            cause = "it is truncated or corrupt"
-        else:
-            cause = "it is another kind of file, or corrupt"
-        raise CompileError(f"cannot parse {path} as an ONNX model: {cause}") from None

@@ -46,7 +46,7 @@ def emit_model(
 
 
 def to_module(emitter: Emitter) -> Module:
-    """Callers first drop the model if they can, so that the weights are never held more than twice."""
+    """Callers first drop the model if they can, so that each weight is freed once the module has it."""
     # The tensors of an import lie in cycles.
     if emitter.resource_bytes > _WORTH_COLLECTING:
         gc.collect()

@@ -24,8 +24,13 @@ from .._builder.value import Value
 ANY = -(2**63), 2**63 - 1
 
 
+def parts_of(number: object) -> list[Extent]:
+    """Returns the unsettled integers that a formula follows from."""
+    return [Extent(Polynomial.of(atom)) for atom in unknowns_of([number]) if atom.op == "number"]
+
+
 def is_unsettled(number: object) -> bool:
-    return any(atom.op == "number" for atom in unknowns_of([number]))
+    return bool(parts_of(number))
 
 
 def read(tensor: Value, position: int, bounds: tuple[int, int] = ANY) -> Size:

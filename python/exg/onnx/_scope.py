@@ -33,6 +33,8 @@ class Scope(ABC):
     widens: bool
     # Whether sizes are tied to the inputs and open sizes that they follow from, rather than read by the call.
     specializes: bool
+    # Whether a slice of a fixed width keeps that size wherever it lies. A call in which it would clamp then fails.
+    fixes_windows: bool = False
     values: ChainMap[str, Item | None] = field(default_factory=ChainMap)
     # The values of this graph that outlast a call or a trip.
     state: Collection[str | None] = ()

@@ -22,6 +22,12 @@ def describe(node: onnx.NodeProto, name: str, owner: str | None, cause: str) -> 
     return Problem(operator, name, cause) if owner is None else Problem(f"{operator} within", owner, cause)
 
 
+def explain_data_size(node: onnx.NodeProto) -> str:
+    operator = OPERATORS.get(qualified_name(node.domain, node.op_type))
+    needed = operator.fixes if operator and operator.fixes else "Those that decide a rank or an attribute"
+    return f"a size depends on data, but these must be known at import: {needed[0].lower()}{needed[1:]}"
+
+
 def find_cause(model: Model, opsets: Mapping[str, int], step: Step) -> str | None:
     """Says why a node is refused whatever its inputs are, if it is."""
     node = step.proto

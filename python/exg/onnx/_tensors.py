@@ -83,6 +83,8 @@ class Tensor:
     reading: Deferred | None = None
     # The element type, where `data` holds it as a float of another width.
     stands_for: DType | None = None
+    # The number that all elements are known to be, whatever the shape.
+    fill: float | None = None
 
     @property
     def shape(self) -> Shape:

@@ -91,16 +91,17 @@ class Walk(Scope):
             if self.is_in_branch:
                 raise
             problems.append(invalid.problem)
+        except OpenSizeError as error:
+            if not error.depends_on_data:
+                needs.append(NeedsSizes(f"{proto.op_type}{' within' * bool(self.owner)} {name!r}", error))
+                return
+            problems.append(problem := _support.describe(proto, name, self.owner, _support.explain_data_size(proto)))
+            self.open_problems.append(problem)
         except _NODE_ERRORS as error:
             problem = _support.describe(proto, name, self.owner, str(error))
-            if isinstance(error, OpenSizeError) and not error.depends_on_data:
-                needs.append(NeedsSizes(f"{proto.op_type}{' within' * bool(self.owner)} {name!r}", error))
-            elif isinstance(error, _SHAPE_ERRORS) and self.is_in_branch:
+            if isinstance(error, _SHAPE_ERRORS) and self.is_in_branch:
                 raise Invalid(problem) from None
-            else:
-                problems.append(problem)
-                if isinstance(error, OpenSizeError):
-                    self.open_problems.append(problem)
+            problems.append(problem)
 
     def _run_node(self, step: Step, name: str) -> list[Item | None]:
         proto = step.proto

@@ -138,6 +138,26 @@ def test_a_list_as_a_queue():
         agrees(program(x, n), [np.roll(x, -n, 0)])
 
 
+@pytest.mark.parametrize("rows", ["N", "3", "40"])
+def test_a_loop_over_unbound_rows(rows):
+    step = body("v", "w", "row = SequenceAt(parts, i)  w = Add(v, row)")
+    nodes = f"""parts = SplitToSequence<keepdims = 0>(x, one)  n = SequenceLength(parts)  v0 = SequenceAt(parts, zero)
+      y = Loop(n, yes, v0) {step}"""
+    x = normal(3 if rows == "3" else 40, 2)
+    agrees(compiled_once(graph(f"float[{rows}, 2] x", nodes))(x), [x[0] + x.sum(0)])
+
+
+def test_repeat_interleave():
+    nodes = """k = SequenceAt(counts, i)  row = SequenceAt(rows, i)  t = Concat<axis = 0>(k, i4)  part = Expand(row, t)
+      longer = SequenceInsert(list, part)"""
+    text = f"""{COUNT_ROWS}  size = Shape(repeats)  ones = ConstantOfShape<value = int64[1] {{1}}>(size)
+      counts = SplitToSequence(repeats, ones)  rows = SplitToSequence(x, ones)  empty = SequenceEmpty()
+      all = Loop(n, yes, empty) {body("list", "longer", nodes)}  y = ConcatFromSequence<axis = 0>(all)"""
+    program = compiled_once(graph("float[N, 4] x, int64[N] repeats", text))
+    for repeats in ([2, 0, 3], [70]):
+        agrees(program(x := normal(len(repeats), 4), repeats), [x.repeat(repeats, 0)])
+
+
 def test_a_branch_appends_to_a_list():
     choice = branches("p = SequenceInsert(list, t)", "q = Identity(list)")
     step = body("list", "next", f"t = Gather(x, i)  g = Greater(t, f0)  next = If(g) {choice}")

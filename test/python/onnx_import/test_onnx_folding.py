@@ -17,10 +17,10 @@ def normal(*shape):
 
 
 def test_each_operator_folds_to_what_its_node_test_expects():
-    """Runs the first passing test of each operator, with all inputs as initializers."""
+    """Runs the first passing test of each operator, with all inputs as initializers. One that draws never folds."""
     (_, pins), cases = onnx_nodes.read_pins(), {}
     for case in onnx_nodes.load_cases([]):
-        if case.name not in pins and len(case.model.graph.node) == 1:
+        if case.name not in pins and len(case.model.graph.node) == 1 and "bernoulli" not in case.name:
             cases.setdefault(case.model.graph.node[0].op_type, case)
     assert len(cases) > 150
     outcomes = {case.name: onnx_nodes.run_case(with_constant_inputs(case), "interp") for case in cases.values()}

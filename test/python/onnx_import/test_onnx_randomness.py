@@ -57,6 +57,13 @@ def test_each_trip_draws_anew():
     assert len(set(build(text)(0)[0])) == 5
 
 
+def test_a_body_that_is_traced_twice_draws_once():
+    text = """g () => (y) <int64 n = {3}, float[0] none = {}> {
+      y = Loop(n, "", none) <body = b (int64 i, bool c, v) => (c, w) { r = my.Draw()  w = Concat<axis = 0>(v, r) }> }
+    <domain: "my", opset_import: ["" : 20]> Draw () => (r) { r = RandomUniform<shape = [2]>() }"""
+    np.testing.assert_array_equal(build(text)(), build("g () => (y) { y = RandomUniform<shape = [6]>() }")())
+
+
 def test_a_seed_gives_the_same_numbers_on_every_target():
     text = """g () => (a, b, c, d) { a = RandomUniform<shape = [9], seed = 1.5>()  b = RandomUniform<shape = [9]>()
       c = RandomUniform<shape = [9], seed = 1.5>()  d = RandomUniform<shape = [9], seed = 1.0>() }"""

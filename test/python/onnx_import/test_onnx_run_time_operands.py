@@ -167,7 +167,24 @@ def test_a_huge_size_is_refused():
 
 def test_a_rank_from_data_is_refused():
     text = graph("float[4] x", "m = Greater(x, f0)  kept = Compress(x, m)  y = Squeeze(kept)")
-    assert "Squeeze 'y'" in refusal(text)
+    assert "Squeeze 'y': a size depends on data, but these must be known at import: without `axes`" in refusal(text)
+
+
+def test_a_window_that_decides_a_rank_must_fit():
+    nodes = "a = ArgMax(at)  b = Add(a, i1)  row = Slice(x, a, b)  y = Squeeze(row)"
+    program, x = compiled_once(graph("float[2, 4] x, float[3] at", nodes)), normal(2, 4)
+    agrees(program(x, [0, 1, 0]), [x[1]])
+    with pytest.raises(exg.UnpredictableError):
+        program(x, [0, 0, 1])
+
+
+def test_a_mask_of_lengths_has_one_extent():
+    nodes = """m = ReduceMax<keepdims = 0>(lengths)  steps = Range(zero, m, one)  n = Shape(lengths)
+      ms = Unsqueeze(m, i0)  s = Concat<axis = 0>(n, ms)  unset = Equal(s, rest)  t = Where(unset, i1, s)
+      all = Expand(steps, t)  ends = Unsqueeze(lengths, i1)  y = Less(all, ends)"""
+    text = graph("int64[N] lengths", nodes)
+    assert compiled_once(text)([1, 3])[0].tolist() == [[True, False, False], [True] * 3]
+    assert imported(text).count("exg.extent") == 1
 
 
 def test_sizes_pass_through_functions():

@@ -1,5 +1,6 @@
 """Operators whose results are as long as their data makes them."""
 
+import exg
 import numpy as np
 import pytest
 from onnx_text import TARGETS, agrees, compiled_once, imported, normal, run
@@ -118,3 +119,11 @@ def test_regions_that_a_mask_selects_are_aligned():
     for keep in ([True, False, True], [False] * 3):
         centers = (boxes[keep, 1::-1] + boxes[keep, :1:-1]) / 2 - 0.5
         agrees(program(x, boxes, keep), [centers[..., None, None]])
+
+
+def test_a_region_must_name_an_image():
+    program = compiled_once("g (float[2, 1, 4, 4] x, float[1, 4] box, int64[1] i) => (y) { y = RoiAlign(x, box, i) }")
+    x, box = np.arange(2).repeat(16).reshape(2, 1, 4, 4), [[1, 1, 3, 3]]
+    assert [program(x, box, [image])[0].item() for image in (0, 1)] == [0, 1]
+    with pytest.raises(exg.UnpredictableError, match="batch index"):
+        program(x, box, [2])

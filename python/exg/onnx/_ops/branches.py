@@ -76,10 +76,9 @@ def _branch(node: Node, graphs: dict[bool, onnx.GraphProto]) -> list[Item | None
     if node.is_fixed(0) and not depends_on_data([condition]) and _types(first) != _types(second):
         return None
     if differences := _find_differences(first.items, second.items):
-        cause = f"the branches must give the same ranks and element types, but {some_of(differences)}"
-        if condition is not None:
-            raise OpenSizeError(cause, [condition], is_question=True)
-        return node.refuse(cause) if origin is None else None
+        if origin is None:
+            node.refuse(f"the branches must give the same ranks and element types, but {some_of(differences)}")
+        return None
     return _join(node, first, second)
 
 

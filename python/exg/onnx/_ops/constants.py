@@ -40,8 +40,9 @@ def size(node: Node) -> Contents:
 
 
 @operator("ConstantOfShape")
-def constant_of_shape(node: Node) -> Value:
-    return ops.full(node.sizes(0) or (), node.attribute("value", np.zeros(1, np.float32)).reshape(()))
+def constant_of_shape(node: Node) -> Tensor:
+    fill = node.attribute("value", np.zeros(1, np.float32)).reshape(())
+    return Tensor(ops.full(node.sizes(0) or (), fill), fill=fill.item())
 
 
 @operator("EyeLike")

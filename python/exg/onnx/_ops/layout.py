@@ -5,12 +5,12 @@ from itertools import accumulate
 import numpy as np
 
 from ... import ops
-from ..._builder.extents import Size, ceil_divide, is_open, max_size, min_size, product, same
+from ..._builder.extents import Size, ceil_divide, is_open, max_size, min_size, product, same, select
 from ..._builder.shapes import to_axis
 from ..._builder.sizes import admit, broadcast_shapes, to_shape
 from ..._builder.value import Value
 from .._node import Node
-from .._numbers import to_size
+from .._numbers import is_settled_as_count, parts_of, to_size
 from .._registry import operator
 from .._tensors import Item
 from ._operands import choice
@@ -47,7 +47,7 @@ def transpose(node: Node) -> Value:
 @operator("Expand")
 def expand(node: Node) -> Value:
     x = node.input(0)
-    sizes = node.signed(1) or []
+    sizes = [*map(_without_default, node.signed(1) or [])]
     for axis in range(-min(len(sizes), x.ndim), 0):
         old, number = x.shape[axis], sizes[axis]
         admit((number == 1) | (number == old) | (old == 1), "cannot expand the size {} to {}", old, number)
@@ -55,6 +55,14 @@ def expand(node: Node) -> Value:
         if (old != 1) is True:
             sizes[axis] = old
     return ops.broadcast_to(x, broadcast_shapes(x.shape, to_shape([*map(to_size, sizes)])))
+
+
+def _without_default(number: Size) -> Size:
+    """PyTorch's exporter puts 1 for -1. A number that is a size elsewhere is that size here too."""
+    for part in parts_of(number):
+        if is_settled_as_count(part) and same(number, select(part == -1, 1, part)):
+            return to_size(part)
+    return number
 
 
 @operator("Tile")

@@ -9,7 +9,7 @@ import numpy as np
 
 from ... import ops
 from ..._builder.elementwise import add
-from ..._builder.extents import Size, max_size, product, same
+from ..._builder.extents import Shape, Size, max_size, product, same
 from ..._builder.gathers import gather
 from ..._builder.sizes import admit, admit_equal
 from ..._builder.value import Value
@@ -141,32 +141,41 @@ def roi_align(node: Node) -> Value:
     if same(boxes.shape[0], 0):
         return ops.zeros((0, x.shape[1], *bins), node.tensor(0).dtype)
 
-    def step(carry: tuple[()], region: tuple[Value, Value, Value]) -> tuple[tuple[()], Value]:
-        image, start, bin_size = region
-        return carry, _pool_region(node, x[ops.span(image, 1)], start, bin_size, bins)
+    # With the channels last, a sample reads whole vectors.
+    pixels = ops.moveaxis(x, 1, -1).reshape(x.shape[0] * product(x.shape[2:]), x.shape[1])
+    images = node.input(2)
+    ops.require((images >= 0) & (images < x.shape[0]), "the batch index of a region is out of bounds")
 
-    _, pooled = ops.scan(step, (), (node.input(2), starts, bin_sizes))
+    def step(carry: tuple[()], region: tuple[Value, Value, Value]) -> tuple[tuple[()], Value]:
+        return carry, ops.moveaxis(_pool_region(node, pixels, x.shape[2:], bins, *region), -1, 0)
+
+    _, pooled = ops.scan(step, (), (images, starts, bin_sizes))
     return ops.asarray(pooled, node.tensor(0).dtype)
 
 
-def _pool_region(node: Node, image: Value, start: Value, bin_size: Value, bins: tuple[int, int]) -> Value:
+def _pool_region(
+    node: Node, pixels: Value, sizes: Shape, bins: tuple[int, int], image: Value, start: Value, bin_size: Value
+) -> Value:
     """Visits a grid of samples in all bins at once. By default its size follows from the region's."""
     is_max, ratio = choice(node, "mode", "avg", "max") == "max", node.attribute("sampling_ratio")
     grid = ops.full(2, ratio) if ratio > 0 else ops.maximum(ops.ceil(bin_size).astype(np.int64), 0)
-    count = grid[0] * grid[1]
+    count, dtype = grid[0] * grid[1], pixels.dtype
+
+    def taps_along(axis: int, step: Value) -> list[_Tap]:
+        size, within = sizes[axis], (step.astype(dtype) + 0.5) / grid[axis].astype(dtype)
+        place = (start[axis] + (np.arange(bins[axis], dtype=dtype) + within) * bin_size[axis]).reshape(along(2, axis))
+        clamped = _taps(ops.clip(place, 0, size - 1), size, "linear", "border")
+        return [tap._replace(is_inside=(place >= -1) & (place <= size)) for tap in clamped]
 
     def visit(number: Value, pooled: Value) -> Value:
-        taps = []
-        for axis, step in enumerate((number // grid[1], number % grid[1])):
-            size, within = image.shape[2 + axis], (step.astype(image.dtype) + 0.5) / grid[axis].astype(image.dtype)
-            place = start[axis] + (np.arange(bins[axis], dtype=image.dtype) + within) * bin_size[axis]
-            place = place.reshape(1, *along(2, axis))
-            is_near = (place >= -1) & (place <= size)
-            clamped = _taps(ops.clip(place, 0, size - 1), size, "linear", "border")
-            taps.append([tap._replace(is_inside=is_near) for tap in clamped])
-        # ONNX takes the maximum of the weighted corners, not of their sums.
-        return reduce(ops.maximum if is_max else add, _terms(image, taps), pooled)
+        for row, column in itertools.product(taps_along(0, number // grid[1]), taps_along(1, number % grid[1])):
+            weight = ops.where(row.is_inside & column.is_inside, row.weight * column.weight, 0)[..., None]
+            corner = gather(pixels, (image * sizes[0] + row.position) * sizes[1] + column.position, 0)
+            # A pixel without weight may be infinite.
+            term = ops.where(weight != 0, corner * weight, 0)
+            # ONNX takes the maximum of the weighted corners, not of their sums.
+            pooled = ops.maximum(pooled, term) if is_max else pooled + term
+        return pooled
 
-    initial = ops.full((*image.shape[:2], *bins), -np.inf if is_max else 0, image.dtype)
-    pooled = ops.for_loop(0, count, visit, initial)[0]
-    return ops.where(count > 0, pooled if is_max else pooled / count.astype(image.dtype), 0)
+    pooled = ops.for_loop(0, count, visit, ops.full((*bins, pixels.shape[1]), -np.inf if is_max else 0, dtype))
+    return ops.where(count > 0, pooled if is_max else pooled / count.astype(dtype), 0)

@@ -15,6 +15,8 @@ from .._tensors import Contents, Item, Packed, Tensor, from_elements
 from . import _packing
 from .layout import split_by_sizes
 
+# Each tensor of a tuple takes ops of its own.
+_MAX_LISTED_SLICES = 32
 _OUT_OF_BOUNDS = "the position {} is out of bounds for a sequence of {} tensors"
 
 
@@ -100,18 +102,34 @@ def sequence_erase(node: Node) -> Item:
 def split_to_sequence(node: Node) -> Item:
     x = node.input(0)
     axis = to_axis(node.attribute("axis"), x.ndim)
-    size, keeps_axis = x.shape[axis], node.has_input(1) or node.attribute("keepdims")
     if node.has_input(1) and node.tensor(1).shape:
-        if is_open(node.tensor(1).shape) and not node.is_fixed(1):
-            return _split_by_lengths(x, node.input(1).astype(np.int64), axis)
-        return tuple(map(Tensor, split_by_sizes(x, node.sizes(1, at_most=size) or [], axis)))
-    (part,) = node.sizes(1) or [1]
+        return _split_as_listed(node, x, axis)
+    size, (part,) = x.shape[axis], node.sizes(1) or [1]
+    if same(part, 1):
+        # The specification ignores `keepdims` if `split` is given. PyTorch's `unbind` and ONNX Runtime do not.
+        return _split_into_slices(node, x, axis, keeps_axis=node.attribute("keepdims"))
     admit(part >= 1, "the size of the parts must be positive, not {}", part)
     if is_open([size, part]) and not node.scope.specializes:
-        if same(part, 1):
-            return Packed(Tensor(ops.moveaxis(ops.expand_dims(x, axis + 1) if keeps_axis else x, axis, 0)))
         return _split_by_lengths(x, ops.minimum(size - ops.arange(ceil_divide(size, part)) * part, part), axis)
-    parts = split_by_sizes(x, [min_size(part, size - start) for start in range(0, int(size), int(part))], axis)
+    sizes = [min_size(part, size - start) for start in range(0, int(size), int(part))]
+    return tuple(map(Tensor, split_by_sizes(x, sizes, axis)))
+
+
+def _split_as_listed(node: Node, x: Value, axis: int) -> Item:
+    size, lengths = x.shape[axis], node.tensor(1)
+    if lengths.fill == 1:
+        admit(lengths.data.size == size, "cannot split {} elements into {} parts of 1", size, lengths.data.size)
+        return _split_into_slices(node, x, axis, keeps_axis=True)
+    if is_open(lengths.shape) and not node.is_fixed(1):
+        return _split_by_lengths(x, node.input(1).astype(np.int64), axis)
+    return tuple(map(Tensor, split_by_sizes(x, node.sizes(1, at_most=size) or [], axis)))
+
+
+def _split_into_slices(node: Node, x: Value, axis: int, *, keeps_axis: bool) -> Item:
+    size = x.shape[axis]
+    if (is_open([size]) and not node.scope.specializes) or int(size) > _MAX_LISTED_SLICES:
+        return Packed(Tensor(ops.moveaxis(ops.expand_dims(x, axis + 1) if keeps_axis else x, axis, 0)))
+    parts = split_by_sizes(x, [1] * int(size), axis)
     return tuple(Tensor(part if keeps_axis else ops.squeeze(part, axis)) for part in parts)
 
 

@@ -34,7 +34,7 @@ def slice_(node: Node) -> Value | Array:
         if not isinstance(step, int):
             x = _stride_by_gather(x, axis, start, end, step)
         elif is_unsettled(start) or is_unsettled(end):
-            x = _moving_slice(x, axis, start, end, step)
+            x = _moving_slice(node, x, axis, start, end, step)
         else:
             # Going backwards from before the first element, Python takes nothing, but ONNX takes that element.
             may_precede = step < 0 and (start < -1) is not False
@@ -43,11 +43,14 @@ def slice_(node: Node) -> Value | Array:
     return sliced
 
 
-def _moving_slice(x: Value, axis: int, start: Size, end: Size, step: int) -> Value:
+def _moving_slice(node: Node, x: Value, axis: int, start: Size, end: Size, step: int) -> Value:
     before, size, width = [slice(None)] * axis, x.shape[axis], end - start
     is_window = step > 0 and not is_unsettled(width) and (width >= 0) is True
-    if is_window and (start >= 0) is True and (end <= size) is True:
-        return x[(*before, ops.span(start, width))][(*before, slice(None, None, step))]
+    fits = (start >= 0) is True and (end <= size) is True
+    if is_window and (fits or node.scope.fixes_windows):
+        # An end of 0 or more counts from the front, and would leave nothing.
+        offset = start if fits else ops.where(to_value(end) < 0, to_value(start + size), start)
+        return x[(*before, ops.span(offset, width))][(*before, slice(None, None, step))]
     first, last = (to_value(bound) if is_unsettled(bound) else bound for bound in (start, end))
     part = x[(*before, slice(ops.maximum(first, -size) if step < 0 else first, last, step))]
     if not is_window or same(part.shape[axis], 0):
