@@ -17,14 +17,15 @@ PYTHON_LAYERS = {
     "basics": "_arrays _caller _files _native _types _version",
     "modules and programs": "_checkpoint _lowering _module _options _program _variables",
     "open sizes": "_builder.extents _builder.formulas _builder.polynomials",
-    "SSA text": "_builder.emitter _builder.scalars _builder.syntax",
+    "SSA text": "_builder.emitter _builder.resources _builder.scalars _builder.syntax",
     "values": "_builder.tracing _builder.value",
-    "functions on values": "_builder",
-    "builder": "_builder.builder ops",
-    "ONNX's models and nodes": "onnx._external onnx._functions onnx._model onnx._node onnx._numbers onnx._precision "
-    "onnx._problems onnx._registry onnx._schemas onnx._scope onnx._steps onnx._tensors",
+    "functions on values": "_builder ops",
+    "ONNX's models and nodes": "onnx._contrib onnx._external onnx._functions onnx._model onnx._model_file onnx._node "
+    "onnx._numbers onnx._outline onnx._precision onnx._problems onnx._registry onnx._schemas onnx._scope onnx._steps "
+    "onnx._tensors",
     "ONNX's operators": "onnx._ops",
     "ONNX's importer": "onnx",
+    "builder": "_builder.builder _builder.models",
     "entry points": "__init__ _compile _tools",
 }
 HEIGHTS = {

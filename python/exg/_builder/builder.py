@@ -15,6 +15,7 @@ from .calls import Callee
 from .control import Nest
 from .emitter import Emitter
 from .extents import Extent, Symbol, bounds, identity
+from .models import Models, Source
 from .randomness import Generator
 from .syntax import input_type
 from .tracing import current, emit_many, to_value, tracing, type_of
@@ -30,6 +31,7 @@ class Builder:
 
     def __init__(self) -> None:
         self._emitter = Emitter()
+        self._models = Models()
 
     def graph(
         self, *inputs: TensorType, name: str | None = None, donate: Integers = ()
@@ -40,7 +42,9 @@ class Builder:
         `name` gives another. It may overwrite the inputs whose positions are in `donate`.
         """
         if not all(isinstance(type, TensorType) for type in inputs):
-            raise TypeError("graph takes the type of each argument, as in @builder.graph(exg.tensor((2, 3), 'float32'))")
+            raise TypeError(
+                "graph takes the type of each argument, as in @builder.graph(exg.tensor((2, 3), 'float32'))"
+            )
         types = [input_type(type, position, f"input{position}") for position, type in enumerate(inputs)]
         donated = to_integers(donate)
         if not set(donated) <= set(range(len(inputs))):
@@ -50,7 +54,9 @@ class Builder:
             with tracing(self._emitter), self._emitter.region(types, isolated=True) as body:
                 results = _return(function(*map(Value, body.arguments)))
             symbol = function.__name__ if name is None else name
-            self._emitter.graph(symbol, body, results.types, public=True, donated=donated, declared=[type.shape for type in inputs])
+            self._emitter.graph(
+                symbol, body, results.types, public=True, donated=donated, declared=[type.shape for type in inputs]
+            )
             return function
 
         return decorate
@@ -58,8 +64,8 @@ class Builder:
     def subgraph(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Decorates a function so that it becomes a private graph, and each use of it a call.
 
-        Values and NumPy arrays are passed at run time. So are extents. Other arguments are fixed, and must be hashable. The function is
-        traced once for each combination of the types of the former and the values of the latter.
+        Values, NumPy arrays and extents are passed at run time. Other arguments are fixed, and must be hashable. The
+        function is traced once for each combination of the types of the former and the values of the latter.
         """
         subgraph = _Subgraph(self._emitter, function)
 
@@ -68,6 +74,17 @@ class Builder:
             return subgraph.call(args, kwargs)
 
         return call
+
+    def call(self, model: Source, /, *values: Any, **named: Any) -> list[Value]:
+        """Calls a model as a subgraph, and returns its outputs. All calls of it share its weights.
+
+        Args:
+            model: The path of an ONNX file, an `onnx.ModelProto`, or a `Module`, whose default entry point is called.
+            values: The first inputs. A value must have the input's dtype. Arrays, lists and numbers are converted.
+            named: The other inputs, by their names.
+        """
+        current(self._emitter)
+        return self._models.call(model, values, named)
 
     def variable(self, name: str, initial: ArrayLike) -> Variable:
         """Adds a tensor that persists from call to call. It has the shape and dtype of `initial`."""

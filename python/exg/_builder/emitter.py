@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,9 +16,11 @@ from .._caller import find_caller
 from .._module import Module
 from .._types import UNNAMED, Array, to_dtype, to_mlir_element
 from . import syntax
+from .resources import Resources, is_uniform
 from .syntax import Type, ValueType, type_text, types_text
 
 _MAX_INLINE_BYTES = 256
+_WORTH_COLLECTING = 1 << 24  # bytes
 _PLACEHOLDER = re.compile(r"\$([a-z]*)(\d*)")
 # Looks ahead, so that a match that starts within a string hides no symbol behind it.
 _SYMBOL = re.compile(r'(?=(@"[^"]*"))')
@@ -59,7 +62,7 @@ class Emitter:
         self._region = Region(None)
         self._numbers = count()
         self._definitions: dict[str, _Definition] = {}
-        self._resources: dict[tuple[ValueType, bytes], str] = {}
+        self._resources = Resources()
         self._location_name: str | None = None
 
     def op(
@@ -221,19 +224,16 @@ class Emitter:
                 used.update(_SYMBOL.findall(definition.text))
         return "\n".join(reversed(texts))
 
-    @property
-    def resource_bytes(self) -> int:
-        return sum(len(contents) for _, contents in self._resources)
-
     def module(self, *, consume: bool = False) -> Module:
         """Parses and verifies what has been added so far. `consume` frees each constant once the module has it."""
+        # What is left of tracing an imported model lies in cycles, and would keep its weights.
+        if self._resources.nbytes > _WORTH_COLLECTING:
+            gc.collect()
         text = self.text()
         native, used = _native.Module(text.encode(), "<builder>"), set(_RESOURCE.findall(text))
-        resources = self._resources if consume else dict(self._resources)
-        while resources:
-            (_, contents), name = resources.popitem()
+        for name, contents in self._resources.items(consume=consume):
             if name in used:
-                native.set_resource(name, np.frombuffer(contents, np.uint8))
+                native.set_resource(name, contents)
         return Module(native)
 
     def _visible_regions(self) -> Iterator[Region]:
@@ -265,14 +265,12 @@ class Emitter:
         if array.dtype == np.bool_:
             # Any byte but 0 is true to NumPy, and only 1 is to MLIR.
             array = np.asarray(array.view(np.uint8) != 0)
-        bits = array.view(f"u{array.itemsize}")
-        if array.size and bits.min() == bits.max():
+        if is_uniform(array):
             elements = syntax.dense(np.asarray(array.flat[0]))
         elif array.nbytes <= _MAX_INLINE_BYTES:
             elements = syntax.dense(array)
         else:
-            name = self._resources.setdefault((type, _to_bytes(array)), f"constant{len(self._resources)}")
-            elements = f"dense_resource<{name}>"
+            elements = f"dense_resource<{self._resources.add(array)}>"
         return f"{elements} : {type_text(type)}"
 
 
@@ -283,16 +281,6 @@ def constant_type(array: Array) -> ValueType:
 def _name_dimensions(shape: Sequence[int | str]) -> str:
     names = [size if isinstance(size, str) and size != UNNAMED else "" for size in shape]
     return f"exg.dims = [{', '.join(map(syntax.string, names))}]" if any(names) else ""
-
-
-def _to_bytes(array: Array) -> bytes:
-    """Copies the contents, unless they already are a `bytes`, as imported weights are."""
-    owner: object = array
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    if isinstance(owner, bytes) and len(owner) == array.nbytes and array.flags.c_contiguous:
-        return owner
-    return array.tobytes()
 
 
 def _region_text(region: Region) -> str:

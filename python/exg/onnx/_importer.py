@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from .._builder.control import require
@@ -14,8 +14,9 @@ from .._builder.syntax import ValueType
 from .._builder.tracing import current, emit_many, tracing, type_of
 from .._builder.value import Value
 from .._types import Array
+from ._attempts import attempt
 from ._model import Model
-from ._problems import Blocked, NeedsInputs, NeedsValues, Problem, Unsupported, refusal
+from ._problems import NeedsValues, Problem, Unsupported, refusal
 from ._signature import Input, declared_inputs, read_input, to_types
 from ._support import find_all_problems
 from ._tensors import Item, Origin, Recipe, Tensor, are_small
@@ -57,41 +58,26 @@ class Import:
         self._inputs = inputs
         self._arrays = arrays
         self._many = many
-        self._scope = Walk(model, model.opsets, target in _WIDENING_TARGETS, specializes)
+        self._widens = target in _WIDENING_TARGETS
+        self._specializes = specializes
         # The contents that the module is tied to, by the position of the input.
         self.specialized: dict[int, Array] = {}
 
     def emit(self) -> Emitter:
-        emitter, model, problems = Emitter(), self._model, self._scope.problems
-        name = model.proto.graph.name or "main"
-        try:
-            with tracing(emitter), emitter.named(name):
-                self._trace(to_types(self._inputs, dict.fromkeys(self._many, MANY)))
-        except Blocked:
-            pass
-        except Unsupported as error:
-            problems.append(Problem("graph", name, str(error)))
-        except NeedsInputs as need:
-            self._scope.needs.append(need)
-            problems.extend(find_all_problems(model))
-        if (scope := self._scope).open_problems and not scope.fixes_windows:
-            # A node needs a size that was left to the call. Try again with fewer of those.
-            self._scope = Walk(model, model.opsets, scope.widens, specializes=True, fixes_windows=scope.specializes)
-            self.specialized = {}
-            return self.emit()
-        # What no call can mend comes first.
-        if problems:
-            raise refusal(model.name, problems)
-        if self._scope.needs:
-            raise self._scope.needs[0]
-        return emitter
+        scope = partial(Walk, self._model, self._model.opsets, self._widens)
+        return attempt(scope, self._emit, specializes=self._specializes)
 
     def needs_value(self, position: int) -> NeedsValues:
         name = self._inputs[position].name
         return NeedsValues(f"the value of the input {name!r} must be fixed, since it determines a shape or attribute")
 
-    def _trace(self, types: Sequence[ValueType]) -> None:
-        graph = self._model.proto.graph
+    def _emit(self, scope: Walk) -> Emitter:
+        emitter, self.specialized = Emitter(), {}
+        with tracing(emitter), emitter.named(self._model.graph_name):
+            self._trace(scope, to_types(self._inputs, dict.fromkeys(self._many, MANY)))
+        return emitter
+
+    def _trace(self, scope: Walk, types: Sequence[ValueType]) -> None:
         with current().region(types, isolated=True) as body:
             values = [Value(argument) for argument in body.arguments]
             for size in map(extent_of, sorted(self._many)):
@@ -100,9 +86,7 @@ class Import:
                 input.name: self._to_argument(position, value)
                 for position, (input, value) in enumerate(zip(self._inputs, values, strict=True))
             }
-            names = [output.name for output in graph.output]
-            items = self._scope.run_graph(graph, arguments, names, state=names)
-            results = [_to_result(name, item) for name, item in zip(names, items, strict=True)]
+            results = trace_outputs(scope, arguments)
             for position, contents in sorted(self.specialized.items()):
                 _require_contents(self._inputs[position].name, values[position], contents)
             emit_many('"exg.return"($operands) : $signature', results, [])
@@ -110,6 +94,7 @@ class Import:
         # A dimension that has been fixed keeps its name, by which a bound may refer to it.
         declared = [input.declared or () for input in self._inputs]
         types = [type_of(result) for result in results]
+        names = [output.name for output in self._model.proto.graph.output]
         current().graph("main", body, types, public=True, labels=labels, declared=declared, result_labels=names)
 
     def _to_argument(self, position: int, value: Value) -> Tensor:
@@ -122,6 +107,14 @@ class Import:
             raise self.needs_value(position)
         fixed(value.shape)
         return self.specialized.setdefault(position, self._arrays[position].copy())
+
+
+def trace_outputs(scope: Walk, arguments: Mapping[str, Item]) -> list[Value]:
+    """Imports the graph of the scope's model into the current region."""
+    graph = scope.model.proto.graph
+    names = [output.name for output in graph.output]
+    items = scope.run_graph(graph, arguments, names, state=names)
+    return [_to_result(name, item) for name, item in zip(names, items, strict=True)]
 
 
 def _to_result(name: str, item: Item | None) -> Value:

@@ -44,6 +44,10 @@ class Model:
         self._functions = _index_functions(self.proto)
         self._check()
 
+    @property
+    def graph_name(self) -> str:
+        return self.proto.graph.name or "main"
+
     def freeze(self) -> None:
         """Keeps later changes to the caller's `ModelProto`, or to the model's files, out of later imports."""
         if self._file and self._external:

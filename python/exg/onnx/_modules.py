@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Sequence
 
 from .._builder.emitter import Emitter
@@ -12,8 +11,6 @@ from ._importer import Import, read_inputs
 from ._model import Model, Source
 from ._signature import find_covered, find_sizes, fix_shapes, to_arrays, with_ranks
 from ._variants import import_variant
-
-_WORTH_COLLECTING = 1 << 24  # bytes
 
 
 def import_model(
@@ -47,7 +44,4 @@ def emit_model(
 
 def to_module(emitter: Emitter) -> Module:
     """Callers first drop the model if they can, so that each weight is freed once the module has it."""
-    # The tensors of an import lie in cycles.
-    if emitter.resource_bytes > _WORTH_COLLECTING:
-        gc.collect()
     return emitter.module(consume=True)

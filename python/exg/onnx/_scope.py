@@ -46,6 +46,8 @@ class Scope(ABC):
     is_trial: bool = False
     # What the names of the nodes start with.
     prefix: str = ""
+    # What the names of the model's variables start with.
+    variable_prefix: str = ""
     # Inside ONNX's definition of an operator: the user's node, which stands for all nodes here.
     owner: str | None = None
     # The model's functions that are being imported.

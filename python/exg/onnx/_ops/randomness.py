@@ -21,7 +21,7 @@ _DEFAULT_SEED = zlib.crc32(b"exg")
 def _generator(node: Node) -> Generator:
     """A node with a seed has a generator of its own, so that no other node changes what it draws."""
     seed = node.attribute("seed", None)
-    name = "random" if seed is None else f"random.{node.name}"
+    name = node.scope.variable_prefix + ("random" if seed is None else f"random.{node.name}")
     key = name, seed
     if key not in (generators := node.scope.generators):
         is_taken = any(name == other for other, _ in generators)
