@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from .syntax import ValueType
 from .tracing import type_of
 from .trees import flatten
 from .value import Value
+
+_Argument: TypeAlias = Value | Array
 
 _MAX_LISTED = 6
 
@@ -33,40 +35,34 @@ class Parameter(NamedTuple):
 
 def bind(
     model: str, parameters: Sequence[Parameter], args: Sequence[Any], kwargs: Mapping[str, Any]
-) -> list[Value | Array]:
+) -> list[_Argument]:
     """Returns an argument of the declared type for each parameter. Open sizes that must agree are left to a call."""
     roles = [f"the input {parameter.name or position!r} of {model}" for position, parameter in enumerate(parameters)]
     given = _to_positions(model, [parameter.name for parameter in parameters], args, kwargs)
     arguments = list(map(_to_argument, given, parameters, roles))
-    sizes: dict[int | str, Size] = {}
-    for argument, parameter in zip(arguments, parameters, strict=True):
-        for name, size in zip(parameter.shape or (), argument.shape, strict=False):
-            # A fixed size tells more than an open one.
-            if isinstance(name, str) and name != UNNAMED and is_open([sizes.setdefault(name, size)]):
-                sizes[name] = size if isinstance(size, int) else sizes[name]
+    sizes = _choose_sizes(arguments, parameters)
     return [_conform(*items, sizes) for items in zip(arguments, parameters, roles, strict=True)]
 
 
 def _to_positions(model: str, names: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Any]:
+    keys = [name or position for position, name in enumerate(names)]
     for name in kwargs:
-        if not name or name not in names:
-            raise TypeError(f"{model} has no input {name!r}; its inputs are {_list(names, 0)}")
-        if name in names[: len(args)]:
+        if name not in keys:
+            raise TypeError(f"{model} has no input {name!r}; its inputs are {_list(keys)}")
+        if name in keys[: len(args)]:
             raise TypeError(f"the input {name!r} of {model} is given both by position and by name")
-    if (count := len(args) + len(kwargs)) != len(names):
-        missing = f", and none for {_list(names, len(args), kwargs)}" if count < len(names) else ""
-        raise TypeError(f"{model} takes {len(names)} inputs, but got {count}{missing}")
+    if (count := len(args) + len(kwargs)) != len(keys):
+        missing = _list([key for key in keys[len(args) :] if key not in kwargs])
+        counts = f"{model} takes {len(keys)} inputs, but got {count}"
+        raise TypeError(f"{counts}, and none for {missing}" if missing else counts)
     return [*args, *(kwargs[name] for name in names[len(args) :])]
 
 
-def _list(names: Sequence[str], start: int, given: Mapping[str, Any] | None = None) -> str:
-    listed = [
-        repr(name or position) for position, name in enumerate(names) if position >= start and name not in (given or ())
-    ]
-    return ", ".join(listed[:_MAX_LISTED]) + (", ..." if len(listed) > _MAX_LISTED else "")
+def _list(keys: Sequence[int | str]) -> str:
+    return ", ".join(map(repr, keys[:_MAX_LISTED])) + (", ..." if len(keys) > _MAX_LISTED else "")
 
 
-def _to_argument(given: Any, parameter: Parameter, role: str) -> Value | Array:
+def _to_argument(given: Any, parameter: Parameter, role: str) -> _Argument:
     """Converts anything but a value, as the call of a program does."""
     if isinstance(given, Value):
         if given.dtype != parameter.dtype:
@@ -77,22 +73,28 @@ def _to_argument(given: Any, parameter: Parameter, role: str) -> Value | Array:
         raise TypeError(f"{role} must be one value, not a {type(given).__name__} of them; unpack it, or use ops.stack")
     if is_open(leaves):
         return assign(given, parameter.dtype, role)
-    return convert(
-        given, TensorType(np.shape(given) if parameter.shape is None else parameter.shape, parameter.dtype), role
-    )
+    shape = np.shape(given) if parameter.shape is None else parameter.shape
+    return convert(given, TensorType(shape, parameter.dtype), role)
 
 
-def _conform(
-    argument: Value | Array, parameter: Parameter, role: str, sizes: Mapping[int | str, Size]
-) -> Value | Array:
+def _choose_sizes(arguments: Sequence[_Argument], parameters: Sequence[Parameter]) -> dict[str, Size]:
+    """Returns a size for each named dimension: the first that is fixed, or else the first."""
+    given: dict[str, list[Size]] = {}
+    for argument, parameter in zip(arguments, parameters, strict=True):
+        for name, size in zip(parameter.shape or (), argument.shape, strict=False):
+            if isinstance(name, str) and name != UNNAMED:
+                given.setdefault(name, []).append(size)
+    return {name: min(sizes, key=lambda size: is_open([size])) for name, sizes in given.items()}
+
+
+def _conform(argument: _Argument, parameter: Parameter, role: str, sizes: Mapping[str, Size]) -> _Argument:
     if (declared := parameter.shape) is None:
         return argument
     actual = ValueType(argument.shape, argument.dtype)
     if len(declared) == argument.ndim:
         pairs = zip(declared, argument.shape, strict=True)
-        wanted = ValueType(
-            (name if isinstance(name, int) else sizes.get(name, size) for name, size in pairs), actual.dtype
-        )
+        shape = [name if isinstance(name, int) else sizes.get(name, size) for name, size in pairs]
+        wanted = ValueType(shape, actual.dtype)
         if wanted == actual:
             return argument
         if isinstance(argument, Value) and (conformed := conform_all([argument], [wanted], f"{role} and its type")):
