@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import onnx
+from exg.onnx import _contrib
 from exg.onnx._registry import OPERATORS
 from exg.onnx._schemas import has_body, qualified_name
 
@@ -28,6 +29,7 @@ def section(title: str, introduction: str, names: Iterable[str]) -> Iterator[str
 
 def render() -> str:
     known, supported = set(schemas()), supported_operators()
+    contributed = {qualified_name(*key) for key in _contrib.SCHEMAS}
     limits = [f"| `{name}` | {operator.limits} |" for name, operator in sorted(OPERATORS.items()) if operator.limits]
     fixes = [f"| `{name}` | {operator.fixes} |" for name, operator in sorted(OPERATORS.items()) if operator.fixes]
     paragraphs = [
@@ -35,7 +37,13 @@ def render() -> str:
         "# ONNX operators",
         f"[The importer](../guide/onnx.md) supports {len(supported)} of the {len(known)} operators that ONNX has up to "
         f"opset {onnx.defs.onnx_opset_version()}.",
-        *section("Translated", "These have a translation of their own.", OPERATORS),
+        *section("Translated", "These have a translation of their own.", set(OPERATORS) - contributed),
+        *section(
+            "ONNX Runtime's operators",
+            "These are [not part of ONNX](../guide/onnx.md#onnx-runtimes-operators), but are translated too.",
+            contributed,
+        ),
+        "## Limits of the translations",
         "\n".join(["| Operator | Limits |", "|---|---|", *limits]),
         *section("Expanded", "These are imported from the function that defines them.", supported - set(OPERATORS)),
         "## Dimensions that must be fixed",

@@ -6,11 +6,14 @@ signature also names what its translation refuses.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import onnx
 from onnx.defs import OpSchema
+
+from ._problems import Unsupported
+from ._tensors import Item, Tensor
 
 DOMAIN = "com.microsoft"
 
@@ -20,8 +23,9 @@ _Attribute: TypeAlias = int | float | str | type
 _ATTRIBUTE_TYPES = {int: OpSchema.AttrType.INT, float: OpSchema.AttrType.FLOAT, list: OpSchema.AttrType.INTS}
 _FLOATS = ["tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(double)"]
 _INTEGERS = ["tensor(int32)", "tensor(int64)"]
+_BYTES = ["tensor(int8)", "tensor(uint8)", "tensor(float8e4m3fn)"]
 # Parameters of one letter have one element type. T is that of those that name none.
-_TYPES = {"T": _FLOATS, "U": _FLOATS, "V": _FLOATS, "C": _FLOATS, "M": _INTEGERS, "P": _INTEGERS}
+_TYPES = {"T": _FLOATS, "U": _FLOATS, "V": _FLOATS, "C": _FLOATS + _BYTES, "M": _INTEGERS, "P": _INTEGERS}
 
 
 def _define(name: str, inputs: str, outputs: str, *, domain: str = DOMAIN, **attributes: _Attribute) -> OpSchema:
@@ -130,3 +134,12 @@ _DEFINED = [
 ]
 # By domain and name.
 SCHEMAS: Mapping[tuple[str, str], OpSchema] = {(schema.domain, schema.name): schema for schema in _DEFINED}
+
+
+def check_types(schema: OpSchema, items: Sequence[Item | None]) -> None:
+    """ONNX's checker does not know these operators, so nothing else has kept floats from standing for lengths."""
+    for parameter, item in zip(schema.inputs, items, strict=False):
+        if isinstance(item, Tensor):
+            name = onnx.TensorProto.DataType.Name(onnx.helper.np_dtype_to_tensor_dtype(item.dtype)).lower()
+            if f"tensor({name})" not in _TYPES[parameter.type_str]:
+                raise Unsupported(f"the input {parameter.name!r} cannot have the element type {item.dtype}")

@@ -54,13 +54,13 @@ class Node:
 
     def item(self, position: int) -> Item:
         if position >= len(self.items) or (item := self.items[position]) is None:
-            self.refuse(f"{self._describe(position)} is missing")
+            self.refuse(f"{self.describe(position)} is missing")
         return item
 
     def tensor(self, position: int) -> Tensor:
         """Returns an input without emitting anything, for its `shape` and `dtype` or to pass it on."""
         if not isinstance(item := self.item(position), Tensor):
-            self.refuse(f"{self._describe(position)} must be a tensor, but is a sequence")
+            self.refuse(f"{self.describe(position)} must be a tensor, but is a sequence")
         return item
 
     def input(self, position: int) -> Value:
@@ -90,7 +90,7 @@ class Node:
         from data, the node is refused.
         """
         if (contents := self.tensor(position).static()) is None:
-            self.refuse(f"{self._describe(position)} must be known at import, but depends on data")
+            self.refuse(f"{self.describe(position)} must be known at import, but depends on data")
         return contents
 
     def numbers(self, position: int) -> list[Any]:
@@ -141,7 +141,21 @@ class Node:
         """Gives up on this node. The error will name it, beside all other problems of the model."""
         raise Unsupported(cause)
 
-    def _describe(self, position: int) -> str:
+    def refuse_inputs(self, *positions: int) -> None:
+        """Refuses the node if it has one of these inputs."""
+        for position in filter(self.has_input, positions):
+            self.refuse(f"{self.describe(position)} is not supported")
+
+    def refuse_attributes(self, *names: str) -> None:
+        """Refuses the node if one of these attributes differs from its default."""
+        assert self.schema is not None
+        for name in names:
+            default = self._decode(onnx.helper.get_attribute_value(self.schema.attributes[name].default_value))
+            if (given := self.attribute(name)) != default:
+                self.refuse(f"{name} = {given!r} is not supported")
+
+    def describe(self, position: int) -> str:
+        """Names an input for a message."""
         formals = self.schema.inputs if self.schema else []
         return f"the input {formals[position].name!r}" if position < len(formals) else f"input {position}"
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from .._types import DType, kind_of
 from ._node import Node
+from ._schemas import qualified_name
 from ._tensors import Item, Tensor, are_small, map_tensors, tensors_in
 
 _WIDE = np.dtype(np.float32)
@@ -25,6 +26,8 @@ _EXACT = frozenset({
     "RandomNormalLike", "RandomUniformLike", "Scan", "SequenceAt", "SequenceConstruct", "SequenceErase",
     "SequenceInsert", "SequenceLength", "SequenceMap", "Shape", "Size", "Unique",
 })  # fmt: skip
+# So do these, which would otherwise widen a whole key/value cache to add a row.
+_EXACT |= {f"com.microsoft.{name}" for name in ("Attention", "GroupQueryAttention", "MultiHeadAttention")}
 _MOVES = frozenset({
     "Compress", "Concat", "ConcatFromSequence", "DepthToSpace", "Expand", "Flatten", "Gather", "GatherElements",
     "GatherND", "Pad", "Reshape", "ReverseSequence", "Scatter", "ScatterElements", "ScatterND", "Slice", "SpaceToDepth",
@@ -35,7 +38,7 @@ _MOVES = frozenset({
 def run(node: Node, translate: Callable[[Node], list[Item | None]]) -> list[Item | None]:
     """Translates a node in the precision of the target."""
     floats = [tensor for tensor in tensors_in(node.items) if _is_narrow(tensor.dtype) or _is_narrow(tensor.data.dtype)]
-    if not (node.scope.widens and floats) or node.op_type in _EXACT:
+    if not (node.scope.widens and floats) or qualified_name(node.proto.domain, node.op_type) in _EXACT:
         return translate(node)
     if node.op_type in _MOVES and node.attribute("reduction", "none") == "none":
         results = translate(replace(node, items=_operands_of_move(node)))

@@ -66,6 +66,8 @@ def check_node(schema: onnx.defs.OpSchema, node: onnx.NodeProto, items: Sequence
             raise Unsupported(f"version {schema.since_version} of the operator has no attribute {attribute.name!r}")
         if formal is not None and attribute.type != int(formal.type):
             raise Unsupported(f"the attribute {attribute.name!r} must have the type {formal.type.name}")
+    if (schema.domain, schema.name) in _contrib.SCHEMAS:
+        _contrib.check_types(schema, items)
     formals = schema.inputs
     first_types: dict[str, DType] = {}
     for position, item in enumerate(items):
