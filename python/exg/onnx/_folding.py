@@ -9,6 +9,7 @@ A node always means what its translation computes. If none of its operands depen
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -54,8 +55,8 @@ class Folder:
 
     def __init__(self) -> None:
         self._evaluator = Evaluator()
-        # By the identity of a weight, which is kept for that: the elements that each distinct selection has taken.
-        self._taken: dict[int, tuple[Array, dict[Hashable, int]]] = {}
+        # By the identity of a weight, while it lives: the elements that each distinct selection has taken.
+        self._taken: dict[int, dict[Hashable, int]] = {}
 
     def run(self, node: Node, translate: Translate) -> list[Item | None]:
         """Returns the results of a node, as constants or as values of the graph that is being traced."""
@@ -139,13 +140,18 @@ class Folder:
             charges = [(arrays[0], sum(int(result.data.size) for result in tensors_in(results)))]
         attributes = [attribute.SerializeToString() for attribute in node.proto.attribute]
         key = (node.op_type, *attributes, *(a.tobytes() if are_small([Tensor(a)]) else id(a) for a in arrays))
-        accounts = [(self._taken.setdefault(id(array), (array, {})), amount) for array, amount in charges]
-        for (array, taken), amount in accounts:
+        accounts = [(self._account(array), array, amount) for array, amount in charges]
+        for taken, array, amount in accounts:
             if key not in taken and sum(taken.values()) + amount > _MAX_COPIES * array.size:
                 return False
-        for (_, taken), amount in accounts:
+        for taken, _, amount in accounts:
             taken[key] = amount
         return True
+
+    def _account(self, weight: Array) -> dict[Hashable, int]:
+        if id(weight) not in self._taken:
+            weakref.finalize(weight, self._taken.pop, id(weight))
+        return self._taken.setdefault(id(weight), {})
 
 
 def _operands(node: Node) -> list[Tensor]:

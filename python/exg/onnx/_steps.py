@@ -112,6 +112,15 @@ def find_reads(steps: Iterable[Step], outputs: Iterable[str | None]) -> set[str]
     return set(filter(None, outputs)).union(*(step.operands for step in steps))
 
 
+def find_last_reads(steps: Sequence[Step], outputs: Iterable[str | None]) -> list[frozenset[str]]:
+    """Returns for each step the values that nothing reads after it."""
+    later, found = set(outputs), []
+    for step in reversed(steps):
+        found.append(step.operands - later)
+        later |= step.operands
+    return found[::-1]
+
+
 def initializers(graph: onnx.GraphProto) -> dict[str, onnx.TensorProto | onnx.SparseTensorProto]:
     return {t.name: t for t in graph.initializer} | {t.values.name: t for t in graph.sparse_initializer}
 

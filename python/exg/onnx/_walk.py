@@ -21,7 +21,7 @@ from ._node import Node
 from ._problems import Blocked, Invalid, NeedsInputs, NeedsSizes, Problem, Unsupported
 from ._registry import OPERATORS, Output, Outputs
 from ._scope import Scope
-from ._steps import Step, find_reads, initializers, node_name, schedule
+from ._steps import Step, find_last_reads, initializers, node_name, schedule
 from ._tensors import Item, Origin, Recipe, Tensor, static_type
 
 # The builder and NumPy raise these for shapes that do not fit.
@@ -49,27 +49,36 @@ class Walk(Scope):
     ) -> list[Item | None]:
         stored = initializers(graph)
         steps = schedule(graph.node, outputs, {*stored, *arguments})
-        reads = find_reads(steps, outputs).difference(arguments)
-        weights = {name: Tensor(self.model.read(tensor)) for name, tensor in stored.items() if name in reads}
-        inner = replace(self, values=self.values.new_child({**weights, **arguments}), state=frozenset(state))
-        inner._run_steps(steps, [*graph.value_info, *graph.output])
+        inner = replace(self, values=self.values.new_child(dict(arguments)), state=frozenset(state))
+        unread = {name: tensor for name, tensor in stored.items() if name not in arguments}
+        types = {value.name: value.type for value in [*graph.value_info, *graph.output]}
+
+        def read_weights(names: Iterable[str | None]) -> None:
+            for name in sorted(unread.keys() & names):
+                inner.values[name] = Tensor(self.model.read(unread.pop(name)))
+
+        # A weight is held only from its first use to its last, since the module may get a rearranged copy of it.
+        for step, finished in zip(steps, find_last_reads(steps, outputs), strict=True):
+            read_weights(step.operands)
+            inner._run_step(step, types)
+            for name in finished:
+                inner.values.pop(name, None)
+        read_weights(outputs)
         return [None if name is None else inner._find(name) for name in outputs]
 
-    def _run_steps(self, steps: Iterable[Step], declared: Iterable[onnx.ValueInfoProto]) -> None:
-        """After a node that is refused this goes on, so that one error can list all problems."""
-        types = {value.name: value.type for value in declared}
-        for step in steps:
-            proto = step.proto
-            name = self.owner or self.prefix + node_name(proto)
-            results: list[Item | None] | None = None
-            with self._recording(proto, name), current().named(name):
-                results = self._run_node(step, name)
-            if results is None:
-                if self.is_trial:
-                    raise Blocked
-                self.problems.extend(_support.find_problems(self.model, self.opsets, [step], self.prefix, self.owner))
-                results = [_stand_in(types.get(output)) for output in proto.output]
-            self.values.update({proto.output[position]: results[position] for position in step.read})
+    def _run_step(self, step: Step, declared: Mapping[str, onnx.TypeProto]) -> None:
+        """A node that is refused raises nothing, so that one error can list all problems."""
+        proto = step.proto
+        name = self.owner or self.prefix + node_name(proto)
+        results: list[Item | None] | None = None
+        with self._recording(proto, name), current().named(name):
+            results = self._run_node(step, name)
+        if results is None:
+            if self.is_trial:
+                raise Blocked
+            self.problems.extend(_support.find_problems(self.model, self.opsets, [step], self.prefix, self.owner))
+            results = [_stand_in(declared.get(output)) for output in proto.output]
+        self.values.update({proto.output[position]: results[position] for position in step.read})
 
     def _find(self, name: str) -> Item:
         if name not in self.values:

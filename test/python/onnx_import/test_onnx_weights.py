@@ -132,10 +132,11 @@ def test_weights_are_shared_only_if_all_their_bits_are_equal():
     assert len(module.bytecode()) < 3.5 * weights["a"].nbytes
 
 
-@pytest.mark.parametrize("is_external", [False, True])
-def test_an_import_holds_the_weights_once(path, is_external):
-    weights = {f"w{number}": np.arange(number, number + (1 << 19), dtype=np.float32) for number in range(32)}
-    model = with_weights(f"g (float x) => (y) {{ y = Sum(x, {', '.join(weights)}) }}", **weights)
+@pytest.mark.parametrize(("is_external", "transposes"), [(False, 0), (True, 1)])
+def test_an_import_holds_the_weights_once(path, is_external, transposes):
+    weights = {f"w{number}": normal(720, 720) + number for number in range(32)}
+    nodes = "  ".join(f"x{number + 1} = Gemm<transB = {transposes}>(x{number}, w{number})" for number in range(32))
+    model = with_weights(f"g (float[1, 720] x0) => (x32) {{ {nodes} }}", **weights)
     onnx.save(model, path, save_as_external_data=is_external)
     onnx.save(weighted(WEIGHTS), small := path.with_name("small.onnx"))
     command = [sys.executable, "-c", MEASURE, small, path]
