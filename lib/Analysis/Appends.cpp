@@ -4,6 +4,7 @@
 
 #include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
+#include "exg/IR/Ops.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -35,15 +36,18 @@ static Value findStore(Value value) {
   Operation *owner = isa<OpResult>(source)
                          ? source.getDefiningOp()
                          : source.getParentBlock()->getParentOp();
-  return isStructured(owner) ? source : findStore(source);
+  return isStructured(owner) || isa<ReadOp>(owner) ? source : findStore(source);
 }
 
 std::optional<Append> Append::find(tensor::InsertSliceOp stow) {
   auto isPassedOn = [](Operation *user) {
-    return isStructured(
-        user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user);
+    return isa<WriteOp>(user) ||
+           isStructured(user->hasTrait<OpTrait::IsTerminator>()
+                            ? user->getParentOp()
+                            : user);
   };
-  if (!startsEmptyTensor(stow) || !isOpen(stow.getType()) ||
+  if (!startsEmptyTensor(stow) ||
+      llvm::none_of(stow->getOperandTypes(), isOpen) ||
       !llvm::all_of(stow->getUsers(), isPassedOn))
     return std::nullopt;
 

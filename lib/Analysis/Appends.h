@@ -1,9 +1,9 @@
 //===- Appends.h - Tensors that grow where they lie -------------*- C++ -*-===//
 //
-// A carry or a result whose sizes change lies at the start of a *store*, a
-// tensor of its capacity. Each next value is *stowed*: inserted into an empty
-// store. That is an *append* if the value starts with what an earlier store
-// holds:
+// A carry, result or variable whose sizes change lies at the start of a
+// *store*, a tensor of its capacity. Each next value is *stowed*: inserted into
+// an empty store. That is an *append* if the value starts with what an earlier
+// store holds:
 //
 //   %old = tensor.extract_slice %store[0] [%n]
 //   %new = concatenation of %old and %row

@@ -5,6 +5,9 @@
 #include "IR/Sizes.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/Support/Memory.h"
+
+#include <sys/mman.h>
 
 using namespace mlir;
 
@@ -44,12 +47,35 @@ ArrayRef<char> exg::getBytes(ElementsAttr value,
   return scratch;
 }
 
+AsmResourceBlob exg::allocateZeros(size_t bytes, size_t alignment) {
+  using llvm::sys::Memory;
+  constexpr size_t kWorthMapping = 1 << 18;
+  if (bytes < kWorthMapping) {
+    AsmResourceBlob blob = HeapAsmResourceBlob::allocate(bytes, alignment);
+    llvm::fill(blob.getMutableData(), 0);
+    return blob;
+  }
+  std::error_code error;
+  llvm::sys::OwningMemoryBlock block(Memory::allocateMappedMemory(
+      bytes, nullptr, Memory::MF_READ | Memory::MF_WRITE, error));
+  if (error)
+    llvm::report_bad_alloc_error("cannot map memory for a constant");
+#ifdef MADV_HUGEPAGE
+  // Weights are streamed, which with small pages misses the TLB all the time.
+  madvise(block.base(), bytes, MADV_HUGEPAGE);
+#endif
+  ArrayRef data(static_cast<char *>(block.base()), bytes);
+  return {data, alignment,
+          [owner = std::move(block)](void *, size_t, size_t) mutable {
+            owner.release();
+          },
+          /*dataIsMutable=*/true};
+}
+
 ElementsAttr exg::createResource(ShapedType type, StringRef name,
                                  function_ref<void(MutableArrayRef<char>)> fill,
                                  size_t alignment) {
-  AsmResourceBlob blob =
-      HeapAsmResourceBlob::allocate(getByteSize(type), alignment);
-  llvm::fill(blob.getMutableData(), 0);
+  AsmResourceBlob blob = allocateZeros(getByteSize(type), alignment);
   fill(blob.getMutableData());
   return DenseResourceElementsAttr::get(type, name, std::move(blob));
 }

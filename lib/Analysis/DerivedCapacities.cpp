@@ -66,6 +66,10 @@ std::optional<Extent> exg::deriveCapacity(CapacityOp capacity,
       made.push_back(op);
   }
 
+  auto isExact = [&](Extent::Leaf leaf) {
+    return isKnownOnEntry(Extent::of(leaf)) ||
+           llvm::is_contained(sizes, leaf.value.getDefiningOp<ExtentOp>());
+  };
   Extent own = Extent::of({capacity.getResult()}), start = 0, growth = 0;
   bool isGuessed = false;
   for (ExtentOp op : made) {
@@ -85,6 +89,10 @@ std::optional<Extent> exg::deriveCapacity(CapacityOp capacity,
     } else {
       std::optional<Extent> runs = countRuns(op, carriers);
       if (!runs || !isKnownOnEntry(*runs) || !isKnownOnEntry(*most - own))
+        return std::nullopt;
+      // Parts that are cut from one tensor would each count as all of it.
+      if (!runs->getConstant() && !(*most - own).getConstant() &&
+          !count.allLeaves(isExact))
         return std::nullopt;
       growth += *runs * Extent::max(*most - own, 0);
       isGuessed = true;

@@ -16,6 +16,8 @@ add_exg_library(ExgConversion
   Import/ScfControlFlow.cpp
   Import/Shapes.cpp
   Import/Signedness.cpp
+  Import/State.cpp
+  Import/StatePairs.cpp
   Import/Stores.cpp
   Import/TosaControlFlow.cpp
   Import/TosaCorrections.cpp

@@ -43,8 +43,10 @@ CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs) const {
     flags.push_back("--shape=" + shape);
   for (const std::string &bound : bounds)
     flags.push_back("--bound=" + bound);
-  for (const std::string &input : inputs)
-    flags.push_back("--input=" + input);
+  // A front end would miss the inputs that are state.
+  if (state.empty())
+    for (const std::string &input : inputs)
+      flags.push_back("--input=" + input);
   return readAsMlir(model, flags);
 }
 
@@ -55,6 +57,7 @@ void CompileFlags::fill(PipelineOptions &options, ArrayRef<std::string> entries,
   if (!hasFrontEnd(model))
     options.shapes = ArrayRef<std::string>(shapes);
   options.bounds = ArrayRef<std::string>(bounds);
+  options.state = ArrayRef<std::string>(state);
   options.entries = entries;
   options.threads = threads;
 }

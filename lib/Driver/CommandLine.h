@@ -38,6 +38,10 @@ struct CompileFlags {
   llvm::cl::list<std::string> bounds{
       "bound", Form("NAME:8|INPUT:2x3x4"), llvm::cl::CommaSeparated, ours,
       Help("The largest extent of an open dimension, or shape of an input")};
+  llvm::cl::list<std::string> state{"state", Form("INPUT:OUTPUT"),
+                                    llvm::cl::CommaSeparated, ours,
+                                    Help("Keep an output as a variable, which "
+                                         "the next call takes for the input")};
   PipelineOptions pipeline;
 
 protected:

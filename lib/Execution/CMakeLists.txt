@@ -28,7 +28,6 @@ add_exg_library(ExgExecution
   Program/Model.cpp
   Program/Profile.cpp
   Program/Program.cpp
-  Program/Resources.cpp
   Program/Retries.cpp
 
   LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared

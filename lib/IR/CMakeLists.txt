@@ -13,6 +13,7 @@ add_exg_library(ExgIR
   Inference.cpp
   KernelOps.cpp
   LayerOps.cpp
+  Lengths.cpp
   Locations.cpp
   MemoryOps.cpp
   OpenDims.cpp

@@ -3,6 +3,7 @@
 #include "exg/IR/Dialect.h"
 
 #include "IR/Bytecode.h"
+#include "IR/Lengths.h"
 #include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
@@ -108,6 +109,8 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
     return verifySizesGraph(op, attribute.getValue());
   if (attribute.getName() == kBoundsAttrName)
     return verifyBounds(op, attribute.getValue());
+  if (attribute.getName() == kLengthsAttrName)
+    return verifyLengths(op, attribute.getValue());
   if (attribute.getName() != kTargetAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName();
   if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))

@@ -29,6 +29,15 @@ ArrayRef<BlockArgument> exg::getOpenDims(FunctionOpInterface function) {
   return function.getArguments().take_while(getOpenDim);
 }
 
+ArrayRef<BlockArgument> exg::getInputs(GraphOp entry) {
+  return entry.getArguments().drop_front(getOpenDims(entry).size());
+}
+
+StringRef exg::getInputName(BlockArgument input) {
+  auto named = dyn_cast<NameLoc>(input.getLoc());
+  return named ? named.getName().getValue() : StringRef();
+}
+
 StringRef exg::getDimName(FunctionOpInterface function, unsigned position,
                           unsigned dim) {
   auto names =

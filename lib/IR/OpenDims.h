@@ -25,6 +25,12 @@ OpenDimAttr getOpenDim(Value value);
 /// Returns the arguments of `function` that are open dimensions.
 ArrayRef<BlockArgument> getOpenDims(FunctionOpInterface function);
 
+/// Returns the other arguments.
+ArrayRef<BlockArgument> getInputs(GraphOp entry);
+
+/// Returns the name that is the location of `input`, or else an empty one.
+StringRef getInputName(BlockArgument input);
+
 /// Returns the name that `exg.dims` gives to dimension `dim` of an argument, or
 /// else an empty one.
 StringRef getDimName(FunctionOpInterface function, unsigned position,

@@ -24,9 +24,9 @@ using namespace mlir::exg;
 
 void exg::buildExpansionPipeline(OpPassManager &manager,
                                  const PipelineOptions &options) {
-  manager.addPass(createImportPass({llvm::to_vector(options.entries),
-                                    llvm::to_vector(options.shapes),
-                                    llvm::to_vector(options.bounds)}));
+  manager.addPass(createImportPass(
+      {llvm::to_vector(options.entries), llvm::to_vector(options.shapes),
+       llvm::to_vector(options.bounds), llvm::to_vector(options.state)}));
   // Ahead of Expand, which adds loops that are not the program's.
   if (options.maxIterations != PipelineOptions::Limit::kNone)
     manager.addPass(createLimitIterationsPass({static_cast<int64_t>(

@@ -83,6 +83,7 @@ add_exg_library(ExgTransforms
   Layout/ConstantArguments.cpp
   Layout/ConstantMoves.cpp
   Layout/Panels.cpp
+  Layout/TiedWeights.cpp
   Layout/TripProducts.cpp
   Layout/Winograd.cpp
   Layout/WinogradChoice.cpp
@@ -103,6 +104,7 @@ add_exg_library(ExgTransforms
   Plan/Shelves.cpp
   Plan/Tiers.cpp
   Plan/VerifyPlan.cpp
+  Resources.cpp
   Schedule/Constraints.cpp
   Schedule/HoistChecks.cpp
   Schedule/Schedule.cpp

@@ -22,7 +22,7 @@ def convert(value: object, type: TensorType, role: str) -> Array:
     # NumPy takes an empty list for floats.
     if array.size and not converts(array.dtype, type.dtype):
         raise TypeError(f"{role} must be {type}, but has elements of {array.dtype}")
-    if not _fits(array.shape, type):
+    if not fits(array.shape, type):
         raise ValueError(f"{role} must be {type}, but has the shape {array.shape}")
     if array.size and type.dtype.kind in "iu" and not np.can_cast(array.dtype, type.dtype):
         limits = np.iinfo(type.dtype)
@@ -40,7 +40,7 @@ def converts(source: DType, target: DType) -> bool:
     return kind_of(source) in _SOURCES[kind_of(target)]
 
 
-def _fits(shape: tuple[int, ...], type: TensorType) -> bool:
+def fits(shape: tuple[int, ...], type: TensorType) -> bool:
     """Any extent fits an open dimension, which is a name."""
     pairs = zip(shape, type.shape, strict=True)
     return len(shape) == len(type.shape) and all(isinstance(want, str) or have == want for have, want in pairs)

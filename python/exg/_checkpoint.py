@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ._arrays import fits
 from ._files import PathLike, write_atomically
 from ._types import Array, TensorType
 
@@ -39,7 +40,7 @@ def load(path: PathLike, types: Mapping[str, TensorType]) -> dict[str, Array]:
     for name, (dtype, array) in saved.items():
         if name not in types:
             problems.append(f"{name!r} is no variable of the program")
-        elif (dtype, array.shape) != (types[name].dtype.name, types[name].shape):
+        elif dtype != types[name].dtype.name or not fits(array.shape, types[name]):
             problems.append(f"{name!r} is {dtype}{list(array.shape)}, but must be {types[name]}")
     if problems:
         raise ValueError(f"{path} does not match the program: {'; '.join(problems)}")

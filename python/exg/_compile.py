@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 from ._files import PathLike
 from ._lowering import compile_module
 from ._module import Module
-from ._options import Options, Shapes, describe_table
+from ._options import Options, Shapes, State, describe_table
 from ._program import Program
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def compile(
     shapes: Shapes | None = None,
     *,
     bounds: Shapes | None = None,
+    state: State | None = None,
     entry: str | Sequence[str] | None = None,
     **settings: bool | int | PathLike | None,
 ) -> Program:
@@ -39,17 +40,19 @@ def compile(
         shapes: Fixes open dimensions of the default entry point: a shape or None for each argument, or a dict of
             shapes by the position or name of an input, and of sizes by the name of a dimension. The rest stay open.
         bounds: The largest extents of those that stay open, written as `shapes` is.
+        state: Pairs of an input and an output, by name or position, that become a variable. A `*` in both names
+            matches alike.
         entry: The entry points to compile, the default one first. Otherwise all are, and the default is `main` or the
             only one.
         settings: The other flags of `exg-run`, with `_` for `-`. None leaves one unset.
     """
-    options = Options(target, threads, bounds=bounds, entry=entry, **settings)
+    options = Options(target, threads, bounds=bounds, state=state, entry=entry, **settings)
     _check_report_is_not_model(settings.get("report"), model)
     if _is_onnx(model):
         from .onnx._program import compile_model
 
-        return compile_model(model, shapes, target, partial(compile_module, options=options))
-    return compile_module(_to_module(model), options, shapes)
+        return compile_model(model, shapes, options, partial(compile_module, options=options, consume=True))
+    return compile_module(_to_module(model), options, shapes, consume=not isinstance(model, Module))
 
 
 # Python's -OO drops docstrings.

@@ -12,14 +12,25 @@ from ._options import Options, Shapes, list_shapes
 from ._program import Program
 
 
-def compile_module(module: Module, options: Options, shapes: Shapes | None = None) -> Program:
+def compile_module(module: Module, options: Options, shapes: Shapes | None = None, *, consume: bool = False) -> Program:
+    """`consume` frees the weights of the module as they are packed. It must then have no clone, and no later use."""
     start = time.perf_counter()
     fixed = list_shapes(shapes)
     entries, default = _select_entries(module._native.entries(), options.entry)
-    if default is None and (shapes or options.bounds):
-        raise ValueError(f"none of the entry points {entries} is 'main'; say with entry= which one has these shapes")
+    if default is None and (shapes or options.bounds or options.state):
+        raise ValueError(
+            f"none of the entry points {entries} is 'main'; say with entry= which one has these shapes or this state"
+        )
     native = _native.Program(
-        module._native, options.target, entries, fixed, options.bounds, options.threads, options.settings
+        module._native,
+        options.target,
+        entries,
+        fixed,
+        options.bounds,
+        options.state,
+        options.threads,
+        options.settings,
+        consume,
     )
     seconds = time.perf_counter() - start
     warn(native.diagnostics)

@@ -36,6 +36,12 @@ class Module:
     def entries(self) -> list[str]:
         """The public functions and graphs that have a body."""
 
+    def signature(self, entry: str) -> tuple[list[str], list[_Tensor], list[_Tensor]]:
+        """The names of the inputs of an entry point, their types, and those of its results."""
+
+    def link(self, other: Module, entry: str, symbol: str) -> None:
+        """Puts a copy of an entry of `other` in the place of the declaration `symbol`. The rest is `symbol.NAME`."""
+
 def list_options() -> list[tuple[str, str, str]]:
     """The table of options: the flag, the form of its value, and its help."""
 
@@ -47,10 +53,15 @@ class Program:
         entries: Sequence[str],
         shapes: Sequence[str],
         bounds: Sequence[str],
+        state: Sequence[str],
         threads: int,
         settings: Mapping[str, bytes],
+        consume: bool,
     ) -> None:
-        """Compiles a copy of `module`. A shape is as in "0:2x3", and `settings` are values of flags of the table."""
+        """Compiles a copy of `module`. A shape is as in "0:2x3", and `settings` are values of flags of the table.
+
+        `consume` lets it free all resources of the context.
+        """
 
     # Warnings and remarks.
     diagnostics: str
@@ -62,7 +73,8 @@ class Program:
     profile: str | None
     # Names, inputs, outputs.
     entries: list[tuple[str, list[_Tensor], list[_Tensor]]]
-    variables: list[tuple[str, _Tensor]]
+    # Names, types, and for one that holds lengths the variables and axes that they are of.
+    variables: list[tuple[str, _Tensor, list[tuple[str, int]]]]
 
     def format_report(self, compile_seconds: float) -> str:
         """Returns JSON or HTML, as the name of the `report` file asks."""

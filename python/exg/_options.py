@@ -9,6 +9,7 @@ from . import _native
 from ._types import to_integers
 
 Shapes: TypeAlias = Sequence[Sequence[int] | None] | Mapping[Any, Sequence[int] | int | None]
+State: TypeAlias = Mapping[Any, str | int]
 
 TARGETS = ("cpu", "interp", "cuda", "gpu-sim")
 _MAX_THREADS = 1024
@@ -34,6 +35,7 @@ class Options:
         threads: int | None = None,
         *,
         bounds: Shapes | None = None,
+        state: State | None = None,
         entry: str | Sequence[str] | None = None,
         **settings: Any,
     ) -> None:
@@ -41,6 +43,7 @@ class Options:
         self.target = target
         self.threads = _check_integer("threads", _available_cpus() if threads is None else threads, 1, _MAX_THREADS)
         self.bounds = list_shapes(bounds, "bounds")
+        self.state = _list_state(state)
         self.entry = entry
         if unknown := sorted(settings.keys() - TABLE.keys()):
             raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(TABLE)}")
@@ -77,6 +80,13 @@ def _check_integer(name: str, value: int, least: int = 0, most: int = _MAX_INTEG
     if not least <= value <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {value}")
     return operator.index(value)
+
+
+def _list_state(state: State | None) -> list[str]:
+    pairs = state.items() if isinstance(state, Mapping) else None
+    if state is not None and (pairs is None or not all(isinstance(key, str | int) for pair in pairs for key in pair)):
+        raise TypeError(f"state must give an output for each input, like {{'past': 'present'}}, not {state!r}")
+    return [f"{input}:{output}" for input, output in pairs or ()]
 
 
 def list_shapes(shapes: Shapes | None, keyword: str = "shapes") -> list[str]:

@@ -1,16 +1,19 @@
 """Compiled programs and their entry points."""
 
 import json
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from . import _checkpoint, _native
 from ._arrays import convert
 from ._files import PathLike
 from ._types import Array, TensorType, from_mlir
-from ._variables import Variables, read_types
+from ._variables import Variables
 
 # The interpreter makes no plan, and reports these as None.
 _PLAN_KEYS = (
@@ -111,9 +114,14 @@ class Program:
 
     def restore_variables(self, path: PathLike) -> None:
         """Sets all variables from a saved file. If it does not match, raises ValueError and changes nothing."""
-        types = read_types(self._native)
-        saved = _checkpoint.load(path, types)
-        self._native.write_variables([convert(saved[name], type, repr(name)) for name, type in types.items()])
+        self._variables._set_all(_checkpoint.load(path, self._variables._types))
+
+    def truncate_variables(self, length: int) -> None:
+        """Cuts each variable that grows back to at most `length`. This copies nothing."""
+        if operator.index(length) < 0:
+            raise ValueError(f"length must not be negative, but is {length}")
+        self._native.check_variables()
+        self._variables._truncate(min(length, np.iinfo(np.int64).max))
 
     def reset_variables(self) -> None:
         """Gives all variables their initial values."""

@@ -82,6 +82,11 @@ public:
 /// Names and messages come from files, which need not be UTF-8.
 nb::str toText(StringRef text);
 
+/// Returns the element type and the shape. `getName` names what is open.
+nb::tuple describe(RankedTensorType type,
+                   function_ref<StringRef(size_t)> getName = nullptr);
+
+void bindLinking(nb::class_<Module> &module);
 void bindModule(nb::module_ &native);
 void bindProgram(nb::module_ &native);
 

@@ -44,9 +44,10 @@ static void setResource(Module &module, const std::string &name,
     if (!entry)
       return emitError(module.op()->getLoc())
              << "there is no dense_resource<" << name << ">";
-    entry->setBlob(HeapAsmResourceBlob::allocateAndCopyWithAlign(
-        ArrayRef(static_cast<const char *>(buffer.view.buf), buffer.view.len),
-        kResourceAlignment));
+    AsmResourceBlob blob = allocateZeros(buffer.view.len);
+    std::copy_n(static_cast<const char *>(buffer.view.buf), buffer.view.len,
+                blob.getMutableData().begin());
+    entry->setBlob(std::move(blob));
     return success();
   });
 }
@@ -140,8 +141,9 @@ static nb::list listEntries(Module &module) {
 
 void python::bindModule(nb::module_ &native) {
   using namespace nb::literals;
-  nb::class_<Module>(native, "Module")
-      .def("__init__", parse, "source"_a, "name"_a)
+  nb::class_<Module> type(native, "Module");
+  bindLinking(type);
+  type.def("__init__", parse, "source"_a, "name"_a)
       .def("set_resource", setResource, "name"_a, "data"_a)
       .def("clone", cloneModule)
       .def("text", printText, "locations"_a)

@@ -34,8 +34,9 @@ public:
   BoundProgram(Module &module, const std::string &target,
                const std::vector<std::string> &entries,
                const std::vector<std::string> &shapes,
-               const std::vector<std::string> &bounds, unsigned threads,
-               const Settings &settings);
+               const std::vector<std::string> &bounds,
+               const std::vector<std::string> &state, unsigned threads,
+               const Settings &settings, bool consume);
 
   /// Runs `action` without the GIL, and one at a time. Throws its failure.
   void perform(function_ref<ExgStatus()> action);
@@ -84,7 +85,9 @@ BoundProgram::BoundProgram(Module &module, const std::string &target,
                            const std::vector<std::string> &entries,
                            const std::vector<std::string> &shapes,
                            const std::vector<std::string> &bounds,
-                           unsigned threads, const Settings &settings)
+                           const std::vector<std::string> &state,
+                           unsigned threads, const Settings &settings,
+                           bool consume)
     // The interpreter works on the IR, and so on the context.
     : session(module.session),
       turns(target == "interp" ? &session->turns : &ownTurns) {
@@ -103,14 +106,16 @@ BoundProgram::BoundProgram(Module &module, const std::string &target,
     options.pipeline.entries = ArrayRef(entries);
     options.pipeline.shapes = ArrayRef(shapes);
     options.pipeline.bounds = ArrayRef(bounds);
+    options.pipeline.state = ArrayRef(state);
     options.pipeline.threads = threads;
     for (llvm::cl::Option *option : options.list())
       if (auto given = texts.find(option->ArgStr);
           given != texts.end() &&
           option->addOccurrence(0, option->ArgStr, given->second))
         return failure();
-    work->program = Program::create(work->module.op()->clone(), target,
-                                    options.pipeline, options.watch);
+    work->program = Program::create(
+        work->module.op()->clone(), target, options.pipeline, options.watch,
+        consume ? ContextUse::Exclusive : ContextUse::Shared);
     return success(work->program != nullptr);
   });
   program = std::move(work->program);
@@ -142,9 +147,8 @@ static nb::list listShape(ArrayRef<int64_t> extents) {
   return shape;
 }
 
-/// `getName` gives the name of each dimension that is open.
-static nb::tuple describe(RankedTensorType type,
-                          function_ref<StringRef(size_t)> getName = nullptr) {
+nb::tuple python::describe(RankedTensorType type,
+                           function_ref<StringRef(size_t)> getName) {
   std::string element;
   llvm::raw_string_ostream(element) << type.getElementType();
   nb::list shape = listShape(type.getShape());
@@ -178,8 +182,13 @@ static nb::list listEntries(const BoundProgram &bound) {
 
 static nb::list listVariables(const BoundProgram &bound) {
   nb::list list;
-  for (const Variable &variable : bound.program->getVariables())
-    list.append(nb::make_tuple(toText(variable.name), describe(variable.type)));
+  for (const Variable &variable : bound.program->getVariables()) {
+    nb::list lengthsOf;
+    for (const auto &[name, dim] : variable.lengthsOf)
+      lengthsOf.append(nb::make_tuple(toText(name), dim));
+    list.append(nb::make_tuple(toText(variable.name), describe(variable.type),
+                               lengthsOf));
+  }
   return list;
 }
 
@@ -411,12 +420,14 @@ void python::bindProgram(nb::module_ &native) {
   using namespace nb::literals;
   native.def("list_options", listOptions);
   nb::class_<BoundProgram>(native, "Program")
-      .def(nb::init<
-               Module &, const std::string &, const std::vector<std::string> &,
-               const std::vector<std::string> &,
-               const std::vector<std::string> &, unsigned, const Settings &>(),
+      .def(nb::init<Module &, const std::string &,
+                    const std::vector<std::string> &,
+                    const std::vector<std::string> &,
+                    const std::vector<std::string> &,
+                    const std::vector<std::string> &, unsigned,
+                    const Settings &, bool>(),
            "module"_a, "target"_a, "entries"_a, "shapes"_a, "bounds"_a,
-           "threads"_a, "settings"_a)
+           "state"_a, "threads"_a, "settings"_a, "consume"_a)
       .def_prop_ro(
           "diagnostics",
           [](const BoundProgram &bound) { return toText(bound.diagnostics); })

@@ -14,6 +14,9 @@ def ImportPass : Pass<"exg-import", "::mlir::ModuleOp"> {
     Each dimension of an input that stays `?` becomes an `index` argument, and
     subgraphs with such dimensions are inlined.
 
+    An input and an output that `state` pairs become a variable. If that grows,
+    it has the size of its bound, and another variable holds its length.
+
     Whatever later phases cannot compile is reported here: an unsupported op or
     type, an unknown rank, recursion.
   }];
@@ -23,7 +26,9 @@ def ImportPass : Pass<"exg-import", "::mlir::ModuleOp"> {
     ListOption<"shapes", "shapes", "std::string",
                "Fix sizes of the first entry, each as NAME:8 or INPUT:2x3x4">,
     ListOption<"bounds", "bounds", "std::string",
-               "The largest sizes of the first entry, written as shapes are">
+               "The largest sizes of the first entry, written as shapes are">,
+    ListOption<"state", "state", "std::string",
+               "Make variables of the first entry's pairs INPUT:OUTPUT">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",

@@ -32,6 +32,9 @@ def Exg_Dialect : Dialect {
       starts with the elements of such a tensor. The next one has the shape.
     - `exg.bounds = {frames = 99}`, on an entry point: Import leaves the bounds
       that name no open dimension to the capacities, which are found later.
+    - `exg.lengths = {keys = 2, values = 2}`, on a variable with an `i64` for
+      each entry, in the order of their names: how much of that variable is in
+      use, along that dimension.
     - `exg.sizes = @graph`, on an entry point with open dimensions: the subgraph
       that checks their extents, and gives those of the results. It runs first.
     - `exg.target`, on the module: the machine that passes decide for.
@@ -49,6 +52,7 @@ def Exg_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
     static constexpr ::llvm::StringLiteral kAliasesAttrName = "exg.aliases";
     static constexpr ::llvm::StringLiteral kBoundsAttrName = "exg.bounds";
+    static constexpr ::llvm::StringLiteral kLengthsAttrName = "exg.lengths";
     static constexpr ::llvm::StringLiteral kPackedAttrName = "exg.packed";
     static constexpr ::llvm::StringLiteral kDimsAttrName = "exg.dims";
     static constexpr ::llvm::StringLiteral kNameAttrName = "exg.name";

@@ -75,6 +75,9 @@ struct PipelineOptions : CopyOptions<PipelineOptions> {
   ListOption<std::string> bounds{
       *this, "bounds",
       Help("The largest sizes of the first entry, written as shapes are")};
+  ListOption<std::string> state{
+      *this, "state",
+      Help("Make variables of the first entry's pairs INPUT:OUTPUT")};
   Option<std::string> cpu{*this, "cpu",
                           Help("'host' for this machine, or 'generic'")};
   Option<unsigned> threads{*this, "threads",

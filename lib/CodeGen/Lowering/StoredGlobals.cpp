@@ -6,6 +6,8 @@
 #include "Analysis/Plan/Storage.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "CodeGen/Lowering/Symbols.h"
+#include "IR/Sizes.h"
+#include "Transforms/Resources.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/Support/xxhash.h"
 
@@ -44,7 +46,10 @@ static void moveGlobals(const Storage &storage, Leading base, int64_t start,
     SmallVector<char> scratch;
     if (auto value = dyn_cast<ElementsAttr>(global.getInitialValueAttr()))
       llvm::copy(getBytes(value, scratch), image.begin() + start + offset);
+    auto module = global->getParentOfType<ModuleOp>();
+    int64_t bytes = getByteSize(global.getType());
     global.erase();
+    ResourceCollector::noteDropped(module, bytes);
   }
 }
 

@@ -21,8 +21,7 @@ namespace {
 /// Sizes, by the input or else by the name of the dimension.
 struct GivenSizes {
   /// `noun` says what each of `texts` is. With `takesAnyName`, a size need not
-  /// be
-  /// that of a dimension.
+  /// be that of a dimension.
   static FailureOr<GivenSizes> parse(GraphOp entry, ArrayRef<std::string> texts,
                                      StringRef noun, bool takesAnyName);
 
@@ -30,15 +29,6 @@ struct GivenSizes {
   llvm::StringMap<int64_t> dims;
 };
 } // namespace
-
-static ArrayRef<BlockArgument> getInputs(GraphOp entry) {
-  return entry.getArguments().drop_front(getOpenDims(entry).size());
-}
-
-static StringRef getInputName(BlockArgument input) {
-  auto named = dyn_cast<NameLoc>(input.getLoc());
-  return named ? named.getName().getValue() : StringRef();
-}
 
 /// Calls `visit` with each input, dimension and name of a dimension.
 static void

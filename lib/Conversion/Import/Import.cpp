@@ -12,7 +12,8 @@
 // 5. refuse the ops that are left over, and wrap the entry points whose
 //    signature the ABI cannot pass;
 // 6. inline the subgraphs whose shapes stay open, and give each entry point its
-//    open dimensions as arguments.
+//    open dimensions as arguments;
+// 7. make variables of the inputs and outputs that are state.
 //
 // Structure comes before shapes, so that those need rules only for exg's loops
 // and branches, and so that upstream's folders do not see `scf`.
@@ -113,6 +114,7 @@ struct Import : exg::impl::ImportPassBase<Import> {
     if (failed(importStructure()) ||
         failed(visitEntries(module, shapes, fixShapes)))
       return signalPassFailure();
+    inlineCarriedCalls(module);
     storeChangingShapes(module, [&](ModuleOp copy) { return importOps(copy); });
     if (failed(importOps(module)))
       signalPassFailure();
@@ -128,7 +130,8 @@ struct Import : exg::impl::ImportPassBase<Import> {
                    failed(checkIndexingMaps(module)) ||
                    failed(adaptEntriesToArrays(module)) ||
                    failed(inlineOpenCalls(module)) ||
-                   failed(visitEntries(module, bounds, addOpenDims)));
+                   failed(visitEntries(module, bounds, addOpenDims)) ||
+                   failed(visitEntries(module, state, importState)));
   }
 
   LogicalResult importStructure() {
@@ -157,12 +160,12 @@ struct Import : exg::impl::ImportPassBase<Import> {
     return success();
   }
 
-  /// Calls `visit` with each entry point, and with `sizes` for the first.
+  /// Calls `visit` with each entry point, and with `given` for the first.
   LogicalResult visitEntries(
-      ModuleOp module, ArrayRef<std::string> sizes,
+      ModuleOp module, ArrayRef<std::string> given,
       function_ref<LogicalResult(GraphOp, ArrayRef<std::string>)> visit) {
     FailureOr<FunctionOpInterface> first = FunctionOpInterface();
-    if (!sizes.empty())
+    if (!given.empty())
       first = findEntry(module, entries.empty() ? "" : entries[0]);
     // Any other kind of function is reported later.
     return success(succeeded(first) &&
@@ -170,7 +173,7 @@ struct Import : exg::impl::ImportPassBase<Import> {
                      return !graph.isPublic() || graph.isExternal() ||
                             succeeded(
                                 visit(graph, graph == first->getOperation()
-                                                 ? sizes
+                                                 ? given
                                                  : ArrayRef<std::string>()));
                    }));
   }

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Appends.h"
 #include "Analysis/Calls.h"
 #include "Analysis/Structure.h"
 #include "Conversion/Import/Steps.h"
@@ -28,6 +29,21 @@ static bool hasOpenShapes(GraphOp graph) {
              .wasInterrupted();
 }
 
+namespace {
+struct BodySize {
+  int64_t ops = 0, depth = 0;
+};
+} // namespace
+
+static BodySize measure(GraphOp graph) {
+  BodySize size;
+  graph.getBody()->walk([&](Operation *op) {
+    ++size.ops;
+    size.depth = std::max(size.depth, getRegionDepth(op));
+  });
+  return size;
+}
+
 static void inlineCall(CallOp call, GraphOp callee) {
   IRRewriter rewriter(call);
   IRMapping mapping;
@@ -38,6 +54,37 @@ static void inlineCall(CallOp call, GraphOp callee) {
                      llvm::map_to_vector(
                          callee.getBody()->getTerminator()->getOperands(),
                          [&](Value result) { return mapping.lookup(result); }));
+}
+
+/// Returns the call whose result, of open shape, a loop passes to its next
+/// trip.
+static CallOp findCarriedCall(Operation *loop) {
+  for (const Channel &channel : getChannels(loop))
+    for (OpOperand *source : channel.sources)
+      if (auto call = skipTensorCasts(source->get()).getDefiningOp<CallOp>();
+          call && isDynamic(source->get().getType()) && loop->isAncestor(call))
+        return call;
+  return nullptr;
+}
+
+void exg::inlineCarriedCalls(ModuleOp module) {
+  SymbolTable symbols(module);
+  int64_t added = 0;
+  module.walk([&](Operation *op) {
+    if (!isa<ForOp, WhileOp>(op))
+      return;
+    while (CallOp call = findCarriedCall(op)) {
+      auto callee = symbols.lookup<GraphOp>(call.getCallee());
+      if (callee.isExternal() || callee.getNoInline())
+        return;
+      auto [size, depth] = measure(callee);
+      added += size;
+      if (added > kMaxSpecializedOps ||
+          getRegionDepth(call) + depth > kMaxRegionDepth)
+        return;
+      inlineCall(call, callee);
+    }
+  });
 }
 
 LogicalResult exg::inlineOpenCalls(ModuleOp module) {
@@ -56,11 +103,7 @@ LogicalResult exg::inlineOpenCalls(ModuleOp module) {
     SmallVector<CallOp> callers = calls->getCallsOf(graph);
     if (callers.empty() || !hasOpenShapes(graph))
       continue;
-    int64_t size = 0, depth = 0;
-    graph.getBody()->walk([&](Operation *op) {
-      ++size;
-      depth = std::max(depth, getRegionDepth(op));
-    });
+    auto [size, depth] = measure(graph);
     added += size * (callers.size() - 1);
     for (CallOp call : callers) {
       if (added > kMaxSpecializedOps ||

@@ -92,6 +92,10 @@ struct ChannelDim {
 /// dimensions change.
 void giveStores(ArrayRef<ChannelDim> dims);
 
+/// Inlines the calls that compute carries of open shape. An append must be
+/// stowed where it happens, or its other readers would need a copy.
+void inlineCarriedCalls(ModuleOp module);
+
 /// Gives stores to all that may change. `finishImport` takes the remaining
 /// steps on a copy of `module`.
 void storeChangingShapes(ModuleOp module,
@@ -102,6 +106,9 @@ LogicalResult fixShapes(GraphOp entry, ArrayRef<std::string> shapes);
 
 /// Gives `entry` an argument for each dimension that is still open.
 LogicalResult addOpenDims(GraphOp entry, ArrayRef<std::string> bounds);
+
+/// Makes variables of the inputs and outputs of `entry` that `texts` pair.
+LogicalResult importState(GraphOp entry, ArrayRef<std::string> texts);
 
 /// Leaves open shapes, and `exg.admit`, only in the entry points.
 LogicalResult inlineOpenCalls(ModuleOp module);

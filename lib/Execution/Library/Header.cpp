@@ -245,6 +245,27 @@ static void declareStorage(raw_ostream &os, const Compilation &compilation,
                   names.get(kDeviceCodeName));
 }
 
+static void defineTruncation(raw_ostream &os, const Compilation &compilation,
+                             Names &names) {
+  auto lengths = llvm::filter_to_vector<0>(
+      compilation.variables,
+      [](const Variable &variable) { return !variable.lengthsOf.empty(); });
+  // The variables of a GPU are out of the host's reach.
+  if (lengths.empty() || compilation.target != Target::Cpu)
+    return;
+  os << "\n/* Cuts the variables that grow back to at most this length. */\n"
+     << formatv("static inline void {0}(void *variables, int64_t length) {{\n",
+                names.get("exg_truncate"))
+     << "  int64_t *lengths = (int64_t *)variables;\n";
+  for (const Variable &variable : lengths) {
+    size_t first = variable.offset / sizeof(int64_t);
+    os << formatv("  for (int64_t i = {0}; i < {1}; ++i)\n", first,
+                  first + variable.lengthsOf.size())
+       << "    lengths[i] = lengths[i] < length ? lengths[i] : length;\n";
+  }
+  os << "}\n";
+}
+
 void exg::writeHeader(raw_ostream &os, const Compilation &compilation,
                       Names &names, std::optional<uint32_t> checksum) {
   os << kHeaderBanner << "\n\n";
@@ -262,6 +283,7 @@ void exg::writeHeader(raw_ostream &os, const Compilation &compilation,
         "   and else gives the variables their initial values. */\n"
      << formatv("ExgStatus {0}(ExgContext *context, void *variables);\n",
                 names.get(kInitName));
+  defineTruncation(os, compilation, names);
   for (const Entry &entry : compilation.entries)
     EntryDeclarer(os, entry, names).declare();
   for (const External &external : compilation.externals)

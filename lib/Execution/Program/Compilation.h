@@ -5,8 +5,8 @@
 
 #include "Execution/Program/Entry.h"
 #include "Execution/Program/Profile.h"
-#include "Execution/Program/Resources.h"
 #include "Report/Report.h"
+#include "Transforms/Resources.h"
 
 namespace mlir::exg {
 

@@ -143,7 +143,7 @@ LogicalResult exg::selectEntries(ModuleOp module,
   return success();
 }
 
-static RankedTensorType getDeclaredType(Type type, DictionaryAttr attributes) {
+RankedTensorType exg::getDeclaredType(Type type, DictionaryAttr attributes) {
   auto shaped = cast<ShapedType>(type);
   Type element = shaped.getElementType();
   if (element.isInteger() && attributes &&
@@ -168,8 +168,7 @@ static void addInput(Entry &entry, BlockArgument input,
   entry.inputTypes.push_back(getDeclaredType(input.getType(), attributes));
   entry.isDonated.push_back(attributes &&
                             attributes.contains(ExgDialect::kDonatedAttrName));
-  auto named = dyn_cast<NameLoc>(input.getLoc());
-  entry.inputNames.push_back(named ? named.getName().str() : "");
+  entry.inputNames.push_back(getInputName(input).str());
   auto &dims = entry.dims.emplace_back();
   for (auto [dim, size] : llvm::enumerate(entry.inputTypes.back().getShape()))
     dims.push_back(ShapedType::isDynamic(size)
@@ -276,7 +275,13 @@ std::vector<Variable> exg::readVariables(ModuleOp module) {
   auto add = [&](auto op, int64_t offset) {
     variables.push_back({op.getName().str(),
                          getDeclaredType(op.getType(), op->getAttrDictionary()),
-                         offset});
+                         offset,
+                         {}});
+    if (auto dims = cast_if_present<DictionaryAttr>(
+            op->getAttr(ExgDialect::kLengthsAttrName)))
+      for (NamedAttribute dim : dims)
+        variables.back().lengthsOf.emplace_back(
+            dim.getName().str(), cast<IntegerAttr>(dim.getValue()).getInt());
   };
   for (VariableOp variable : module.getOps<VariableOp>())
     add(variable, 0);

@@ -83,7 +83,13 @@ struct Variable {
   RankedTensorType type;
   /// In the variables of compiled code.
   int64_t offset = 0;
+  /// If it holds the lengths of variables that grow: for each element, the name
+  /// of that variable and the dimension.
+  SmallVector<std::pair<std::string, int64_t>, 0> lengthsOf;
 };
+
+/// Returns the type that callers see, which is unsigned if `attributes` say so.
+RankedTensorType getDeclaredType(Type type, DictionaryAttr attributes);
 
 /// Returns the public functions and graphs that have a body.
 SmallVector<std::string> findAllEntries(ModuleOp module);

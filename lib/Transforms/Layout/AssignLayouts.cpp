@@ -19,6 +19,7 @@
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/Layout/ConstantMoves.h"
 #include "Transforms/Layout/Panels.h"
+#include "Transforms/Layout/TiedWeights.h"
 #include "Transforms/Layout/TripProducts.h"
 #include "Transforms/Layout/Winograd.h"
 #include "Transforms/Simplify/Patterns.h"
@@ -119,6 +120,7 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
     IRRewriter rewriter(&getContext());
     DominanceInfo dominance;
     eliminateCommonSubExpressions(rewriter, dominance, module);
+    tieWeights(module);
 
     // Every constant is folded before the packs that are left are expanded.
     applyPatterns(module, populateConstantMoveFolding);

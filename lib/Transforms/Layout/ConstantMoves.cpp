@@ -12,6 +12,7 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
 #include "IR/Sizes.h"
+#include "Transforms/Resources.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -107,10 +108,11 @@ static void rearrange(const Rearrangement &how, ShapedType type,
     int64_t count =
         how.panelDim ? std::min(width, how.columns - at[*how.panelDim] * width)
                      : width;
-    for (int64_t i = 0; i < count; ++i)
+    int64_t run = how.strides.back() == 1 ? count : 1;
+    for (int64_t i = 0; i < count; i += run)
       std::memcpy(row + i * elementBytes,
                   source + (first + i * how.strides.back()) * elementBytes,
-                  elementBytes);
+                  run * elementBytes);
     for (int64_t dim = type.getRank() - 2;
          dim >= 0 && ++at[dim] == type.getDimSize(dim); --dim)
       at[dim] = 0;
@@ -146,7 +148,13 @@ struct FoldConstantMove : RewritePattern {
     if (!source || !matchPattern(source->get(), m_Constant(&value)) ||
         !hasBytes(value))
       return failure();
+    Operation *constant = source->get().getDefiningOp();
     rewriter.replaceOpWithNewOp<arith::ConstantOp>(op, fold(*source, value));
+    if (constant->use_empty()) {
+      auto module = constant->getParentOfType<ModuleOp>();
+      rewriter.eraseOp(constant);
+      ResourceCollector::noteDropped(module, getByteSize(value.getType()));
+    }
     return success();
   }
 };

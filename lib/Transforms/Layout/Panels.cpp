@@ -22,6 +22,7 @@
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -29,7 +30,7 @@ using namespace mlir::exg;
 namespace {
 /// The weights of a contraction as `[batch..., panel, reduction..., column]`.
 struct PanelLayout {
-  explicit PanelLayout(const RegisterTiling &contraction);
+  PanelLayout(const RegisterTiling &contraction, int64_t width);
 
   /// Whether the weights already lie so.
   bool changesNothing() const;
@@ -44,8 +45,8 @@ struct PanelLayout {
 };
 } // namespace
 
-PanelLayout::PanelLayout(const RegisterTiling &contraction)
-    : weights(contraction.weights), panelWidth(contraction.tile.columns),
+PanelLayout::PanelLayout(const RegisterTiling &contraction, int64_t width)
+    : weights(contraction.weights), panelWidth(width),
       packed(TensorSpec::of(weights->get())) {
   AffineMap map = contraction.weightsMap;
   AffineExpr column =
@@ -138,10 +139,29 @@ static bool isBetterTiled(OpOperand &weights, const TargetDescription &target) {
          });
 }
 
+/// Returns the narrowest panels that a product wants of each constant. Those
+/// suit the others too, so that it is stored once.
+static DenseMap<std::pair<Attribute, int64_t>, int64_t>
+findSharedWidths(ModuleOp module, const TargetDescription &target) {
+  DenseMap<std::pair<Attribute, int64_t>, int64_t> widths;
+  module.walk([&](linalg::GenericOp op) {
+    std::optional<RegisterTiling> product = RegisterTiling::choose(op, target);
+    Attribute constant;
+    if (!product ||
+        !matchPattern(product->weights->get(), m_Constant(&constant)))
+      return;
+    int64_t &width = widths.try_emplace({constant, product->columns}, INT64_MAX)
+                         .first->second;
+    width = std::min(width, product->tile.columns);
+  });
+  return widths;
+}
+
 static SmallVector<PanelLayout>
 chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
   TargetDescription target = TargetDescription::of(module);
   ConstantArguments constants(calls);
+  auto sharedWidths = findSharedWidths(module, target);
   SmallVector<PanelLayout> layouts;
   module.walk([&](linalg::GenericOp op) {
     std::optional<RegisterTiling> contraction =
@@ -164,7 +184,11 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
     if (producer && isUniformTensor(producer))
       return;
 
-    PanelLayout layout(*contraction);
+    Attribute constant;
+    matchPattern(weights, m_Constant(&constant));
+    PanelLayout layout(*contraction,
+                       sharedWidths.lookup_or({constant, contraction->columns},
+                                              contraction->tile.columns));
     if ((layout.changesNothing() && !isTurned) ||
         !canHaveByteSize(layout.packed.type))
       return;

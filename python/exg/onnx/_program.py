@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._module import Module
-from .._options import Shapes
+from .._native import CompileError
+from .._options import Options, Shapes
 from .._program import Program
 from .._types import Array
 from ._importer import Import, read_inputs
@@ -24,17 +25,20 @@ _MAX_VARIANTS = 4
 
 
 def compile_model(
-    source: Source, shapes: Shapes | None, target: str, compile_module: Callable[[Module], Program]
+    source: Source, shapes: Shapes | None, options: Options, compile_module: Callable[[Module], Program]
 ) -> Program:
     """Compiles a model now or, if that takes the inputs of a call, when it is called."""
     start = time.perf_counter()
     model = Model(source)
     inputs = fix_shapes(read_inputs(model), shapes)
     try:
-        emitter = Import(model, inputs, target).emit()
+        emitter = Import(model, inputs, options.target).emit()
     except NeedsInputs as need:
+        if options.state:
+            # Each variant would have variables of its own.
+            raise CompileError(f"a model with state must compile at once, but {need}; use shapes") from None
         model.freeze()
-        return DeferredProgram(model, inputs, target, compile_module, str(need))
+        return DeferredProgram(model, inputs, options.target, compile_module, str(need))
     del model
     return _compile(to_module(emitter), compile_module, start)
 

@@ -47,7 +47,9 @@ class Backend(base.Backend):
             raise ValueError(f"the device must be 'CPU', not {device!r}; for a GPU, pass target='cuda'")
         names = ("target", "threads", *TABLE)
         options = Options(**{name: kwargs[name] for name in names if name in kwargs})
-        program = compile_model(model, kwargs.get("shapes"), options.target, partial(compile_module, options=options))
+        program = compile_model(
+            model, kwargs.get("shapes"), options, partial(compile_module, options=options, consume=True)
+        )
         inputs = [input.name for input in declared_inputs(Model(model))]
         return BackendRep(program, inputs, [output.name for output in model.graph.output])
 

@@ -1,6 +1,6 @@
 //===- Resources.cpp - Freeing weights that are no longer needed ----------===//
 
-#include "Execution/Program/Resources.h"
+#include "Transforms/Resources.h"
 
 #include "llvm/ADT/SetOperations.h"
 
@@ -13,8 +13,10 @@ using namespace mlir::exg;
 
 using BlobEntry = DialectResourceBlobManager::BlobEntry;
 
+static thread_local ResourceCollector *activeCollector = nullptr;
+
 ResourceCollector::ResourceCollector(ModuleOp module, ContextUse use)
-    : module(module), use(use) {
+    : module(module), use(use), activation(activeCollector, this) {
   if (use == ContextUse::Shared)
     borrowed = findUsed();
 }
@@ -30,6 +32,7 @@ ResourceCollector::Resources ResourceCollector::findUsed() const {
 }
 
 void ResourceCollector::collect() {
+  droppedBytes = 0;
   if (use == ContextUse::Exclusive) {
     DenseResourceElementsHandle::getManagerInterface(module.getContext())
         .getBlobManager()
@@ -46,4 +49,14 @@ void ResourceCollector::collect() {
   // The next blob is too large for the holes that these leave in the heap.
   malloc_trim(0);
 #endif
+}
+
+void ResourceCollector::noteDropped(ModuleOp module, int64_t bytes) {
+  // Collecting walks the module.
+  constexpr int64_t kWorthCollecting = 16 << 20;
+  if (!activeCollector || activeCollector->module != module)
+    return;
+  activeCollector->droppedBytes += bytes;
+  if (activeCollector->droppedBytes >= kWorthCollecting)
+    activeCollector->collect();
 }

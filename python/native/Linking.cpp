@@ -1,0 +1,109 @@
+//===- Linking.cpp - One module as a subgraph of another ------------------===//
+
+#include "Bindings.h"
+#include "Conversion/Import/Entries.h"
+#include "Conversion/Import/Steps.h"
+#include "Execution/Program/Entry.h"
+#include "IR/OpenDims.h"
+#include "exg/IR/Ops.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include <nanobind/stl/string.h>
+
+using namespace mlir;
+using namespace mlir::exg;
+
+using namespace mlir::exg::python;
+
+/// Returns an entry point that takes and gives only tensors of known rank.
+static FailureOr<FunctionOpInterface> findCallable(ModuleOp module,
+                                                   StringRef name) {
+  FailureOr<FunctionOpInterface> entry = findEntry(module, name);
+  if (failed(entry))
+    return failure();
+  for (Type type : llvm::concat<const Type>(entry->getArgumentTypes(),
+                                            entry->getResultTypes()))
+    if (!isa<RankedTensorType>(type))
+      return emitError(entry->getLoc())
+             << "a module that is called must take and give tensors of known "
+                "rank, not "
+             << type;
+  return entry;
+}
+
+static nb::tuple getSignature(Module &module, const std::string &name) {
+  FailureOr<FunctionOpInterface> entry = failure();
+  SmallVector<RankedTensorType> inputTypes, resultTypes;
+  module.session->perform([&] {
+    if (failed(entry = findCallable(*module.op(), name)))
+      return failure();
+    for (auto [position, type] : llvm::enumerate(entry->getArgumentTypes()))
+      inputTypes.push_back(
+          getDeclaredType(type, entry->getArgAttrDict(position)));
+    for (auto [position, type] : llvm::enumerate(entry->getResultTypes()))
+      resultTypes.push_back(
+          getDeclaredType(type, entry->getResultAttrDict(position)));
+    return success();
+  });
+  nb::list names, inputs, results;
+  for (BlockArgument input : entry->getArguments()) {
+    unsigned position = input.getArgNumber();
+    names.append(toText(getInputName(input)));
+    inputs.append(describe(inputTypes[position], [&](size_t dim) {
+      StringRef named = getDimName(*entry, position, dim);
+      return named.empty() ? "?" : named;
+    }));
+  }
+  for (RankedTensorType type : resultTypes)
+    results.append(describe(type, [](size_t) { return "?"; }));
+  return nb::make_tuple(names, inputs, results);
+}
+
+/// Makes `entry` the subgraph `symbol`, and the other symbols `symbol.NAME`.
+static LogicalResult renameAll(FunctionOpInterface entry, StringRef symbol) {
+  entry.removeArgAttrsAttr();
+  entry.removeResAttrsAttr();
+  auto module = cast<ModuleOp>(entry->getParentOp());
+  SymbolTable symbols(module);
+  for (auto op : module.getOps<SymbolOpInterface>()) {
+    if (isa<FunctionOpInterface>(*op))
+      op.setPrivate();
+    if (failed(symbols.rename(op, op == entry
+                                      ? symbol.str()
+                                      : (symbol + "." + op.getName()).str())))
+      return op.emitError("cannot be renamed for the module that calls it");
+  }
+  return success();
+}
+
+static void linkIn(Module &module, Module &other, const std::string &name,
+                   const std::string &symbol) {
+  // The two have contexts of their own.
+  std::string bytecode;
+  other.session->perform([&] {
+    llvm::raw_string_ostream os(bytecode);
+    return writeBytecodeToFile(*other.op(), os);
+  });
+  module.session->perform([&] {
+    OwningOpRef<ModuleOp> copy =
+        parseSourceString<ModuleOp>(bytecode, module.session->context.get());
+    if (!copy || failed(importVariables(*copy)) ||
+        failed(importFunctions(*copy)))
+      return failure();
+    FailureOr<FunctionOpInterface> entry = findCallable(*copy, name);
+    Operation *declaration = module.op()->lookupSymbol(symbol);
+    if (failed(entry) || !declaration || failed(renameAll(*entry, symbol)))
+      return failure();
+    module.op()->getBody()->getOperations().splice(
+        declaration->getIterator(), (*entry)->getBlock()->getOperations());
+    declaration->erase();
+    return verify(*module.op());
+  });
+}
+
+void python::bindLinking(nb::class_<Module> &module) {
+  using namespace nb::literals;
+  module.def("signature", getSignature, "entry"_a)
+      .def("link", linkIn, "other"_a, "entry"_a, "symbol"_a);
+}
