@@ -51,7 +51,7 @@ def may_go_unchecked(program: Program) -> set[Op]:
         unused = {op for op in program.walk() if op.results and used.isdisjoint(op.results)}
         if unused <= unchecked:
             return unchecked
-        unchecked |= unused
+        unchecked |= unused | {inner for op in unused for region in op.regions for inner in region.walk()}
 
 
 def may_hide_sizes(program: Program) -> bool:
