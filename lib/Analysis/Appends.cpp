@@ -4,6 +4,7 @@
 
 #include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
+#include "IR/Carries.h"
 #include "exg/IR/Ops.h"
 
 using namespace mlir;
@@ -39,6 +40,21 @@ static Value findStore(Value value) {
   return isStructured(owner) || isa<ReadOp>(owner) ? source : findStore(source);
 }
 
+OpOperand *exg::getUpdatedOperand(Operation *op) {
+  if (isa_and_present<tensor::InsertOp, tensor::InsertSliceOp>(op))
+    return cast<DestinationStyleOpInterface>(op).getDpsInitOperand(0);
+  if (!isa_and_present<ForOp>(op) || op->getNumResults() != 1 ||
+      !isMemoryEffectFree(op))
+    return nullptr;
+  Carry carry = getCarries(op).front();
+  Value next = carry.forwarded.front()->get();
+  OpOperand *updated = getUpdatedOperand(next.getDefiningOp());
+  return updated && updated->get() == carry.arguments.front() &&
+                 updated->get().hasOneUse() && next.hasOneUse()
+             ? carry.init
+             : nullptr;
+}
+
 std::optional<Append> Append::find(tensor::InsertSliceOp stow) {
   auto isPassedOn = [](Operation *user) {
     return isa<WriteOp>(user) ||
@@ -53,16 +69,14 @@ std::optional<Append> Append::find(tensor::InsertSliceOp stow) {
 
   Append append;
   Value value = skipTensorCasts(stow.getSource());
-  while (isa_and_present<tensor::InsertOp, tensor::InsertSliceOp>(
-      value.getDefiningOp())) {
+  while (OpOperand *updated = getUpdatedOperand(value.getDefiningOp())) {
     auto slice = value.getDefiningOp<tensor::InsertSliceOp>();
     if (startsEmptyTensor(slice)) {
       value = skipTensorCasts(slice.getSource());
       continue;
     }
-    append.updates.push_back(
-        value.getDefiningOp<DestinationStyleOpInterface>());
-    value = skipTensorCasts(append.updates.back().getDpsInits().front());
+    append.updates.push_back(updated->getOwner());
+    value = skipTensorCasts(updated->get());
   }
   std::reverse(append.updates.begin(), append.updates.end());
   append.store = findStore(value);

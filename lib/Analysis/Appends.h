@@ -24,9 +24,13 @@ struct Append {
 
   /// The earlier store.
   Value store;
-  /// The insertions that make the value from its start, first to last.
-  SmallVector<DestinationStyleOpInterface> updates;
+  /// What makes the value from its start, first to last.
+  SmallVector<Operation *> updates;
 };
+
+/// If `op` is an insertion, or a loop that does nothing but insert, returns the
+/// operand that it updates.
+OpOperand *getUpdatedOperand(Operation *op);
 
 /// Returns what `tensor` is a cast of, or else `tensor`.
 Value skipTensorCasts(Value tensor);

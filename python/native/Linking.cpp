@@ -7,6 +7,8 @@
 #include "IR/OpenDims.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include <nanobind/stl/string.h>
@@ -24,10 +26,11 @@ static FailureOr<FunctionOpInterface> findCallable(ModuleOp module,
     return failure();
   for (Type type : llvm::concat<const Type>(entry->getArgumentTypes(),
                                             entry->getResultTypes()))
-    if (!isa<RankedTensorType>(type))
+    if (!isa<RankedTensorType>(type) ||
+        !getElementTypeOrSelf(type).isIntOrFloat())
       return emitError(entry->getLoc())
              << "a module that is called must take and give tensors of known "
-                "rank, not "
+                "rank, of integers or floats, not "
              << type;
   return entry;
 }
@@ -66,15 +69,21 @@ static LogicalResult renameAll(FunctionOpInterface entry, StringRef symbol) {
   entry.removeResAttrsAttr();
   auto module = cast<ModuleOp>(entry->getParentOp());
   SymbolTable symbols(module);
-  for (auto op : module.getOps<SymbolOpInterface>()) {
+  // Longer names go first, since a shorter one may get theirs.
+  auto others =
+      llvm::filter_to_vector(module.getOps<SymbolOpInterface>(),
+                             [&](Operation *op) { return op != entry; });
+  llvm::stable_sort(others, [](SymbolOpInterface a, SymbolOpInterface b) {
+    return a.getName().size() > b.getName().size();
+  });
+  for (SymbolOpInterface op : others) {
     if (isa<FunctionOpInterface>(*op))
       op.setPrivate();
-    if (failed(symbols.rename(op, op == entry
-                                      ? symbol.str()
-                                      : (symbol + "." + op.getName()).str())))
+    if (failed(symbols.rename(op, (symbol + "." + op.getName()).str())))
       return op.emitError("cannot be renamed for the module that calls it");
   }
-  return success();
+  entry.setPrivate();
+  return symbols.rename(entry, symbol);
 }
 
 static void linkIn(Module &module, Module &other, const std::string &name,
@@ -86,11 +95,13 @@ static void linkIn(Module &module, Module &other, const std::string &name,
     return writeBytecodeToFile(*other.op(), os);
   });
   module.session->perform([&] {
+    module.session->context->loadDialect<tensor::TensorDialect>();
     OwningOpRef<ModuleOp> copy =
         parseSourceString<ModuleOp>(bytecode, module.session->context.get());
     if (!copy || failed(importVariables(*copy)) ||
         failed(importFunctions(*copy)))
       return failure();
+    removeSignedness(*copy);
     FailureOr<FunctionOpInterface> entry = findCallable(*copy, name);
     Operation *declaration = module.op()->lookupSymbol(symbol);
     if (failed(entry) || !declaration || failed(renameAll(*entry, symbol)))

@@ -10,6 +10,7 @@
 
 #include "Analysis/Appends.h"
 #include "Analysis/Shapes.h"
+#include "IR/Carries.h"
 #include "Transforms/DeadOps.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
@@ -36,18 +37,28 @@ static void readFromStore(OpBuilder &builder, Value value, Value store,
   });
 }
 
+/// Makes `update` one of `store`, and returns its result.
+static Value retarget(Operation *update, Value store) {
+  OpOperand *updated = getUpdatedOperand(update);
+  if (isLoop(update)) {
+    Carry carry = getCarries(update).front();
+    carry.arguments.front().setType(store.getType());
+    retarget(carry.forwarded.front()->get().getDefiningOp(),
+             carry.arguments.front());
+  }
+  updated->set(store);
+  update->getResult(0).setType(store.getType());
+  return update->getResult(0);
+}
+
 static void appendInPlace(tensor::InsertSliceOp stow) {
   std::optional<Append> append = Append::find(stow);
   if (!append || !haveSameShape(append->store, stow))
     return;
   IRRewriter rewriter(stow);
   Value store = append->store;
-  for (DestinationStyleOpInterface update : append->updates) {
-    auto moved = cast<DestinationStyleOpInterface>(rewriter.clone(*update));
-    moved.setDpsInitOperand(0, store);
-    moved->getResult(0).setType(store.getType());
-    store = moved->getResult(0);
-  }
+  for (Operation *update : append->updates)
+    store = retarget(rewriter.clone(*update), store);
   if (!append->updates.empty())
     readFromStore(rewriter, skipTensorCasts(stow.getSource()), store, stow);
   rewriter.replaceAllUsesWith(stow, store);

@@ -46,7 +46,10 @@ static void refillOperands(Operation *op) {
     if (!type || llvm::is_contained(type.getShape(), 0))
       continue;
     Value scalar = getFillValue(tensor);
-    if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
+    OpOperand *broadcast = getForwardedInput(tensor.getDefiningOp());
+    if (SplatElementsAttr splat;
+        !scalar &&
+        matchPattern(broadcast ? broadcast->get() : tensor, m_Constant(&splat)))
       scalar = arith::ConstantOp::create(builder, op->getLoc(),
                                          splat.getSplatValue<TypedAttr>());
     if (scalar)

@@ -13,6 +13,7 @@
 
 #include "Transforms/Layout/Panels.h"
 
+#include "Analysis/Appends.h"
 #include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/RegisterTiling.h"
@@ -102,11 +103,33 @@ static Operation *findPackingPoint(OpOperand &operand) {
   return point;
 }
 
+/// Whether `tensor` is a view of a variable, or of an update of one.
+static bool liesInVariable(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (OpOperand *updated = getUpdatedOperand(op))
+    return liesInVariable(updated->get());
+  if (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                      tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op))
+    return liesInVariable(op->getOperand(0));
+  return isa_and_present<ReadOp>(op);
+}
+
+/// Whether the weights are a cache that grows, and a call may bring one row.
+static bool mayBeStepOverCache(const RegisterTiling &contraction) {
+  Value weights = contraction.weights->get();
+  LoopNest nest = *LoopNest::get(contraction.weights->getOwner());
+  return isOpen(weights.getType()) && liesInVariable(weights) &&
+         llvm::any_of(contraction.rowLoops,
+                      [&](unsigned loop) { return nest.isOpen(loop); });
+}
+
 /// Whether a pass over the weights at run time saves more than it costs.
 static bool paysToPack(const RegisterTiling &contraction,
                        const TargetDescription &target) {
   constexpr int64_t kRowsForTranspose = 8, kRowsForLocality = 32;
   constexpr int64_t kLikelyTrips = 32;
+  if (mayBeStepOverCache(contraction))
+    return false;
   double rows = contraction.rows;
   Operation *point = findPackingPoint(*contraction.weights);
   for (Operation *op = contraction.weights->getOwner(); op != point;) {

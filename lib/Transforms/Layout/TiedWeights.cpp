@@ -11,19 +11,53 @@
 
 #include "Analysis/Indexing.h"
 #include "Transforms/Layout/ConstantMoves.h"
+#include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-static bool isOnlyGathered(Value tensor) {
-  return llvm::all_of(tensor.getUsers(), llvm::IsaPred<tensor::ExtractOp>);
+/// Whether `op` reads single elements, or one row such as that of a token.
+static bool isGather(Operation *op) {
+  constexpr int64_t kMinRows = 16;
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  return isa<tensor::ExtractOp>(op) ||
+         (slice && slice.hasUnitStride() && slice.getType().hasStaticShape() &&
+          slice.getType().getNumElements() * kMinRows <=
+              slice.getSourceType().getNumElements());
 }
 
-/// Makes `op` read `tensor` instead, where `access` takes its indices.
-static void redirect(tensor::ExtractOp op, Value tensor, AffineMap access) {
+/// Makes a gather one of single elements.
+static tensor::ExtractOp toElements(Operation *gather) {
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(gather);
+  if (!slice)
+    return cast<tensor::ExtractOp>(gather);
+  IRRewriter rewriter(slice);
+  Location loc = slice.getLoc();
+  llvm::SmallBitVector dropped = slice.getDroppedDims();
+  tensor::ExtractOp element;
+  auto read = [&](OpBuilder &body, ValueRange) -> Value {
+    SmallVector<Value> at =
+        getValueOrCreateConstantIndexOp(body, loc, slice.getMixedOffsets());
+    int64_t loop = 0;
+    for (auto [dim, index] : llvm::enumerate(at))
+      if (!dropped[dim])
+        index = arith::AddIOp::create(
+            body, loc, index, linalg::IndexOp::create(body, loc, loop++));
+    return element =
+               tensor::ExtractOp::create(body, loc, slice.getSource(), at);
+  };
+  rewriter.replaceOp(
+      slice, buildElementwise(rewriter, loc, slice.getType(), {}, read));
+  return element;
+}
+
+/// Makes `gather` read `tensor` instead, where `access` takes its indices.
+static void redirect(Operation *gather, Value tensor, AffineMap access) {
+  tensor::ExtractOp op = toElements(gather);
   OpBuilder builder(op);
   SmallVector<Value> operands{tensor};
   for (AffineExpr index : access.getResults())
@@ -37,12 +71,12 @@ static void gatherWithoutTranspose(OpOperand &use) {
   if (!transpose || getMovedOperand(transpose) != &use)
     return;
   Value result = transpose.getResult(0);
-  if (!isOnlyGathered(result))
+  if (!llvm::all_of(result.getUsers(), isGather))
     return;
   AffineMap access =
       getAccess(use, getIdentityAccess(cast<ShapedType>(result.getType())));
   for (Operation *user : llvm::to_vector(result.getUsers()))
-    redirect(cast<tensor::ExtractOp>(user), use.get(), access);
+    redirect(user, use.get(), access);
   transpose.erase();
 }
 
@@ -62,8 +96,7 @@ static AffineMap getPlaces(linalg::PackOp pack) {
 
 static void gatherFromPanels(arith::ConstantOp weights) {
   auto users = llvm::to_vector(weights->getUsers());
-  auto others = llvm::filter_to_vector(
-      users, [](Operation *user) { return !isa<tensor::ExtractOp>(user); });
+  auto others = llvm::filter_to_vector(users, std::not_fn(isGather));
   auto pack =
       others.size() == 1 ? dyn_cast<linalg::PackOp>(others[0]) : nullptr;
   OpOperand *source = pack ? getMovedOperand(pack) : nullptr;
@@ -78,8 +111,7 @@ static void gatherFromPanels(arith::ConstantOp weights) {
   pack->moveBefore(builder.getInsertionBlock(), builder.getInsertionPoint());
   for (Operation *user : users)
     if (user != pack)
-      redirect(cast<tensor::ExtractOp>(user), pack.getResult(),
-               getPlaces(pack));
+      redirect(user, pack.getResult(), getPlaces(pack));
 }
 
 void exg::tieWeights(ModuleOp module) {

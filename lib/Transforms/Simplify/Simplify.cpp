@@ -76,6 +76,14 @@ static void hoistInvariants(LoopLikeOpInterface loop) {
       mayMove, [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
 }
 
+/// The layers of a model often make the same checks.
+static void removeRepeatedChecks(Block *block) {
+  DenseSet<Value> checked;
+  for (RequireOp op : llvm::make_early_inc_range(block->getOps<RequireOp>()))
+    if (!checked.insert(op.getCondition()).second && op->use_empty())
+      op.erase();
+}
+
 namespace {
 struct Simplify : exg::impl::SimplifyPassBase<Simplify> {
   LogicalResult initialize(MLIRContext *context) override {
@@ -101,6 +109,7 @@ struct Simplify : exg::impl::SimplifyPassBase<Simplify> {
       DominanceInfo dominance;
       eliminateCommonSubExpressions(rewriter, dominance, module);
     }
+    module.walk(removeRepeatedChecks);
   }
 
   FrozenRewritePatternSet patterns;
