@@ -136,6 +136,14 @@ _DEFINED = [
 SCHEMAS: Mapping[tuple[str, str], OpSchema] = {(schema.domain, schema.name): schema for schema in _DEFINED}
 
 
+def find_schema(domain: str, op_type: str) -> OpSchema | None:
+    """ONNX Runtime knows these whatever opsets a model imports, and its optimizer relies on that."""
+    if (domain, op_type) == ("", "LayerNormalization"):
+        # ONNX adopted it in this opset.
+        return onnx.defs.get_schema(op_type, 17)
+    return SCHEMAS.get((domain, op_type))
+
+
 def check_types(schema: OpSchema, items: Sequence[Item | None]) -> None:
     """ONNX's checker does not know these operators, so nothing else has kept floats from standing for lengths."""
     for parameter, item in zip(schema.inputs, items, strict=False):

@@ -28,7 +28,7 @@ def find_schema(domain: str, op_type: str, opset: int) -> onnx.defs.OpSchema | N
     try:
         return onnx.defs.get_schema(op_type, opset, to_domain(domain))
     except onnx.defs.SchemaError:
-        return _contrib.SCHEMAS.get((to_domain(domain), op_type)) if opset else None
+        return _contrib.find_schema(to_domain(domain), op_type)
 
 
 def has_body(schema: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from contrib_cases import Call, draw
 from exg.onnx._contrib import SCHEMAS
-from onnx_text import TARGETS
+from onnx_text import TARGETS, agrees, build
 
 SEEDS = {"GroupQueryAttention": 60, "MultiHeadAttention": 30, "Attention": 15, "RotaryEmbedding": 10}
 
@@ -132,8 +132,7 @@ def test_refusals_name_their_cause(op_type, attributes, inputs, message):
         exg.onnx.import_model(call.model())
 
 
-def test_the_domain_must_be_imported():
-    model = draw("Gelu", 0)[0].model()
-    del model.opset_import[1]
-    with pytest.raises(exg.CompileError, match="not in opset 0"):
-        exg.onnx.import_model(model)
+def test_operators_need_no_opset_that_has_them():
+    text = "g (float[2] x, float[2] w) => (y) { n = LayerNormalization(x, w)  y = com.microsoft.Gelu(n) }"
+    results = build(text, 11, target="interp")(np.float32([1, 3]), np.float32([1, 2]))
+    agrees(results, [np.float32(y) for y in contrib_reference.gelu(np.array([-1.0, 2.0]))])
