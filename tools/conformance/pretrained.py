@@ -2,6 +2,7 @@
 """Runs pretrained ONNX models through exg, and compares the outputs with ONNX Runtime's and PyTorch's.
 
     pip install '.[onnx]' onnxruntime onnxscript pillow scikit-learn torch torchvision transformers
+    pip install --no-deps silero-vad
 
 The first run downloads 1 GB from huggingface.co. The exit status is 1 if a model does not run, or if its error is over
 the tolerance for every reference.
@@ -12,6 +13,10 @@ sizes from data. Each must serve all of its calls with one compilation, and its 
   - for kokoro, whose phase is ill-conditioned, the mean difference of the spectrograms in decibels;
   - for ssdlite and faster-rcnn, whose weights are seeded, the largest relative one of a score or a corner.
 All but kokoro-smooth, in which one node is replaced so that the waveform is well-conditioned, run unedited.
+
+Those of the third table keep their state in variables, while ONNX Runtime gets it back as inputs. The error is the
+largest absolute one of an output or of the state after any step. They also fail if they need a second compilation, or
+if the report lists a copy that is larger than what a step adds.
 """
 
 from __future__ import annotations
@@ -29,8 +34,9 @@ import pretrained_models
 from exg._lowering import compile_module
 from pretrained_models import MODELS, Arrays, Model
 from pretrained_open import OPEN_MODELS, OpenModel
+from pretrained_state import STATEFUL_MODELS, StatefulModel
 
-NAMES = [*MODELS, *OPEN_MODELS]
+NAMES = [*MODELS, *OPEN_MODELS, *STATEFUL_MODELS]
 TOLERANCE = 1e-3
 # This model rounds its activations to 8 bits, which turns an error in a float's last place into a whole step. ONNX
 # Runtime differs from itself by 0.04 when its optimizations are off.
@@ -39,6 +45,8 @@ ROW = "{:17}{:>14}{:>9}{:>11}{:>11}{:>11}{:>8}{:>13}  {}"
 HEADINGS = ("model", "ONNX Runtime", "PyTorch", "tolerance", "magnitude", "compile s", "run s", "arena bytes", "")
 OPEN_ROW = "{:15}{:>11}{:>14}{:>11}{:>11}{:>11}{:>8}{:>13}  {}"
 OPEN_HEADINGS = ("model", "input", "output", "error", "tolerance", "compile s", "run s", "arena bytes", "")
+STATE_ROW = "{:15}{:>7}{:>11}{:>11}{:>11}{:>11}{:>14}{:>8}  {}"
+STATE_HEADINGS = ("model", "steps", "error", "tolerance", "compile s", "step ms", "largest copy", "limit", "")
 
 
 def load_onnxruntime(path: Path, threads: int | None) -> Callable[[Arrays], Arrays]:
@@ -125,6 +133,42 @@ def check_open(model: OpenModel, folder: Path, threads: int | None) -> bool:
     return all(passed)
 
 
+def run_steps(model: StatefulModel, program: exg.Program, reference: Callable[[Arrays], Arrays]) -> np.ndarray:
+    """Returns a row for each step, with its error and its seconds."""
+    state, rows = dict.fromkeys(model.state, model.start), []
+    for inputs in model.steps():
+        want = reference(inputs | state)
+        state = {name: want.pop(output) for name, output in model.state.items()}
+        start = time.perf_counter()
+        got = program(*inputs.values())
+        seconds = time.perf_counter() - start
+        pairs = [*zip(got, want.values(), strict=True), *((program.variables[name], state[name]) for name in state)]
+        rows.append((np.max([largest_error(*pair) for pair in pairs]), seconds))
+    return np.array(rows)
+
+
+def check_stateful(model: StatefulModel, folder: Path, threads: int | None) -> bool:
+    """Prints the model's row, and returns whether it passes."""
+    path = model.find(folder)
+    with mock.patch("exg._compile.compile_module", wraps=compile_module) as compiler:
+        try:
+            program = exg.compile(path, threads=threads, shapes=model.shapes, state=model.state, bounds=model.bounds)
+            errors, seconds = run_steps(model, program, load_onnxruntime(path, threads)).T
+        except (exg.Error, ValueError) as error:
+            print(f"{model.name}: FAILED: {error}", flush=True)
+            return False
+    copy = max(program.report["copies"], key=lambda copy: copy["bytes"], default={"bytes": 0})
+    verdict = "ok" if errors.max() <= TOLERANCE else "FAILED"
+    if compiler.call_count != 1:
+        verdict = f"FAILED: compiled {compiler.call_count} times"
+    elif copy["bytes"] > model.copy_limit:
+        verdict = f"FAILED: at {copy['location']}, {copy['reason']}"
+    times = f"{program.report['compile_seconds']:.1f}", f"{1000 * np.median(seconds):.2f}"
+    cells = [len(errors), f"{errors.max():.1e}", TOLERANCE, *times, copy["bytes"], model.copy_limit]
+    print(STATE_ROW.format(model.name, *cells, verdict), flush=True)
+    return verdict == "ok"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="*", metavar="MODEL", help=f"default: all of {', '.join(NAMES)}")
@@ -145,6 +189,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if open_models := [OPEN_MODELS[name] for name in names if name in OPEN_MODELS]:
         print(OPEN_ROW.format(*OPEN_HEADINGS).rstrip())
         passed += [check_open(model, args.dir, args.threads) for model in open_models]
+    if stateful_models := [STATEFUL_MODELS[name] for name in names if name in STATEFUL_MODELS]:
+        print(STATE_ROW.format(*STATE_HEADINGS).rstrip())
+        passed += [check_stateful(model, args.dir, args.threads) for model in stateful_models]
     return 0 if all(passed) else 1
 
 

@@ -65,7 +65,7 @@ def _export(module: Any, inputs: Arrays, path: Path) -> Arrays:
         return {**inputs, _TORCH_OUTPUT: module(*arguments)[0].numpy()}
 
 
-def _speech() -> np.ndarray:
+def synthetic_speech() -> np.ndarray:
     """Returns 10 seconds of a synthetic voice: syllables of harmonics, whose pitch and resonance glide."""
     time = np.arange(10 * SAMPLING_RATE) / SAMPLING_RATE
     pitch, resonance = 130 + 25 * np.sin(3 * time), 900 + 500 * np.sin(7 * time)
@@ -98,7 +98,9 @@ def _speech_encoder(repository: str, path: Path) -> Arrays:
     from transformers import AutoFeatureExtractor, AutoModel
 
     extractor = AutoFeatureExtractor.from_pretrained(repository)
-    inputs = {"input_features": extractor(_speech(), sampling_rate=SAMPLING_RATE, return_tensors="np").input_features}
+    inputs = {
+        "input_features": extractor(synthetic_speech(), sampling_rate=SAMPLING_RATE, return_tensors="np").input_features
+    }
     return _export(AutoModel.from_pretrained(repository).get_encoder(), inputs, path)
 
 

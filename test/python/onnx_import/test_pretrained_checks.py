@@ -7,6 +7,7 @@ import pytest
 from onnx_text import parse
 from pretrained_open import OPEN_MODELS, OpenModel
 from pretrained_speech import KOKORO_SAMPLING_RATE, waveform_error
+from pretrained_state import STATEFUL_MODELS, StatefulModel
 
 DETECTIONS = {
     "boxes": np.float32([[0, 0, 50, 60], [10, 20, 300, 200], [5, 5, 40, 90], [5, 5, 40, 90]]),
@@ -109,3 +110,29 @@ def test_a_model_that_is_compiled_for_each_size_fails(check):
     status, output = check("Det", np.linalg.det)
     assert (status, output.count("  ok\n")) == (1, 2)
     assert "FAILED: compiled 2 times" in output
+
+
+@pytest.mark.parametrize(
+    ("join", "copy_limit", "verdict"),
+    [
+        pytest.param(np.concatenate, 32, "  ok\n", id="agrees"),
+        pytest.param(lambda parts: np.concatenate(parts[::-1]), 32, "  FAILED\n", id="state"),
+        pytest.param(np.concatenate, 4, "FAILED: at ", id="copy"),
+    ],
+)
+def test_the_state_and_its_copies_are_checked(monkeypatch, tmp_path, capsys, join, copy_limit, verdict):
+    text = """g (float[1, 8] x, float[P, 8] past) => (y, present) {
+      present = Concat<axis = 0>(past, x)  y = ReduceSum<keepdims = 0>(present) }"""
+    steps = [{"x": np.full((1, 8), n, np.float32)} for n in range(3)]
+    options = {"past": "present"}, np.zeros((0, 8), np.float32), copy_limit, {}, {"P": 16}
+    model = StatefulModel("distilgpt2", lambda path: onnx.save(parse(text), path), lambda: iter(steps), *options)
+
+    def reference(inputs):
+        present = join([inputs["past"], inputs["x"]])
+        return {"y": np.asarray(present.sum()), "present": present}
+
+    monkeypatch.setitem(STATEFUL_MODELS, "distilgpt2", model)
+    monkeypatch.setattr(pretrained, "load_onnxruntime", lambda *_: reference)
+    status = pretrained.main(["distilgpt2", f"--dir={tmp_path}", "--threads=1"])
+    assert verdict in capsys.readouterr().out
+    assert status == ("FAILED" in verdict)
