@@ -170,6 +170,8 @@ static void addExpansions(OpPassManager &manager) {
 
 static void addHostConversion(OpPassManager &manager) {
   addExpansions(manager);
+  // Layers compute the same sizes and views, each of which becomes many ops.
+  manager.addPass(createCSEPass());
   manager.addPass(createConvertVectorToLLVMPass());
   manager.addPass(createConvertToLLVMPass());
   manager.addPass(createReconcileUnrealizedCastsPass());

@@ -2,6 +2,8 @@
 
 #include "Transforms/Resources.h"
 
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/SetOperations.h"
 
 #ifdef __GLIBC__
@@ -27,7 +29,15 @@ ResourceCollector::Resources ResourceCollector::findUsed() const {
   walker.addWalk([&](DenseResourceElementsAttr resource) {
     used.insert(resource.getRawHandle().getResource());
   });
-  module->walk([&](Operation *op) { walker.walk(op->getAttrDictionary()); });
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    walker.walk(op->getAttrDictionary());
+    if (!isa<KernelOp>(op))
+      return WalkResult::advance();
+    // Kernels hold most ops, and building their dictionaries is slow.
+    op->walk(
+        [&](arith::ConstantOp constant) { walker.walk(constant.getValue()); });
+    return WalkResult::skip();
+  });
   return used;
 }
 

@@ -66,8 +66,7 @@ static void addPolls(PointerBuilder &builder, LLVM::LLVMFuncOp task,
 /// Makes the body of `op` an `ExgTask`. Its closure holds the operands, and
 /// then the context if it is to poll that.
 static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
-                                StringRef name,
-                                LLVM::LLVMStructType closureType,
+                                StringRef name, TypeRange closure,
                                 scf::ForallOp tasks) {
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(op->getParentOfType<LLVM::LLVMFuncOp>());
@@ -80,15 +79,15 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
   function.setNoInline(true);
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
 
-  Value closure =
-      LLVM::LoadOp::create(builder, closureType, function.getArgument(0));
+  auto load = [&](size_t position) {
+    return builder.loadWord(closure[position], function.getArgument(0),
+                            position);
+  };
   SmallVector<Value> operands;
   for (auto [position, operand] : llvm::enumerate(op.getOperandTypes()))
-    operands.push_back(builder.receive(
-        LLVM::ExtractValueOp::create(builder, closure, position), operand));
-  Value context;
-  if (closureType.getBody().size() > operands.size())
-    context = LLVM::ExtractValueOp::create(builder, closure, operands.size());
+    operands.push_back(builder.receive(load(position), operand));
+  Value context =
+      closure.size() > operands.size() ? load(operands.size()) : nullptr;
   Value index =
       builder.receive(function.getArgument(1), builder.getIndexType());
   inlineKernel(builder, op, operands);
@@ -116,12 +115,8 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
       op.getOperands(), [&](Value operand) { return builder.pass(operand); });
   if (Polls::areNeededIn(op))
     passed.push_back(context);
-  auto closureType = LLVM::LLVMStructType::getLiteral(
-      op.getContext(), llvm::to_vector(ValueRange(passed).getTypes()));
-  Value contents = LLVM::PoisonOp::create(builder, closureType);
   for (auto [position, value] : llvm::enumerate(passed))
-    contents = LLVM::InsertValueOp::create(builder, contents, value, position);
-  LLVM::StoreOp::create(builder, contents, closure);
+    builder.storeWord(value, closure, position);
 
   scf::ForallOp tasks = findTasks(op);
   Value count =
@@ -133,7 +128,7 @@ void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
   if (!task)
     task = outline(builder, op,
                    (kKernelPrefix + Twine(functions.size() - 1)).str(),
-                   closureType, tasks);
+                   ValueRange(passed).getTypes(), tasks);
   if (isParallel) {
     auto loadField = [&](ContextField field) -> Value {
       return LLVM::LoadOp::create(builder, builder.getPointerType(),
