@@ -63,6 +63,8 @@ class Emitter:
         self._numbers = count()
         self._definitions: dict[str, _Definition] = {}
         self._resources = Resources()
+        # By the symbol that declares it: a module, and its entry point.
+        self._links: dict[str, tuple[Module, str]] = {}
         self._location_name: str | None = None
 
     def op(
@@ -199,6 +201,12 @@ class Emitter:
         mark = " {exg.unsigned}" if initial.dtype.kind == "u" else ""
         self._define(name, f"exg.variable {syntax.symbol(name)} = {self._elements(initial)}{mark}")
 
+    def link(self, name: str, module: Module, entry: str, arguments: Sequence[Type], results: Sequence[Type]) -> None:
+        """Adds the entry point of another module as a private graph, together with all that it uses."""
+        head = f"{syntax.symbol(name)}({types_text(arguments)}) -> ({types_text(results)})"
+        self._define(name, f"exg.graph private {head}", is_optional=True)
+        self._links[name] = module, entry
+
     def unused_symbol(self, stem: str) -> str:
         return next(name for number in count() if (name := f"{stem}.{number}") not in self._definitions)
 
@@ -234,6 +242,9 @@ class Emitter:
         for name, contents in self._resources.items(consume=consume):
             if name in used:
                 native.set_resource(name, contents)
+        for name, (other, entry) in self._links.items():
+            if syntax.symbol(name) in text:
+                native.link(other._native, entry, name)
         return Module(native)
 
     def _visible_regions(self) -> Iterator[Region]:

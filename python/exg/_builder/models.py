@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 from .._files import PathLike
 from .._module import Module
 from .._types import Array
+from .linking import LinkedModule
 from .parameters import Parameter, bind
 from .value import Value
 
@@ -43,6 +44,8 @@ class Models:
 
 def _identify(source: Source) -> tuple[Hashable, str, Callable[[Any, str], _Model]]:
     """Returns what tells a model from others, a name for it, and its class."""
+    if isinstance(source, Module):
+        return id(source), "module", LinkedModule
     if isinstance(source, str | os.PathLike):
         path, status = Path(source), Path(source).stat()
         # External data lies beside the path, also if that is a link.

@@ -40,7 +40,7 @@ def build(function, *types, target="interp"):
     return exg.compile(trace(function, *types), target, threads=1)
 
 
-@pytest.fixture(params=["path", "proto"])
+@pytest.fixture(params=["path", "proto", "module"])
 def as_source(request, tmp_path):
     """Gives a model in each form that `call` takes."""
 
@@ -228,6 +228,73 @@ def test_wrong_arguments(as_source, arguments, error, message):
 def test_wrong_models(model, error, message):
     with pytest.raises(error, match=message):
         trace(lambda call, x: call(model, x), floats("n"))
+
+
+COUNTER = """
+  ml_program.global private mutable @total(dense<0> : tensor<2xi32>) : tensor<2xi32>
+  func.func private @add(%a: tensor<2xi32>, %b: tensor<2xi32>) -> tensor<2xi32> {
+    %sum = arith.addi %a, %b : tensor<2xi32>
+    return %sum : tensor<2xi32>
+  }
+  func.func @count(%x: tensor<2xi32>) -> tensor<2xi32> {
+    %old = ml_program.global_load @total : tensor<2xi32>
+    %new = func.call @add(%old, %x) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+    ml_program.global_store @total = %new : tensor<2xi32>
+    return %new : tensor<2xi32>
+  }"""
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_modules_of_other_dialects_keep_their_own_symbols(target):
+    builder, (first, second) = exg.Builder(), (exg.Module.parse(COUNTER) for _ in range(2))
+    text = str(first)
+    builder.variable("total", 0)
+    builder.graph(exg.tensor(2, np.int32), name="add")(
+        lambda x: builder.call(first, x) + builder.call(first, x) + builder.call(second, x)
+    )
+    program = exg.compile(builder.module(), target, threads=1)
+    assert [result.tolist() for result in program([1, 2])] == [[1, 2], [2, 4], [1, 2]]
+    assert {"module.0.total", "module.1.0.total"} <= set(program.variables)
+    assert str(first) == text
+
+
+def test_built_modules_nest_and_keep_their_own_weights():
+    inner = trace(lambda call, x: x.astype(np.float32) @ W, exg.tensor(16, np.uint8))
+    middle = trace(lambda call, x: (call(inner, x)[0] @ W.T, x // 2), exg.tensor(16, np.uint8))
+
+    def function(call, x):
+        y, half = call(middle, x)
+        return y @ (W + 1), half
+
+    module, x = trace(function, exg.tensor(16, np.uint8)), np.arange(200, 216, dtype=np.uint8)
+    for source in (module, module.bytecode(), str(module)):
+        agrees(exg.compile(source, "interp")(x), [x @ W @ W.T @ (W + 1), x // 2])
+
+
+def test_a_module_with_unsigned_types():
+    same = exg.Module.parse("func.func @main(%x: tensor<2xui8>) -> tensor<2xui8> { return %x : tensor<2xui8> }")
+    agrees(build(lambda call, x: call(same, x)[0] // 2, exg.tensor(2, np.uint8))([2, 200]), [np.uint8([1, 100])])
+
+
+def test_a_module_whose_later_entry_point_calls_another():
+    builder, inner = exg.Builder(), trace(lambda _, x: -x, floats())
+    builder.graph(floats(), name="main")(lambda x: x + 1)
+    builder.graph(floats(), name="other")(lambda x: builder.call(inner, x))
+    program = build(lambda call, x: call(builder.module(), x), floats())
+    assert (list(program.entries), program(2)) == (["main"], [3])
+
+
+def test_a_module_of_scalars_is_refused():
+    with pytest.raises(exg.CompileError, match="must take and give tensors"):
+        trace(lambda call: call(exg.Module.parse("func.func @main(%x: f32) -> f32 { return %x : f32 }"), 1))
+
+
+def test_a_module_needs_a_default_entry_point():
+    builder = exg.Builder()
+    for name in "ab":
+        builder.graph(name=name)(lambda: 1)
+    with pytest.raises(ValueError, match=r"the entry point 'main', or only one, not \['a', 'b'\]"):
+        trace(lambda call: call(builder.module()))
 
 
 def test_a_call_outside_a_graph():
