@@ -280,7 +280,8 @@ def _fused_matmul(call: Call) -> None:
         call.size(name, 1, 4)
     stack: list[int | str] = call.choose([], ["batch"], ["batch", 2])
     is_moved = bool(stack) and call.maybe()
-    for position, (letter, matrix) in enumerate([("A", ["rows", 5]), ("B", [5, "columns"])]):
+    matrices: dict[str, list[int | str]] = {"A": ["rows", 5], "B": [5, "columns"]}
+    for position, (letter, matrix) in enumerate(matrices.items()):
         first, last = matrix[::-1] if call.maybe_set(f"trans{letter}", 1) else matrix
         if is_moved and call.maybe_set(f"transBatch{letter}", 1, chance=0.7):
             call.floats(position, first, *stack, last)

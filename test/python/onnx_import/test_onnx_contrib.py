@@ -64,6 +64,20 @@ def test_one_program_takes_a_prompt_and_then_tokens(target):
     check([decoder_step(*step) for step in (padded_prompt, growing, in_place)], target)
 
 
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("batch", [1, 2])
+def test_the_cache_may_be_state(target, batch):
+    state, model = {"x3": "y1", "x4": "y2"}, decoder_step([1], 1, 0, 1).model()
+    program = exg.compile(model, target, threads=1, shapes={"batch": batch}, state=state, bounds={"past": 8})
+    caches = [np.zeros((batch, 2, 0, 8), np.float32)] * 2
+    for ends, length in ([4, 2], 4), ([5, 3], 1), ([7, 5], 2):
+        call = decoder_step(ends[:batch], length, 0, ends[0])
+        call.inputs[3], call.inputs[4] = caches
+        y, *caches = contrib_reference.evaluate(call)
+        results = program(*(array for name, array in call.feeds().items() if name not in state))
+        agrees([*results, *(program.variables[name] for name in state)], [y, *caches])
+
+
 @pytest.mark.parametrize("softcap", [0.0, 2.0])
 def test_a_query_whose_bias_hides_every_key_gives_zero(softcap):
     call = decoder_step([3], 3, 0, 3, softcap=softcap)
