@@ -44,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--large", action="store_true", help="extents of up to 100, and several threads")
     add("--open", action="store_true", help="open sizes for every seed: one compile, and calls at several sizes")
     add("--data-sizes", action="store_true", help="for every seed, masks, and carries and arms whose sizes change")
+    add("--state", action="store_true", help="as --data-sizes, and some inputs and outputs become variables")
     add("--resume", type=Path, metavar="FILE", help="skips the seeds that the file lists, and adds those that pass")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
     add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")
@@ -55,7 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     for tool in ("exg-run", "exg-opt"):
         if not (arguments.bin / tool).is_file():
             parser.error(f"there is no {tool} in {arguments.bin}")
-    if arguments.route == "func" and (arguments.open or arguments.data_sizes):
+    if arguments.route == "func" and (arguments.open or arguments.data_sizes or arguments.state):
         parser.error("the func route has no open sizes")
     if arguments.route == "func" and not find_runner():
         parser.error("the func route needs mlir-runner-22 or mlir-runner on PATH")
@@ -75,7 +76,9 @@ def note_passed(path: Path, campaign: Campaign, seeds: set[int]) -> None:
 
 def main() -> int:
     arguments, start = parse_arguments(), time.monotonic()
-    campaign = Campaign(arguments.bin, arguments.route, arguments.large, arguments.open, arguments.data_sizes)
+    campaign = Campaign(
+        arguments.bin, arguments.route, arguments.large, arguments.open, arguments.data_sizes, arguments.state
+    )
     passed = read_passed(arguments.resume, campaign)
     batches = list(campaign.batches([seed for seed in arguments.seeds if seed not in passed], arguments.batch))
     count, findings = 0, []

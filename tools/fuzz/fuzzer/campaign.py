@@ -32,13 +32,15 @@ class Campaign:
     large: bool = False
     opens: bool = False
     data_sizes: bool = False
+    state: bool = False
 
     @property
     def name(self) -> str:
-        return f"{self.route}{'-large' * self.large}{'-open' * self.opens}{'-data-sizes' * self.data_sizes}"
+        flags = {"large": self.large, "open": self.opens, "data-sizes": self.data_sizes, "state": self.state}
+        return "-".join([self.route, *(name for name, is_set in flags.items() if is_set)])
 
     def settings(self, seed: int) -> Settings:
-        return settings_for(seed, self.route, self.large, self.opens, self.data_sizes)
+        return settings_for(seed, self.route, self.large, self.opens, self.data_sizes, self.state)
 
     def program(self, seeds: Sequence[int]) -> Program:
         programs = [generate(seed, self.settings(seed)) for seed in seeds]

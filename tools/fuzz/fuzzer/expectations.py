@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzer.control_ops import Branch, Call, For, While
-from fuzzer.elements import Array, Shape, external
+from fuzzer.elements import FLOATS, Array, Shape, external, hold
 from fuzzer.extent_ops import Admit
 from fuzzer.extents import DataSize, is_open, sizes_in
 from fuzzer.invocations import can_be_made, labelled_axes
@@ -71,7 +71,7 @@ def reach(block: Block, arms_of: Callable[[Op], list[Block]]) -> Iterator[Op]:
 
 def input_shapes(program: Program, static: Program, misfits: bool) -> tuple[list[Shape], bool]:
     """Also whether they keep to the names and the bounds of their dimensions."""
-    shapes, axes = [list(argument.shape) for argument in static.main.arguments], labelled_axes(program)
+    shapes, axes = [list(argument.shape) for argument in static.given], labelled_axes(program)
     labels = [label for label, _, _ in axes]
     repeated = [(k, axis) for label, k, axis in axes if labels.count(label) > 1][-1:] if misfits else []
     for k, axis in repeated:
@@ -87,6 +87,10 @@ def input_data(argument: Value, data: Array, shape: Shape, salt: int) -> Array:
     if not data.size:
         return data
     return np.asarray(np.random.default_rng([zlib.crc32(data.tobytes()), salt]).choice(data.ravel(), shape))
+
+
+def truncate(past: Value, x: Array, length: int | None) -> Array:
+    return x[tuple(slice(length if is_open(n) else None) for n in past.shape)]
 
 
 class Oracle:
@@ -136,26 +140,46 @@ class Oracle:
         skipped = set(reached) - {op for block in entered for op in block.ops}
         if skipped and skipped & (self.invalid | self.doubtful | self.invalid_if_empty()):
             raise InvalidProgram("an op that does not run may be checked")
+        if not self.fit_states(results):
+            return None
         variables.update(evaluator.variables)
         return results
 
-    def expect(self, variables: dict[Variable, Array]) -> Expectation:
+    def fit_states(self, results: list[Array]) -> bool:
+        """Whether the next values keep to the bounds, and agree on each length."""
+        lengths: dict[int, int] = {}
+        for past, present in zip(self.program.states, results, strict=False):
+            for n, size in zip(past.shape, present.shape, strict=True):
+                bound = self.program.bounds.get(self.program.labels.get(n, ""), math.inf)
+                if lengths.setdefault(n, size) != size or size > bound:
+                    return False
+        return True
+
+    def expect(self, variables: dict[Variable, Array], states: list[Array]) -> Expectation:
+        """Updates the variables and the states."""
         static, salt = self.static, self.invocation.salt
         if not can_be_made(static):
             raise InvalidProgram("an input has a negative extent")
         shapes, shapes_fit = input_shapes(self.program, static, self.invocation.misfits)
-        arguments = static.main.arguments
-        held = [input_data(a, static.inputs[a], shape, salt) for a, shape in zip(arguments, shapes, strict=True)]
-        inputs = [external(x, argument.element) for argument, x in zip(arguments, held, strict=True)]
-        if self.is_refused_on_entry() or not shapes_fit:
-            return Expectation(self.invocation, inputs, None)
-        return Expectation(self.invocation, inputs, self.run(held, variables), may_start=True)
+        held = {a: input_data(a, static.inputs[a], shape, salt) for a, shape in zip(static.given, shapes, strict=True)}
+        inputs = [external(x, argument.element) for argument, x in held.items()]
+        pasts = [truncate(past, x, self.invocation.truncates) for past, x in zip(static.states, states, strict=True)]
+        held.update(zip(static.states, pasts, strict=True))
+        starts = not self.is_refused_on_entry() and shapes_fit
+        results = self.run([held[argument] for argument in static.main.arguments], variables) if starts else None
+        if results is not None:
+            pasts = [
+                y if x.element in FLOATS else hold(y, x.element) for x, y in zip(static.states, results, strict=False)
+            ]
+        states[:] = pasts
+        return Expectation(self.invocation, inputs, results, may_start=starts)
 
 
 def expectations(program: Program) -> list[Expectation]:
     """Leaves out a call that has no one right result, such as one that gathers from an empty axis."""
     variables, found = {variable: variable.start for variable in program.variables}, []
+    states = [hold(np.zeros([0 if is_open(n) else n for n in x.shape]), x.element) for x in program.states]
     for invocation in program.invocations:
         with suppress(InvalidProgram):
-            found.append(Oracle(program, invocation).expect(variables))
+            found.append(Oracle(program, invocation).expect(variables, states))
     return found

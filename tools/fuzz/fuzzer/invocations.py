@@ -100,11 +100,12 @@ def labelled_axes(program: Program) -> list[tuple[str, int, int]]:
     """Each named dimension of an input, with the position of the input and the axis."""
     return [
         (program.labels[n], k, axis)
-        for k, argument in enumerate(program.main.arguments)
+        for k, argument in enumerate(program.given)
         for axis, n in enumerate(argument.shape)
         if n in program.labels
     ]
 
 
 def bounds_of(program: Program) -> dict[str, int]:
-    return {label: program.bounds[label] for label, _, _ in labelled_axes(program) if label in program.bounds}
+    labels = (program.labels.get(n) for argument in program.main.arguments for n in argument.shape)
+    return {label: program.bounds[label] for label in labels if label in program.bounds}

@@ -181,6 +181,7 @@ class Settings:
     dynamic: bool = False  # `?` in types, for extents that may depend on data
     opens: bool = False  # sizes that each call chooses
     data_sizes: bool = False  # with `opens`: also sizes that depend on data, or only those
+    state: bool = False  # with `data_sizes`: some inputs and outputs become variables
     computes: bool = False  # exg's compute ops, on all element types
     large: bool = False
     calls: int = 1
@@ -200,6 +201,7 @@ class Invocation:
     sizes: Sizes
     salt: int  # It varies the data.
     misfits: bool = False  # One extent differs from the others of its name.
+    truncates: int | None = None  # The length to which the states that grow are first cut back.
 
 
 @dataclass(eq=False)
@@ -214,6 +216,13 @@ class Program:
     labels: dict[int, str] = field(default_factory=dict)
     bounds: dict[str, int] = field(default_factory=dict)
     invocations: list[Invocation] = field(default_factory=list)
+    # The arguments that become variables. Their next values are the first results. One with a data size grows.
+    states: list[Value] = field(default_factory=list)
+
+    @property
+    def given(self) -> list[Value]:
+        """The arguments that a caller passes."""
+        return [argument for argument in self.main.arguments if argument not in self.states]
 
     @property
     def bodies(self) -> list[Block]:

@@ -1,10 +1,11 @@
 """Draws a program with open sizes: one short chain, which is cheap to compile, and the calls to make."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
-from fuzzer import block_steps, compute_moves, compute_steps, control_steps, data_steps, open_steps
+from fuzzer import block_steps, compute_moves, compute_steps, control_steps, data_steps, open_steps, state_steps
 from fuzzer.builder import Builder, Context
 from fuzzer.control_moves import read
 from fuzzer.elements import FLOATS, random_elements
@@ -43,6 +44,30 @@ def start_with_data_size(c: OpenChain, element: str) -> Value:
         c.b.context.fuel += 1
 
 
+def draw_results(c: OpenChain, element: str) -> list[Value]:
+    if c.b.settings.data_sizes:
+        last = c.extend(start_with_data_size(c, element), c.b.random.randint(0, 3))
+    else:
+        last = c.extend(start(c, element), c.b.random.randint(1, 4))
+    return [last, *(value for value in c.values if c.b.chance(0.12))]
+
+
+def bound_states(source: random.Random, program: Program) -> None:
+    """Cuts the states that grow back now and then, and gives them bounds that the calls just meet, or nearly."""
+    if not (lengths := list(dict.fromkeys(n for past in program.states for n in past.shape if is_open(n)))):
+        return
+    program.invocations = [
+        replace(call, truncates=source.choice([None, None, None, None, None, 0, 1, 2, 5]))
+        for call in program.invocations
+    ]
+    made = [call.results for call in expectations(program) if call.results is not None]
+    for k, length in enumerate(lengths):
+        position, past = next(pair for pair in enumerate(program.states) if length in pair[1].shape)
+        longest = max((results[position].shape[past.shape.index(length)] for results in made), default=0)
+        program.labels[length] = f"length{k}"
+        program.bounds[f"length{k}"] = max(longest + source.choice([0, 0, 0, 1, 9, -1]), 1)
+
+
 def add_rulers(b: Builder, sizes: list[Size]) -> None:
     """Gives each size that is used an input whose extent it is."""
     values = (value for op in b.program.walk() for value in op.operands + op.results)
@@ -74,22 +99,19 @@ def draw_open_program(source: random.Random, settings: Settings) -> Program:
     further = open_steps.STEPS + control_steps.STEPS + compute_steps.INEXACT_STEPS * inexact
     further += data_steps.STEPS * settings.data_sizes
     c = OpenChain(b, compute_moves.draw_steps(source, inexact, further), inexact, b.chance(0.5), sizes=sizes)
-    if settings.data_sizes:
-        last = c.extend(start_with_data_size(c, element), source.randint(0, 3))
-    else:
-        last = c.extend(start(c, element), source.randint(1, 4))
-    results = [last, *(value for value in c.values if b.chance(0.12))]
+    results = state_steps.draw_states(c, element) if settings.state else draw_results(c, element)
     program.variables = b.context.outlets
     program.main = b.close(results + [read(b, variable) for variable in program.variables])
 
     add_rulers(b, sizes)
     is_bounded = b.chance(0.2)
-    program.labels = draw_labels(source, program.main.arguments, 1 if is_bounded else source.choice([1, 1, 0.7, 0]))
+    program.labels = draw_labels(source, program.given, 1 if is_bounded else source.choice([1, 1, 0.7, 0]))
     to_mlir(program)  # This finds an extent that is needed where no tensor tells it.
     program.invocations = draw_invocations(source, program, sizes)
     if not program.invocations:
         raise InvalidProgram("all calls are too large")
     program.bounds = draw_bounds(source, program) if is_bounded else {}
+    bound_states(source, program)
     if settings.data_sizes and all(call.results is None for call in expectations(program)):
         raise InvalidProgram("no call has results")
     return program

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,8 @@ class OpenTrial:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "model.mlir").write_text(to_mlir(program))
         for name, call in self.calls.items():
-            np.savez(folder / f"{name}.npz", *call.inputs)
+            cut: dict[str, Any] = {} if call.invocation.truncates is None else {"truncate": call.invocation.truncates}
+            np.savez(folder / f"{name}.npz", *call.inputs, **cut)
 
     def describe_inputs(self) -> list[str]:
         return [
@@ -91,9 +93,11 @@ class OpenTrial:
     def run(self, only: str | None = None) -> Failure | None:
         """Runs all stages, or only one, and returns the first failure."""
         settings, bounds = self.program.settings, [f"--bound={k}:{n}" for k, n in bounds_of(self.program).items()]
+        states = [f"--state=past{k}:present{k}" for k in range(len(self.program.states))]
         for stage in [only] if only else dict.fromkeys(["interp", settings.route]):
             flags = [] if stage == "interp" else ["--poison", *settings.flags]
-            arguments = ["model.mlir", *(f"{name}.npz" for name in self.calls), f"--target={stage}", *flags, *bounds]
+            arguments = ["model.mlir", *(f"{name}.npz" for name in self.calls), f"--target={stage}", *flags]
+            arguments += bounds + states
             try:
                 caller().execute(self.folder, arguments)
                 for name, call in self.calls.items():

@@ -141,14 +141,20 @@ class Printer:
         labels = [self.program.labels.get(n, "") for n in value.shape]
         if any(labels) and value in self.program.main.arguments:
             marks.append(f"exg.dims = {json.dumps(labels)}")
-        return self.declare([value]) + f" {{{commas(marks)}}}" * bool(marks)
+        states = self.program.states
+        name = f' loc("past{states.index(value)}")' if value in states else ""
+        return self.declare([value]) + f" {{{commas(marks)}}}" * bool(marks) + name
+
+    def results(self, body: Block) -> str:
+        named = len(self.program.states) if body is self.program.main else 0
+        return commas(f"{y.type}" + f' {{exg.name = "present{k}"}}' * (k < named) for k, y in enumerate(body.yields))
 
     def function(self, symbol: str, body: Block, no_inline: bool = False) -> str:
         self.numbers, self.constants = itertools.count(), {}
         arguments = commas(map(self.argument, body.arguments))
         op, terminator = ("exg.graph", "exg.return") if self.native else ("func.func", "return")
         lines = self.plain_block(body, terminator)
-        header = f"{op} {symbol}({arguments}) -> ({types(body.yields)}){' attributes {no_inline}' * no_inline}"
+        header = f"{op} {symbol}({arguments}) -> ({self.results(body)}){' attributes {no_inline}' * no_inline}"
         return f"{header} {braces([*self.constants.values(), *lines])}"
 
     def variable(self, variable: Variable) -> str:

@@ -62,7 +62,12 @@ def legalize(passes: list[str]) -> tuple[str, ...]:
 
 
 def settings_for(
-    seed: int, route: str = "mixed", large: bool = False, opens: bool = False, data_sizes: bool = False
+    seed: int,
+    route: str = "mixed",
+    large: bool = False,
+    opens: bool = False,
+    data_sizes: bool = False,
+    state: bool = False,
 ) -> Settings:
     """Neighbouring seeds have the same settings, so that they can share a run."""
     n = seed // SEEDS_PER_SETTING
@@ -73,6 +78,7 @@ def settings_for(
     def chance(probability: float) -> bool:
         return source.random() < probability
 
+    data_sizes |= state
     opens |= data_sizes
     if route == "mixed":
         data_sizes |= not opens and n % (2 * SETTINGS_PER_OPEN_ONE) == 2 * SETTINGS_PER_OPEN_ONE - 1
@@ -90,7 +96,14 @@ def settings_for(
     if opens:
         native = chance(0.8 if data_sizes else 0.5)
         return Settings(
-            route, native, opens=True, data_sizes=data_sizes, computes=True, large=large, flags=tuple(flags)
+            route,
+            native,
+            opens=True,
+            data_sizes=data_sizes,
+            state=state,
+            computes=True,
+            large=large,
+            flags=tuple(flags),
         )
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
     return Settings(

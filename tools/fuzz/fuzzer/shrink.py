@@ -39,7 +39,7 @@ def size(program: Program) -> int:
 
 
 def open_sizes(program: Program) -> list[str]:
-    return sorted({str(n) for argument in program.main.arguments for n in argument.shape if isinstance(n, Size)})
+    return sorted({str(n) for argument in program.given for n in argument.shape if isinstance(n, Size)})
 
 
 def calls_of(program: Program, function: Function) -> list[Op]:
@@ -177,6 +177,21 @@ def simpler_settings(settings: Settings) -> Iterator[Settings]:
         yield replace(settings, flags=tuple(other for other in settings.flags if not other.startswith(flag)))
 
 
+def drop_state(program: Program, position: int) -> None:
+    program.main.arguments.remove(program.states.pop(position))
+    del program.main.yields[position]
+
+
+def check_states(program: Program) -> None:
+    if program.settings.state and not program.states:
+        raise InvalidProgram("there is no state")
+    for past, present in zip(program.states, program.main.yields, strict=False):
+        fixed = tuple(m if is_open(n) else n for n, m in zip(past.shape, present.shape, strict=False))
+        is_alike = len(past.shape) == len(fixed) and (fixed, past.element) == (present.shape, present.element)
+        if past not in program.main.arguments or not is_alike:
+            raise InvalidProgram("a state has no input, or an output of another type")
+
+
 def fix_size(program: Program, name: str) -> None:
     vars(program).update(vars(specialize(program, {name: program.invocations[0].sizes[name]})))
 
@@ -187,8 +202,9 @@ def call_edits(program: Program) -> Iterator[Edit]:
     yield from (partial(setattr, program, "invocations", [call]) for call in calls)
     for k in range(len(calls) if len(calls) > 2 else 0):
         yield partial(setattr, program, "invocations", calls[:k] + calls[k + 1 :])
-    yield program.bounds.clear
-    yield program.labels.clear
+    if not program.states:
+        yield program.bounds.clear
+        yield program.labels.clear
     for name in open_sizes(program):
         if len({call.sizes[name] for call in calls}) == 1:
             yield partial(fix_size, program, name)
@@ -197,7 +213,7 @@ def call_edits(program: Program) -> Iterator[Edit]:
 def bundles(program: Program) -> Iterator[Bundle]:
     main = program.main
     if len(main.yields) > 1:
-        yield Bundle(len(main.yields), [main.yields])
+        yield Bundle(len(main.yields) - len(program.states), [main.yields])
     for op in program.walk():
         yield from op.kind.bundles(op)
     for function in program.functions:
@@ -232,6 +248,7 @@ def edits(program: Program) -> Iterator[Edit]:
     main = program.main
     yield from (partial(setattr, program, "settings", settings) for settings in simpler_settings(program.settings))
     yield from call_edits(program)
+    yield from (partial(drop_state, program, position) for position in range(len(program.states)))
     for bundle in bundles(program):
         yield from (partial(delete_column, bundle, k + 1) for k in range(bundle.count))
     for k in range(len(main.yields)):
@@ -254,6 +271,7 @@ def edited(program: Program, edit: Edit, sweep: bool) -> bool:
             if sweep:
                 drop_dead_ops(body, set())
         drop_unused_symbols(program)
+        check_states(program)
         # Calls without one right result are left out later, but each open extent needs a tensor that tells it.
         (to_mlir if program.settings.opens else evaluate)(program)
     except InvalidProgram:

@@ -64,7 +64,8 @@ def specialize(program: Program, sizes: Sizes, estimates: bool = False) -> Progr
         program,
         main=main,
         functions=list(map(s.function, program.functions)),
-        inputs={new: program.inputs[old] for old, new in pairs},
+        inputs={new: program.inputs[old] for old, new in pairs if old not in program.states},
+        states=s.values(program.states),
         donated={new for old, new in pairs if old in program.donated},
         labels={s.data(n): label for n, label in program.labels.items() if isinstance(s.data(n), Extent)},
     )
