@@ -10,7 +10,8 @@ add_custom_target(check-exg
 # The tests compile these themselves. The target only tells clang-tidy how.
 add_library(ExgTestInputs OBJECT EXCLUDE_FROM_ALL
   Inputs/CallModel.c Inputs/CountAllocations.c Inputs/MockCudaDriver.c Inputs/UseCApi.c
-    ${PROJECT_SOURCE_DIR}/docs/examples/collect.c ${PROJECT_SOURCE_DIR}/docs/examples/embed.c)
+    ${PROJECT_SOURCE_DIR}/docs/examples/collect.c ${PROJECT_SOURCE_DIR}/docs/examples/embed.c
+  ${PROJECT_SOURCE_DIR}/docs/examples/generate.c)
 target_include_directories(ExgTestInputs PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_include_directories(ExgTestInputs SYSTEM PRIVATE Inputs)
 

@@ -40,11 +40,19 @@ static Value findStore(Value value) {
   return isStructured(owner) || isa<ReadOp>(owner) ? source : findStore(source);
 }
 
+/// Whether `op` has no effect but that it may fail.
+static bool onlyChecks(Operation *op) {
+  auto effects = getEffectsRecursively(op);
+  return effects && llvm::all_of(*effects, [](const auto &effect) {
+           return isa<StatusResource>(effect.getResource());
+         });
+}
+
 OpOperand *exg::getUpdatedOperand(Operation *op) {
   if (isa_and_present<tensor::InsertOp, tensor::InsertSliceOp>(op))
     return cast<DestinationStyleOpInterface>(op).getDpsInitOperand(0);
   if (!isa_and_present<ForOp>(op) || op->getNumResults() != 1 ||
-      !isMemoryEffectFree(op))
+      !onlyChecks(op))
     return nullptr;
   Carry carry = getCarries(op).front();
   Value next = carry.forwarded.front()->get();

@@ -79,6 +79,7 @@ add_exg_library(ExgTransforms
   Fuse/Grouping.cpp
   Layout/AssignLayouts.cpp
   Layout/BatchProducts.cpp
+  Layout/Caches.cpp
   Layout/ChannelsLast.cpp
   Layout/ConstantArguments.cpp
   Layout/ConstantMoves.cpp

@@ -46,3 +46,14 @@ exg.graph @write_c1_type(%x: tensor<5xi32>) {
   exg.write @v, %x : tensor<5xi32>
   exg.return
 }
+
+// -----
+
+// expected-error @below {{exg.lengths must be a dictionary, on a variable with an i64 for each of its entries}}
+exg.variable @lengths = dense<0> : tensor<2xi64> {exg.lengths = {cache = 0}}
+
+// -----
+
+exg.variable @cache = dense<0.0> : tensor<8xf32>
+// expected-error @below {{exg.lengths gives 1 : i64 for "cache", which is no dimension of a variable of that name}}
+exg.variable @lengths = dense<0> : tensor<1xi64> {exg.lengths = {cache = 1}}

@@ -60,11 +60,11 @@ static LogicalResult findGrowth(State &state) {
     BlockArgument length = findOpenDim(state.input, dim);
     OpenDimAttr open = getOpenDim(length);
     if (!open.getBound()) {
-      InFlightDiagnostic diag = refuse(state)
-                                << "has the open dimension '" << open.getName()
-                                << "'; if it grows, limit it with ";
+      InFlightDiagnostic diag =
+          refuse(state) << "has the open dimension '" << open.getName()
+                        << "'; fix that or, if it grows, limit it with ";
       nameOption(diag, "bounds", "--bound");
-      return suggestFixing(std::move(diag << ", and else fix it with "));
+      return diag;
     }
     if (state.length)
       return suggestFixing(refuse(state)
@@ -129,8 +129,9 @@ public:
 
   void define(const State &state);
   void rewriteFixed(const State &state);
-  /// `states` share their length.
-  void rewriteGrowing(MutableArrayRef<State> states);
+  /// `states` share their length. Returns the variable of their lengths.
+  VariableOp readGrowing(ArrayRef<State> states);
+  void writeGrowing(MutableArrayRef<State> states, VariableOp lengths);
   void removeFromSignature(ArrayRef<State> states);
 
 private:
@@ -208,13 +209,15 @@ Value StateRewriter::readLength(VariableOp lengths, OpenDimAttr dim) {
       arith::IndexCastOp::create(atStart, atStart.getIndexType(), first), dim);
 }
 
-/// Returns the next value of the variable. The first state sets `length`, and
-/// must be the first to be computed.
+/// Returns the next value of the variable. The first state sets `length`.
 Value StateRewriter::stow(const State &state, Value &length) {
   Value value = exit->getOperand(state.output);
   ImplicitLocOpBuilder builder(state.input.getLoc(), exit);
   // Ahead of its other users, which can then read it from the store.
   builder.setInsertionPointAfterValue(value);
+  if (length &&
+      !length.getDefiningOp()->isBeforeInBlock(&*builder.getInsertionPoint()))
+    builder.setInsertionPointAfterValue(length);
   value = builder.createOrFold<tensor::CastOp>(state.input.getType(), value);
   if (!length)
     length =
@@ -225,7 +228,7 @@ Value StateRewriter::stow(const State &state, Value &length) {
               buildEmpty(builder, builder.getLoc(), state.type));
 }
 
-void StateRewriter::rewriteGrowing(MutableArrayRef<State> states) {
+VariableOp StateRewriter::readGrowing(ArrayRef<State> states) {
   Value oldLength = states.front().length;
   OpenDimAttr dim = getOpenDim(oldLength);
   auto type = RankedTensorType::get(states.size(), atStart.getI64Type());
@@ -238,14 +241,20 @@ void StateRewriter::rewriteGrowing(MutableArrayRef<State> states) {
 
   Value length = readLength(lengths, dim);
   oldLength.replaceAllUsesWith(length);
-  for (State &state : states)
-    state.input.replaceAllUsesWith(
-        getRows(atStart, state, length)
-            .extract(atStart, state.input.getLoc(),
-                     cast<RankedTensorType>(state.input.getType()),
-                     ReadOp::create(atStart, state.type, state.name)));
+  for (const State &state : states)
+    Value(state.input)
+        .replaceAllUsesWith(
+            getRows(atStart, state, length)
+                .extract(atStart, state.input.getLoc(),
+                         cast<RankedTensorType>(state.input.getType()),
+                         ReadOp::create(atStart, state.type, state.name)));
 
-  // An output may be the input of a state that is yet to be replaced.
+  return lengths;
+}
+
+void StateRewriter::writeGrowing(MutableArrayRef<State> states,
+                                 VariableOp lengths) {
+  // The first to be computed tells whether all fit.
   auto findSource = [&](const State &state) {
     Operation *source = exit->getOperand(state.output).getDefiningOp();
     return source ? source : &entry.getBody()->front();
@@ -258,7 +267,7 @@ void StateRewriter::rewriteGrowing(MutableArrayRef<State> states) {
     write(state.name, stow(state, newLength));
   write(lengths.getName(),
         buildFill(
-            atEnd, atEnd.getLoc(), type,
+            atEnd, atEnd.getLoc(), Type(lengths.getType()),
             arith::IndexCastOp::create(atEnd, atEnd.getI64Type(), newLength)));
 }
 
@@ -304,8 +313,13 @@ LogicalResult exg::importState(GraphOp entry, ArrayRef<std::string> texts) {
     else
       rewriter.rewriteFixed(state);
   }
-  for (auto &[length, growing] : byLength)
-    rewriter.rewriteGrowing(growing);
+  // An output may be the input of another state, so all are read first.
+  auto groups = llvm::make_second_range(byLength);
+  auto lengths = llvm::map_to_vector(groups, [&](ArrayRef<State> group) {
+    return rewriter.readGrowing(group);
+  });
+  for (auto [group, variable] : llvm::zip_equal(groups, lengths))
+    rewriter.writeGrowing(group, variable);
   rewriter.removeFromSignature(states);
   return success();
 }

@@ -44,6 +44,8 @@ private:
   void start();
   /// Returns false if the entry refuses so large a capacity.
   bool enlarge(size_t position, int64_t needed);
+  /// Enlarges all capacities that are as large as that at `position`.
+  bool enlargeAlike(size_t position, int64_t capacity);
   ExgStatus save();
   ExgStatus restore();
 
@@ -54,6 +56,8 @@ private:
   CallSizes &sizes;
   /// Whether the capacities are those of an earlier call.
   bool areInherited = false;
+  /// The size that the previous attempt had no room for.
+  int64_t lastNeeded = 0;
   SmallVector<std::pair<void *, std::vector<char>>, 0> savedInputs;
   SmallVector<std::pair<const Variable *, std::vector<char>>, 0> savedVariables;
 };
@@ -93,6 +97,18 @@ void Retries::start() {
       return;
 }
 
+bool Retries::enlargeAlike(size_t position, int64_t capacity) {
+  int64_t old = sizes.extents[position];
+  // Those that are multiplied with each other would take more than this.
+  uint64_t inProportion = llvm::SaturatingMultiply<uint64_t>(
+      countBytes(sizes), llvm::divideCeil(capacity, std::max<int64_t>(old, 1)));
+  return tryCapacities(
+      [&](size_t other) {
+        return sizes.extents[other] == old ? capacity : sizes.extents[other];
+      },
+      std::min<uint64_t>(inProportion, kMaxBufferBytes) + kSpareBytes);
+}
+
 bool Retries::enlarge(size_t position, int64_t needed) {
 
   auto tryAt = [&](int64_t capacity, int64_t mostBytes = INT64_MAX) {
@@ -105,6 +121,10 @@ bool Retries::enlarge(size_t position, int64_t needed) {
   if (needed > kMaxBufferBytes)
     return tryAt(needed);
   int64_t ample = std::max(2 * sizes.extents[position], needed + needed / 4);
+  // The caches of all layers outgrow theirs in turn, at one size.
+  if (std::exchange(lastNeeded, needed) == needed &&
+      enlargeAlike(position, ample))
+    return true;
   if (std::exchange(areInherited, false)) {
     if (tryAt(ample, 2 * getAffordableBytes(sizes)))
       return true;

@@ -51,14 +51,19 @@ static Value retarget(Operation *update, Value store) {
   return update->getResult(0);
 }
 
-static void appendInPlace(tensor::InsertSliceOp stow) {
+/// Adds the updates that hold checks, and so are never dead, to `checking`.
+static void appendInPlace(tensor::InsertSliceOp stow,
+                          SetVector<Operation *> &checking) {
   std::optional<Append> append = Append::find(stow);
   if (!append || !haveSameShape(append->store, stow))
     return;
   IRRewriter rewriter(stow);
   Value store = append->store;
-  for (Operation *update : append->updates)
+  for (Operation *update : append->updates) {
     store = retarget(rewriter.clone(*update), store);
+    if (!isMemoryEffectFree(update))
+      checking.insert(update);
+  }
   if (!append->updates.empty())
     readFromStore(rewriter, skipTensorCasts(stow.getSource()), store, stow);
   rewriter.replaceAllUsesWith(stow, store);
@@ -68,7 +73,13 @@ namespace {
 struct AppendInPlace : exg::impl::AppendInPlacePassBase<AppendInPlace> {
   void runOnOperation() override {
     for (GraphOp graph : getOperation().getOps<GraphOp>()) {
-      graph.walk(appendInPlace);
+      SetVector<Operation *> checking;
+      graph.walk(
+          [&](tensor::InsertSliceOp op) { appendInPlace(op, checking); });
+      eraseDeadOps(graph);
+      for (Operation *update : llvm::reverse(checking))
+        if (update->use_empty())
+          update->erase();
       eraseDeadOps(graph);
     }
   }

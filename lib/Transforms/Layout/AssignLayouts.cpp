@@ -15,6 +15,7 @@
 #include "Analysis/Structure.h"
 #include "Target/Target.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Layout/Caches.h"
 #include "Transforms/Layout/ChannelsLast.h"
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/Layout/ConstantMoves.h"
@@ -74,6 +75,8 @@ static void storePadding(const Convolution &convolution,
 /// Those that gain the most for their memory come first.
 static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
                             ScratchBudget &budget) {
+  llvm::for_each(collectOps<linalg::GenericOp>(graph), scaleCacheInProduct);
+
   bool hasBatched = false;
   for (ForOp loop : collectOps<ForOp>(graph)) {
     if (std::optional<TripProducts> found = TripProducts::find(loop, budget)) {

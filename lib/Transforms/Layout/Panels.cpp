@@ -13,13 +13,13 @@
 
 #include "Transforms/Layout/Panels.h"
 
-#include "Analysis/Appends.h"
 #include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/RegisterTiling.h"
 #include "IR/Carries.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/SequenceBuilder.h"
+#include "Transforms/Layout/Caches.h"
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -103,22 +103,10 @@ static Operation *findPackingPoint(OpOperand &operand) {
   return point;
 }
 
-/// Whether `tensor` is a view of a variable, or of an update of one.
-static bool liesInVariable(Value tensor) {
-  Operation *op = tensor.getDefiningOp();
-  if (OpOperand *updated = getUpdatedOperand(op))
-    return liesInVariable(updated->get());
-  if (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                      tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op))
-    return liesInVariable(op->getOperand(0));
-  return isa_and_present<ReadOp>(op);
-}
-
-/// Whether the weights are a cache that grows, and a call may bring one row.
+/// Whether the weights are a cache, and a call may bring one row.
 static bool mayBeStepOverCache(const RegisterTiling &contraction) {
-  Value weights = contraction.weights->get();
   LoopNest nest = *LoopNest::get(contraction.weights->getOwner());
-  return isOpen(weights.getType()) && liesInVariable(weights) &&
+  return isCache(contraction.weights->get()) &&
          llvm::any_of(contraction.rowLoops,
                       [&](unsigned loop) { return nest.isOpen(loop); });
 }

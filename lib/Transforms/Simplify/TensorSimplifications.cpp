@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
 #include "Transforms/EmptyTensors.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/Simplify/Patterns.h"
@@ -49,6 +50,39 @@ static LogicalResult readThroughMove(linalg::GenericOp op,
         source && succeeded(readThrough(*input, *source, rewriter)))
       return success();
   return failure();
+}
+
+/// Exporters merge the batch dimensions of a transpose, and split them again.
+/// No indexing map can be read through that.
+static LogicalResult transposeWithoutReshapes(tensor::ExpandShapeOp op,
+                                              PatternRewriter &rewriter) {
+  OpOperand *moved = getForwardedInput(op.getSrc().getDefiningOp());
+  auto collapse =
+      moved ? moved->get().getDefiningOp<tensor::CollapseShapeOp>() : nullptr;
+  if (!collapse)
+    return failure();
+  AffineMap order = getAccess(*moved, getIdentityAccess(op.getSrcType()));
+  if (!order.isPermutation())
+    return failure();
+  Extents from = findShape(collapse.getSrc()), to = findShape(op);
+  SmallVector<ReassociationIndices, 4> groups = op.getReassociationIndices();
+  SmallVector<AffineExpr> indices;
+  for (auto [dim, merged] :
+       llvm::enumerate(collapse.getReassociationIndices())) {
+    ArrayRef<int64_t> split = groups[order.getDimPosition(dim)];
+    if (!llvm::equal(merged, split, [&](int64_t a, int64_t b) {
+          return from[a] == to[b] && collapse.getSrcType().getDimSize(a) ==
+                                         op.getType().getDimSize(b);
+        }))
+      return failure();
+    for (int64_t part : split)
+      indices.push_back(rewriter.getAffineDimExpr(part));
+  }
+  rewriter.replaceOp(
+      op, buildRearrangement(
+              rewriter, op.getLoc(), TensorSpec::of(op), collapse.getSrc(),
+              AffineMap::get(to.size(), 0, indices, op.getContext())));
+  return success();
 }
 
 static LogicalResult skipIdentity(linalg::GenericOp op,
@@ -172,6 +206,7 @@ void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
       .add(widenAfterward<tensor::ExpandShapeOp>)
       .add(widenAfterward<tensor::ExtractOp>)
       .add(widenAfterward<tensor::ExtractSliceOp>)
+      .add(transposeWithoutReshapes)
       .add(skipIdentity)
       .add(dropUnreadInit)
       .add(splitIrregularPad)

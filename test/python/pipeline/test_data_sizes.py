@@ -156,3 +156,33 @@ def test_bounds_give_a_library_constant_sizes(tmp_path):
     assert "#define EXG_ARENA_BYTES_MAIN " in header
     assert "#define EXG_MAX_MAIN_OUT_PATH_BYTES 8000" in header
     assert "capacity_steps" not in header
+
+
+def test_carries_that_grow_alike_are_enlarged_together():
+    def grow(limit):
+        def step(lists):
+            return [ops.concatenate([items, items[-1:] + k]) for k, items in enumerate(lists)]
+
+        lists = ops.while_loop(lambda lists: limit > lists[0].size, step, [ops.zeros(1, np.int64)] * 12)
+        return ops.stack([items.sum() for items in lists])
+
+    def count_trips(program):
+        (sums,) = program(3000)
+        np.testing.assert_array_equal(sums, np.arange(12) * sum(range(3000)))
+        return max(kernel["runs"] for kernel in program.report["kernels"])
+
+    # The profile counts the work of all attempts.
+    assert count_trips(api.compile(build(grow, COUNT), profile=True)) < 4 * 3000
+
+
+def test_parts_of_a_tensor_are_collected_in_linear_memory():
+    def collect(x, ends):
+        def step(i, kept):
+            return ops.concatenate([kept, x[ends[i] : ends[i + 1]]])
+
+        return ops.for_loop(0, ends.shape[0] - 1, step, x[:0])
+
+    program = api.compile(build(collect, api.tensor("n", np.int64), api.tensor("parts", np.int64)))
+    x = np.arange(30000)
+    np.testing.assert_array_equal(program(x, np.arange(0, 30001, 3))[0], x)
+    assert program.report["arena_bytes"] < 100 * x.nbytes

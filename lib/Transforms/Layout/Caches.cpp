@@ -1,0 +1,57 @@
+//===- Caches.cpp - Products that read a variable that grows --------------===//
+
+#include "Transforms/Layout/Caches.h"
+
+#include "Analysis/Appends.h"
+#include "Analysis/Contraction.h"
+#include "Analysis/Indexing.h"
+#include "Analysis/Shapes.h"
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+/// Returns the tensor that `tensor` is a view or an update of, or null.
+static Value findSource(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (OpOperand *updated = getUpdatedOperand(op))
+    return updated->get();
+  return isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op)
+             ? op->getOperand(0)
+             : nullptr;
+}
+
+bool exg::isCache(Value tensor) {
+  if (!isOpen(tensor.getType()))
+    return false;
+  while (Value source = findSource(tensor))
+    tensor = source;
+  return tensor.getDefiningOp<ReadOp>() != nullptr;
+}
+
+static bool isScaledCache(Value tensor) {
+  auto op = tensor.getDefiningOp<linalg::GenericOp>();
+  if (!op || !exg::isElementwise(op) || !tensor.hasOneUse())
+    return false;
+  auto tensors =
+      llvm::filter_to_vector(op.getDpsInputOperands(), [&](OpOperand *input) {
+        return op.getRank(input) != 0;
+      });
+  auto steps = op.getBody()->without_terminator();
+  return tensors.size() == 1 && isCache(tensors.front()->get()) &&
+         llvm::hasSingleElement(steps) && isa<arith::MulFOp>(*steps.begin());
+}
+
+void exg::scaleCacheInProduct(linalg::GenericOp op) {
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    if (!isScaledCache(input->get()) || !Contraction::find(op) ||
+        !linalg::areElementwiseOpsFusable(input))
+      continue;
+    IRRewriter rewriter(op);
+    auto fusion = linalg::fuseElementwiseOps(rewriter, input);
+    if (succeeded(fusion))
+      return rewriter.replaceOp(op, fusion->replacements.at(op.getResult(0)));
+  }
+}
