@@ -67,7 +67,7 @@ AsmResourceBlob exg::allocateZeros(size_t bytes, size_t alignment) {
   ArrayRef data(static_cast<char *>(block.base()), bytes);
   return {data, alignment,
           [owner = std::move(block)](void *, size_t, size_t) mutable {
-            owner.release();
+            (void)owner.release();
           },
           /*dataIsMutable=*/true};
 }

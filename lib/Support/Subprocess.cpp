@@ -45,10 +45,8 @@ ScratchFolder::produce(ArrayRef<std::string> command, StringRef name,
   if (int status = sys::ExecuteAndWait(words.front(), words, std::nullopt, {},
                                        0, 0, &problem))
     return status < 0 ? fail(problem) : fail("exit status " + Twine(status));
-  // Not mapped, since the file is about to go.
-  auto file = MemoryBuffer::getFile(*output, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/true,
-                                    /*IsVolatile=*/true);
+  // A mapping outlives the name of its file.
+  auto file = MemoryBuffer::getFile(*output);
   if (!file)
     return fail("it wrote no file");
   return std::move(*file);

@@ -38,13 +38,19 @@ void exg::defineSize(ModuleOp module, const Twine &name, int64_t bytes) {
   defineConstant(module, name, value.getType(), value, LLVM::Linkage::External);
 }
 
-/// Moves the globals of `storage` into `image`, from `start` on.
+static bool isAllZeros(ElementsAttr value) {
+  auto splat = dyn_cast<SplatElementsAttr>(value);
+  return splat && llvm::none_of(splat.getRawData(), llvm::identity());
+}
+
+/// Moves the globals of `storage` into the zeros of `image`, from `start` on.
 static void moveGlobals(const Storage &storage, Leading base, int64_t start,
                         MutableArrayRef<char> image, StoredGlobals &globals) {
   for (auto [global, offset] : storage.offsets) {
     globals.places[global.getSymNameAttr()] = {base, start + offset};
     SmallVector<char> scratch;
-    if (auto value = dyn_cast<ElementsAttr>(global.getInitialValueAttr()))
+    if (auto value = dyn_cast<ElementsAttr>(global.getInitialValueAttr());
+        value && !isAllZeros(value))
       llvm::copy(getBytes(value, scratch), image.begin() + start + offset);
     auto module = global->getParentOfType<ModuleOp>();
     int64_t bytes = getByteSize(global.getType());

@@ -60,6 +60,25 @@ static llvm::Error emit(Library &library, ModuleOp lowered,
   return blobs.fill(library.object, names);
 }
 
+/// Code reaches the data of its library by offsets of 32 bits.
+static LogicalResult checkEmbeddedBytes(Location loc,
+                                        const Compilation &compilation,
+                                        const LibraryOptions &options) {
+  constexpr int64_t kMaxBytes = 2'000'000'000;
+  int64_t variables = compilation.getVariableBytes();
+  int64_t bytes =
+      variables +
+      (options.embedsConstants ? compilation.getConstantBytes() : 0);
+  if (bytes <= kMaxBytes)
+    return success();
+  return emitError(loc)
+         << "a library holds at most " << kMaxBytes
+         << " bytes of constants and variables, not " << bytes
+         << (variables > kMaxBytes
+                 ? "; make the variables smaller"
+                 : "; write the constants to a file with --weights");
+}
+
 FailureOr<Library> Library::compile(ModuleOp module,
                                     const PipelineOptions &pipeline,
                                     const LibraryOptions &options,
@@ -73,7 +92,8 @@ FailureOr<Library> Library::compile(ModuleOp module,
   FailureOr<Compilation> compilation =
       Compilation::run(module, selected, options.target, Externals::Allowed,
                        ContextUse::Exclusive);
-  if (failed(compilation))
+  if (failed(compilation) ||
+      failed(checkEmbeddedBytes(module.getLoc(), *compilation, options)))
     return failure();
   Library library{std::move(*compilation)};
   if (llvm::Error error = emit(library, module, options, processor))

@@ -4,7 +4,7 @@ import exg as api
 import numpy as np
 import pytest
 from exg import ops
-from support.deploy import compile_model, run_c
+from support.deploy import COMPILER, compile_model, run, run_c
 from support.runner import REPOSITORY
 
 HISTORY = REPOSITORY / "docs" / "examples" / "history.mlir"
@@ -175,3 +175,10 @@ def test_a_module_keeps_its_weights_when_it_is_compiled():
     module = build(lambda x: x @ weights, floats(1, 2100))
     for _ in range(2):
         same(api.compile(module)(np.ones((1, 2100)))[0], weights.sum(0, keepdims=True))
+
+
+def test_a_library_too_large_to_link_is_refused(tmp_path):
+    flags = "--state=past:present", "--bound=rows:300000000"
+    done = run(COMPILER, HISTORY, "-o", tmp_path / "history.so", *flags, status=1)
+    assert "a library holds at most 2000000000 bytes of constants and variables" in done.stderr
+    assert list(tmp_path.iterdir()) == []
