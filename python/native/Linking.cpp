@@ -39,7 +39,8 @@ static nb::tuple getSignature(Module &module, const std::string &name) {
   FailureOr<FunctionOpInterface> entry = failure();
   SmallVector<RankedTensorType> inputTypes, resultTypes;
   module.session->perform([&] {
-    if (failed(entry = findCallable(*module.op(), name)))
+    entry = findCallable(*module.op(), name);
+    if (failed(entry))
       return failure();
     for (auto [position, type] : llvm::enumerate(entry->getArgumentTypes()))
       inputTypes.push_back(

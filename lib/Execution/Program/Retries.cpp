@@ -197,8 +197,9 @@ ExgStatus Retries::run(std::vector<Array> &results) {
       return program.fail(ExgStatusError, cause + ", and cannot be so large: " +
                                               program.getFailure());
     if (!isRestored)
-      return program.fail(
-          status, cause + "; later calls have a larger one, but " + obstacle);
+      return program.fail(status, Twine(cause) +
+                                      "; later calls have a larger one, but " +
+                                      obstacle);
   }
 }
 

@@ -13,11 +13,15 @@ from support.stock import RUNNER
 
 pytestmark = pytest.mark.skipif(not RUNNER, reason="mlir-runner is not on PATH")
 
+# The interpreter takes no buffers.
 GROWING = """
 func.func @growing(%x: tensor<?xf32>, %n: index) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> tensor<?xf32> {
+  %cell = memref.alloca() : memref<index>
+  memref.store %n, %cell[] : memref<index>
+  %trips = memref.load %cell[] : memref<index>
+  %r = scf.for %i = %c0 to %trips step %c1 iter_args(%old = %x) -> tensor<?xf32> {
     %new = tensor.concat dim(0) %old, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
     %larger = linalg.add ins(%new, %new : tensor<?xf32>, tensor<?xf32>) outs(%new : tensor<?xf32>) -> tensor<?xf32>
     scf.yield %larger : tensor<?xf32>

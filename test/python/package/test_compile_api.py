@@ -51,7 +51,7 @@ def test_failures_carry_the_diagnostics(tmp_path):
         exg.Module.parse(DOUBLE).run("no-such-pass")
     with pytest.raises(exg.CompileError, match="no entry point"):
         exg.compile("module {}")
-    with pytest.raises(exg.CompileError, match="'absent:4' is for no input"):
+    with pytest.raises(exg.CompileError, match='"absent" is for no input, dimension or capacity'):
         exg.compile(DYNAMIC, bounds={"absent": 4})
     with pytest.raises(FileNotFoundError):
         exg.compile("missing.mlir")
