@@ -11,7 +11,7 @@ from ._types import Array, TensorType, from_mlir
 
 
 class _Growth(NamedTuple):
-    """A variable that grows is stored at its bound. Element `slot` of the variable `lengths` says how much is in use."""
+    """A variable that grows is stored at its bound. Element `slot` of the variable `lengths` is its length."""
 
     axis: int
     lengths: str
