@@ -67,7 +67,7 @@ class Attention:
         if self.softcap or self.sinks is not None:
             y = (self._grouped(self.weights()) @ value).astype(value.dtype)
         else:
-            query, key = self._grouped(self.query), self._grouped(self.key)
+            query, key = self._grouped_query(), self._grouped(self.key)
             mask = None if (found := self._mask()) is None else self._grouped(found)
             y = ops.attention(query, key, value, mask, scale=self.scale or None)
             y = y if mask is None or self.bias is None else _zero_if_blind(y, mask)
@@ -107,6 +107,12 @@ class Attention:
             # Rounding to infinity would make NaN of a query all of whose keys are padding.
             bias = ops.maximum(bias, float(np.finfo(np.float16).min))
         return bias if self.is_seen is None else ops.where(self.is_seen, bias, -np.inf)
+
+    def _grouped_query(self) -> Value:
+        """Splits the heads in the order in which queries are made, so that a product can read through the transpose."""
+        rows = ops.swapaxes(self.query, 1, 2)
+        heads, groups = fixed((rows.shape[2], self.key.shape[1]))
+        return ops.moveaxis(rows.reshape(*rows.shape[:2], groups, heads // groups, rows.shape[3]), 1, 3)
 
     def _grouped(self, x: Value) -> Value:
         """Splits the axis of the heads, so that the keys broadcast along its second part."""
