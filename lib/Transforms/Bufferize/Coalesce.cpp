@@ -70,7 +70,7 @@ bool Coalescer::tryRemove(Copy &copy) {
   if (!copy.isKept())
     return false;
   if (Obstacle obstacle = tryMerge(model, *copy.read->view, *copy.write->view,
-                                   MergeGoal::SaveCopy))
+                                   copy.getStep(), MergeGoal::SaveCopy))
     copy.obstacle = std::move(*obstacle);
   else if (copy.isKept())
     model.remove(copy);
@@ -80,8 +80,8 @@ bool Coalescer::tryRemove(Copy &copy) {
 /// A relay that joined either end now could keep the other from an input.
 void Coalescer::tryHandOver(Copy &copy) {
   Copy *first = relays.lookup(&copy);
-  if (!first || !first->isKept() ||
-      !tryMerge(model, *first->read->view, *copy.write->view,
+  if (!first || !first->isKept() || !copy.isKept() ||
+      !tryMerge(model, *first->read->view, *copy.write->view, copy.getStep(),
                 MergeGoal::SaveCopy))
     tryRemove(copy);
 }
@@ -110,7 +110,8 @@ void Coalescer::reuseInput(Step &step) {
       if (read->reads() && read->view->isWhole() &&
           read->view->getBuffer().isWritable() &&
           model.isElementwise(*write, *read) &&
-          !tryMerge(model, *read->view, *write->view, MergeGoal::SaveBuffer))
+          !tryMerge(model, *read->view, *write->view, *write->step,
+                    MergeGoal::SaveBuffer))
         break;
   }
 }
@@ -121,7 +122,8 @@ void Coalescer::reuseDestinations() {
     View &place = model.getView(old), &guest = model.getView(written);
     if (place.getBuffer().kind == Buffer::Kind::Donated &&
         !guest.getBuffer().accesses.empty())
-      tryMerge(model, place, guest, MergeGoal::SaveBuffer);
+      tryMerge(model, place, guest, *guest.getBuffer().accesses.front().step,
+               MergeGoal::SaveBuffer);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "Transforms/Bufferize/Reorder.h"
 #include "Transforms/Bufferize/Views.h"
 #include "exg/IR/Ops.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -56,10 +57,10 @@ namespace {
 class Merge {
 public:
   /// `whole` is all of the guest, in the shape of `place`.
-  Merge(Model &model, View &whole, View &place, MergeGoal goal)
+  Merge(Model &model, View &whole, View &place, Step &site, MergeGoal goal)
       : model(model), timeline(model.getTimeline()), whole(whole),
         guest(whole.getBuffer()), host(place.getBuffer()), place(place),
-        goal(goal), reordering(model),
+        site(site), goal(goal), reordering(model),
         interference(model, guest, host, place.part,
                      Interference::Copies::Vanish) {}
 
@@ -70,6 +71,8 @@ public:
 
 private:
   Obstacle checkStorage();
+  bool alwaysFits() const;
+  Obstacle checkBarriers();
   Obstacle checkRoles();
   bool isFoundByCallers() const;
   Obstacle checkFixedResult();
@@ -87,6 +90,7 @@ private:
   View &whole;
   Buffer &guest, &host;
   View &place;
+  Step &site;
   MergeGoal goal;
   Reordering reordering;
   Interference interference;
@@ -170,6 +174,42 @@ Obstacle Merge::checkStorage() {
         isStructuredWithin(host.scope,
                            getCommonBlock(guest.scope, host.scope))))
     return "one of the two exists only inside a region";
+  return std::nullopt;
+}
+
+/// Whether the place has room for the guest even if a barrier fails.
+bool Merge::alwaysFits() const {
+  auto countElements = [](const Buffer &buffer) {
+    return multiplyAll(findShape(buffer.root->value));
+  };
+  if (place.isWhole())
+    return countElements(guest) == countElements(host);
+  return !isOpen(guest.root->type) && !isOpen(host.root->type) &&
+         llvm::all_of(place.needs, [](Value value) {
+           return isa<BaseMemRefType>(value.getType())
+                      ? !value.getDefiningOp<ViewLikeOpInterface>()
+                      : matchPattern(value, m_Constant());
+         });
+}
+
+/// That the guest fits may rest on any barrier on the way to the site. So each
+/// must also lie on the way to all of the guest's accesses.
+Obstacle Merge::checkBarriers() {
+  if (guest.accesses.empty())
+    return std::nullopt;
+  Time first = guest.accesses.front().step->begin;
+  for (Operation *op = site.op; op != model.getFunction();
+       op = op->getParentOp()) {
+    Block *block = op->getBlock();
+    for (Operation *barrier : model.getBarriers(block)) {
+      Step &check = timeline.getStep(barrier);
+      if (check.end < site.begin &&
+          (check.begin > first || !isWithin(guest.home, block)))
+        return alwaysFits()
+                   ? Obstacle()
+                   : "it is known to fit only after " + model.describe(check);
+    }
+  }
   return std::nullopt;
 }
 
@@ -296,6 +336,8 @@ Obstacle Merge::resolveConflicts() {
 Obstacle Merge::run() {
   if (Obstacle obstacle = checkStorage())
     return obstacle;
+  if (Obstacle obstacle = checkBarriers())
+    return obstacle;
   bool renames = isRenaming();
   guest.root->isReshaped =
       isOpen(guest.root->type) &&
@@ -316,7 +358,7 @@ Obstacle Merge::run() {
   return obstacle;
 }
 
-Obstacle exg::tryMerge(Model &model, View &source, View &target,
+Obstacle exg::tryMerge(Model &model, View &source, View &target, Step &site,
                        MergeGoal goal) {
   if (&source.getBuffer() == &target.getBuffer())
     return source.part.isSameView(target.part)
@@ -339,7 +381,7 @@ Obstacle exg::tryMerge(Model &model, View &source, View &target,
   Obstacle obstacle;
   bool isSymmetric = false;
   {
-    Merge merge(model, *guest, *place, goal);
+    Merge merge(model, *guest, *place, site, goal);
     Buffer &moved = guest->getBuffer();
     Block *hostScope = place->getBuffer().scope;
     isSymmetric =
@@ -348,7 +390,7 @@ Obstacle exg::tryMerge(Model &model, View &source, View &target,
     obstacle = merge.run();
   }
   if (obstacle && !isSymmetric && canMove(*place) &&
-      !Merge(model, *place, *guest, goal).run())
+      !Merge(model, *place, *guest, site, goal).run())
     return std::nullopt;
   return obstacle;
 }

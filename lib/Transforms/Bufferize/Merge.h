@@ -32,8 +32,10 @@ enum class MergeGoal {
 };
 
 /// Puts the buffer of one view into the other view, so that the two hold the
-/// same elements. Leaves all as it was if that is not possible.
-Obstacle tryMerge(Model &model, View &source, View &target, MergeGoal goal);
+/// same elements. At `site` they are known to have one shape. Leaves all as it
+/// was if that is not possible.
+Obstacle tryMerge(Model &model, View &source, View &target, Step &site,
+                  MergeGoal goal);
 
 /// Whether `a` and `b` can be in one rotation. Its storage returns to one
 /// anchor with one copy; more anchors would need a permutation at run time.

@@ -167,6 +167,11 @@ public:
     return llvm::make_filter_range(
         buffers, [](const Buffer &buffer) { return !buffer.mergedInto; });
   }
+  /// Returns the checks of sizes that lie in `block` itself.
+  ArrayRef<Operation *> getBarriers(Block *block) const {
+    auto found = barriers.find(block);
+    return found == barriers.end() ? ArrayRef<Operation *>() : found->second;
+  }
   /// Whether the function has effects on more than its buffers.
   bool hasEffects() const { return !world->writes.empty(); }
   /// Returns the accesses that may change an exposed buffer.
@@ -207,6 +212,7 @@ private:
   const Summaries &summaries;
   DominanceInfo dominance;
   bool hasOpaqueCalls = false;
+  DenseMap<Block *, SmallVector<Operation *, 0>> barriers;
 
   Block floating;
   std::optional<Timeline> timeline;

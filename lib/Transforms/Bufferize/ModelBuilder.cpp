@@ -354,12 +354,12 @@ void ModelBuilder::run() {
   model.world->root = &everything;
 
   Timeline &timeline = model.timeline.emplace(model.function, isLeaf);
-  bool followsBarrier = false;
   for (Operation &top : body) {
     top.walk<WalkOrder::PreOrder>([&](Operation *op) {
       addAccesses(timeline.getStep(op), op);
-      followsBarrier |= isBarrier(op);
-      if (followsBarrier && llvm::any_of(op->getOperands(), isBuffer))
+      if (isBarrier(op))
+        model.barriers[op->getBlock()].push_back(op);
+      if (!model.barriers.empty() && llvm::any_of(op->getOperands(), isBuffer))
         touchWorld(timeline.getStep(op), Use::Read);
       return op->hasTrait<OpTrait::IsIsolatedFromAbove>()
                  ? WalkResult::skip()

@@ -186,3 +186,28 @@ def test_parts_of_a_tensor_are_collected_in_linear_memory():
     x = np.arange(30000)
     np.testing.assert_array_equal(program(x, np.arange(0, 30001, 3))[0], x)
     assert program.report["arena_bytes"] < 100 * x.nbytes
+
+
+# The simulator reports a write outside an allocation.
+@pytest.mark.parametrize("target", TARGETS)
+def test_rows_that_do_not_fit_are_not_written(target):
+    def grow(x, limit):
+        def step(rows):
+            return ops.concatenate([rows, x * 2 + rows.sum()])
+
+        return ops.while_loop(lambda rows: limit > rows.size, step, x[:0]).sum()
+
+    module = build(grow, api.tensor("n", np.int64), COUNT)
+    assert api.compile(module, target, poison=True)(np.ones(100_000, np.int64), 1)[0] == 200_000
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_result_has_no_room_for_what_only_another_arm_gives(target):
+    def choose(flag, x, other):
+        doubled = x * 2
+        return ops.cond(flag, lambda: doubled.reshape(other.shape), lambda: other)
+
+    types = api.tensor((), bool), api.tensor("n", np.int64), api.tensor(("m", 2), np.int64)
+    program = api.compile(build(choose, *types), target, poison=True)
+    assert program(False, np.arange(100_000), [[1, 2]])[0].tolist() == [[1, 2]]
+    assert program(True, [3, 4], [[1, 2]])[0].tolist() == [[6, 8]]
