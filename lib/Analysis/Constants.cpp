@@ -65,10 +65,9 @@ AsmResourceBlob exg::allocateZeros(size_t bytes, size_t alignment) {
   madvise(block.base(), bytes, MADV_HUGEPAGE);
 #endif
   ArrayRef data(static_cast<char *>(block.base()), bytes);
+  // The memory goes when the blob drops its deleter.
   return {data, alignment,
-          [owner = std::move(block)](void *, size_t, size_t) mutable {
-            (void)owner.release();
-          },
+          [owner = std::move(block)](void *, size_t, size_t) {},
           /*dataIsMutable=*/true};
 }
 
