@@ -5,16 +5,16 @@ import sys
 
 import pytest
 from fuzzer import open_routes
-from fuzzer.campaign import Campaign
 from fuzzer.control_ops import Branch, For, While
 from fuzzer.expectations import expectations
 from fuzzer.extents import depends_on_data, is_open
 from fuzzer.generate import generate
 from fuzzer.printer import to_mlir
 from fuzzer.selection_ops import Compress, CountUp, RandomBits, SuppressBoxes, Unique
-from fuzzer.settings import SEEDS_PER_SETTING, settings_for
+from fuzzer.settings import settings_for
 from fuzzer.shape_ops import Join
 from fuzzer.shrink import shrink
+from support.campaigns import check_batch
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
 
 BATCHES = [("cpu", k) for k in range(3)] + [("gpu-sim", 3), ("interp", 4), ("interp", 5)]
@@ -27,10 +27,7 @@ def programs():
 
 @pytest.mark.parametrize(("route", "batch"), BATCHES)
 def test_random_programs(tmp_path, route, batch):
-    campaign = Campaign(TOOLS, route, data_sizes=True)
-    findings = campaign.check(range(batch * SEEDS_PER_SETTING, (batch + 1) * SEEDS_PER_SETTING))
-    if findings:
-        pytest.fail(f"{findings[0].name}\n{campaign.reproduce(findings[0], tmp_path, shrinks=False)}", pytrace=False)
+    check_batch(tmp_path, route, batch, data_sizes=True)
 
 
 def test_a_tenth_of_the_default_seeds_have_data_sizes():

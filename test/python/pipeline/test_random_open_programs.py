@@ -7,17 +7,17 @@ from dataclasses import replace
 import exg
 import pytest
 from fuzzer import open_routes
-from fuzzer.campaign import Campaign
 from fuzzer.expectations import expectations
 from fuzzer.extents import broadcast, divide_up, is_open, least, new_size, substitute
 from fuzzer.generate import generate
 from fuzzer.invocations import verifies
 from fuzzer.printer import to_mlir
 from fuzzer.product_ops import Matmul
-from fuzzer.settings import SEEDS_PER_SETTING, settings_for
+from fuzzer.settings import settings_for
 from fuzzer.shrink import shrink, size
 from fuzzer.specialize import specialize
 from fuzzer.tiling import observe_tiling
+from support.campaigns import check_batch
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, transform
 
 BATCHES = [("cpu", k) for k in range(4)] + [("gpu-sim", 4), ("interp", 5), ("interp", 6)]
@@ -34,10 +34,7 @@ def programs():
 
 @pytest.mark.parametrize(("route", "batch"), BATCHES)
 def test_random_programs(tmp_path, route, batch):
-    campaign = Campaign(TOOLS, route, opens=True)
-    findings = campaign.check(range(batch * SEEDS_PER_SETTING, (batch + 1) * SEEDS_PER_SETTING))
-    if findings:
-        pytest.fail(f"{findings[0].name}\n{campaign.reproduce(findings[0], tmp_path, shrinks=False)}", pytrace=False)
+    check_batch(tmp_path, route, batch, opens=True)
 
 
 def test_a_fifth_of_the_default_seeds_are_open():

@@ -2,15 +2,15 @@
 
 import pytest
 from fuzzer import open_routes
-from fuzzer.campaign import Campaign
 from fuzzer.expectations import expectations
 from fuzzer.extents import is_open
 from fuzzer.generate import generate
 from fuzzer.printer import to_mlir
-from fuzzer.settings import SEEDS_PER_SETTING, settings_for
+from fuzzer.settings import settings_for
 from fuzzer.shape_ops import Join
 from fuzzer.shrink import shrink
-from support.runner import TOOLS, transform
+from support.campaigns import check_batch
+from support.runner import transform
 
 BATCHES = [("cpu", 0), ("cpu", 1), ("gpu-sim", 2), ("interp", 3)]
 
@@ -22,10 +22,7 @@ def programs():
 
 @pytest.mark.parametrize(("route", "batch"), BATCHES)
 def test_random_programs(tmp_path, route, batch):
-    campaign = Campaign(TOOLS, route, state=True)
-    findings = campaign.check(range(batch * SEEDS_PER_SETTING, (batch + 1) * SEEDS_PER_SETTING))
-    if findings:
-        pytest.fail(f"{findings[0].name}\n{campaign.reproduce(findings[0], tmp_path, shrinks=False)}", pytrace=False)
+    check_batch(tmp_path, route, batch, state=True)
 
 
 def test_everything_occurs(programs):
