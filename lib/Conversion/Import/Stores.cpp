@@ -4,11 +4,10 @@
 // the start, and as an index for each size that changes. So the channels keep
 // their shapes, and later phases see only slices:
 //
-//   for carry (%c = %init) {        for carry (%s = stow %init, %n = dim %init)
-//   {
-//     %next = f(%c)            =>     %next = f(%s[0 .. %n])
-//     yield %next                     yield stow %next, dim %next
-//   }                               }
+//   for carry (%c = %init) {      for carry (%s = stow %init, %n = dim %init) {
+//     %next = f(%c)          =>     %next = f(%s[0 .. %n])
+//     yield %next                   yield stow %next, dim %next
+//   }                             }
 //
 // To *stow* is to insert into an empty store. Analysis/Appends.h finds where
 // the old store can serve instead.

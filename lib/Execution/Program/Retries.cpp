@@ -110,7 +110,6 @@ bool Retries::enlargeAlike(size_t position, int64_t capacity) {
 }
 
 bool Retries::enlarge(size_t position, int64_t needed) {
-
   auto tryAt = [&](int64_t capacity, int64_t mostBytes = INT64_MAX) {
     return tryCapacities(
         [&](size_t other) {
