@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs pretrained ONNX models through exg, and compares the outputs with ONNX Runtime's and PyTorch's.
 
-    pip install '.[onnx]' onnxruntime onnxscript pillow scikit-learn torch torchvision transformers
+    pip install '.[onnx]' onnxruntime onnxscript pillow scikit-learn timm torch torchvision transformers
     pip install --no-deps silero-vad
 
 The first run downloads 1 GB from huggingface.co. The exit status is 1 if a model does not run, or if its error is over

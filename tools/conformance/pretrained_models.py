@@ -62,7 +62,8 @@ def _export(module: Any, inputs: Arrays, path: Path) -> Arrays:
     arguments = tuple(map(torch.from_numpy, inputs.values()))
     torch.onnx.export(module.eval(), arguments, path, input_names=list(inputs), external_data=False, verbose=False)
     with torch.no_grad():
-        return {**inputs, _TORCH_OUTPUT: module(*arguments)[0].numpy()}
+        outputs = module(*arguments)
+    return {**inputs, _TORCH_OUTPUT: (outputs if torch.is_tensor(outputs) else outputs[0]).numpy()}
 
 
 def synthetic_speech() -> np.ndarray:
@@ -94,6 +95,17 @@ def _image_classifier(repository: str, path: Path) -> Arrays:
     return _export(AutoModelForImageClassification.from_pretrained(repository), inputs, path)
 
 
+def _timm_classifier(repository: str, path: Path) -> Arrays:
+    import timm
+    from PIL import Image
+    from sklearn.datasets import load_sample_image
+
+    module = timm.create_model(f"hf-hub:{repository}", pretrained=True)
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(module))
+    photograph = Image.fromarray(load_sample_image("china.jpg"))
+    return _export(module, {"pixel_values": transform(photograph)[None].numpy()}, path)
+
+
 def _speech_encoder(repository: str, path: Path) -> Arrays:
     from transformers import AutoFeatureExtractor, AutoModel
 
@@ -109,6 +121,7 @@ MODELS: dict[str, Callable[[Path], Arrays]] = {
     "minilm": partial(_sentence_encoder, "Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
     "minilm-quantized": partial(_sentence_encoder, "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
     "resnet50": partial(_image_classifier, "microsoft/resnet-50"),
+    "mobilenetv2": partial(_timm_classifier, "timm/mobilenetv2_100.ra_in1k"),
     "vit": partial(_image_classifier, "google/vit-base-patch16-224"),
     "whisper-encoder": partial(_speech_encoder, "openai/whisper-tiny"),
 }

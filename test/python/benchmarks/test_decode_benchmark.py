@@ -27,7 +27,7 @@ g (int64[batch_size, n] input_ids, int64[batch_size, total] attention_mask,
 
 @pytest.fixture
 def compare(monkeypatch, tmp_path):
-    folder = tmp_path / "tiny-fp32"
+    folder = tmp_path / "tiny-int4"
     folder.mkdir()
     sizes = {"num_hidden_layers": 1, "num_key_value_heads": 1, "head_size": 1, "filename": "model.onnx"}
     (folder / "genai_config.json").write_text(json.dumps({"model": {"decoder": sizes}}))
@@ -40,9 +40,9 @@ def compare(monkeypatch, tmp_path):
         def step(tokens, mask):
             return np.eye(16)[None, offset + np.arange(mask.size - tokens.size, mask.size)]
 
-        monkeypatch.setitem(decode.ENGINES, "ONNX Runtime", lambda *_: step)
+        monkeypatch.setitem(decode.ENGINES, "ONNX Runtime", lambda *_: decode.Engine(step))
         return decode.main(
-            ["--model=tiny", f"--models={tmp_path}", "--threads=1", "--rounds=1", "--prompt=5", "--steps=4"]
+            ["int4", "--model=tiny", f"--models={tmp_path}", "--threads=1", "--rounds=1", "--prompt=5", "--steps=4"]
         )
 
     return run

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from harness.processes import pinned
@@ -94,8 +95,11 @@ class Machine:
         compiler = shlex.split(os.environ.get("CC", "cc"))
         flags = ["-O2", "-march=native", "-ffp-contract=fast", "-x", "c", "-", "-o", str(self.probe)]
         subprocess.run([*compiler, *flags], input=PROBE, text=True, check=True)
+
+    @cached_property
+    def core_flops_per_second(self) -> float:
         # The best of several, as a slow moment would raise every share.
-        self.core_flops_per_second = max(self._rate([min(os.sched_getaffinity(0))]) for _ in range(10))
+        return max(self._rate([min(os.sched_getaffinity(0))]) for _ in range(10))
 
     def _rate(self, cpus: Sequence[int], *arguments: str) -> float:
         probes = []
@@ -104,7 +108,10 @@ class Machine:
                 probes.append(subprocess.Popen([self.probe, *arguments], stdout=subprocess.PIPE))
         return sum(float(probe.communicate()[0]) for probe in probes)
 
+    def bandwidth(self, size: int, cpus: Sequence[int]) -> float:
+        """Bytes a second in reading that many again and again, since what fits a cache is read faster than memory."""
+        return self._rate(cpus, str(size // len(cpus)))
+
     def floor(self, work: Work, cpus: Sequence[int]) -> Floor:
-        # On the workload's own number of bytes, since what fits a cache is read faster than memory allows.
-        bandwidth = self._rate(cpus, str(work.bytes // len(cpus)))
+        bandwidth = self.bandwidth(work.bytes, cpus)
         return Floor(work.flops, work.bytes, self.core_flops_per_second * len(cpus), bandwidth)

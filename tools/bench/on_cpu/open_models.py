@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from .workloads import Workload
+from .workloads import Workload, cached
 
 Sizes = Mapping[str, int]
 
@@ -22,20 +21,6 @@ class OpenModel:
     find: Callable[[Path], Path]  # the file in a folder, which is made if it is missing
     inputs: Callable[..., list[np.ndarray]]  # takes the sizes by name
     sizes: tuple[Sizes, ...]
-
-
-def _cached(name: str, write: Callable[[Path], None]) -> Callable[[Path], Path]:
-    def find(folder: Path) -> Path:
-        path = folder / f"{name}.onnx"
-        if not path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            # An interrupted export must leave no file that looks finished.
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                write(new_path := Path(scratch, path.name))
-                new_path.replace(path)
-        return path
-
-    return find
 
 
 def _export_resnet(path: Path) -> None:
@@ -83,7 +68,7 @@ MODELS = {
         ({"batch": 1, "length": 16}, {"batch": 1, "length": 128}, {"batch": 8, "length": 50}),
     ),
     "resnet50": OpenModel(
-        _cached("resnet50-open", _export_resnet),
+        lambda folder: cached(folder / "resnet50-open.onnx", _export_resnet),
         lambda batch, height, width: _normal(batch, 3, height, width),
         (
             {"batch": 1, "height": 224, "width": 224},
@@ -92,7 +77,7 @@ MODELS = {
         ),
     ),
     "lstm": OpenModel(
-        _cached("lstm-open", _write_lstm),
+        lambda folder: cached(folder / "lstm-open.onnx", _write_lstm),
         lambda length, batch: _normal(length, batch, LSTM_WIDTH),
         ({"length": 200, "batch": 1}, {"length": 100, "batch": 8}, {"length": 35, "batch": 32}),
     ),

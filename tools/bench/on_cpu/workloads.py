@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from programs.definitions import CONTROL_FLOW, PROGRAMS, Program
@@ -16,6 +17,9 @@ import pretrained_models
 
 PRETRAINED = ("minilm", "resnet50", "vit")
 DEFAULT_MODELS = pretrained_models.DEFAULT_FOLDER
+# For the other benchmarks, which then need not extend the path themselves.
+Model: TypeAlias = pretrained_models.Model
+cached = pretrained_models.cached
 
 # Sizes that fill no vector or tile, tiny batches and long loops.
 AWKWARD = (
@@ -64,7 +68,7 @@ class Workload:
     def program(self) -> Program:
         return load(self.spec)
 
-    def model(self) -> pretrained_models.Model:
+    def model(self) -> Model:
         return pretrained_models.get(self.spec, self.models)
 
     def inputs(self) -> list[np.ndarray]:
