@@ -8,7 +8,7 @@ The rows, the mask and all checks follow from the lengths alone. They are the sa
 which the compiler keeps one, and need no cache to have been written.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -77,7 +77,8 @@ def group_query_attention(node: Node) -> Outputs:
         softcap=max(node.attribute("softcap"), 0.0),
         sinks=_read_sinks(node, heads),
     )
-    return [attention.output(), *present, _report_scores(node, attention, rows) if _SCORES in node.read else None]
+    scores = _report_scores(node, attention, rows) if _SCORES in node.read else None
+    return [_attend(attention, rows), *present, scores]
 
 
 def _refuse_unsupported(node: Node) -> None:
@@ -144,6 +145,23 @@ def _store(past: Value | None, new: Value, rows: _Rows) -> Value:
     if same(batch, 1):
         return cache.at[:, :, ops.span(rows.starts.reshape(()), length)].set(new)
     return scatter(cache, rows.new, 2, new, batch_dims=1)
+
+
+def _attend(attention: Attention, rows: _Rows) -> Value:
+    """Clears the padding of shorter sequences, since a weight of 0 hides no NaN. A single sequence skips that copy."""
+
+    def clear(cache: Value) -> Value:
+        return ops.where(ops.arange(rows.total)[:, None] < rows.ends[:, None, None, None], cache, 0)
+
+    def attend_cleared() -> Value:
+        # Without a bias, the scores of the padding are replaced, whatever its keys are.
+        key = attention.key if attention.bias is None else clear(attention.key)
+        return replace(attention, key=key, value=clear(attention.value)).output()
+
+    if isinstance(is_single := attention.query.shape[0] == 1, bool):
+        return attention.output() if is_single else attend_cleared()
+    y: Value = ops.cond(is_single, attention.output, attend_cleared)
+    return y
 
 
 def _find_seen(node: Node, rows: _Rows) -> Value:
