@@ -18,6 +18,7 @@ add_exg_library(ExgIR
   MemoryOps.cpp
   OpenDims.cpp
   OrderOps.cpp
+  QuantizationOps.cpp
   RecurrentOps.cpp
   Remedies.cpp
   SelectionOps.cpp

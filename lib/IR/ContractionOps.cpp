@@ -3,16 +3,56 @@
 #include "IR/Window.h"
 #include "exg/IR/Ops.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::exg;
+
+/// Whether each value of the number type `narrow` is one of `wide`.
+static bool holds(Type wide, Type narrow) {
+  auto real = dyn_cast<FloatType>(wide);
+  if (auto other = dyn_cast<FloatType>(narrow))
+    return real && APFloat::isRepresentableBy(other.getFloatSemantics(),
+                                              real.getFloatSemantics());
+  return wide == narrow || (narrow.isInteger() && wide.isIntOrFloat() &&
+                            narrow.getIntOrFloatBitWidth() <=
+                                (real ? real.getFPMantissaWidth()
+                                      : wide.getIntOrFloatBitWidth()));
+}
+
+static FailureOr<Type> findWidestElement(std::optional<Location> loc,
+                                         ValueRange operands) {
+  auto elements = llvm::map_to_vector(
+      operands, [](Value operand) { return getElementTypeOrSelf(operand); });
+  for (Type wide : elements)
+    if (llvm::all_of(elements, [&](Type other) { return holds(wide, other); }))
+      return wide;
+  return emitOptionalError(loc, "none of the element types ", elements,
+                           " holds all values of the others; cast them");
+}
+
+static bool widensResult(TypeRange inferred, TypeRange stated) {
+  auto narrow = cast<ShapedType>(inferred.front());
+  auto wide = dyn_cast<RankedTensorType>(stated.front());
+  return wide && wide.getShape() == narrow.getShape() &&
+         holds(wide.getElementType(), narrow.getElementType());
+}
+
+bool MatmulOp::isCompatibleReturnTypes(TypeRange inferred, TypeRange stated) {
+  return widensResult(inferred, stated); // (C1)
+}
+
+bool ConvOp::isCompatibleReturnTypes(TypeRange inferred, TypeRange stated) {
+  return widensResult(inferred, stated); // (C1)
+}
 
 LogicalResult MatmulOp::inferReturnTypes(MLIRContext *context,
                                          std::optional<Location> loc,
                                          Adaptor op,
                                          SmallVectorImpl<Type> &results) {
   ArrayRef<int64_t> lhs = shapeOf(op.getLhs()), rhs = shapeOf(op.getRhs());
-  if (failed(checkSameElements(loc, op.getOperands()))) // (C1)
+  FailureOr<Type> element = findWidestElement(loc, op.getOperands()); // (C1)
+  if (failed(element))
     return failure();
   if (lhs.empty() || rhs.empty())
     return emitOptionalError(loc, "expected operands of rank 1 or more");
@@ -32,7 +72,7 @@ LogicalResult MatmulOp::inferReturnTypes(MLIRContext *context,
     shape->push_back(lhs.take_back(2).front());
   if (rhs.size() > 1)
     shape->push_back(rhs.back());
-  results.push_back(tensorTypeOf(op.getLhs()).clone(*shape));
+  results.push_back(tensorTypeOf(op.getLhs()).clone(*shape, *element));
   return success();
 }
 
@@ -68,7 +108,8 @@ LogicalResult ConvOp::inferReturnTypes(MLIRContext *context,
                                        SmallVectorImpl<Type> &results) {
   ArrayRef<int64_t> input = shapeOf(op.getInput()),
                     filter = shapeOf(op.getFilter());
-  if (failed(checkSameElements(loc, op.getOperands()))) // (C1)
+  FailureOr<Type> element = findWidestElement(loc, op.getOperands()); // (C1)
+  if (failed(element))
     return failure();
   if (input.size() < 3 || input.size() != filter.size())
     return emitOptionalError(loc,
@@ -100,7 +141,7 @@ LogicalResult ConvOp::inferReturnTypes(MLIRContext *context,
                              "], but got ",
                              describeShape(shapeOf(op.getBias())));
   (*shape)[window.channelDim] = filters;
-  results.push_back(tensorTypeOf(op.getInput()).clone(*shape));
+  results.push_back(tensorTypeOf(op.getInput()).clone(*shape, *element));
   return success();
 }
 

@@ -84,6 +84,7 @@ void ExgDialect::initialize() {
   registerRecurrentOps();
   registerSortingOps();
   registerSelectionOps();
+  registerQuantizationOps();
   registerSignalOps();
   registerCompositeOps();
   registerKernelOps();

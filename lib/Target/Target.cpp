@@ -13,12 +13,28 @@ static bool isGpuTriple(StringRef triple) {
   return llvm::Triple(triple).isGPU();
 }
 
+static bool has(TargetAttr target, StringRef feature) {
+  return llvm::is_contained(llvm::split(target.getFeatures(), ','), feature);
+}
+
+/// Returns them with the bytes of their vectors.
+static std::pair<DotInstructions, int64_t> findDots(TargetAttr target) {
+  using Dots = DotInstructions;
+  if (isGpuTriple(target.getTriple()))
+    return {Dots::TensorCores, 0};
+  if (has(target, "+avx512bw") && has(target, "+avx512vl"))
+    return {has(target, "+avx512vnni") ? Dots::X86Vnni : Dots::X86Pairs, 64};
+  if (has(target, "+avx2"))
+    return {has(target, "+avxvnni") ? Dots::X86Vnni : Dots::X86Pairs, 32};
+  if (has(target, "+dotprod"))
+    return {has(target, "+i8mm") ? Dots::ArmMixedDot : Dots::ArmDot, 16};
+  return {Dots::None, 0};
+}
+
 TargetDescription TargetDescription::of(Operation *op) {
   TargetAttr target = TargetAttr::lookup(op);
-  auto has = [&](StringRef feature) {
-    return llvm::is_contained(llvm::split(target.getFeatures(), ','), feature);
-  };
-  bool hasAvx512 = has("+avx512f"), hasAvx = has("+avx") || has("+avx2");
+  bool hasAvx512 = has(target, "+avx512f");
+  bool hasAvx = has(target, "+avx") || has(target, "+avx2");
   TargetDescription description{};
   description.isGpu = isGpuTriple(target.getTriple());
   description.threads = target.getThreads();
@@ -27,7 +43,25 @@ TargetDescription TargetDescription::of(Operation *op) {
       hasAvx512 || llvm::Triple(target.getTriple()).isAArch64() ? 32 : 16;
   description.firstLevelCacheBytes = target.getL1Cache();
   description.secondLevelCacheBytes = target.getL2Cache();
+  std::tie(description.dots, description.dotBytes) = findDots(target);
   return description;
+}
+
+bool TargetDescription::canDot(bool isFirstUnsigned,
+                               bool isSecondUnsigned) const {
+  switch (dots) {
+  case DotInstructions::None:
+    return false;
+  case DotInstructions::X86Pairs:
+  case DotInstructions::X86Vnni:
+    return isFirstUnsigned != isSecondUnsigned;
+  case DotInstructions::ArmDot:
+    return isFirstUnsigned == isSecondUnsigned;
+  case DotInstructions::ArmMixedDot:
+  case DotInstructions::TensorCores:
+    return true;
+  }
+  llvm_unreachable("all instructions are handled");
 }
 
 Machine Machine::getHost() {

@@ -18,10 +18,26 @@ constexpr int64_t kCacheLineBytes = 64;
 /// The GPUs that exg compiles for, as LLVM names the oldest of them.
 constexpr StringLiteral kGpuTriple = "nvptx64-nvidia-cuda", kGpuName = "sm_80";
 
+/// The instructions that add the products of four pairs of bytes to each 32-bit
+/// lane.
+enum class DotInstructions {
+  None,
+  /// AVX2 and AVX-512 BW get there by way of pairs in 16 bits.
+  X86Pairs,
+  X86Vnni,
+  ArmDot,
+  /// I8MM adds the form for mixed signs.
+  ArmMixedDot,
+  TensorCores
+};
+
 /// What an `exg.target` says, and what follows from that.
 struct TargetDescription {
   /// Describes the target of the module around `op`.
   static TargetDescription of(Operation *op);
+
+  /// Whether `dots` take bytes that are unsigned or signed like this.
+  bool canDot(bool isFirstUnsigned, bool isSecondUnsigned) const;
 
   bool isGpu;
   int64_t threads;
@@ -29,6 +45,9 @@ struct TargetDescription {
   int64_t numVectorRegisters;
   int64_t firstLevelCacheBytes;
   int64_t secondLevelCacheBytes;
+  DotInstructions dots;
+  /// The width of the vectors that `dots` take on a CPU.
+  int64_t dotBytes;
 };
 
 /// A CPU or GPU, as LLVM names it.

@@ -61,6 +61,7 @@ add_exg_library(ExgTransforms
   Expand/OpenFourier.cpp
   Expand/PackResults.cpp
   Expand/PlaceAdmissions.cpp
+  Expand/QuantizationExpansions.cpp
   Expand/RandomExpansions.cpp
   Expand/RecurrentExpansions.cpp
   Expand/Registration.cpp

@@ -40,6 +40,7 @@ FAMILIES = {
     "Recurrent": "Recurrences",
     "Sorting": "Sorting",
     "Selection": "Selection",
+    "Quantization": "Quantization",
     "Signal": "Running sums, spectra and resizing",
     "Composite": "User-defined ops",
     "Kernel": "Kernels",

@@ -79,6 +79,7 @@ def Exg_Dialect : Dialect {
     void registerRecurrentOps();
     void registerSortingOps();
     void registerSelectionOps();
+    void registerQuantizationOps();
     void registerSignalOps();
     void registerCompositeOps();
     void registerKernelOps();

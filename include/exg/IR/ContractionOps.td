@@ -6,15 +6,26 @@
 include "exg/IR/ComputeBase.td"
 include "exg/IR/Enums.td"
 
-def Exg_MatmulOp : Exg_ComputeOp<"matmul"> {
+// A compute op whose result may be stated wider than its operands.
+class Exg_ProductOp<string mnemonic>
+    : Exg_Op<mnemonic, [InferTypeOpAdaptorWithIsCompatible, NoMemoryEffect]> {
+  let results = (outs Exg_NumberTensor:$result);
+}
+
+def Exg_MatmulOp : Exg_ProductOp<"matmul"> {
   let summary = "Multiplies matrices, as `numpy.matmul` does";
   let description = [{
     The last two dimensions are the matrices, and the others broadcast. An
     operand of rank 1 is a row on the left and a column on the right, and that
     dimension is left out of the result. `f16` and `bf16` are summed in `f32`.
 
+    The operands are converted to the element type of the result as they are
+    read. So two of `i8` may give exact sums in `i32`, and weights of `f16` may
+    meet data of `f32`.
+
     Constraints:
-    - (C1) The operands have one element type, and a rank of at least 1.
+    - (C1) The element type of one operand holds all values of the other, and
+      that of the result holds both. The operands have a rank of at least 1.
     - (C2) The columns on the left are as many as the rows on the right.
     - (C3) The other dimensions broadcast.
 
@@ -38,7 +49,7 @@ defvar Exg_WindowFormat = [{
   `channels_first` $channels_first
 }];
 
-def Exg_ConvOp : Exg_ComputeOp<"conv"> {
+def Exg_ConvOp : Exg_ProductOp<"conv"> {
   let summary = "Correlates an input with filters, in any number of dimensions";
   let description = [{
     The input is `[batch, spatial..., channels]`, and the filter is
@@ -48,11 +59,12 @@ def Exg_ConvOp : Exg_ComputeOp<"conv"> {
     `low` and `high` pad the input with zeros and default to 0; `strides` and
     `dilations` default to 1. A window that would overhang is left out. The
     channels and the filters are split into `groups` equal parts that do not
-    mix. `f16` and `bf16` are summed in `f32`.
+    mix. The element types may differ, and are summed, as in `exg.matmul`.
 
     Constraints:
-    - (C1) The operands have one element type. The input and the filter have
-      one rank, of at least 3.
+    - (C1) The element type of one operand holds all values of the others, and
+      that of the result holds them too. The input and the filter have one
+      rank, of at least 3.
     - (C2) Each list that is given has an entry for each spatial dimension:
       at least 1 for a stride or dilation, at least 0 for padding.
     - (C3) The window is not empty, and fits the padded input.

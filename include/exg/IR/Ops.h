@@ -69,6 +69,8 @@ class SequenceOp;
 #define GET_OP_CLASSES
 #include "exg/IR/SignalOps.h.inc"
 #define GET_OP_CLASSES
+#include "exg/IR/QuantizationOps.h.inc"
+#define GET_OP_CLASSES
 #include "exg/IR/CompositeOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/KernelOps.h.inc"

@@ -192,11 +192,14 @@ def SimplifyPass : Pass<"exg-simplify", "::mlir::ModuleOp"> {
 }
 
 def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
-  let summary = "Lays out matrix products and convolutions for a CPU";
+  let summary = "Lays out matrix products and convolutions for the target";
   let description = [{
-    Stores weights as panels, each as wide as the target's register tile and in
-    the order that the reduction reads it. Constants are packed now, also those
-    that reach a subgraph as call operands.
+    Makes a product of two dequantized tensors one of integers, and takes the
+    zero points out of its loops.
+
+    For a CPU, it stores weights as panels, each as wide as the target's
+    register tile and in the order that the reduction reads it. Constants are
+    packed now, also those that reach a subgraph as call operands.
 
     As far as `scratch-budget` allows, it also:
     - takes the products of a counted loop that depend on no carry ahead of the
@@ -207,6 +210,8 @@ def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
       estimated to be faster, in tiles of 2x2 unless `winograd` allows 4x4;
     - stores the padding of an image with few channels, by marking its pad
       `nofold`;
+    - widens narrow data once, ahead of a product of floats, and brings that of
+      a product of bytes into the order of the dot-product instructions;
     - packs other weights at run time, outside the loops that do not change
       them, if enough rows or trips reuse them.
   }];

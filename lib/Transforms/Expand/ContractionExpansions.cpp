@@ -24,6 +24,16 @@ static Value multiplyAdd(ImplicitLocOpBuilder &builder, ValueRange elements) {
   return buildScalar(builder, Kind::Add, {elements.back(), product});
 }
 
+/// Returns `operand` as a product with results of `type` takes it. Half floats
+/// are widened in the product's own body.
+static Value convertFactor(SequenceBuilder &builder, Value operand,
+                           RankedTensorType type) {
+  Type sum = getComputeType(type.getElementType());
+  return getComputeType(getElementTypeOrSelf(operand)) == sum
+             ? operand
+             : builder.convert(operand, sum);
+}
+
 static SmallVector<Value> expandMatmul(MatmulOp op, RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   Extents left = findShape(op.getLhs()), right = findShape(op.getRhs());
@@ -44,7 +54,8 @@ static SmallVector<Value> expandMatmul(MatmulOp op, RewriterBase &rewriter) {
     Indices indices(ArrayRef(loops).take_front(batch.size()));
     llvm::append_range(target, own.take_back(matrix.size()));
     llvm::append_range(indices, matrix);
-    return readBroadcast(builder, operand, target, indices);
+    return readBroadcast(builder, convertFactor(builder, operand, op.getType()),
+                         target, indices);
   };
   IndexedTensor lhs =
       read(op.getLhs(), left,
@@ -123,13 +134,14 @@ static SmallVector<Value> expandConv(ConvOp op, RewriterBase &rewriter) {
   IndexedTensor result{
       buildInit(builder, Kind::Add, {resultShape, type.getElementType()}),
       getLoops(op.getContext(), 0, rank)};
-  IndexedTensor filter{op.getFilter(),
+  IndexedTensor filter{convertFactor(builder, op.getFilter(), type),
                        getLoops(op.getContext(), numParallel - 1, rank)};
   AffineExpr feature = result.indices[channelDim],
              channel = filter.indices[channelDim];
   filter.indices.front() = feature;
   IndexedTensor input = readWindow(
-      builder, window, op.getInput(), nullptr, result.indices,
+      builder, window, convertFactor(builder, op.getInput(), type), nullptr,
+      result.indices,
       ArrayRef(filter.indices).slice(window.firstSpatialDim, rank - 2));
   input.indices[channelDim] = channel;
   if (groups > 1) {
@@ -146,8 +158,9 @@ static SmallVector<Value> expandConv(ConvOp op, RewriterBase &rewriter) {
   if (op.getBias()) {
     Extents shape(rank - channelDim, 1);
     shape.front() = type.getDimSize(channelDim);
-    sums =
-        builder.add(sums, builder.reshape(builder.widen(op.getBias()), shape));
+    sums = builder.add(
+        sums,
+        builder.reshape(builder.convert(op.getBias(), sums.getType()), shape));
   }
   return {builder.convert(sums, type)};
 }

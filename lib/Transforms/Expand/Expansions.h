@@ -41,6 +41,7 @@ void attachContractionSequences(MLIRContext *context);
 void attachFourierSequences(MLIRContext *context);
 void attachIndexingSequences(MLIRContext *context);
 void attachLayerSequences(MLIRContext *context);
+void attachQuantizationSequences(MLIRContext *context);
 void attachRandomSequences(MLIRContext *context);
 void attachRecurrentSequences(MLIRContext *context);
 void attachResizeSequences(MLIRContext *context);

@@ -32,6 +32,7 @@ void exg::registerSequenceExpansions(DialectRegistry &registry) {
     attachFourierSequences(context);
     attachIndexingSequences(context);
     attachLayerSequences(context);
+    attachQuantizationSequences(context);
     attachRandomSequences(context);
     attachRecurrentSequences(context);
     attachResizeSequences(context);
