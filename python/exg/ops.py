@@ -28,6 +28,7 @@ from ._builder.extents import max_size, min_size
 from ._builder.gathers import take, take_along_axis
 from ._builder.layers import attention, gelu, gru, layer_norm, log_softmax, lstm, rms_norm, softmax
 from ._builder.masks import flatnonzero
+from ._builder.quantization import dequantize, quantize, unpack_nibbles
 from ._builder.ranges import span
 from ._builder.reductions import all, any, argmax, argmin, cumprod, cumsum, max, mean, min, prod, sum
 from ._builder.selections import compress, nonzero, suppress_boxes, unique
@@ -73,6 +74,7 @@ __all__ = [
     "cos",
     "cumprod",
     "cumsum",
+    "dequantize",
     "erf",
     "exp",
     "expand_dims",
@@ -103,6 +105,7 @@ __all__ = [
     "ones",
     "pad",
     "prod",
+    "quantize",
     "relu",
     "require",
     "reshape",
@@ -130,6 +133,7 @@ __all__ = [
     "top_k",
     "transpose",
     "unique",
+    "unpack_nibbles",
     "where",
     "while_loop",
     "zeros",

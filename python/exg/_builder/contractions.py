@@ -6,8 +6,9 @@ import operator
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .._types import Integers, kind_of, to_integers
+from .._types import Integers, kind_of, to_dtype, to_integers
 from . import syntax
 from .dtypes import BOOL, flip_order, promote, promote_to_float
 from .extents import Shape, Size, at_least, fixed, is_open
@@ -17,8 +18,9 @@ from .tracing import emit, to_value
 from .value import Operand, Value
 
 
-def matmul(x: Operand, y: Operand) -> Value:
-    a, b = promote(x, y)
+def matmul(x: Operand, y: Operand, *, dtype: DTypeLike | None = None) -> Value:
+    """With `dtype`, the products and their sums have that type, as int32 for operands of 8 bits."""
+    a, b = _convert([x, y], dtype)
     if not a.ndim or not b.ndim or not expect(a.shape[-1] == b.shape[-2 if b.ndim > 1 else 0]):
         raise ValueError(f"cannot multiply matrices of the shapes {a.shape} and {b.shape}")
     if a.dtype == BOOL:
@@ -37,12 +39,14 @@ def conv(
     dilations: Integers = 1,
     groups: int = 1,
     channels_first: bool = False,
+    dtype: DTypeLike | None = None,
 ) -> Value:
     """Correlates `x`, [batch, spatial..., channels], with `filters`, [filters, window..., channels / groups].
 
     With `channels_first`, the channels follow the first axis instead. `padding` is as in `pad`, for the spatial axes.
+    `dtype` is as in `matmul`.
     """
-    operands = promote(x, filters) if bias is None else promote(x, filters, bias)
+    operands = _convert([x, filters] if bias is None else [x, filters, bias], dtype)
     image, kernel = operands[:2]
     batch, _, channels = _split_axes(image, channels_first)
     _split_axes(kernel, channels_first)
@@ -100,6 +104,18 @@ def average_pool(
         return average(image)
     # Open padding has become zeros, which count.
     return average(image) / average(ones(_join_axes(1, spatial, 1, channels_first), image.dtype))
+
+
+def _convert(operands: Sequence[Operand], dtype: DTypeLike | None) -> list[Value]:
+    """A product widens its operands as it reads them, so they take no more memory."""
+    if dtype is None:
+        return promote(*operands)
+    target = to_dtype(dtype)
+    values = [to_value(operand) for operand in operands]
+    for value in values:
+        if not np.can_cast(value.dtype, target, "same_kind"):
+            raise TypeError(f"a product of {value.dtype} cannot have the type {target}; convert it with astype")
+    return [value.astype(target) for value in values]
 
 
 def _apply_open_padding(image: Value, padding: Padding, channels_first: bool, fill: float) -> tuple[Value, Padding]:

@@ -15,6 +15,9 @@ from .value import Operand, Value
 BOOL = np.dtype(np.bool_)
 INT64 = np.dtype(np.int64)
 _KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2}
+_NARROW = ("int8", "uint8", "int16", "uint16", "float16", "bfloat16")
+# A constant of up to this many elements is converted at once, even to a wider type.
+_MAX_WIDENED_ELEMENTS = 256
 
 
 def is_weak(operand: object) -> bool:
@@ -63,7 +66,7 @@ def assign(operand: Operand, dtype: DType, role: str) -> Value:
 def astype(x: Operand, dtype: DTypeLike) -> Value:
     target = to_dtype(dtype)
     if not isinstance(x, Value):
-        if not is_open(flatten(x)[0]):
+        if not _stays_narrow(x, target) and not is_open(flatten(x)[0]):
             return to_value(np.asarray(x, target))
         x = to_value(x)
     if x.dtype == target:
@@ -77,6 +80,13 @@ def astype(x: Operand, dtype: DTypeLike) -> Value:
     if kind_of(x.dtype) == "f" and target.kind == "u":
         return _float_to_unsigned(x, target)
     return emit("exg.cast $0 : $type0 -> $results", [x], x.shape, target)
+
+
+def _stays_narrow(x: object, target: DType) -> bool:
+    """Whether an array is weights, which are stored as they are and widened by their readers."""
+    if not isinstance(x, np.ndarray) or x.size <= _MAX_WIDENED_ELEMENTS:
+        return False
+    return x.dtype.name in _NARROW and np.can_cast(x.dtype, target)
 
 
 def flip_order(x: Value) -> Value:

@@ -2,7 +2,7 @@
 
 A node always means what its translation computes. If none of its operands depends on data, that is run either
 
-- at once, and the results are constants: for shape arithmetic, and for selections from weights; or
+- at once, and the results are constants: for shape arithmetic, for selections from weights, and to quantize them; or
 - at once, and the results are formulas: for shape arithmetic on open sizes; or
 - on demand. The node is translated as usual, and its results get a `Recipe`, in case a shape depends on them.
 """
@@ -89,12 +89,11 @@ class Folder:
 
     def _fold(self, node: Node, translate: Translate) -> list[Item | None] | None:
         """Returns the results of a node of constants, unless they are better computed by the call."""
+        if node.op_type in _RESHAPES:
+            return [_reshape(node, translate)]
         computation = _trace(node, translate)
         results = computation.results
-        if node.op_type in _RESHAPES:
-            (result,), weights = tensors_in(results), node.tensor(0)
-            return [replace(weights, data=weights.data.reshape(result.shape))]
-        if not are_small(results):
+        if not are_small(results) and node.op_type != "QuantizeLinear":
             is_worthwhile = self._charge(node, results) if node.op_type in _SELECTIONS else not computation.values
             if not is_worthwhile:
                 return None
@@ -177,7 +176,18 @@ def _is_cheap(node: Node) -> bool:
     """Whether to look at stored operands now. The compiler folds the transposes of weights when it packs them."""
     if node.op_type in _RESHAPES:
         return node.tensor(0).constant is not None
-    return node.op_type in _SELECTIONS or are_small(_operands(node))
+    if node.op_type == "DequantizeLinear" and len(node.tensor(0).shape) > 1:
+        # Even the smallest filters must stay integers, for their product to be one of integers.
+        return False
+    return node.op_type in _SELECTIONS or node.op_type == "QuantizeLinear" or are_small(_operands(node))
+
+
+def _reshape(node: Node, translate: Translate) -> Tensor:
+    """Returns a view of a constant. The translation gives only its shape, so it may have any element type."""
+    weights = node.tensor(0)
+    stand_in = Tensor(np.broadcast_to(False, fixed(weights.shape)))
+    (result,) = tensors_in(_trace(replace(node, items=[stand_in, *node.items[1:]]), translate).results)
+    return replace(weights, data=weights.data.reshape(result.shape))
 
 
 def _with_contents(node: Node) -> Node:

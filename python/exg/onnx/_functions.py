@@ -19,7 +19,19 @@ from ._node import Node
 from ._schemas import find_body
 from ._scope import Subgraph
 from ._steps import function_outputs
-from ._tensors import Contents, Deferred, Item, Origin, Recipe, Tensor, are_small, is_sequence, map_tensors, tensors_in
+from ._tensors import (
+    Contents,
+    Deferred,
+    Item,
+    Origin,
+    Recipe,
+    Tensor,
+    are_small,
+    is_sequence,
+    is_supported,
+    map_tensors,
+    tensors_in,
+)
 
 
 def expand(node: Node) -> list[Item | None]:
@@ -38,7 +50,7 @@ def call(node: Node, function: onnx.FunctionProto) -> list[Item | None]:
         node.refuse(f"the function has {len(function.input)} inputs and {len(function.output)} outputs")
     scope = replace(node.scope, values=ChainMap(), prefix=f"{function.name}/", callers=(*node.scope.callers, function))
     node = replace(node, scope=scope)
-    if any(map(is_sequence, node.items)):
+    if not all(map(_can_be_passed, node.items)):
         return _run_body(node, function, _defaults(function))
     operands = {
         position: item.stored().value()
@@ -101,6 +113,11 @@ def _numbers_in(items: Iterable[Item | None]) -> list[Size]:
     tensors = tensors_in(items)
     formulas = [number for tensor in tensors if tensor.formulas is not None for number in tensor.formulas.flat]
     return formulas + [size for tensor in tensors for size in tensor.shape]
+
+
+def _can_be_passed(item: Item | None) -> bool:
+    """A subgraph takes no sequence, and no weights of a type that only their readers can store, such as int4."""
+    return item is None or (isinstance(item, Tensor) and (is_supported(item.dtype) or _is_built_in(item)))
 
 
 def _is_built_in(tensor: Tensor) -> bool:

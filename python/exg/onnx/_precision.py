@@ -28,6 +28,7 @@ _EXACT = frozenset({
 })  # fmt: skip
 # So do these, which would otherwise widen a whole key/value cache to add a row.
 _EXACT |= {f"com.microsoft.{name}" for name in ("Attention", "GroupQueryAttention", "MultiHeadAttention")}
+_EXACT |= {"com.microsoft.DequantizeLinear", "com.microsoft.QuantizeLinear"}
 _MOVES = frozenset({
     "Compress", "Concat", "ConcatFromSequence", "DepthToSpace", "Expand", "Flatten", "Gather", "GatherElements",
     "GatherND", "Pad", "Reshape", "ReverseSequence", "Scatter", "ScatterElements", "ScatterND", "Slice", "SpaceToDepth",

@@ -74,6 +74,15 @@ class Recipe(Deferred):
 
 
 @dataclass(frozen=True, eq=False)
+class Quantized:
+    """Integers that stand for distinct float32 values, in the same order."""
+
+    integers: Value
+    scale: float
+    zero_point: int
+
+
+@dataclass(frozen=True, eq=False)
 class Tensor:
     """A constant, or a value of the graph that is being traced."""
 
@@ -85,6 +94,8 @@ class Tensor:
     stands_for: DType | None = None
     # The number that all elements are known to be, whatever the shape.
     fill: float | None = None
+    # What the tensor was dequantized from.
+    quantized: Quantized | None = None
 
     @property
     def shape(self) -> Shape:

@@ -1,10 +1,13 @@
 """The operators of ONNX Runtime's own domain. tools/conformance/contrib_operators.py compares them with that itself."""
 
+import re
+
 import contrib_cases
 import contrib_reference
 import exg
 import numpy as np
 import pytest
+import quantized_cases
 from contrib_cases import Call, draw
 from exg.onnx._contrib import SCHEMAS
 from onnx_text import TARGETS, agrees, build
@@ -43,7 +46,8 @@ def decoder_step(ends, length, past, total, dtype=np.float32, **attributes):
 
 
 def test_every_operator_has_cases():
-    assert {name for _, name in SCHEMAS} == set(contrib_cases.OPERATORS)
+    quantized = re.findall(r"com\.microsoft\.(\w+)", " ".join(make().nodes for make in quantized_cases.CASES.values()))
+    assert {name for _, name in SCHEMAS} == {*contrib_cases.OPERATORS, *quantized}
 
 
 @pytest.mark.parametrize("op_type", contrib_cases.OPERATORS)
@@ -83,6 +87,18 @@ def test_a_query_whose_bias_hides_every_key_gives_zero(softcap):
     call = decoder_step([3], 3, 0, 3, softcap=softcap)
     call.give(10, np.array([[[[-np.inf, 0, 0]] * 3]], np.float32), 1, 1, "length", "total")
     check([call])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("has_bias", [False, True])
+def test_padding_need_not_be_finite(target, has_bias):
+    call = decoder_step([7, 3, 4], 1, 9, 7)
+    if has_bias:
+        call.floats(10, 1, 1, "length", "total")
+    expected = contrib_reference.evaluate(call)
+    for position in (3, 4):
+        call.inputs[position][1, :, 3:7], call.inputs[position][2, :, 5] = np.nan, -np.inf
+    agrees(compile_once(call, target)(*call.feeds().values())[:1], expected[:1])
 
 
 def test_a_narrow_cache_is_not_widened():

@@ -9,6 +9,7 @@ from ..._types import DType, kind_of
 from .._node import Node
 from .._registry import Output, operator
 from .._tensors import is_supported, require_supported
+from . import _nibbles
 
 
 @operator("Cast")
@@ -27,6 +28,8 @@ def _convert(node: Node, dtype: DType) -> Output:
     if dtype in (source.dtype, source.data.dtype):
         return source.typed(dtype)
     require_supported(dtype)
+    if source.constant is not None and _nibbles.is_sub_byte(source.dtype):
+        return _nibbles.store(source.constant, _nibbles.find_depth(source.constant.shape)).astype(dtype)
     # Weights may be stored in types, such as float8, that only NumPy can read.
     if source.constant is not None and not is_supported(source.dtype):
         # Unlike NumPy, exg saturates a float that an integer cannot hold.

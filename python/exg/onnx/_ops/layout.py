@@ -12,8 +12,8 @@ from ..._builder.value import Value
 from .._node import Node
 from .._numbers import is_settled_as_count, parts_of, to_size
 from .._registry import operator
-from .._tensors import Item
-from ._operands import choice
+from .._tensors import Item, is_supported
+from ._operands import Data, choice
 
 
 @operator("Identity")
@@ -40,8 +40,11 @@ def unsqueeze(node: Node) -> Value:
 
 
 @operator("Transpose")
-def transpose(node: Node) -> Value:
-    return ops.transpose(node.input(0), node.attribute("perm", None))
+def transpose(node: Node) -> Data:
+    x, order = node.tensor(0), node.attribute("perm", None)
+    if x.constant is not None and not is_supported(x.dtype):
+        return x.constant.transpose(order)
+    return ops.transpose(x.value(), order)
 
 
 @operator("Expand")

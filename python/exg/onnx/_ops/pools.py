@@ -9,21 +9,32 @@ from ..._builder.extents import fixed, product
 from ..._builder.gathers import gather, scatter
 from ..._builder.value import Value
 from .._node import Node
-from .._registry import operator
+from .._registry import Outputs, operator
+from .._tensors import Tensor
 from ._operands import along, widen
 from ._windows import Slide, explicit_slides, options, read_slides
 from .reductions import magnitude_power, norm
 
 
-def _slides(node: Node) -> list[Slide]:
-    return read_slides(node, node.tensor(0).shape[2:], node.attribute("kernel_shape"))
+def _slides(node: Node, x: Value) -> list[Slide]:
+    return read_slides(node, x.shape[2:], node.attribute("kernel_shape"))
 
 
 @operator("MaxPool")
-def max_pool(node: Node) -> list[Value | None]:
-    x, slides = node.input(0), _slides(node)
-    y = ops.max_pool(x, node.attribute("kernel_shape"), **options(slides))
+def max_pool(node: Node) -> Outputs:
+    x, kernel = node.input(0), node.attribute("kernel_shape")
+    slides = _slides(node, x)
+    if (source := node.tensor(0).quantized) and not node.has_output(1) and all(map(_meets_input, slides)):
+        pooled = replace(source, integers=ops.max_pool(source.integers, kernel, **options(slides)))
+        return Tensor(ops.dequantize(pooled.integers, pooled.scale, pooled.zero_point or None), quantized=pooled)
+    y = ops.max_pool(x, kernel, **options(slides))
     return [y, _find_maxima(x, y, slides, node.attribute("storage_order")) if node.has_output(1) else None]
+
+
+def _meets_input(slide: Slide) -> bool:
+    """Whether no window holds only padding, whose maximum is an infinity that no integer stands for."""
+    is_short = ((slide.low < slide.extent) & (slide.high + slide.overhang < slide.extent)) is True
+    return is_short and slide.dilation == 1
 
 
 def _find_maxima(x: Value, maxima: Value, slides: Sequence[Slide], column_major: bool) -> Value:
@@ -59,7 +70,12 @@ def max_unpool(node: Node) -> Value:
     fixes="With `count_include_pad` and `ceil_mode`, those along which the window is dilated",
 )
 def average_pool(node: Node) -> Value:
-    x, slides = node.input(0), _slides(node)
+    return average(node, node.input(0))
+
+
+def average(node: Node, x: Value) -> Value:
+    """Pools as the attributes of the node say."""
+    slides = _slides(node, x)
     count_padding = bool(node.attribute("count_include_pad", 0))
     if count_padding and any(slide.overhang for slide in slides):
         # PyTorch and ONNX Runtime do not count what lies beyond the padding. With dilations, which PyTorch lacks,
@@ -77,7 +93,7 @@ def average_pool(node: Node) -> Value:
 @operator("LpPool")
 def lp_pool(node: Node) -> Value:
     x, kernel, p = node.input(0), node.attribute("kernel_shape"), node.attribute("p")
-    mean = ops.average_pool(magnitude_power(widen(x), p), kernel, count_padding=True, **options(_slides(node)))
+    mean = ops.average_pool(magnitude_power(widen(x), p), kernel, count_padding=True, **options(_slides(node, x)))
     return magnitude_power(mean * math.prod(kernel), 1 / p).astype(x.dtype)
 
 

@@ -1,122 +1,114 @@
-"""Linear quantization. Products of quantized tensors are exact, in 32-bit integers."""
+"""Linear quantization. The compiler makes integer products of float ones whose operands are dequantized."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ... import ops
-from ..._builder.extents import Shape, ceil_divide, is_open, same
+from ..._builder.extents import ceil_divide, fixed, is_open, same
 from ..._builder.shapes import to_axis
 from ..._builder.sizes import admit_equal
 from ..._builder.value import Value
-from ..._types import DType
+from ..._types import Array, DType, kind_of
 from .._node import Node
-from .._registry import operator
-from ._operands import Data, along, count_to, take
-from .convolutions import FILTERS, convolve
+from .._registry import Output, operator
+from .._tensors import Quantized, Tensor
+from . import _nibbles
+from ._operands import Data, along, take
+from ._scaling import UINT8, quantize_dynamically, simplify
 
-_UINT8 = np.dtype(np.uint8)
-
-
-def _saturate(x: Value, zero_point: Data | int, dtype: DType) -> Value:
-    """Rounds, shifts and narrows."""
-    if dtype.kind not in "iu":
-        raise TypeError(f"cannot quantize to {dtype}")
-    limits = np.iinfo(dtype)
-    shifted = ops.round(x).astype(np.float32) + ops.asarray(zero_point, np.float32)
-    return ops.clip(shifted, limits.min, limits.max).astype(dtype)
+_X, _SCALE, _ZERO_POINT = range(3)
+_FLOAT32 = np.dtype(np.float32)
+# With a scale in this range, an integer of 16 bits comes back from its float32 unchanged.
+_LEAST_SCALE, _GREATEST_SCALE = 2.0**-100, 2.0**100
 
 
-def _parameter(node: Node, position: int, shape: Shape) -> Data:
-    """Returns a scale or zero point so that it broadcasts to `shape`: for the tensor, along an axis, or for blocks."""
-    data = node.tensor(position).data
+def _parameter(node: Node, position: int) -> Data:
+    """Returns a scale or zero point for the tensor, along an axis, or for blocks."""
+    tensor, shape = node.tensor(position), node.tensor(_X).shape
+    data = tensor.data if tensor.stands_for is None else tensor.value()
     if same(data.size, 1):
         return data.reshape(())
-    axis, block = to_axis(node.attribute("axis", 1), len(shape)), node.attribute("block_size", 0)
+    axis, block = _axis(node), node.attribute("block_size", 0)
     expected = (*shape[:axis], ceil_divide(shape[axis], block), *shape[axis + 1 :]) if block else (shape[axis],)
     # A vector that turns out to have one element broadcasts.
     is_open_vector = not block and data.ndim == 1 and is_open(data.shape)
     if not is_open_vector and not admit_equal(data.shape, expected, "a scale or zero point and its tensor"):
         raise ValueError(f"a scale or zero point must have one element or the shape {expected}, not {data.shape}")
-    if not block:
-        return data.reshape(along(len(shape), axis))
-    return take(data, count_to(shape[axis]) // block, axis)
+    return data if block else data.reshape(along(len(shape), axis))
 
 
-@operator("QuantizeLinear", limits="only to integers of 8 or 16 bits")
+def _read_parameters(node: Node) -> tuple[Data, Data | None, dict[str, Any]]:
+    """Returns the scale, the zero point, and the keywords that give their blocks."""
+    scale, zero_point = _parameter(node, _SCALE), _parameter(node, _ZERO_POINT) if node.has_input(_ZERO_POINT) else None
+    is_per_tensor = not scale.ndim and (zero_point is None or not zero_point.ndim)
+    block = node.attribute("block_size", 0)
+    return scale, zero_point, {"axis": _axis(node), "block": block} if block and not is_per_tensor else {}
+
+
+def _axis(node: Node) -> int:
+    return to_axis(node.attribute("axis", 1), len(node.tensor(_X).shape))
+
+
+@operator("QuantizeLinear", "com.microsoft.QuantizeLinear", limits="only to integers of 8 or 16 bits")
 def quantize_linear(node: Node) -> Value:
-    x = node.input(0)
-    dtype = node.dtype("output_dtype", node.tensor(2).dtype if node.has_input(2) else _UINT8)
-    scale = ops.asarray(_parameter(node, 1, x.shape))
-    precision = node.dtype("precision", scale.dtype)
-    zero_point = _parameter(node, 2, x.shape) if node.has_input(2) else 0
-    return _saturate(x.astype(precision) / scale.astype(precision), zero_point, dtype)
+    dtype = node.dtype("output_dtype", node.tensor(_ZERO_POINT).dtype if node.has_input(_ZERO_POINT) else UINT8)
+    precision = node.dtype("precision", node.tensor(_SCALE).dtype)
+    precision = precision if kind_of(precision) == "f" else np.dtype(np.float64)
+    scale, zero_point, blocks = _read_parameters(node)
+    zero_point = simplify(zero_point)
+    if (source := node.tensor(_X).quantized) and precision == _FLOAT32 and _undoes(source, scale, zero_point, dtype):
+        return source.integers
+    return ops.quantize(node.input(_X).astype(precision), scale.astype(precision), zero_point, dtype=dtype, **blocks)
 
 
-@operator("DequantizeLinear", limits="from float8 and narrower types only for constants")
-def dequantize_linear(node: Node) -> Data:
-    x = node.tensor(0)
-    steps = x.data.astype(np.float32)
-    if node.has_input(2):
-        steps = steps - _parameter(node, 2, x.shape).astype(np.float32)
-    y = steps * _parameter(node, 1, x.shape).astype(np.float32)
-    return _keep_array(y.astype(node.dtype("output_dtype", node.tensor(1).dtype)))
+def _undoes(source: Quantized, scale: Data, zero_point: Data | None, dtype: DType) -> bool:
+    return source.integers.dtype == dtype and _to_numbers(scale, zero_point) == (source.scale, source.zero_point)
 
 
-def _keep_array(x: Data) -> Data:
-    """NumPy's arithmetic makes a scalar of an array of rank 0."""
-    return x if isinstance(x, Value) else np.asarray(x)
+def _to_numbers(scale: Data, zero_point: Data | None) -> tuple[float, int] | None:
+    """Returns parameters that are constants for the whole tensor, and keep its integers apart and in order."""
+    zero_point = np.zeros(()) if zero_point is None else zero_point
+    if isinstance(scale, Value) or isinstance(zero_point, Value) or scale.ndim or zero_point.ndim:
+        return None
+    return (float(scale), int(zero_point)) if _LEAST_SCALE <= float(scale) <= _GREATEST_SCALE else None
+
+
+@operator(
+    "DequantizeLinear", "com.microsoft.DequantizeLinear", limits="from float8 and narrower types only for constants"
+)
+def dequantize_linear(node: Node) -> Output:
+    x, dtype = node.tensor(_X), node.dtype("output_dtype", node.tensor(_SCALE).dtype)
+    scale, zero_point, blocks = _read_parameters(node)
+    if x.constant is not None and _is_folded(x.dtype, [scale, zero_point]):
+        return _fold(x.constant, scale, zero_point, **blocks).astype(dtype)
+    if x.constant is not None and _nibbles.is_sub_byte(x.dtype):
+        depth = blocks.get("axis", _nibbles.find_depth(fixed(x.shape), _axis(node) if scale.ndim else None))
+        integers, zero_point = _nibbles.store_with_zero_point(x.constant, zero_point, depth)
+    else:
+        integers, zero_point = x.value(), simplify(zero_point)
+    y = ops.dequantize(integers, ops.asarray(scale, dtype if scale.dtype == dtype else _FLOAT32), zero_point, **blocks)
+    numbers = _to_numbers(scale, zero_point) if dtype == _FLOAT32 and integers.dtype.itemsize <= 2 else None
+    return Tensor(y.astype(dtype), quantized=numbers and Quantized(integers, *numbers))
+
+
+def _is_folded(dtype: DType, parameters: Sequence[Data | None]) -> bool:
+    """Whether a constant becomes floats at import: a bias, which is no narrower, or a type that the compiler lacks."""
+    return "float" in dtype.name or (dtype == np.int32 and not any(isinstance(x, Value) for x in parameters))
+
+
+def _fold(x: Array, scale: Data, zero_point: Data | None, axis: int = 0, block: int = 0) -> Data:
+    def spread(parameter: Data) -> Data:
+        wide = parameter.astype(_FLOAT32)
+        return take(wide, np.arange(x.shape[axis]) // block, axis) if block and wide.ndim else wide
+
+    steps = x.astype(_FLOAT32) if zero_point is None else x.astype(_FLOAT32) - spread(zero_point)
+    y = steps * spread(scale)
+    # NumPy's arithmetic makes a scalar of an array of rank 0.
+    return y if isinstance(y, Value) else np.asarray(y)
 
 
 @operator("DynamicQuantizeLinear")
 def dynamic_quantize_linear(node: Node) -> list[Value]:
-    x = node.input(0)
-    low, high = ops.minimum(x.min(), 0), ops.maximum(x.max(), 0)
-    scale = ops.where(low == high, 1, (high - low) / np.iinfo(_UINT8).max)
-    zero_point = _saturate(-low / scale, 0, _UINT8)
-    return [_saturate(x / scale, zero_point, _UINT8), scale, zero_point]
-
-
-def _laid(node: Node, position: int, shape: Sequence[int]) -> Data:
-    """Returns a scale or zero point of a product. One that is a vector gets this shape."""
-    data = node.tensor(position).data
-    return data.reshape(()) if same(data.size, 1) else data.reshape(shape) if data.ndim == 1 else data
-
-
-def _centered(node: Node, position: int, zero_point: int, shape: Sequence[int]) -> Value:
-    x = node.tensor(position).data.astype(np.int32)
-    return ops.asarray(x - _laid(node, zero_point, shape).astype(np.int32) if node.has_input(zero_point) else x)
-
-
-def _requantize(node: Node, sums: Value, left: Sequence[int], right: Sequence[int]) -> Value:
-    """The shapes are those for the scales of the operands. A float64 holds each sum exactly."""
-    factor = _laid(node, 1, left) * _laid(node, 4, right) / _laid(node, 6, left)
-    return _saturate(sums.astype(np.float64) * factor.astype(np.float64), _laid(node, 7, left), node.tensor(7).dtype)
-
-
-_ROWS, _COLUMNS = (-1, 1), (-1,)
-
-
-@operator("MatMulInteger")
-def matmul_integer(node: Node) -> Value:
-    return _centered(node, 0, 2, _ROWS) @ _centered(node, 1, 3, _COLUMNS)
-
-
-@operator("QLinearMatMul", limits="only integers")
-def qlinear_matmul(node: Node) -> Value:
-    if any(node.tensor(position).dtype.kind not in "iu" for position in (0, 3)):
-        node.refuse("only integers are supported")
-    return _requantize(node, _centered(node, 0, 2, _ROWS) @ _centered(node, 3, 5, _COLUMNS), _ROWS, _COLUMNS)
-
-
-@operator("ConvInteger", fixes=FILTERS)
-def conv_integer(node: Node) -> Value:
-    x = _centered(node, 0, 2, ())
-    return convolve(node, x, _centered(node, 1, 3, along(x.ndim, 0)))
-
-
-@operator("QLinearConv", fixes=FILTERS)
-def qlinear_conv(node: Node) -> Value:
-    x = _centered(node, 0, 2, ())
-    sums = convolve(node, x, _centered(node, 3, 5, along(x.ndim, 0)), node.optional(8))
-    return _requantize(node, sums, (), along(x.ndim, 1))
+    return list(quantize_dynamically(node.input(_X)))

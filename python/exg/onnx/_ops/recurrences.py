@@ -1,4 +1,7 @@
-"""RNN, GRU and LSTM. The usual forms of the last two are ops of the dialect, and the others are scans."""
+"""RNN, GRU and LSTM. The usual forms of the last two are ops of the dialect, and the others are scans.
+
+ONNX Runtime's DynamicQuantizeLSTM is an LSTM whose products are of integers.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +15,7 @@ from .._node import Node
 from .._registry import operator
 from .._tensors import Tensor
 from ._operands import Data, choice, widen
+from ._scaling import center, multiply_dynamically, simplify
 from .activations import apply_elu, apply_softplus
 
 Activation: TypeAlias = Callable[[Value], Value]
@@ -19,6 +23,9 @@ Activation: TypeAlias = Callable[[Value], Value]
 Cell: TypeAlias = Callable[[Value, list[Value]], list[Value]]
 
 _WEIGHTS, _RECURRENCE, _BIAS, _LENGTHS, _HIDDEN, _CELL, _PEEPHOLES = range(1, 8)
+# Where each matrix of a DynamicQuantizeLSTM has its scale. Its zero point follows.
+_SCALES = {_WEIGHTS: 8, _RECURRENCE: 10}
+_QUANTIZED = "DynamicQuantizeLSTM"
 # Where ONNX has each gate that the dialect's ops expect.
 _GATES = {"RNN": [0], "GRU": [1, 0, 2], "LSTM": [0, 2, 3, 1]}
 _USUAL_ACTIVATIONS = {"RNN": ["tanh"], "GRU": ["sigmoid", "tanh"], "LSTM": ["sigmoid", "tanh", "tanh"]}
@@ -39,24 +46,44 @@ _ACTIVATIONS: dict[str, tuple[Callable[..., Value], tuple[float, ...]]] = {
 
 
 @dataclass(frozen=True)
+class _QuantizedMatrix:
+    """Weights that are emitted beside their product, so that a loop reads them as narrow as they are."""
+
+    integers: Data
+    scale: Data
+    zero_point: Data | None
+
+
+def _multiply(x: Value, matrix: Value | _QuantizedMatrix) -> Value:
+    if isinstance(matrix, Value):
+        return x @ matrix
+    return multiply_dynamically(x, center(matrix.integers, matrix.zero_point), matrix.scale)
+
+
+@dataclass(frozen=True)
 class _Direction:
     """The parameters of one direction, laid out as for `ops.lstm` and `ops.gru`."""
 
     node: Node
-    weights: Value
-    recurrence: Value
+    weights: Value | _QuantizedMatrix
+    recurrence: Value | _QuantizedMatrix
     bias: Value
     recurrence_bias: Value
     peepholes: Value | None
     activations: Sequence[Activation]
     reverse: bool
 
+    def gates(self, inputs: Value, hidden: Value) -> Value:
+        return inputs + _multiply(hidden, self.recurrence) + self.recurrence_bias
+
     def activate(self, number: int, x: Value) -> Value:
         limit = self.node.attribute("clip", None)
         return self.activations[number](x if limit is None else ops.clip(x, -limit, limit))
 
 
-@operator("RNN", "GRU", "LSTM", fixes="The number of directions and the size of the state")
+@operator(
+    "RNN", "GRU", "LSTM", f"com.microsoft.{_QUANTIZED}", fixes="The number of directions and the size of the state"
+)
 def recurrence(node: Node) -> list[Value]:
     is_batch_first = node.attribute("layout", 0)
 
@@ -65,8 +92,8 @@ def recurrence(node: Node) -> list[Value]:
         return ops.swapaxes(value, 0, 1) if is_batch_first else value
 
     x, directions = batch_second(0), _read_directions(node)
-    shape = (len(directions), x.shape[1], len(directions[0].recurrence))
-    positions = (_HIDDEN, _CELL) if node.op_type == "LSTM" else (_HIDDEN,)
+    shape = (len(directions), x.shape[1], _state_size(node))
+    positions = (_HIDDEN, _CELL) if _kind(node) == "LSTM" else (_HIDDEN,)
     states = [batch_second(i) if node.has_input(i) else ops.zeros(shape, x.dtype) for i in positions]
     results = [_run(direction, x, [state[i] for state in states]) for i, direction in enumerate(directions)]
     outputs, *last_states = zip(*results, strict=True)
@@ -74,6 +101,15 @@ def recurrence(node: Node) -> list[Value]:
     stacked = [ops.moveaxis(y, 2, 0) if is_batch_first else y]
     stacked += [ops.stack(state, 1 if is_batch_first else 0) for state in last_states]
     return [value.astype(node.tensor(0).dtype) for value in stacked]
+
+
+def _kind(node: Node) -> str:
+    return "LSTM" if node.op_type == _QUANTIZED else node.op_type
+
+
+def _state_size(node: Node) -> int:
+    """Quantized matrices are transposed."""
+    return int(node.tensor(_RECURRENCE).shape[1 if node.op_type == _QUANTIZED else 2])
 
 
 def _read_directions(node: Node) -> list[_Direction]:
@@ -87,26 +123,33 @@ def _read_directions(node: Node) -> list[_Direction]:
 
 
 def _read_direction(node: Node, number: int, activations: Sequence[Activation], reverse: bool) -> _Direction:
-    order = _GATES[node.op_type]
+    order = _GATES[_kind(node)]
 
     def reorder(gates: Data) -> Data:
         return gates.reshape(len(order), -1, *gates.shape[1:])[order].reshape(gates.shape)
 
-    def matrix(position: int) -> Value:
-        return widen(Tensor(reorder(node.tensor(position).data[number]).T).value())
+    def matrix(position: int) -> Value | _QuantizedMatrix:
+        data = node.tensor(position).data[number]
+        if node.op_type != _QUANTIZED:
+            return widen(Tensor(reorder(data).T).value())
+        scale, zero_point = parameter(_SCALES[position]), parameter(_SCALES[position] + 1)
+        return _QuantizedMatrix(reorder(data.T).T, scale, simplify(zero_point))
+
+    def parameter(position: int) -> Data:
+        data: Data = node.tensor(position).data[number, ...]
+        return reorder(data) if data.ndim else data
 
     def bias(half: int) -> Value:
         if not node.has_input(_BIAS):
-            return ops.zeros(weights.shape[1], weights.dtype)
+            return widen(ops.zeros(len(order) * _state_size(node), node.tensor(0).dtype))
         return widen(Tensor(reorder(node.tensor(_BIAS).data[number].reshape(2, -1)[half])).value())
 
-    weights = matrix(_WEIGHTS)
     peepholes = widen(node.input(_PEEPHOLES))[number] if node.has_input(_PEEPHOLES) else None
-    return _Direction(node, weights, matrix(_RECURRENCE), bias(0), bias(1), peepholes, activations, reverse)
+    return _Direction(node, matrix(_WEIGHTS), matrix(_RECURRENCE), bias(0), bias(1), peepholes, activations, reverse)
 
 
 def _read_activations(node: Node, directions: int) -> list[list[Activation]]:
-    usual = _USUAL_ACTIVATIONS[node.op_type]
+    usual = _USUAL_ACTIVATIONS[_kind(node)]
     names = [name.lower() for name in node.attribute("activations", usual * directions)]
     if len(names) < len(usual) * directions or not set(names) <= set(_ACTIVATIONS):
         node.refuse(f"expected {len(usual) * directions} of the activations that ONNX lists, not {names}")
@@ -121,19 +164,20 @@ def _read_activations(node: Node, directions: int) -> list[list[Activation]]:
 
 def _run(layer: _Direction, x: Value, states: list[Value]) -> Sequence[Value]:
     """Returns all hidden states, and then the last states."""
-    node, matrices = layer.node, (layer.weights, layer.recurrence)
+    node, weights, recurrence = layer.node, layer.weights, layer.recurrence
     known_lengths = node.constant(_LENGTHS)
     steps = x.shape[0]
     is_full = not node.has_input(_LENGTHS) or (
         known_lengths is not None and all(same(n, steps) for n in known_lengths.flat)
     )
-    usual = [_ACTIVATIONS[name][0] for name in _USUAL_ACTIVATIONS[node.op_type]]
-    if is_full and layer.activations == usual and node.attribute("clip", None) is None:
+    usual = [_ACTIVATIONS[name][0] for name in _USUAL_ACTIVATIONS[_kind(node)]]
+    is_usual = is_full and layer.activations == usual and node.attribute("clip", None) is None
+    if is_usual and isinstance(weights, Value) and isinstance(recurrence, Value):
         if node.op_type == "LSTM" and layer.peepholes is None and not node.attribute("input_forget"):
-            return ops.lstm(x, *matrices, layer.bias + layer.recurrence_bias, *states, reverse=layer.reverse)
+            return ops.lstm(x, weights, recurrence, layer.bias + layer.recurrence_bias, *states, reverse=layer.reverse)
         if node.op_type == "GRU" and node.attribute("linear_before_reset"):
-            return ops.gru(x, *matrices, layer.bias, layer.recurrence_bias, *states, reverse=layer.reverse)
-    cell = {"RNN": _rnn_cell, "GRU": _gru_cell, "LSTM": _lstm_cell}[node.op_type](layer)
+            return ops.gru(x, weights, recurrence, layer.bias, layer.recurrence_bias, *states, reverse=layer.reverse)
+    cell = {"RNN": _rnn_cell, "GRU": _gru_cell, "LSTM": _lstm_cell}[_kind(node)](layer)
 
     def step(old: list[Value], row: tuple[Value, Value]) -> tuple[list[Value], Value]:
         gates, time = row
@@ -143,15 +187,17 @@ def _run(layer: _Direction, x: Value, states: list[Value]) -> Sequence[Value]:
         goes_on = time < node.input(_LENGTHS)[:, None]
         return [ops.where(goes_on, *pair) for pair in zip(new, old, strict=True)], ops.where(goes_on, new[0], 0)
 
-    last, outputs = ops.scan(step, states, (x @ layer.weights + layer.bias, ops.arange(steps)), reverse=layer.reverse)
+    rows = _multiply(x, weights) + layer.bias, ops.arange(steps)
+    last, outputs = ops.scan(step, states, rows, reverse=layer.reverse)
     return [outputs, *last]
 
 
 def _rnn_cell(layer: _Direction) -> Cell:
-    return lambda gates, states: [layer.activate(0, gates + states[0] @ layer.recurrence + layer.recurrence_bias)]
+    return lambda inputs, states: [layer.activate(0, layer.gates(inputs, states[0]))]
 
 
 def _gru_cell(layer: _Direction) -> Cell:
+    assert isinstance(layer.recurrence, Value)
     cut = [2 * len(layer.recurrence)]
     gate_weights, new_weights = ops.split(layer.recurrence, cut, 1)
     gate_bias, new_bias = ops.split(layer.recurrence_bias, cut)
@@ -174,7 +220,7 @@ def _lstm_cell(layer: _Direction) -> Cell:
 
     def cell(inputs: Value, states: list[Value]) -> list[Value]:
         hidden, memory = states
-        admit, forget, new, emit = ops.split(inputs + hidden @ layer.recurrence + layer.recurrence_bias, 4, 1)
+        admit, forget, new, emit = ops.split(layer.gates(inputs, hidden), 4, 1)
         admit = gate(admit, 0, memory)
         forget = 1 - admit if layer.node.attribute("input_forget") else gate(forget, 2, memory)
         memory = forget * memory + admit * layer.activate(1, new)

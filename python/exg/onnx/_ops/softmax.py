@@ -48,13 +48,16 @@ _FUNCTIONS: dict[str, Callable[[Value, int], Value]] = {
 
 @operator(*_FUNCTIONS)
 def along_axis(node: Node) -> Value:
-    x = node.input(0)
-    axis = to_axis(node.attribute("axis"), x.ndim)
+    return normalize(_FUNCTIONS[node.op_type], node.input(0), node.attribute("axis"), node.opset)
+
+
+def normalize(function: Callable[[Value, int], Value], x: Value, axis: int, opset: int) -> Value:
+    axis = to_axis(axis, x.ndim)
     if same(x.size, 0):
         return x
     # Before opset 13, all axes from `axis` on count as one.
-    rows = x if node.opset >= 13 else x.reshape(*x.shape[:axis], product(x.shape[axis:]))
-    return _FUNCTIONS[node.op_type](rows, axis).reshape(x.shape)
+    rows = x if opset >= 13 else x.reshape(*x.shape[:axis], product(x.shape[axis:]))
+    return function(rows, axis).reshape(x.shape)
 
 
 @operator("NegativeLogLikelihoodLoss")
