@@ -7,6 +7,7 @@ The exit status is 1 if any program fails. A seed always gives the same program.
 import argparse
 import multiprocessing
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -15,6 +16,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from fuzzer.campaign import Campaign
+from fuzzer.libraries import PROCESSORS
 from fuzzer.routes import find_runner
 from fuzzer.settings import SEEDS_PER_SETTING
 
@@ -45,10 +47,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--open", action="store_true", help="open sizes for every seed: one compile, and calls at several sizes")
     add("--data-sizes", action="store_true", help="for every seed, masks, and carries and arms whose sizes change")
     add("--state", action="store_true", help="as --data-sizes, and some inputs and outputs become variables")
+    add("--narrow", action="store_true", help="for every seed, quantizing, and products of operands with few bits")
+    add("--cpu", choices=PROCESSORS, default="", help="with --route cpu, compiles objects for this CPU, and calls them")
     add("--resume", type=Path, metavar="FILE", help="skips the seeds that the file lists, and adds those that pass")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
     add("--batch", type=positive, default=SEEDS_PER_SETTING, help="the most programs in one run (default: %(default)s)")
-    add("--bin", type=Path, default=os.environ.get("EXG_BIN", BUILD / "bin"), help="the folder of exg-run and exg-opt")
+    add("--bin", type=Path, default=os.environ.get("EXG_BIN", BUILD / "bin"), help="the folder of exg's tools")
     add("--keep", type=Path, default=BUILD / "fuzz", help="where reproducers go (default: build/fuzz)")
     add("--max-shrunk", type=int, default=5, help="how many failures to shrink; others are listed (default: 5)")
     add("--stop", action="store_true", help="stop at the first failure, without shrinking it")
@@ -56,8 +60,15 @@ def parse_arguments() -> argparse.Namespace:
     for tool in ("exg-run", "exg-opt"):
         if not (arguments.bin / tool).is_file():
             parser.error(f"there is no {tool} in {arguments.bin}")
-    if arguments.route == "func" and (arguments.open or arguments.data_sizes or arguments.state):
-        parser.error("the func route has no open sizes")
+    opens = arguments.open or arguments.data_sizes or arguments.state
+    if arguments.route == "func" and (opens or arguments.narrow):
+        parser.error("the func route has no open sizes and no narrow types")
+    if arguments.cpu and (arguments.route != "cpu" or opens):
+        parser.error("--cpu needs --route cpu, and fixed sizes")
+    if (processor := PROCESSORS.get(arguments.cpu)) and processor.is_foreign:
+        for tool in (processor.compiler[0], processor.emulator[0]):
+            if not shutil.which(tool):
+                parser.error(f"--cpu {arguments.cpu} needs {tool} on PATH")
     if arguments.route == "func" and not find_runner():
         parser.error("the func route needs mlir-runner-22 or mlir-runner on PATH")
     return arguments
@@ -76,9 +87,8 @@ def note_passed(path: Path, campaign: Campaign, seeds: set[int]) -> None:
 
 def main() -> int:
     arguments, start = parse_arguments(), time.monotonic()
-    campaign = Campaign(
-        arguments.bin, arguments.route, arguments.large, arguments.open, arguments.data_sizes, arguments.state
-    )
+    kinds = arguments.large, arguments.open, arguments.data_sizes, arguments.state, arguments.narrow
+    campaign = Campaign(arguments.bin, arguments.route, *kinds, arguments.cpu)
     passed = read_passed(arguments.resume, campaign)
     batches = list(campaign.batches([seed for seed in arguments.seeds if seed not in passed], arguments.batch))
     count, findings = 0, []

@@ -4,7 +4,7 @@ import itertools
 import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fuzzer.generate import generate
@@ -33,14 +33,18 @@ class Campaign:
     opens: bool = False
     data_sizes: bool = False
     state: bool = False
+    narrow: bool = False
+    cpu: str = ""
 
     @property
     def name(self) -> str:
         flags = {"large": self.large, "open": self.opens, "data-sizes": self.data_sizes, "state": self.state}
+        flags |= {"narrow": self.narrow, self.cpu: bool(self.cpu)}
         return "-".join([self.route, *(name for name, is_set in flags.items() if is_set)])
 
     def settings(self, seed: int) -> Settings:
-        return settings_for(seed, self.route, self.large, self.opens, self.data_sizes, self.state)
+        settings = settings_for(seed, self.route, self.large, self.opens, self.data_sizes, self.state, self.narrow)
+        return replace(settings, cpu=self.cpu, limits_memory=False) if self.cpu else settings
 
     def program(self, seeds: Sequence[int]) -> Program:
         programs = [generate(seed, self.settings(seed)) for seed in seeds]

@@ -69,7 +69,7 @@ class Chain:
 
     @property
     def max_elements(self) -> int:
-        return 20000 if self.b.settings.large else 2000
+        return 20000 if self.b.settings.large else 5000 if self.b.settings.narrow else 2000
 
     def fits(self, *shapes: Shape) -> bool:
         return all(

@@ -4,31 +4,40 @@ import math
 import random
 from collections.abc import Sequence
 
-from fuzzer import axis_steps, block_steps, compute_steps, control_steps
+from fuzzer import axis_steps, block_steps, compute_steps, control_steps, narrow_steps
 from fuzzer.builder import Builder, Move
 from fuzzer.chain import Chain, Step
 from fuzzer.control_moves import read, write
 from fuzzer.elements import FLOATS, UNSIGNED, random_elements
-from fuzzer.ir import Value, Variable
+from fuzzer.ir import Settings, Value, Variable
 from fuzzer.shape_ops import Join, Permute
 from fuzzer.tensor_ops import ExtractSlice, InsertSlice
 
 ELEMENTS = {"i1": 1, "i8": 1.5, "i16": 1, "i32": 1.5, "i64": 1, "f16": 1.5, "bf16": 1.5, "f32": 7, "f64": 1.5}
 
 
-def draw_element(source: random.Random) -> str:
-    return source.choices(list(ELEMENTS), list(ELEMENTS.values()))[0]
+def draw_element(source: random.Random, settings: Settings) -> str:
+    elements = narrow_steps.ELEMENTS if settings.narrow else ELEMENTS
+    return source.choices(list(elements), list(elements.values()))[0]
 
 
-def draw_steps(source: random.Random, inexact: bool, further: Sequence[Step] = ()) -> list[Step]:
+def draw_inexact(b: Builder, element: str, chance: float) -> bool:
+    """Only an exact chain can quantize."""
+    return element in FLOATS and b.chance(chance / 3 if b.settings.narrow else chance)
+
+
+def draw_steps(b: Builder, inexact: bool, further: Sequence[Step] = ()) -> list[Step]:
     """Each chain favours a few."""
     steps = [*compute_steps.STEPS, *axis_steps.STEPS, *block_steps.STEPS, *control_steps.STEPS, *further]
     steps += (compute_steps.INEXACT_STEPS + axis_steps.INEXACT_STEPS + block_steps.INEXACT_STEPS) * inexact
-    return [Step(step.make, step.weight * source.choice([0.3, 1, 3])) for step in steps]
+    steps += (narrow_steps.STEPS + 2 * control_steps.STEPS) * b.settings.narrow
+    return [Step(step.make, step.weight * b.random.choice([0.3, 1, 3])) for step in steps]
 
 
 def start(c: Chain, x: Value, element: str) -> Value:
     b = c.b
+    if b.settings.narrow:
+        return narrow_steps.start(c, element)
     is_cheap = b.settings.route == "cpu" and b.sees_inputs() and b.depth < 2
     if c.inexact and element == "f32" and is_cheap and b.chance(0.06):
         return compute_steps.wide_conv(c)
@@ -54,9 +63,9 @@ def compute(b: Builder, x: Value) -> Value | None:
     """Only an exact result may flow on into `x`, where it steers indices and branches."""
     if not b.settings.computes or b.context.fuel <= 0:
         return None
-    element = draw_element(b.random)
-    inexact = element in FLOATS and b.chance(0.5)
-    c = Chain(b, draw_steps(b.random, inexact), inexact, b.chance(0.5))
+    element = draw_element(b.random, b.settings)
+    inexact = draw_inexact(b, element, 0.5)
+    c = Chain(b, draw_steps(b, inexact), inexact, b.chance(0.5))
     y = c.extend(start(c, x, element), b.random.randint(1, 5))
     if b.depth == 0 and (inexact or b.chance(0.8)):
         b.context.results += [y, *(value for value in c.values if b.chance(0.1))]

@@ -45,6 +45,8 @@ def draw_program(source: random.Random, settings: Settings) -> Program:
         elif b.chance(0.6):
             # What is read-only is copied, conflict or not, so most work starts from a buffer of the program's own.
             b.mix([b.hide(argument)], b.empty(argument.shape))
+    if settings.narrow and b.chance(0.7):
+        compute_moves.compute(b, b.pick())
     while context.fuel > 0:
         b.apply(statements, b.pick())
 

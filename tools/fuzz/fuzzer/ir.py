@@ -183,7 +183,9 @@ class Settings:
     data_sizes: bool = False  # with `opens`: also sizes that depend on data, or only those
     state: bool = False  # with `data_sizes`: some inputs and outputs become variables
     computes: bool = False  # exg's compute ops, on all element types
+    narrow: bool = False  # with `computes`: quantizing, and products of operands that have few bits
     large: bool = False
+    cpu: str = ""  # for exg-compile, whose object is then called in place of exg-run
     calls: int = 1
     passes: tuple[str, ...] = ()  # of exg-opt, ahead of exg-run
     flags: tuple[str, ...] = ()  # of exg-run, or the passes after exg-bufferize

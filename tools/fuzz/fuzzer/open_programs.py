@@ -5,10 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzer import block_steps, compute_moves, compute_steps, control_steps, data_steps, open_steps, state_steps
+from fuzzer import (
+    block_steps,
+    compute_moves,
+    compute_steps,
+    control_steps,
+    data_steps,
+    narrow_steps,
+    open_steps,
+    state_steps,
+)
 from fuzzer.builder import Builder, Context
 from fuzzer.control_moves import read
-from fuzzer.elements import FLOATS, random_elements
+from fuzzer.elements import random_elements
 from fuzzer.expectations import expectations
 from fuzzer.extents import Size, is_open, new_size, sizes_in
 from fuzzer.invocations import draw_bounds, draw_invocations
@@ -19,6 +28,8 @@ from fuzzer.printer import to_mlir
 
 def start(c: OpenChain, element: str) -> Value:
     b = c.b
+    if b.settings.narrow and b.chance(0.85):
+        return narrow_steps.start(c, element)
     if b.chance((0.6 if b.settings.has_small_tiles else 0.15) / (1 if c.inexact else 3)):
         return block_steps.block(c, element)
     if b.chance(0.2):
@@ -86,19 +97,20 @@ def draw_labels(source: random.Random, arguments: list[Value], share: float) -> 
 
 def draw_open_program(source: random.Random, settings: Settings) -> Program:
     program = Program(settings, Block([]))
+    fuel = source.randint(6, 14) * (2 if settings.narrow else 1)  # A narrow product takes several ops.
     # These steer branches, trip counts and offsets.
-    b = Builder(Context(program, source, [], [], source.randint(6, 14), 0.1), [Tensor((4,)), Index(5), Index(2)])
+    b = Builder(Context(program, source, [], [], fuel, 0.1), [Tensor((4,)), Index(5), Index(2)])
     words, *indices = b.block.arguments
     program.inputs = {words: random_elements(source, (4,))} | {i: np.array(source.randrange(i.bound)) for i in indices}
 
     sizes = [new_size(name, source.randint(3, 8)) for name in "nmk"[: source.choice([1, 2, 2, 3])]]
     sizes = [] if settings.data_sizes and b.chance(0.5) else sizes
-    element = compute_moves.draw_element(source)
-    inexact = element in FLOATS and b.chance(0.6)
+    element = compute_moves.draw_element(source, settings)
+    inexact = compute_moves.draw_inexact(b, element, 0.6)
     # Control flow and layers count twice, since the program has only this chain.
     further = open_steps.STEPS + control_steps.STEPS + compute_steps.INEXACT_STEPS * inexact
     further += data_steps.STEPS * settings.data_sizes
-    c = OpenChain(b, compute_moves.draw_steps(source, inexact, further), inexact, b.chance(0.5), sizes=sizes)
+    c = OpenChain(b, compute_moves.draw_steps(b, inexact, further), inexact, b.chance(0.5), sizes=sizes)
     results = state_steps.draw_states(c, element) if settings.state else draw_results(c, element)
     program.variables = b.context.outlets
     program.main = b.close(results + [read(b, variable) for variable in program.variables])

@@ -7,13 +7,22 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fuzzer.arithmetic_ops import extreme, real_extreme
-from fuzzer.elements import FLOATS, Array, Shape, hold
-from fuzzer.evaluator import Evaluator, operand_numbers, operand_reals
+from fuzzer.elements import DTYPES, FLOATS, Array, Shape, hold
+from fuzzer.evaluator import Evaluator, operand_numbers
 from fuzzer.ir import Kind, Op
 from fuzzer.printer import Printer, arrow, functional
 from fuzzer.reals import Real, contract
 
 WINOGRAD_ROUNDOFFS = 32  # Of the largest sum that the image's magnitude allows.
+
+
+def product_reals(op: Op, operands: list[Array]) -> list[Real]:
+    """The operands in the type of the result, which holds all their values."""
+    return [Real.of(x.astype(complex), op.results[0].element) for x in operands]
+
+
+def product_integers(op: Op, operands: list[Array]) -> list[Array]:
+    return [x.astype(DTYPES[op.results[0].element]) for x in operand_numbers(op, operands)]
 
 
 class Matmul(Kind):
@@ -25,9 +34,9 @@ class Matmul(Kind):
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         if op.results[0].element in FLOATS:
-            x, y = operand_reals(op, operands)
+            x, y = product_reals(op, operands)
             return [(x @ y).held()]
-        return [hold(np.asarray(np.matmul(*operand_numbers(op, operands))), op.results[0].element)]
+        return [hold(np.asarray(np.matmul(*product_integers(op, operands))), op.results[0].element)]
 
 
 @dataclass(frozen=True)
@@ -120,8 +129,8 @@ class Conv(Kind):
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         if op.results[0].element in FLOATS:
-            return [self.sliding.restored(self.of_reals(*operand_reals(op, operands)).held())]
-        x, filters, *bias = operand_numbers(op, operands)
+            return [self.sliding.restored(self.of_reals(*product_reals(op, operands)).held())]
+        x, filters, *bias = product_integers(op, operands)
         return [self.sliding.restored(hold(sum(bias, self.correlate(x, filters)), op.results[0].element))]
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from fuzzer.elements import FLOATS, Array, Shape
 
 EXACT_SUMS = 2**24  # Up to here, f32 holds every whole number.
+FRACTION_BITS = 20  # Numbers with more are taken to be inexact in a sum.
 FUNCTION_ROUNDOFFS = 16  # What exp, tanh and their kin may be off by.
 
 
@@ -126,11 +127,20 @@ def spread(product: Callable[[Array, Array], Array], x: Real, y: Real) -> Array 
     return np.asarray(product(x.error, abs(y.value) + y.error) + product(abs(x.value), y.error))
 
 
+def grain(x: Real) -> float:
+    """The largest power of two, up to 1, that all elements are multiples of, or 0 if they have too many digits."""
+    scaled = np.ldexp(x.value, FRACTION_BITS)
+    if not np.array_equal(scaled, np.rint(scaled)):
+        return 0
+    fractions = np.mod(scaled[np.isfinite(scaled)], 2**FRACTION_BITS).astype(np.int64)
+    return math.ldexp(np.gcd.reduce(fractions, initial=2**FRACTION_BITS), -FRACTION_BITS)
+
+
 def contract(product: Callable[[Array, Array], Array], x: Real, y: Real, terms: int, start: Real | None = None) -> Real:
     """Adds sums of `terms` products to `start`, in any order."""
     start = start or x.lift(0)
     magnitude, error = product(abs(x.value), abs(y.value)) + abs(start.value), spread(product, x, y) + start.error
-    whole = all(np.array_equal(z.value, np.rint(z.value)) for z in (x, y, start))
+    unit = min(grain(x) * grain(y), grain(start))
     rounding = (terms + 1) * FLOATS[wide(x.element)].roundoff * (magnitude + error)
-    error = np.where(whole & (magnitude <= EXACT_SUMS) & (error == 0), 0, error + rounding)
+    error = np.where((magnitude <= EXACT_SUMS * unit) & (error == 0), 0, error + rounding)
     return Real.rounded(product(x.value, y.value) + start.value, error, x.element)

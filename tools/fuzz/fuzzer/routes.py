@@ -11,13 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from fuzzer import harness
-from fuzzer.elements import numbers
+from fuzzer.elements import FLOATS, external, numbers
 from fuzzer.evaluator import evaluate, inputs_of
 from fuzzer.ir import Program
+from fuzzer.libraries import PROCESSORS, caller_source, join_arrays, split_arrays
 from fuzzer.printer import to_mlir
 from fuzzer.product_ops import Conv, Matmul
 from fuzzer.settings import BLOCKS, TO_MEMREF
 
+INCLUDE = Path(__file__).resolve().parents[3] / "include"
 TIMEOUT_SECONDS = 30
 MAX_INTERPRETED_ELEMENTS = 4000
 REFUSAL = re.compile(r"(\d+) bytes, but the memory limit is")
@@ -165,6 +167,18 @@ class Trial:
             return
         self.exg_run(*flags)
 
+    def library(self) -> None:
+        settings, results = self.program.settings, zip(self.expected, self.program.main.yields, strict=True)
+        outputs = [external(x, y.element) if y.element in FLOATS else x for x, y in results]
+        processor = PROCESSORS[settings.cpu]
+        (self.folder / "main.c").write_text(caller_source(self.inputs, outputs, calls=settings.calls))
+        (self.folder / "inputs").write_bytes(join_arrays(self.inputs))
+        self.transform()
+        self.execute(self.tools / "exg-compile", self.model, *processor.flags, *settings.flags, "-o", "model.o")
+        self.execute(*processor.compiler, f"-I{INCLUDE}", "main.c", "model.o", "-lm", "-o", "main")
+        self.execute(*processor.emulator * processor.is_foreign, "./main", "inputs", "outputs")
+        compare(self.labels, split_arrays((self.folder / "outputs").read_bytes(), outputs), self.expected)
+
     def bufferize(self, runner: Path) -> str:
         """Writes buffers.mlir. Where ops may be unknown, casts stand for some that later turn out to work in place."""
         passes = self.program.settings.flags
@@ -205,7 +219,8 @@ class Trial:
     def run(self, only: str | None = None) -> Failure | None:
         """Runs all stages that apply, or only one, and returns the first failure."""
         settings = self.program.settings
-        stages = {"interp": self.interp, "cpu": self.compiled, "gpu-sim": self.compiled, "func": self.func}
+        on_cpu = self.library if settings.cpu else self.compiled
+        stages = {"interp": self.interp, "cpu": on_cpu, "gpu-sim": self.compiled, "func": self.func}
         for stage in [only] if only else dict.fromkeys(["interp"] * is_interpreted(self.program) + [settings.route]):
             self.commands = list(self.preparation)
             try:

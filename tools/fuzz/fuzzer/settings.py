@@ -1,11 +1,15 @@
 """Draws from a seed how its program is spelled, transformed and run."""
 
+import platform
 import random
 
 from fuzzer.ir import Settings
 
 SEEDS_PER_SETTING = 10
 SETTINGS_PER_OPEN_ONE = 5  # On the mixed route. Every other open one has sizes that depend on data.
+SETTINGS_PER_NARROW_ONE = 7  # On the mixed route.
+# These have fewer instructions for integer products than most hosts. A seed must draw alike on every machine.
+OLDER_CPUS = ["generic", "haswell" if platform.machine() == "x86_64" else "generic"]
 PLANNING = ("--exg-schedule", "--exg-plan-memory")
 BLOCKS, TO_MEMREF = "--convert-scf-to-cf", "--exg-to-memref"
 STRIDED, OUT_PARAMS = "function-boundary-type-conversion=fully-dynamic-layout-map", "buffer-results-to-out-params"
@@ -68,6 +72,7 @@ def settings_for(
     opens: bool = False,
     data_sizes: bool = False,
     state: bool = False,
+    narrow: bool = False,
 ) -> Settings:
     """Neighbouring seeds have the same settings, so that they can share a run."""
     n = seed // SEEDS_PER_SETTING
@@ -83,9 +88,10 @@ def settings_for(
     if route == "mixed":
         data_sizes |= not opens and n % (2 * SETTINGS_PER_OPEN_ONE) == 2 * SETTINGS_PER_OPEN_ONE - 1
         opens |= n % SETTINGS_PER_OPEN_ONE == SETTINGS_PER_OPEN_ONE - 1
-        route = "gpu-sim" if chance(0.25 if data_sizes else 0.1) else "cpu"
-        large |= chance(0.1) and not opens
-    may_be_large = large or opens
+        narrow |= n % SETTINGS_PER_NARROW_ONE == SETTINGS_PER_NARROW_ONE - 1
+        route = "gpu-sim" if chance(0.25 if data_sizes or narrow else 0.1) else "cpu"
+        large |= chance(0.3 if narrow else 0.1) and not opens
+    may_be_large = large or opens or narrow
     if route == "gpu-sim":
         flags = ["--separate-launches"] * chance(0.5)
     else:
@@ -102,17 +108,21 @@ def settings_for(
             data_sizes=data_sizes,
             state=state,
             computes=True,
+            narrow=narrow,
             large=large,
             flags=tuple(flags),
         )
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
+    cpu = source.choice(OLDER_CPUS) if narrow and route == "cpu" and chance(0.35) else ""
     return Settings(
         route,
         native=chance(0.5),
-        computes=chance(0.7),
+        computes=chance(0.7) or narrow,
+        narrow=narrow,
         large=large,
+        cpu=cpu,
         calls=source.choice([2, 2, 2, 3]),
         passes=passes,
         flags=tuple(flags),
-        limits_memory=chance(0.08),
+        limits_memory=chance(0.2 if narrow else 0.08) and not cpu,
     )

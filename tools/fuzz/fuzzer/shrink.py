@@ -33,7 +33,7 @@ def size(program: Program) -> int:
     marks = len(program.donated) + sum(function.no_inline for function in program.functions)
     symbols = len(program.functions) + len(program.variables)
     settings = program.settings
-    options = settings.calls + len(settings.passes) + len(settings.flags) + settings.limits_memory
+    options = settings.calls + len(settings.passes) + len(settings.flags) + settings.limits_memory + bool(settings.cpu)
     openness = len(program.invocations) + len(program.bounds) + bool(program.labels)
     return ops + ends + marks + symbols + options + openness + len(open_sizes(program))
 
@@ -168,6 +168,7 @@ def assign(values: list[Value], k: int, value: Value) -> None:
 
 def simpler_settings(settings: Settings) -> Iterator[Settings]:
     yield replace(settings, limits_memory=False)
+    yield replace(settings, cpu="")
     yield replace(settings, calls=1)
     yield replace(settings, calls=min(settings.calls, 2))
     yield replace(settings, passes=())
