@@ -125,6 +125,12 @@ ConstantIntRanges exg::findRange(OpFoldResult number) {
   return findRangeWithin(number, kMaxDepth);
 }
 
+uint64_t exg::findMostMagnitude(Value number) {
+  ConstantIntRanges range = findRange(number);
+  return std::max(range.smin().abs().getLimitedValue(),
+                  range.smax().abs().getLimitedValue());
+}
+
 std::optional<int64_t> exg::findUpperBound(OpFoldResult size) {
   FailureOr<int64_t> related = ValueBoundsConstraintSet::computeConstantBound(
       presburger::BoundType::UB, size, /*stopCondition=*/nullptr,

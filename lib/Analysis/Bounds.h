@@ -19,6 +19,9 @@ namespace mlir::exg {
 /// Returns the values that the integer or index `number` may take.
 ConstantIntRanges findRange(OpFoldResult number);
 
+/// Returns the largest magnitude that the signed `number` may have.
+uint64_t findMostMagnitude(Value number);
+
 /// Returns the range of the one result of the integer arithmetic `op`, given
 /// those of its operands.
 ConstantIntRanges inferRange(Operation *op,

@@ -14,6 +14,7 @@ add_exg_library(ExgAnalysis
   Cycles.cpp
   Dependences.cpp
   DerivedCapacities.cpp
+  DotProduct.cpp
   Estimates.cpp
   Extent.cpp
   Fingerprint.cpp
@@ -25,6 +26,7 @@ add_exg_library(ExgAnalysis
   Plan/ShelfOrder.cpp
   Plan/SlotUses.cpp
   Plan/Storage.cpp
+  Quantized.cpp
   RegisterTiling.cpp
   Shapes.cpp
   StridedRegion.cpp
@@ -33,6 +35,7 @@ add_exg_library(ExgAnalysis
   TensorAliases.cpp
   Traffic.cpp
   VariableWrites.cpp
+  Widening.cpp
 
   LINK ExgTarget
 )

@@ -22,10 +22,9 @@ static Operation *findMultiplication(linalg::GenericOp op) {
              : nullptr;
 }
 
-/// Returns nothing unless `value` comes from the inputs by arithmetic alone.
-static std::optional<Contraction::Factor> readFactor(linalg::GenericOp op,
-                                                     Value value) {
-  Contraction::Factor factor{value, llvm::SmallBitVector(op.getNumLoops())};
+std::optional<Contraction::Factor>
+Contraction::Factor::read(linalg::GenericOp op, Value value) {
+  Factor factor{value, llvm::SmallBitVector(op.getNumLoops()), {}};
   SetVector<Value> needed;
   needed.insert(value);
   for (unsigned next = 0; next < needed.size(); ++next) {
@@ -33,39 +32,33 @@ static std::optional<Contraction::Factor> readFactor(linalg::GenericOp op,
     Operation *step = part.getDefiningOp();
     if (part.getParentBlock() != op.getBody())
       continue;
-    if (isa_and_present<linalg::IndexOp, tensor::ExtractOp>(step))
+    if (step && (isa<tensor::ExtractOp>(step) || step->getNumRegions() != 0))
       return std::nullopt;
     if (step) {
+      if (auto loop = dyn_cast<linalg::IndexOp>(step))
+        factor.loops.set(loop.getDim());
       needed.insert_range(step->getOperands());
       continue;
     }
     OpOperand *input = op.getMatchingOpOperand(cast<BlockArgument>(part));
-    factor.loops |=
-        getUnusedDimsBitVector(op.getMatchingIndexingMap(input)).flip();
+    factor.loops |= ~getUnusedDimsBitVector(op.getMatchingIndexingMap(input));
+    if (isa<ShapedType>(input->get().getType()))
+      factor.inputs.push_back(input);
   }
   return factor;
 }
 
-/// Takes the factors before they are widened to f32, if both are half floats.
-static void keepNarrow(Value &left, Value &right) {
-  auto first = left.getDefiningOp<arith::ExtFOp>();
-  auto second = right.getDefiningOp<arith::ExtFOp>();
-  if (first && second && left.getType().isF32() &&
-      isa<Float16Type, BFloat16Type>(first.getIn().getType()) &&
-      first.getIn().getType() == second.getIn().getType())
-    std::tie(left, right) = std::pair(first.getIn(), second.getIn());
-}
-
-static SmallVector<Contraction::Factor, 2> findFactors(linalg::GenericOp op) {
+static void findFactors(Contraction &contraction) {
+  linalg::GenericOp op = contraction.op;
   Operation *multiplication = findMultiplication(op);
   if (!multiplication)
-    return {};
-  auto left = readFactor(op, multiplication->getOperand(0));
-  auto right = readFactor(op, multiplication->getOperand(1));
+    return;
+  auto left = Contraction::Factor::read(op, multiplication->getOperand(0));
+  auto right = Contraction::Factor::read(op, multiplication->getOperand(1));
   if (!left || !right)
-    return {};
-  keepNarrow(left->value, right->value);
-  return {*left, *right};
+    return;
+  contraction.multiplication = multiplication;
+  contraction.factors = {*left, *right};
 }
 
 std::optional<Contraction> Contraction::find(Operation *op) {
@@ -81,8 +74,24 @@ std::optional<Contraction> Contraction::find(Operation *op) {
       contraction.reducedInputs.push_back(input);
   if (contraction.reducedInputs.size() < 2)
     return std::nullopt;
-  contraction.factors = findFactors(generic);
+  findFactors(contraction);
   return contraction;
+}
+
+bool Contraction::variesAlong(Value value, unsigned loop) const {
+  return value && Factor::read(op, value)->loops.test(loop);
+}
+
+bool Contraction::variesAlongDepth(Value value) const {
+  return llvm::any_of(nest.getReductionLoops(),
+                      [&](unsigned loop) { return variesAlong(value, loop); });
+}
+
+std::optional<int64_t> Contraction::countTerms() const {
+  Extent terms = 1;
+  for (unsigned loop : nest.getReductionLoops())
+    terms = terms * nest.getExactExtents()[loop];
+  return terms.getConstant();
 }
 
 bool Contraction::isPlainSumOfProducts() const {

@@ -21,12 +21,16 @@
 namespace mlir::exg {
 
 struct Contraction {
-  /// An operand of the multiplication, which arithmetic makes from the inputs.
+  /// A scalar in the body, which arithmetic makes from the inputs and indices.
   struct Factor {
-    /// A value in the body.
+    /// Returns nothing if `value` also comes from elsewhere.
+    static std::optional<Factor> read(linalg::GenericOp op, Value value);
+
     Value value;
     /// The loops that it varies along.
     llvm::SmallBitVector loops;
+    /// The tensors that it reads.
+    SmallVector<OpOperand *, 2> inputs;
   };
 
   static std::optional<Contraction> find(Operation *op);
@@ -34,6 +38,11 @@ struct Contraction {
   bool isDepth(unsigned loop) const {
     return llvm::is_contained(nest.getReductionLoops(), loop);
   }
+  /// Whether `value`, which is part of a factor or null, varies along `loop`.
+  bool variesAlong(Value value, unsigned loop) const;
+  bool variesAlongDepth(Value value) const;
+  /// Returns the number of terms in each sum, unless that is open.
+  std::optional<int64_t> countTerms() const;
   /// Whether the body does nothing but to multiply two inputs and to add.
   bool isPlainSumOfProducts() const;
 
@@ -41,8 +50,8 @@ struct Contraction {
   LoopNest nest;
   /// The inputs that vary along the depth.
   SmallVector<OpOperand *, 2> reducedInputs = {};
-  /// Two if the result is a sum of products, and else none. Half floats that
-  /// the body widens to f32 are given as they were before.
+  /// Null, and without factors, unless the result is a sum of products.
+  Operation *multiplication = nullptr;
   SmallVector<Factor, 2> factors = {};
 };
 

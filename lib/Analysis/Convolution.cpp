@@ -7,19 +7,19 @@ using namespace mlir::exg;
 
 std::optional<Convolution> Convolution::find(Operation *op) {
   std::optional<Contraction> contraction = Contraction::find(op);
-  if (!contraction || op->getNumOperands() != 3)
+  if (!contraction || contraction->reducedInputs.size() != 2)
     return std::nullopt;
   linalg::GenericOp generic = contraction->op;
-  SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
-  unsigned image = selectsDims(maps[0]) ? 1 : 0, filter = 1 - image;
-  if (selectsDims(maps[image]) || !isLinear(maps[image]) ||
-      !selectsDims(maps[filter]) || generic.hasIndexSemantics() ||
-      !readsElements(op->getOpOperand(filter)))
+  OpOperand *image = contraction->reducedInputs[0],
+            *filter = contraction->reducedInputs[1];
+  if (selectsDims(generic.getMatchingIndexingMap(image)))
+    std::swap(image, filter);
+  AffineMap imageMap = generic.getMatchingIndexingMap(image),
+            filterMap = generic.getMatchingIndexingMap(filter);
+  if (selectsDims(imageMap) || !isLinear(imageMap) || !selectsDims(filterMap) ||
+      generic.hasIndexSemantics() || !readsElements(*filter))
     return std::nullopt;
-  return Convolution{*contraction,
-                     &op->getOpOperand(image),
-                     &op->getOpOperand(filter),
-                     maps[image],
-                     maps[filter],
-                     maps.back()};
+  return Convolution{*contraction, image,
+                     filter,       imageMap,
+                     filterMap,    generic.getIndexingMapsArray().back()};
 }

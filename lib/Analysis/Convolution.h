@@ -8,7 +8,7 @@
 namespace mlir::exg {
 
 /// A contraction of two inputs, of which one is read through a window. It may
-/// have any rank, layout, strides and groups.
+/// have any rank, layout, strides and groups, and scales beside its inputs.
 struct Convolution : Contraction {
   static std::optional<Convolution> find(Operation *op);
 

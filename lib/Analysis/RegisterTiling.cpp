@@ -2,6 +2,7 @@
 
 #include "Analysis/RegisterTiling.h"
 
+#include "Analysis/Estimates.h"
 #include "IR/Sizes.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -16,13 +17,28 @@ static constexpr int64_t kEnoughRows = 6, kEnoughSums = 8;
 /// call.
 static constexpr int64_t kOpenColumns = 32;
 
-/// Returns the width of the panels that the weights are stored as, if they are.
-static std::optional<int64_t> findPanelWidth(const RegisterTiling &tiling) {
+static AffineMap getMap(OpOperand *input) {
+  return cast<linalg::GenericOp>(input->getOwner())
+      .getMatchingIndexingMap(input);
+}
+
+/// Whether the last dimension of `input` is that of the bytes in a quad.
+static bool isInQuads(const RegisterTiling &tiling, OpOperand *input) {
+  return tiling.dot && input == tiling.weights &&
+         tiling.weightsMap.getResults().back() ==
+             getAffineDimExpr(tiling.dot->loop, input->get().getContext()) %
+                 kQuad;
+}
+
+/// Returns the width of the panels that `input` is stored as, if it is.
+static std::optional<int64_t> findPanelWidth(const RegisterTiling &tiling,
+                                             OpOperand *input) {
   AffineExpr column =
       getAffineDimExpr(tiling.columnLoop, tiling.weightsMap.getContext());
-  ArrayRef<AffineExpr> indices = tiling.weightsMap.getResults();
+  ArrayRef<AffineExpr> indices =
+      getMap(input).getResults().drop_back(isInQuads(tiling, input));
   int64_t width =
-      cast<ShapedType>(tiling.weights->get().getType()).getShape().back();
+      cast<ShapedType>(input->get().getType()).getDimSize(indices.size() - 1);
   bool isPacked = ShapedType::isStatic(width) &&
                   indices.back() == column % width &&
                   llvm::all_of(indices.drop_back(), [&](AffineExpr index) {
@@ -32,13 +48,36 @@ static std::optional<int64_t> findPanelWidth(const RegisterTiling &tiling) {
   return isPacked ? std::optional(width) : std::nullopt;
 }
 
-/// Fills three quarters of the registers with accumulators; the rest hold one
-/// row of weights and a broadcast value.
+/// Whether `input` can be stored as panels. Only its indices along the depth
+/// may be more than a loop.
+static bool isPackable(const Contraction &contraction, OpOperand *input) {
+  AffineMap map = getMap(input);
+  llvm::SmallBitVector alongDepth(map.getNumResults());
+  for (unsigned dim : llvm::seq(map.getNumResults())) {
+    llvm::SmallBitVector loops = ~getUnusedDimsBitVector(map.getSubMap(dim));
+    alongDepth[dim] = llvm::all_of(loops.set_bits(), [&](unsigned loop) {
+      return contraction.isDepth(loop);
+    });
+  }
+  return selectsDims(map) || (!contraction.factors.empty() &&
+                              selectsDims(map.dropResults(alongDepth)));
+}
+
+/// Returns how many registers may hold sums. The rest hold one row of weights,
+/// a broadcast value, and what the instructions need on the way.
+static int64_t countAccumulators(const RegisterTiling &tiling,
+                                 const TargetDescription &target) {
+  bool needsMore = tiling.dot && (tiling.dot->isScaled() ||
+                                  target.dots == DotInstructions::X86Pairs);
+  return target.numVectorRegisters * (needsMore ? 2 : 3) / 4;
+}
+
 static RegisterTile chooseTile(const RegisterTiling &tiling, int64_t lanes,
                                const TargetDescription &target) {
-  int64_t accumulators = target.numVectorRegisters * 3 / 4;
+  int64_t accumulators = countAccumulators(tiling, target);
   int64_t vectors = llvm::bit_floor<uint64_t>(
-      std::min(kEnoughSums, accumulators / std::min(tiling.rows, kEnoughRows)));
+      std::min(kEnoughSums, target.numVectorRegisters * 3 / 4 /
+                                std::min(tiling.rows, kEnoughRows)));
   // Panels of equal width leave no narrow one at the end.
   int64_t allVectors = llvm::divideCeil(tiling.columns, lanes);
   vectors = llvm::divideCeil(allVectors, llvm::divideCeil(allVectors, vectors));
@@ -47,7 +86,7 @@ static RegisterTile chooseTile(const RegisterTiling &tiling, int64_t lanes,
                       : vectors * lanes;
   // The Tile phase leaves a product fewer rows and columns than its weights
   // were packed for.
-  if (std::optional<int64_t> panel = findPanelWidth(tiling);
+  if (std::optional<int64_t> panel = findPanelWidth(tiling, tiling.weights);
       panel && *panel % lanes == 0 && *panel <= kEnoughSums * lanes) {
     width = *panel;
     vectors = width / lanes;
@@ -55,22 +94,41 @@ static RegisterTile chooseTile(const RegisterTiling &tiling, int64_t lanes,
   return {std::min({tiling.rows, accumulators / vectors, kEnoughSums}), width};
 }
 
+/// Whether `inputs` all belong to one factor, and none to the other.
+static bool makeOneFactor(const Contraction &contraction,
+                          ArrayRef<OpOperand *> inputs, unsigned columnLoop) {
+  auto varying = llvm::filter_to_vector(contraction.factors,
+                                        [&](const Contraction::Factor &factor) {
+                                          return factor.loops.test(columnLoop);
+                                        });
+  return varying.size() == 1 && llvm::all_of(inputs, [&](OpOperand *input) {
+           return llvm::is_contained(varying.front().inputs, input);
+         });
+}
+
 /// Reads `contraction` with its columns along `columnLoop`. Only the weights
-/// may vary along that.
+/// and their parameters may vary along that.
 static std::optional<RegisterTiling> readAlong(const Contraction &contraction,
                                                unsigned columnLoop) {
   linalg::GenericOp op = contraction.op;
   ArrayRef<int64_t> extents = contraction.nest.getExtents();
-  auto varying =
-      llvm::filter_to_vector(op.getDpsInputOperands(), [&](OpOperand *input) {
+  auto varying = llvm::filter_to_vector<2>(
+      op.getDpsInputOperands(), [&](OpOperand *input) {
         return op.getMatchingIndexingMap(input).isFunctionOfDim(columnLoop);
       });
-  if (extents[columnLoop] == 1 || varying.size() != 1 ||
-      !llvm::is_contained(contraction.reducedInputs, varying.front()))
+  if (extents[columnLoop] == 1 || varying.empty() ||
+      (varying.size() > 1 && !makeOneFactor(contraction, varying, columnLoop)))
+    return std::nullopt;
+  auto *largest = llvm::max_element(varying, [](OpOperand *a, OpOperand *b) {
+    return estimateElements(a->get()) < estimateElements(b->get());
+  });
+  if (!llvm::is_contained(contraction.reducedInputs, *largest))
     return std::nullopt;
 
   RegisterTiling tiling{};
-  tiling.weights = varying.front();
+  tiling.weights = *largest;
+  varying.erase(largest);
+  tiling.parameters = varying;
   tiling.weightsMap = op.getMatchingIndexingMap(tiling.weights);
   tiling.columnLoop = columnLoop;
   tiling.columns =
@@ -85,6 +143,23 @@ static std::optional<RegisterTiling> readAlong(const Contraction &contraction,
         contraction.nest.isOpen(loop) ? std::max(extent, kEnoughRows) : extent;
   }
   return tiling;
+}
+
+static void findDot(const Contraction &contraction, RegisterTiling &tiling,
+                    const TargetDescription &target) {
+  if (target.dotBytes == 0 || findPanelWidth(tiling, tiling.weights))
+    return;
+  std::optional<DotProduct> dot = DotProduct::find(contraction, tiling.weights);
+  // In a block the weights can be given the other sign, and a zero point.
+  if (!dot || (!dot->isScaled() && !dot->suitsSigns(target)))
+    return;
+  // The bytes of all columns get the same steps.
+  if (llvm::none_of(
+          tiling.weights->getOwner()->getRegion(0).getOps<linalg::IndexOp>(),
+          [&](linalg::IndexOp index) {
+            return index.getDim() == tiling.columnLoop;
+          }))
+    tiling.dot = dot;
 }
 
 std::optional<RegisterTiling>
@@ -109,10 +184,14 @@ RegisterTiling::choose(Operation *op, const TargetDescription &target,
         loop ? readAlong(*contraction, loop.getPosition()) : std::nullopt;
     if (!next || next->weights == excluded)
       continue;
+    findDot(*contraction, *next, target);
     next->tile = chooseTile(*next, lanes, target);
     if (next->isPacked())
       return next;
-    if (selectsDims(next->weightsMap) &&
+    auto canPack = [&](OpOperand *input) {
+      return isPackable(*contraction, input);
+    };
+    if (canPack(next->weights) && llvm::all_of(next->parameters, canPack) &&
         (!best || std::min(next->columns, lanes) > best->columns))
       best = next;
   }
@@ -120,10 +199,16 @@ RegisterTiling::choose(Operation *op, const TargetDescription &target,
 }
 
 bool RegisterTiling::isPacked() const {
-  return findPanelWidth(*this) == tile.columns;
+  auto hasPanels = [&](OpOperand *input) {
+    return findPanelWidth(*this, input) == tile.columns;
+  };
+  return hasPanels(weights) && llvm::all_of(parameters, hasPanels) &&
+         (!dot || isInQuads(*this, weights));
 }
 
 bool RegisterTiling::hasContiguousColumns() const {
+  if (dot && isPacked())
+    return true;
   ArrayRef<int64_t> shape =
       cast<ShapedType>(weights->get().getType()).getShape();
   for (auto [index, extent] :

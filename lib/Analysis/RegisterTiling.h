@@ -8,7 +8,7 @@
 #ifndef EXG_ANALYSIS_REGISTERTILING_H
 #define EXG_ANALYSIS_REGISTERTILING_H
 
-#include "Analysis/Contraction.h"
+#include "Analysis/DotProduct.h"
 #include "Target/Target.h"
 
 namespace mlir::exg {
@@ -28,19 +28,26 @@ struct RegisterTiling {
                                               const TargetDescription &target,
                                               OpOperand *excluded = nullptr);
 
-  /// Whether neighbouring columns of the weights are neighbours in memory.
+  /// Whether neighbouring columns of the weights, or their quads, are
+  /// neighbours in memory.
   bool hasContiguousColumns() const;
-  /// Whether the weights are stored as panels, each as wide as the tile.
+  /// Whether the weights and their parameters are stored as panels, each as
+  /// wide as the tile.
   bool isPacked() const;
 
   OpOperand *weights;
   AffineMap weightsMap;
+  /// The scales and zero points that differ from column to column.
+  SmallVector<OpOperand *, 2> parameters;
   unsigned columnLoop;
   /// The parallel loops that the weights do not depend on.
   SmallVector<unsigned> rowLoops;
   int64_t columns;
   int64_t rows;
   RegisterTile tile;
+  /// Set if the target's dot instructions can compute the product once the
+  /// weights are packed, which are then in quads.
+  std::optional<DotProduct> dot;
 };
 
 } // namespace mlir::exg

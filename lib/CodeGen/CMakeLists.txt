@@ -1,8 +1,11 @@
 add_exg_library(ExgCodeGen
+  CPU/DotEmitter.cpp
+  CPU/DotInstructions.cpp
   CPU/Generate.cpp
   CPU/LoopEmitter.cpp
   CPU/Lower.cpp
   CPU/LowerKernel.cpp
+  CPU/Prefetches.cpp
   CPU/ReductionEmitter.cpp
   CPU/TileBuilder.cpp
   CPU/Tiling.cpp

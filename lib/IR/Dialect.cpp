@@ -4,6 +4,7 @@
 
 #include "IR/Bytecode.h"
 #include "IR/Lengths.h"
+#include "IR/Marks.h"
 #include "IR/OpenDims.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
@@ -106,6 +107,8 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
                              << " must be a unit attribute on a variable";
     return success();
   }
+  if (attribute.getName() == kPairsFitAttrName)
+    return success();
   if (attribute.getName() == kSizesAttrName)
     return verifySizesGraph(op, attribute.getValue());
   if (attribute.getName() == kBoundsAttrName)

@@ -1,5 +1,6 @@
 add_exg_library(ExgTransforms
   Blocks.cpp
+  BodyEditor.cpp
   Bufferize/Accesses.cpp
   Bufferize/Allocate.cpp
   Bufferize/BodyWrapper.cpp
@@ -78,18 +79,25 @@ add_exg_library(ExgTransforms
   ExtentBuilders.cpp
   Fuse/Fuse.cpp
   Fuse/Grouping.cpp
+  Gathers.cpp
   Layout/AssignLayouts.cpp
   Layout/BatchProducts.cpp
   Layout/Caches.cpp
   Layout/ChannelsLast.cpp
   Layout/ConstantArguments.cpp
   Layout/ConstantMoves.cpp
+  Layout/ConstantSums.cpp
+  Layout/DepthBlocks.cpp
+  Layout/IntegerSums.cpp
+  Layout/PairSums.cpp
   Layout/Panels.cpp
+  Layout/ProductData.cpp
   Layout/TiedWeights.cpp
   Layout/TripProducts.cpp
   Layout/Winograd.cpp
   Layout/WinogradChoice.cpp
   Layout/WinogradMatrices.cpp
+  Layout/ZeroPoints.cpp
   LimitIterations.cpp
   Plan/Candidates.cpp
   Plan/EntrySizes.cpp
@@ -116,6 +124,7 @@ add_exg_library(ExgTransforms
   Simplify/Scalarize.cpp
   Simplify/Simplify.cpp
   Simplify/TensorSimplifications.cpp
+  Simplify/Widenings.cpp
   SubViews.cpp
   Subgraphs/ExtractGraph.cpp
   Subgraphs/Inline.cpp

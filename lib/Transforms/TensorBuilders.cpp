@@ -7,6 +7,7 @@
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using exg::TensorSpec;
@@ -96,6 +97,28 @@ Value exg::buildRearrangement(OpBuilder &builder, Location loc,
       builder.getAffineMapArrayAttr(
           {access, builder.getMultiDimIdentityMap(access.getNumDims())}));
   return result;
+}
+
+Value exg::buildTranspose(OpBuilder &builder, Location loc, Value source,
+                          ArrayRef<int64_t> order) {
+  auto type = cast<RankedTensorType>(source.getType());
+  TensorSpec result =
+      TensorSpec::fit(type.clone(applyPermutation(type.getShape(), order)),
+                      applyPermutation(findShape(source), order));
+  auto indices = applyPermutation(
+      builder.getMultiDimIdentityMap(order.size()).getResults(),
+      invertPermutationVector(order));
+  return buildRearrangement(
+      builder, loc, result, source,
+      AffineMap::get(order.size(), 0, indices, builder.getContext()));
+}
+
+void exg::setInput(OpOperand &input, Value tensor, AffineMap map) {
+  auto op = cast<linalg::GenericOp>(input.getOwner());
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps[input.getOperandNumber()] = map;
+  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
+  input.set(tensor);
 }
 
 Value exg::buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,

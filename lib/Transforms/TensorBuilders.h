@@ -53,6 +53,13 @@ Value buildRearrangement(OpBuilder &builder, Location loc,
                          const TensorSpec &type, Value source,
                          AffineMap access);
 
+/// Builds `source` with its dimension `order[i]` as dimension `i`.
+Value buildTranspose(OpBuilder &builder, Location loc, Value source,
+                     ArrayRef<int64_t> order);
+
+/// Makes `input` of a generic read `tensor` through `map`.
+void setInput(OpOperand &input, Value tensor, AffineMap map);
+
 /// Builds an `i1` that tells whether `test` holds for all elements of `inputs`,
 /// which a loop nest reads through `maps`.
 Value buildAllOf(OpBuilder &builder, Location loc, ValueRange inputs,

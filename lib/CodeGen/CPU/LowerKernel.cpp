@@ -63,6 +63,11 @@ static void addPolls(PointerBuilder &builder, LLVM::LLVMFuncOp task,
                 [&] { LLVM::ReturnOp::create(builder, ValueRange()); });
 }
 
+static bool callsIntrinsics(KernelOp op) {
+  return op.walk([](LLVM::CallIntrinsicOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 /// Makes the body of `op` an `ExgTask`. Its closure holds the operands, and
 /// then the context if it is to poll that.
 static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
@@ -77,6 +82,10 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
       LLVM::LLVMFuncOp::create(builder, name, type, LLVM::Linkage::Internal);
   // Apart, each loop nest has all registers, and LLVM's time stays linear.
   function.setNoInline(true);
+  // Someone else's LLVM would abort unless it is told of these instructions.
+  if (callsIntrinsics(op))
+    function.setTargetFeaturesAttr(LLVM::TargetFeaturesAttr::get(
+        op.getContext(), TargetAttr::lookup(op).getFeatures()));
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
 
   auto load = [&](size_t position) {
@@ -105,7 +114,8 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
 void exg::lowerKernel(PointerBuilder &builder, KernelOp op, Value context,
                       Value closure, KernelFunctions &functions) {
   // Without loops it is small, and LLVM can keep its operands in registers.
-  if (llvm::none_of(*op.getBody(),
+  if (!callsIntrinsics(op) &&
+      llvm::none_of(*op.getBody(),
                     llvm::IsaPred<LoopLikeOpInterface, memref::AllocaOp>)) {
     inlineKernel(builder, op, op.getOperands());
     return op.erase();

@@ -15,6 +15,8 @@
 
 #include "Analysis/Indexing.h"
 #include "Analysis/Sums.h"
+#include "CodeGen/CPU/DotEmitter.h"
+#include "CodeGen/CPU/Prefetches.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -30,7 +32,7 @@ public:
       : TileBuilder(tiles), bindings(bindings) {}
 
   Values emitInits(const Tile &tile);
-  void emitEarlyFetches(const Tile &tile);
+
   /// Each lane has a result of its own.
   Values emitInLanes(const Tile &tile, Values sums);
   /// The lanes share the work of each result.
@@ -40,7 +42,6 @@ private:
   Values emitLoops(unsigned dim, const Tile &tile, const PlacedRun *laneRun,
                    ValueRange sums);
   Values emitStep(const Tile &tile, ValueRange sums);
-  void emitPrefetch(const Tile &tile);
 
   Values emitPartialSums(const Tile &rows);
   Value combine(Value lhs, Value rhs);
@@ -85,48 +86,8 @@ Values ReductionEmitter::emitInits(const Tile &tile) {
   return sums;
 }
 
-void ReductionEmitter::emitEarlyFetches(const Tile &tile) {
-  LaneBuilder scalars = withLanes(1);
-  for (const TensorAccess &access : tiling.earlyFetches) {
-    for (const Tile::Part &part : tile.parts) {
-      Point first = llvm::map_to_vector(
-          part.point, [](const Index &index) { return index.atLane(0); });
-      SmallVector<Index> indices =
-          llvm::map_to_vector(access.map.getResults(), [&](AffineExpr index) {
-            return scalars.evaluate(index, first);
-          });
-      bindings.inputs.at(access.tensor)
-          .prefetch(scalars, indices, 0, part.lanes);
-    }
-  }
-}
-
-void ReductionEmitter::emitPrefetch(const Tile &tile) {
-  const Tiling::Prefetch &prefetch = *tiling.prefetch;
-  Point panelStart = tile.parts.front().point;
-  Index step = tile.rowNumber;
-  LaneBuilder scalars = withLanes(1);
-  if (prefetch.rowTiles)
-    step = Index::of(
-        scalars.create<arith::MinUIOp>(scalars.build(step),
-                                       buildConstant(*prefetch.rowTiles - 1)),
-        *prefetch.rowTiles);
-  for (auto [dim, index] : llvm::enumerate(panelStart)) {
-    index = index.atLane(0);
-    if (space.isReductionDim(dim))
-      step = step * space.extents[dim] + std::exchange(index, 0);
-  }
-  SmallVector<Index> indices = llvm::map_to_vector(
-      prefetch.weights.map.getResults(),
-      [&](AffineExpr index) { return scalars.evaluate(index, panelStart); });
-  bindings.inputs.at(prefetch.weights.tensor)
-      .prefetch(scalars, indices, step * prefetch.perStep + prefetch.panelSize,
-                prefetch.perStep);
-}
-
 Values ReductionEmitter::emitStep(const Tile &tile, ValueRange sums) {
-  if (tiling.prefetch)
-    emitPrefetch(tile);
+  emitNextPanelFetch(*this, bindings, tile, 1);
   size_t count = sums.size() / tile.parts.size();
   Values next;
   for (const Tile::Part &part : tile.parts) {
@@ -180,7 +141,8 @@ Values ReductionEmitter::emitInLanes(const Tile &tile, Values sums) {
     part.mask = nullptr;
     sum = resize(withLanes(part.lanes), sum, sum);
   }
-  sums = emitLoops(space.numParallelDims, padded, nullptr, sums);
+  sums = tiling.dot ? emitDots(*this, bindings, padded, sums)
+                    : emitLoops(space.numParallelDims, padded, nullptr, sums);
   for (auto [part, sum] : llvm::zip_equal(tile.parts, sums))
     sum = resize(withLanes(part.lanes), sum, sum);
   return sums;
@@ -286,7 +248,7 @@ Values exg::emitReduction(const TileBuilder &tiles,
                           const KernelBindings &bindings, const Tile &tile) {
   ReductionEmitter emitter(tiles, bindings);
   Values inits = emitter.emitInits(tile);
-  emitter.emitEarlyFetches(tile);
+  emitEarlyFetches(tiles, bindings, tile);
   return tiles.tiling.reductionLanes ? emitter.emitAcrossLanes(tile, inits)
                                      : emitter.emitInLanes(tile, inits);
 }

@@ -12,6 +12,11 @@ namespace mlir::exg {
 struct Tile {
   /// The iterations that one scalar or vector stands for.
   struct Part {
+    Point getFirstLane() const {
+      return llvm::map_to_vector(
+          point, [](const Index &index) { return index.atLane(0); });
+    }
+
     Point point;
     int64_t lanes = 1;
     /// The lanes that exist, unless all do.

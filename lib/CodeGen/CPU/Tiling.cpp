@@ -179,8 +179,11 @@ bool Tiler::tileContraction(Tiling &tiling) const {
                       dataBytes / batches <= target.secondLevelCacheBytes;
   tiling.axes.append(
       {columnsFirst ? columns : rows, columnsFirst ? rows : columns});
-  if (contraction->isPacked() &&
-      isa<BlockArgument>(contraction->weights->get()))
+  auto isStored = [](OpOperand *input) {
+    return isa<BlockArgument>(input->get());
+  };
+  if (contraction->isPacked() && isStored(contraction->weights) &&
+      llvm::all_of(contraction->parameters, isStored))
     usePanels(tiling, *contraction, columnsFirst);
   if (columnsFirst && rows.countTiles() > 1)
     fetchResidualsEarly(tiling);
@@ -206,8 +209,11 @@ void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
   linalg::GenericOp op = space.reduction;
   tiling.readsPanelPadding =
       llvm::all_of(op.getBody()->without_terminator(), [](Operation &step) {
-        return isa<arith::ArithDialect>(step.getDialect()) && isPure(&step);
+        return isa<linalg::IndexOp>(step) ||
+               (isa<arith::ArithDialect>(step.getDialect()) && isPure(&step));
       });
+  if (tiling.readsPanelPadding)
+    tiling.dot = contraction.dot;
 
   // With one tile of rows the weights are a steady stream, which the processor
   // fetches by itself. With more, memory would idle after the first.

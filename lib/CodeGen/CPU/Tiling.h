@@ -3,6 +3,7 @@
 #ifndef EXG_CODEGEN_CPU_TILING_H
 #define EXG_CODEGEN_CPU_TILING_H
 
+#include "Analysis/DotProduct.h"
 #include "Analysis/KernelSpace.h"
 #include "Target/Target.h"
 
@@ -64,6 +65,8 @@ struct Tiling {
   std::optional<Axis> reductionLanes = {};
   /// Whether a reduction may round its lanes up to a power of two.
   bool readsPanelPadding = false;
+  /// Set if the reduction runs on the dot instructions.
+  std::optional<DotProduct> dot = {};
   std::optional<Prefetch> prefetch = {};
   /// What the ops after the reduction read, to be fetched while that runs.
   SmallVector<TensorAccess, 1> earlyFetches = {};

@@ -49,7 +49,7 @@ SmallVector<Index> ElementEmitter::getIndices(AffineMap access) {
 void ElementEmitter::define(linalg::GenericOp op, AffineMap access,
                             ValueRange results) {
   for (auto [tensor, element] : llvm::zip_equal(op.getResults(), results))
-    emitted[{tensor, access}] = element;
+    define(tensor, access, element);
 }
 
 Value ElementEmitter::emit(Value tensor, AffineMap access) {
@@ -214,6 +214,8 @@ void ElementEmitter::emitInBody(linalg::GenericOp op, AffineMap access,
 Value ElementEmitter::emitInBody(linalg::GenericOp op, AffineMap access,
                                  Value value) {
   BodyValues body{bindings.scalars, {}};
+  if (op.hasIndexSemantics())
+    body.loops = getIndices(LoopNest::get(op)->getLoopsAt(access));
   emitInBody(op, access, value, body);
   return body.values.lookup(value);
 }

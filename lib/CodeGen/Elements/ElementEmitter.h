@@ -42,9 +42,13 @@ public:
                               ValueRange accumulators = {});
 
   /// Emits what one value in the body of `op` needs, and no more. It must
-  /// depend on neither an accumulator nor a loop's index.
+  /// not depend on an accumulator.
   Value emitInBody(linalg::GenericOp op, AffineMap access, Value value);
 
+  /// Makes `element` that of `tensor` at `access`.
+  void define(Value tensor, AffineMap access, Value element) {
+    emitted[{tensor, access}] = element;
+  }
   /// Records the finished results of a reduction.
   void define(linalg::GenericOp op, AffineMap access, ValueRange results);
 

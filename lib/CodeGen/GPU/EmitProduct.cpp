@@ -100,8 +100,10 @@ Side ProductEmitter::makeSide(const Product::Factor &factor, Index &remaining,
   Index number;
   std::tie(remaining, number) =
       block.divide(remaining, llvm::divideCeil(factor.own.extent, tileExtent));
-  // Tensor cores load either way round, so vectors are stored as they come.
-  bool isDepthLast = product.usesTensorCores() && factor.liesAlongDepth;
+  // Tensor cores load half floats either way round, so vectors are stored as
+  // they come. Bytes they cannot transpose.
+  bool isDepthLast = product.multipliesBytes ||
+                     (product.usesTensorCores() && factor.liesAlongDepth);
   SmallVector<int64_t> shape = {2, tiling.depth, tileExtent};
   if (isDepthLast)
     std::swap(shape[1], shape[2]);
@@ -219,7 +221,7 @@ void ProductEmitter::emit() {
   Type sumType = product.getSumType();
   std::unique_ptr<TileMultiplier> multiplier =
       product.usesTensorCores()
-          ? TileMultiplier::onTensorCores(block, tiling)
+          ? TileMultiplier::onTensorCores(block, tiling, product)
           : TileMultiplier::onRegisters(block, tiling, sumType);
   auto fetchBoth = [&](const Index &step) {
     SmallVector<Fetched, 0> fetched;

@@ -3,17 +3,54 @@
 #include "CodeGen/GPU/Product.h"
 
 #include "Analysis/Contraction.h"
+#include "Analysis/Quantized.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
 static bool isHalf(Type type) { return type.isF16() || type.isBF16(); }
 
-bool Product::usesTensorCores() const { return isHalf(getFactorType()); }
+bool Product::usesTensorCores() const {
+  return isHalf(getFactorType()) || multipliesBytes;
+}
 
 Type Product::getSumType() const {
   Type type = getFactorType();
+  if (multipliesBytes)
+    return IntegerType::get(type.getContext(), 32);
   return isHalf(type) ? Float32Type::get(type.getContext()) : type;
+}
+
+/// Takes the factors before they are widened to f32, if both are half floats.
+static void keepHalves(Product &product) {
+  auto left = product.left.value.getDefiningOp<arith::ExtFOp>();
+  auto right = product.right.value.getDefiningOp<arith::ExtFOp>();
+  if (!left || !right || !left.getType().isF32() ||
+      !isHalf(left.getIn().getType()) ||
+      left.getIn().getType() != right.getIn().getType())
+    return;
+  product.left.value = left.getIn();
+  product.right.value = right.getIn();
+}
+
+/// Takes the factors before they are extended to i32, if both are bytes.
+static void keepBytes(Product &product) {
+  auto readByte = [](Value factor) {
+    std::optional<Quantized> element = Quantized::read(factor);
+    return element && element->extended == factor &&
+                   element->integer.getType().isInteger(8)
+               ? element
+               : std::nullopt;
+  };
+  std::optional<Quantized> left = readByte(product.left.value),
+                           right = readByte(product.right.value);
+  if (!left || !right)
+    return;
+  product.multipliesBytes = true;
+  product.left.value = left->integer;
+  product.left.isUnsigned = left->isUnsigned;
+  product.right.value = right->integer;
+  product.right.isUnsigned = right->isUnsigned;
 }
 
 /// Returns the dimensions of `space` along which `factor` varies.
@@ -50,6 +87,8 @@ std::optional<Product> Product::find(const KernelWork &work) {
   Product product;
   product.left.value = contraction->factors[0].value;
   product.right.value = contraction->factors[1].value;
+  keepHalves(product);
+  keepBytes(product);
   llvm::SmallBitVector leftDims =
       findVaryingDims(space, *contraction, contraction->factors[0]);
   llvm::SmallBitVector rightDims =

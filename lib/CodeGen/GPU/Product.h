@@ -18,8 +18,9 @@ struct FlatDims {
 /// factor gathers windows.
 struct Product {
   struct Factor {
-    /// A value in the reduction's body.
+    /// A value in the reduction's body. For tensor cores it is not widened yet.
     Value value;
+    bool isUnsigned = false;
     /// The rows or the columns.
     FlatDims own;
     /// Whether neighbours in memory lie along the depth rather than `own`.
@@ -29,7 +30,8 @@ struct Product {
   /// Returns nothing for a product too thin to be worth tiles.
   static std::optional<Product> find(const KernelWork &work);
 
-  /// Whether the factors are f16 or bf16, and their sums then f32.
+  /// Whether the factors are f16 or bf16 with sums in f32, or i8 with sums in
+  /// i32.
   bool usesTensorCores() const;
   Type getFactorType() const { return left.value.getType(); }
   Type getSumType() const;
@@ -37,6 +39,8 @@ struct Product {
   /// The columns hold the last dimension of the results that the rows lack.
   Factor left, right;
   FlatDims batch, depth;
+  /// Whether the factors are bytes that the body extends to i32.
+  bool multipliesBytes = false;
 };
 
 } // namespace mlir::exg

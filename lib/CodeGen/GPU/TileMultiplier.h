@@ -33,7 +33,8 @@ public:
   static std::unique_ptr<TileMultiplier>
   onRegisters(BlockBuilder &block, const ProductTiling &tiling, Type element);
   static std::unique_ptr<TileMultiplier>
-  onTensorCores(BlockBuilder &block, const ProductTiling &tiling);
+  onTensorCores(BlockBuilder &block, const ProductTiling &tiling,
+                const Product &product);
   virtual ~TileMultiplier() = default;
 
   virtual Values buildZeros() = 0;

@@ -201,9 +201,12 @@ struct RefineComputeOp : OpInterfaceRewritePattern<SequenceOpInterface> {
               op->getRegions(), types)))
         return failure();
     }
-    if (isa<CastOp>(op))
-      types = {cast<TensorType>(operands.front().getType())
-                   .clone(getElementTypeOrSelf(types.front()))};
+    if (isa<CastOp, DequantizeOp, QuantizeOp>(op))
+      types = {operands.front().getType()};
+    // These ops state the elements of their result.
+    if (isa<CastOp, ConvOp, DequantizeOp, MatmulOp, QuantizeOp>(op))
+      types = {cast<TensorType>(types.front())
+                   .clone(getElementTypeOrSelf(op->getResult(0)))};
     if (llvm::any_of(types, isDynamic))
       return failure();
     refineOp(rewriter, op, types);

@@ -1,7 +1,7 @@
 //===- WarpInstructions.cpp - What a warp computes together ---------------===//
 //
 // The layouts are those of the PTX ISA, under `shfl.sync`, `ldmatrix` and
-// "Matrix Fragments for mma.m16n8k16".
+// "Matrix Fragments" for `mma.m16n8k16` and `mma.m16n8k32`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,6 +75,31 @@ static void multiplyMatrices(Thread *warp) {
   }
 }
 
+/// The same for bytes, whose sums wrap.
+template <typename A, typename B>
+static void multiplyByteMatrices(Thread *warp) {
+  std::array<std::array<A, 32>, 16> a;
+  std::array<std::array<B, 8>, 32> b;
+  for (unsigned lane : seq(kWarpSize)) {
+    unsigned group = lane / 4, first = lane % 4 * 4;
+    for (unsigned i : seq(16U))
+      a[group + (i % 8 < 4 ? 0 : 8)][first + i % 4 + (i < 8 ? 0 : 16)] =
+          warp[lane].get<std::array<A, 4>>(i / 4)[i % 4];
+    for (unsigned i : seq(8U))
+      b[first + i % 4 + (i < 4 ? 0 : 16)][group] =
+          warp[lane].get<std::array<B, 4>>(4 + i / 4)[i % 4];
+  }
+  for (unsigned lane : seq(kWarpSize)) {
+    for (unsigned i : seq(4U)) {
+      unsigned row = lane / 4 + (i < 2 ? 0 : 8), column = lane % 4 * 2 + i % 2;
+      auto sum = warp[lane].get<uint32_t>(6 + i);
+      for (unsigned k : seq(32U))
+        sum += a[row][k] * b[k][column];
+      warp[lane].set(i, sum);
+    }
+  }
+}
+
 Instruction sim::findWarpInstruction(StringRef name) {
   return StringSwitch<Instruction>(name)
       .StartsWith("shfl.sync.bfly.", shuffleButterfly)
@@ -86,5 +111,9 @@ Instruction sim::findWarpInstruction(StringRef name) {
                   loadMatrices<4, true>)
       .Case("mma.m16n8k16.row.col.f32.f32", multiplyMatrices<APFloat::IEEEhalf>)
       .Case("mma.m16n8k16.row.col.bf16", multiplyMatrices<APFloat::BFloat>)
+      .Case("mma.m16n8k32.row.col.s8", multiplyByteMatrices<int8_t, int8_t>)
+      .Case("mma.m16n8k32.row.col.u8", multiplyByteMatrices<uint8_t, uint8_t>)
+      .Case("mma.m16n8k32.row.col.s8.u8", multiplyByteMatrices<int8_t, uint8_t>)
+      .Case("mma.m16n8k32.row.col.u8.s8", multiplyByteMatrices<uint8_t, int8_t>)
       .Default(nullptr);
 }

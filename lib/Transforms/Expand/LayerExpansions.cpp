@@ -51,6 +51,7 @@ LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
       product->getBlock() != op->getBlock() || axis != type.getRank() - 1 ||
       axis == 0 ||
       getComputeType(type.getElementType()) != type.getElementType() ||
+      product.getType().getElementType() != type.getElementType() ||
       !canHaveByteSize(type) || !canHaveByteSize(product.getRhs().getType()) ||
       product.getRhs().getType().getRank() < 2 ||
       product.getType().isDynamicDim(product.getType().getRank() - 1))

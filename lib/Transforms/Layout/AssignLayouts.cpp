@@ -1,9 +1,10 @@
 //===- AssignLayouts.cpp - Layouts that suit the target's products --------===//
 //
-// The Lay out phase runs on generics, before they are fused. It first gives the
-// products and convolutions of a CPU their quickest form, then packs their
-// weights. Packing is only a `linalg.pack` at first: one of a constant is
-// folded here, and one that is left becomes generics, and so a kernel.
+// The Lay out phase runs on generics, before they are fused. It first makes
+// quantized products plain ones of integers. For a CPU it then gives products
+// and convolutions their quickest form, and packs their weights. Packing is
+// only a `linalg.pack` at first: one of a constant is folded here, and one that
+// is left becomes generics, and so a kernel.
 //
 // Most of these rewrites buy speed with memory, so all draw on one budget.
 //
@@ -19,10 +20,14 @@
 #include "Transforms/Layout/ChannelsLast.h"
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/Layout/ConstantMoves.h"
+#include "Transforms/Layout/DepthBlocks.h"
+#include "Transforms/Layout/IntegerSums.h"
 #include "Transforms/Layout/Panels.h"
+#include "Transforms/Layout/ProductData.h"
 #include "Transforms/Layout/TiedWeights.h"
 #include "Transforms/Layout/TripProducts.h"
 #include "Transforms/Layout/Winograd.h"
+#include "Transforms/Layout/ZeroPoints.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -55,6 +60,28 @@ static SmallVector<Op> collectOps(GraphOp graph) {
       ops.push_back(op);
   });
   return ops;
+}
+
+/// `rewrite` may replace the op of the contraction that it is given.
+static void rewriteProducts(GraphOp graph,
+                            function_ref<void(const Contraction &)> rewrite) {
+  for (auto op : collectOps<linalg::GenericOp>(graph))
+    if (std::optional<Contraction> product = Contraction::find(op))
+      rewrite(*product);
+}
+
+static LogicalResult simplifyQuantizedProducts(ModuleOp module) {
+  FailureOr<Calls> calls = Calls::analyze(module);
+  if (failed(calls))
+    return failure();
+  ConstantArguments constants(*calls);
+  for (GraphOp graph : module.getOps<GraphOp>()) {
+    rewriteProducts(graph, sumInIntegers);
+    rewriteProducts(graph, [&](const Contraction &product) {
+      removeZeroPoints(product, constants);
+    });
+  }
+  return success();
 }
 
 /// A convolution that reads through a pad tests each row of the image. If it
@@ -95,6 +122,10 @@ static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
     else if (std::optional<Convolution> convolution = Convolution::find(op))
       storePadding(*convolution, budget);
   }
+  rewriteProducts(graph, splitDepthIntoBlocks);
+  rewriteProducts(graph, [&](const Contraction &product) {
+    widenDataAhead(product, budget);
+  });
 }
 
 namespace {
@@ -103,6 +134,8 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (failed(simplifyQuantizedProducts(module)))
+      return signalPassFailure();
     // A GPU reads weights coalesced whichever way round they lie.
     bool isForCpu = !TargetDescription::of(module).isGpu;
     ScratchBudget budget(scratchBudget);

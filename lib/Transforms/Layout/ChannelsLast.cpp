@@ -77,16 +77,6 @@ static AffineMap permuteResults(AffineMap map, const Order &order) {
                         map.getContext());
 }
 
-static Value buildTranspose(ImplicitLocOpBuilder &builder, Value tensor,
-                            const Order &order) {
-  TensorSpec type = TensorSpec::fit(permuteType(tensor.getType(), order),
-                                    applyPermutation(findShape(tensor), order));
-  AffineMap identity = builder.getMultiDimIdentityMap(order.size());
-  return buildRearrangement(
-      builder, builder.getLoc(), type, tensor,
-      permuteResults(identity, invertPermutationVector(order)));
-}
-
 //===----------------------------------------------------------------------===//
 // Deciding
 //===----------------------------------------------------------------------===//
@@ -142,7 +132,7 @@ Value Reorderer::getInOrder(Value tensor, const Order &order) {
   auto known = reordered.find(tensor);
   return known != reordered.end() && known->second.order == order
              ? known->second.stored
-             : buildTranspose(builder, tensor, order);
+             : buildTranspose(builder, builder.getLoc(), tensor, order);
 }
 
 Reorderer::Result Reorderer::reorder(linalg::GenericOp op) {
@@ -267,7 +257,7 @@ void Reorderer::visit(Operation *op) {
     return;
   Value restored = result->stored;
   if (!isIdentityPermutation(result->order)) {
-    restored = buildTranspose(builder, restored,
+    restored = buildTranspose(builder, builder.getLoc(), restored,
                               invertPermutationVector(result->order));
     reordered[restored] = *result;
   }

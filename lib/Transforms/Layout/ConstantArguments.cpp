@@ -6,6 +6,7 @@
 #include "Transforms/TensorBuilders.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -25,7 +26,7 @@ ConstantArguments::ConstantArguments(const Calls &calls) {
 
 bool ConstantArguments::isConstant(Value tensor) const {
   while (Operation *op = tensor.getDefiningOp()) {
-    OpOperand *source = getMovedOperand(op);
+    OpOperand *source = getFoldableOperand(op);
     if (!source)
       return matchPattern(op, m_Constant());
     tensor = source->get();
@@ -38,14 +39,20 @@ static Value cloneBeforeCall(OpOperand &source, CallOp call) {
   OpBuilder builder(call);
   Operation *op = source.getOwner();
   IRMapping mapping;
-  // The other operands are a destination and a constant padding value.
+  // The other operands are constants, or an unread destination.
   for (Value operand : op->getOperands()) {
-    if (isa<TensorType>(operand.getType()) && operand != source.get())
+    if (operand == source.get())
+      continue;
+    if (matchPattern(operand, m_Constant()))
+      builder.clone(*operand.getDefiningOp(), mapping);
+    else
       mapping.map(operand,
                   buildEmpty(builder, op->getLoc(), operand.getType()));
-    else if (operand != source.get())
-      builder.clone(*operand.getDefiningOp(), mapping);
   }
+  // A body takes only constants from outside.
+  visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) {
+    builder.clone(*use->get().getDefiningOp(), mapping);
+  });
   unsigned position = cast<BlockArgument>(source.get()).getArgNumber();
   mapping.map(source.get(), call.getArguments()[position]);
   return builder.clone(*op, mapping)->getResult(0);
@@ -55,13 +62,13 @@ static void moveToCallers(GraphOp graph, ArrayRef<CallOp> callers,
                           const ConstantArguments &constants) {
   SmallVector<Operation *> moves;
   graph.walk([&](Operation *op) {
-    if (getMovedOperand(op) && constants.isConstant(op->getResult(0)))
+    if (getFoldableOperand(op) && constants.isConstant(op->getResult(0)))
       moves.push_back(op);
   });
 
   SetVector<Value> sources;
   for (Operation *op : moves) {
-    OpOperand *source = getMovedOperand(op);
+    OpOperand *source = getFoldableOperand(op);
     if (!isa<BlockArgument>(source->get()))
       continue;
     sources.insert(source->get());

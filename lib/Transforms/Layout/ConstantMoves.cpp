@@ -12,6 +12,7 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
 #include "IR/Sizes.h"
+#include "Transforms/Layout/ConstantSums.h"
 #include "Transforms/Resources.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -26,10 +27,9 @@ namespace {
 struct Rearrangement {
   /// For each dimension of the result, the stride in the source.
   SmallVector<int64_t> strides;
-  /// For a pack: the dimension that counts the panels, and how many columns the
-  /// source has. The last panel may be partly padding.
-  std::optional<size_t> panelDim;
-  int64_t columns = 0;
+  /// For each tile of a pack, the dimension that counts the tiles and the
+  /// extent that they cover. The last of them may be partly padding.
+  SmallVector<std::pair<size_t, int64_t>, 2> tiled;
 };
 } // namespace
 
@@ -44,7 +44,7 @@ OpOperand *exg::getMovedOperand(Operation *op) {
     return op->getNumOperands() == 1 ? &op->getOpOperand(0) : nullptr;
   if (auto pack = dyn_cast<linalg::PackOp>(op)) {
     Value padding = pack.getPaddingValue();
-    bool foldable = pack.getInnerDimsPos().size() == 1 &&
+    bool foldable = !pack.getInnerDimsPos().empty() &&
                     pack.getDestType().hasStaticShape() &&
                     (!padding || matchPattern(padding, m_Zero()) ||
                      matchPattern(padding, m_PosZeroFloat()));
@@ -62,6 +62,11 @@ OpOperand *exg::getMovedOperand(Operation *op) {
   return isTranspose ? input : nullptr;
 }
 
+OpOperand *exg::getFoldableOperand(Operation *op) {
+  OpOperand *moved = getMovedOperand(op);
+  return moved ? moved : getSummedOperand(op);
+}
+
 static Rearrangement describe(OpOperand &source) {
   Operation *op = source.getOwner();
   ShapedType from = typeOf(source.get()), to = typeOf(op->getResult(0));
@@ -69,18 +74,18 @@ static Rearrangement describe(OpOperand &source) {
   Rearrangement result;
 
   if (auto pack = dyn_cast<linalg::PackOp>(op)) {
-    int64_t packed = pack.getInnerDimsPos().front();
-    ArrayRef<int64_t> order = pack.getOuterDimsPerm();
-    for (int64_t position : llvm::seq(from.getRank())) {
-      int64_t dim = order.empty() ? position : order[position];
+    auto order = llvm::to_vector(llvm::seq(from.getRank()));
+    if (!pack.getOuterDimsPerm().empty())
+      order = llvm::to_vector(pack.getOuterDimsPerm());
+    result.strides = applyPermutation(strides, order);
+    for (auto [dim, size] :
+         llvm::zip_equal(pack.getInnerDimsPos(),
+                         to.getShape().drop_front(from.getRank()))) {
+      size_t position = llvm::find(order, dim) - order.begin();
+      result.strides[position] *= size;
       result.strides.push_back(strides[dim]);
-      if (dim != packed)
-        continue;
-      result.strides.back() *= to.getShape().back();
-      result.panelDim = position;
+      result.tiled.emplace_back(position, from.getDimSize(dim));
     }
-    result.strides.push_back(strides[packed]);
-    result.columns = from.getDimSize(packed);
   } else if (isa<linalg::GenericOp>(op)) {
     result.strides.assign(to.getRank(), 0);
     AffineMap access = getAccess(source, getIdentityAccess(to));
@@ -93,34 +98,51 @@ static Rearrangement describe(OpOperand &source) {
   return result;
 }
 
+/// Returns how many elements of the row that starts at `at` are no padding.
+static int64_t countInside(const Rearrangement &how, ArrayRef<int64_t> shape,
+                           ArrayRef<int64_t> at) {
+  int64_t count = shape.back();
+  for (auto [tile, size, first] :
+       llvm::zip_equal(how.tiled, shape.take_back(how.tiled.size()),
+                       at.take_back(how.tiled.size()))) {
+    count = std::min(size, tile.second - at[tile.first] * size) - first;
+    if (count <= 0)
+      return 0;
+  }
+  return count;
+}
+
 static void rearrange(const Rearrangement &how, ShapedType type,
                       const char *source, MutableArrayRef<char> result) {
   int64_t elementBytes = getElementBytes(type.getElementType());
-  if (type.getRank() == 0) {
+  ArrayRef<int64_t> shape = type.getShape();
+  if (shape.empty()) {
     std::memcpy(result.data(), source, elementBytes);
     return;
   }
-  int64_t width = type.getShape().back();
-  SmallVector<int64_t> at(type.getRank(), 0);
+  SmallVector<int64_t> at(shape.size(), 0);
+  int64_t first = 0;
   for (char *row = result.begin(); row != result.end();
-       row += width * elementBytes) {
-    int64_t first = linearize(at, how.strides);
-    int64_t count =
-        how.panelDim ? std::min(width, how.columns - at[*how.panelDim] * width)
-                     : width;
+       row += shape.back() * elementBytes) {
+    int64_t count = countInside(how, shape, at);
     int64_t run = how.strides.back() == 1 ? count : 1;
     for (int64_t i = 0; i < count; i += run)
       std::memcpy(row + i * elementBytes,
                   source + (first + i * how.strides.back()) * elementBytes,
                   run * elementBytes);
-    for (int64_t dim = type.getRank() - 2;
-         dim >= 0 && ++at[dim] == type.getDimSize(dim); --dim)
-      at[dim] = 0;
+    for (size_t dim : llvm::reverse(llvm::seq(shape.size() - 1))) {
+      first += how.strides[dim];
+      if (++at[dim] < shape[dim])
+        break;
+      first -= std::exchange(at[dim], 0) * how.strides[dim];
+    }
   }
 }
 
 static ElementsAttr fold(OpOperand &source, ElementsAttr value) {
   Operation *op = source.getOwner();
+  if (!getMovedOperand(op))
+    return foldSums(source, value);
   ShapedType type = typeOf(op->getResult(0));
   if (auto splat = dyn_cast<SplatElementsAttr>(value);
       splat && !isa<linalg::PackOp>(op))
@@ -143,7 +165,7 @@ struct FoldConstantMove : RewritePattern {
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    OpOperand *source = getMovedOperand(op);
+    OpOperand *source = getFoldableOperand(op);
     ElementsAttr value;
     if (!source || !matchPattern(source->get(), m_Constant(&value)) ||
         !hasBytes(value))

@@ -11,6 +11,9 @@ namespace mlir::exg {
 /// operand that it rearranges.
 OpOperand *getMovedOperand(Operation *op);
 
+/// The same, or the bytes that `op` sums.
+OpOperand *getFoldableOperand(Operation *op);
+
 /// Adds the pattern that applies such an op to a constant.
 void populateConstantMoveFolding(RewritePatternSet &patterns);
 

@@ -5,9 +5,14 @@
 //
 //   weights[k, n]   =>   panels[n floordiv 16, k, n mod 16]
 //
-// The product keeps its loops; only the map of its weights changes. The last
-// panel is padded with zeros. Constants are always packed, since that costs
-// nothing at run time.
+// The product keeps its loops; only the map of its weights changes. Their
+// scales and zero points get panels of the same width. For dot instructions,
+// each column of a panel holds a quad of neighbours along the depth:
+//
+//   weights[k, n]   =>   panels[n floordiv 16, k floordiv 4, n mod 16, k mod 4]
+//
+// The last panel and the last quad are padded with zeros. Constants are always
+// packed, since that costs nothing at run time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +26,8 @@
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/Layout/Caches.h"
 #include "Transforms/Layout/ConstantArguments.h"
+#include "Transforms/Layout/PairSums.h"
+#include "Transforms/Layout/ProductData.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -31,7 +38,8 @@ using namespace mlir::exg;
 namespace {
 /// The weights of a contraction as `[batch..., panel, reduction..., column]`.
 struct PanelLayout {
-  PanelLayout(const RegisterTiling &contraction, int64_t width);
+  PanelLayout(const RegisterTiling &contraction, OpOperand *weights,
+              int64_t width);
 
   /// Whether the weights already lie so.
   bool changesNothing() const;
@@ -39,27 +47,37 @@ struct PanelLayout {
   OpOperand *weights;
   int64_t columnDim;
   int64_t panelWidth;
+  /// The dimension that is cut into quads, if any is.
+  std::optional<int64_t> quadDim;
   /// The order of the original dimensions, with panels in place of columns.
   SmallVector<int64_t> order;
   TensorSpec packed;
   AffineMap indexingMap;
 };
+
+/// All that is to be packed for one product.
+struct Packing {
+  /// That of the weights comes first.
+  SmallVector<PanelLayout, 1> layouts;
+  std::optional<DotProduct> dot;
+};
 } // namespace
 
-PanelLayout::PanelLayout(const RegisterTiling &contraction, int64_t width)
-    : weights(contraction.weights), panelWidth(width),
+PanelLayout::PanelLayout(const RegisterTiling &contraction, OpOperand *weights,
+                         int64_t width)
+    : weights(weights), panelWidth(width),
       packed(TensorSpec::of(weights->get())) {
-  AffineMap map = contraction.weightsMap;
+  AffineMap map = cast<linalg::GenericOp>(weights->getOwner())
+                      .getMatchingIndexingMap(weights);
   AffineExpr column =
       getAffineDimExpr(contraction.columnLoop, map.getContext());
   columnDim = *map.getResultPosition(column);
 
   LoopNest nest = *LoopNest::get(weights->getOwner());
   auto rank = [&](int64_t dim) -> int64_t {
-    auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
-    if (loop &&
-        llvm::is_contained(nest.getReductionLoops(), loop.getPosition()))
-      return 2 + loop.getPosition();
+    for (unsigned loop : nest.getReductionLoops())
+      if (map.getResult(dim).isFunctionOfDim(loop))
+        return 2 + loop;
     return dim == columnDim;
   };
   order = llvm::to_vector(llvm::seq<int64_t>(map.getNumResults()));
@@ -68,12 +86,28 @@ PanelLayout::PanelLayout(const RegisterTiling &contraction, int64_t width)
 
   Extents shape = packed.shape;
   SmallVector<AffineExpr> indices(map.getResults());
-  shape[columnDim] = shape[columnDim].ceilDiv(panelWidth);
-  indices[columnDim] = column.floorDiv(panelWidth);
+  Extents innerShape;
+  SmallVector<AffineExpr> innerIndices;
+  auto cut = [&](int64_t dim, int64_t size) {
+    innerShape.push_back(size);
+    innerIndices.push_back(indices[dim] % size);
+    shape[dim] = shape[dim].ceilDiv(size);
+    indices[dim] = indices[dim].floorDiv(size);
+  };
+  cut(columnDim, panelWidth);
+  if (contraction.dot && weights == contraction.weights) {
+    quadDim =
+        llvm::find_if(indices,
+                      [&](AffineExpr index) {
+                        return index.isFunctionOfDim(contraction.dot->loop);
+                      }) -
+        indices.begin();
+    cut(*quadDim, kQuad);
+  }
   applyPermutationToVector(shape, order);
   applyPermutationToVector(indices, order);
-  shape.push_back(panelWidth);
-  indices.push_back(column % panelWidth);
+  shape.append(innerShape);
+  indices.append(innerIndices);
   packed = packed.with(shape);
   indexingMap = AffineMap::get(map.getNumDims(), 0, indices, map.getContext());
 }
@@ -84,7 +118,7 @@ bool PanelLayout::changesNothing() const {
   auto stored = llvm::filter_to_vector(
       order, [&](int64_t dim) { return dim != columnDim && shape[dim] != 1; });
   stored.push_back(columnDim);
-  return shape[columnDim] == panelWidth && llvm::is_sorted(stored);
+  return !quadDim && shape[columnDim] == panelWidth && llvm::is_sorted(stored);
 }
 
 //===----------------------------------------------------------------------===//
@@ -125,7 +159,7 @@ static bool paysToPack(const RegisterTiling &contraction,
     if (isLoop(op))
       rows *= countTrips(op).value_or(kLikelyTrips);
   }
-  if (!contraction.hasContiguousColumns())
+  if (contraction.dot || !contraction.hasContiguousColumns())
     return rows >= kRowsForTranspose;
   return rows >= kRowsForLocality &&
          estimateBytes(contraction.weights->get(), Assume::Large) >
@@ -150,66 +184,103 @@ static bool isBetterTiled(OpOperand &weights, const TargetDescription &target) {
          });
 }
 
-/// Returns the narrowest panels that a product wants of each constant. Those
-/// suit the others too, so that it is stored once.
-static DenseMap<std::pair<Attribute, int64_t>, int64_t>
-findSharedWidths(ModuleOp module, const TargetDescription &target) {
-  DenseMap<std::pair<Attribute, int64_t>, int64_t> widths;
-  module.walk([&](linalg::GenericOp op) {
-    std::optional<RegisterTiling> product = RegisterTiling::choose(op, target);
-    Attribute constant;
-    if (!product ||
-        !matchPattern(product->weights->get(), m_Constant(&constant)))
-      return;
-    int64_t &width = widths.try_emplace({constant, product->columns}, INT64_MAX)
-                         .first->second;
-    width = std::min(width, product->tile.columns);
-  });
-  return widths;
+static Attribute getConstant(const RegisterTiling &contraction) {
+  Attribute constant;
+  matchPattern(contraction.weights->get(), m_Constant(&constant));
+  return constant;
 }
 
-static SmallVector<PanelLayout>
-chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
-  TargetDescription target = TargetDescription::of(module);
-  ConstantArguments constants(calls);
-  auto sharedWidths = findSharedWidths(module, target);
-  SmallVector<PanelLayout> layouts;
-  module.walk([&](linalg::GenericOp op) {
-    std::optional<RegisterTiling> contraction =
-        RegisterTiling::choose(op, target);
-    if (!contraction || contraction->isPacked() ||
-        op->getParentOfType<KernelOp>())
-      return;
-    // Only panels tell code generation to read the product the other way round.
-    bool isTurned = isBetterTiled(*contraction->weights, target) &&
-                    !constants.isConstant(contraction->weights->get());
-    if (isTurned)
-      contraction =
-          contraction->hasContiguousColumns()
-              ? std::nullopt
-              : RegisterTiling::choose(op, target, contraction->weights);
-    if (!contraction)
-      return;
-    Value weights = contraction->weights->get();
-    Operation *producer = weights.getDefiningOp();
-    if (producer && isUniformTensor(producer))
-      return;
+namespace {
+class PackingChooser {
+public:
+  PackingChooser(ModuleOp module, const Calls &calls, ScratchBudget &budget)
+      : module(module), target(TargetDescription::of(module)), constants(calls),
+        budget(budget) {}
 
-    Attribute constant;
-    matchPattern(weights, m_Constant(&constant));
-    PanelLayout layout(*contraction,
-                       sharedWidths.lookup_or({constant, contraction->columns},
-                                              contraction->tile.columns));
-    if ((layout.changesNothing() && !isTurned) ||
-        !canHaveByteSize(layout.packed.type))
+  SmallVector<Packing, 0> run();
+
+private:
+  std::optional<Packing> choose(RegisterTiling contraction);
+  bool canAfford(const RegisterTiling &contraction, const Packing &packing);
+
+  ModuleOp module;
+  TargetDescription target;
+  ConstantArguments constants;
+  ScratchBudget &budget;
+  /// The narrowest panels that a product wants of each constant, for each
+  /// number of columns. Those suit the others too, so that it is stored once.
+  DenseMap<std::pair<Attribute, int64_t>, int64_t> sharedWidths;
+};
+} // namespace
+
+bool PackingChooser::canAfford(const RegisterTiling &contraction,
+                               const Packing &packing) {
+  int64_t bytes = 0;
+  for (const PanelLayout &layout : packing.layouts) {
+    if (!canHaveByteSize(layout.packed.type))
+      return false;
+    if (!constants.isConstant(layout.weights->get()))
+      bytes += estimate(multiplyAll(layout.packed.shape)) *
+               getElementBytes(layout.packed.type.getElementType());
+  }
+  return (constants.isConstant(contraction.weights->get()) ||
+          paysToPack(contraction, target)) &&
+         budget.trySpend(bytes);
+}
+
+std::optional<Packing> PackingChooser::choose(RegisterTiling contraction) {
+  // Only panels tell code generation to read the product the other way round.
+  bool isTurned = isBetterTiled(*contraction.weights, target) &&
+                  !constants.isConstant(contraction.weights->get());
+  if (isTurned) {
+    std::optional<RegisterTiling> turned =
+        contraction.hasContiguousColumns()
+            ? std::nullopt
+            : RegisterTiling::choose(contraction.weights->getOwner(), target,
+                                     contraction.weights);
+    if (!turned)
+      return std::nullopt;
+    contraction = *turned;
+  }
+  Operation *producer = contraction.weights->get().getDefiningOp();
+  if (producer && isUniformTensor(producer))
+    return std::nullopt;
+  if (contraction.dot && !budget.trySpend(countQuadBytes(*contraction.dot)))
+    contraction.dot.reset();
+
+  int64_t width =
+      sharedWidths.lookup_or({getConstant(contraction), contraction.columns},
+                             contraction.tile.columns);
+  Packing packing{{PanelLayout(contraction, contraction.weights, width)},
+                  contraction.dot};
+  for (OpOperand *parameter : contraction.parameters)
+    packing.layouts.emplace_back(contraction, parameter, width);
+  bool changesNothing =
+      llvm::all_of(packing.layouts, std::mem_fn(&PanelLayout::changesNothing));
+  if ((changesNothing && !isTurned) || !canAfford(contraction, packing))
+    return std::nullopt;
+  return packing;
+}
+
+SmallVector<Packing, 0> PackingChooser::run() {
+  SmallVector<RegisterTiling, 0> products;
+  module.walk([&](linalg::GenericOp op) {
+    std::optional<RegisterTiling> product = RegisterTiling::choose(op, target);
+    if (!product || product->isPacked() || op->getParentOfType<KernelOp>())
       return;
-    if (constants.isConstant(weights) ||
-        (paysToPack(*contraction, target) &&
-         budget.trySpend(estimate(multiplyAll(layout.packed.shape)) *
-                         getElementBytes(getElementTypeOrSelf(weights)))))
-      layouts.push_back(layout);
+    products.push_back(*product);
+    if (Attribute constant = getConstant(*product)) {
+      int64_t &width =
+          sharedWidths.try_emplace({constant, product->columns}, INT64_MAX)
+              .first->second;
+      width = std::min(width, product->tile.columns);
+    }
   });
-  return layouts;
+  SmallVector<Packing, 0> packings;
+  for (const RegisterTiling &product : products)
+    if (std::optional<Packing> packing = choose(product))
+      packings.push_back(std::move(*packing));
+  return packings;
 }
 
 //===----------------------------------------------------------------------===//
@@ -220,7 +291,6 @@ chooseLayouts(ModuleOp module, const Calls &calls, ScratchBudget &budget) {
 /// that it would.
 static Value buildOpenPanels(OpBuilder &builder, Location loc,
                              const PanelLayout &layout) {
-
   Value source = layout.weights->get();
   Extent columns = findExtent(source, layout.columnDim);
   Extent missing =
@@ -249,25 +319,33 @@ static Value buildPanels(OpBuilder &builder, Location loc,
   Value padding = arith::ConstantOp::create(
       builder, loc, builder.getZeroAttr(layout.packed.type.getElementType()));
   Value dest = buildEmpty(builder, loc, layout.packed);
-  OpFoldResult width = builder.getIndexAttr(layout.panelWidth);
-  return linalg::PackOp::create(builder, loc, layout.weights->get(), dest,
-                                layout.columnDim, width, padding, layout.order)
+  SmallVector<int64_t> dims{layout.columnDim};
+  if (layout.quadDim)
+    dims.push_back(*layout.quadDim);
+  auto tiles = getAsIndexOpFoldResult(
+      builder.getContext(),
+      layout.packed.type.getShape().take_back(dims.size()));
+  return linalg::PackOp::create(builder, loc, layout.weights->get(), dest, dims,
+                                tiles, padding, layout.order)
       .getResult();
 }
 
 static void applyLayout(const PanelLayout &layout) {
-  auto op = cast<linalg::GenericOp>(layout.weights->getOwner());
   OpBuilder builder(findPackingPoint(*layout.weights));
-  layout.weights->set((isOpen(layout.weights->get().getType())
-                           ? buildOpenPanels
-                           : buildPanels)(builder, op.getLoc(), layout));
-
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  maps[layout.weights->getOperandNumber()] = layout.indexingMap;
-  op.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
+  auto *build =
+      isOpen(layout.weights->get().getType()) ? buildOpenPanels : buildPanels;
+  setInput(*layout.weights,
+           build(builder, layout.weights->getOwner()->getLoc(), layout),
+           layout.indexingMap);
 }
 
 void exg::packWeights(ModuleOp module, const Calls &calls,
                       ScratchBudget &budget) {
-  llvm::for_each(chooseLayouts(module, calls, budget), applyLayout);
+  for (const Packing &packing : PackingChooser(module, calls, budget).run()) {
+    if (packing.dot) {
+      markIfPairsFit(*packing.dot);
+      storeDataInQuads(*packing.dot);
+    }
+    llvm::for_each(packing.layouts, applyLayout);
+  }
 }

@@ -10,54 +10,20 @@
 #include "Transforms/Layout/TiedWeights.h"
 
 #include "Analysis/Indexing.h"
+#include "Transforms/Gathers.h"
 #include "Transforms/Layout/ConstantMoves.h"
-#include "Transforms/TensorBuilders.h"
+#include "Transforms/Layout/ConstantSums.h"
 #include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Whether `op` reads single elements, or one row such as that of a token.
-static bool isGather(Operation *op) {
-  constexpr int64_t kMinRows = 16;
-  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
-  return isa<tensor::ExtractOp>(op) ||
-         (slice && slice.hasUnitStride() && slice.getType().hasStaticShape() &&
-          slice.getType().getNumElements() * kMinRows <=
-              slice.getSourceType().getNumElements());
-}
-
-/// Makes a gather one of single elements.
-static tensor::ExtractOp toElements(Operation *gather) {
-  auto slice = dyn_cast<tensor::ExtractSliceOp>(gather);
-  if (!slice)
-    return cast<tensor::ExtractOp>(gather);
-  IRRewriter rewriter(slice);
-  Location loc = slice.getLoc();
-  llvm::SmallBitVector dropped = slice.getDroppedDims();
-  tensor::ExtractOp element;
-  auto read = [&](OpBuilder &body, ValueRange) -> Value {
-    SmallVector<Value> at =
-        getValueOrCreateConstantIndexOp(body, loc, slice.getMixedOffsets());
-    int64_t loop = 0;
-    for (auto [dim, index] : llvm::enumerate(at))
-      if (!dropped[dim])
-        index = arith::AddIOp::create(
-            body, loc, index, linalg::IndexOp::create(body, loc, loop++));
-    return element =
-               tensor::ExtractOp::create(body, loc, slice.getSource(), at);
-  };
-  rewriter.replaceOp(
-      slice, buildElementwise(rewriter, loc, slice.getType(), {}, read));
-  return element;
-}
-
 /// Makes `gather` read `tensor` instead, where `access` takes its indices.
 static void redirect(Operation *gather, Value tensor, AffineMap access) {
-  tensor::ExtractOp op = toElements(gather);
+  IRRewriter rewriter(gather);
+  tensor::ExtractOp op = gatherElements(rewriter, gather);
   OpBuilder builder(op);
   SmallVector<Value> operands{tensor};
   for (AffineExpr index : access.getResults())
@@ -85,17 +51,19 @@ static AffineMap getPlaces(linalg::PackOp pack) {
   Builder builder(pack);
   auto at = llvm::to_vector(
       builder.getMultiDimIdentityMap(pack.getSourceRank()).getResults());
-  int64_t dim = pack.getInnerDimsPos().front();
-  int64_t width = pack.getDestType().getShape().back();
-  AffineExpr column = std::exchange(at[dim], at[dim].floorDiv(width));
+  SmallVector<AffineExpr> inner;
+  for (auto [dim, size] :
+       llvm::zip_equal(pack.getInnerDimsPos(), pack.getStaticInnerTiles()))
+    inner.push_back(std::exchange(at[dim], at[dim].floorDiv(size)) % size);
   if (!pack.getOuterDimsPerm().empty())
     applyPermutationToVector(at, pack.getOuterDimsPerm());
-  at.push_back(column % width);
+  at.append(inner);
   return AffineMap::get(pack.getSourceRank(), 0, at, builder.getContext());
 }
 
 static void gatherFromPanels(arith::ConstantOp weights) {
-  auto users = llvm::to_vector(weights->getUsers());
+  auto users = llvm::filter_to_vector(weights->getUsers(),
+                                      std::not_fn(getSummedOperand));
   auto others = llvm::filter_to_vector(users, std::not_fn(isGather));
   auto pack =
       others.size() == 1 ? dyn_cast<linalg::PackOp>(others[0]) : nullptr;

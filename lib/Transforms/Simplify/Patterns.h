@@ -17,7 +17,11 @@ void correctSliceFolders(RewritePatternSet &patterns);
 /// Adds patterns that turn counters and conditions into scalars.
 void populateScalarization(RewritePatternSet &patterns);
 
-/// Adds patterns that remove needless data movement and work on empty tensors.
+/// Adds patterns that widen narrow elements only where they are used.
+void populateWideningSinking(RewritePatternSet &patterns);
+
+/// Adds those, and patterns that remove needless data movement and work on
+/// empty tensors.
 void populateTensorSimplifications(RewritePatternSet &patterns);
 
 } // namespace mlir::exg

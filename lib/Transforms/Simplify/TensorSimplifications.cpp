@@ -1,7 +1,7 @@
 //===- TensorSimplifications.cpp - Needless moves of data -----------------===//
 //
-// A generic that only moves or widens elements need not be stored: its readers
-// can take the elements from its input, by composing the indexing maps.
+// A generic that only moves elements need not be stored: its readers can
+// take the elements from its input, by composing the indexing maps.
 //
 //   %t = generic %a (i, j) -> (j, i)
 //   %y = generic %t (i, k) ...           =>    %y = generic %a (k, i) ...
@@ -134,78 +134,9 @@ static LogicalResult splitIrregularPad(tensor::PadOp op,
   return success();
 }
 
-//===----------------------------------------------------------------------===//
-// Floats are widened where they are used, so that weights stay narrow in memory
-//===----------------------------------------------------------------------===//
-
-/// Returns the input of the generic that gives `tensor`, if that only widens
-/// it.
-static OpOperand *getWidenedInput(Value tensor) {
-  auto op = tensor.getDefiningOp<linalg::GenericOp>();
-  std::optional<LoopNest> nest = op ? LoopNest::get(op) : std::nullopt;
-  if (!nest || nest->isReduction() || op->getNumOperands() != 2 ||
-      op.getBody()->getOperations().size() != 2)
-    return nullptr;
-  auto widening =
-      op.getBody()->back().getOperand(0).getDefiningOp<arith::ExtFOp>();
-  return widening && widening.getIn() == op.getBody()->getArgument(0) &&
-                 isa<TensorType>(op->getOperand(0).getType())
-             ? op.getDpsInputOperand(0)
-             : nullptr;
-}
-
-static LogicalResult readThroughWidening(linalg::GenericOp op,
-                                         PatternRewriter &rewriter) {
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    OpOperand *source = getWidenedInput(input->get());
-    if (!source || failed(readThrough(*input, *source, rewriter)))
-      continue;
-    BlockArgument element = op.getMatchingBlockArgument(input);
-    Type wide = element.getType();
-    element.setType(getElementTypeOrSelf(source->get()));
-    rewriter.setInsertionPointToStart(op.getBody());
-    auto widened = arith::ExtFOp::create(rewriter, op.getLoc(), wide, element);
-    rewriter.replaceAllUsesExcept(element, widened, widened);
-    return success();
-  }
-  return failure();
-}
-
-/// `Op` takes some of the elements of its first operand, or moves them.
-template <typename Op>
-static LogicalResult widenAfterward(Op op, PatternRewriter &rewriter) {
-  Value wide = op->getOperand(0);
-  OpOperand *source = getWidenedInput(wide);
-  auto type = dyn_cast<TensorType>(op.getType());
-  if (!source)
-    return failure();
-  AffineMap identity = getIdentityAccess(cast<ShapedType>(wide.getType()));
-  if (getAccess(*source, identity) != identity)
-    return failure();
-
-  Type narrow = getElementTypeOrSelf(source->get());
-  Operation *early = rewriter.clone(*op);
-  early->setOperand(0, source->get());
-  early->getResult(0).setType(type ? type.clone(narrow) : narrow);
-  auto widen = [&](OpBuilder &builder, ValueRange element) -> Value {
-    return arith::ExtFOp::create(builder, op.getLoc(),
-                                 getElementTypeOrSelf(wide), element.front());
-  };
-  rewriter.replaceOp(op, type ? buildElementwise(rewriter, op.getLoc(),
-                                                 TensorSpec::of(op),
-                                                 early->getResults(), widen)
-                              : widen(rewriter, early->getResults()));
-  return success();
-}
-
 void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
   linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
   patterns.add(readThroughMove)
-      .add(readThroughWidening)
-      .add(widenAfterward<tensor::CollapseShapeOp>)
-      .add(widenAfterward<tensor::ExpandShapeOp>)
-      .add(widenAfterward<tensor::ExtractOp>)
-      .add(widenAfterward<tensor::ExtractSliceOp>)
       .add(transposeWithoutReshapes)
       .add(skipIdentity)
       .add(dropUnreadInit)
@@ -213,6 +144,7 @@ void exg::populateTensorSimplifications(RewritePatternSet &patterns) {
       .add(shrinkFill<tensor::CollapseShapeOp>)
       .add(shrinkFill<tensor::ExpandShapeOp>)
       .add(shrinkFill<tensor::ExtractSliceOp>);
+  populateWideningSinking(patterns);
   populateEmptyTensorRemoval(patterns);
   populateExtentResolution(patterns);
 }

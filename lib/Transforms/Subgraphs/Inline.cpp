@@ -10,6 +10,7 @@
 
 #include "Analysis/Calls.h"
 #include "Analysis/Structure.h"
+#include "Analysis/Widening.h"
 #include "IR/Limits.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Transforms/Inliner.h"
@@ -38,6 +39,13 @@ static uint64_t countOps(GraphOp graph) {
 static uint64_t getGrowth(GraphOp graph, uint64_t numCalls) {
   uint64_t newCopies = graph.isPublic() ? numCalls : numCalls - 1;
   return llvm::SaturatingMultiply(newCopies, countOps(graph));
+}
+
+/// Whether `call` would have to store wide what its callee can read narrow.
+static bool passesWidening(CallOp call) {
+  return llvm::any_of(call.getArguments(), [](Value argument) {
+    return Widening::find(argument).has_value();
+  });
 }
 
 static bool nestsTooDeep(CallOp call, GraphOp callee) {
@@ -133,7 +141,13 @@ void GraphInliner::run(uint64_t maxGrowth) {
       continue;
     }
     absorbSoleCalls(graph);
-    if (callers.empty() || getGrowth(graph, callers.size()) > maxGrowth)
+    // Such calls may grow a program further, but not without end.
+    constexpr uint64_t kWideningAllowance = 64;
+    uint64_t allowed =
+        llvm::any_of(callers, passesWidening)
+            ? llvm::SaturatingMultiply(maxGrowth, kWideningAllowance)
+            : maxGrowth;
+    if (callers.empty() || getGrowth(graph, callers.size()) > allowed)
       continue;
     bool isStillCalled = false;
     for (CallOp call : callers)

@@ -59,37 +59,40 @@ static FailureOr<FollowingDim> findFollowingDim(const TensorAccess &access,
   return found;
 }
 
-/// Returns the dimension that counts the panels, if `access` is to an input
-/// that is packed along `loop`: as [..., loop floordiv width, ..., loop mod
-/// width].
-static FollowingDim findPanelDim(const TensorAccess &access, unsigned loop) {
-  ArrayRef<AffineExpr> indices = access.map.getResults();
-  if (!isa<BlockArgument>(access.tensor) || indices.empty() ||
+/// Returns the dimension that counts the panels and their width, if `access` is
+/// to an input that is packed along `loop`: as [..., loop floordiv width, ...,
+/// loop mod width], which a quad may follow.
+static std::optional<std::pair<unsigned, int64_t>>
+findPanels(const TensorAccess &access, unsigned loop) {
+  AffineMap map = access.map;
+  auto varying =
+      llvm::filter_to_vector(llvm::seq(map.getNumResults()), [&](unsigned dim) {
+        return map.getResult(dim).isFunctionOfDim(loop);
+      });
+  if (!isa<BlockArgument>(access.tensor) || varying.size() != 2 ||
       !llvm::all_of(access.tensor.getUsers(), llvm::IsaPred<linalg::GenericOp>))
     return std::nullopt;
-  AffineExpr column = getAffineDimExpr(loop, access.map.getContext());
-  int64_t width = getExtent(access.tensor, indices.size() - 1);
-  auto varies = [&](AffineExpr index) { return index.isFunctionOfDim(loop); };
-  if (width == 1 || indices.back() != column % width ||
-      llvm::count_if(indices, varies) != 2)
+  AffineExpr column = getAffineDimExpr(loop, map.getContext());
+  int64_t width = getExtent(access.tensor, varying[1]);
+  if (width == 1 || map.getResult(varying[0]) != column.floorDiv(width) ||
+      map.getResult(varying[1]) != column % width)
     return std::nullopt;
-  const AffineExpr *panel = llvm::find(indices, column.floorDiv(width));
-  return panel == indices.end() ? FollowingDim() : panel - indices.begin();
+  return std::pair(varying[0], width);
 }
 
 static FailureOr<FollowingDim> cutAccess(const TensorAccess &access,
                                          ArrayRef<Extent> loops, unsigned loop,
                                          Share share) {
-  FollowingDim panels = findPanelDim(access, loop);
+  auto panels = findPanels(access, loop);
   if (!panels)
     return findFollowingDim(access, loops, loop);
   if (share == Share::First)
     return FollowingDim();
   // A last panel that is padded is no equal share.
-  int64_t width = cast<ShapedType>(access.tensor.getType()).getShape().back();
-  if (loops[loop] != getExtent(access.tensor, *panels) * width)
+  auto [dim, width] = *panels;
+  if (loops[loop] != getExtent(access.tensor, dim) * width)
     return failure();
-  return panels;
+  return FollowingDim(dim);
 }
 
 static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
