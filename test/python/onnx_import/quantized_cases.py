@@ -300,6 +300,10 @@ def _unary(call, function, scale=0.037, dtype=u8):
         "AveragePool<kernel_shape = [3, 3], pads = [1, 1, 1, 1], count_include_pad = 1, channels_last = 1>",
         channels_last(partial(average, padding=1, fill=0)),
     ),
+    average_beyond_padding=_unary(
+        "AveragePool<kernel_shape = [3, 3], strides = [3, 3], ceil_mode = 1, count_include_pad = 1>",
+        lambda x: average(np.pad(x, [(0, 0), (0, 0), (0, 1), (0, 0)]))[..., ::3, ::3],
+    ),
     global_average=_unary("GlobalAveragePool", lambda x: x.mean((2, 3), keepdims=True), dtype=i8),
     global_average_last=_unary("GlobalAveragePool<channels_last = 1>", lambda x: x.mean((1, 2), keepdims=True)),
 )

@@ -8,7 +8,7 @@ The rows, the mask and all checks follow from the lengths alone. They are the sa
 which the compiler keeps one, and need no cache to have been written.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -69,16 +69,16 @@ def group_query_attention(node: Node) -> Outputs:
     bias = shaped(node, _BIAS, None, None, length, None) if node.has_input(_BIAS) else None
     attention = Attention(
         ops.swapaxes(query, 1, 2),
-        key,
-        value,
+        # Without a bias, the scores of the padding are replaced, whatever its keys are.
+        key if bias is None else _clear_padding(key, rows),
+        _clear_padding(value, rows),
         node.attribute("scale"),
         is_seen=_find_seen(node, rows),
         bias=None if bias is None else bias[..., ops.span(0, rows.total)],
         softcap=max(node.attribute("softcap"), 0.0),
         sinks=_read_sinks(node, heads),
     )
-    scores = _report_scores(node, attention, rows) if _SCORES in node.read else None
-    return [_attend(attention, rows), *present, scores]
+    return [attention.output(), *present, _report_scores(node, attention, rows) if _SCORES in node.read else None]
 
 
 def _refuse_unsupported(node: Node) -> None:
@@ -147,21 +147,11 @@ def _store(past: Value | None, new: Value, rows: _Rows) -> Value:
     return scatter(cache, rows.new, 2, new, batch_dims=1)
 
 
-def _attend(attention: Attention, rows: _Rows) -> Value:
-    """Clears the padding of shorter sequences, since a weight of 0 hides no NaN. A single sequence skips that copy."""
-
-    def clear(cache: Value) -> Value:
-        return ops.where(ops.arange(rows.total)[:, None] < rows.ends[:, None, None, None], cache, 0)
-
-    def attend_cleared() -> Value:
-        # Without a bias, the scores of the padding are replaced, whatever its keys are.
-        key = attention.key if attention.bias is None else clear(attention.key)
-        return replace(attention, key=key, value=clear(attention.value)).output()
-
-    if isinstance(is_single := attention.query.shape[0] == 1, bool):
-        return attention.output() if is_single else attend_cleared()
-    y: Value = ops.cond(is_single, attention.output, attend_cleared)
-    return y
+def _clear_padding(cache: Value, rows: _Rows) -> Value:
+    """A weight of 0 hides no NaN. A single sequence has no longer one to be padded to, and is spared this copy."""
+    if same(cache.shape[0], 1):
+        return cache
+    return ops.where(ops.arange(rows.total)[:, None] < rows.ends[:, None, None, None], cache, 0)
 
 
 def _find_seen(node: Node, rows: _Rows) -> Value:

@@ -16,14 +16,13 @@ from ._windows import Slide, explicit_slides, options, read_slides
 from .reductions import magnitude_power, norm
 
 
-def _slides(node: Node, x: Value) -> list[Slide]:
-    return read_slides(node, x.shape[2:], node.attribute("kernel_shape"))
+def _slides(node: Node) -> list[Slide]:
+    return read_slides(node, node.tensor(0).shape[2:], node.attribute("kernel_shape"))
 
 
 @operator("MaxPool")
 def max_pool(node: Node) -> Outputs:
-    x, kernel = node.input(0), node.attribute("kernel_shape")
-    slides = _slides(node, x)
+    x, kernel, slides = node.input(0), node.attribute("kernel_shape"), _slides(node)
     if (source := node.tensor(0).quantized) and not node.has_output(1) and all(map(_meets_input, slides)):
         pooled = replace(source, integers=ops.max_pool(source.integers, kernel, **options(slides)))
         return Tensor(ops.dequantize(pooled.integers, pooled.scale, pooled.zero_point or None), quantized=pooled)
@@ -70,12 +69,7 @@ def max_unpool(node: Node) -> Value:
     fixes="With `count_include_pad` and `ceil_mode`, those along which the window is dilated",
 )
 def average_pool(node: Node) -> Value:
-    return average(node, node.input(0))
-
-
-def average(node: Node, x: Value) -> Value:
-    """Pools as the attributes of the node say."""
-    slides = _slides(node, x)
+    x, slides = node.input(0), _slides(node)
     count_padding = bool(node.attribute("count_include_pad", 0))
     if count_padding and any(slide.overhang for slide in slides):
         # PyTorch and ONNX Runtime do not count what lies beyond the padding. With dilations, which PyTorch lacks,
@@ -93,7 +87,7 @@ def average(node: Node, x: Value) -> Value:
 @operator("LpPool")
 def lp_pool(node: Node) -> Value:
     x, kernel, p = node.input(0), node.attribute("kernel_shape"), node.attribute("p")
-    mean = ops.average_pool(magnitude_power(widen(x), p), kernel, count_padding=True, **options(_slides(node, x)))
+    mean = ops.average_pool(magnitude_power(widen(x), p), kernel, count_padding=True, **options(_slides(node)))
     return magnitude_power(mean * math.prod(kernel), 1 / p).astype(x.dtype)
 
 

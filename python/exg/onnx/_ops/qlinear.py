@@ -5,7 +5,7 @@ from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
 from ._scaling import read_scale, read_zero_point
-from .pools import average
+from ._windows import options, read_slides
 from .softmax import normalize
 
 
@@ -61,8 +61,11 @@ def qlinear_concat(node: Node) -> Value:
 
 @operator("com.microsoft.QLinearAveragePool")
 def qlinear_average_pool(node: Node) -> Value:
-    channels = -1 if node.attribute("channels_last") else 1
-    return _result(node, ops.moveaxis(average(node, ops.moveaxis(_reals(node, 0), channels, 1)), 1, channels), 3)
+    """Unlike in AveragePool, `count_include_pad` also counts what `ceil_mode` takes beyond the padding."""
+    x, kernel, is_last = _reals(node, 0), node.attribute("kernel_shape"), node.attribute("channels_last")
+    window = options(read_slides(node, x.shape[1:-1] if is_last else x.shape[2:], kernel))
+    window |= {"channels_first": not is_last, "count_padding": bool(node.attribute("count_include_pad"))}
+    return _result(node, ops.average_pool(x, kernel, **window), 3)
 
 
 @operator("com.microsoft.QLinearGlobalAveragePool")
