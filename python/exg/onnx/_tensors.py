@@ -83,6 +83,15 @@ class Quantized:
 
 
 @dataclass(frozen=True, eq=False)
+class ScaledWeights:
+    """Constant integers that stand for float32 values. The scale and the zero point broadcast to them."""
+
+    integers: Array
+    scale: Array
+    zero_point: Array | None
+
+
+@dataclass(frozen=True, eq=False)
 class Tensor:
     """A constant, or a value of the graph that is being traced."""
 
@@ -94,8 +103,9 @@ class Tensor:
     stands_for: DType | None = None
     # The number that all elements are known to be, whatever the shape.
     fill: float | None = None
-    # What the tensor was dequantized from.
+    # What the tensor was dequantized from: for an operator to work on in its place, and to be rearranged at import.
     quantized: Quantized | None = None
+    weights: ScaledWeights | None = None
 
     @property
     def shape(self) -> Shape:

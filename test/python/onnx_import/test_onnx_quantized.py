@@ -4,7 +4,8 @@ import exg
 import ml_dtypes
 import numpy as np
 import pytest
-from quantized_cases import CASES
+from onnx_text import normal
+from quantized_cases import CASES, Case, dequantize, integers, scales
 
 # One for each way in which integers reach a kernel.
 COMPILED = [
@@ -69,6 +70,23 @@ def test_weights_stay_narrow(name):
 def test_weights_that_the_model_quantizes_are_stored_as_integers():
     case = CASES["weights_that_the_model_quantizes"]()
     assert run(case, "cpu").report["constant_bytes"] < 1.1 * case.weights["w"].size
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, ml_dtypes.int4])
+@pytest.mark.parametrize(
+    ("node", "x", "shape"),
+    [
+        ("ConvTranspose<strides = [2, 2], group = 2>(x, d)", normal(1, 8, 3, 3), (8, 6, 3, 3)),
+        ('GRU<hidden_size = 16, direction = "bidirectional">(x, d, d)', normal(3, 1, 16), (2, 48, 16)),
+    ],
+)
+def test_weights_are_rearranged_as_integers(node, x, shape, dtype):
+    w, s, z = integers(dtype, *shape), scales(shape[1]) / 9, integers(dtype, shape[1])
+    reals = np.moveaxis(dequantize(np.moveaxis(w, 1, -1), s, z), -1, 1)
+    (expected,) = exg.compile(Case(f"y = {node}", {"x": x}, {"d": reals}, None).model(), "interp")(x)
+    case = Case(f"d = DequantizeLinear(w, s, z)  y = {node}", {"x": x}, {"w": w, "s": s, "z": z}, expected)
+    run(case, "interp")
+    assert "exg.gather" not in str(exg.onnx.import_model(case.model()))
 
 
 def test_small_filters_stay_integers_but_a_bias_does_not():

@@ -1,5 +1,7 @@
 """Integers of fewer than 8 bits. The module holds them two to a byte, and their readers unpack them."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ... import ops
@@ -7,27 +9,26 @@ from ..._builder.resources import make_frozen
 from ..._builder.value import Value
 from ..._types import Array, DType
 from ._operands import Data
-from ._scaling import simplify
 
 
 def is_sub_byte(dtype: DType) -> bool:
     return dtype.name in ("int2", "uint2", "int4", "uint4")
 
 
-def _is_signed(dtype: DType) -> bool:
+def is_signed(dtype: DType) -> bool:
     return dtype.name.startswith("int")
 
 
-def find_depth(shape: tuple[int, ...], channels: int | None = None) -> int:
-    """Guesses an axis of even size along which a product sums weights that have a scale for each of `channels`."""
+def find_depth(shape: tuple[int, ...], channels: Collection[int] = ()) -> int:
+    """Guesses an axis of even size along which a product sums weights whose scale varies along `channels`."""
     # MatMul sums over the rows of its weights, and Conv over the second axis of its filters.
     likeliest = 0 if len(shape) <= 2 else 1
-    return min(range(len(shape)), key=lambda axis: (shape[axis] % 2, axis == channels, axis != likeliest), default=0)
+    return min(range(len(shape)), key=lambda axis: (shape[axis] % 2, axis in channels, axis != likeliest), default=0)
 
 
 def store(integers: Array, axis: int) -> Value:
     """Emits integers that fit 4 bits as a constant of pairs along `axis`, and returns them as int8 or uint8."""
-    nibbles = integers.astype(np.int8 if _is_signed(integers.dtype) else np.uint8, copy=False)
+    nibbles = integers.astype(np.int8 if is_signed(integers.dtype) else np.uint8, copy=False)
     if nibbles.size <= 1:
         return ops.asarray(nibbles)
     before, length = (slice(None),) * axis, nibbles.shape[axis]
@@ -39,17 +40,6 @@ def store(integers: Array, axis: int) -> Value:
 
     unpacked = ops.unpack_nibbles(make_frozen(low.size, fill).view(nibbles.dtype).reshape(low.shape), axis)
     return unpacked[(*before, slice(length))] if length % 2 else unpacked
-
-
-def store_with_zero_point(integers: Array, zero_point: Data | None, axis: int) -> tuple[Value, Data | None]:
-    """Like `store`, but makes signed integers and their zero point unsigned, on which products are fastest."""
-    offset = 8 if _is_signed(integers.dtype) else 0
-
-    def to_unsigned(data: Data) -> Array:
-        return np.asarray(np.asarray(data, np.int8) + offset).view(np.uint8)
-
-    zero_point = np.zeros((), integers.dtype) if zero_point is None else zero_point
-    return store(to_unsigned(integers), axis), simplify(to_unsigned(zero_point))
 
 
 def unpack(packed: Data, bits: int) -> Value:

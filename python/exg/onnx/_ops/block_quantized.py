@@ -15,7 +15,7 @@ from ..._builder.value import Value
 from ..._types import Array
 from .._node import Node
 from .._registry import operator
-from . import _nibbles
+from . import _nibbles, _weights
 from ._operands import Data, widen
 from ._scaling import add_bias, simplify
 
@@ -70,7 +70,7 @@ def gather_block_quantized(node: Node) -> Value:
     shape[blocked] = int(ceil_divide(shape[blocked], block))
     if table.constant is not None and _nibbles.is_sub_byte(table.dtype):
         given = _shaped(node, _ZERO_POINTS, *shape) if node.has_input(_ZERO_POINTS) else None
-        integers, zero_points = _nibbles.store_with_zero_point(table.constant, given, blocked)
+        integers, zero_points = _weights.store(table.constant, given, blocked=blocked)
     else:
         integers, zero_points = _nibbles.unpack(table.data, bits), _read_zero_points(node, tuple(shape), bits)
     scales = ops.asarray(_shaped(node, _SCALES, *shape)).astype(node.tensor(_SCALES).dtype)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ... import ops
-from ..._builder.extents import ceil_divide, fixed, is_open, same
+from ..._builder.extents import ceil_divide, is_open, same
 from ..._builder.shapes import to_axis
 from ..._builder.sizes import admit_equal
 from ..._builder.value import Value
 from ..._types import Array, DType, kind_of
 from .._node import Node
 from .._registry import Output, operator
-from .._tensors import Quantized, Tensor
-from . import _nibbles
+from .._tensors import Quantized, ScaledWeights, Tensor
+from . import _weights
 from ._operands import Data, along, take
 from ._scaling import UINT8, quantize_dynamically, simplify
 
@@ -83,14 +83,17 @@ def dequantize_linear(node: Node) -> Output:
     scale, zero_point, blocks = _read_parameters(node)
     if x.constant is not None and _is_folded(x.dtype, [scale, zero_point]):
         return _fold(x.constant, scale, zero_point, **blocks).astype(dtype)
-    if x.constant is not None and _nibbles.is_sub_byte(x.dtype):
-        depth = blocks.get("axis", _nibbles.find_depth(fixed(x.shape), _axis(node) if scale.ndim else None))
-        integers, zero_point = _nibbles.store_with_zero_point(x.constant, zero_point, depth)
-    else:
+    scale = scale if scale.dtype == dtype else ops.asarray(scale, _FLOAT32)
+    weights = None
+    if x.constant is None:
         integers, zero_point = x.value(), simplify(zero_point)
-    y = ops.dequantize(integers, ops.asarray(scale, dtype if scale.dtype == dtype else _FLOAT32), zero_point, **blocks)
+    else:
+        if not blocks and dtype == _FLOAT32 and isinstance(scale, np.ndarray) and not isinstance(zero_point, Value):
+            weights = ScaledWeights(x.constant, scale, zero_point)
+        integers, zero_point = _weights.store(x.constant, zero_point, scale.shape, blocks.get("axis"))
+    y = ops.dequantize(integers, scale, zero_point, **blocks).astype(dtype)
     numbers = _to_numbers(scale, zero_point) if dtype == _FLOAT32 and integers.dtype.itemsize <= 2 else None
-    return Tensor(y.astype(dtype), quantized=numbers and Quantized(integers, *numbers))
+    return Tensor(y, quantized=numbers and Quantized(integers, *numbers), weights=weights)
 
 
 def _is_folded(dtype: DType, parameters: Sequence[Data | None]) -> bool:

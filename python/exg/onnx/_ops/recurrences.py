@@ -16,6 +16,7 @@ from .._registry import operator
 from .._tensors import Tensor
 from ._operands import Data, choice, widen
 from ._scaling import center, multiply_dynamically, simplify
+from ._weights import rearrange
 from .activations import apply_elu, apply_softplus
 
 Activation: TypeAlias = Callable[[Value], Value]
@@ -129,11 +130,10 @@ def _read_direction(node: Node, number: int, activations: Sequence[Activation], 
         return gates.reshape(len(order), -1, *gates.shape[1:])[order].reshape(gates.shape)
 
     def matrix(position: int) -> Value | _QuantizedMatrix:
-        data = node.tensor(position).data[number]
         if node.op_type != _QUANTIZED:
-            return widen(Tensor(reorder(data).T).value())
+            return widen(rearrange(node.tensor(position), lambda data: reorder(data[number]).T))
         scale, zero_point = parameter(_SCALES[position]), parameter(_SCALES[position] + 1)
-        return _QuantizedMatrix(reorder(data.T).T, scale, simplify(zero_point))
+        return _QuantizedMatrix(reorder(node.tensor(position).data[number].T).T, scale, simplify(zero_point))
 
     def parameter(position: int) -> Data:
         data: Data = node.tensor(position).data[number, ...]

@@ -23,8 +23,8 @@ from ..._builder.value import Value
 from ..._types import Array
 from .._node import Node
 from .._registry import operator
-from .._tensors import Tensor
 from ._operands import Data, along, take
+from ._weights import rearrange
 from ._windows import Slide, auto_pad, explicit_slides, split_padding
 from .convolutions import FILTERS, kernel_shape
 
@@ -39,7 +39,7 @@ class _Band:
 
 @operator("ConvTranspose", fixes=FILTERS)
 def conv_transpose(node: Node) -> Value:
-    x, weights, groups = node.input(0), node.tensor(1).data, node.attribute("group")
+    x, weights, groups = node.input(0), node.tensor(1), node.attribute("group")
     slides = explicit_slides(node, x.shape[2:], kernel_shape(node, weights.shape))
     if groups < 1 or (x.shape[1] == weights.shape[0]) is False or weights.shape[0] % groups:
         raise ValueError(f"the filters {weights.shape} do not match the input {x.shape} with group={groups}")
@@ -53,7 +53,7 @@ def conv_transpose(node: Node) -> Value:
         shape = [x.shape[0], groups * weights.shape[1], *(len(band.taps) for band in bands), *steps]
         if not all(band.taps.size for band in bands):
             return ops.zeros(shape, x.dtype)
-        filters = Tensor(_select_filters(weights, bands, groups)).value()
+        filters = rearrange(weights, lambda data: _select_filters(data, bands, groups))
         padding, dilations = [band.padding for band in bands], [band.dilation for band in bands]
         y = ops.conv(x, filters, padding=padding, dilations=dilations, groups=groups, channels_first=True)
         return y.reshape(shape)
