@@ -3,7 +3,6 @@
 #include "Transforms/BodyEditor.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -64,11 +63,6 @@ Value BodyEditor::addInput(Value input, AffineMap map) {
 }
 
 Value BodyEditor::read(Value input, ArrayRef<AffineExpr> indices) {
-  // As a scalar, a constant scale or zero point can be folded and reasoned
-  // about.
-  if (SplatElementsAttr splat;
-      matchPattern(input, m_Constant(&splat)) && splat.size() == 1)
-    return arith::ConstantOp::create(*this, splat.getSplatValue<TypedAttr>());
   auto map = AffineMap::get(op.getNumLoops(), 0, indices, getContext());
   for (OpOperand *known : op.getDpsInputOperands())
     if (known->get() == input && op.getMatchingIndexingMap(known) == map)

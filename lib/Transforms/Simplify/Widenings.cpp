@@ -37,6 +37,24 @@ static AffineMap getOwnAccess(OpOperand &input) {
                                                op->getContext()));
 }
 
+/// As scalars, a constant scale and zero point can be reasoned about.
+static LogicalResult inlineConstants(linalg::GenericOp op,
+                                     PatternRewriter &rewriter) {
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    SplatElementsAttr splat;
+    if (!matchPattern(input->get(), m_Constant(&splat)) ||
+        !readsElements(*input) || op->getNumResults() != 1 ||
+        !Widening::find(op.getResult(0)))
+      continue;
+    rewriter.replaceAllUsesWith(
+        op.getMatchingBlockArgument(input),
+        arith::ConstantOp::create(rewriter, op.getLoc(),
+                                  splat.getSplatValue<TypedAttr>()));
+    return success();
+  }
+  return failure();
+}
+
 static LogicalResult widenInReader(linalg::GenericOp op,
                                    PatternRewriter &rewriter) {
   for (OpOperand *input : op.getDpsInputOperands()) {
@@ -49,7 +67,7 @@ static LogicalResult widenInReader(linalg::GenericOp op,
         mapLoopsAt(*widening, op.getMatchingIndexingMap(input));
     rewriter.modifyOpInPlace(op, [&] {
       BodyEditor body(op);
-      body.setListener(rewriter.getListener());
+
       body.setInsertionPointToStart(op.getBody());
       element.replaceAllUsesWith(body.take(widening->getElement(), mapping));
       body.finish(loops);
@@ -138,7 +156,8 @@ static LogicalResult widenAfterView(View op, PatternRewriter &rewriter) {
   linalg::GenericOp source = widening->op;
   AffineMap indices = findSourceIndices(op);
   LoopMapping mapping = mapLoopsAt(*widening, indices);
-  for (unsigned loop : findIndexedLoops(source).set_bits()) {
+  llvm::SmallBitVector indexed = findIndexedLoops(source);
+  for (unsigned loop : indexed.set_bits()) {
     if (!isa<AffineSymbolExpr>(mapping.at(rewriter.getAffineDimExpr(loop))))
       continue;
     if (!isGather(op))
@@ -248,7 +267,8 @@ static LogicalResult widenAfterPad(tensor::PadOp op,
 }
 
 void exg::populateWideningSinking(RewritePatternSet &patterns) {
-  patterns.add(widenInReader)
+  patterns.add(inlineConstants, /*benefit=*/2)
+      .add(widenInReader)
       .add(widenElement)
       .add(widenAfterView<tensor::CollapseShapeOp>)
       .add(widenAfterView<tensor::ExpandShapeOp>)
