@@ -117,10 +117,12 @@ static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
   storeChannelsLast(graph, budget);
   for (auto op : collectOps<linalg::GenericOp>(graph)) {
     if (std::optional<WinogradChoice> choice =
-            WinogradChoice::make(op, tiles, budget))
+            WinogradChoice::make(op, tiles, budget)) {
       applyWinograd(*choice);
-    else if (std::optional<Convolution> convolution = Convolution::find(op))
+    } else if (std::optional<Convolution> convolution = Convolution::find(op)) {
       storePadding(*convolution, budget);
+      storeFilterChannelsLast(*convolution, budget);
+    }
   }
   rewriteProducts(graph, splitDepthIntoBlocks);
   rewriteProducts(graph, [&](const Contraction &product) {

@@ -17,12 +17,14 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
 #include "Analysis/Structure.h"
+#include "IR/Inference.h"
 #include "IR/Sizes.h"
 #include "Target/Target.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -212,24 +214,35 @@ Reorderer::Result Reorderer::reorder(tensor::ExpandShapeOp op,
       order};
 }
 
-/// The dimensions of each group must still be neighbours.
+/// The dimensions of each group must still be neighbours, but for those of one,
+/// which may join any group.
 Reorderer::Result Reorderer::reorder(tensor::CollapseShapeOp op,
                                      const Reordered &source) {
-  SmallVector<ReassociationIndices> original = op.getReassociationIndices(),
-                                    groups;
+  SmallVector<int64_t> groupOf;
+  for (auto [position, group] : llvm::enumerate(op.getReassociationIndices()))
+    groupOf.append(group.size(), position);
+  if (groupOf.empty())
+    return std::nullopt;
+  SmallVector<ReassociationIndices> groups(1);
   Order order;
-  for (size_t done = 0; done < source.order.size();
-       done += groups.back().size()) {
-    ArrayRef<int64_t> rest = ArrayRef(source.order).drop_front(done);
-    auto *next = llvm::find_if(original, [&](ArrayRef<int64_t> group) {
-      return rest.take_front(group.size()) == group;
-    });
-    if (next == original.end())
-      return std::nullopt;
-    order.push_back(next - original.begin());
-    groups.push_back(
-        llvm::to_vector<2>(llvm::seq<int64_t>(done, done + next->size())));
+  int64_t previous = -1;
+  for (auto [stored, dim] : llvm::enumerate(source.order)) {
+    int64_t group = groupOf[dim];
+    bool isStarted = llvm::is_contained(order, group);
+    bool isFree = op.getSrcType().getDimSize(dim) == 1 &&
+                  (isStarted || op.getType().getDimSize(group) != 1);
+    if (!isFree) {
+      if (isStarted && (group != order.back() || dim < previous))
+        return std::nullopt;
+      if (!isStarted)
+        order.push_back(group);
+      previous = dim;
+    }
+    groups.resize(std::max<size_t>(order.size(), 1));
+    groups.back().push_back(stored);
   }
+  if (order.size() != static_cast<size_t>(op.getType().getRank()))
+    return std::nullopt;
   return Reordered{
       tensor::CollapseShapeOp::create(builder, source.stored, groups), order};
 }
@@ -282,6 +295,40 @@ static void followImage(const Convolution &convolution) {
       loops, [&](unsigned a, unsigned b) { return getRank(a) < getRank(b); });
   IRRewriter rewriter(convolution.op);
   (void)linalg::interchangeGenericOp(rewriter, convolution.op, loops);
+}
+
+/// Returns the index along which the elements of `tensor` are neighbours.
+static AffineExpr getLastIndex(Value tensor, AffineMap map) {
+  for (auto [index, size] :
+       llvm::reverse(llvm::zip_equal(map.getResults(), shapeOf(tensor))))
+    if (size != 1)
+      return index;
+  return nullptr;
+}
+
+void exg::storeFilterChannelsLast(const Convolution &convolution,
+                                  ScratchBudget &budget) {
+  Value filter = convolution.filter->get();
+  ArrayRef<int64_t> shape = shapeOf(filter);
+  auto order = llvm::to_vector(llvm::seq<int64_t>(shape.size()));
+  auto isChannel = [&](int64_t dim) {
+    AffineExpr index = convolution.filterMap.getResult(dim);
+    return shape[dim] != 1 &&
+           llvm::is_contained(convolution.resultMap.getResults(), index);
+  };
+  auto channels = llvm::filter_to_vector(order, isChannel);
+  if (channels.size() != 1 || !hasByteSize(tensorTypeOf(filter)) ||
+      llvm::product_of(shape.drop_front(channels[0] + 1)) == 1 ||
+      getLastIndex(convolution.image->get(), convolution.imageMap) !=
+          convolution.filterMap.getResult(channels[0]) ||
+      (!matchPattern(filter, m_Constant()) &&
+       !budget.trySpend(estimateBytes(filter))))
+    return;
+  std::stable_partition(order.begin(), order.end(), std::not_fn(isChannel));
+  OpBuilder builder(convolution.op);
+  setInput(*convolution.filter,
+           buildTranspose(builder, convolution.op->getLoc(), filter, order),
+           permuteResults(convolution.filterMap, order));
 }
 
 void exg::storeChannelsLast(GraphOp graph, ScratchBudget &budget) {

@@ -84,7 +84,7 @@ static void gatherFromPanels(arith::ConstantOp weights) {
 
 void exg::tieWeights(ModuleOp module) {
   // A smaller table is not worth the slower gather.
-  constexpr int64_t kMinElements = 1 << 12;
+  constexpr int64_t kMinElements = 1 << 10;
   SmallVector<arith::ConstantOp> shared;
   module.walk([&](arith::ConstantOp op) {
     auto type = dyn_cast<RankedTensorType>(op.getType());

@@ -111,22 +111,42 @@ static LogicalResult widenElement(tensor::ExtractOp op,
 // Views
 //===----------------------------------------------------------------------===//
 
-/// Returns the indices in the source of `view` for each element of its result.
-/// One that is not linear is a symbol.
-static AffineMap findSourceIndices(Operation *view) {
-  Builder builder(view);
-  auto identity =
-      builder.getMultiDimIdentityMap(shapeOf(view->getResult(0)).size());
-  if (isLinearView(view))
-    return getAccess(view->getOpOperand(0), identity);
-  Indices indices(shapeOf(view->getOperand(0)).size(),
-                  builder.getAffineSymbolExpr(0));
-  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(view))
-    for (auto [dim, group] :
-         llvm::enumerate(collapse.getReassociationIndices()))
-      if (group.size() == 1)
-        indices[group.front()] = identity.getResult(dim);
-  return AffineMap::get(identity.getNumDims(), 1, indices, view->getContext());
+/// Where the widening is to read an input instead.
+using Substitutes = SmallVector<std::pair<OpOperand *, IndexedTensor>>;
+
+/// Replaces `op` by a copy of `widening` whose loops lie at `places` in its
+/// own.
+static void widenAfter(Operation *op, const Widening &widening,
+                       AffineMap places, const Substitutes &substitutes,
+                       PatternRewriter &rewriter) {
+  linalg::GenericOp source = widening.op;
+  auto compute = [&](BodyEditor &body) {
+    for (const auto &[input, read] : substitutes)
+      body.substitute(source.getMatchingBlockArgument(input),
+                      body.read(read.tensor, read.indices));
+    return body.take(widening.getElement(), mapLoopsAt(widening, places));
+  };
+  rewriter.replaceOp(op, BodyEditor::buildElementwise(
+                             rewriter, op->getLoc(),
+                             TensorSpec::of(op->getResult(0)), compute));
+}
+
+/// Returns the dimensions of the result whose index the widening needs for more
+/// than the indices that `isSubstituted` picks.
+static llvm::SmallBitVector
+findIndexedDims(linalg::GenericOp op,
+                function_ref<bool(OpOperand &, AffineExpr)> isSubstituted) {
+  AffineMap resultMap = op.getIndexingMapsArray().back();
+  llvm::SmallBitVector dims(resultMap.getNumResults());
+  for (OpOperand *input : op.getDpsInputOperands())
+    for (AffineExpr index : getOwnAccess(*input).getResults())
+      if (!isSubstituted(*input, index))
+        dims |= ~getUnusedDimsBitVector(AffineMap::get(dims.size(), 0, index));
+  for (auto loop : op.getBody()->getOps<linalg::IndexOp>())
+    if (auto dim = resultMap.getResultPosition(
+            getAffineDimExpr(loop.getDim(), op.getContext())))
+      dims.set(*dim);
+  return dims;
 }
 
 static bool isReadWhole(OpOperand &input) {
@@ -136,55 +156,103 @@ static bool isReadWhole(OpOperand &input) {
          getAccess(input, getIdentityAccess(type)) == getIdentityAccess(type);
 }
 
-/// Returns the loops of `op` that the elements of its result depend on other
-/// than through an input that is read whole.
-static llvm::SmallBitVector findIndexedLoops(linalg::GenericOp op) {
-  llvm::SmallBitVector loops(op.getNumLoops());
-  for (OpOperand *input : op.getDpsInputOperands())
-    if (!isReadWhole(*input))
-      loops |= ~getUnusedDimsBitVector(op.getMatchingIndexingMap(input));
-  for (auto loop : op.getBody()->getOps<linalg::IndexOp>())
-    loops.set(loop.getDim());
-  return loops;
+/// Returns the indices in the source of `reshape` for each element of its
+/// result. One that would take a division is null.
+static Indices findSourceIndices(Operation *reshape) {
+  AffineMap identity = getIdentityAccess(tensorTypeOf(reshape->getResult(0)));
+  if (isLinearView(reshape))
+    return Indices(getAccess(reshape->getOpOperand(0), identity).getResults());
+  Indices indices(shapeOf(reshape->getOperand(0)).size());
+  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(reshape))
+    for (auto [dim, group] :
+         llvm::enumerate(collapse.getReassociationIndices()))
+      if (group.size() == 1)
+        indices[group.front()] = identity.getResult(dim);
+  return indices;
 }
 
-template <typename View>
-static LogicalResult widenAfterView(View op, PatternRewriter &rewriter) {
-  std::optional<Widening> widening = Widening::find(op->getOperand(0));
+/// The inputs of full size are reshaped, and the others read where they are.
+template <typename Reshape>
+static LogicalResult widenAfterReshape(Reshape op, PatternRewriter &rewriter) {
+  std::optional<Widening> widening = Widening::find(op.getSrc());
   if (!widening)
     return failure();
-  linalg::GenericOp source = widening->op;
-  AffineMap indices = findSourceIndices(op);
-  LoopMapping mapping = mapLoopsAt(*widening, indices);
-  llvm::SmallBitVector indexed = findIndexedLoops(source);
-  for (unsigned loop : indexed.set_bits()) {
-    if (!isa<AffineSymbolExpr>(mapping.at(rewriter.getAffineDimExpr(loop))))
-      continue;
-    if (!isGather(op))
-      return failure();
-    gatherElements(rewriter, op);
-    return success();
-  }
+  Indices places = findSourceIndices(op);
+  llvm::SmallBitVector indexed =
+      findIndexedDims(widening->op, [](OpOperand &input, AffineExpr) {
+        return isReadWhole(input);
+      });
+  if (llvm::any_of(indexed.set_bits(),
+                   [&](unsigned dim) { return !places[dim]; }))
+    return failure();
+  llvm::replace(places, AffineExpr(), rewriter.getAffineConstantExpr(0));
 
-  SmallVector<std::pair<Value, Value>> viewed;
-  for (OpOperand *input : source.getDpsInputOperands()) {
+  unsigned rank = op.getType().getRank();
+  Substitutes substitutes;
+  for (OpOperand *input : widening->op.getDpsInputOperands()) {
     if (!isReadWhole(*input))
       continue;
-    Operation *early = rewriter.clone(*op);
-    early->setOperand(0, input->get());
-    early->getResult(0).setType(
+    auto early = cast<Reshape>(rewriter.clone(*op));
+    early.getSrcMutable().set(input->get());
+    early.getResult().setType(
         op.getType().clone(getElementTypeOrSelf(input->get())));
-    viewed.emplace_back(source.getMatchingBlockArgument(input),
-                        early->getResult(0));
+    substitutes.push_back({input, {early, getLoops(op.getContext(), 0, rank)}});
   }
-  auto compute = [&](BodyEditor &body) {
-    for (auto [argument, tensor] : viewed)
-      body.substitute(argument, body.readInPlace(tensor));
-    return body.take(widening->getElement(), mapping);
-  };
-  rewriter.replaceOp(op,
-                     BodyEditor::buildElementwise(rewriter, op.getLoc(),
-                                                  TensorSpec::of(op), compute));
+  widenAfter(op, *widening, AffineMap::get(rank, 0, places, op.getContext()),
+             substitutes, rewriter);
+  return success();
+}
+
+/// Each input is sliced along the dimensions that it shares with the result.
+/// Blocks and pairs stay whole, and are read from an offset on.
+static LogicalResult widenAfterSlice(tensor::ExtractSliceOp op,
+                                     PatternRewriter &rewriter) {
+  std::optional<Widening> widening = Widening::find(op.getSource());
+  if (!widening)
+    return failure();
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  llvm::SmallBitVector indexed =
+      findIndexedDims(widening->op, [](OpOperand &, AffineExpr index) {
+        return isa<AffineDimExpr>(index);
+      });
+  Indices inSlice, places;
+  unsigned rank = 0;
+  for (auto [dim, offset, stride] :
+       llvm::enumerate(op.getStaticOffsets(), op.getStaticStrides())) {
+    if (indexed[dim] && (ShapedType::isDynamic(offset) || stride != 1)) {
+      if (!isGather(op))
+        return failure();
+      gatherElements(rewriter, op);
+      return success();
+    }
+    inSlice.push_back(dropped[dim] ? rewriter.getAffineConstantExpr(0)
+                                   : rewriter.getAffineDimExpr(rank++));
+    places.push_back(inSlice.back() + (indexed[dim] ? offset : 0));
+  }
+
+  Substitutes substitutes;
+  for (OpOperand *input : widening->op.getDpsInputOperands()) {
+    if (!isa<TensorType>(input->get().getType()))
+      continue;
+    UnitSlice part(rewriter, op.getLoc(), TensorSpec::of(input->get()));
+    Indices indices;
+    for (auto [position, index] :
+         llvm::enumerate(getOwnAccess(*input).getResults())) {
+      auto dim = dyn_cast<AffineDimExpr>(index);
+      indices.push_back(index.replaceDims(dim ? inSlice : places));
+      if (!dim)
+        continue;
+      part.offsets[position] = op.getMixedOffsets()[dim.getPosition()];
+      part.sizes[position] = op.getMixedSizes()[dim.getPosition()];
+      part.strides[position] = op.getMixedStrides()[dim.getPosition()];
+    }
+    Value sliced = part.extract(
+        rewriter, op.getLoc(), part.getType(getElementTypeOrSelf(input->get())),
+        input->get());
+    substitutes.push_back({input, {sliced, indices}});
+  }
+  widenAfter(op, *widening, AffineMap::get(rank, 0, places, op.getContext()),
+             substitutes, rewriter);
   return success();
 }
 
@@ -254,15 +322,9 @@ static LogicalResult widenAfterPad(tensor::PadOp op,
       applyPermutationMap<OpFoldResult>(access, op.getMixedLowPad()),
       applyPermutationMap<OpFoldResult>(access, op.getMixedHighPad()), padding,
       op.getNofold());
-  LoopMapping mapping = mapLoopsAt(
-      *widening, rewriter.getMultiDimIdentityMap(access.getNumDims()));
-  auto compute = [&](BodyEditor &body) {
-    body.substitute(integer, body.read(padded, access.getResults()));
-    return body.take(widening->getElement(), mapping);
-  };
-  rewriter.replaceOp(op,
-                     BodyEditor::buildElementwise(rewriter, op.getLoc(),
-                                                  TensorSpec::of(op), compute));
+  widenAfter(op, *widening,
+             rewriter.getMultiDimIdentityMap(access.getNumDims()),
+             {{input, {padded, Indices(access.getResults())}}}, rewriter);
   return success();
 }
 
@@ -270,8 +332,8 @@ void exg::populateWideningSinking(RewritePatternSet &patterns) {
   patterns.add(inlineConstants, /*benefit=*/2)
       .add(widenInReader)
       .add(widenElement)
-      .add(widenAfterView<tensor::CollapseShapeOp>)
-      .add(widenAfterView<tensor::ExpandShapeOp>)
-      .add(widenAfterView<tensor::ExtractSliceOp>)
+      .add(widenAfterReshape<tensor::CollapseShapeOp>)
+      .add(widenAfterReshape<tensor::ExpandShapeOp>)
+      .add(widenAfterSlice)
       .add(widenAfterPad);
 }
