@@ -135,12 +135,15 @@ def block_product(m, x, w, x_scale, w_scale, *w_zero, block, is_packed):
 
 
 def products_of_each_sign():
-    shapes = itertools.cycle([(1, 67, 70), (9, 70, 19), (7, 5, 3), (15, 129, 70), (8, 64, 1)])
+    shapes = itertools.cycle([(1, 67, 70), (9, 70, 19), (15, 129, 70)])
     for x_type, w_type, is_constant in itertools.product([u8, i8], [u8, i8], [True, False]):
         rows, depth, columns = next(shapes)
         operands = [extreme(x_type, rows, depth), constant_if(is_constant, extreme(w_type, columns, depth))]
         name = f"{x_type.__name__} by {'constant' if is_constant else 'given'} {w_type.__name__}"
         yield Product(name, integer_product, operands)
+    for rows, depth, columns in [(7, 35, 3), (8, 64, 1)]:
+        operands = [extreme(u8, rows, depth), Constant(extreme(i8, columns, depth))]
+        yield Product(f"width {columns}", integer_product, operands)
 
 
 def products_near_saturation():
@@ -185,8 +188,8 @@ def products_of_blocks():
 def convolutions():
     for name, x_type, image, filters, zeros, window in [
         ("padded", u8, (1, 6, 7, 5), extreme(i8, 19, 3, 3, 5), (u8(255), i8(0)), {"padding": 1}),
-        ("strided", i8, (2, 7, 7, 8), extreme(u8, 3, 3, 3, 8), (i8(127), u8(255)), {"strides": 2, "padding": 1}),
-        ("grouped", u8, (1, 7, 6, 12), extreme(i8, 6, 2, 2, 6), (u8(1), i8(127)), {"groups": 2, "dilations": 2}),
+        ("strided", i8, (2, 7, 7, 8), extreme(u8, 17, 3, 3, 8), (i8(127), u8(255)), {"strides": 2, "padding": 1}),
+        ("grouped", u8, (1, 7, 6, 16), extreme(i8, 34, 2, 2, 8), (u8(1), i8(127)), {"groups": 2, "dilations": 2}),
         ("depthwise", i8, (1, 6, 6, 19), extreme(i8, 19, 3, 3, 1), (i8(127), i8(0)), {"groups": 19, "padding": 1}),
         # Pairs are safe within a pixel, but not from one to the next.
         ("odd channels", u8, (1, 5, 9, 3), repeating([(127, 0, 127)], i8, (19, 3, 3, 3)), (u8(0), i8(0)), {}),

@@ -1,6 +1,7 @@
 """At extreme values, integer products agree bit for bit with NumPy, and so with the interpreter, on every CPU."""
 
 import re
+import shutil
 
 import pytest
 from extreme_products import all_products, tosa_layer
@@ -9,7 +10,17 @@ from support.deploy import compile_model, run, write
 from support.needs import need
 from support.runner import REPOSITORY, VALID
 
+OBJDUMP = shutil.which("llvm-objdump-22") or "llvm-objdump"
 LACK = re.compile(r"this CPU lacks (\S+);")
+PAIRS, VNNI = {"vpmaddubsw", "vpmaddwd"}, {"vpdpbusd"}
+INSTRUCTIONS = {
+    "haswell": PAIRS,
+    "alderlake": VNNI,
+    "skylake-avx512": PAIRS,
+    "cascadelake": VNNI,
+    "neoverse-n1": {"sdot", "udot"},
+    "neoverse-v1": {"sdot", "udot", "usdot"},
+}
 
 
 @pytest.fixture(scope="module", params=[all_products, tosa_layer])
@@ -20,6 +31,16 @@ def model(request):
 def assert_exact(results, model):
     pairs = zip(model.expected.items(), results, strict=True)
     assert [name for (name, want), got in pairs if got.tobytes() != want.tobytes()] == []
+
+
+def assert_uses(instructions, library, model):
+    """Each kernel is a function. Some products have too few columns or channels for dot products."""
+    need(OBJDUMP)
+    functions = run(OBJDUMP, "--disassemble", library).stdout.decode().split(">:\n")
+    used = [instructions.intersection(function.split()) for function in functions]
+    assert sum(map(bool, used)) >= 0.8 * len(model.expected)
+    if len(model.expected) > 1:
+        assert set().union(*used) == instructions
 
 
 def run_on(processor, *command):
@@ -44,6 +65,8 @@ def test_on_each_instruction_set(tmp_path, model, cpu):
     extents = [model.open_rows] if model.open_rows else []
     flags = [*processor.flags, *(f"--bound=rows:{2 * n}" for n in extents)]
     library = compile_model(model.text, tmp_path / "model.o", *flags)
+    if cpu in INSTRUCTIONS:
+        assert_uses(INSTRUCTIONS[cpu], library, model)
     caller = write(tmp_path / "main.c", caller_source(model.inputs, outputs, extents))
     run(*processor.compiler, f"-I{REPOSITORY}/include", caller, library, "-lm", "-o", tmp_path / "main")
     (tmp_path / "inputs").write_bytes(join_arrays(model.inputs))
