@@ -80,18 +80,10 @@ DotEmitter::DotEmitter(const TileBuilder &tiles, const KernelBindings &bindings,
     : TileBuilder(tiles), bindings(bindings), dot(*tiling.dot),
       target(TargetDescription::of(space.reduction)),
       blockEnd(space.numParallelDims + dot.numBlockLoops),
+      numColumns(tile.parts.size() / tile.numRows),
       flipsWeights(!dot.suitsSigns(target)) {
   LoopNest nest = *LoopNest::get(space.reduction);
   quadDim = nest.getLoopsAt(space.reductionAccess).getDimPosition(dot.loop);
-  unsigned columnDim = llvm::find_if(tiling.axes, [](const Axis &axis) {
-                         return axis.role == Axis::Role::Lanes;
-                       })->dims.front();
-  auto *nextRow =
-      llvm::find_if(llvm::drop_begin(tile.parts), [&](const Tile::Part &part) {
-        return part.point[columnDim].constant ==
-               tile.parts.front().point[columnDim].constant;
-      });
-  numColumns = nextRow - tile.parts.begin();
   pairsFit =
       space.reduction->hasAttr(kPairsFitAttrName) ||
       (!flipsWeights && 2 * findMostMagnitude(dot.data.extended) *

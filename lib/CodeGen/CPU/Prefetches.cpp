@@ -31,6 +31,10 @@ void exg::emitNextPanelFetch(const TileBuilder &tiles,
   if (!tiles.tiling.prefetch)
     return;
   const Tiling::Prefetch &prefetch = *tiles.tiling.prefetch;
+  // One open row is likely a call's only one, and then the weights are a steady
+  // stream that a fetch would only disturb.
+  if (prefetch.rowTiles && tile.numRows == 1)
+    return;
   Point panelStart = tile.parts.front().getFirstLane();
   Index step = tile.rowNumber;
   LaneBuilder scalars = tiles.withLanes(1);
@@ -40,7 +44,8 @@ void exg::emitNextPanelFetch(const TileBuilder &tiles,
                                        scalars.build(*prefetch.rowTiles - 1)),
         *prefetch.rowTiles);
   for (auto [dim, index] : llvm::enumerate(panelStart))
-    if (tiles.space.isReductionDim(dim))
+    if (tiles.space.isReductionDim(dim) &&
+        prefetch.weights.map.isFunctionOfDim(dim))
       step = step * tiles.space.extents[dim] + std::exchange(index, 0);
   fetch(scalars, bindings, prefetch.weights, panelStart,
         step * prefetch.perStep + prefetch.panelSize, prefetch.perStep * terms);

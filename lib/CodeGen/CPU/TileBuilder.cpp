@@ -81,7 +81,9 @@ Tile TileBuilder::enter(const Tile &tile, const Axis &axis,
     mask = vector::CreateMaskOp::create(
         builder, loc, VectorType::get(run.width, builder.getI1Type()), left);
   }
-  Tile inner{{}, tile.rowNumber};
+  Tile inner{{},
+             tile.rowNumber,
+             axis.role == Axis::Role::Rows ? run.width : tile.numRows};
 
   if (axis.role != Axis::Role::Lanes) {
     // A division by an open extent is too slow to do for each row.

@@ -27,6 +27,7 @@ struct Tile {
   SmallVector<Part> parts;
   /// The place of the tile among those of the axis of rows.
   Index rowNumber;
+  int64_t numRows = 1;
 };
 
 /// A run of tiles, as the generated code knows it.

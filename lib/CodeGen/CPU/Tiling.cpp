@@ -226,13 +226,15 @@ void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
       getByteSize(weights.getType()) < target.secondLevelCacheBytes)
     return;
   int64_t width = contraction.tile.columns;
-  int64_t panel = llvm::product_of(
-      ArrayRef(space.extents).drop_front(space.numParallelDims), width);
-  tiling.prefetch = {
-      {weights, getAccess(*contraction.weights, space.reductionAccess)},
-      panel,
-      llvm::divideCeilSigned(width, rowTiles),
-      hasOpenRows ? std::optional(rowTiles) : std::nullopt};
+  AffineMap access = getAccess(*contraction.weights, space.reductionAccess);
+  int64_t panel = width;
+  for (unsigned dim :
+       llvm::seq<unsigned>(space.numParallelDims, space.extents.size()))
+    panel *= access.isFunctionOfDim(dim) ? space.extents[dim] : 1;
+  tiling.prefetch = {{weights, access},
+                     panel,
+                     llvm::divideCeilSigned(width, rowTiles),
+                     hasOpenRows ? std::optional(rowTiles) : std::nullopt};
 }
 
 //===----------------------------------------------------------------------===//

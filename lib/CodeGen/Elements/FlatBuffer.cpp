@@ -182,6 +182,8 @@ void FlatBuffer::storeStored(LaneBuilder &builder, const Index &offset,
     return;
   }
   value = builder.broadcast(value);
+  // LLVM 22 for AArch64 loses one of three bytes that it narrows from 64 bits.
+  bool isThreeBytes = builder.lanes == 3 && storedType.isInteger(8);
   if (offset.isIrregular() || (builder.mask && offset.laneStride != 1)) {
     Value start = builder.buildUniformPart(offset),
           steps = builder.buildLanePart(offset);
@@ -190,7 +192,7 @@ void FlatBuffer::storeStored(LaneBuilder &builder, const Index &offset,
   } else if (builder.mask) {
     builder.create<vector::MaskedStoreOp>(row, builder.buildUniformPart(offset),
                                           builder.mask, value);
-  } else if (offset.laneStride == 1) {
+  } else if (offset.laneStride == 1 && !isThreeBytes) {
     builder.create<vector::StoreOp>(
         value, row, builder.buildUniformPart(offset), /*nontemporal=*/false,
         getAlignment(offset, builder.lanes));
