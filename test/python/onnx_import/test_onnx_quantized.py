@@ -64,7 +64,9 @@ def test_compiles(name, target):
 @pytest.mark.parametrize("name", NARROW)
 def test_weights_stay_narrow(name):
     case = CASES[name]()
-    assert run(case, "cpu").report["constant_bytes"] < 1.1 * sum(map(bytes_in_file, case.weights.values()))
+    report, weights = run(case, "cpu").report, sum(map(bytes_in_file, case.weights.values()))
+    assert report["constant_bytes"] < 1.1 * weights
+    assert report["arena_bytes"] < weights
 
 
 def test_weights_that_the_model_quantizes_are_stored_as_integers():
