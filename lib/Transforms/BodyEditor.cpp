@@ -131,12 +131,35 @@ void BodyEditor::eraseUnusedInputs() {
   op.setIndexingMapsAttr(getAffineMapArrayAttr(maps));
 }
 
+/// A window at offset zero has a plain loop for its index, and linalg takes
+/// that for the whole of a dimension.
+void BodyEditor::cropInputs(ArrayRef<Extent> loops) {
+  OpBuilder outside(op);
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    if (!isa<TensorType>(input->get().getType()))
+      continue;
+    TensorSpec whole = TensorSpec::of(input->get());
+    Extents shape = whole.shape;
+    for (auto [extent, index] :
+         llvm::zip_equal(shape, op.getMatchingIndexingMap(input).getResults()))
+      if (auto loop = dyn_cast<AffineDimExpr>(index);
+          loop && (extent - loops[loop.getPosition()]).getConstant())
+        extent = loops[loop.getPosition()];
+    if (shape == whole.shape)
+      continue;
+    TensorSpec part = whole.with(shape);
+    input->set(UnitSlice(outside, getLoc(), part)
+                   .extract(outside, getLoc(), part.type, input->get()));
+  }
+}
+
 void BodyEditor::finish(ArrayRef<Extent> loops) {
   for (Operation &step :
        llvm::make_early_inc_range(llvm::reverse(*op.getBody())))
     if (isOpTriviallyDead(&step))
       step.erase();
   eraseUnusedInputs();
+  cropInputs(loops);
 
   DenseSet<AffineExpr> given;
   for (AffineMap map : op.getIndexingMapsArray())

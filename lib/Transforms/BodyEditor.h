@@ -48,8 +48,10 @@ public:
   Value readInPlace(Value input);
 
   /// Repeats the steps that give `value` in another generic, which must have no
-  /// regions. All values of one generic must be taken with the same `mapping`.
+  /// regions. All values of one generic must be taken with the same `mapping`,
+  /// until they are forgotten.
   Value take(Value value, const LoopMapping &mapping);
+  void forgetTaken() { taken.clear(); }
   /// Makes `take` give `own` for `value`.
   void substitute(Value value, Value own) { taken.map(value, own); }
 
@@ -60,6 +62,7 @@ public:
 private:
   Value addInput(Value input, AffineMap map);
   void eraseUnusedInputs();
+  void cropInputs(ArrayRef<Extent> loops);
   Value buildIndex(AffineExpr index);
 
   linalg::GenericOp op;

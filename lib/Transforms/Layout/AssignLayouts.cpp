@@ -102,7 +102,7 @@ static void storePadding(const Convolution &convolution,
 /// Those that gain the most for their memory come first.
 static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
                             ScratchBudget &budget) {
-  llvm::for_each(collectOps<linalg::GenericOp>(graph), scaleCacheInProduct);
+  llvm::for_each(collectOps<linalg::GenericOp>(graph), adjustCacheInProduct);
 
   bool hasBatched = false;
   for (ForOp loop : collectOps<ForOp>(graph)) {

@@ -17,6 +17,9 @@ static Value findSource(Value tensor) {
   Operation *op = tensor.getDefiningOp();
   if (OpOperand *updated = getUpdatedOperand(op))
     return updated->get();
+  // A batch scatters its new rows.
+  if (auto loop = dyn_cast_if_present<ForOp>(op))
+    return loop.getInits()[cast<OpResult>(tensor).getResultNumber()];
   return isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
                          tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op)
              ? op->getOperand(0)
@@ -31,22 +34,24 @@ bool exg::isCache(Value tensor) {
   return tensor.getDefiningOp<ReadOp>() != nullptr;
 }
 
-static bool isScaledCache(Value tensor) {
+/// Whether `tensor` is a cache whose rows are each scaled, or kept or replaced.
+static bool isAdjustedCache(Value tensor) {
   auto op = tensor.getDefiningOp<linalg::GenericOp>();
   if (!op || !exg::isElementwise(op) || !tensor.hasOneUse())
     return false;
   auto tensors =
       llvm::filter_to_vector(op.getDpsInputOperands(), [&](OpOperand *input) {
-        return op.getRank(input) != 0;
+        return op.getRank(input) != 0 && op.getShape(input).back() != 1;
       });
   auto steps = op.getBody()->without_terminator();
   return tensors.size() == 1 && isCache(tensors.front()->get()) &&
-         llvm::hasSingleElement(steps) && isa<arith::MulFOp>(*steps.begin());
+         llvm::hasSingleElement(steps) &&
+         isa<arith::MulFOp, arith::SelectOp>(*steps.begin());
 }
 
-void exg::scaleCacheInProduct(linalg::GenericOp op) {
+void exg::adjustCacheInProduct(linalg::GenericOp op) {
   for (OpOperand *input : op.getDpsInputOperands()) {
-    if (!isScaledCache(input->get()) || !Contraction::find(op) ||
+    if (!isAdjustedCache(input->get()) || !Contraction::find(op) ||
         !linalg::areElementwiseOpsFusable(input))
       continue;
     IRRewriter rewriter(op);

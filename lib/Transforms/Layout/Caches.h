@@ -16,9 +16,9 @@ namespace mlir::exg {
 /// Whether `tensor` is a view of a cache.
 bool isCache(Value tensor);
 
-/// If `op` is a product of a cache that has been scaled, makes it scale each
-/// element as it reads it.
-void scaleCacheInProduct(linalg::GenericOp op);
+/// If `op` is a product of a cache that has been scaled or masked, makes it do
+/// that to each element as it reads it.
+void adjustCacheInProduct(linalg::GenericOp op);
 
 } // namespace mlir::exg
 

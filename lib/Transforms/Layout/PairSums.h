@@ -8,8 +8,8 @@
 namespace mlir::exg {
 
 /// Gives the product `kPairsFitAttrName` if its weights, which are not packed
-/// yet, prove that.
-void markIfPairsFit(const DotProduct &dot);
+/// yet, allow that or nearly do.
+void fitPairs(const DotProduct &dot);
 
 } // namespace mlir::exg
 

@@ -343,8 +343,8 @@ void exg::packWeights(ModuleOp module, const Calls &calls,
                       ScratchBudget &budget) {
   for (const Packing &packing : PackingChooser(module, calls, budget).run()) {
     if (packing.dot) {
-      markIfPairsFit(*packing.dot);
       storeDataInQuads(*packing.dot);
+      fitPairs(*packing.dot);
     }
     llvm::for_each(packing.layouts, applyLayout);
   }

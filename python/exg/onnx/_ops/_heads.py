@@ -60,14 +60,16 @@ class Attention:
     softcap: float = 0.0
     # For each head, a further score that takes part in the softmax but has no value.
     sinks: Value | None = None
+    # [batch, keys]: false for padding, which may hold anything.
+    is_used: Value | None = None
 
     def output(self) -> Value:
         """Returns [batch, queries, heads * size]."""
-        (batch, heads, length, _), value = self.query.shape, self._grouped(self.value)
+        (batch, heads, length, _), value = self.query.shape, self._cleared(self.value)
         if self.softcap or self.sinks is not None:
             y = (self._grouped(self.weights()) @ value).astype(value.dtype)
         else:
-            query, key = self._grouped_query(), self._grouped(self.key)
+            query, key = self._grouped_query(), self._keys()
             mask = None if (found := self._mask()) is None else self._grouped(found)
             y = ops.attention(query, key, value, mask, scale=self.scale or None)
             y = y if mask is None or self.bias is None else _zero_if_blind(y, mask)
@@ -75,7 +77,7 @@ class Attention:
 
     def scores(self) -> Value:
         """Returns [batch, heads, queries, keys], with the bias, whether or not a query sees a key."""
-        products = self._grouped(widen(self.query)) @ ops.swapaxes(self._grouped(widen(self.key)), 3, 4)
+        products = self._grouped(widen(self.query)) @ ops.swapaxes(widen(self._keys()), 3, 4)
         scores = products.reshape(self._shape) * (self.scale or float(int(self.query.shape[3]) ** -0.5))
         if self.softcap:
             scores = ops.tanh(scores / self.softcap) * self.softcap
@@ -113,6 +115,15 @@ class Attention:
         rows = ops.swapaxes(self.query, 1, 2)
         heads, groups = fixed((rows.shape[2], self.key.shape[1]))
         return ops.moveaxis(rows.reshape(*rows.shape[:2], groups, heads // groups, rows.shape[3]), 1, 3)
+
+    def _keys(self) -> Value:
+        """Without a bias, the scores of the padding are replaced, whatever its keys are."""
+        return self._grouped(self.key) if self.bias is None else self._cleared(self.key)
+
+    def _cleared(self, x: Value) -> Value:
+        """A weight of 0 hides no NaN. As the last step before a product, this is done as the product reads."""
+        rows = self._grouped(x)
+        return rows if self.is_used is None else ops.where(self.is_used[:, None, None, :, None], rows, 0)
 
     def _grouped(self, x: Value) -> Value:
         """Splits the axis of the heads, so that the keys broadcast along its second part."""

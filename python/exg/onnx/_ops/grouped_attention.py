@@ -69,14 +69,15 @@ def group_query_attention(node: Node) -> Outputs:
     bias = shaped(node, _BIAS, None, None, length, None) if node.has_input(_BIAS) else None
     attention = Attention(
         ops.swapaxes(query, 1, 2),
-        # Without a bias, the scores of the padding are replaced, whatever its keys are.
-        key if bias is None else _clear_padding(key, rows),
-        _clear_padding(value, rows),
+        key,
+        value,
         node.attribute("scale"),
         is_seen=_find_seen(node, rows),
         bias=None if bias is None else bias[..., ops.span(0, rows.total)],
         softcap=max(node.attribute("softcap"), 0.0),
         sinks=_read_sinks(node, heads),
+        # A single sequence has no longer one to be padded to.
+        is_used=None if same(batch, 1) else ops.arange(rows.total) < rows.ends[:, None],
     )
     return [attention.output(), *present, _report_scores(node, attention, rows) if _SCORES in node.read else None]
 
@@ -145,13 +146,6 @@ def _store(past: Value | None, new: Value, rows: _Rows) -> Value:
     if same(batch, 1):
         return cache.at[:, :, ops.span(rows.starts.reshape(()), length)].set(new)
     return scatter(cache, rows.new, 2, new, batch_dims=1)
-
-
-def _clear_padding(cache: Value, rows: _Rows) -> Value:
-    """A weight of 0 hides no NaN. A single sequence has no longer one to be padded to, and is spared this copy."""
-    if same(cache.shape[0], 1):
-        return cache
-    return ops.where(ops.arange(rows.total)[:, None] < rows.ends[:, None, None, None], cache, 0)
 
 
 def _find_seen(node: Node, rows: _Rows) -> Value:
