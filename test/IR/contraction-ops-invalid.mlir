@@ -1,9 +1,18 @@
 // RUN: exg-opt %s --split-input-file --verify-diagnostics
 
-exg.graph @matmul_c1_elements(%x: tensor<3xf32>, %y: tensor<3xf64>) {
-  // expected-error @below {{the element types 'f32' and 'f64' differ}}
+exg.graph @matmul_c1_result(%x: tensor<3xf32>, %y: tensor<3xf64>) {
+  // expected-error @below {{inferred type(s) 'tensor<f64>' are incompatible with return type(s)}}
   // expected-error @below {{failed to infer returned types}}
   %r = exg.matmul %x, %y : tensor<3xf32>, tensor<3xf64> -> tensor<f32>
+  exg.return
+}
+
+// -----
+
+exg.graph @matmul_c1_elements(%x: tensor<3xf32>, %y: tensor<3xi32>) {
+  // expected-error @below {{none of the element types 'f32', 'i32' holds all values of the others}}
+  // expected-error @below {{failed to infer returned types}}
+  %r = exg.matmul %x, %y : tensor<3xf32>, tensor<3xi32> -> tensor<f32>
   exg.return
 }
 
@@ -37,11 +46,11 @@ exg.graph @matmul_c3(%x: tensor<2x4x4xf32>, %y: tensor<3x4x4xf32>) {
 // -----
 
 exg.graph @conv_c1_elements(%x: tensor<1x8x3xf32>, %w: tensor<4x3x3xf32>,
-                            %b: tensor<4xf16>) {
-  // expected-error @below {{the element types 'f32' and 'f16' differ}}
+                            %b: tensor<4xi32>) {
+  // expected-error @below {{none of the element types 'f32', 'f32', 'i32' holds}}
   // expected-error @below {{failed to infer returned types}}
   %r = exg.conv %x, %w bias %b
-      : (tensor<1x8x3xf32>, tensor<4x3x3xf32>, tensor<4xf16>) -> tensor<1x6x4xf32>
+      : (tensor<1x8x3xf32>, tensor<4x3x3xf32>, tensor<4xi32>) -> tensor<1x6x4xf32>
   exg.return
 }
 

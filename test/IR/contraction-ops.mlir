@@ -69,3 +69,12 @@ exg.graph @pool_average(%x: tensor<1x3x8xf32>) {
       : tensor<1x3x8xf32> -> tensor<1x3x9xf32>
   exg.return
 }
+
+// CHECK-LABEL: @mixed_types(
+// CHECK-NEXT:    exg.matmul %arg0, %arg0 : {{.*}} -> tensor<4x4x4xi32>
+// CHECK-NEXT:    exg.conv %arg1, %arg0 : {{.*}} -> tensor<1x5x4xf32>
+exg.graph @mixed_types(%q: tensor<4x4x4xi8>, %x: tensor<1x8x4xf16>) {
+  %a = exg.matmul %q, %q : tensor<4x4x4xi8>, tensor<4x4x4xi8> -> tensor<4x4x4xi32>
+  %b = exg.conv %x, %q : (tensor<1x8x4xf16>, tensor<4x4x4xi8>) -> tensor<1x5x4xf32>
+  exg.return
+}
