@@ -91,10 +91,13 @@ def extreme(dtype, *shape):
     )
 
 
-def with_last_pair(weights, pair):
+def with_pairs(weights, *pairs):
+    """Spreads the pairs over the weights, from the very last pair back, and so that lines get them in twos."""
     weights = weights.copy()
-    end = weights.shape[-1] // 2 * 2
-    weights.reshape(-1, weights.shape[-1])[-1, end - 2 : end] = pair
+    lines = weights.reshape(len(weights), -1, weights.shape[-1])
+    for k, pair in enumerate(pairs):
+        end = weights.shape[-1] // 2 * 2 - 2 * k
+        lines[-1 - k // 2 * 7, -1 - k % lines.shape[1], end - 2 : end] = pair
     return weights
 
 
@@ -151,11 +154,23 @@ def products_near_saturation():
     for name, x_type, rows, weights in [
         ("safe pairs", u8, 7, safe),
         ("safe pairs by signed rows", i8, 7, safe),
-        ("one pair over 128", u8, 1, with_last_pair(safe, (64, 65))),
-        ("one pair under -128", i8, 7, with_last_pair(safe, (-128, -1))),
-        ("one unsigned pair over 256", i8, 7, with_last_pair(np.full((19, 38), 128, u8), (128, 129))),
+        ("one pair over 128", u8, 1, with_pairs(safe, (64, 65))),
+        ("one pair under -128", i8, 7, with_pairs(safe, (-128, -1))),
+        ("one unsigned pair over 256", i8, 7, with_pairs(np.full((19, 38), 128, u8), (128, 129))),
     ]:
         yield Product(name, integer_product, [extreme(x_type, rows, 38), Constant(weights)])
+
+
+def products_with_outliers():
+    """Without VNNI, a few weights that could saturate are multiplied apart from the others."""
+    outliers = [(127, 127), (-128, -128), (2, 127), (-65, -64)]
+    weights = with_pairs(repeating(SAFE_PAIRS, i8, (19, 70)), *outliers)
+    operands = [extreme(i8, OPEN_ROWS, 70), *map(Constant, [weights, i8(127), extreme(i8, 19, 1)])]
+    yield Product("outliers, with zero points", integer_product, operands, has_open_rows=True)
+    for name, groups, window in [("padded", 1, {"padding": 1, "strides": 2}), ("grouped", 2, {"dilations": 2})]:
+        filters = with_pairs(repeating(SAFE_PAIRS, i8, (34, 3, 3, 10)), *outliers)
+        operands = [extreme(u8, 1, 7, 6, 10 * groups), *map(Constant, [filters, u8(200), i8(0)])]
+        yield Product(f"outliers, {name}", partial(integer_conv, groups=groups, **window), operands)
 
 
 def products_with_zero_points():
@@ -210,6 +225,7 @@ def requantized():
 FAMILIES = [
     products_of_each_sign,
     products_near_saturation,
+    products_with_outliers,
     products_with_zero_points,
     products_of_blocks,
     convolutions,

@@ -18,14 +18,17 @@ Maker = Callable[[Shape, int], Value]
 
 BLOCKS = [1, 2, 3, 4, 4, 8, 8, 16, 16, 32, 32, 64]
 # The compiler chooses instructions by the range of constant weights.
-BYTE_CHOICES = [range(-128, 128), range(-128, 128), range(-64, 65), range(-64, 66), (-128, 127), (-1, 0), range(128)]
+BYTE_CHOICES = [range(-128, 128), range(-64, 65), range(-64, 65), range(-64, 66), (-128, 127), (-1, 0), range(128)]
 
 
 def draw_bytes(c: Chain, shape: Shape) -> Value:
     if is_open(*shape) or c.b.chance(0.3 if c.parameters is None else 0.7):
         return c.fresh(shape, "i8", constant=0.2)
-    choices = c.b.random.choice(BYTE_CHOICES)
-    return c.constant(np.reshape(c.b.random.choices(choices, k=math.prod(shape)), shape), "i8")
+    source = c.b.random
+    data = np.array(source.choices(source.choice(BYTE_CHOICES), k=math.prod(shape)))
+    for _ in range(source.choice([0, 0, 1, 2, 5]) if data.size else 0):
+        data[source.randrange(data.size)] = source.choice([-128, 127])  # an outlier, if the others are small
+    return c.constant(data.reshape(shape), "i8")
 
 
 def draw_integers(c: Chain, shape: Shape, depth: int, is_unsigned: bool) -> Value:
@@ -47,13 +50,13 @@ def draw_granularity(c: Chain, shape: Shape, depth: int, block: int | None) -> t
         return (), None, 0
     if block and c.b.chance(0.8):
         return along(shape, depth, (divide_up(shape[depth], block),)), block, depth
-    way = source.choice(["tensor", "tensor", "tensor", "lines", "lines", "channel", "any"])
+    way = source.choice([*["tensor"] * 5, "lines", "lines", "filters" if len(shape) > 2 else "lines", "channel", "any"])
     if way == "tensor":
         return (1,) * source.choice([0, 0, 0, 1, len(shape)]), None, 0
     if way == "lines":
         return along(shape, depth, (1,)), None, 0
-    axis = source.randrange(len(shape))
-    if way == "channel":
+    axis = 0 if way == "filters" else source.randrange(len(shape))
+    if way != "any":
         return (shape[axis],) + (1,) * (len(shape) - axis - 1), None, 0
     block = source.choice([None, *BLOCKS])
     entries = along(shape, axis, (divide_up(shape[axis], block or 1),))
@@ -150,7 +153,7 @@ def moved_integers(c: Chain, shape: Shape, depth: int, is_unsigned: bool) -> Val
 def widened(c: Chain, shape: Shape, depth: int, element: str, block: int | None = None) -> Value:
     """A tensor of i32 or of floats, which one op or a few have made from a narrow one."""
     is_unsigned = c.b.chance(0.4)
-    if element in FLOATS and c.b.chance(0.2):
+    if element in FLOATS and c.b.chance(0.15):
         return c.convert(c.fresh(shape, c.b.random.choice(["f16", "bf16"]), 0.25, constant=0.8), element)
     if element in ("f32", "f64") and c.b.chance(0.05):
         return dequantize(c, c.fresh(shape, "i16", constant=0.8), element, depth, is_unsigned, block)
@@ -161,4 +164,4 @@ def widened(c: Chain, shape: Shape, depth: int, element: str, block: int | None 
 
 
 def draw_weights(c: Chain, shape: Shape, depth: int, element: str, block: int | None = None) -> Value:
-    return moved(c, shape, depth, lambda shape, depth: widened(c, shape, depth, element, block), 0.55)
+    return moved(c, shape, depth, lambda shape, depth: widened(c, shape, depth, element, block), 0.45)

@@ -21,7 +21,7 @@ from fuzzer.shape_ops import Permute
 
 ELEMENTS = {"f32": 12, "f16": 1.5, "bf16": 1.5, "f64": 0.5, "i32": 4}
 # Multiples of blocks, and what fills neither a dot product nor a vector.
-WIDTHS = [1, 2, 3, 4, 6, 8, 8, 12, 16, 16, 19, 24, 32, 32, 37, 48, 64, 64, 70, 96, 128]
+WIDTHS = [1, 2, 3, 4, 6, 8, 12, 16, 16, 16, 19, 19, 24, 32, 32, 32, 32, 37, 48, 64, 64, 64, 70, 96, 128]
 # For the type of one operand, those of the other and of the result that a product accepts.
 MIXED_TYPES = {
     "i8": [("i8", "i32"), ("i8", "i32"), ("i8", "i16"), ("i8", "i64"), ("i16", "i32"), ("i8", "f32"), ("f16", "f32")],
@@ -39,7 +39,7 @@ def start(c: Chain, element: str) -> Value:
     while True:
         if b.chance(0.3):
             batch, spatial = choose([1, 1, 2]), [choose([c.length(), 3, 5, 7]) for _ in range(choose([1, 2, 2]))]
-            channels = choose([1, 3, 4, 6, 8, 16, 19, 32])
+            channels = choose([1, 3, 4, 6, 8, 8, 16, 16, 19, 32])
             shape = (batch, channels, *spatial) if c.channels_first else (batch, *spatial, channels)
         else:
             rows = choose([(1,), (c.extent(),), (c.length(),), (c.length(),), (c.extent(), c.extent()), ()])
@@ -93,7 +93,7 @@ def as_activations(c: Chain, x: Value, depth: int, block: int | None) -> Value:
     """Mostly rounds `x` to 8 bits, and widens it again."""
     if x.element not in FLOATS:
         return center(c, c.convert(x, "i8"), depth, c.b.chance(0.5))
-    if not can_quantize(c, x) or c.b.chance(0.25):
+    if not can_quantize(c, x) or c.b.chance(0.15):
         return x
     q, restore = quantize(c, x, depth, block)
     return restore(q)
@@ -170,4 +170,4 @@ def tied_table(c: Chain, x: Value) -> Value | None:
     return finish(c, c.op(Matmul(), [x, c.op(Permute((1, 0)), [table], (width, count))], shape))
 
 
-STEPS = [Step(round_trip, 8), Step(widen, 12), Step(mix_in, 5), Step(matmul, 35), Step(conv, 60), Step(tied_table, 8)]
+STEPS = [Step(round_trip, 8), Step(widen, 12), Step(mix_in, 5), Step(matmul, 60), Step(conv, 150), Step(tied_table, 12)]
