@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from .._types import DType, kind_of
-from .dtypes import BOOL, astype, flip_order, is_weak, promote, promote_to_float, result_type, to_keys
-from .extents import Shape, same
-from .shapes import broadcast_to, ones
+from .dtypes import BOOL, astype, flip_order, promote, promote_to_float, result_type, to_keys
+from .extents import Shape
+from .shapes import broadcast_to
 from .sizes import broadcast_shapes
 from .tracing import emit, to_value
 from .value import Operand, Value
@@ -22,7 +22,7 @@ def _shape(*operands: Value) -> Shape:
     return broadcast_shapes(*(operand.shape for operand in operands))
 
 
-def _numbers(name: str, *operands: Operand) -> list[Value]:
+def promote_numbers(name: str, *operands: Operand) -> list[Value]:
     if result_type(*operands) == BOOL:
         raise TypeError(f"{name} takes numbers, not bool")
     return promote(*operands)
@@ -52,7 +52,7 @@ def add(x: Operand, y: Operand) -> Value:
 
 
 def subtract(x: Operand, y: Operand) -> Value:
-    return _apply("sub", *_numbers("-", x, y))
+    return _apply("sub", *promote_numbers("-", x, y))
 
 
 def multiply(x: Operand, y: Operand) -> Value:
@@ -67,7 +67,7 @@ def divide(x: Operand, y: Operand) -> Value:
 
 
 def floor_divide(x: Operand, y: Operand) -> Value:
-    a, b = _numbers("//", x, y)
+    a, b = promote_numbers("//", x, y)
     if a.dtype.kind == "u":
         return truncating("div", a, b)
     rest = truncating("rem", a, b)
@@ -78,30 +78,22 @@ def floor_divide(x: Operand, y: Operand) -> Value:
 
 
 def remainder(x: Operand, y: Operand) -> Value:
-    a, b = _numbers("%", x, y)
+    a, b = promote_numbers("%", x, y)
     rest = truncating("rem", a, b)
     return rest if a.dtype.kind == "u" else where(_rounded_up(rest, b), rest + b, rest)
 
 
 def fmod(x: Operand, y: Operand) -> Value:
     """The remainder with the sign of `x`."""
-    return truncating("rem", *_numbers("fmod", x, y))
+    return truncating("rem", *promote_numbers("fmod", x, y))
 
 
-def power(x: Operand, y: Operand) -> Value:
-    base, exponent = _numbers("**", x, y)
-    if kind_of(base.dtype) == "f":
-        return base * base if is_weak(y) and same(y, 2) else _apply("pow", base, exponent)
-    if not isinstance(y, int | np.integer) or y < 0:
-        raise TypeError("the exponent of an integer must be a Python integer of at least 0; convert to a float")
-    result = ones(base.shape, base.dtype)
-    for bit in f"{y:b}":
-        result = result * result * base if bit == "1" else result * result
-    return result
+def float_power(x: Value, y: Value) -> Value:
+    return _apply("pow", x, y)
 
 
 def negative(x: Operand) -> Value:
-    return _apply("neg", *_numbers("-", x))
+    return _apply("neg", *promote_numbers("-", x))
 
 
 def abs(x: Operand) -> Value:

@@ -1,6 +1,6 @@
 """Gives the methods and operators of `Value` the functions that they stand for."""
 
-from . import contractions, dtypes, elementwise, indexing, reductions, shapes
+from . import contractions, dtypes, elementwise, indexing, powers, reductions, shapes
 from .value import IMPLEMENTATIONS
 
 
@@ -26,7 +26,7 @@ def install() -> None:
     IMPLEMENTATIONS.divide = elementwise.divide
     IMPLEMENTATIONS.floor_divide = elementwise.floor_divide
     IMPLEMENTATIONS.remainder = elementwise.remainder
-    IMPLEMENTATIONS.power = elementwise.power
+    IMPLEMENTATIONS.power = powers.power
     IMPLEMENTATIONS.bitwise_and = elementwise.bitwise_and
     IMPLEMENTATIONS.bitwise_or = elementwise.bitwise_or
     IMPLEMENTATIONS.bitwise_xor = elementwise.bitwise_xor

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 from exg import ops
-from traced import assert_same, check, floats, run
+from traced import assert_same, build, check, floats, run
 
 INTEGERS = [np.int8, np.int32, np.int64, np.uint8, np.uint32, np.uint64]
 FLOATS = [np.float16, np.float32, np.float64]
@@ -58,6 +58,13 @@ def test_promotion():
 def test_bfloat16_stays_with_python_scalars():
     x = floats(5, dtype=ml_dtypes.bfloat16)
     assert_same(run(lambda x: x * 2.5 + 1, x), [(x.astype(float) * 2.5 + 1).astype(x.dtype)])
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_small_powers_are_multiplications(dtype):
+    x, exponents = abs(floats(9, dtype=dtype)) + 0.5, [-7, -1, -0.5, 0, 0.5, 3, 4.0, np.int8(6)]
+    check(lambda xp, x: [x**exponent for exponent in exponents], x)
+    assert "elementwise pow" not in str(build(lambda x: [x**exponent for exponent in exponents], x))
 
 
 def test_functions():

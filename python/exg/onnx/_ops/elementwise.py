@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from ... import ops
-from ..._builder import elementwise
+from ..._builder import elementwise, powers
 from ..._builder.sizes import broadcast_shapes
 from ..._builder.tracing import emit
 from ..._builder.value import Value
@@ -95,27 +95,17 @@ def mod(node: Node) -> Value:
 
 @operator("Pow")
 def pow_(node: Node) -> Value:
-    x, exponent = node.input(0), node.constant(1)
-    if exponent is not None and exponent.size == 1 and exponent.item() in (2, 3):
-        power = x * x if exponent.item() == 2 else x * x * x
-        return ops.broadcast_to(power, broadcast_shapes(x.shape, exponent.shape))
+    x, constant = node.input(0), node.constant(1)
+    if constant is not None and len(numbers := np.unique(constant)) == 1:
+        power = powers.raise_to_number(x, float(numbers[0]))
+        if power is not None:
+            return ops.broadcast_to(power, broadcast_shapes(x.shape, constant.shape))
+    if kind_of(node.tensor(1).dtype) != "f":
+        return powers.raise_to_integers(x, node.input(1) if constant is None else constant)
     y = node.input(1)
-    if kind_of(x.dtype) != "f" and kind_of(y.dtype) != "f":
-        return _integer_power(x, y)
-    wide = x.dtype if x.dtype == y.dtype else np.float64
-    return (x.astype(wide) ** y.astype(wide)).astype(x.dtype)
-
-
-def _integer_power(base: Value, exponent: Value) -> Value:
-    """Squares and multiplies, since a float would lose the low bits of a large power."""
-
-    def step(_: Value, state: tuple[Value, Value, Value]) -> tuple[Value, Value, Value]:
-        result, square, bits = state
-        return ops.where((bits & 1) == 1, result * square, result), square * square, bits // 2
-
-    one = ops.ones(broadcast_shapes(base.shape, exponent.shape), base.dtype)
-    power, _, _ = ops.for_loop(0, 8 * exponent.dtype.itemsize, step, (one, base, abs(exponent)))
-    return ops.where((exponent < 0) & (abs(base) != 1), 0, power)
+    if x.dtype != y.dtype:
+        return (widen(x) ** widen(y) if kind_of(x.dtype) == "f" else x.astype(np.float64) ** y).astype(x.dtype)
+    return x**y
 
 
 @operator("Max", "Min", "Sum")
