@@ -63,7 +63,10 @@ def quantize_dynamically(x: Value) -> tuple[Value, Value, Value]:
 
 def multiply_dynamically(x: Value, centered: Value, scale: Data) -> Value:
     """Quantizes `x` by its range, and multiplies it with weights that have this scale."""
-    integers, own_scale, zero_point = quantize_dynamically(x)
+    return multiply_quantized(*quantize_dynamically(x), centered, scale)
+
+
+def multiply_quantized(integers: Value, own_scale: Value, zero_point: Value, centered: Value, scale: Data) -> Value:
     return (center(integers, zero_point) @ centered).astype(np.float32) * (own_scale * scale)
 
 

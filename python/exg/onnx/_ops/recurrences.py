@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
+import numpy as np
+
 from ... import ops
-from ..._builder.extents import fixed, same
+from ..._builder.extents import Size, fixed, min_size, same
+from ..._builder.reductions import extreme
 from ..._builder.value import Value
 from .._node import Node
 from .._registry import operator
 from .._tensors import Tensor
 from ._operands import Data, choice, widen
-from ._scaling import center, multiply_dynamically, simplify
+from ._scaling import center, multiply_quantized, quantize_dynamically, simplify
 from ._weights import rearrange
 from .activations import apply_elu, apply_softplus
 
@@ -55,10 +58,17 @@ class _QuantizedMatrix:
     zero_point: Data | None
 
 
-def _multiply(x: Value, matrix: Value | _QuantizedMatrix) -> Value:
+def _multiply(x: Value, matrix: Value | _QuantizedMatrix, rows: Size | None = None) -> Value:
+    """Multiplies the first `rows` of `x`. The range by which they are quantized is that of all."""
     if isinstance(matrix, Value):
-        return x @ matrix
-    return multiply_dynamically(x, center(matrix.integers, matrix.zero_point), matrix.scale)
+        return _take_first(x, rows) @ matrix
+    integers, scale, zero_point = quantize_dynamically(x)
+    centered = center(matrix.integers, matrix.zero_point)
+    return multiply_quantized(_take_first(integers, rows), scale, zero_point, centered, matrix.scale)
+
+
+def _take_first(x: Value, rows: Size | None) -> Value:
+    return x if rows is None or same(rows, x.shape[0]) else x[ops.span(0, rows)]
 
 
 @dataclass(frozen=True)
@@ -96,9 +106,12 @@ def recurrence(node: Node) -> list[Value]:
     shape = (len(directions), x.shape[1], _state_size(node))
     positions = (_HIDDEN, _CELL) if _kind(node) == "LSTM" else (_HIDDEN,)
     states = [batch_second(i) if node.has_input(i) else ops.zeros(shape, x.dtype) for i in positions]
-    results = [_run(direction, x, [state[i] for state in states]) for i, direction in enumerate(directions)]
+    steps, lengths = _read_lengths(node, x.shape[0])
+    results = [_run(layer, x, [state[i] for state in states], steps, lengths) for i, layer in enumerate(directions)]
     outputs, *last_states = zip(*results, strict=True)
     y = ops.stack(outputs, 1)
+    if not same(steps, x.shape[0]):
+        y = ops.zeros((x.shape[0], *y.shape[1:]), y.dtype).at[ops.span(0, steps)].set(y)
     stacked = [ops.moveaxis(y, 2, 0) if is_batch_first else y]
     stacked += [ops.stack(state, 1 if is_batch_first else 0) for state in last_states]
     return [value.astype(node.tensor(0).dtype) for value in stacked]
@@ -111,6 +124,18 @@ def _kind(node: Node) -> str:
 def _state_size(node: Node) -> int:
     """Quantized matrices are transposed."""
     return int(node.tensor(_RECURRENCE).shape[1 if node.op_type == _QUANTIZED else 2])
+
+
+def _read_lengths(node: Node, rows: Size) -> tuple[Size, Value | None]:
+    """Returns the number of steps that the longest sequence takes, and the lengths unless they are all the same."""
+    if not node.has_input(_LENGTHS):
+        return rows, None
+    if (known := node.constant(_LENGTHS)) is not None:
+        longest = int(known.max(initial=0))
+        return min_size(longest, rows), None if (known == longest).all() else node.input(_LENGTHS)
+    lengths = node.input(_LENGTHS)
+    steps = ops.clip(extreme("max", lengths, None, keepdims=False).astype(np.int64), 0, rows)
+    return ops.to_size(steps, at_most=rows), lengths
 
 
 def _read_directions(node: Node) -> list[_Direction]:
@@ -162,32 +187,28 @@ def _read_activations(node: Node, directions: int) -> list[list[Activation]]:
     return [functions[i * len(usual) : (i + 1) * len(usual)] for i in range(directions)]
 
 
-def _run(layer: _Direction, x: Value, states: list[Value]) -> Sequence[Value]:
-    """Returns all hidden states, and then the last states."""
+def _run(layer: _Direction, x: Value, states: list[Value], steps: Size, lengths: Value | None) -> Sequence[Value]:
+    """Returns the hidden states of the first `steps` rows, and then the last states."""
     node, weights, recurrence = layer.node, layer.weights, layer.recurrence
-    known_lengths = node.constant(_LENGTHS)
-    steps = x.shape[0]
-    is_full = not node.has_input(_LENGTHS) or (
-        known_lengths is not None and all(same(n, steps) for n in known_lengths.flat)
-    )
     usual = [_ACTIVATIONS[name][0] for name in _USUAL_ACTIVATIONS[_kind(node)]]
-    is_usual = is_full and layer.activations == usual and node.attribute("clip", None) is None
+    is_usual = lengths is None and layer.activations == usual and node.attribute("clip", None) is None
     if is_usual and isinstance(weights, Value) and isinstance(recurrence, Value):
+        operands = _take_first(x, steps), weights, recurrence
         if node.op_type == "LSTM" and layer.peepholes is None and not node.attribute("input_forget"):
-            return ops.lstm(x, weights, recurrence, layer.bias + layer.recurrence_bias, *states, reverse=layer.reverse)
+            return ops.lstm(*operands, layer.bias + layer.recurrence_bias, *states, reverse=layer.reverse)
         if node.op_type == "GRU" and node.attribute("linear_before_reset"):
-            return ops.gru(x, weights, recurrence, layer.bias, layer.recurrence_bias, *states, reverse=layer.reverse)
+            return ops.gru(*operands, layer.bias, layer.recurrence_bias, *states, reverse=layer.reverse)
     cell = {"RNN": _rnn_cell, "GRU": _gru_cell, "LSTM": _lstm_cell}[_kind(node)](layer)
 
     def step(old: list[Value], row: tuple[Value, Value]) -> tuple[list[Value], Value]:
         gates, time = row
         new = cell(gates, old)
-        if is_full:
+        if lengths is None:
             return new, new[0]
-        goes_on = time < node.input(_LENGTHS)[:, None]
+        goes_on = time < lengths[:, None]
         return [ops.where(goes_on, *pair) for pair in zip(new, old, strict=True)], ops.where(goes_on, new[0], 0)
 
-    rows = _multiply(x, weights) + layer.bias, ops.arange(steps)
+    rows = _multiply(x, weights, steps) + layer.bias, ops.arange(steps)
     last, outputs = ops.scan(step, states, rows, reverse=layer.reverse)
     return [outputs, *last]
 
