@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Literal, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
@@ -9,13 +10,16 @@ import numpy as np
 from .._types import Array, kind_of
 from . import syntax
 from .dtypes import astype, promote_to_float, result_type
-from .extents import Size, as_sizes, fixed, is_open, max_size, same
+from .extents import Shape, Size, as_sizes, fixed, is_open, max_size, product, same
 from .shapes import Sizes, arange, broadcast_to, to_axis
 from .sizes import admit, broadcast_shapes, to_shape
 from .tracing import emit, emit_many, to_value, type_of
 from .value import Operand, Value
 
 Method: TypeAlias = Literal["nearest", "linear", "cubic"]
+
+# To gather a row costs about as much as to copy so many of its elements.
+_ROW_COST = 16
 
 
 def fft(real: Operand, imaginary: Operand = 0, axis: SupportsIndex = -1) -> tuple[Value, Value]:
@@ -48,12 +52,29 @@ def resize(
         admit((new == 0) | (value.shape[axis] != 0), "cannot resize an empty axis to {}", new)
     if method != "nearest" and dtype.itemsize < 4:
         value = value.astype(np.float32)
-    # Shrinking first leaves less for the other axes to do.
-    growth = {axis: new - value.shape[axis] for axis, new in axes.items()}
-    for axis in sorted(axes, key=lambda axis: 0 if is_open([growth[axis]]) else growth[axis]):
+    for axis in order_axes(value.shape, axes):
         if not same(axes[axis], value.shape[axis]):
             value = _resize_axis(value, axis, axes[axis], method, align_corners, antialias)
     return value.astype(dtype)
+
+
+def order_axes(shape: Shape, sizes: Mapping[int, Size]) -> list[int]:
+    """Returns the axes that get new `sizes`, in the order in which they are cheapest to resample.
+
+    A pass costs in proportion to its result, and more for each element if it gathers short rows. Exchanging two
+    neighbors shows that the total is least if `(1 - old / new) / cost` ascends. So the axes that shrink come first,
+    and the innermost one is resampled where the tensor is smallest.
+    """
+
+    def priority(axis: int) -> float:
+        old, new, row = shape[axis], sizes[axis], product(shape[axis + 1 :])
+        cost = 1 if is_open([row]) else 1 + _ROW_COST / max(int(row), 1)
+        if is_open([old, new]):
+            # A guess: an open size is mostly that of a feature map which grows, or of a picture that must fit a model.
+            return (0.5 if is_open([new]) else -1) / cost
+        return (1 - int(old) / max(int(new), 1)) / cost
+
+    return sorted(sizes, key=priority)
 
 
 def _resize_axis(x: Value, axis: int, new: Size, method: str, align_corners: bool, antialias: bool) -> Value:

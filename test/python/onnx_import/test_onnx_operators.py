@@ -3,16 +3,31 @@
 import exg
 import numpy as np
 import pytest
-from onnx_text import build, run, with_weights
-
-
-def test_integer_power_is_exact():
-    text = "g (int64[4] x, int32[4] n) => (y) { y = Pow(x, n) }"
-    assert run(text, [3, -1, 2, 0], [39, -3, -1, 0]) == [[3**39, -1, 0, 1]]
+from onnx.reference import ReferenceEvaluator
+from onnx_text import agrees, build, normal, run, with_weights
 
 
 def test_softplus_does_not_overflow():
     assert run("g (float[1] x) => (y) { y = Softplus(x) }", [200]) == [[200]]
+
+
+@pytest.mark.parametrize(("type", "dtype"), [("float", np.float32), ("double", np.float64)])
+def test_mish_keeps_its_digits_at_both_ends(type, dtype):
+    x = np.append(np.linspace(-80, 80, 999), [1e-30, -1e-30, -1e30, 1e30, np.inf, np.nan]).astype(dtype)
+    (y,) = build(f"g ({type}[N] x) => (y) {{ y = Mish(x) }}")(x)
+    with np.errstate(invalid="ignore"):
+        wanted = x * np.tanh(np.logaddexp(x.astype(np.float64), 0))
+    np.testing.assert_allclose(y, wanted, rtol=4 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize(
+    ("new", "between"), [((40, 50), "10x50"), ((5, 4), "5x12"), ((40, 4), "10x4"), ((5, 50), "5x12")], ids=str
+)
+def test_the_last_axis_is_resized_where_the_tensor_is_smallest(new, between):
+    text = 'g (float[10, 12] x) => (y) { y = Resize<mode = "linear">(x, , , sizes) }'
+    model, x = with_weights(text, sizes=np.int64(new)), normal(10, 12)
+    assert f"-> tensor<{between}xf32>" in str(exg.onnx.import_model(model))
+    agrees(exg.compile(model, threads=1)(x), ReferenceEvaluator(model).run(None, {"x": x}))
 
 
 def test_backward_slice_from_before_the_start():

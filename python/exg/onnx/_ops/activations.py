@@ -9,8 +9,11 @@ from ..._builder.value import Value
 from ..._types import kind_of
 from .._node import Node
 from .._registry import operator
-from ._operands import choice
+from ._operands import choice, widen
 from .elementwise import math_function
+
+# From here on, Mish's factor rounds to 1 even in float64.
+_MISH_SATURATION = 20
 
 
 @operator("LeakyRelu", "PRelu")
@@ -56,6 +59,15 @@ def apply_softplus(x: Value) -> Value:
 @operator("Softplus")
 def softplus(node: Node) -> Value:
     return apply_softplus(node.input(0))
+
+
+@operator("Mish")
+def mish(node: Node) -> Value:
+    """With `e = exp(x)`, `tanh(softplus(x))` is `e * (e + 2) / (e * (e + 2) + 2)`."""
+    x = widen(node.input(0))
+    e = ops.exp(ops.minimum(x, _MISH_SATURATION))
+    numerator = e * (e + 2)
+    return (x * (numerator / (numerator + 2))).astype(node.tensor(0).dtype)
 
 
 @operator("Gelu")

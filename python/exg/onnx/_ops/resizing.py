@@ -22,7 +22,7 @@ import numpy as np
 from ... import ops
 from ..._builder.extents import Real, Size, Truth, all_of, apply_real, is_open, max_size, min_size, same, to_real
 from ..._builder.shapes import to_axes
-from ..._builder.signals import resample
+from ..._builder.signals import order_axes, resample
 from ..._builder.sizes import admit, to_shape
 from ..._builder.value import Value
 from ..._types import kind_of
@@ -76,8 +76,8 @@ def resize(node: Node) -> Value:
     is_ignored = not _crops(node) and all_of(axis.new == axis.old for axis in axes)
     if is_ignored is True:
         return x
-    # Shrinking first leaves less for the other axes to do.
-    ordered = sorted(axes, key=lambda axis: 1 if isinstance(axis.scale, Real) else axis.scale)
+    order = order_axes(x.shape, {axis.number: axis.new for axis in axes})
+    ordered = sorted(axes, key=lambda axis: order.index(axis.number))
     sources = {axis: _coordinates(node, axis, is_ignored) for axis in ordered if not _is_untouched(node, axis)}
     for axis, coordinates in sources.items():
         if isinstance(coordinates, Value) or not np.array_equal(coordinates, np.arange(int(axis.old))):
