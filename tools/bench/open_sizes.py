@@ -29,8 +29,8 @@ from harness.arguments import positive
 from harness.processes import Failure, Worker, isolated, pinned
 from on_cpu import sentences
 from on_cpu.engines import Budget, Peer, Round, check_results
+from on_cpu.model_files import DEFAULT_MODELS
 from on_cpu.open_models import MODELS, Sizes
-from on_cpu.workloads import DEFAULT_MODELS
 
 NAMES = [*MODELS, "sentences"]
 MOST_CALLS = 1000

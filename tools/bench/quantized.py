@@ -22,15 +22,15 @@ from functools import partial
 from pathlib import Path
 
 import exg
-import numpy as np
 from compile_time.growth import print_row
 from harness.arguments import positive, thread_counts
 from harness.processes import Failure, Worker, isolated, pinned
 from on_cpu.engines import Budget, Peer, Round
+from on_cpu.model_files import DEFAULT_MODELS, Model
 from on_cpu.narrow_models import MODELS
 from on_cpu.onnx_weights import count_weights
 from on_cpu.sentences import load_onnxruntime
-from on_cpu.workloads import DEFAULT_MODELS, Model
+from on_cpu.workloads import relative_error
 
 HEADINGS = [
     *("Model", "Threads", "exg, ms", "ONNX Runtime, ms", "Ratio", "exg in f32, ms", "Ratio"),
@@ -50,12 +50,6 @@ def start_exg(model: Model, threads: int) -> Peer:
 
 def start_onnxruntime(model: Model, threads: int) -> Peer:
     return Peer(partial(load_onnxruntime(model.path, threads), list(model.inputs.values())))
-
-
-def relative_error(got: np.ndarray, want: np.ndarray) -> float:
-    if (got.shape, got.dtype) != (want.shape, want.dtype):
-        return np.inf
-    return float(np.sqrt(np.square(got.astype(float) - want).sum() / np.square(want.astype(float)).sum()))
 
 
 def take_turns(narrow: Model, wide: Model, threads: int, args: argparse.Namespace) -> list[Sequence[Round]]:

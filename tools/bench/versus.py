@@ -24,7 +24,8 @@ import numpy as np
 from harness.arguments import positive, thread_counts
 from harness.processes import Failure, Worker, pinned
 from on_cpu.engines import Budget, Peer, Round, check_results
-from on_cpu.workloads import AWKWARD, DEFAULT_MODELS, PRETRAINED, Workload
+from on_cpu.model_files import DEFAULT_MODELS
+from on_cpu.workloads import AWKWARD, ONNX_MODELS, PRETRAINED, Workload, expand_suites
 from programs.definitions import PROGRAMS
 from programs.specs import check_spec
 from programs.to_tosa import to_tosa
@@ -50,7 +51,7 @@ def take_turns(
     workers: Sequence[Worker], workload: Workload, threads: int, rounds: int, args: argparse.Namespace
 ) -> list[list[Round]]:
     """Gives the rounds of this checkout, and those of the other."""
-    model = workload.model().path if workload.is_pretrained else to_tosa(workload.program())
+    model = workload.model().path if workload.is_onnx else to_tosa(workload.program())
     for worker, checkout in zip(workers, (THIS, args.other), strict=True):
         try:
             worker.hold(start_exg, checkout, model, workload.inputs(), threads)
@@ -118,8 +119,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error(f"{args.other} is not a checkout of exg")
     if max(args.threads) > len(os.sched_getaffinity(0)):
         parser.error(f"--threads is over the number of CPUs, {len(os.sched_getaffinity(0))}")
+    args.names = expand_suites(args.names)
     for spec in args.names:
-        check_spec(parser, spec, PRETRAINED)
+        check_spec(parser, spec, ONNX_MODELS)
     args.names = args.names or [*PROGRAMS, *AWKWARD, *(PRETRAINED if args.models else ())]
     return args
 

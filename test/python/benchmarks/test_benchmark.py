@@ -1,20 +1,22 @@
 """The parts of tools/bench/compare.py that need no peer."""
 
+import json
 import os
 import time
 from contextlib import closing
 
+import compare
 import numpy as np
 import onnx
 import pytest
-from compare import take_turn
 from harness.processes import Failure, Worker, isolated, pinned
 from on_cpu.engines import Budget, Round
 from on_cpu.floor import Floor
+from on_cpu.operators import OPERATORS
 from on_cpu.results import Measurement, Row, as_json, markdown, summarize
 from on_cpu.static_onnx import load_static
-from on_cpu.work import Work, count_onnx, count_program
-from on_cpu.workloads import AWKWARD, agree
+from on_cpu.work import Work, count, count_onnx, count_program
+from on_cpu.workloads import AWKWARD, Workload, agree
 from programs.definitions import PROGRAMS, Program, normal
 from programs.specs import parse
 
@@ -64,6 +66,35 @@ def test_counts_an_onnx_model_whose_shapes_are_computed(tmp_path):
     assert work == Work(2 * 3 * 8 * 2, 8 * (3 + 2) + 4 * (3 * 8 + 16 + 6))
 
 
+def test_counts_a_transposed_convolution(tmp_path):
+    model = onnx.parser.parse_model("""
+        <ir_version: 9, opset_import: ["": 17]>
+        g (float[1, 3, 5, 5] x, float[3, 4, 2, 2] w) => (y) { y = ConvTranspose<strides = [2, 2]>(x, w) }""")
+    onnx.save(model, tmp_path / "model.onnx")
+    static = load_static(tmp_path / "model.onnx", {"x": (1, 3, 5, 5), "w": (3, 4, 2, 2)})
+    assert count_onnx(static.graph).flops == 2 * (4 * 10 * 10) * 3
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_each_operator_is_a_valid_model(tmp_path, name):
+    workload = Workload(name, tmp_path)
+    onnx.checker.check_model(workload.model().path, full_check=True)
+    assert count(workload).bytes > sum(x.nbytes for x in workload.inputs())
+
+
+@pytest.mark.parametrize(("offset", "failure"), [(0, None), (1, "wrong result")])
+def test_exg_is_timed_and_checked(monkeypatch, tmp_path, offset, failure):
+    """Without JAX and ONNX Runtime, the reference comes from NumPy."""
+    monkeypatch.setattr(Workload, "expected", lambda self: [np.sin(self.inputs()[0]) + offset])
+    monkeypatch.setattr(compare, "isolated", lambda function, *args: function(*args))
+    monkeypatch.setattr(compare.Machine, "core_flops_per_second", 1e11)
+    flags = ["--peers=", "--threads=1", "--rounds=1", "--repeat=1", "--set=scratch-budget=0"]
+    assert compare.main(["sin", f"--models={tmp_path}", f"--json={tmp_path}/rows.json", *flags]) == bool(failure)
+    (measured,) = json.loads((tmp_path / "rows.json").read_text())["rows"]
+    assert (measured["group"], measured["engines"]["exg"]["failure"]) == ("operators", failure)
+    assert (measured["share_of_peak"] is None) == bool(failure)
+
+
 def test_each_program_has_awkward_sizes():
     assert {parse(spec)[0] for spec in AWKWARD} == set(PROGRAMS)
     for name, sizes in map(parse, AWKWARD):
@@ -84,7 +115,7 @@ def test_summary_takes_the_best_round_of_the_fastest_peer_that_did_not_fail():
     (summary,) = summarize(rows)
     assert (summary.group, summary.programs, summary.minimum, summary.worst) == ("dense", 2, 0.5, "b")
     assert summary.geometric_mean == pytest.approx(2)
-    assert "| `a` | 1 | 1,000 | 8,000 | wrong result | 8.00 | 500 | 50% |" in markdown(rows)
+    assert "| `a` | 1 | 1,000 | 8,000 | wrong result | 8.00 | 500 | 50% | 25% |" in markdown(rows)
     assert as_json(rows)["rows"][0]["engines"]["exg"]["medians"] == [3, 1]
 
 
@@ -92,7 +123,7 @@ def test_summary_takes_the_best_round_of_the_fastest_peer_that_did_not_fail():
 def test_a_wrong_result_has_no_time(results):
     assert agree(ONES, ONES)
     measurement = Measurement([1.0])
-    take_turn(lambda: Round(1.0, 5, results, {}), ONES, measurement)
+    compare.take_turn(lambda: Round(1.0, 5, results, {}), ONES, measurement)
     assert (measurement.failure, measurement.seconds) == ("wrong result", None)
 
 

@@ -7,8 +7,8 @@ import onnx
 import pytest
 import quantized
 from on_cpu.engines import Peer
-from on_cpu.narrow_models import MODELS, NarrowModel, integer_product
 from on_cpu.onnx_weights import count_weights
+from on_cpu.operators import OPERATORS, integer_product
 
 
 def start_peer(offset, model, threads):
@@ -18,7 +18,8 @@ def start_peer(offset, model, threads):
 
 @pytest.fixture
 def compare(monkeypatch, tmp_path):
-    monkeypatch.setitem(MODELS, "int8_row", NarrowModel(partial(integer_product, 1, 128), 0))
+    monkeypatch.setitem(OPERATORS, "int8_row", partial(integer_product, 1, 128))
+    monkeypatch.setattr(quantized, "isolated", lambda function, *args: function(*args))
 
     def run(offset):
         monkeypatch.setattr(quantized, "start_onnxruntime", partial(start_peer, offset))

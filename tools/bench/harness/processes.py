@@ -27,6 +27,7 @@ def pinned(cpus: Iterable[int]) -> Iterator[None]:
 
 
 def _serve(connection: Connection) -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # no usage reports from ONNX Runtime
     state = None
     with contextlib.suppress(EOFError):
         while True:

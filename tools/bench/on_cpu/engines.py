@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 import statistics
-import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +69,30 @@ class Peer:
         return Round(statistics.median(times), len(times), results, self.facts)
 
 
-def start_onnxruntime(workload: Workload, cpus: Sequence[int]) -> Peer:
-    import onnxruntime
+def start_exg(workload: Workload, cpus: Sequence[int], settings: Mapping[str, Any]) -> Peer:
+    import exg
+
+    model = workload.model().path if workload.is_onnx else to_tosa(workload.program())
+    inputs = workload.inputs()
+    start = time.perf_counter()
+    program = exg.compile(model, threads=len(cpus), shapes=[x.shape for x in inputs], **settings)
+    seconds, report = time.perf_counter() - start, program.report
+    if report["heap_allocations"]:
+        raise Failure("failed", f"{report['heap_allocations']} heap allocations are left")
+    facts = {"compile_seconds": report["compile_seconds"], "scratch_bytes": report["arena_bytes"]}
+    return Peer(partial(program, *inputs), facts | ({"seconds_with_import": seconds} if workload.is_onnx else {}))
+
+
+def _as_onnx(workload: Workload) -> Path | bytes:
     from programs.to_onnx import to_onnx
 
-    model = workload.model().path if workload.is_pretrained else to_onnx(workload.program()).SerializeToString()
+    return workload.model().path if workload.is_onnx else bytes(to_onnx(workload.program()).SerializeToString())
+
+
+def start_onnxruntime(workload: Workload, cpus: Sequence[int]) -> Peer:
+    import onnxruntime
+
+    model = _as_onnx(workload)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = len(cpus)
     start = time.perf_counter()
@@ -82,6 +100,20 @@ def start_onnxruntime(workload: Workload, cpus: Sequence[int]) -> Peer:
     facts = {"compile_seconds": time.perf_counter() - start}
     feed = {i.name: x for i, x in zip(session.get_inputs(), workload.inputs(), strict=True)}
     return Peer(lambda: session.run(None, feed), facts)
+
+
+def start_openvino(workload: Workload, cpus: Sequence[int]) -> Peer:
+    """Held to f32, since it would otherwise compute in bf16 where the CPU has that."""
+    # Without this package, OpenVINO sends no usage reports.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    core, model, inputs = openvino.Core(), _as_onnx(workload), workload.inputs()
+    settings = {"INFERENCE_NUM_THREADS": len(cpus), "INFERENCE_PRECISION_HINT": "f32"}
+    start = time.perf_counter()
+    request = core.compile_model(core.read_model(model), "CPU", settings).create_infer_request()
+    facts = {"compile_seconds": time.perf_counter() - start}
+    return Peer(lambda: request.infer(inputs, share_inputs=True, share_outputs=True).to_tuple(), facts)
 
 
 def _onnx_to_jax(workload: Workload) -> Any:
@@ -106,7 +138,7 @@ def start_xla(workload: Workload, cpus: Sequence[int]) -> Peer:
     import jax
     from programs.to_jax import to_jax
 
-    function = _onnx_to_jax(workload) if workload.is_pretrained else to_jax(workload.program())
+    function = _onnx_to_jax(workload) if workload.is_onnx else to_jax(workload.program())
     inputs = jax.device_put(workload.inputs())
     lowered = function.lower(*inputs)
     start = time.perf_counter()
@@ -143,52 +175,9 @@ def choose_iree_module(workload: Workload, wanted: list[np.ndarray], cache: Path
     return compile_module(workload, cache, time_limit, check)
 
 
-PEERS: dict[str, Callable[..., Peer]] = {"onnxruntime": start_onnxruntime, "xla": start_xla, "iree": start_iree}
-
-
-class Exg:
-    """Each round is a run of exg-run, which compiles again. An ONNX model is imported once."""
-
-    def __init__(self, tool: Sequence[str], workload: Workload, folder: Path) -> None:
-        self.folder = folder
-        self.import_seconds: float | None = None
-        self.seconds_each: float | None = None
-        inputs = []
-        for k, value in enumerate(workload.inputs()):
-            np.save(folder / f"in{k}.npy", value)
-            inputs.append(f"--input={folder}/in{k}.npy")
-        if workload.is_pretrained:
-            model = folder / "model.mlirbc"
-            importer = [os.environ.get("EXG_PYTHON", sys.executable), "-m", "exg.onnx", str(workload.model().path)]
-            paths = [os.environ.get("PYTHONPATH"), str(Path(__file__).resolve().parents[3] / "python")]
-            python_path = os.pathsep.join(filter(None, paths))
-            self.import_seconds = self._execute([*importer, *inputs, "-o", str(model)], PYTHONPATH=python_path)
-        else:
-            model = folder / "model.mlir"
-            model.write_text(to_tosa(workload.program()))
-        self.command = [*tool, str(model), *inputs, f"--output-dir={folder}", f"--report={folder}/report.json"]
-
-    def round(self, budget: Budget, threads: int) -> Round:
-        if self.seconds_each is None:
-            self.seconds_each = self._run(1, threads).seconds
-        measured = self._run(budget.calls(self.seconds_each), threads)
-        self.seconds_each = measured.seconds
-        return measured
-
-    def _execute(self, command: Sequence[str], **environment: str) -> float:
-        start = time.perf_counter()
-        if status := subprocess.run(command, stdout=subprocess.DEVNULL, env=os.environ | environment).returncode:
-            raise Failure("failed", f"{command[0]} ended with status {status}")
-        return time.perf_counter() - start
-
-    def _run(self, calls: int, threads: int) -> Round:
-        # The first call is left out, as for the peers.
-        wall = self._execute([*self.command, f"--threads={threads}", f"--repeat={calls + 1}"])
-        report = json.loads((self.folder / "report.json").read_text())
-        if report["heap_allocations"]:
-            raise Failure("failed", f"{report['heap_allocations']} heap allocations are left")
-        results = [np.load(path) for path in sorted(self.folder.glob("[0-9]*.npy"), key=lambda p: int(p.stem))]
-        facts = {"compile_seconds": report["compile_seconds"], "scratch_bytes": report["arena_bytes"]}
-        if self.import_seconds is not None:
-            facts["seconds_with_import"] = self.import_seconds + wall - sum(report["run_seconds"])
-        return Round(statistics.median(report["run_seconds"][1:]), calls, results, facts)
+PEERS: dict[str, Callable[..., Peer]] = {
+    "onnxruntime": start_onnxruntime,
+    "openvino": start_openvino,
+    "xla": start_xla,
+    "iree": start_iree,
+}

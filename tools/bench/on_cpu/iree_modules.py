@@ -41,7 +41,7 @@ class Module:
 
 
 def _sources(workload: Workload) -> Iterator[tuple[str, bytes]]:
-    if workload.is_pretrained:
+    if workload.is_onnx:
         from .static_onnx import load_static
 
         model = workload.model()

@@ -9,9 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import onnx
 
-from .workloads import Model, Workload, cached
+from .model_files import Model, cached, find_pretrained
+from .operators import OPERATORS, Operator
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class NarrowModel:
 
 
 def _published(name: str, folder: Path) -> tuple[Model, Model]:
-    return Workload(f"{name}-quantized", folder).model(), Workload(name, folder).model()
+    return find_pretrained(f"{name}-quantized", folder), find_pretrained(name, folder)
 
 
 def _quantize(model: Model, form: str, path: Path) -> None:
@@ -41,50 +41,24 @@ def _quantize(model: Model, form: str, path: Path) -> None:
 
 
 def _quantized_statically(name: str, form: str, folder: Path) -> tuple[Model, Model]:
-    wide = Workload(name, folder).model()
+    wide = find_pretrained(name, folder)
     path = cached(folder / f"{name}-{form.lower()}.onnx", partial(_quantize, wide, form))
     return replace(wide, path=path, torch_output=None), wide
 
 
-def _product(x: np.ndarray, weights: np.ndarray, path: Path) -> Model:
-    is_integer = x.dtype.kind in "iu"
-    x_type = onnx.helper.np_dtype_to_tensor_dtype(x.dtype)
-    graph = onnx.helper.make_graph(
-        [onnx.helper.make_node("MatMulInteger" if is_integer else "MatMul", ["x", "w"], ["y"])],
-        "product",
-        [onnx.helper.make_tensor_value_info("x", x_type, x.shape)],
-        [onnx.helper.make_tensor_value_info("y", onnx.TensorProto.INT32 if is_integer else x_type, x.shape)],
-        [onnx.numpy_helper.from_array(weights, "w")],
-    )
-    model = onnx.helper.make_model_gen_version(graph, opset_imports=[onnx.helper.make_opsetid("", 21)])
-    return Model(cached(path, partial(onnx.save, model)), {"x": x}, None)
-
-
-def _products(x: np.ndarray, weights: np.ndarray, folder: Path) -> tuple[Model, Model]:
-    stem = f"product-{x.shape[0]}x{x.shape[1]}-{weights.dtype}"
-    wide = _product(x.astype(np.float32), weights.astype(np.float32), folder / f"{stem}-as-f32.onnx")
-    return _product(x, weights, folder / f"{stem}.onnx"), wide
-
-
-def integer_product(rows: int, width: int, folder: Path) -> tuple[Model, Model]:
-    """The weights have 7 bits, as with more ONNX Runtime's sums saturate on AVX2."""
-    rng = np.random.default_rng(0)
-    x, weights = rng.integers(0, 256, (rows, width), np.uint8), rng.integers(-64, 64, (width, width), np.int8)
-    return _products(x, weights, folder)
-
-
-def half_product(rows: int, width: int, folder: Path) -> tuple[Model, Model]:
-    rng = np.random.default_rng(0)
-    x, weights = (rng.standard_normal((n, width)).astype(np.float16) for n in (rows, width))
-    return _products(x, weights, folder)
+def _product(name: str, folder: Path) -> tuple[Model, Model]:
+    narrow = OPERATORS[name]()
+    x, weights = narrow.inputs["x"].astype(np.float32), narrow.constants["w"].astype(np.float32)
+    wide = Operator("y = MatMul(x, w)", {"x": x}, {"w": weights})
+    return narrow.model(name, folder), wide.model(f"{name}-as-f32", folder)
 
 
 # A network that rounds its activations turns an error in a float's last place into a whole step, and later layers
 # spread that. So engines that are both right differ by a part of what quantizing itself costs.
 MODELS = {
-    "int8_row": NarrowModel(partial(integer_product, 1, 4096), 0),
-    "int8_product": NarrowModel(partial(integer_product, 128, 1024), 0),
-    "f16_product": NarrowModel(partial(half_product, 128, 1024), 1e-3),
+    "int8_row": NarrowModel(partial(_product, "int8_row"), 0),
+    "int8_product": NarrowModel(partial(_product, "int8_product"), 0),
+    "f16_product": NarrowModel(partial(_product, "f16_product"), 1e-3),
     "minilm-quantized": NarrowModel(partial(_published, "minilm"), 0.1),
     **{
         f"{name}-{form.lower()}": NarrowModel(partial(_quantized_statically, name, form), 0.1)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .workloads import Workload, cached
+from .model_files import cached, find_pretrained
 
 Sizes = Mapping[str, int]
 
@@ -63,7 +63,7 @@ def sentences(batch: int, length: int) -> list[np.ndarray]:
 
 MODELS = {
     "minilm": OpenModel(
-        lambda folder: Workload("minilm", folder).model().path,
+        lambda folder: find_pretrained("minilm", folder).path,
         sentences,
         ({"batch": 1, "length": 16}, {"batch": 1, "length": 128}, {"batch": 8, "length": 50}),
     ),

@@ -11,7 +11,13 @@ from matplotlib.figure import Figure
 from .results import TITLES, Measurement, Row
 
 # Colours that colour-blind readers can tell apart.
-STYLES = {"exg": ("#d55e00", "o"), "onnxruntime": ("#0072b2", "s"), "xla": ("#009e73", "^"), "iree": ("#cc79a7", "D")}
+STYLES = {
+    "exg": ("#d55e00", "o"),
+    "onnxruntime": ("#0072b2", "s"),
+    "openvino": ("#56b4e9", "v"),
+    "xla": ("#009e73", "^"),
+    "iree": ("#cc79a7", "D"),
+}
 
 
 def _relative_time(row: Row, measurement: Measurement) -> float | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from .floor import Floor
 
-TITLES = {"exg": "exg", "onnxruntime": "ONNX Runtime", "xla": "XLA", "iree": "IREE"}
+TITLES = {"exg": "exg", "onnxruntime": "ONNX Runtime", "openvino": "OpenVINO", "xla": "XLA", "iree": "IREE"}
 
 
 @dataclass
@@ -49,6 +49,11 @@ class Row:
     @property
     def share(self) -> float | None:
         return self.floor.seconds / self.exg.seconds if self.exg.seconds else None
+
+    @property
+    def share_of_peak(self) -> float | None:
+        """Unlike the floor, this leaves out the time for reading bytes."""
+        return self.floor.flops / self.floor.flops_per_second / self.exg.seconds if self.exg.seconds else None
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,7 @@ def markdown(rows: Sequence[Row]) -> str:
             _show(row.ratio, ".2f"),
             _milliseconds(row.floor.seconds),
             _show(row.share, ".0%"),
+            _show(row.share_of_peak, ".0%"),
         ]
         for row in rows
     )
@@ -130,7 +136,7 @@ def markdown(rows: Sequence[Row]) -> str:
     parts = [
         "Milliseconds a call. The ratio is the fastest peer's time over exg's, and the share is the floor over exg's "
         f"time. A core's peak is {peak / 1e9:.0f} Gflop/s.",
-        _table(["Program", "Threads", *titles, "Ratio", "Floor", "Share"], times),
+        _table(["Program", "Threads", *titles, "Ratio", "Floor", "Share", "Of the peak"], times),
         _table(["Group", "Threads", "Programs", "Geometric mean of the ratio", "Minimum", "At"], means),
         "Scratch memory (exg's arena) and compile time. exg's time is `compile_seconds`; in brackets is the wall time "
         "from the ONNX file, with the import.",
@@ -147,6 +153,7 @@ def as_json(rows: Sequence[Row]) -> dict[str, Any]:
     def expand(row: Row) -> dict[str, Any]:
         engines = {engine: {"seconds": m.seconds, **asdict(m)} for engine, m in row.engines.items()}
         floor = {"seconds": row.floor.seconds, **asdict(row.floor)}
-        return {**asdict(row), "engines": engines, "floor": floor, "ratio": row.ratio, "share": row.share}
+        figures = {"ratio": row.ratio, "share": row.share, "share_of_peak": row.share_of_peak}
+        return {**asdict(row), "engines": engines, "floor": floor, **figures}
 
     return {"rows": [*map(expand, rows)], "summary": [*map(asdict, summarize(rows))]}

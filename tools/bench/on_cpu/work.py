@@ -104,13 +104,15 @@ def count_onnx(graph: onnx.GraphProto) -> Work:
     flops, read = 0, dict.fromkeys(shapes, 0)
     for node in graph.node:
         first, size = shapes[node.input[0]], sizes[node.output[0]]
-        if node.op_type == "MatMul":
+        if node.op_type in ("MatMul", "MatMulInteger"):
             flops += 2 * size * first[-1]
         elif node.op_type == "Gemm":
             transposed = any(a.name == "transA" and a.i for a in node.attribute)
             flops += 2 * size * first[0 if transposed else 1]
         elif node.op_type == "Conv":
             flops += 2 * size * math.prod(shapes[node.input[1]][1:])
+        elif node.op_type == "ConvTranspose":
+            flops += 2 * math.prod(first) * math.prod(shapes[node.input[1]][1:])
         elif node.op_type not in ONNX_MOVES:
             flops += max(size, math.prod(first))
         for k, name in enumerate(filter(None, node.input)):
@@ -122,7 +124,7 @@ def count_onnx(graph: onnx.GraphProto) -> Work:
 
 
 def count(workload: Workload) -> Work:
-    if not workload.is_pretrained:
+    if not workload.is_onnx:
         return count_program(workload.program())
     from .static_onnx import load_static
 

@@ -1,25 +1,24 @@
-"""What compare.py can run: a program with its sizes, or a pretrained model."""
+"""What compare.py can run: a program with its sizes, or an ONNX model."""
 
 from __future__ import annotations
 
+import math
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from programs.definitions import CONTROL_FLOW, PROGRAMS, Program
 from programs.specs import TOLERANCE, load, parse, reference
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "conformance"))
-
-import pretrained_models
+from .model_files import DEFAULT_MODELS, Model, find_pretrained
+from .networks import NETWORKS, find_network
+from .operators import OPERATORS
 
 PRETRAINED = ("minilm", "resnet50", "vit")
-DEFAULT_MODELS = pretrained_models.DEFAULT_FOLDER
-# For the other benchmarks, which then need not extend the path themselves.
-Model: TypeAlias = pretrained_models.Model
-cached = pretrained_models.cached
+SUITES = {"networks": tuple(NETWORKS), "operators": tuple(OPERATORS)}
+ONNX_MODELS = (*PRETRAINED, *NETWORKS, *OPERATORS)
 
 # Sizes that fill no vector or tile, tiny batches and long loops.
 AWKWARD = (
@@ -44,12 +43,21 @@ AWKWARD = (
 )
 
 
-def agree(results: list[np.ndarray], wanted: list[np.ndarray]) -> bool:
+def relative_error(got: np.ndarray, want: np.ndarray) -> float:
+    if got.shape != want.shape:
+        return np.inf
     # Not np.linalg.norm, after which BLAS's threads spin beside the engine that is timed next.
-    return len(results) == len(wanted) and all(
-        got.shape == want.shape and np.square(got - want).sum() <= TOLERANCE**2 * np.square(want).sum()
-        for got, want in zip(results, wanted, strict=True)
-    )
+    error, norm = (math.sqrt(np.square(x).sum()) for x in (got.astype(float) - want, want.astype(float)))
+    return error / max(norm, sys.float_info.min)
+
+
+def agree(results: list[np.ndarray], wanted: list[np.ndarray]) -> bool:
+    pairs = zip(results, wanted, strict=False)
+    return len(results) == len(wanted) and all(relative_error(got, want) <= TOLERANCE for got, want in pairs)
+
+
+def expand_suites(names: Sequence[str]) -> list[str]:
+    return [spec for name in names for spec in SUITES.get(name, [name])]
 
 
 @dataclass(frozen=True)
@@ -58,25 +66,30 @@ class Workload:
     models: Path = DEFAULT_MODELS
 
     @property
-    def is_pretrained(self) -> bool:
-        return self.spec in PRETRAINED
+    def is_onnx(self) -> bool:
+        return self.spec in ONNX_MODELS
 
     @property
     def group(self) -> str:
+        for suite, names in SUITES.items():
+            if self.spec in names:
+                return suite
         return "control flow" if PROGRAMS.get(parse(self.spec)[0]) in CONTROL_FLOW else "dense"
 
     def program(self) -> Program:
         return load(self.spec)
 
     def model(self) -> Model:
-        return pretrained_models.get(self.spec, self.models)
+        if self.spec in OPERATORS:
+            return OPERATORS[self.spec]().model(self.spec, self.models)
+        return (find_network if self.spec in NETWORKS else find_pretrained)(self.spec, self.models)
 
     def inputs(self) -> list[np.ndarray]:
-        return list(self.model().inputs.values()) if self.is_pretrained else self.program().inputs
+        return list(self.model().inputs.values()) if self.is_onnx else self.program().inputs
 
     def expected(self) -> list[np.ndarray]:
         """A program's results in float64. A model's from PyTorch, or else from ONNX Runtime without optimizations."""
-        if not self.is_pretrained:
+        if not self.is_onnx:
             return reference(self.spec)
         model = self.model()
         if model.torch_output is not None:
