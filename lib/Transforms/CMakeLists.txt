@@ -53,6 +53,7 @@ add_exg_library(ExgTransforms
   Expand/ExtentRules.cpp
   Expand/FailingBlocks.cpp
   Expand/FourierExpansions.cpp
+  Expand/GrowingConcats.cpp
   Expand/GuardOperands.cpp
   Expand/IndexingExpansions.cpp
   Expand/LayerExpansions.cpp
@@ -83,6 +84,7 @@ add_exg_library(ExgTransforms
   Layout/AssignLayouts.cpp
   Layout/BatchProducts.cpp
   Layout/Caches.cpp
+  Layout/ChannelGroups.cpp
   Layout/ChannelsLast.cpp
   Layout/ConstantArguments.cpp
   Layout/ConstantMoves.cpp

@@ -17,6 +17,7 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -36,6 +37,7 @@ private:
                            size_t position);
   void emitAxis(unsigned position, const Tile &tile);
   void emitTile(const Tile &tile);
+  Values loadTransposed(const Tile &tile, const TensorAccess &access);
 
   KernelBindings bindings;
   OpFoldResult tasks;
@@ -95,16 +97,56 @@ void LoopEmitter::emitAxis(unsigned position, const Tile &tile) {
   }
 }
 
+/// Returns a vector for each row of the square `tile`.
+TileBuilder::Values LoopEmitter::loadTransposed(const Tile &tile,
+                                                const TensorAccess &access) {
+  const Tile::Part &first = tile.parts.front();
+  LaneBuilder lanes = withLanes(first.lanes);
+  unsigned rowDim = tiling.axes[tiling.axes.size() - 2].dims.front();
+  Values vectors;
+  for (int64_t lane : llvm::seq(first.lanes)) {
+    Point point = llvm::map_to_vector(
+        first.point, [&](const Index &index) { return index.atLane(lane); });
+    point[rowDim] = point[rowDim] + Index::lane();
+    vectors.push_back(
+        ElementEmitter(lanes, bindings, point).emit(access.tensor, access.map));
+  }
+  // To interleave the two halves moves one bit of the row's number into the
+  // lane's.
+  int64_t half = first.lanes / 2;
+  for (int64_t bit = 1; bit < first.lanes; bit *= 2) {
+    Values mixed;
+    for (int64_t row : llvm::seq(first.lanes)) {
+      auto mask =
+          llvm::map_to_vector(llvm::seq(first.lanes), [&](int64_t lane) {
+            return lane % 2 * first.lanes + row % 2 * half + lane / 2;
+          });
+      mixed.push_back(lanes.create<vector::ShuffleOp>(
+          vectors[row / 2], vectors[row / 2 + half], mask));
+    }
+    vectors = std::move(mixed);
+  }
+  return vectors;
+}
+
 void LoopEmitter::emitTile(const Tile &tile) {
   Values sums =
       space.reduction ? emitReduction(*this, bindings, tile) : Values();
   size_t count = sums.size() / tile.parts.size();
+  SmallVector<Values> transposed;
+  if (tile.numRows > 1 && llvm::isPowerOf2_64(tile.numRows) &&
+      tile.parts.front().lanes == tile.numRows &&
+      static_cast<int64_t>(tile.parts.size()) == tile.numRows)
+    for (const TensorAccess &access : tiling.transposedInputs)
+      transposed.push_back(loadTransposed(tile, access));
   for (auto [position, part] : llvm::enumerate(tile.parts)) {
     LaneBuilder lanes = withLanes(part);
     ElementEmitter elements(lanes, bindings, part.point);
     if (space.reduction)
       elements.define(space.reduction, space.reductionAccess,
                       ArrayRef(sums).slice(position * count, count));
+    for (auto [access, rows] : llvm::zip(tiling.transposedInputs, transposed))
+      elements.define(access.tensor, access.map, rows[position]);
     elements.storeResults(space.resultAccess);
   }
 }

@@ -15,6 +15,7 @@
 #include "Analysis/RegisterTiling.h"
 #include "Analysis/Shapes.h"
 #include "Analysis/Sums.h"
+#include "CodeGen/Elements/FlatBuffer.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "IR/Sizes.h"
 
@@ -29,7 +30,7 @@ class Tiler {
 public:
   Tiler(KernelOp kernel, const KernelSpace &space,
         const TargetDescription &target)
-      : space(space), target(target), work(kernel, space),
+      : kernel(kernel), space(space), target(target), work(kernel, space),
         registerLanes(target.vectorBytes / work.widestElementBytes) {}
 
   Tiling run();
@@ -39,13 +40,16 @@ private:
   void usePanels(Tiling &tiling, const RegisterTiling &contraction,
                  bool visitsPanelsOnce) const;
   void fetchResidualsEarly(Tiling &tiling) const;
+  bool tileTranspose(Tiling &tiling) const;
   void tileByStrides(Tiling &tiling) const;
+  void tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
   void shareAmongThreads(Tiling &tiling) const;
   void shareOpenWork(Tiling &tiling) const;
 
   std::optional<unsigned> chooseLaneDim() const;
   bool crossesPadding(unsigned dim) const;
+  bool slidesWindow(unsigned dim) const;
   double estimateMemoryCost(unsigned laneDim) const;
   double estimateCycles() const;
 
@@ -60,6 +64,7 @@ private:
   /// Appends a plain loop for each parallel dimension outside `tiled`.
   void addOuterAxes(Tiling &tiling, ArrayRef<unsigned> tiled) const;
 
+  KernelOp kernel;
   const KernelSpace &space;
   TargetDescription target;
   KernelWork work;
@@ -245,10 +250,16 @@ void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
 double Tiler::estimateMemoryCost(unsigned laneDim) const {
   double lanes = std::min(space.extents[laneDim], registerLanes);
   double cost = 0;
+  size_t numOutputs = KernelOp(kernel).getOutputs().size();
   for (const TensorAccess &access : work.memoryAccesses) {
-    bool isVector = laneDim < access.map.getNumDims() &&
-                    llvm::is_contained({0, 1}, getStride(access, laneDim));
-    cost += work.countTrips(access) / (isVector ? lanes : 1);
+    int64_t stride =
+        laneDim < access.map.getNumDims() ? getStride(access, laneDim) : -1;
+    bool isOutput = &access >= work.memoryAccesses.end() - numOutputs;
+    bool isVector = stride >= 0 &&
+                    stride <= (isOutput ? 1 : FlatBuffer::kMaxShuffledStride);
+    cost +=
+        work.countTrips(access) *
+        (isVector ? std::min(std::max(2.0 * stride - 1, 1.0) / lanes, 1.0) : 1);
   }
   // Each result then ends in a sum across the lanes.
   if (space.isReductionDim(laneDim))
@@ -321,12 +332,86 @@ static void peelEnds(Axis &axis) {
   }
 }
 
+/// Whether neighbours along `dim` read some of the same elements in their
+/// reductions.
+bool Tiler::slidesWindow(unsigned dim) const {
+  return llvm::any_of(space.accesses, [&](const TensorAccess &access) {
+    return llvm::any_of(access.map.getResults(), [&](AffineExpr index) {
+      return index.isFunctionOfDim(dim) &&
+             llvm::any_of(
+                 llvm::seq(space.numParallelDims, access.map.getNumDims()),
+                 [&](unsigned tap) { return index.isFunctionOfDim(tap); });
+    });
+  });
+}
+
+/// Neighbouring pixels of a depthwise convolution or a pooling share their
+/// loads, so a tile takes many of them, and few channels.
+void Tiler::tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const {
+  constexpr int64_t kPixels = 8;
+  int64_t registers = target.numVectorRegisters / 2 / kPixels;
+  Axis rows = makeRows(rowDim, kPixels);
+  if (crossesPadding(rowDim) && !rows.openExtent)
+    peelEnds(rows);
+  Axis lanes = makeAxis(Axis::Role::Lanes, dim, registers * registerLanes);
+  addOuterAxes(tiling, {dim, rowDim});
+  tiling.axes.append({lanes, rows});
+}
+
+/// Takes square tiles if the results and some inputs lie crosswise.
+bool Tiler::tileTranspose(Tiling &tiling) const {
+  if (space.reduction || !work.isVectorizable || space.isOpen() ||
+      llvm::is_contained(space.extents, 0))
+    return false;
+  constexpr int64_t kLeastSide = 4, kMostSide = 16;
+  auto findContiguousDim = [&](const TensorAccess &access) {
+    auto dims = llvm::seq(space.numParallelDims);
+    auto found = llvm::find_if(dims, [&](unsigned dim) {
+      return space.extents[dim] >= kLeastSide && getStride(access, dim) == 1;
+    });
+    return found != dims.end() && isLinear(access.map) ? std::optional(*found)
+                                                       : std::nullopt;
+  };
+  std::optional<unsigned> laneDim =
+                              findContiguousDim(work.memoryAccesses.back()),
+                          rowDim;
+  if (!laneDim)
+    return false;
+  for (const TensorAccess &access : space.accesses) {
+    auto input = dyn_cast<BlockArgument>(access.tensor);
+    if (!input || llvm::any_of(input.getUsers(), llvm::IsaPred<tensor::PadOp>))
+      continue;
+    TensorAccess stored{kernel->getOperand(input.getArgNumber()), access.map};
+    std::optional<unsigned> dim = findContiguousDim(stored);
+    if (!dim || dim == laneDim || (rowDim && dim != rowDim) ||
+        !access.map.isFunctionOfDim(*laneDim))
+      continue;
+    rowDim = dim;
+    tiling.transposedInputs.push_back(access);
+  }
+  if (!rowDim)
+    return false;
+  int64_t side = llvm::bit_floor<uint64_t>(
+      std::min({std::clamp(registerLanes, kLeastSide, kMostSide),
+                space.extents[*laneDim], space.extents[*rowDim]}));
+  addOuterAxes(tiling, {*laneDim, *rowDim});
+  tiling.axes.append({makeAxis(Axis::Role::Rows, *rowDim, side),
+                      makeAxis(Axis::Role::Lanes, *laneDim, side)});
+  return true;
+}
+
 void Tiler::tileByStrides(Tiling &tiling) const {
   std::optional<unsigned> dim = chooseLaneDim();
   if (!dim)
     return addOuterAxes(tiling, {});
   if (space.isReductionDim(*dim))
     return tileAcrossLanes(tiling, *dim);
+  auto others = llvm::filter_to_vector(
+      llvm::seq(space.numParallelDims), [&](unsigned other) {
+        return other != *dim && space.extents[other] != 1;
+      });
+  if (!others.empty() && slidesWindow(others.back()) && !slidesWindow(*dim))
+    return tileWindow(tiling, *dim, others.back());
   // The steps of a function such as `exp` wait for each other as a sum's do.
   bool hasMath = work.countOperations(/*mathCost=*/1) !=
                  work.countOperations(/*mathCost=*/0);
@@ -421,7 +506,7 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
 
 Tiling Tiler::run() {
   Tiling tiling{registerLanes};
-  if (!tileContraction(tiling))
+  if (!tileContraction(tiling) && !tileTranspose(tiling))
     tileByStrides(tiling);
   shareAmongThreads(tiling);
   return tiling;

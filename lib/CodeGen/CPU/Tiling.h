@@ -70,6 +70,9 @@ struct Tiling {
   std::optional<Prefetch> prefetch = {};
   /// What the ops after the reduction read, to be fetched while that runs.
   SmallVector<TensorAccess, 1> earlyFetches = {};
+  /// Inputs whose neighbours lie along the rows of a tile. A square tile loads
+  /// them so, and transposes them in registers.
+  SmallVector<TensorAccess, 1> transposedInputs = {};
   /// Each task takes an equal share of the tiles of `axes[sharedAxis]`.
   Extent tasks = 1;
   unsigned sharedAxis = 0;

@@ -96,6 +96,25 @@ llvm::MaybeAlign FlatBuffer::getAlignment(const Index &offset,
                                    getElementBytes(elementType));
 }
 
+/// Loads all elements from the first lane's to the last's, and no others.
+Value FlatBuffer::loadAndShuffle(LaneBuilder &builder,
+                                 const Index &offset) const {
+  int64_t lanes = builder.lanes, span = (lanes - 1) * offset.laneStride + 1;
+  Value picked;
+  for (int64_t next = 0; next < span; next += lanes) {
+    int64_t start = std::min(next, span - lanes);
+    Value loaded =
+        loadStored(builder, offset.atLane(0) + start + Index::lane());
+    auto mask = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+      int64_t place = lane * offset.laneStride - start;
+      return place >= 0 && place < lanes ? lanes + place : lane;
+    });
+    picked = builder.create<vector::ShuffleOp>(picked ? picked : loaded, loaded,
+                                               mask);
+  }
+  return picked;
+}
+
 Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset) const {
   Value start = builder.buildUniformPart(offset);
   if (offset.isUniform())
@@ -118,6 +137,11 @@ Value FlatBuffer::loadStored(LaneBuilder &builder, const Index &offset) const {
     return builder.create<vector::LoadOp>(type, row, start,
                                           /*nontemporal=*/false,
                                           getAlignment(offset, builder.lanes));
+  // A GPU's other threads may be writing the elements in between.
+  if (alignment == 0 && offset.laneStride > 1 &&
+      offset.laneStride <= kMaxShuffledStride &&
+      offset.laneStride < builder.lanes)
+    return loadAndShuffle(builder, offset);
   SmallVector<Value> elements;
   for (int64_t lane : llvm::seq(builder.lanes))
     elements.push_back(loadStored(builder, offset.atLane(lane)));

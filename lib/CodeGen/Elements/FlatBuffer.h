@@ -11,11 +11,14 @@ namespace mlir::exg {
 /// the cheapest form that the lanes of its offset allow.
 class FlatBuffer {
 public:
+  /// A CPU loads lanes that are at most this far apart as whole vectors.
+  static constexpr int64_t kMaxShuffledStride = 4;
+
   /// Whether `type` has strides, and can have a size.
   static bool canFlatten(MemRefType type);
 
   /// If the first element is known to lie at a multiple of `alignment` bytes,
-  /// vector accesses state the alignment that follows.
+  /// vector accesses state the alignment that follows. Only a GPU gives one.
   ///
   /// Only its address enters a kernel. Open strides are asked of `original`,
   /// which is the buffer outside.
@@ -50,6 +53,7 @@ private:
   void storeStored(LaneBuilder &builder, const Index &offset,
                    Value value) const;
   Value loadStored(LaneBuilder &builder, const Index &offset) const;
+  Value loadAndShuffle(LaneBuilder &builder, const Index &offset) const;
   llvm::MaybeAlign getAlignment(const Index &offset, int64_t lanes) const;
 
   Value row;

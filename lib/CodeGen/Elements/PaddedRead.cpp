@@ -49,28 +49,34 @@ static Value buildChoice(LaneBuilder &builder, Value condition,
       .getResult(0);
 }
 
-/// Whether the lanes are neighbours along `dim` alone, at a static place, and
-/// would fit into its `extent`.
-static bool isShiftable(const LaneBuilder &builder, ArrayRef<Index> indices,
-                        size_t dim, const Extent &extent) {
-  return !builder.mask && indices[dim].terms.empty() &&
-         indices[dim].laneStride == 1 &&
-         builder.lanes <= extent.getConstant() &&
-         llvm::count_if(indices, std::not_fn(&Index::isUniform)) == 1;
+/// If the lanes step along `dim` alone from a static place, returns by how many
+/// lanes to move them so that all lie within its `extent`.
+static std::optional<int64_t> findShift(const LaneBuilder &builder,
+                                        ArrayRef<Index> indices, size_t dim,
+                                        const Extent &extent) {
+  const Index &index = indices[dim];
+  std::optional<int64_t> size = extent.getConstant();
+  if (builder.mask || !size || !index.terms.empty() || index.laneStride < 1 ||
+      llvm::count_if(indices, std::not_fn(&Index::isUniform)) != 1)
+    return std::nullopt;
+  int64_t least = llvm::divideCeilSigned(-index.constant, index.laneStride);
+  int64_t most =
+      llvm::divideFloorSigned(*size - 1 - index.constant, index.laneStride) -
+      (builder.lanes - 1);
+  return least <= most ? std::optional(std::clamp<int64_t>(0, least, most))
+                       : std::nullopt;
 }
 
-/// Reads the nearest vector that lies inside, and moves its lanes into place.
+/// Reads the vector `shift` lanes on, and moves its lanes into place.
 static Value buildShiftedRead(LaneBuilder &builder, ArrayRef<Index> indices,
-                              size_t dim, int64_t extent, Value padding,
+                              size_t dim, int64_t shift, Value padding,
                               function_ref<Value(ArrayRef<Index>)> read) {
-  int64_t wanted = indices[dim].constant;
-  int64_t nearest = std::clamp<int64_t>(wanted, 0, extent - builder.lanes);
   SmallVector<Index> inside(indices);
-  inside[dim].constant = nearest;
-  SmallVector<int64_t> mask;
-  for (int64_t position : llvm::seq(wanted, wanted + builder.lanes))
-    mask.push_back(position >= 0 && position < extent ? position - nearest
-                                                      : builder.lanes);
+  inside[dim].constant += shift * inside[dim].laneStride;
+  auto mask = llvm::map_to_vector(
+      llvm::seq(-shift, builder.lanes - shift), [&](int64_t lane) {
+        return lane >= 0 && lane < builder.lanes ? lane : builder.lanes;
+      });
   Value elements = builder.broadcast(read(inside));
   return builder.create<vector::ShuffleOp>(elements, builder.broadcast(padding),
                                            mask);
@@ -131,9 +137,9 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
     for (size_t dim : laneDims) {
       if (indices[dim].isIrregular())
         return readLaneByLane();
-      if (isShiftable(builder, indices, dim, shape[dim]))
-        return buildShiftedRead(builder, indices, dim,
-                                *shape[dim].getConstant(), padding, read);
+      if (std::optional<int64_t> shift =
+              findShift(builder, indices, dim, shape[dim]))
+        return buildShiftedRead(builder, indices, dim, *shift, padding, read);
       for (int64_t lane : {int64_t{0}, builder.lanes - 1})
         ends.addInBounds(builder, builder.build(indices[dim].atLane(lane)),
                          shape[dim]);

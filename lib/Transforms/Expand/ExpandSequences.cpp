@@ -20,6 +20,7 @@
 #include "Transforms/Expand/DataSizes.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/ExtentRules.h"
+#include "Transforms/Expand/GrowingConcats.h"
 #include "Transforms/ExtentBuilders.h"
 #include "exg/IR/SequenceOpInterface.h"
 #include "exg/Transforms/Passes.h"
@@ -217,6 +218,8 @@ struct ExpandSequences : exg::impl::ExpandSequencesPassBase<ExpandSequences> {
   }
 
   void runOnOperation() override {
+    if (keep.empty() && only.empty())
+      shareGrowingConcats(getOperation());
     RewritePatternSet set(&getContext());
     populateEmptyTensorRemoval(set);
     populateExtentResolution(set);

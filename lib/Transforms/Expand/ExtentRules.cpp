@@ -181,13 +181,23 @@ void Rules::admitSplit(tensor::ExpandShapeOp split) {
 }
 
 void Rules::admitChannels() {
-  for (const Channel &channel : getChannels(op))
-    if (isOpen(channel.targets.front().getType()))
-      for (OpOperand *source : channel.sources)
-        admitSameShape(source->get(), channel.sources.front()->get(),
-                       isBranch(op)
-                           ? "the arms of a branch give different shapes"
-                           : kChangingCarry);
+  for (const Channel &channel : getChannels(op)) {
+    if (!isOpen(channel.targets.front().getType()))
+      continue;
+    for (OpOperand *source : channel.sources) {
+      // The carry of a scan may get a size from data, which only its trip
+      // knows.
+      bool isKnownAhead =
+          llvm::all_of(findShape(source->get()), [&](const Extent &extent) {
+            return liesOutside(extent, op);
+          });
+      builder.setInsertionPoint(
+          isKnownAhead || isBranch(op) ? getTensorOp(op) : source->getOwner());
+      admitSameShape(source->get(), channel.sources.front()->get(),
+                     isBranch(op) ? "the arms of a branch give different shapes"
+                                  : kChangingCarry);
+    }
+  }
 }
 
 void Rules::admit() {

@@ -20,6 +20,7 @@
 #include "IR/Inference.h"
 #include "IR/Sizes.h"
 #include "Target/Target.h"
+#include "Transforms/Layout/ChannelGroups.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -105,6 +106,25 @@ std::optional<Order> Reorderer::findChannelOrder(Operation *op) const {
   return order;
 }
 
+/// Returns the order for a transpose that changes the dimensions `moved` of a
+/// tensor in the order `source`, if that leaves it an image.
+static std::optional<Order> findShuffledOrder(const Order &source,
+                                              ArrayRef<int64_t> moved) {
+  constexpr int64_t kChannelDim = 1;
+  // A shuffle of channels among themselves.
+  if (llvm::is_contained(moved, kChannelDim))
+    return std::is_permutation(moved.begin(), moved.end(),
+                               source.end() - moved.size())
+               ? std::optional(source)
+               : std::nullopt;
+  // Some channels become pixels, as after a transposed convolution.
+  if (source.size() <= kChannelDim || source[kChannelDim] == kChannelDim)
+    return std::nullopt;
+  Order order = llvm::to_vector(llvm::seq<int64_t>(source.size()));
+  std::rotate(&order[kChannelDim], &order[kChannelDim] + 1, order.end());
+  return order;
+}
+
 /// An op that keeps each dimension of an input in its place, as pooling and
 /// elementwise ops do, keeps its order too.
 std::optional<Order> Reorderer::findInheritedOrder(linalg::GenericOp op) const {
@@ -117,11 +137,15 @@ std::optional<Order> Reorderer::findInheritedOrder(linalg::GenericOp op) const {
     if (source == reordered.end() || op.getRank(input) != type.getRank())
       continue;
     AffineMap access = getAccess(*input, identity);
-    if (llvm::all_of(llvm::seq(type.getRank()), [&](int64_t dim) {
-          return type.getDimSize(dim) == 1 ||
-                 access.getResult(dim).isFunctionOfDim(dim);
-        }))
+    auto moved =
+        llvm::filter_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
+          return type.getDimSize(dim) != 1 &&
+                 !access.getResult(dim).isFunctionOfDim(dim);
+        });
+    if (moved.empty())
       return source->second.order;
+    if (getForwardedInput(op) == input)
+      return findShuffledOrder(source->second.order, moved);
   }
   return std::nullopt;
 }
@@ -333,19 +357,22 @@ void exg::storeFilterChannelsLast(const Convolution &convolution,
 
 void exg::storeChannelsLast(GraphOp graph, ScratchBudget &budget) {
   Reorderer reorderer(graph);
-  SmallVector<Operation *> ops;
   int64_t largest = 0;
   visitOutsideKernels(graph, [&](Operation *op) {
-    // The ops in a body go with the op that is replaced.
-    if (!op->getParentOfType<linalg::GenericOp>() &&
-        !op->getParentOfType<tensor::PadOp>())
-      ops.push_back(op);
     if (reorderer.findChannelOrder(op))
       largest = std::max(largest, estimateBytes(op->getResult(0)));
   });
   // An image that is needed in both orders is stored twice.
   if (largest == 0 || !budget.trySpend(largest))
     return;
+  ungroupChannels(graph);
+  SmallVector<Operation *> ops;
+  visitOutsideKernels(graph, [&](Operation *op) {
+    // The ops in a body go with the op that is replaced.
+    if (!op->getParentOfType<linalg::GenericOp>() &&
+        !op->getParentOfType<tensor::PadOp>())
+      ops.push_back(op);
+  });
   for (Operation *op : ops)
     reorderer.visit(op);
 

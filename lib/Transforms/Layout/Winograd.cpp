@@ -8,6 +8,9 @@
 // WinogradMatrices.h has the transforms, and WinogradChoice.h says which
 // convolutions qualify.
 //
+// The samples are several times as many as the pixels. So a large image is
+// taken in *bands* of a few rows of tiles, whose samples stay in the cache.
+//
 // The transforms would turn an infinity into NaN, and spread it over a whole
 // tile. So the direct convolution stays, for images that are not safely finite:
 //
@@ -30,14 +33,22 @@ using namespace mlir::exg;
 
 using Indices = SmallVector<AffineExpr>;
 using Matrix = WinogradMatrices::Matrix;
+using Values = SmallVector<Value>;
 
 namespace {
+/// An index that lies in the image. If the one that was wanted may not,
+/// `weight` is 1 or 0 to say whether it does.
+struct Place {
+  Value index, weight;
+};
+
 class WinogradBuilder : public ImplicitLocOpBuilder {
 public:
   explicit WinogradBuilder(const WinogradChoice &choice)
       : ImplicitLocOpBuilder(choice.convolution.op->getLoc(),
                              choice.convolution.op),
-        op(choice.convolution.op), choice(choice), matrices(choice.matrices) {}
+        op(choice.convolution.op), choice(choice), matrices(choice.matrices),
+        rank(shapeOf(op.getResult(0)).size()), rowDim(rank - 3) {}
 
   Value build();
 
@@ -51,31 +62,49 @@ private:
   Value buildZeros(ArrayRef<Extent> shape) {
     return buildFill(*this, getLoc(), getTensorType(shape), buildConstant(0));
   }
-  Value merge(Value tensor, int64_t first, int64_t count);
+  Value buildIndex(const Extent &extent) {
+    return buildExtent(*this, getLoc(), extent);
+  }
+  Value merge(Value tensor, int64_t first);
   Value combine(ArrayRef<double> weights, ValueRange elements);
-  Value transform(const Matrix &matrix, Value tensor, ArrayRef<Extent> shape,
-                  function_ref<Indices(Indices, int64_t)> locate,
-                  int64_t newDim);
-  Value transformInput(Value tensor, int64_t dim, int64_t before,
-                       const Extent &extent);
-  Value transformOutput(Value tensor, int64_t dim);
-  Value multiply(Value tiles);
-  Value buildIsSafe(Value image);
+  Values transform(const Matrix &matrix, ValueRange samples);
+  Values buildForEach(ArrayRef<Extent> shape, ArrayRef<IndexedTensor> inputs,
+                      size_t numResults,
+                      function_ref<Values(ValueRange)> compute);
+  Place locate(int64_t dim, Value first, int64_t offset);
+  Values readSamples(Value firstRow);
+  Value transformInput(Value firstRow);
+  Value multiply(Value samples);
+  Value transformOutput(Value products, Value firstRow, Value tiles);
+  Value buildTiles();
+  void lookThroughPad();
+  Value buildIsSafe();
   Value buildDirect(const TensorSpec &padded);
 
   linalg::GenericOp op;
   const WinogradChoice &choice;
   const WinogradMatrices &matrices;
+  int64_t rank, rowDim;
+  /// What is left of the image without its zeros, and how many precede it.
+  Value image;
+  Shape before;
+  /// The shape of the result in tiles, and of one band of that.
+  Extents tiled, band;
 };
 } // namespace
 
-/// Makes one dimension of `count`.
-Value WinogradBuilder::merge(Value tensor, int64_t first, int64_t count) {
+/// Returns the groups of `rank` dimensions in which only `first` has company.
+static SmallVector<ReassociationIndices> groupTwo(int64_t rank, int64_t first) {
   SmallVector<ReassociationIndices> groups;
-  for (int64_t dim : llvm::seq<int64_t>(shapeOf(tensor).size()))
-    (dim > first && dim < first + count ? groups.back() : groups.emplace_back())
-        .push_back(dim);
-  return tensor::CollapseShapeOp::create(*this, tensor, groups);
+  for (int64_t dim : llvm::seq(rank))
+    (dim == first + 1 ? groups.back() : groups.emplace_back()).push_back(dim);
+  return groups;
+}
+
+/// Makes one dimension of `first` and the next.
+Value WinogradBuilder::merge(Value tensor, int64_t first) {
+  return tensor::CollapseShapeOp::create(
+      *this, tensor, groupTwo(shapeOf(tensor).size(), first));
 }
 
 Value WinogradBuilder::combine(ArrayRef<double> weights, ValueRange elements) {
@@ -93,95 +122,134 @@ Value WinogradBuilder::combine(ArrayRef<double> weights, ValueRange elements) {
   return sum;
 }
 
-/// For each point of `shape`, applies `matrix` to the samples of `tensor` that
-/// `locate` gives. The results lie along a dimension that is added as `newDim`.
-/// One kernel computes them all, so each sample is read once.
-Value WinogradBuilder::transform(const Matrix &matrix, Value tensor,
-                                 ArrayRef<Extent> shape,
-                                 function_ref<Indices(Indices, int64_t)> locate,
-                                 int64_t newDim) {
-  Indices loops = getLoops(getContext(), 0, shape.size());
-  SmallVector<AffineMap> maps;
-  for (int64_t sample : llvm::seq(matrices.samples))
-    maps.push_back(
-        AffineMap::get(loops.size(), 0, locate(loops, sample), getContext()));
-  maps.append(matrix.size(), getMultiDimIdentityMap(loops.size()));
-  SmallVector<Value> inputs(matrices.samples, tensor);
-  SmallVector<Value> inits(matrix.size(),
-                           buildEmpty(*this, getLoc(), getTensorType(shape)));
-  auto generic = linalg::GenericOp::create(
-      *this, ValueRange(inits).getTypes(), inputs, inits, maps,
-      SmallVector<utils::IteratorType>(loops.size(),
-                                       utils::IteratorType::parallel),
-      [&](OpBuilder &, Location, ValueRange samples) {
-        linalg::YieldOp::create(
-            *this, llvm::map_to_vector(matrix, [&](ArrayRef<double> row) {
-              return combine(row, samples);
-            }));
-      });
+/// Applies `matrix` to the columns and then to the rows of a square of
+/// `samples`, which are given row by row.
+Values WinogradBuilder::transform(const Matrix &matrix, ValueRange samples) {
+  Values square = samples;
+  // Each round leaves the square transposed.
+  for (int64_t lines :
+       {matrices.samples, static_cast<int64_t>(matrix.size())}) {
+    Values next;
+    for (ArrayRef<double> weights : matrix)
+      for (int64_t line : llvm::seq(lines))
+        next.push_back(
+            combine(weights, ValueRange(square).slice(line * matrices.samples,
+                                                      matrices.samples)));
+    square = std::move(next);
+  }
+  return square;
+}
 
-  Extents stacked(shape);
-  stacked.insert(stacked.begin() + newDim, matrix.size());
-  Value stack = buildEmpty(*this, getLoc(), getTensorType(stacked));
-  for (OpResult result : generic.getResults())
-    stack = UnitSlice(*this, getLoc(), getTensorType(stacked))
-                .narrow(newDim, {getIndexAttr(result.getResultNumber())})
-                .insert(*this, getLoc(), result, stack);
+/// Builds one kernel for all results, so that each sample is read once.
+Values WinogradBuilder::buildForEach(ArrayRef<Extent> shape,
+                                     ArrayRef<IndexedTensor> inputs,
+                                     size_t numResults,
+                                     function_ref<Values(ValueRange)> compute) {
+  SmallVector<IndexedTensor> inits(
+      numResults, {buildEmpty(*this, getLoc(), getTensorType(shape)),
+                   getLoops(getContext(), 0, rank)});
+  return buildGeneric(*this, rank, inputs, inits,
+                      [&](ImplicitLocOpBuilder &body, ValueRange elements) {
+                        InsertionGuard guard(*this);
+                        restoreInsertionPoint(body.saveInsertionPoint());
+                        return compute(elements.take_front(inputs.size()));
+                      });
+}
+
+//===----------------------------------------------------------------------===//
+// One band
+//===----------------------------------------------------------------------===//
+
+/// Finds `first + offset` of the padded image along `dim`.
+Place WinogradBuilder::locate(int64_t dim, Value first, int64_t offset) {
+  Extent size = findExtent(image, dim);
+  Extent lastFirst = dim < rowDim
+                         ? findExtent(choice.convolution.image->get(), dim) - 1
+                         : (tiled[dim] - 1) * matrices.results;
+  offset -= before[dim];
+  Value index = createOrFold<arith::AddIOp>(first, buildIndex(offset));
+  if (offset >= 0 && (size - 1 - lastFirst - offset).isNatural())
+    return {index, nullptr};
+  Value last = buildIndex(size - 1);
+  Value isInside =
+      arith::CmpIOp::create(*this, arith::CmpIPredicate::ule, index, last);
+  Value one = buildConstant(1), zero = buildConstant(0);
+  return {arith::MinUIOp::create(*this, index, last),
+          arith::SelectOp::create(*this, isInside, one, zero)};
+}
+
+/// Builds the pixels of a tile in the body of a generic over a band. The image
+/// is finite here, so a product can stand in for its padding, at less cost than
+/// a choice.
+Values WinogradBuilder::readSamples(Value firstRow) {
+  Values at;
+  for (int64_t dim : llvm::seq(rank))
+    at.push_back(linalg::IndexOp::create(*this, dim));
+  at[rowDim] = createOrFold<arith::AddIOp>(at[rowDim], firstRow);
+  std::array<SmallVector<Place>, 2> sides;
+  for (auto [side, places] : llvm::enumerate(sides)) {
+    Value first = arith::MulIOp::create(*this, at[rowDim + side],
+                                        buildIndex(matrices.results));
+    for (int64_t sample : llvm::seq(matrices.samples))
+      places.push_back(locate(rowDim + side, first, sample));
+  }
+  Place plane = locate(rowDim - 1, at[rowDim - 1], 0);
+  at[rowDim - 1] = plane.index;
+
+  auto weigh = [&](Value value, Value weight) -> Value {
+    if (!value || !weight)
+      return value ? value : weight;
+    return arith::MulFOp::create(*this, value, weight,
+                                 arith::FastMathFlags::contract);
+  };
+  Values samples;
+  for (const Place &row : sides[0]) {
+    for (const Place &column : sides[1]) {
+      at[rowDim] = row.index;
+      at[rowDim + 1] = column.index;
+      Value weight = weigh(weigh(plane.weight, row.weight), column.weight);
+      samples.push_back(
+          weigh(tensor::ExtractOp::create(*this, image, at), weight));
+    }
+  }
+  return samples;
+}
+
+/// Returns `[sample, batch, depth, tile's row, tile's column, channel]`.
+Value WinogradBuilder::transformInput(Value firstRow) {
+  Extents shape = findShape(choice.convolution.image->get());
+  std::copy_n(&band[rowDim], 2, &shape[rowDim]);
+  int64_t count = matrices.samples * matrices.samples;
+  Values samples = buildForEach(shape, {}, count, [&](ValueRange) {
+    return transform(matrices.input, readSamples(firstRow));
+  });
+  shape.insert(shape.begin(), count);
+  Value stack = buildEmpty(*this, getLoc(), getTensorType(shape));
+  for (auto [number, sample] : llvm::enumerate(samples))
+    stack = UnitSlice(*this, getLoc(), getTensorType(shape))
+                .narrow(0, {getIndexAttr(number)})
+                .insert(*this, getLoc(), sample, stack);
   return stack;
 }
 
-/// Cuts `dim` into the tiles for `extent` results, with `before` zeros in
-/// front. The samples of a tile lie along a new first dimension.
-Value WinogradBuilder::transformInput(Value tensor, int64_t dim, int64_t before,
-                                      const Extent &extent) {
-  Extents shape = findShape(tensor);
-  Extent tiles = extent.ceilDiv(matrices.results);
-  Extent after =
-      (tiles - 1) * matrices.results + matrices.samples - before - shape[dim];
-  if (before != 0 || after != 0) {
-    SmallVector<OpFoldResult> low(shape.size(), getIndexAttr(0)), high = low;
-    low[dim] = getIndexAttr(before);
-    high[dim] = buildSize(*this, getLoc(), after);
-    tensor = tensor::PadOp::create(*this, Type(), tensor, low, high,
-                                   buildConstant(0));
-  }
-  shape[dim] = tiles;
-  auto locate = [&](Indices at, int64_t sample) {
-    at[dim] = at[dim] * matrices.results + sample;
-    return at;
-  };
-  return transform(matrices.input, tensor, shape, locate, 0);
-}
-
-/// Turns the samples along the first dimension into results, and joins the
-/// tiles along what is then `dim`.
-Value WinogradBuilder::transformOutput(Value tensor, int64_t dim) {
-  auto locate = [&](Indices at, int64_t sample) {
-    at.insert(at.begin(), getAffineConstantExpr(sample));
-    return at;
-  };
-  return merge(transform(matrices.output, tensor,
-                         ArrayRef<Extent>(findShape(tensor)).drop_front(),
-                         locate, dim + 1),
-               dim, 2);
-}
-
-/// `tiles` is `[column, row, batch, tile's row, tile's column, channel]`.
-Value WinogradBuilder::multiply(Value tiles) {
+Value WinogradBuilder::multiply(Value samples) {
   Value filter = arith::ConstantOp::create(
       *this, cast<TypedAttr>(choice.transformedFilter));
-  Extents shape = findShape(tiles);
-  shape.back() = shapeOf(filter).back();
-  Value rows = merge(merge(tiles, 2, 3), 0, 2);
-  Value zeros =
-      buildZeros({findExtent(rows, 0), findExtent(rows, 1), shape.back()});
-  AffineExpr sample, tile, feature, channel;
-  bindDims(getContext(), sample, tile, feature, channel);
+  Extents shape = band;
+  shape.insert(shape.begin(), findExtent(samples, 0));
+  Extents merged = shape;
+  merged[rowDim + 1] = band[rowDim] * band[rowDim + 1];
+  merged.erase(&merged[rowDim + 2]);
+
+  Indices loops = getLoops(getContext(), 0, rank), data = loops;
+  AffineExpr tap = getAffineDimExpr(rank), channel = getAffineDimExpr(rank + 1);
+  data[rowDim] = data[rowDim] + tap;
+  data.back() = channel;
   Value products = buildAccumulation(
-      *this, 4,
-      {{rows, {sample, tile, channel}},
-       {merge(filter, 0, 2), {sample, channel, feature}}},
-      {zeros, {sample, tile, feature}},
+      *this, rank + 2,
+      {{merge(samples, rowDim + 1), data},
+       {filter, {loops.front(), tap, channel, loops.back()}}},
+      {buildZeros(merged), loops},
       [](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
         return arith::AddFOp::create(
             body, elements[2],
@@ -189,13 +257,65 @@ Value WinogradBuilder::multiply(Value tiles) {
       });
   return tensor::ExpandShapeOp::create(
       *this, getTensorType(shape).type, products,
-      ArrayRef<ReassociationIndices>{{0, 1}, {2, 3, 4}, {5}},
+      groupTwo(rank + 1, rowDim + 1),
       UnitSlice(*this, getLoc(), getTensorType(shape)).sizes);
+}
+
+/// Puts the results of a band into `tiles`, in which the place within a tile
+/// follows the tile's row, and its column.
+Value WinogradBuilder::transformOutput(Value products, Value firstRow,
+                                       Value tiles) {
+  SmallVector<IndexedTensor> samples;
+  for (int64_t sample : llvm::seq(matrices.samples * matrices.samples)) {
+    Indices &at = samples
+                      .emplace_back(IndexedTensor{
+                          products, getLoops(getContext(), 0, rank)})
+                      .indices;
+    at.insert(at.begin(), getAffineConstantExpr(sample));
+  }
+  Values results =
+      buildForEach(band, samples, matrices.results * matrices.results,
+                   [&](ValueRange elements) {
+                     return transform(matrices.output, elements);
+                   });
+  for (auto [number, result] : llvm::enumerate(results)) {
+    UnitSlice place(*this, getLoc(), TensorSpec::of(tiles));
+    place.offsets[rowDim] = getAsOpFoldResult(firstRow);
+    place.sizes[rowDim] = buildSize(*this, getLoc(), band[rowDim]);
+    place.narrow(rowDim + 1, {getIndexAttr(number / matrices.results)})
+        .narrow(rowDim + 3, {getIndexAttr(number % matrices.results)});
+    tiles = place.insert(*this, getLoc(), result, tiles);
+  }
+  return tiles;
+}
+
+//===----------------------------------------------------------------------===//
+// The whole image
+//===----------------------------------------------------------------------===//
+
+Value WinogradBuilder::buildTiles() {
+  Extents shape = tiled;
+  for (int64_t dim : {rowDim + 2, rowDim + 1})
+    shape.insert(shape.begin() + dim, matrices.results);
+  Value tiles = buildEmpty(*this, getLoc(), getTensorType(shape));
+  auto buildBand = [&](Value firstRow, ValueRange carried) {
+    return Values{transformOutput(multiply(transformInput(firstRow)), firstRow,
+                                  carried.front())};
+  };
+  Value zero = buildIndex(0);
+  if (choice.bandRows) {
+    Value end = buildIndex(tiled[rowDim]), step = buildIndex(*choice.bandRows);
+    tiles = buildCountedLoop(*this, getLoc(), zero, end, step, tiles, buildBand)
+                .front();
+  } else {
+    tiles = buildBand(zero, tiles).front();
+  }
+  return merge(merge(tiles, rowDim + 2), rowDim);
 }
 
 /// Builds whether the largest magnitude, which may be NaN, is below the limit.
 /// Magnitudes order as their bits do, and integers compare faster.
-Value WinogradBuilder::buildIsSafe(Value image) {
+Value WinogradBuilder::buildIsSafe() {
   auto getMagnitude = [](ImplicitLocOpBuilder &builder, Value x) -> Value {
     return arith::BitcastOp::create(builder, builder.getI32Type(),
                                     math::AbsFOp::create(builder, x));
@@ -204,7 +324,7 @@ Value WinogradBuilder::buildIsSafe(Value image) {
       buildFill(*this, getLoc(), RankedTensorType::get({}, getI32Type()),
                 arith::ConstantIntOp::create(*this, 0, 32));
   Value largest = buildAccumulation(
-      *this, 4, {{image, getLoops(getContext(), 0, 4)}}, {zero, {}},
+      *this, rank, {{image, getLoops(getContext(), 0, rank)}}, {zero, {}},
       [&](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
         return arith::MaxSIOp::create(body, elements[1],
                                       getMagnitude(body, elements[0]));
@@ -231,29 +351,44 @@ Value WinogradBuilder::buildDirect(const TensorSpec &padded) {
               buildEmpty(*this, getLoc(), padded));
 }
 
-Value WinogradBuilder::build() {
-  // A padding of zeros becomes part of that which completes the tiles.
-  Value image = choice.convolution.image->get();
-  Shape before(4, 0);
-  if (auto pad = image.getDefiningOp<tensor::PadOp>();
-      pad && isUniformPad(pad) &&
-      matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat()) &&
-      !pad.getPaddedDims().test(0) && !pad.getPaddedDims().test(3)) {
-    image = pad.getSource();
-    before.assign(pad.getStaticLow());
-  }
+/// A padding of zeros becomes part of that which completes the tiles. Only what
+/// is known to have a pixel can be read with clamped indices.
+void WinogradBuilder::lookThroughPad() {
+  image = choice.convolution.image->get();
+  before.assign(rank, 0);
+  auto pad = image.getDefiningOp<tensor::PadOp>();
+  if (!pad || !isUniformPad(pad) || !pad.getHigh().empty() ||
+      !matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat()) ||
+      pad.getPaddedDims().test(0) || pad.getPaddedDims().test(rank - 1))
+    return;
+  for (auto [source, padded, result] :
+       llvm::zip_equal(findShape(pad.getSource()), findShape(pad),
+                       findShape(op.getResult(0))))
+    if (source != padded && !(source - 1).isNatural() &&
+        !(source - result).isNatural())
+      return;
+  image = pad.getSource();
+  before.assign(pad.getStaticLow());
+}
 
+Value WinogradBuilder::build() {
+  lookThroughPad();
   TensorSpec type = TensorSpec::of(op.getResult(0));
-  Extents padded = type.shape;
-  for (int64_t dim : {1, 2})
-    padded[dim] = padded[dim].ceilDiv(matrices.results) * matrices.results;
-  auto branch =
-      IfOp::create(*this, getTensorType(padded).type, buildIsSafe(image));
+  tiled = type.shape;
+  for (int64_t dim : {rowDim, rowDim + 1})
+    tiled[dim] = tiled[dim].ceilDiv(matrices.results);
+  band = tiled;
+  if (choice.bandRows) {
+    band[rowDim] = *choice.bandRows;
+    tiled[rowDim] = tiled[rowDim].ceilDiv(*choice.bandRows) * *choice.bandRows;
+  }
+  Extents padded = tiled;
+  for (int64_t dim : {rowDim, rowDim + 1})
+    padded[dim] = padded[dim] * matrices.results;
+
+  auto branch = IfOp::create(*this, getTensorType(padded).type, buildIsSafe());
   createBlock(&branch.getThenRegion());
-  Value tiles = transformInput(image, 1, before[1], type.shape[1]);
-  tiles = transformInput(tiles, 3, before[2], type.shape[2]);
-  YieldOp::create(*this,
-                  transformOutput(transformOutput(multiply(tiles), 3), 1));
+  YieldOp::create(*this, buildTiles());
   createBlock(&branch.getElseRegion());
   YieldOp::create(*this, buildDirect(getTensorType(padded)));
 

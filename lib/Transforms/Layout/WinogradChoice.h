@@ -14,7 +14,8 @@ namespace mlir::exg {
 enum class WinogradTiles : uint8_t { Local, Any };
 
 /// A 3x3 convolution in `f32` with a constant filter and no strides or groups,
-/// whose image and result are `[batch, height, width, channels]`.
+/// whose image and result are `[batch, height, width, channels]`. They may also
+/// have a depth ahead of the height, along which the window has any size.
 struct WinogradChoice {
   /// Returns nothing if `op` is no such convolution, or is better left direct.
   static std::optional<WinogradChoice> make(Operation *op, WinogradTiles tiles,
@@ -22,10 +23,14 @@ struct WinogradChoice {
 
   Convolution convolution;
   WinogradMatrices matrices;
-  /// As `[column of a tile, row of a tile, channel, feature]`.
+  /// As `[sample, tap along the depth, channel, feature]`, with the samples row
+  /// by row.
   ElementsAttr transformedFilter;
   /// No sum overflows if all of the image is smaller than this.
   float imageLimit;
+  /// The rows of tiles that are transformed and multiplied at one time, unless
+  /// all are.
+  std::optional<int64_t> bandRows;
 };
 
 } // namespace mlir::exg

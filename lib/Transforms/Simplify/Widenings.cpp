@@ -322,8 +322,10 @@ static LogicalResult widenAfterPad(tensor::PadOp op,
       applyPermutationMap<OpFoldResult>(access, op.getMixedLowPad()),
       applyPermutationMap<OpFoldResult>(access, op.getMixedHighPad()), padding,
       op.getNofold());
+  // The zero point is the only other input, and has one element.
+  Indices first(access.getNumDims(), rewriter.getAffineConstantExpr(0));
   widenAfter(op, *widening,
-             rewriter.getMultiDimIdentityMap(access.getNumDims()),
+             AffineMap::get(first.size(), 0, first, op.getContext()),
              {{input, {padded, Indices(access.getResults())}}}, rewriter);
   return success();
 }

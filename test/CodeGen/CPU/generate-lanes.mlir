@@ -18,26 +18,56 @@ exg.graph @widened_bytes(%x: tensor<512xi8>) -> tensor<512xi64> {
   exg.return %r : tensor<512xi64>
 }
 
-// Two inputs outweigh one result, so the lanes follow the inputs.
+// Too narrow for a square, two inputs outweigh one result, so the lanes follow the inputs.
 // CHECK-LABEL: @lanes_follow_most_accesses
 // CHECK:         vector.load
 // CHECK:         vector.load
 // CHECK:         arith.addf %{{.+}} : vector<
 // CHECK-NOT:     vector.store
-exg.graph @lanes_follow_most_accesses(%x: tensor<64x32xf32>, %y: tensor<64x32xf32>)
-    -> tensor<32x64xf32> {
-  %sum = arith.addf %x, %y : tensor<64x32xf32>
-  %r = exg.transpose %sum [1, 0] : tensor<64x32xf32> -> tensor<32x64xf32>
-  exg.return %r : tensor<32x64xf32>
+exg.graph @lanes_follow_most_accesses(%x: tensor<3x32xf32>, %y: tensor<3x32xf32>)
+    -> tensor<32x3xf32> {
+  %sum = arith.addf %x, %y : tensor<3x32xf32>
+  %r = exg.transpose %sum [1, 0] : tensor<3x32xf32> -> tensor<32x3xf32>
+  exg.return %r : tensor<32x3xf32>
 }
 
-// In a tie, the stores are contiguous.
-// CHECK-LABEL: @transpose
-// CHECK-NOT:     vector.load
-// CHECK:         vector.store
+// A square of 8x8 is transposed in registers, in three rounds.
+// CHECK-LABEL:    @transpose
+// CHECK-COUNT-8:    vector.load
+// CHECK-COUNT-24:   vector.shuffle
+// CHECK-COUNT-8:    vector.store
 exg.graph @transpose(%x: tensor<64x32xf32>) -> tensor<32x64xf32> {
   %r = exg.transpose %x [1, 0] : tensor<64x32xf32> -> tensor<32x64xf32>
   exg.return %r : tensor<32x64xf32>
+}
+
+// Every other element comes from two vectors, of which the second ends at the last one.
+// CHECK-LABEL: @strided
+// CHECK-COUNT-2: vector.load
+// CHECK:         vector.shuffle {{.*}} [0, 1, 2, 3, 9, 11, 13, 15]
+exg.graph @strided(%x: tensor<15xf32>) -> tensor<8xf32> {
+  %even = tensor.extract_slice %x[0] [8] [2] : tensor<15xf32> to tensor<8xf32>
+  %r = arith.negf %even : tensor<8xf32>
+  exg.return %r : tensor<8xf32>
+}
+
+// Eight pixels of a depthwise convolution share the ten that they read.
+// CHECK-LABEL:    @window
+// CHECK-COUNT-13:   vector.load
+// CHECK-NOT:        vector.load
+// CHECK-COUNT-8:    vector.store
+exg.graph @window(%x: tensor<10x8xf32>, %w: tensor<3x8xf32>) -> tensor<8x8xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<8x8xf32>
+  %r = linalg.generic {indexing_maps = [affine_map<(p, c, k) -> (p + k, c)>, affine_map<(p, c, k) -> (k, c)>,
+                                        affine_map<(p, c, k) -> (p, c)>],
+                       iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%x, %w : tensor<10x8xf32>, tensor<3x8xf32>) outs(%zeros : tensor<8x8xf32>) {
+  ^bb0(%a: f32, %b: f32, %sum: f32):
+    %term = arith.mulf %a, %b : f32
+    %next = arith.addf %sum, %term : f32
+    linalg.yield %next : f32
+  } -> tensor<8x8xf32>
+  exg.return %r : tensor<8x8xf32>
 }
 
 // An element that all lanes share is loaded once.

@@ -7,9 +7,9 @@
 // NONE-NOT: exg.if
 
 // By default no tile has 6x6 samples.
-// LOCAL-NOT: tensor<6x6x
-// LOCAL:     tensor<4x4x
-// LOCAL-NOT: tensor<6x6x
+// LOCAL-NOT: tensor<36x
+// LOCAL:     tensor<16x2x
+// LOCAL-NOT: tensor<36x
 
 !Image = tensor<2x11x15x32xf32>
 !Filter = tensor<32x3x3x32xf32>
@@ -20,7 +20,7 @@
 // CHECK:         math.absf
 // CHECK:         %[[SAFE:.+]] = arith.cmpi slt
 // CHECK:         %[[SUMS:.+]] = exg.if %[[SAFE]] -> tensor<2x12x16x32xf32>
-// CHECK:           "reduction"{{.*}} outs(%{{.+}} : tensor<36x24x32xf32>)
+// CHECK:           "reduction"{{.*}} outs(%{{.+}} : tensor<36x2x12x32xf32>)
 // CHECK:         } else {
 // CHECK:           "reduction"{{.*}} outs(%{{.+}} : tensor<2x11x15x32xf32>)
 // CHECK:         tensor.extract_slice %[[SUMS]][0, 0, 0, 0] [2, 11, 15, 32]
@@ -33,11 +33,23 @@ exg.graph @tiles_of_four(%x: !Image) -> !Image {
 // Larger tiles would lie half outside this image.
 // CHECK-LABEL: @tiles_of_two
 // CHECK:         exg.if
-// CHECK:           "reduction"{{.*}} outs(%{{.+}} : tensor<16x32x32xf32>)
+// CHECK:           "reduction"{{.*}} outs(%{{.+}} : tensor<16x1x32x32xf32>)
 exg.graph @tiles_of_two(%x: tensor<1x4x66x32xf32>) -> tensor<1x2x64x32xf32> {
   %w = arith.constant dense<0.5> : !Filter
   %r = exg.conv %x, %w : (tensor<1x4x66x32xf32>, !Filter) -> tensor<1x2x64x32xf32>
   exg.return %r : tensor<1x2x64x32xf32>
+}
+
+// The samples of one row of tiles fill the cache. The window along the depth stays in the product.
+// CHECK-LABEL: @bands
+// CHECK:         exg.if
+// CHECK:           exg.for %{{.+}} = %c0{{.*}} to %c8{{.*}} step %c1
+// CHECK:             "reduction"{{.*}} ins(%{{.+}} : tensor<36x1x10x8x32xf32>, tensor<36x4x3x32x8xf32>)
+exg.graph @bands(%x: tensor<1x8x32x32x32xf32>) -> tensor<1x8x32x32x32xf32> {
+  %w = arith.constant dense<0.5> : tensor<32x3x3x3x32xf32>
+  %r = exg.conv %x, %w low [1, 1, 1] high [1, 1, 1]
+      : (tensor<1x8x32x32x32xf32>, tensor<32x3x3x3x32xf32>) -> tensor<1x8x32x32x32xf32>
+  exg.return %r : tensor<1x8x32x32x32xf32>
 }
 
 // All others stay direct.
