@@ -36,15 +36,19 @@ add_exg_library(ExgCodeGen
   GPU/RowGroups.cpp
   GPU/TensorCoreMultiplier.cpp
   GPU/WritesAsKernels.cpp
+  Lowering/Angles.cpp
   Lowering/Approximations.cpp
   Lowering/Branches.cpp
   Lowering/Checks.cpp
+  Lowering/Exponentials.cpp
   Lowering/GraphLowering.cpp
   Lowering/HalfFloats.cpp
+  Lowering/Logarithms.cpp
   Lowering/LowerMath.cpp
   Lowering/OpenEntries.cpp
   Lowering/Pointers.cpp
   Lowering/Polls.cpp
+  Lowering/Reals.cpp
   Lowering/Seals.cpp
   Lowering/StepCounts.cpp
   Lowering/StoredGlobals.cpp

@@ -1,4 +1,4 @@
-//===- Approximations.h - exp, tanh, erf, sin and cos in f32 ----*- C++ -*-===//
+//===- Approximations.h - Math functions as arithmetic ----------*- C++ -*-===//
 
 #ifndef EXG_CODEGEN_LOWERING_APPROXIMATIONS_H
 #define EXG_CODEGEN_LOWERING_APPROXIMATIONS_H
@@ -7,7 +7,8 @@
 
 namespace mlir::exg {
 
-/// Adds the patterns that turn these functions into arithmetic that vectorizes.
+/// Adds the patterns that turn the functions of Functions.h into arithmetic
+/// that vectorizes. Narrower floats are computed in `f32`.
 void populateApproximations(RewritePatternSet &patterns);
 
 } // namespace mlir::exg

@@ -34,14 +34,6 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-static bool isApproximated(StringRef name) {
-  return llvm::is_contained(
-      {math::CosOp::getOperationName(), math::ErfOp::getOperationName(),
-       math::SinOp::getOperationName(), math::ExpOp::getOperationName(),
-       math::TanhOp::getOperationName()},
-      name);
-}
-
 /// LLVM's `powi` takes one exponent for all lanes. The sign is set apart, since
 /// a large exponent loses its parity as a float.
 static LogicalResult expandIntegerPower(math::FPowIOp op,
@@ -127,9 +119,7 @@ static LogicalResult callLibm(ModuleOp module) {
   populateMathToLibmConversionPatterns(patterns);
   ConversionTarget target(*module.getContext());
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  target
-      .addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
-                    math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+  target.addIllegalOp<math::CbrtOp, math::ErfOp, math::ErfcOp>();
   return applyPartialConversion(module, target, std::move(patterns));
 }
 
@@ -167,7 +157,7 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     auto host = dyn_cast<ModuleOp>(getOperation());
     RewritePatternSet patterns(&getContext());
     if (host) {
-      populateMathF32ExpansionPatterns(patterns, isApproximated);
+
       populateApproximations(patterns);
       patterns.add(lowerExtreme<arith::MaximumFOp, LLVM::MaximumOp>)
           .add(lowerExtreme<arith::MinimumFOp, LLVM::MinimumOp>);
