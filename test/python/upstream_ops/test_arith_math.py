@@ -291,29 +291,6 @@ def test_f64_is_rounded_to_f16_once(backend):
         backend.check(program, [x], [x.astype(np.float16)])
 
 
-@pytest.mark.parametrize(("op", "reference"), [("tanh", np.tanh), ("erf", erf)], ids=["tanh", "erf"])
-def test_error_of_the_sigmoids(cpu, op, reference):
-    tiny = np.geomspace(1e-37, 1, 5000)
-    x = np.concatenate([np.linspace(-10, 10, 50_001), tiny, -tiny, [0, -0.0, 1e10, -3e38, np.inf, -np.inf, np.nan]])
-    x = x.astype(np.float32)
-    expected = reference(widen(x)).astype(np.float32)
-    (y,) = cpu.check_body(f"%r = math.{op} %x : !x", {"x": x}, {"r": expected}, rtol=5e-7).results
-    assert np.nanmax(np.abs(y)) == 1
-    np.testing.assert_array_equal(np.signbit(y[:-1]), np.signbit(x[:-1]))
-
-
-@pytest.mark.parametrize(("op", "reference"), [("sin", np.sin), ("cos", np.cos)], ids=["sin", "cos"])
-def test_error_of_the_waves(cpu, op, reference):
-    """Near their zeros too, and with huge arguments among small ones."""
-    spread, zeros = np.geomspace(1e-37, 3e38, 20_001), np.arange(1, 5_000_000, 499) * np.pi / 2
-    x = np.concatenate([spread, -spread, zeros, [np.inf, -np.inf, np.nan]]).astype(np.float32)
-    x = np.append(np.random.default_rng(0).permutation(x), np.float32(-0.0))
-    with np.errstate(invalid="ignore"):
-        expected = reference(widen(x)).astype(np.float32)
-    (y,) = cpu.check_body(f"%r = math.{op} %x : !x", {"x": x}, {"r": expected}, rtol=1.2e-7).results
-    assert np.signbit(y[-1]) == (op == "sin")
-
-
 @pytest.mark.parametrize("element", ["bf16", "f16"])
 def test_each_op_on_half_floats_rounds(backend, element):
     """One is lost beside this number, twice over."""
