@@ -136,9 +136,13 @@ add_exg_library(ExgTransforms
   Subgraphs/Repeats.cpp
   Subgraphs/ValueNames.cpp
   TensorBuilders.cpp
+  Tile/BandLoops.cpp
+  Tile/Bands.cpp
   Tile/Chain.cpp
   Tile/Cut.cpp
   Tile/HiddenTerms.cpp
+  Tile/PassedUpdates.cpp
+  Tile/Rows.cpp
   Tile/Stretches.cpp
   Tile/Tile.cpp
   Tile/TileLoops.cpp

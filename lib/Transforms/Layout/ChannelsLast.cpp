@@ -106,19 +106,22 @@ std::optional<Order> Reorderer::findChannelOrder(Operation *op) const {
   return order;
 }
 
-/// Returns the order for a transpose that changes the dimensions `moved` of a
-/// tensor in the order `source`, if that leaves it an image.
+/// Returns the order for a transpose at `access` of a tensor in the order
+/// `source`, if that leaves it an image. It changes the dimensions `moved`.
 static std::optional<Order> findShuffledOrder(const Order &source,
+                                              AffineMap access,
                                               ArrayRef<int64_t> moved) {
   constexpr int64_t kChannelDim = 1;
-  // A shuffle of channels among themselves.
-  if (llvm::is_contained(moved, kChannelDim))
-    return std::is_permutation(moved.begin(), moved.end(),
-                               source.end() - moved.size())
-               ? std::optional(source)
-               : std::nullopt;
-  // Some channels become pixels, as after a transposed convolution.
   if (source.size() <= kChannelDim || source[kChannelDim] == kChannelDim)
+    return std::nullopt;
+  // A shuffle of channels among themselves.
+  if (!llvm::is_contained(moved, source[kChannelDim]) &&
+      std::is_permutation(moved.begin(), moved.end(),
+                          source.end() - moved.size()))
+    return source;
+  // Some channels become pixels, as after a transposed convolution.
+  if (llvm::is_contained(moved, kChannelDim) &&
+      !access.getResult(source.back()).isFunctionOfDim(kChannelDim))
     return std::nullopt;
   Order order = llvm::to_vector(llvm::seq<int64_t>(source.size()));
   std::rotate(&order[kChannelDim], &order[kChannelDim] + 1, order.end());
@@ -145,7 +148,7 @@ std::optional<Order> Reorderer::findInheritedOrder(linalg::GenericOp op) const {
     if (moved.empty())
       return source->second.order;
     if (getForwardedInput(op) == input)
-      return findShuffledOrder(source->second.order, moved);
+      return findShuffledOrder(source->second.order, access, moved);
   }
   return std::nullopt;
 }

@@ -19,18 +19,12 @@
 #include "Analysis/Estimates.h"
 #include "Analysis/Shapes.h"
 #include "IR/Sizes.h"
+#include "Transforms/Tile/PassedUpdates.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Matchers.h"
 #include <numeric>
 
 using namespace mlir;
 using namespace mlir::exg;
-
-/// Kernels whose widths differ by more than this belong to different chains.
-static constexpr int64_t kMaxWidthRatio = 2;
-
-/// Fewer tiles gain too little to pay for the loop.
-static constexpr int64_t kMinTiles = 3;
 
 /// Returns zero for a scalar, and for a tensor that no buffer can hold.
 static int64_t countBytes(Value value, Assume open = Assume::Large) {
@@ -71,43 +65,7 @@ static bool isAlongBatch(KernelOp kernel, const Cut &cut) {
                       });
 }
 
-static Value skipViews(Value tensor) {
-  while (isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-                         tensor::ExtractSliceOp>(tensor.getDefiningOp()))
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor;
-}
-
 namespace {
-/// What the ops between a kernel and the root may update in place. If the
-/// kernel read that after them, it would need a copy.
-class PassedUpdates {
-public:
-  void add(Operation *op) {
-    if (isa<KernelOp>(op) ||
-        (op->getNumRegions() == 0 &&
-         !isa<CallOp, WriteOp, tensor::InsertOp, tensor::InsertSliceOp>(op)))
-      return;
-    op->walk([&](Operation *nested) {
-      mayWriteVariables |= isa<CallOp, WriteOp>(nested);
-      tensors.insert_range(llvm::map_range(nested->getOperands(), skipViews));
-    });
-  }
-  bool reach(Operation *kernel) const {
-    return llvm::any_of(
-        llvm::map_range(kernel->getOperands(), skipViews), [&](Value input) {
-          return isa<TensorType>(input.getType()) &&
-                 !matchPattern(input, m_Constant()) &&
-                 (tensors.contains(input) ||
-                  (mayWriteVariables && input.getDefiningOp<ReadOp>()));
-        });
-  }
-
-private:
-  DenseSet<Value> tensors;
-  bool mayWriteVariables = false;
-};
-
 /// A chain along one dimension of its root, and what speaks for it.
 class Candidate {
 public:
@@ -144,7 +102,6 @@ private:
 } // namespace
 
 static bool isLarge(Value tensor, TileSize size, Assume open = Assume::Large) {
-
   return countBytes(tensor, open) >= kMinTiles * size.wanted;
 }
 
@@ -177,8 +134,6 @@ bool Candidate::tryJoin(Operation *op, unsigned dim) {
 }
 
 void Candidate::grow(KernelOp root) {
-  // These keep the search linear in the size of the block.
-  constexpr size_t kMaxMembers = 32, kMaxGap = 64;
   size_t gap = 0;
   PassedUpdates updates;
   for (Operation *op = root->getPrevNode();

@@ -8,6 +8,16 @@
 
 namespace mlir::exg {
 
+/// Kernels whose widths differ by more than this belong to different chains.
+constexpr int64_t kMaxWidthRatio = 2;
+
+/// Fewer tiles gain too little to pay for the loop.
+constexpr int64_t kMinTiles = 3;
+
+/// The most ops of a chain, and between two of them. These keep the search
+/// linear in the size of the block.
+constexpr size_t kMaxMembers = 32, kMaxGap = 64;
+
 /// The bytes of the largest tensor in a tile.
 struct TileSize {
   int64_t wanted;

@@ -16,12 +16,15 @@
 //
 // Cut.h analyses an op, Chain.h and Stretches.h decide, and TileLoops.h
 // rewrites. Along an open dimension, each call computes the size of its tiles.
+// For chains with windows, whose tiles overlap, Rows.h, Bands.h and BandLoops.h
+// do the same.
 //
 //===----------------------------------------------------------------------===//
 
 #include "IR/Sizes.h"
 #include "Target/Target.h"
 #include "Transforms/DeadOps.h"
+#include "Transforms/Tile/BandLoops.h"
 #include "Transforms/Tile/TileLoops.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -50,6 +53,10 @@ static void tileBlock(Block &block, TileSize size) {
       for (Region &region : op->getRegions())
         for (Block &nested : region)
           tileBlock(nested, size);
+    } else if (std::optional<BandedChain> banded =
+                   BandedChain::find(kernel, size)) {
+      op = op->getNextNode();
+      replaceByLoops(*banded);
     } else if (std::optional<Chain> chain = Chain::find(kernel, size)) {
       op = op->getNextNode();
       replaceByLoops(*chain, Stretches::plan(*chain));

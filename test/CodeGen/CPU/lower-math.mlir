@@ -42,13 +42,15 @@ func.func @half_precision(%x: f16) -> f16 {
 
 // -----
 
-// The polynomials are not accurate enough for f64.
+// Of these, only erf has no polynomial for f64.
 // CHECK-LABEL: @double_precision
-// CHECK-NEXT:    math.exp
-// CHECK-NEXT:    call @erf(
+// CHECK-NOT:     math.{{exp|log|atan}}
+// CHECK:         call @erf(
 func.func @double_precision(%x: f64) -> f64 {
   %a = math.exp %x : f64
-  %b = math.erf %a : f64
+  %l = math.log %a : f64
+  %t = math.atan %l : f64
+  %b = math.erf %t : f64
   return %b : f64
 }
 
@@ -56,9 +58,9 @@ func.func @double_precision(%x: f64) -> f64 {
 
 // The C library is called once for each lane.
 // CHECK-LABEL:   @library
-// CHECK-COUNT-2: call @log1pf(
+// CHECK-COUNT-2: call @cbrtf(
 func.func @library(%x: vector<2xf32>) -> vector<2xf32> {
-  %r = math.log1p %x : vector<2xf32>
+  %r = math.cbrt %x : vector<2xf32>
   return %r : vector<2xf32>
 }
 
@@ -70,9 +72,9 @@ func.func @library(%x: vector<2xf32>) -> vector<2xf32> {
 // CHECK-NEXT:    math.powf %{{.+}}, %[[EXPONENT]]
 // CHECK:         %[[ODD:.+]] = arith.trunci
 // CHECK:         arith.select %[[ODD]]
-func.func @integer_power(%x: vector<4xf32>, %n: vector<4xi32>) -> vector<4xf32> {
-  %r = math.fpowi %x, %n : vector<4xf32>, vector<4xi32>
-  return %r : vector<4xf32>
+func.func @integer_power(%x: vector<4xf64>, %n: vector<4xi32>) -> vector<4xf64> {
+  %r = math.fpowi %x, %n : vector<4xf64>, vector<4xi32>
+  return %r : vector<4xf64>
 }
 
 // The masks are LLVM's fcInf and fcNormal.

@@ -23,14 +23,6 @@ exg.graph @one_row(%x: tensor<16384xf32>) -> tensor<16384xf32> {
   exg.return %r : tensor<16384xf32>
 }
 
-// The tiles would overlap along the image, and the channels are summed.
-// CHECK-LABEL: @windows
-exg.graph @windows(%x: tensor<1x36x36x8xf32>, %w: tensor<8x3x3x8xf32>) -> tensor<1x32x32x8xf32> {
-  %a = exg.conv %x, %w : (tensor<1x36x36x8xf32>, tensor<8x3x3x8xf32>) -> (tensor<1x34x34x8xf32>)
-  %r = exg.conv %a, %w : (tensor<1x34x34x8xf32>, tensor<8x3x3x8xf32>) -> (tensor<1x32x32x8xf32>)
-  exg.return %r : tensor<1x32x32x8xf32>
-}
-
 !Narrow = tensor<256x8xf32>
 !Up = tensor<8x64xf32>
 !Down = tensor<64x8xf32>

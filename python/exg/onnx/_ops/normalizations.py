@@ -75,10 +75,16 @@ def instance_normalization(node: Node) -> Value:
 def group_normalization(node: Node) -> Value:
     x, groups = node.input(0), node.attribute("num_groups")
     admit(groups > 0 and x.shape[1] % groups == 0, "cannot split {} channels into {} groups", x.shape[1], groups)
-    grouped = x.reshape(x.shape[0], groups, x.shape[1] // groups, product(x.shape[2:]))
+    grouped = x.reshape(x.shape[0], groups, x.shape[1] // groups * product(x.shape[2:]))
+    normalized = ops.layer_norm(widen(grouped), axis=2, epsilon=node.attribute("epsilon")).reshape(x.shape)
     # Before opset 21 these have an element for each group, and since then for each channel.
-    scale, bias = (node.input(position).reshape(groups, -1, 1) for position in (1, 2))
-    return ops.layer_norm(grouped, scale, bias, axis=2, epsilon=node.attribute("epsilon")).reshape(x.shape)
+    scale, bias = (
+        ops.broadcast_to(node.input(position).reshape(groups, -1), (groups, x.shape[1] // groups)).reshape(
+            along(x.ndim, 1)
+        )
+        for position in (1, 2)
+    )
+    return (normalized * scale + bias).astype(x.dtype)
 
 
 @operator("MeanVarianceNormalization")
