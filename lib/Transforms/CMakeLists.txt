@@ -90,6 +90,7 @@ add_exg_library(ExgTransforms
   Layout/ConstantMoves.cpp
   Layout/ConstantSums.cpp
   Layout/DepthBlocks.cpp
+  Layout/IdleTaps.cpp
   Layout/IntegerSums.cpp
   Layout/PairSums.cpp
   Layout/Panels.cpp

@@ -21,6 +21,7 @@
 #include "Transforms/Layout/ConstantArguments.h"
 #include "Transforms/Layout/ConstantMoves.h"
 #include "Transforms/Layout/DepthBlocks.h"
+#include "Transforms/Layout/IdleTaps.h"
 #include "Transforms/Layout/IntegerSums.h"
 #include "Transforms/Layout/Panels.h"
 #include "Transforms/Layout/ProductData.h"
@@ -114,6 +115,9 @@ static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
   if (hasBatched)
     applyPatterns(graph, populateTensorSimplifications);
 
+  for (auto op : collectOps<linalg::GenericOp>(graph))
+    if (std::optional<Convolution> convolution = Convolution::find(op))
+      dropIdleTaps(*convolution);
   storeChannelsLast(graph, budget);
   for (auto op : collectOps<linalg::GenericOp>(graph)) {
     if (std::optional<WinogradChoice> choice =

@@ -139,6 +139,19 @@ static void rearrange(const Rearrangement &how, ShapedType type,
   }
 }
 
+ElementsAttr exg::sliceConstant(ElementsAttr value, ArrayRef<int64_t> offsets,
+                                ArrayRef<int64_t> sizes) {
+  ShapedType whole = value.getShapedType(), type = whole.clone(sizes);
+  Rearrangement how{computeStrides(whole.getShape()), {}};
+  SmallVector<char> scratch;
+  const char *first =
+      getBytes(value, scratch).data() +
+      linearize(offsets, how.strides) * getElementBytes(type.getElementType());
+  return createResource(type, "sliced", [&](MutableArrayRef<char> result) {
+    rearrange(how, type, first, result);
+  });
+}
+
 static ElementsAttr fold(OpOperand &source, ElementsAttr value) {
   Operation *op = source.getOwner();
   if (!getMovedOperand(op))

@@ -17,6 +17,10 @@ OpOperand *getFoldableOperand(Operation *op);
 /// Adds the pattern that applies such an op to a constant.
 void populateConstantMoveFolding(RewritePatternSet &patterns);
 
+/// Returns a box of `value`, which must have its bytes.
+ElementsAttr sliceConstant(ElementsAttr value, ArrayRef<int64_t> offsets,
+                           ArrayRef<int64_t> sizes);
+
 } // namespace mlir::exg
 
 #endif // EXG_TRANSFORMS_LAYOUT_CONSTANTMOVES_H
