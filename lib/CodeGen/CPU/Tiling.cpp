@@ -18,6 +18,7 @@
 #include "CodeGen/Elements/FlatBuffer.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "IR/Sizes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -54,9 +55,15 @@ private:
   double estimateCycles() const;
 
   Axis makeAxis(Axis::Role role, ArrayRef<unsigned> dims, int64_t width) const;
-  Axis makeRows(ArrayRef<unsigned> dims, int64_t width) const;
+  Axis makeRows(ArrayRef<unsigned> dims, int64_t width,
+                int64_t sharers = 1) const;
   Axis makeOpenAxis(Axis::Role role, ArrayRef<unsigned> dims,
                     ArrayRef<int64_t> widths) const;
+  bool isConstant(Value tensor) const {
+    auto input = dyn_cast<BlockArgument>(tensor);
+    return input && kernel->getOperand(input.getArgNumber())
+                        .getDefiningOp<memref::GetGlobalOp>();
+  }
   bool isOpen(ArrayRef<unsigned> dims) const {
     return !space.countTrips(dims).getConstant();
   }
@@ -122,13 +129,16 @@ Axis Tiler::makeAxis(Axis::Role role, ArrayRef<unsigned> dims,
 }
 
 /// The tiles differ by one row at most: a last one with few rows would wait on
-/// its few accumulators.
-Axis Tiler::makeRows(ArrayRef<unsigned> dims, int64_t width) const {
+/// its few accumulators. If there are many, `sharers` get equally many each.
+Axis Tiler::makeRows(ArrayRef<unsigned> dims, int64_t width,
+                     int64_t sharers) const {
   // The last is also the form for a call with just one row.
   if (isOpen(dims))
     return makeOpenAxis(Axis::Role::Rows, dims, {width, width / 2, 1});
   int64_t extent = countIterations(dims),
           tiles = llvm::divideCeil(extent, width);
+  if (tiles > 2 * sharers)
+    tiles = std::min<int64_t>(llvm::alignTo(tiles, sharers), extent);
   int64_t narrow = extent / tiles, numWide = extent % tiles;
   Axis axis{Axis::Role::Rows, llvm::to_vector(dims), {}};
   if (numWide != 0)
@@ -169,17 +179,28 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   int64_t batches = 1;
   for (const Axis &axis : tiling.axes)
     batches *= axis.countTiles();
-  Axis rows = makeRows(ArrayRef(dims).drop_back(), contraction->tile.rows);
+
   Axis columns =
       makeAxis(Axis::Role::Lanes, dims.back(), contraction->tile.columns);
 
-  // The inner loop reads its operand again and again, so it takes the smaller,
-  // or the data if they stay in the cache: a step reads less of them.
   int64_t weightBytes = 0, dataBytes = 0;
   for (OpOperand *input : op.getDpsInputOperands())
     if (isa<ShapedType>(input->get().getType()))
       (input == contraction->weights ? weightBytes : dataBytes) +=
           estimateBytes(input->get());
+
+  // The kernels before and after share their rows too, so each thread keeps its
+  // part of the data in its own cache. Batches that are no constants are the
+  // heads of an attention, which all its kernels share.
+  bool sharesRows =
+      !getenv("NR") &&
+      (batches == 1 || isConstant(contraction->weights->get())) &&
+      2 * weightBytes <= dataBytes + estimateBytes(op.getResult(0));
+  Axis rows = makeRows(ArrayRef(dims).drop_back(), contraction->tile.rows,
+                       sharesRows ? target.threads : 1);
+
+  // The inner loop reads its operand again and again, so it takes the smaller,
+  // or the data if they stay in the cache: a step reads less of them.
   bool columnsFirst = weightBytes > dataBytes ||
                       dataBytes / batches <= target.secondLevelCacheBytes;
   tiling.axes.append(
@@ -190,6 +211,8 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   if (contraction->isPacked() && isStored(contraction->weights) &&
       llvm::all_of(contraction->parameters, isStored))
     usePanels(tiling, *contraction, columnsFirst);
+  if (sharesRows)
+    tiling.sharedAxis = tiling.axes.size() - (columnsFirst ? 1 : 2);
   if (columnsFirst && rows.countTiles() > 1)
     fetchResidualsEarly(tiling);
   return true;
@@ -478,6 +501,16 @@ void Tiler::shareOpenWork(Tiling &tiling) const {
       countShares(kMinCyclesPerSpareTask * target.threads, kMaxTasksPerThread);
 }
 
+/// Returns the axes from the outermost on, after the one that `tiling`
+/// suggests.
+static SmallVector<unsigned> listAxesToShare(const Tiling &tiling) {
+  auto positions = llvm::to_vector(llvm::seq<unsigned>(tiling.axes.size()));
+  llvm::stable_sort(positions, [&](unsigned a, unsigned b) {
+    return a == tiling.sharedAxis && b != tiling.sharedAxis;
+  });
+  return positions;
+}
+
 void Tiler::shareAmongThreads(Tiling &tiling) const {
   if (space.isOpen())
     return shareOpenWork(tiling);
@@ -489,7 +522,8 @@ void Tiler::shareAmongThreads(Tiling &tiling) const {
   int64_t tasksPerThread = std::clamp<double>(
       cycles / kMinCyclesPerSpareTask / threads, 1, kMaxTasksPerThread);
   double bestSpeedup = 1;
-  for (auto [position, axis] : llvm::enumerate(tiling.axes)) {
+  for (unsigned position : listAxesToShare(tiling)) {
+    const Axis &axis = tiling.axes[position];
     int64_t tiles = axis.countTiles();
     if (tiles < 2)
       continue;
