@@ -142,8 +142,8 @@ def EmbedGpuPass : Pass<"exg-embed-gpu", "::mlir::ModuleOp"> {
 def LowerMathPass : Pass<"exg-lower-math"> {
   let summary = "Expands the arithmetic that LLVM lacks or would not vectorize";
   let description = [{
-    Up to single precision, exp, tanh, erf, sin and cos become approximations.
-    Functions that LLVM has no accurate intrinsic for become calls of the C library.
+    The elementary functions become approximations that run in vectors.
+    Others that LLVM has no accurate intrinsic for become calls of the C library.
     In a `gpu.module`, both kinds are left to libdevice. An op on `bf16` is
     computed in `f32`, and rounded.
   }];

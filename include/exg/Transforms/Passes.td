@@ -199,7 +199,8 @@ def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
 
     For a CPU, it stores weights as panels, each as wide as the target's
     register tile and in the order that the reduction reads it. Constants are
-    packed now, also those that reach a subgraph as call operands.
+    packed now, also those that reach a subgraph as call operands. The taps of a
+    constant filter that only see padding are dropped.
 
     As far as `scratch-budget` allows, it also:
     - takes the products of a counted loop that depend on no carry ahead of the
@@ -248,6 +249,9 @@ def TilePass : Pass<"exg-tile", "::mlir::ModuleOp"> {
     indexing maps let all of them be cut along one dimension. They move into an
     `exg.for` over tiles, in which the tensors between them shrink to one tile.
     A tile that is still large is cut again, along another dimension.
+
+    Kernels with a window between them run in bands of rows that overlap, if
+    that repeats at most a tenth of their work.
 
     Where a mask sets the end of each row to -inf ahead of `exp`, as in causal
     attention, the loop is split into stretches that leave out what is hidden.

@@ -193,7 +193,7 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   // part of the data in its own cache. Batches that are no constants are the
   // heads of an attention, which all its kernels share.
   bool sharesRows =
-      !getenv("NR") &&
+
       (batches == 1 || isConstant(contraction->weights->get())) &&
       2 * weightBytes <= dataBytes + estimateBytes(op.getResult(0));
   Axis rows = makeRows(ArrayRef(dims).drop_back(), contraction->tile.rows,
