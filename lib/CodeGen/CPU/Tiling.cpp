@@ -1,8 +1,8 @@
 //===- Tiling.cpp - Deciding how the loops of a kernel run ----------------===//
 //
-// Chooses which loop of a kernel the lanes of a vector lie along, how many rows
-// are computed together, and which loop the threads share. A contraction gets
-// its register tile. In any other kernel, the lanes go where they take the
+// Chooses which loop of a kernel the lanes of a vector lie along, and how many
+// rows are computed together. A contraction gets its register tile, and a
+// transpose a square. In any other kernel, the lanes go where they take the
 // fewest loads and stores. Nothing is built here: the emitters follow the
 // `Tiling`.
 //
@@ -15,6 +15,7 @@
 #include "Analysis/RegisterTiling.h"
 #include "Analysis/Shapes.h"
 #include "Analysis/Sums.h"
+#include "CodeGen/CPU/Tasks.h"
 #include "CodeGen/Elements/FlatBuffer.h"
 #include "CodeGen/Elements/KernelWork.h"
 #include "IR/Sizes.h"
@@ -45,14 +46,11 @@ private:
   void tileByStrides(Tiling &tiling) const;
   void tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
-  void shareAmongThreads(Tiling &tiling) const;
-  void shareOpenWork(Tiling &tiling) const;
 
   std::optional<unsigned> chooseLaneDim() const;
   bool crossesPadding(unsigned dim) const;
   bool slidesWindow(unsigned dim) const;
   double estimateMemoryCost(unsigned laneDim) const;
-  double estimateCycles() const;
 
   Axis makeAxis(Axis::Role role, ArrayRef<unsigned> dims, int64_t width) const;
   Axis makeRows(ArrayRef<unsigned> dims, int64_t width,
@@ -453,96 +451,11 @@ void Tiler::tileByStrides(Tiling &tiling) const {
   tiling.axes.push_back(lanes);
 }
 
-//===----------------------------------------------------------------------===//
-// Threads
-//===----------------------------------------------------------------------===//
-
-double Tiler::estimateCycles() const {
-  constexpr double kInstructionsPerCycle = 4;
-  return work.countInstructions() / kInstructionsPerCycle /
-         (work.isVectorizable ? registerLanes : 1);
-}
-
-/// An inner axis must be this much better to make up for its worse locality.
-static constexpr double kInnerAxisMargin = 1.1;
-/// Below this, handing a task to another core costs more than it saves.
-static constexpr double kMinCyclesPerTask = 2000;
-/// With tasks to spare, a core that is slowed down leaves some to the others.
-static constexpr double kMinCyclesPerSpareTask = 50000;
-static constexpr int64_t kMaxTasksPerThread = 16;
-
-/// Each call counts its own tasks. An open axis may be much shorter than is
-/// typical, so a static one with enough tiles is the safer to share.
-void Tiler::shareOpenWork(Tiling &tiling) const {
-  constexpr int64_t kDoubt = 4;
-  double best = 0;
-  for (auto [position, axis] : llvm::enumerate(tiling.axes)) {
-    double tiles = 1.0 * axis.countTiles() / (axis.openExtent ? kDoubt : 1);
-    double speedup = tiles / std::ceil(tiles / target.threads);
-    if ((axis.openExtent || tiles > 1) && speedup > best * kInnerAxisMargin) {
-      best = speedup;
-      tiling.sharedAxis = position;
-    }
-  }
-  if (best == 0 || target.threads == 1)
-    return;
-
-  auto all = llvm::to_vector(llvm::seq<unsigned>(space.extents.size()));
-  double cyclesPerTrip =
-      estimateCycles() / std::max(llvm::product_of(space.extents, 1.0), 1.0);
-  auto countShares = [&](double cycles, int64_t most) {
-    auto trips = static_cast<int64_t>(
-        std::min<double>(cycles / cyclesPerTrip, kMaxBufferBytes));
-    return Extent::min(Extent::max(space.countTrips(all).floorDiv(trips), 1),
-                       most);
-  };
-  tiling.tasks =
-      countShares(kMinCyclesPerTask, target.threads) *
-      countShares(kMinCyclesPerSpareTask * target.threads, kMaxTasksPerThread);
-}
-
-/// Returns the axes from the outermost on, after the one that `tiling`
-/// suggests.
-static SmallVector<unsigned> listAxesToShare(const Tiling &tiling) {
-  auto positions = llvm::to_vector(llvm::seq<unsigned>(tiling.axes.size()));
-  llvm::stable_sort(positions, [&](unsigned a, unsigned b) {
-    return a == tiling.sharedAxis && b != tiling.sharedAxis;
-  });
-  return positions;
-}
-
-void Tiler::shareAmongThreads(Tiling &tiling) const {
-  if (space.isOpen())
-    return shareOpenWork(tiling);
-  double cycles = estimateCycles();
-  int64_t threads =
-      std::min<double>(target.threads, cycles / kMinCyclesPerTask);
-  if (threads < 2)
-    return;
-  int64_t tasksPerThread = std::clamp<double>(
-      cycles / kMinCyclesPerSpareTask / threads, 1, kMaxTasksPerThread);
-  double bestSpeedup = 1;
-  for (unsigned position : listAxesToShare(tiling)) {
-    const Axis &axis = tiling.axes[position];
-    int64_t tiles = axis.countTiles();
-    if (tiles < 2)
-      continue;
-    double speedup =
-        static_cast<double>(countIterations(axis.dims)) /
-        (llvm::divideCeil(tiles, threads) * axis.runs.front().width);
-    if (speedup > bestSpeedup * kInnerAxisMargin) {
-      bestSpeedup = speedup;
-      tiling.tasks = std::min(tiles, threads * tasksPerThread);
-      tiling.sharedAxis = position;
-    }
-  }
-}
-
 Tiling Tiler::run() {
   Tiling tiling{registerLanes};
   if (!tileContraction(tiling) && !tileTranspose(tiling))
     tileByStrides(tiling);
-  shareAmongThreads(tiling);
+  shareAmongThreads(tiling, work, target);
   return tiling;
 }
 
