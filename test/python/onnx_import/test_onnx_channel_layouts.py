@@ -114,8 +114,6 @@ STEPS = {
     "transposed 2x2": transposed_convolution(2, 0),
     "transposed 4x4": transposed_convolution(4, 1),
 }
-# After these the channels no longer come last.
-REORDERED = {"norm operator", "norm of single channels", "pixel shuffle DCR"}
 
 
 def assert_last_reads_channels_last(kernels):
@@ -147,7 +145,7 @@ def check_between_convolutions(name, declared, shapes, target="cpu", threads=1):
 @pytest.mark.parametrize("name", STEPS)
 def test_fixed_sizes(name, target):
     kernels = check_between_convolutions(name, "2, 3, 5, 7", [(2, 3, 5, 7)], target)
-    if target == "cpu" and name not in REORDERED:
+    if target == "cpu":
         assert "2x5x7x48 over 3" in kernels
         assert_last_reads_channels_last(kernels)
 
@@ -155,5 +153,4 @@ def test_fixed_sizes(name, target):
 @pytest.mark.parametrize("name", STEPS)
 def test_open_sizes(name):
     kernels = check_between_convolutions(name, "n, 3, h, w", [(1, 3, 2, 3), (3, 3, 21, 19)], threads=2)
-    if name not in REORDERED:
-        assert_last_reads_channels_last(kernels)
+    assert_last_reads_channels_last(kernels)
