@@ -177,7 +177,6 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   int64_t batches = 1;
   for (const Axis &axis : tiling.axes)
     batches *= axis.countTiles();
-
   Axis columns =
       makeAxis(Axis::Role::Lanes, dims.back(), contraction->tile.columns);
 
@@ -191,7 +190,6 @@ bool Tiler::tileContraction(Tiling &tiling) const {
   // part of the data in its own cache. Batches that are no constants are the
   // heads of an attention, which all its kernels share.
   bool sharesRows =
-
       (batches == 1 || isConstant(contraction->weights->get())) &&
       2 * weightBytes <= dataBytes + estimateBytes(op.getResult(0));
   Axis rows = makeRows(ArrayRef(dims).drop_back(), contraction->tile.rows,

@@ -59,6 +59,8 @@ bool Demands::add(Operation *op, const Rows &rows) {
     if (!part)
       rereadBytes = std::max(rereadBytes, countBytes(tensor));
     Part &all = wanted.try_emplace(tensor, part).first->second;
+    // A stencil reads several slices of one tensor.
+    hasWindow |= all && part && !(all == part);
     if (all && part && all->dim == part->dim && all->pace == part->pace)
       all = Rows{all->dim, std::min(all->first, part->first),
                  std::max(all->last, part->last), all->pace};

@@ -200,7 +200,6 @@ void Candidate::keepToCore() {
 }
 
 void Candidate::weighTraffic() {
-
   DenseSet<Value> touched;
   for (Operation *op : chain.members) {
     if (auto kernel = dyn_cast<KernelOp>(op)) {
