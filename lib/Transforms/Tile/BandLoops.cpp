@@ -15,6 +15,7 @@
 #include "IR/Inference.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/TensorBuilders.h"
+#include "Transforms/Tile/Retyping.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -42,13 +43,6 @@ static void shrink(Operation *clone, const Rows &rows) {
   Value result = clone->getResult(0);
   RankedTensorType type = getType(result, rows);
   TypeSwitch<Operation *>(clone)
-      .Case([&](arith::ConstantOp op) {
-        op.setValueAttr(
-            cast<SplatElementsAttr>(op.getValue()).resizeSplat(type));
-      })
-      .Case([&](tensor::ExpandShapeOp op) {
-        op.setStaticOutputShape(type.getShape());
-      })
       .Case([&](tensor::ExtractSliceOp op) {
         op.setStaticOffsets(replaceAt(op.getStaticOffsets(), rows.dim, 0));
         op.setStaticSizes(type.getShape());
@@ -61,7 +55,7 @@ static void shrink(Operation *clone, const Rows &rows) {
         op.setStaticLow(replaceAt(op.getStaticLow(), rows.dim, low));
         op.setStaticHigh(replaceAt(op.getStaticHigh(), rows.dim, high));
       });
-  result.setType(type);
+  retype(result, type);
 }
 
 /// Builds `part` of `value` from what `provide` gives for the values that its

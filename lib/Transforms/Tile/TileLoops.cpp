@@ -13,6 +13,7 @@
 #include "Analysis/Shapes.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/TensorBuilders.h"
+#include "Transforms/Tile/Retyping.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -28,27 +29,15 @@ static void setExtent(Value tensor, unsigned dim, int64_t extent) {
   auto type = cast<RankedTensorType>(tensor.getType());
   SmallVector<int64_t> shape(type.getShape());
   shape[dim] = extent;
-  type = type.clone(shape);
-  if (auto result = dyn_cast<OpResult>(tensor))
-    llvm::TypeSwitch<Operation *>(result.getOwner())
-        .Case([&](arith::ConstantOp op) {
-          op.setValueAttr(
-              cast<SplatElementsAttr>(op.getValue()).resizeSplat(type));
-        })
-        .Case([&](tensor::ExpandShapeOp op) {
-          op.setStaticOutputShape(type.getShape());
-        })
-        .Case([&](tensor::ExtractSliceOp op) {
-          // Only sizes of one are dropped, and `dim` has another.
-          auto isLong = [](int64_t size) { return size != 1; };
-          int64_t before =
-              llvm::count_if(op.getType().getShape().take_front(dim), isLong);
-          SmallVector<int64_t> sizes(op.getStaticSizes());
-          *std::next(llvm::make_filter_range(sizes, isLong).begin(), before) =
-              extent;
-          op.setStaticSizes(sizes);
-        });
-  tensor.setType(type);
+  if (auto slice = tensor.getDefiningOp<tensor::ExtractSliceOp>()) {
+    // Only sizes of one are dropped, and `dim` has another.
+    auto isLong = [](int64_t size) { return size != 1; };
+    int64_t before = llvm::count_if(type.getShape().take_front(dim), isLong);
+    SmallVector<int64_t> sizes(slice.getStaticSizes());
+    *std::next(llvm::make_filter_range(sizes, isLong).begin(), before) = extent;
+    slice.setStaticSizes(sizes);
+  }
+  retype(tensor, type.clone(shape));
 }
 
 /// The same for an open dimension, whose type stays.
