@@ -23,7 +23,7 @@ from pathlib import Path
 
 import exg
 from compile_time.growth import print_row
-from harness.arguments import positive, thread_counts
+from harness.arguments import parse_with_names_and_threads, positive
 from harness.processes import Failure, Worker, isolated, pinned
 from on_cpu.engines import Budget, Peer, Round
 from on_cpu.model_files import DEFAULT_MODELS, Model
@@ -94,19 +94,10 @@ def compare(name: str, threads: int, args: argparse.Namespace) -> None:
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add, default = parser.add_argument, " (default: %(default)s)"
-    cpus = len(os.sched_getaffinity(0))
-    add("names", nargs="*", default=[], metavar="NAME", help=f"default: all of {', '.join(MODELS)}")
     add("--models", type=Path, default=DEFAULT_MODELS, metavar="DIR", help="keeps the models" + default)
-    add("--threads", type=thread_counts, default=[1, 2][:cpus], metavar="N,...", help="of each engine" + default)
     add("--rounds", type=positive, default=7, metavar="N", help="turns of each engine" + default)
     add("--seconds", type=float, default=0.1, help="ends a turn, once it has 5 calls" + default)
-    args = parser.parse_intermixed_args(argv)
-    if unknown := [name for name in args.names if name not in MODELS]:
-        parser.error(f"{unknown[0]!r} is none of {', '.join(MODELS)}")
-    if max(args.threads) > cpus:
-        parser.error(f"--threads is over the number of CPUs, {cpus}")
-    args.names = args.names or list(MODELS)
-    return args
+    return parse_with_names_and_threads(parser, argv, MODELS)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

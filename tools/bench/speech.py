@@ -25,7 +25,7 @@ from pathlib import Path
 import exg
 import numpy as np
 from compile_time.growth import print_row
-from harness.arguments import positive, thread_counts
+from harness.arguments import parse_with_names_and_threads, positive
 from harness.processes import Failure, Worker, pinned
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance"))
@@ -121,19 +121,10 @@ def compare_model(model: OpenModel, threads: int, args: argparse.Namespace) -> l
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add, default = parser.add_argument, " (default: %(default)s)"
-    cpus = len(os.sched_getaffinity(0))
-    add("names", nargs="*", default=[], metavar="NAME", help=f"default: {' and '.join(NAMES)}")
     add("--models", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help="keeps the models" + default)
-    add("--threads", type=thread_counts, default=[1, 2][:cpus], metavar="N,...", help="of each engine" + default)
     add("--rounds", type=positive, default=5, metavar="N", help="turns of each engine on each sentence" + default)
     add("--seconds", type=float, default=0.2, help="ends a turn, once it has a call" + default)
-    args = parser.parse_intermixed_args(argv)
-    if unknown := [name for name in args.names if name not in NAMES]:
-        parser.error(f"{unknown[0]!r} is none of {', '.join(NAMES)}")
-    if max(args.threads) > cpus:
-        parser.error(f"--threads is over the number of CPUs, {cpus}")
-    args.names = args.names or NAMES
-    return args
+    return parse_with_names_and_threads(parser, argv, NAMES)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,8 @@
-"""Types of command-line arguments."""
+"""Command-line arguments that the benchmarks share."""
 
 import argparse
+import os
+from collections.abc import Collection, Sequence
 
 
 def positive(text: str) -> int:
@@ -11,3 +13,20 @@ def positive(text: str) -> int:
 
 def thread_counts(text: str) -> list[int]:
     return [positive(part) for part in text.split(",")]
+
+
+def parse_with_names_and_threads(
+    parser: argparse.ArgumentParser, argv: Sequence[str] | None, known: Collection[str]
+) -> argparse.Namespace:
+    """Adds `names`, of which none means all that are `known`, and `--threads`. Then parses `argv`."""
+    add, listed, cpus = parser.add_argument, ", ".join(known), len(os.sched_getaffinity(0))
+    add("names", nargs="*", default=[], metavar="NAME", help=f"default: all of {listed}")
+    per_engine = "of each engine (default: %(default)s)"
+    add("--threads", type=thread_counts, default=[1, 2][:cpus], metavar="N,...", help=per_engine)
+    args = parser.parse_intermixed_args(argv)
+    if unknown := [name for name in args.names if name not in known]:
+        parser.error(f"{unknown[0]!r} is none of {listed}")
+    if max(args.threads) > cpus:
+        parser.error(f"--threads is over the number of CPUs, {cpus}")
+    args.names = args.names or list(known)
+    return args
