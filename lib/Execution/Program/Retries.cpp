@@ -6,8 +6,7 @@
 // with.
 //
 // An attempt may have written variables and donated inputs, so those are saved
-// ahead and put back. Saving large variables would slow every call down,
-// though.
+// ahead and put back.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +18,6 @@ using namespace mlir::exg;
 
 /// What a guess at the capacities may cost.
 static constexpr int64_t kSpareBytes = 16 << 20;
-static constexpr int64_t kMaxSavedVariableBytes = 1 << 20;
 
 static int64_t countBytes(const CallSizes &sizes) {
   return llvm::sum_of(sizes.bytes, sizes.arenaBytes);
@@ -140,13 +138,10 @@ ExgStatus Retries::save() {
     if (isDonated)
       savedInputs.emplace_back(
           input, ArrayRef(static_cast<const char *>(input), bytes));
-  int64_t left = kMaxSavedVariableBytes;
   for (const Variable &variable : program.getVariables()) {
-    int64_t bytes = getByteSize(variable.type);
-    if (bytes > left ||
-        !llvm::is_contained(entry.writtenVariables, variable.name))
+    if (!llvm::is_contained(entry.writtenVariables, variable.name))
       continue;
-    left -= bytes;
+    int64_t bytes = getByteSize(variable.type);
     if (ExgStatus status = program.read(
             variable,
             savedVariables.emplace_back(&variable, bytes).second.data()))
@@ -190,15 +185,11 @@ ExgStatus Retries::run(std::vector<Array> &results) {
       return status;
     std::string cause = program.getFailure().str();
     int64_t needed = program.context.needed;
-    bool isRestored = restore() == ExgStatusValid;
-    std::string obstacle = isRestored ? "" : program.getFailure().str();
+    if (ExgStatus restored = restore())
+      return restored;
     if (!enlarge(dim - entry.openDims.begin(), needed))
       return program.fail(ExgStatusError, cause + ", and cannot be so large: " +
                                               program.getFailure());
-    if (!isRestored)
-      return program.fail(status, Twine(cause) +
-                                      "; later calls have a larger one, but " +
-                                      obstacle);
   }
 }
 

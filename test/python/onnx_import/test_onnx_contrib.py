@@ -101,6 +101,16 @@ def test_padding_need_not_be_finite(target, has_bias):
     agrees(compile_once(call, target)(*call.feeds().values())[:1], expected[:1])
 
 
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_padding_of_a_single_sequence_need_not_be_finite(target):
+    call = decoder_step([3], 1, 9, 7)
+    expected = contrib_reference.evaluate(call)
+    for position in (3, 4):
+        call.inputs[position][:, :, 3:] = np.nan
+    program = exg.compile(call.model(), target, threads=1, shapes={"batch": 1})
+    agrees(program(*call.feeds().values())[:1], expected[:1])
+
+
 def test_a_narrow_cache_is_not_widened():
     text = str(exg.onnx.import_model(decoder_step([1], 1, 0, 1, np.float16).model()))
     assert "x2x?x8xf16>" in text

@@ -69,7 +69,7 @@ def test_a_repeated_call_sees_its_state_and_its_donated_input_as_they_were(targe
     assert program.variables["calls"] == 3
 
 
-def test_a_call_that_has_written_a_large_variable_is_not_repeated():
+def test_a_repeated_call_sees_a_large_variable_as_it_was():
     builder = api.Builder()
     large = builder.variable("large", np.zeros(1 << 18, np.int64))
 
@@ -79,10 +79,8 @@ def test_a_call_that_has_written_a_large_variable_is_not_repeated():
         return count_to(large.read()[0])
 
     program = api.compile(builder.module())
-    with pytest.raises(api.Error, match=r"outgrows the capacity 'length'.* half updated: 'large'"):
-        program(5000)
-    program.reset_variables()
     assert len(program(5000)[0]) == 5000
+    assert (program.variables["large"] == 5000).all()
 
 
 def test_capacities_of_earlier_calls_do_not_pile_up():

@@ -8,7 +8,7 @@ The rows, the mask and all checks follow from the lengths alone. They are the sa
 which the compiler keeps one, and need no cache to have been written.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,6 +65,10 @@ def group_query_attention(node: Node) -> Outputs:
         rotated = [x if same(x.shape[1], 0) else rotation.apply(x) for x in rotated]
     query, key = ops.split(rotated[0], [heads], 2) if len(rotated) == 1 else rotated
     present = [_store(past_key, ops.swapaxes(key, 1, 2), rows), _store(past_value, ops.swapaxes(value, 1, 2), rows)]
+    # A single sequence leaves out its padding, where those of a batch must mask it.
+    is_trimmed = same(batch, 1) and _SCORES not in node.read
+    if is_trimmed:
+        rows = replace(rows, total=ops.to_size(rows.ends.reshape(()), at_most=rows.total))
     key, value = (cache[:, :, ops.span(0, rows.total)] for cache in present)
     bias = shaped(node, _BIAS, None, None, length, None) if node.has_input(_BIAS) else None
     attention = Attention(
@@ -76,8 +80,7 @@ def group_query_attention(node: Node) -> Outputs:
         bias=None if bias is None else bias[..., ops.span(0, rows.total)],
         softcap=max(node.attribute("softcap"), 0.0),
         sinks=_read_sinks(node, heads),
-        # A single sequence has no longer one to be padded to.
-        is_used=None if same(batch, 1) else ops.arange(rows.total) < rows.ends[:, None],
+        is_used=None if is_trimmed else ops.arange(rows.total) < rows.ends[:, None],
     )
     return [attention.output(), *present, _report_scores(node, attention, rows) if _SCORES in node.read else None]
 
