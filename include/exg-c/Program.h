@@ -21,7 +21,7 @@ typedef struct ExgProgram {
 } ExgProgram;
 
 /// Compiles a copy of `module` for "cpu", "cuda", "gpu-sim" or "interp".
-/// `options` are those of `exg-to-llvm` other than `cpu` and `report`, as in
+/// `options` are those of `exg-to-llvm` other than `report`, as in
 /// "threads=2 entry=a,b". Errors are diagnostics, and give a null program. The
 /// context must have the dialects of `exgRegisterAllDialects`, and must outlive
 /// the program.

@@ -25,9 +25,9 @@ ExgProgram exgProgramCreate(MlirModule module, MlirStringRef target,
                    << StringRef(problem).rtrim();
     return {nullptr};
   }
-  if (!parsed.cpu.empty() || !parsed.report.empty()) {
-    emitError(loc, "the options 'cpu' and 'report' do not apply: a program is "
-                   "compiled for this machine, and keeps its report");
+  if (!parsed.report.empty()) {
+    emitError(loc,
+              "the option 'report' does not apply: a program keeps its report");
     return {nullptr};
   }
   return wrap(Program::create(unwrap(module).clone(), unwrap(target), parsed)

@@ -10,6 +10,8 @@ add_exg_library(ExgCodeGen
   CPU/Tasks.cpp
   CPU/TileBuilder.cpp
   CPU/Tiling.cpp
+  CPU/Wavefront.cpp
+  CPU/WavefrontLoops.cpp
   Elements/BufferForm.cpp
   Elements/ElementEmitter.cpp
   Elements/FlatBuffer.cpp

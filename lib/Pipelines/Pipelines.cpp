@@ -126,8 +126,9 @@ void exg::buildPlanPipeline(OpPassManager &manager,
 
 void exg::buildCpuPlanPipeline(OpPassManager &manager,
                                const PipelineOptions &options) {
-  addPhases(manager, options, options.cpu, [](OpPassManager &phases) {
-    phases.addNestedPass<GraphOp>(createGenerateCpuPass());
+  GenerateCpuPassOptions generation{options.tileBytes};
+  addPhases(manager, options, options.cpu, [=](OpPassManager &phases) {
+    phases.addNestedPass<GraphOp>(createGenerateCpuPass(generation));
   });
 }
 

@@ -106,3 +106,21 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
       llvm::Reloc::PIC_));
   return processor;
 }
+
+llvm::Expected<Machine> exg::findLocalMachine(StringRef cpu) {
+  Machine host = Machine::getHost();
+  if (cpu.empty() || cpu == "host")
+    return host;
+  llvm::Expected<Processor> processor = Processor::find("", cpu);
+  if (!processor)
+    return processor.takeError();
+  for (const Extension &extension : processor->extensions)
+    if (!llvm::is_contained(llvm::split(host.features, ','),
+                            ("+" + extension.name).str()))
+      return createStringError("this machine cannot run code for '" + cpu +
+                               "': it lacks " + extension.name);
+  // The name would allow extensions that have not been tested for.
+  Machine machine = processor->describe();
+  machine.cpu = processor->getBaseline();
+  return machine;
+}

@@ -45,6 +45,10 @@ struct Processor {
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 
+/// Returns the machine for code that runs in this process. `cpu` may be empty,
+/// for the host. Fails if the host lacks an extension of it.
+llvm::Expected<Machine> findLocalMachine(StringRef cpu);
+
 } // namespace mlir::exg
 
 #endif // EXG_TARGET_PROCESSOR_H

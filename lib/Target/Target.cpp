@@ -2,6 +2,8 @@
 
 #include "Target/Target.h"
 
+#include "IR/Sizes.h"
+#include "Target/Processor.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
@@ -47,6 +49,11 @@ TargetDescription TargetDescription::of(Operation *op) {
   return description;
 }
 
+int64_t TargetDescription::chooseTileBytes(uint64_t asked) const {
+  return asked ? std::min<uint64_t>(asked, kMaxBufferBytes)
+               : secondLevelCacheBytes * (isGpu ? 1 : threads);
+}
+
 bool TargetDescription::canDot(bool isFirstUnsigned,
                                bool isSecondUnsigned) const {
   switch (dots) {
@@ -76,14 +83,17 @@ Machine Machine::getHost() {
           llvm::join(features, ",")};
 }
 
-std::optional<Machine> Machine::find(StringRef name) {
+llvm::Expected<Machine> Machine::find(StringRef name) {
   if (name == "host")
     return getHost();
   if (name == "generic")
     return Machine();
   if (name == kGpuName)
     return Machine{kGpuTriple.str(), kGpuName.str(), ""};
-  return std::nullopt;
+  llvm::Expected<Processor> processor = Processor::find("", name);
+  if (!processor)
+    return processor.takeError();
+  return processor->describe();
 }
 
 TargetAttr Machine::replaceIn(TargetAttr target) const {

@@ -10,6 +10,7 @@
 #define EXG_TARGET_TARGET_H
 
 #include "exg/IR/Dialect.h"
+#include "llvm/Support/Error.h"
 
 namespace mlir::exg {
 
@@ -39,6 +40,10 @@ struct TargetDescription {
   /// Whether `dots` take bytes that are unsigned or signed like this.
   bool canDot(bool isFirstUnsigned, bool isSecondUnsigned) const;
 
+  /// Returns `asked`, or for 0 what gives each thread's share of a tile room in
+  /// its cache.
+  int64_t chooseTileBytes(uint64_t asked) const;
+
   bool isGpu;
   int64_t threads;
   int64_t vectorBytes;
@@ -54,8 +59,8 @@ struct TargetDescription {
 struct Machine {
   /// The CPU of this process, with all the features that code may use.
   static Machine getHost();
-  /// Takes "host", "generic" or `kGpuName`.
-  static std::optional<Machine> find(StringRef name);
+  /// Takes "host", "generic", `kGpuName`, or a CPU of the host's architecture.
+  static llvm::Expected<Machine> find(StringRef name);
 
   /// Returns `target` for this machine. Its threads stay, and its caches do
   /// unless a CPU is exchanged for a GPU.

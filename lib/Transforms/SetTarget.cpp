@@ -19,12 +19,13 @@ struct SetTarget : exg::impl::SetTargetPassBase<SetTarget> {
     ModuleOp module = getOperation();
     auto emitError = [&] { return mlir::emitError(module.getLoc()); };
     TargetAttr target = TargetAttr::lookup(module);
-    if (std::optional<Machine> machine = Machine::find(cpu)) {
+    if (!cpu.empty()) {
+      llvm::Expected<Machine> machine = Machine::find(cpu);
+      if (!machine) {
+        emitError() << toString(machine.takeError());
+        return signalPassFailure();
+      }
       target = machine->replaceIn(target);
-    } else if (!cpu.empty()) {
-      emitError() << "unknown cpu '" << cpu << "'; use 'host', 'generic' or '"
-                  << kGpuName << "'";
-      return signalPassFailure();
     }
     if (threads)
       target = TargetAttr::getChecked(emitError, &getContext(),

@@ -63,6 +63,8 @@ private:
   bool tryAcquire(Buffer &buffer, nb::handle input, size_t position) const;
   void separateDonated(MutableArrayRef<Buffer> buffers) const;
   CallSizes measure(ArrayRef<Buffer> inputs);
+  nb::object createOutput(nb::handle shape, nb::handle type,
+                          int64_t bytes) const;
   nb::list runUntilItFits(const CallSizes &sizes, ArrayRef<Buffer> inputs);
 
   BoundProgram &bound;
@@ -375,6 +377,21 @@ nb::list Call::runUntilItFits(const CallSizes &sizes, ArrayRef<Buffer> inputs) {
   return outputs;
 }
 
+/// NumPy aligns to 16 bytes, so that each store of a wide vector would span two
+/// cache lines.
+nb::object Call::createOutput(nb::handle shape, nb::handle type,
+                              int64_t bytes) const {
+  constexpr int64_t kLeastBytesToAlign = 32 << 10;
+  if (bytes < kLeastBytesToAlign)
+    return makeEmpty(shape, type);
+  nb::object storage = makeEmpty(bytes + kStorageAlignment, "uint8");
+  Buffer buffer;
+  buffer.require(storage, bytes + kStorageAlignment, /*isWritten=*/true);
+  return arrayType(shape, type, storage,
+                   llvm::offsetToAlignedAddr(buffer.view.buf,
+                                             llvm::Align(kStorageAlignment)));
+}
+
 nb::list Call::operator()(const nb::args &inputs) {
   size_t numInputs = inputTypes.size();
   if (inputs.size() != numInputs)
@@ -401,8 +418,9 @@ nb::list Call::operator()(const nb::args &inputs) {
   nb::list outputs;
   for (auto [position, type] : llvm::enumerate(outputTypes)) {
     size_t place = numInputs + position;
-    nb::object output = makeEmpty(
-        isOpen ? listShape(sizes.shapes[place]) : staticShapes[position], type);
+    nb::object output = createOutput(isOpen ? listShape(sizes.shapes[place])
+                                            : staticShapes[position],
+                                     type, sizes.bytes[place]);
     buffers[place].require(output, sizes.bytes[place], /*isWritten=*/true);
     outputs.append(output);
   }

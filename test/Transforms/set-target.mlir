@@ -12,6 +12,6 @@
 // GENERIC: #exg.target<threads = 2>
 // HOST: #exg.target<triple = "{{.+}}", cpu = "{{.+}}", {{.*}}threads = 2>
 // DEFAULT: #exg.target<>
-// UNKNOWN: unknown cpu 'z80'; use 'host', 'generic' or 'sm_80'
+// UNKNOWN: 'z80' is no CPU of
 // MANY: expected 1 to 1024 threads, but got 1025
 module attributes {exg.target = #exg.target<features = "+avx2", threads = 2>} {}

@@ -166,8 +166,6 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--steps", type=positive, default=64, metavar="N", help="calls with one token" + default)
     add("--rounds", type=positive, default=3, metavar="N", help="processes of each engine" + default)
     args = parser.parse_args(argv)
-    if max(args.threads) > cpus:
-        parser.error(f"--threads is over the number of CPUs, {cpus}")
     return args
 
 

@@ -25,7 +25,7 @@ from pathlib import Path
 
 import exg
 from compile_time.growth import print_row
-from harness.arguments import positive
+from harness.arguments import positive, thread_count
 from harness.processes import Failure, Worker, isolated, pinned
 from on_cpu import sentences
 from on_cpu.engines import Budget, Peer, Round, check_results
@@ -126,15 +126,13 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add, default = parser.add_argument, " (default: %(default)s)"
     add("names", nargs="*", default=[], metavar="NAME", help=f"default: all of {', '.join(NAMES)}")
     add("--models", type=Path, default=DEFAULT_MODELS, metavar="DIR", help="keeps the models" + default)
-    add("--threads", type=positive, default=1, metavar="N", help="of every program" + default)
+    add("--threads", type=thread_count, default=1, metavar="N", help="of every program" + default)
     add("--rounds", type=positive, default=7, metavar="N", help="turns of each program at each size" + default)
     add("--seconds", type=float, default=0.1, help="ends a round, once it has 5 calls" + default)
     add("--passes", type=positive, default=3, metavar="N", help="over the sentences, in fresh processes" + default)
     args = parser.parse_intermixed_args(argv)
     if unknown := [name for name in args.names if name not in NAMES]:
         parser.error(f"{unknown[0]!r} is none of {', '.join(NAMES)}")
-    if args.threads > len(os.sched_getaffinity(0)):
-        parser.error(f"--threads is over the number of CPUs, {len(os.sched_getaffinity(0))}")
     args.names = args.names or NAMES
     return args
 

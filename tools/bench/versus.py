@@ -117,8 +117,6 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
     if not (args.other / "python" / "exg").is_dir():
         parser.error(f"{args.other} is not a checkout of exg")
-    if max(args.threads) > len(os.sched_getaffinity(0)):
-        parser.error(f"--threads is over the number of CPUs, {len(os.sched_getaffinity(0))}")
     args.names = expand_suites(args.names)
     for spec in args.names:
         check_spec(parser, spec, ONNX_MODELS)

@@ -48,9 +48,6 @@ struct Flags : CompileFlags {
   Flag<std::string> triple{
       "triple", Form("TRIPLE"), ours,
       Help("The system to compile for (default: this one)")};
-  Flag<std::string> cpu{"cpu", Form("NAME"), ours,
-                        Help("host, generic or a name of LLVM's (default: "
-                             "host, but generic with --triple or a GPU)")};
   Flag<unsigned> threads{
       "threads", Form("N"), cl::init(1), ours,
       Help("The most threads that one call uses (default: 1)")};
@@ -155,9 +152,9 @@ static Expected<bool> compile(const Flags &flags) {
   LibraryOptions options{*parseTarget(flags.target), flags.prefix,
                          flags.weights.empty()};
   bool isForGpu = options.target != Target::Cpu;
-  Expected<Processor> processor = Processor::find(
-      flags.triple,
-      isForGpu && flags.cpu.empty() ? "generic" : flags.cpu.getValue());
+  StringRef cpu = flags.pipeline.cpu;
+  Expected<Processor> processor =
+      Processor::find(flags.triple, isForGpu && cpu.empty() ? "generic" : cpu);
   if (!processor)
     return processor.takeError();
   if (flags.isShared() && !processor->isNative() &&

@@ -64,7 +64,13 @@ def GenerateCpuPass : Pass<"exg-generate-cpu", "::mlir::exg::GraphOp"> {
   let description = [{
     Brings each kernel from value form to buffer form. A kernel with enough
     work for several threads has one `scf.forall` around its loops.
+
+    A counted loop of kernels whose buffers exceed `tile-bytes`, such as that of
+    a stencil, takes a band of rows through many trips at a time.
   }];
+  let options = [
+    Option<"tileBytes", "tile-bytes", "uint64_t", "0",
+           "What the caches hold; 0 asks the target">];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::bufferization::BufferizationDialect",

@@ -78,8 +78,9 @@ struct PipelineOptions : CopyOptions<PipelineOptions> {
   ListOption<std::string> state{
       *this, "state",
       Help("Make variables of the first entry's pairs INPUT:OUTPUT")};
-  Option<std::string> cpu{*this, "cpu",
-                          Help("'host' for this machine, or 'generic'")};
+  Option<std::string> cpu{
+      *this, "cpu", Form("NAME"),
+      Help("The CPU to compile for: host, generic or a name of LLVM's")};
   Option<unsigned> threads{*this, "threads",
                            Help("The most threads that one call uses")};
 

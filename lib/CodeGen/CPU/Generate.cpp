@@ -13,12 +13,14 @@
 // KernelSpace.h finds the one loop nest, Tiling.h decides how to cut it, and
 // LoopEmitter.h builds it. A generic that fits no such nest gets scalar loops.
 // Along an open dimension the loops count their tiles in the call.
+// In a loop that becomes a wavefront, a kernel computes a band of its rows.
 //
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/CPU/Generate.h"
 
-#include "CodeGen/CPU/LoopEmitter.h"
+#include "CodeGen/CPU/Tasks.h"
+#include "CodeGen/CPU/WavefrontLoops.h"
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"
 #include "Transforms/ExtentBuilders.h"
@@ -39,7 +41,8 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-LogicalResult exg::generateForCpu(KernelOp kernel) {
+LogicalResult exg::generateForCpu(KernelOp kernel,
+                                  std::optional<RowRange> rows) {
   if (failed(checkGeneratable(kernel)))
     return failure();
   Location loc = kernel.getLoc();
@@ -50,12 +53,15 @@ LogicalResult exg::generateForCpu(KernelOp kernel) {
                           SmallVector<Location>(kernel.getNumOperands(), loc));
   std::optional<KernelSpace> space = KernelSpace::get(kernel);
   if (space) {
-    Tiling tiling = chooseTiling(kernel, *space, TargetDescription::of(kernel));
+    TargetDescription target = TargetDescription::of(kernel);
+    Tiling tiling = chooseTiling(kernel, *space, target);
+    if (rows)
+      shareRowsAmongThreads(tiling, *space, target);
     // Whoever runs the tasks must know how many there are.
     OpBuilder outside(kernel);
     emitLoops(builder, loc, *space, tiling,
               bindOperands(builder, kernel, body->getArguments()),
-              buildSize(outside, loc, tiling.tasks));
+              buildSize(outside, loc, tiling.tasks), rows);
   } else if (failed(emitScalarLoops(builder, kernel, body->getArguments()))) {
     return failure();
   }
@@ -67,12 +73,37 @@ LogicalResult exg::generateForCpu(KernelOp kernel) {
   return success();
 }
 
+static SmallVector<Wavefront> findWavefronts(GraphOp graph,
+                                             int64_t cacheBytes) {
+  SmallVector<Wavefront> fronts;
+  std::optional<BufferAliases> aliases;
+  graph.walk([&](ForOp loop) {
+    if (!aliases)
+      aliases.emplace(graph);
+    if (std::optional<Wavefront> front =
+            Wavefront::find(loop, *aliases, cacheBytes))
+      fronts.push_back(*front);
+  });
+  return fronts;
+}
+
 namespace {
 struct GenerateCpu : exg::impl::GenerateCpuPassBase<GenerateCpu> {
+  using Base::Base;
+
   void runOnOperation() override {
-    WalkResult walk = getOperation().walk([](KernelOp kernel) {
-      return WalkResult(kernel.hasValueForm() ? generateForCpu(kernel)
-                                              : success());
+    GraphOp graph = getOperation();
+    DenseMap<Operation *, RowRange> ranges;
+    for (const Wavefront &front : findWavefronts(
+             graph, TargetDescription::of(graph).chooseTileBytes(tileBytes)))
+      replaceByLoops(front, ranges);
+
+    WalkResult walk = graph.walk([&](KernelOp kernel) -> WalkResult {
+      if (!kernel.hasValueForm())
+        return success();
+      auto rows = ranges.find(kernel);
+      return rows == ranges.end() ? generateForCpu(kernel)
+                                  : generateForCpu(kernel, rows->second);
     });
     if (walk.wasInterrupted())
       signalPassFailure();

@@ -26,8 +26,9 @@ namespace {
 class LoopEmitter : TileBuilder {
 public:
   LoopEmitter(const TileBuilder &tiles, KernelBindings bindings,
-              OpFoldResult tasks)
-      : TileBuilder(tiles), bindings(std::move(bindings)), tasks(tasks) {}
+              OpFoldResult tasks, std::optional<RowRange> rows)
+      : TileBuilder(tiles), bindings(std::move(bindings)), tasks(tasks),
+        rows(rows) {}
 
   void emit();
 
@@ -35,12 +36,16 @@ private:
   void emitPaddingRows();
   Value buildShareBoundary(int64_t next, ArrayRef<PlacedRun> runs,
                            size_t position);
+  Value buildRowBoundary(int64_t next, const TileRun &run);
   void emitAxis(unsigned position, const Tile &tile);
   void emitTile(const Tile &tile);
   Values loadTransposed(const Tile &tile, const TensorAccess &access);
+  Value loadShifted(const Tile::Part &part, const TensorAccess &access,
+                    int64_t shift);
 
   KernelBindings bindings;
   OpFoldResult tasks;
+  std::optional<RowRange> rows;
   Value task;
 };
 } // namespace
@@ -72,6 +77,23 @@ Value LoopEmitter::buildShareBoundary(int64_t next, ArrayRef<PlacedRun> runs,
   return tile;
 }
 
+/// Builds the first tile of `run` that starts in this task's share of `rows`,
+/// or after it if `next` is 1.
+Value LoopEmitter::buildRowBoundary(int64_t next, const TileRun &run) {
+  LaneBuilder scalars = withLanes(1);
+  Index share = (task ? Index::of(task) : 0) + next;
+  int64_t count = *tiling.tasks.getConstant();
+  Value row = scalars.create<arith::AddIOp>(
+      rows->first,
+      scalars.build(scalars.divide(share * rows->count, count).first +
+                    -run.start));
+  row = scalars.create<arith::MaxSIOp>(row, scalars.build(0));
+  Index tile =
+      scalars.divide(Index::of(row) + (run.width - 1), run.width).first;
+  return scalars.create<arith::MinUIOp>(scalars.build(tile),
+                                        scalars.build(run.count));
+}
+
 void LoopEmitter::emitAxis(unsigned position, const Tile &tile) {
   if (position == tiling.axes.size())
     return emitTile(tile);
@@ -87,7 +109,11 @@ void LoopEmitter::emitAxis(unsigned position, const Tile &tile) {
       emitAxis(position + 1, inner);
       return Values();
     };
-    if (task && position == tiling.sharedAxis) {
+    if (rows && position == tiling.sharedAxis) {
+      Value begin = buildRowBoundary(0, axis.runs[current]);
+      Value end = buildRowBoundary(1, axis.runs[current]);
+      buildLoop(run, begin, end, {}, body);
+    } else if (task && position == tiling.sharedAxis) {
       Value begin = buildShareBoundary(0, runs, current);
       Value end = buildShareBoundary(1, runs, current);
       buildLoop(run, begin, end, {}, body);
@@ -129,6 +155,31 @@ TileBuilder::Values LoopEmitter::loadTransposed(const Tile &tile,
   return vectors;
 }
 
+/// Loads the vector that lies `shift` lanes before that of `access`, and the
+/// few elements that it lacks.
+Value LoopEmitter::loadShifted(const Tile::Part &part,
+                               const TensorAccess &access, int64_t shift) {
+  unsigned laneDim = tiling.axes.back().dims.front();
+  LaneBuilder lanes = withLanes(part), scalars = withLanes(1);
+  Point point = part.point;
+  point[laneDim] = point[laneDim] + -shift;
+  Value vector = lanes.broadcast(
+      ElementEmitter(lanes, bindings, point).emit(access.tensor, access.map));
+  int64_t step = shift < 0 ? -1 : 1;
+  auto mask = llvm::map_to_vector(
+      llvm::seq(step, part.lanes + step),
+      [&](int64_t lane) { return lane < 0 ? 2 * part.lanes - 1 : lane; });
+  Index end = point[laneDim].atLane(shift < 0 ? 0 : part.lanes - 1);
+  for (int64_t moved = step; moved != shift + step; moved += step) {
+    point[laneDim] = end + moved;
+    Value element = ElementEmitter(scalars, bindings, point)
+                        .emit(access.tensor, access.map);
+    vector =
+        lanes.create<vector::ShuffleOp>(vector, lanes.broadcast(element), mask);
+  }
+  return vector;
+}
+
 void LoopEmitter::emitTile(const Tile &tile) {
   Values sums =
       space.reduction ? emitReduction(*this, bindings, tile) : Values();
@@ -145,8 +196,13 @@ void LoopEmitter::emitTile(const Tile &tile) {
     if (space.reduction)
       elements.define(space.reduction, space.reductionAccess,
                       ArrayRef(sums).slice(position * count, count));
-    for (auto [access, rows] : llvm::zip(tiling.transposedInputs, transposed))
-      elements.define(access.tensor, access.map, rows[position]);
+    for (auto [access, vectors] :
+         llvm::zip(tiling.transposedInputs, transposed))
+      elements.define(access.tensor, access.map, vectors[position]);
+    if (part.lanes >= tiling.registerLanes)
+      for (auto [access, shift] : tiling.shiftedPads)
+        elements.define(access.tensor, access.map,
+                        loadShifted(part, access, shift));
     elements.storeResults(space.resultAccess);
   }
 }
@@ -195,6 +251,7 @@ void LoopEmitter::emit() {
 
 void exg::emitLoops(OpBuilder &builder, Location loc, const KernelSpace &space,
                     const Tiling &tiling, const KernelBindings &bindings,
-                    OpFoldResult tasks) {
-  LoopEmitter(TileBuilder(builder, loc, space, tiling), bindings, tasks).emit();
+                    OpFoldResult tasks, std::optional<RowRange> rows) {
+  LoopEmitter(TileBuilder(builder, loc, space, tiling), bindings, tasks, rows)
+      .emit();
 }

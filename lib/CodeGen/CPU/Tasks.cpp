@@ -7,15 +7,25 @@
 
 #include "CodeGen/CPU/Tasks.h"
 
+#include "Analysis/Estimates.h"
 #include "IR/Sizes.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
+/// A kernel waits either for its instructions or for the outer caches.
 static double estimateCycles(const Tiling &tiling, const KernelWork &work) {
-  constexpr double kInstructionsPerCycle = 4;
-  return work.countInstructions() / kInstructionsPerCycle /
-         (work.isVectorizable ? tiling.registerLanes : 1);
+  constexpr double kInstructionsPerCycle = 4, kBytesPerCycle = 32;
+  llvm::SmallMapVector<Value, double, 4> bytes;
+  for (const TensorAccess &access : work.memoryAccesses)
+    bytes[access.tensor] =
+        std::min<double>(estimateBytes(access.tensor),
+                         work.countTrips(access) * work.widestElementBytes);
+  return std::max(work.countInstructions() / kInstructionsPerCycle /
+                      (work.isVectorizable ? tiling.registerLanes : 1),
+                  llvm::sum_of(llvm::make_second_range(bytes)) /
+                      kBytesPerCycle);
 }
 
 /// An inner axis must be this much better to make up for its worse locality.
@@ -94,4 +104,12 @@ void exg::shareAmongThreads(Tiling &tiling, const KernelWork &work,
       tiling.sharedAxis = position;
     }
   }
+}
+
+void exg::shareRowsAmongThreads(Tiling &tiling, const KernelSpace &space,
+                                const TargetDescription &target) {
+  tiling.sharedAxis = *tiling.findRowAxis(space);
+  // A thread finds its rows of the last trip in its cache only if it is given
+  // the same task.
+  tiling.tasks = Extent::min(tiling.tasks, target.threads);
 }

@@ -13,6 +13,10 @@ namespace mlir::exg {
 void shareAmongThreads(Tiling &tiling, const KernelWork &work,
                        const TargetDescription &target);
 
+/// Changes `tiling` for a kernel that runs on a band of its rows at a time.
+void shareRowsAmongThreads(Tiling &tiling, const KernelSpace &space,
+                           const TargetDescription &target);
+
 } // namespace mlir::exg
 
 #endif // EXG_CODEGEN_CPU_TASKS_H

@@ -46,6 +46,7 @@ private:
   void tileByStrides(Tiling &tiling) const;
   void tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
+  void shiftPads(Tiling &tiling, unsigned laneDim) const;
 
   std::optional<unsigned> chooseLaneDim() const;
   bool crossesPadding(unsigned dim) const;
@@ -83,6 +84,16 @@ private:
 
 int64_t Axis::countTiles() const {
   return llvm::sum_of(llvm::map_range(runs, std::mem_fn(&TileRun::count)));
+}
+
+std::optional<unsigned> Tiling::findRowAxis(const KernelSpace &space) const {
+  unsigned dim =
+      llvm::find_if(space.extents, [](int64_t trips) { return trips != 1; }) -
+      space.extents.begin();
+  for (auto [position, axis] : llvm::enumerate(axes))
+    if (axis.dims == ArrayRef(dim))
+      return position;
+  return std::nullopt;
 }
 
 int64_t Tiler::countIterations(ArrayRef<unsigned> dims) const {
@@ -419,6 +430,26 @@ bool Tiler::tileTranspose(Tiling &tiling) const {
   return true;
 }
 
+void Tiler::shiftPads(Tiling &tiling, unsigned laneDim) const {
+  constexpr int64_t kMostLanes = 4;
+  if (space.reduction || space.isOpen(laneDim) ||
+      target.vectorBytes < kCacheLineBytes)
+    return;
+  AffineExpr lane = getAffineDimExpr(laneDim, kernel->getContext());
+  for (const TensorAccess &access : space.accesses) {
+    auto pad = access.tensor.getDefiningOp<tensor::PadOp>();
+    if (!pad || access.map.getNumResults() == 0)
+      continue;
+    AffineMap source = getAccess(pad.getSourceMutable(), access.map);
+    auto shift = dyn_cast<AffineConstantExpr>(simplifyAffineExpr(
+        source.getResults().back() - lane, source.getNumDims(), 0));
+    if (shift && shift.getValue() != 0 &&
+        std::abs(shift.getValue()) <= kMostLanes &&
+        !source.dropResult(source.getNumResults() - 1).isFunctionOfDim(laneDim))
+      tiling.shiftedPads.emplace_back(access, shift.getValue());
+  }
+}
+
 void Tiler::tileByStrides(Tiling &tiling) const {
   std::optional<unsigned> dim = chooseLaneDim();
   if (!dim)
@@ -434,10 +465,11 @@ void Tiler::tileByStrides(Tiling &tiling) const {
   // The steps of a function such as `exp` wait for each other as a sum's do.
   bool hasMath = work.countOperations(/*mathCost=*/1) !=
                  work.countOperations(/*mathCost=*/0);
-  int64_t registers =
-      space.reduction || (hasMath && target.numVectorRegisters > 16)
-          ? kIndependentSums
-          : 2;
+  shiftPads(tiling, *dim);
+  int64_t registers = space.reduction || !tiling.shiftedPads.empty() ||
+                              (hasMath && target.numVectorRegisters > 16)
+                          ? kIndependentSums
+                          : 2;
   Axis lanes = makeAxis(Axis::Role::Lanes, *dim, registers * registerLanes);
   if (crossesPadding(*dim) && !lanes.openExtent)
     peelEnds(lanes);

@@ -56,6 +56,9 @@ struct Tiling {
     std::optional<int64_t> rowTiles;
   };
 
+  /// Returns the axis that is just the first loop with several trips.
+  std::optional<unsigned> findRowAxis(const KernelSpace &space) const;
+
   /// The elements of the widest type that one register holds.
   int64_t registerLanes;
   /// The parallel loops, outermost first.
@@ -73,6 +76,9 @@ struct Tiling {
   /// Inputs whose neighbours lie along the rows of a tile. A square tile loads
   /// them so, and transposes them in registers.
   SmallVector<TensorAccess, 1> transposedInputs = {};
+  /// Reads of pads that lie a few lanes off the vectors of their source. Such a
+  /// load would span two cache lines, so these are shifted in registers.
+  SmallVector<std::pair<TensorAccess, int64_t>, 0> shiftedPads = {};
   /// Each task takes an equal share of the tiles of `axes[sharedAxis]`.
   Extent tasks = 1;
   unsigned sharedAxis = 0;

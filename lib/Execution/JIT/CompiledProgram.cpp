@@ -19,7 +19,8 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
   constantsBlob = takeBlob(lowered, kConstantsName);
   AsmResourceBlob initialVariables = takeBlob(lowered, kInitialVariablesName);
   CodeGenerationGate gate(lowered.getContext());
-  if (llvm::Error error = createJit(lowered, gate).moveInto(engine))
+  if (llvm::Error error =
+          createJit(lowered, compilation.machine, gate).moveInto(engine))
     return error;
   defineSymbols(*engine);
   for (const Entry &entry : entries) {

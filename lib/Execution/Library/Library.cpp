@@ -8,7 +8,6 @@
 #include "Execution/Library/Init.h"
 #include "Execution/Library/ObjectBlobs.h"
 #include "Execution/Program/MachineCode.h"
-#include "exg/IR/Dialect.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CRC.h"
@@ -87,11 +86,9 @@ FailureOr<Library> Library::compile(ModuleOp module,
   selected.copyOptionValuesFrom(pipeline);
   if (selected.entries.empty())
     selected.entries = ArrayRef<std::string>(findAllEntries(module));
-  module->setAttr(ExgDialect::kTargetAttrName,
-                  processor.describe().replaceIn(TargetAttr::lookup(module)));
   FailureOr<Compilation> compilation =
-      Compilation::run(module, selected, options.target, Externals::Allowed,
-                       ContextUse::Exclusive);
+      Compilation::run(module, selected, options.target, processor.describe(),
+                       Externals::Allowed, ContextUse::Exclusive);
   if (failed(compilation) ||
       failed(checkEmbeddedBytes(module.getLoc(), *compilation, options)))
     return failure();

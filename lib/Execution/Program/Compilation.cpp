@@ -57,11 +57,15 @@ int64_t Compilation::getVariableBytes() const {
 
 FailureOr<Compilation>
 Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
-                 Externals externals, ContextUse contextUse, Profile *profile) {
+                 const Machine &machine, Externals externals,
+                 ContextUse contextUse, Profile *profile) {
   PipelineOptions selected;
   if (failed(selectEntries(module, options, selected)))
     return failure();
   selected.report = "";
+  selected.cpu = "";
+  module->setAttr(ExgDialect::kTargetAttrName,
+                  machine.replaceIn(TargetAttr::lookup(module)));
   PassManager planning(module.getContext()), lowering(module.getContext());
   if (target == Target::Cpu) {
     buildCpuPlanPipeline(planning, selected);
@@ -84,6 +88,7 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
   if (failed(report))
     return failure();
   Compilation compilation{target,
+                          machine,
                           readEntries(module, selected),
                           readVariables(module),
                           readExternals(module),

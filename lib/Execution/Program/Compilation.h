@@ -6,6 +6,7 @@
 #include "Execution/Program/Entry.h"
 #include "Execution/Program/Profile.h"
 #include "Report/Report.h"
+#include "Target/Target.h"
 #include "Transforms/Resources.h"
 
 namespace mlir::exg {
@@ -29,17 +30,20 @@ struct External {
 /// What is known of a module that has been lowered.
 struct Compilation {
   /// Lowers `module`, for the entries that `options` name or else the default
-  /// one. The report of `options` is measured, but not written. Only code for
-  /// the CPU can have a `profile`.
-  static FailureOr<Compilation>
-  run(ModuleOp module, const PipelineOptions &options, Target target,
-      Externals externals, ContextUse contextUse, Profile *profile = nullptr);
+  /// one. `machine` takes the place of their CPU, and their report is measured,
+  /// but not written. Only code for the CPU can have a `profile`.
+  static FailureOr<Compilation> run(ModuleOp module,
+                                    const PipelineOptions &options,
+                                    Target target, const Machine &machine,
+                                    Externals externals, ContextUse contextUse,
+                                    Profile *profile = nullptr);
 
   /// The sizes that the ABI asks for, which include the seals.
   int64_t getConstantBytes() const;
   int64_t getVariableBytes() const;
 
   Target target;
+  Machine machine;
   std::vector<Entry> entries;
   std::vector<Variable> variables;
   std::vector<External> externals;

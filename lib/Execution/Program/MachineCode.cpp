@@ -2,7 +2,6 @@
 
 #include "Execution/Program/MachineCode.h"
 
-#include "Target/Target.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -59,11 +58,11 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 }
 
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
-exg::createJit(ModuleOp module, CodeGenerationGate &gate) {
+exg::createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   registerTranslations(module);
-  Machine host = Machine::getHost();
+
   llvm::orc::JITTargetMachineBuilder builder{llvm::Triple(host.triple)};
   auto machine =
       builder.setCPU(host.cpu).setFeatures(host.features).createTargetMachine();

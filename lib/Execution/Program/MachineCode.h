@@ -3,6 +3,7 @@
 #ifndef EXG_EXECUTION_PROGRAM_MACHINECODE_H
 #define EXG_EXECUTION_PROGRAM_MACHINECODE_H
 
+#include "Target/Target.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/Action.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -33,10 +34,10 @@ private:
   mutable bool isOpen = true;
 };
 
-/// Optimizes `module` for the host CPU. Machine code is generated when a symbol
+/// Optimizes `module` for `host`. Machine code is generated when a symbol
 /// is first looked up, and `gate` must live until then.
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
-createJit(ModuleOp module, CodeGenerationGate &gate);
+createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate);
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translate(ModuleOp module, llvm::LLVMContext &context,

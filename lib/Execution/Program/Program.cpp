@@ -4,6 +4,7 @@
 
 #include "Execution/JIT/CompiledProgram.h"
 #include "IR/Sizes.h"
+#include "Target/Processor.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -106,11 +107,14 @@ static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
                                         const PipelineOptions &options,
                                         ContextUse contextUse,
                                         Profile *profile) {
-  PipelineOptions hostOptions;
-  hostOptions.copyOptionValuesFrom(options);
-  hostOptions.cpu = "host";
-  FailureOr<Compilation> compilation = Compilation::run(
-      *module, hostOptions, target, Externals::Refused, contextUse, profile);
+  llvm::Expected<Machine> machine = findLocalMachine(options.cpu);
+  if (!machine) {
+    emitError(module->getLoc(), toString(machine.takeError()));
+    return nullptr;
+  }
+  FailureOr<Compilation> compilation =
+      Compilation::run(*module, options, target, *machine, Externals::Refused,
+                       contextUse, profile);
   if (failed(compilation))
     return nullptr;
   std::unique_ptr<CompiledProgram> program =

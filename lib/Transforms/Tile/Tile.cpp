@@ -37,11 +37,6 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Gives each thread's share of a tile room in its cache.
-static uint64_t chooseTileBytes(const TargetDescription &target) {
-  return target.secondLevelCacheBytes * (target.isGpu ? 1 : target.threads);
-}
-
 /// Walks backward, so that a chain is found from its last kernel. The walk then
 /// meets the tiles themselves, and cuts those again that are still large.
 static void tileBlock(Block &block, TileSize size) {
@@ -70,11 +65,9 @@ struct Tile : exg::impl::TilePassBase<Tile> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    uint64_t most = std::clamp<uint64_t>(maxTileBytes, 1, kMaxBufferBytes);
-    uint64_t wanted =
-        tileBytes ? tileBytes : chooseTileBytes(TargetDescription::of(module));
-    TileSize size{static_cast<int64_t>(std::min(wanted, most)),
-                  static_cast<int64_t>(most)};
+    int64_t most = std::clamp<uint64_t>(maxTileBytes, 1, kMaxBufferBytes);
+    int64_t wanted = TargetDescription::of(module).chooseTileBytes(tileBytes);
+    TileSize size{std::min(wanted, most), most};
     for (GraphOp graph : module.getOps<GraphOp>()) {
       for (Block &block : graph.getBodyRegion())
         tileBlock(block, size);

@@ -11,8 +11,14 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def thread_count(text: str) -> int:
+    if positive(text) > (cpus := len(os.sched_getaffinity(0))):
+        raise argparse.ArgumentTypeError(f"is over the number of CPUs, {cpus}")
+    return int(text)
+
+
 def thread_counts(text: str) -> list[int]:
-    return [positive(part) for part in text.split(",")]
+    return [thread_count(part) for part in text.split(",")]
 
 
 def parse_with_names_and_threads(
@@ -26,7 +32,5 @@ def parse_with_names_and_threads(
     args = parser.parse_intermixed_args(argv)
     if unknown := [name for name in args.names if name not in known]:
         parser.error(f"{unknown[0]!r} is none of {listed}")
-    if max(args.threads) > cpus:
-        parser.error(f"--threads is over the number of CPUs, {cpus}")
     args.names = args.names or list(known)
     return args
