@@ -49,8 +49,10 @@ add_exg_library(ExgCodeGen
   Lowering/Logarithms.cpp
   Lowering/LowerMath.cpp
   Lowering/OpenEntries.cpp
+  Lowering/Pairs.cpp
   Lowering/Pointers.cpp
   Lowering/Polls.cpp
+  Lowering/Powers.cpp
   Lowering/Reals.cpp
   Lowering/Seals.cpp
   Lowering/StepCounts.cpp

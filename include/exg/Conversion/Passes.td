@@ -149,14 +149,13 @@ def LowerMathPass : Pass<"exg-lower-math"> {
   let summary = "Expands the arithmetic that LLVM lacks or would not vectorize";
   let description = [{
     The elementary functions become approximations that run in vectors.
-    Others that LLVM has no accurate intrinsic for become calls of the C library.
-    In a `gpu.module`, both kinds are left to libdevice. An op on `bf16` is
-    computed in `f32`, and rounded.
+    In a `gpu.module`, they are left to libdevice. An op on `bf16` is computed
+    in `f32`, and rounded.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
-    "::mlir::func::FuncDialect", "::mlir::math::MathDialect",
-    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"];
 }
 
 #endif // EXG_CONVERSION_PASSES_TD

@@ -35,17 +35,15 @@ static Value buildUnlessHuge(Real x, Real near) {
 }
 
 namespace {
-enum class Types : uint8_t { Single, Both };
 
 class Approximations {
 public:
   explicit Approximations(RewritePatternSet &patterns) : patterns(patterns) {}
 
-  template <typename Op, auto Function, Types Taken = Types::Both,
-            typename Exact = void>
+  template <typename Op, auto Function, typename Exact = void>
   Approximations &add() {
     names.insert(Op::getOperationName());
-    patterns.add(replace<Op, Function, Taken, Exact>);
+    patterns.add(replace<Op, Function, Exact>);
     return *this;
   }
   void addWidening() {
@@ -54,10 +52,10 @@ public:
   }
 
 private:
-  template <typename Op, auto Function, Types Taken, typename Exact>
+  template <typename Op, auto Function, typename Exact>
   static LogicalResult replace(Op op, PatternRewriter &rewriter) {
     Type element = getElementTypeOrSelf(op);
-    if (!(element.isF32() || (element.isF64() && Taken == Types::Both)) ||
+    if (!(element.isF32() || element.isF64()) ||
         (!std::is_void_v<Exact> && !LLVM::isCompatibleType(op.getType())))
       return failure();
     ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
@@ -85,20 +83,22 @@ void exg::populateApproximations(RewritePatternSet &patterns) {
       .add<math::Atan2Op, reals::atan2>()
       .add<math::AtanOp, reals::atan>()
       .add<math::AtanhOp, reals::atanh>()
-      .add<math::CosOp, reals::cos, Types::Both, LLVM::CosOp>()
+      .add<math::CbrtOp, reals::cbrt>()
+      .add<math::CosOp, reals::cos, LLVM::CosOp>()
       .add<math::CoshOp, reals::cosh>()
-      .add<math::ErfOp, reals::erf, Types::Single>()
-      .add<math::Exp2Op, reals::exp2, Types::Single>()
+      .add<math::ErfOp, reals::erf>()
+      .add<math::ErfcOp, reals::erfc>()
+      .add<math::Exp2Op, reals::exp2>()
       .add<math::ExpM1Op, reals::expm1>()
       .add<math::ExpOp, reals::exp>()
-      .add<math::Log10Op, reals::log10, Types::Single>()
+      .add<math::Log10Op, reals::log10>()
       .add<math::Log1pOp, reals::log1p>()
       .add<math::Log2Op, reals::log2>()
       .add<math::LogOp, reals::log>()
-      .add<math::PowFOp, reals::pow, Types::Single>()
-      .add<math::SinOp, reals::sin, Types::Both, LLVM::SinOp>()
+      .add<math::PowFOp, reals::pow>()
+      .add<math::SinOp, reals::sin, LLVM::SinOp>()
       .add<math::SinhOp, reals::sinh>()
-      .add<math::TanOp, reals::tan, Types::Both, LLVM::TanOp>()
+      .add<math::TanOp, reals::tan, LLVM::TanOp>()
       .add<math::TanhOp, reals::tanh>()
       .addWidening();
 }

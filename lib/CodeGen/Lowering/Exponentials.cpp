@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Lowering/Functions.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -18,53 +17,83 @@ static constexpr double kSingleTail[] = {0.5,           0.166666655,
                                          0.0416657959,  0.00833345191,
                                          0.00139819995, 0.000198756915};
 
+/// At this limit both factors of a power are zero, so that -inf costs no
+/// underflow.
+static double getLeastExponent(Real x) {
+  return -2.0 * x.getBias() * llvm::numbers::ln2;
+}
+
 namespace {
-/// `exp(x)` as `(1 + lessOne) * 2^n`. The power comes as two factors, which
-/// reach the subnormals; these are their biased exponents.
+/// `exp(x)` as `exp(rest) * 2^n`. The power comes as two factors, which reach
+/// the subnormals.
 struct Exponential {
   Exponential(Real x, double least);
 
   Real toScale(Value exponent) const {
-    return lessOne.fromBits(lessOne.create<arith::ShLIOp>(
-        exponent, lessOne.integer(lessOne.getFractionBits())));
+    return x.fromBits(
+        x.create<arith::ShLIOp>(exponent, x.integer(x.getFractionBits())));
   }
+  /// Returns `exp(rest) - 1`.
+  Real computeLessOne() const;
 
-  Real lessOne;
+  /// `x` is within its limits.
+  Real x;
+  Whole n;
+  /// The biased exponents of the factors.
   Value first, second;
 };
 } // namespace
 
-Exponential::Exponential(Real x, double least) : lessOne(x) {
-  Real r = clamp(x, least, x.isDouble() ? 710 : 89);
-  Whole n(r, llvm::numbers::log2e);
+Exponential::Exponential(Real x, double least)
+    : x(clamp(x, least, x.isDouble() ? 710 : 89)),
+      n(this->x, llvm::numbers::log2e) {
+  Value both = x.create<arith::AddIOp>(n.bits, x.integer(2 * x.getBias()));
+  first = x.create<arith::ShRUIOp>(both, x.integer(1));
+  second = x.create<arith::SubIOp>(both, first);
+}
+
+/// Returns the series of `exp` from the power `first` on, divided by that.
+static SmallVector<double> listExpTerms(int first, int last) {
+  return listTerms(last - first + 1,
+                   [&](int k) { return 1 / std::tgamma(first + k + 1); });
+}
+
+Real Exponential::computeLessOne() const {
+  Real r = x;
   for (double part : splitLn2(x))
     r = multiplyAdd(n.number, -part, r);
 
-  constexpr int kDoubleTerms = 12;
   SmallVector<double> coefficients(std::begin(kSingleTail),
                                    std::end(kSingleTail));
   if (x.isDouble())
-    coefficients =
-        listTerms(kDoubleTerms, [](int k) { return 1 / std::tgamma(k + 3); });
+    coefficients = listExpTerms(2, 13);
   // Horner's scheme in the square, which saves a product over Estrin's.
   Real square = r * r;
   ArrayRef<double> rest = coefficients;
   Real tail = evaluatePolynomial(r, rest.take_back(2));
   while (!(rest = rest.drop_back(2)).empty())
     tail = multiplyAdd(square, tail, evaluatePolynomial(r, rest.take_back(2)));
-  lessOne = multiplyAdd(square, tail, r);
-
-  Value both = x.create<arith::AddIOp>(n.bits, x.integer(2 * x.getBias()));
-  first = x.create<arith::ShRUIOp>(both, x.integer(1));
-  second = x.create<arith::SubIOp>(both, first);
+  return multiplyAdd(square, tail, r);
 }
 
 Real reals::exp(Real x) {
-  // At this limit both scales are zero, so that -inf costs no underflow.
-  Exponential parts(x, -2.0 * x.getBias() * llvm::numbers::ln2);
+  Exponential parts(x, getLeastExponent(x));
   Real scale = parts.toScale(parts.first);
-  Real halfway = multiplyAdd(parts.lessOne, scale, scale);
+  Real halfway = multiplyAdd(parts.computeLessOne(), scale, scale);
   return halfway * parts.toScale(parts.second);
+}
+
+Real reals::expOfPair(Pair x) {
+  Exponential parts(x.high, getLeastExponent(x.high));
+  Real n = parts.n.number, low = select(equals(parts.x, x.high), x.low, 0);
+  auto [ln2High, ln2Low] = splitLn2(n);
+  Pair r = add(multiplyAdd(n, -ln2High, parts.x), multiplyAdd(n, -ln2Low, low));
+  Pair halfSquare = multiply(r, {r.high * 0.5, r.low * 0.5});
+  Real tail = halfSquare.high * (r.high * 2) *
+              evaluatePolynomial(r.high, listExpTerms(3, 15));
+  halfSquare.low = halfSquare.low + tail;
+  Real power = add(add(n.constant(1), r), halfSquare).round();
+  return power * parts.toScale(parts.first) * parts.toScale(parts.second);
 }
 
 /// From here on, `exp(-x)` vanishes beside one.
@@ -75,7 +104,7 @@ Real reals::expm1(Real x) {
   Real scale = parts.toScale(parts.first);
   Real inverse = parts.toScale(
       x.create<arith::SubIOp>(x.integer(2 * x.getBias()), parts.second));
-  Real halfway = multiplyAdd(parts.lessOne, scale, scale - inverse);
+  Real halfway = multiplyAdd(parts.computeLessOne(), scale, scale - inverse);
   return (halfway * parts.toScale(parts.second)).withSignOf(x);
 }
 
@@ -99,25 +128,6 @@ Real reals::cosh(Real x) {
     Real power = t + 1;
     return (power + 1 / power) * 0.5;
   });
-}
-
-Real reals::exp2(Real x) {
-  return exp(x.toDouble() * llvm::numbers::ln2).toSingle();
-}
-
-Real reals::pow(Real x, Real y) {
-  auto isWhole = [](Real number) {
-    return equals(number.apply<math::FloorOp>(), number);
-  };
-  Real size = x.abs(), logarithm = log(size.toDouble());
-  Real power = exp(logarithm * y.toDouble()).toSingle();
-  // Even an infinite exponent leaves these at one.
-  power = select(equals(size, 1), select(equals(y, y), 1, y), power);
-  Real signedPower = select(isWhole(y * 0.5), power, power.withSignOf(x));
-  Real root = select(x < 0, select(equals(size, INFINITY), power, NAN), power);
-  power = select(isWhole(y), signedPower, root);
-  power = select(equals(x, 1), 1, power);
-  return select(equals(y, 0), 1, power);
 }
 
 //===----------------------------------------------------------------------===//
@@ -148,10 +158,41 @@ Real reals::tanh(Real x) {
   return (lessOne / (lessOne + 2)).withSignOf(x);
 }
 
+/// `(1 + 2x) * exp(x^2) * erfc(x)` in powers of `(x - 4) / (x + 4)`, as
+/// Shepherd and Laframboise put it. This interpolates at the Chebyshev points,
+/// for `x` from 0 to 28.
+static constexpr double kScaledErfc[] = {
+    1.2329951186255526,      -0.13962111684056253,   0.015379652102619558,
+    0.06809705425469323,     -0.10103906603629459,   0.09373283499833023,
+    -0.0663303658124095,     0.03716751553777026,    -0.01619773405599449,
+    0.005031969975753176,    -0.0007577732973669146, -0.00019925668432389153,
+    0.00015062169704678355,  -2.439924428312988e-05, -1.1222046316669005e-05,
+    5.709784760966506e-06,   2.9377854943443786e-07, -8.254699744871162e-07,
+    7.471952780500971e-08,   1.1005996198640057e-07, -1.799947545903142e-08,
+    -1.4091982822555755e-08, 1.868487385473519e-09,  1.263782858042137e-09};
+
+Real reals::erfc(Real x) {
+  if (!x.isDouble())
+    return erfc(x.toDouble()).toSingle();
+  Real size = clamp(x.abs(), 0, 28);
+  Real scaled = evaluatePolynomial((size - 4) / (size + 4), kScaledErfc);
+  Real tail =
+      scaled / multiplyAdd(size, 2, 1) * expOfPair(multiply(size, 0 - size));
+  return select(equals(x, 0), 1, select(x < 0, 2 - tail, tail));
+}
+
 Real reals::erf(Real x) {
-  return computeSigmoid(x, 3.92,
-                        {1.12837923, 0.177115619, 0.0510397777, 0.00321369735,
-                         0.000275677099, 2.19129925e-06},
-                        {1.0, 0.490299195, 0.10866113, 0.0138552459,
-                         0.00103505608, 3.90799723e-05});
+  if (!x.isDouble())
+    return computeSigmoid(x, 3.92,
+                          {1.12837923, 0.177115619, 0.0510397777, 0.00321369735,
+                           0.000275677099, 2.19129925e-06},
+                          {1.0, 0.490299195, 0.10866113, 0.0138552459,
+                           0.00103505608, 3.90799723e-05});
+  constexpr int kTerms = 18;
+  Real series = evaluatePolynomial(x * x, listTerms(kTerms, [](int k) {
+                                     return (k % 2 ? -2 : 2) *
+                                            llvm::numbers::inv_sqrtpi /
+                                            (std::tgamma(k + 1) * (2 * k + 1));
+                                   }));
+  return select(x.abs() < 1, x * series, (1 - erfc(x.abs())).withSignOf(x));
 }

@@ -9,7 +9,7 @@
 #ifndef EXG_CODEGEN_LOWERING_FUNCTIONS_H
 #define EXG_CODEGEN_LOWERING_FUNCTIONS_H
 
-#include "CodeGen/Lowering/Reals.h"
+#include "CodeGen/Lowering/Pairs.h"
 
 namespace mlir::exg::reals {
 
@@ -19,9 +19,14 @@ Real expm1(Real x);
 Real sinh(Real x);
 Real cosh(Real x);
 Real tanh(Real x);
-/// These take only `f32`.
 Real erf(Real x);
+Real erfc(Real x);
+/// Rounds little more than once.
+Real expOfPair(Pair x);
+
+// Powers.cpp
 Real exp2(Real x);
+Real cbrt(Real x);
 Real pow(Real x, Real y);
 
 // Logarithms.cpp
@@ -31,8 +36,9 @@ Real log2(Real x);
 Real asinh(Real x);
 Real acosh(Real x);
 Real atanh(Real x);
-/// Takes only `f32`.
 Real log10(Real x);
+/// Takes only `f64`, and gives 64 bits.
+Pair logAsPair(Real x);
 
 // Angles.cpp
 /// Beyond this, the next three would need many more digits of pi.

@@ -19,11 +19,14 @@ namespace {
 struct Logarithm {
   explicit Logarithm(Real x);
 
-  Real exponent, rest;
+  /// Returns `rest`, which is `log(1 + f)`.
+  Real computeRest() const;
+
+  Real exponent, f;
 };
 } // namespace
 
-Logarithm::Logarithm(Real x) : exponent(x), rest(x) {
+Logarithm::Logarithm(Real x) : exponent(x), f(x) {
   int64_t fractionBits = x.getFractionBits();
   Value isSubnormal = x < std::ldexp(1.0, 1 - x.getBias());
   Real normal = select(isSubnormal, x * std::ldexp(1.0, fractionBits), x);
@@ -33,19 +36,21 @@ Logarithm::Logarithm(Real x) : exponent(x), rest(x) {
   Value shift = x.integer(fractionBits);
   Value power =
       x.create<arith::ShRSIOp>(x.create<arith::SubIOp>(bits, least), shift);
-  Real f = x.fromBits(x.create<arith::SubIOp>(
-               bits, x.create<arith::ShLIOp>(power, shift))) -
-           1;
+  f = x.fromBits(x.create<arith::SubIOp>(
+          bits, x.create<arith::ShLIOp>(power, shift))) -
+      1;
   exponent = x.with(x.create<arith::SIToFPOp>(x.value.getType(), power));
   exponent = select(isSubnormal, exponent - fractionBits, exponent);
+}
 
+Real Logarithm::computeRest() const {
   Real s = f / (f + 2), square = s * s;
   Real tail = square * evaluatePolynomial(
-                           square, listTerms(x.isDouble() ? 10 : 4, [](int k) {
+                           square, listTerms(f.isDouble() ? 10 : 4, [](int k) {
                              return 2.0 / (2 * k + 3);
                            }));
   // 2 * s is f - s * f, which leaves the rounding to the small part.
-  rest = multiplyAdd(s, tail - f, f);
+  return multiplyAdd(s, tail - f, f);
 }
 
 /// Returns `logarithm` where `x` is positive and finite, and else its limit or
@@ -61,7 +66,9 @@ static Real mendLimits(Real x, Real logarithm) {
 static Real addToLog(Real x, std::optional<Real> small) {
   Logarithm parts(x);
   auto [high, low] = splitLn2(x);
-  Real rest = small ? parts.rest + *small : parts.rest;
+  Real rest = parts.computeRest();
+  if (small)
+    rest = rest + *small;
   return mendLimits(x, multiplyAdd(parts.exponent, high,
                                    multiplyAdd(parts.exponent, low, rest)));
 }
@@ -76,12 +83,31 @@ Real reals::log1p(Real x) {
 
 Real reals::log2(Real x) {
   Logarithm parts(x);
-  return mendLimits(
-      x, multiplyAdd(parts.rest, llvm::numbers::log2e, parts.exponent));
+  return mendLimits(x, multiplyAdd(parts.computeRest(), llvm::numbers::log2e,
+                                   parts.exponent));
+}
+
+Pair reals::logAsPair(Real x) {
+  Logarithm parts(x);
+  Pair s = divide(parts.f, add(x.constant(2), parts.f));
+  Pair square = multiply(s, s);
+  // The series is 2s + s^3 * (2/3 + tail).
+  Real tail =
+      square.round() * evaluatePolynomial(square.high, listTerms(11, [](int k) {
+                                            return 2.0 / (2 * k + 5);
+                                          }));
+  Pair factor = add(Pair::constant(x, 2.0 / 3, 0x1p-53 / 3), tail);
+  Pair rest = multiply(s, add(x.constant(2), multiply(square, factor)));
+  auto [high, low] = splitLn2(x);
+  Pair sum = add({parts.exponent * high, parts.exponent * low}, rest);
+  return {mendLimits(x, sum.high), sum.low};
 }
 
 Real reals::log10(Real x) {
-  return (log(x.toDouble()) * llvm::numbers::log10e).toSingle();
+  if (!x.isDouble())
+    return (log(x.toDouble()) * llvm::numbers::log10e).toSingle();
+  Pair factor = Pair::constant(x, llvm::numbers::log10e, 1.098319650216765e-17);
+  return mendLimits(x, multiply(logAsPair(x), factor).round());
 }
 
 /// Returns `log1p(near)`, or `log(2 * x)` where the square of `x` could

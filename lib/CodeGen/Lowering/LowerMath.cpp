@@ -1,8 +1,7 @@
 //===- LowerMath.cpp - The arithmetic that LLVM lacks ---------------------===//
 //
 // First the ops that upstream lowers wrongly or not at all are expanded, and on
-// the host the functions of Approximations.h. Then the functions
-// without an accurate intrinsic become calls of the C library. Last, what is
+// the host the functions of Approximations.h. Then what is
 // left on `bf16` is widened to `f32` and rounded back. The ops must be on
 // scalars or vectors, and the pass takes any op but a `builtin.module` for
 // device code.
@@ -14,16 +13,13 @@
 #include "CodeGen/Lowering/HalfFloats.h"
 #include "IR/Sizes.h"
 #include "exg/Conversion/Passes.h"
-#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::exg {
@@ -114,15 +110,6 @@ static void lowerExactRoot(math::SqrtOp op) {
       op, op.getType(), rewriter.getStringAttr("llvm.sqrt"), op.getOperand());
 }
 
-static LogicalResult callLibm(ModuleOp module) {
-  RewritePatternSet patterns(module.getContext());
-  populateMathToLibmConversionPatterns(patterns);
-  ConversionTarget target(*module.getContext());
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  target.addIllegalOp<math::CbrtOp, math::ErfOp, math::ErfcOp>();
-  return applyPartialConversion(module, target, std::move(patterns));
-}
-
 /// Where the sign of a zero is free, LLVM needs half the instructions of
 /// upstream's expansion.
 template <typename Op, typename Intrinsic>
@@ -157,7 +144,6 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     auto host = dyn_cast<ModuleOp>(getOperation());
     RewritePatternSet patterns(&getContext());
     if (host) {
-
       populateApproximations(patterns);
       patterns.add(lowerExtreme<arith::MaximumFOp, LLVM::MaximumOp>)
           .add(lowerExtreme<arith::MinimumFOp, LLVM::MinimumOp>);
@@ -169,7 +155,7 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
         .add(lowerClassTest<math::IsInfOp, llvm::fcInf>)
         .add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns));
-    if (host && (failed(callLibm(host)) || failed(defineBFloat16Helpers(host))))
+    if (host && failed(defineBFloat16Helpers(host)))
       return signalPassFailure();
     if (failed(computeBFloat16AsSingle()))
       return signalPassFailure();

@@ -42,26 +42,16 @@ func.func @half_precision(%x: f16) -> f16 {
 
 // -----
 
-// Of these, only erf has no polynomial for f64.
 // CHECK-LABEL: @double_precision
-// CHECK-NOT:     math.{{exp|log|atan}}
-// CHECK:         call @erf(
+// CHECK-NOT:     math.{{exp|log|atan|erf}}
+// CHECK-NOT:     call
+// CHECK:         return
 func.func @double_precision(%x: f64) -> f64 {
   %a = math.exp %x : f64
   %l = math.log %a : f64
   %t = math.atan %l : f64
   %b = math.erf %t : f64
   return %b : f64
-}
-
-// -----
-
-// The C library is called once for each lane.
-// CHECK-LABEL:   @library
-// CHECK-COUNT-2: call @cbrtf(
-func.func @library(%x: vector<2xf32>) -> vector<2xf32> {
-  %r = math.cbrt %x : vector<2xf32>
-  return %r : vector<2xf32>
 }
 
 // -----

@@ -1,20 +1,30 @@
 """The errors and special values of the math functions that a CPU computes without the C library."""
 
+import ctypes.util
+
 import exg
 import numpy as np
 import pytest
 from support.mlir import DTYPES
-from support.reference import erf
 
+
+def from_c_library(name):
+    """The results are rounded to `float64`."""
+    function = getattr(ctypes.CDLL(ctypes.util.find_library("m")), f"{name}l")
+    function.argtypes, function.restype = [ctypes.c_longdouble], ctypes.c_longdouble
+    return lambda x: np.array([function(float(number)) for number in x], x.dtype)
+
+
+erf, erfc = from_c_library("erf"), from_c_library("erfc")
 WIDER = {np.dtype(np.float32): np.float64, np.dtype(np.float64): np.longdouble}
-# op: reference, the bounds in ulp for f32 and f64 (None: the C library's), and a range to sample evenly
+# op: reference, the bounds in ulp for f32 and f64 , and a range to sample evenly
 FUNCTIONS = {
     "exp": (np.exp, 1.5, 1.5, (-750, 750)),
-    "exp2": (np.exp2, 0.6, None, (-160, 160)),
+    "exp2": (np.exp2, 0.6, 1, (-160, 160)),
     "expm1": (np.expm1, 2, 2.5, (-3, 3)),
     "log": (np.log, 1.5, 1.5, (0, 4)),
     "log2": (np.log2, 2, 2, (0, 4)),
-    "log10": (np.log10, 0.6, None, (0, 4)),
+    "log10": (np.log10, 0.6, 1, (0, 4)),
     "log1p": (np.log1p, 2, 2, (-1, 3)),
     "sin": (np.sin, 0.6, 3, (-10, 10)),
     "cos": (np.cos, 0.6, 3, (-10, 10)),
@@ -28,15 +38,16 @@ FUNCTIONS = {
     "asinh": (np.arcsinh, 2.5, 2.5, (-4, 4)),
     "acosh": (np.arccosh, 3.5, 3.5, (1, 4)),
     "atanh": (np.arctanh, 2.5, 2.5, (-1, 1)),
-    "erf": (erf, 6.5, None, (-5, 5)),
+    "erf": (erf, 6.5, 5, (-5, 5)),
+    "erfc": (erfc, 0.6, 9, (-6, 28)),
+    "cbrt": (np.cbrt, 0.6, 0.6, (-9, 9)),
     "atan2": (np.arctan2, 3.5, 3.5, (-4, 4)),
-    "powf": (np.power, 0.6, None, (-30, 30)),
+    "powf": (np.power, 0.6, 1, (-30, 30)),
 }
 BOUNDS = {
     (op, element): bound
     for op, (_, *bounds, _) in FUNCTIONS.items()
     for element, bound in zip(("f32", "f64"), bounds, strict=True)
-    if bound
 }
 BINARY = {"atan2", "powf"}
 
@@ -146,15 +157,18 @@ def test_powers_of_two_are_exact(dtype):
     check_exactly("exp2", powers, exponents.astype(dtype))
 
 
-def test_powers_of_ten_are_exact():
-    check_exactly("log10", np.arange(11), np.float32(10 ** np.arange(11)))
+@pytest.mark.parametrize("dtype", WIDER, ids=str)
+def test_powers_of_ten_are_exact(dtype):
+    check_exactly("log10", np.arange(11), (10 ** np.arange(11)).astype(dtype))
 
 
-def test_whole_powers_and_roots_are_exact():
+@pytest.mark.parametrize("dtype", WIDER, ids=str)
+def test_whole_powers_and_roots_are_exact(dtype):
     bases, exponents = (grid.ravel() for grid in np.mgrid[-15:16, 0:7])
     roots = np.arange(4096)
-    x, y = np.float32([*bases, *roots**2]), np.float32([*exponents, *[0.5] * len(roots)])
+    x, y = np.array([*bases, *roots**2], dtype), np.array([*exponents, *[0.5] * len(roots)], dtype)
     check_exactly("powf", [*bases**exponents, *roots], x, y)
+    check_exactly("cbrt", -roots[:256], -(roots[:256] ** 3).astype(dtype))
 
 
 @pytest.mark.parametrize(("op", "element"), [case for case in BOUNDS if case[0] in ("tanh", "erf", "sin", "cos")])

@@ -49,7 +49,7 @@ def test_every_flag_of_exg_run_is_a_keyword(tmp_path):
     done = subprocess.run([TOOLS / "exg-run", "--help"], capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     forms = dict(re.findall(r"^  --([\w-]+)(?:=<(\S+)>)?", done.stdout.split("exg-run options:")[1], re.MULTILINE))
     assert {"input", "output-dir", "repeat", "poison", "tile-bytes"} < forms.keys()
-    special = {"entry": "main", "target": "cpu", "threads": 2, "report": tmp_path / "r.json"}
+    special = {"entry": "main", "target": "cpu", "cpu": "host", "threads": 2, "report": tmp_path / "r.json"}
     special |= {"shapes": {0: (4, 4)}, "bounds": {0: (4, 4)}, "state": {}}
     settings = {}
     for flag in forms.keys() - {"input", "output-dir", "repeat"}:
@@ -61,7 +61,7 @@ def test_every_flag_of_exg_run_is_a_keyword(tmp_path):
     checked("interp", trace=settings["trace"])
 
 
-@pytest.mark.parametrize("keyword", ["tile_size", "tile-bytes", "input", "output_dir", "repeat", "cpu"])
+@pytest.mark.parametrize("keyword", ["tile_size", "tile-bytes", "input", "output_dir", "repeat"])
 def test_an_unknown_keyword(keyword):
     with pytest.raises(TypeError, match=f"no option '{keyword}'.*tile_bytes"):
         exg.compile(COPIES, **{keyword: 1})
@@ -94,6 +94,13 @@ def test_separate_launches():
     merged, separate = (exg.compile(module, "gpu-sim", separate_launches=flag) for flag in (False, True))
     assert merged.report["arena_bytes"] < separate.report["arena_bytes"]
     assert_same(merged(x), separate(x))
+
+
+def test_another_cpu():
+    x = floats(16, 16)
+    assert_same(exg.compile(build(lambda x: x * x, x), cpu="generic")(x), [x * x])
+    with pytest.raises(exg.CompileError, match="'z80' is no CPU"):
+        exg.compile(build(ops.softmax, x), cpu="z80")
 
 
 def test_tile_bytes():
