@@ -16,10 +16,16 @@ static bool isAddressable(Value tensor) {
   return !op || isUniformTensor(op);
 }
 
+static Value skipViews(Value tensor) {
+  while (tensor.getDefiningOp() && isLinearView(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
 /// Whether single elements of the results of `op` can be computed.
 static bool isComputable(Operation *op) {
   if (isUniformPad(op))
-    return isAddressable(op->getOperand(0));
+    return isAddressable(skipViews(op->getOperand(0)));
   if (!LoopNest::get(op))
     return isLinearView(op) || isUniformTensor(op);
   return !op->walk([](tensor::ExtractOp extract) {
@@ -50,7 +56,7 @@ static LogicalResult addReduction(KernelSpace &space, linalg::GenericOp op,
   return success();
 }
 
-std::optional<KernelSpace> KernelSpace::get(KernelOp kernel) {
+std::optional<KernelSpace> KernelSpace::getWhole(KernelOp kernel) {
   ValueRange results = kernel.getBody()->getTerminator()->getOperands();
   auto type = cast<ShapedType>(results.front().getType());
   if (llvm::any_of(kernel.getBody()->without_terminator(), isScalarOfTensor))
@@ -84,6 +90,33 @@ std::optional<KernelSpace> KernelSpace::get(KernelOp kernel) {
         found.insert({operand.get(), getAccess(operand, map)});
   }
   return space;
+}
+
+bool KernelSpace::canBand(unsigned loop) const {
+  auto isDivided = [&](AffineExpr index) {
+    return index.isFunctionOfDim(loop) && !findInterval(index, getBox());
+  };
+  return loop < extents.size() && !isOpen() &&
+         llvm::none_of(
+             accesses,
+             [&](const TensorAccess &access) {
+               return llvm::any_of(access.map.getResults(), isDivided);
+             });
+}
+
+std::optional<KernelSpace> KernelSpace::get(KernelOp kernel) {
+  std::optional<KernelSpace> space = getWhole(kernel);
+  std::optional<KernelOp::Band> band = kernel.getBand();
+  if (!space || !band)
+    return space;
+  if (!space->canBand(band->loop) || band->trips > space->extents[band->loop])
+    return std::nullopt;
+  space->exactExtents[band->loop] = space->extents[band->loop] = band->trips;
+  auto hasResults = [&](Value output) {
+    return cast<ShapedType>(output.getType()).getShape() ==
+           ArrayRef(space->extents).take_front(space->numParallelDims);
+  };
+  return llvm::all_of(kernel.getOutputs(), hasResults) ? space : std::nullopt;
 }
 
 Extent KernelSpace::countTrips(ArrayRef<unsigned> dims) const {

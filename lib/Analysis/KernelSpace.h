@@ -20,6 +20,8 @@ struct KernelSpace {
   /// Returns nothing if the body of `kernel`, in value form, is not such a
   /// nest.
   static std::optional<KernelSpace> get(KernelOp kernel);
+  /// Likewise, but with all trips of the loop that has a band.
+  static std::optional<KernelSpace> getWhole(KernelOp kernel);
 
   bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }
   bool isOpen(unsigned dim) const { return !exactExtents[dim].getConstant(); }
@@ -36,6 +38,9 @@ struct KernelSpace {
     return llvm::map_to_vector(
         extents, [](int64_t extent) { return Interval{0, extent - 1}; });
   }
+  /// Whether `loop` can run in bands: no index divides it, as that of a panel
+  /// does.
+  bool canBand(unsigned loop) const;
   /// Whether only the element being computed is read from `input`.
   bool isReadInPlace(BlockArgument input) const;
 

@@ -72,6 +72,22 @@ static int64_t countAccumulators(const RegisterTiling &tiling,
   return target.numVectorRegisters * (needsMore ? 2 : 3) / 4;
 }
 
+/// Each row and column takes a register for its element, and one for its
+/// address or its other half.
+static RegisterTile chooseScalarTile(const RegisterTiling &tiling,
+                                     const TargetDescription &target) {
+  constexpr int64_t kColumnsForOneRow = 4;
+  int64_t side = 1;
+  while ((side + 1) * (side + 5) <= target.numScalarRegisters)
+    ++side;
+  int64_t columns =
+      std::min(tiling.rows == 1 ? kColumnsForOneRow : side, tiling.columns);
+  if (std::optional<int64_t> panel = findPanelWidth(tiling, tiling.weights);
+      panel && *panel <= kEnoughSums)
+    columns = *panel;
+  return {std::min(tiling.rows, side), columns};
+}
+
 static RegisterTile chooseTile(const RegisterTiling &tiling, int64_t lanes,
                                const TargetDescription &target) {
   int64_t accumulators = countAccumulators(tiling, target);
@@ -171,8 +187,9 @@ RegisterTiling::choose(Operation *op, const TargetDescription &target,
   OpResult result = op->getResult(0);
   if (!canHaveByteSize(cast<ShapedType>(result.getType())))
     return std::nullopt;
+  Type element = getElementTypeOrSelf(result);
   int64_t lanes =
-      target.vectorBytes / getElementBytes(getElementTypeOrSelf(result));
+      target.countLanes(getElementBytes(element), element.isFloat());
 
   // The innermost loop of the result makes stores contiguous, so only a loop
   // that fills a vector better can beat it.
@@ -185,7 +202,8 @@ RegisterTiling::choose(Operation *op, const TargetDescription &target,
     if (!next || next->weights == excluded)
       continue;
     findDot(*contraction, *next, target);
-    next->tile = chooseTile(*next, lanes, target);
+    next->tile = lanes == 1 ? chooseScalarTile(*next, target)
+                            : chooseTile(*next, lanes, target);
     if (next->isPacked())
       return next;
     auto canPack = [&](OpOperand *input) {

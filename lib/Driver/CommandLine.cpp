@@ -37,12 +37,15 @@ double exg::measureSeconds(function_ref<void()> action) {
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs) const {
+CompileFlags::readModel(StringRef target, ArrayRef<std::string> inputs,
+                        bool takesStoredShapes) const {
   SmallVector<std::string> flags{("--target=" + target).str()};
   for (const std::string &shape : shapes)
     flags.push_back("--shape=" + shape);
   for (const std::string &bound : bounds)
     flags.push_back("--bound=" + bound);
+  if (takesStoredShapes && bounds.empty() && storesShapes(model))
+    flags.push_back("--stored-shapes");
   // A front end would miss the inputs that are state.
   if (state.empty())
     for (const std::string &input : inputs)

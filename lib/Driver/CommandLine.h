@@ -16,9 +16,11 @@ struct CompileFlags {
   explicit CompileFlags(StringRef title);
 
   /// A model that is not MLIR is imported, for `target` and any files of
-  /// `inputs`.
+  /// `inputs`. With `takesStoredShapes`, what no flag fixes or bounds has the
+  /// size that the file stores, if its format has one.
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  readModel(StringRef target, ArrayRef<std::string> inputs = {}) const;
+  readModel(StringRef target, ArrayRef<std::string> inputs,
+            bool takesStoredShapes = false) const;
   /// Sets what the flags of the table do not.
   void fill(PipelineOptions &options, ArrayRef<std::string> entries,
             unsigned threads) const;

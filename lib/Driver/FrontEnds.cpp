@@ -18,15 +18,17 @@ using namespace mlir::exg;
 
 namespace {
 struct FrontEnd {
-  /// The name of the format.
+  /// The name of the format, with its article.
   StringLiteral title;
   /// The extension of its files. It also names the command, `exg-import-KEY`,
   /// and the extra of the package that it needs.
   StringLiteral key;
+  bool storesShapes = false;
 };
 } // namespace
 
-static constexpr FrontEnd kFrontEnds[] = {{"ONNX", "onnx"}};
+static constexpr FrontEnd kFrontEnds[] = {
+    {"an ONNX", "onnx"}, {"a TFLite", "tflite", /*storesShapes=*/true}};
 
 static const FrontEnd *findFrontEnd(StringRef path) {
   for (const FrontEnd &frontEnd : kFrontEnds)
@@ -36,6 +38,10 @@ static const FrontEnd *findFrontEnd(StringRef path) {
 }
 
 bool exg::hasFrontEnd(StringRef path) { return findFrontEnd(path) != nullptr; }
+
+bool exg::storesShapes(StringRef path) {
+  return hasFrontEnd(path) && findFrontEnd(path)->storesShapes;
+}
 
 static llvm::Expected<SmallVector<std::string>>
 findCommand(const FrontEnd &frontEnd) {
@@ -52,7 +58,7 @@ findCommand(const FrontEnd &frontEnd) {
   if (llvm::ErrorOr<std::string> script = llvm::sys::findProgramByName(name))
     return SmallVector<std::string>{*script};
   return llvm::createStringError(
-      llvm::formatv("an {0} model needs {1} on PATH; to get it, run \"pip "
+      llvm::formatv("{0} model needs {1} on PATH; to get it, run \"pip "
                     "install '.[{2}]'\" in exg's source folder",
                     frontEnd.title, name, frontEnd.key));
 }

@@ -17,6 +17,9 @@ readAsMlir(StringRef path, ArrayRef<std::string> flags);
 /// Whether the model at `path` is of another kind than MLIR.
 bool hasFrontEnd(StringRef path);
 
+/// Whether its format gives each open dimension a default size.
+bool storesShapes(StringRef path);
+
 } // namespace mlir::exg
 
 #endif // EXG_DRIVER_FRONTENDS_H

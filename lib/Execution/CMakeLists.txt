@@ -26,9 +26,11 @@ add_exg_library(ExgExecution
   Program/Entry.cpp
   Program/MachineCode.cpp
   Program/Model.cpp
+  Program/NarrowIndices.cpp
   Program/Profile.cpp
   Program/Program.cpp
   Program/Retries.cpp
+  Program/StackMeter.cpp
 
   LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
 )

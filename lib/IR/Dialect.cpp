@@ -107,7 +107,8 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
                              << " must be a unit attribute on a variable";
     return success();
   }
-  if (attribute.getName() == kPairsFitAttrName)
+  if (attribute.getName() == kPairsFitAttrName ||
+      (attribute.getName() == KernelOp::kBandAttrName && isa<KernelOp>(op)))
     return success();
   if (attribute.getName() == kSizesAttrName)
     return verifySizesGraph(op, attribute.getValue());
@@ -248,13 +249,16 @@ LogicalResult OpenDimAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  StringRef, StringRef, StringRef,
                                  int64_t threads, int64_t l1Cache,
-                                 int64_t l2Cache) {
+                                 int64_t l2Cache, StringRef optimize) {
   if (threads < 1 || threads > kMaxThreads) // (C1)
     return emitError() << "expected 1 to " << kMaxThreads
                        << " threads, but got " << threads;
   for (int64_t bytes : {l1Cache, l2Cache})
     if (bytes < 1 || bytes > kMaxBufferBytes) // (C2)
       return emitError() << "a cache cannot hold " << bytes << " bytes";
+  if (!optimize.empty() && optimize != "size" && optimize != "speed") // (C3)
+    return emitError() << "code is optimized for 'size' or 'speed', not '"
+                       << optimize << "'";
   return success();
 }
 
@@ -264,5 +268,5 @@ TargetAttr TargetAttr::lookup(Operation *op) {
             scope->getAttrOfType<TargetAttr>(ExgDialect::kTargetAttrName))
       return target;
   return get(op->getContext(), "", "", "", /*threads=*/1, kFirstLevelCacheBytes,
-             kSecondLevelCacheBytes);
+             kSecondLevelCacheBytes, "");
 }

@@ -16,6 +16,39 @@ static SmallVector<Type> getValueTypes(ValueRange operands) {
   });
 }
 
+std::optional<KernelOp::Band> KernelOp::getBand() {
+  auto band = (*this)->getAttrOfType<DenseI64ArrayAttr>(kBandAttrName);
+  if (!band || band.size() != 2 || !llvm::isUInt<32>(band[0]))
+    return std::nullopt;
+  return Band{static_cast<unsigned>(band[0]), band[1]};
+}
+
+void KernelOp::setBand(Band band) {
+  (*this)->setDiscardableAttr(
+      kBandAttrName,
+      DenseI64ArrayAttr::get(getContext(), {band.loop, band.trips}));
+}
+
+/// Replaces each of `types` that is only shorter than that in `whole`, in one
+/// dimension.
+static void lengthen(MutableArrayRef<Type> types, TypeRange whole) {
+  for (auto [type, other] : llvm::zip(types, whole)) {
+    auto part = dyn_cast<RankedTensorType>(type);
+    auto all = dyn_cast<RankedTensorType>(other);
+    if (!part || !all || part.getRank() != all.getRank() ||
+        part.getElementType() != all.getElementType())
+      continue;
+    int64_t shorter = 0, equal = 0;
+    for (auto [size, length] :
+         llvm::zip_equal(part.getShape(), all.getShape())) {
+      shorter += 0 < size && size < length;
+      equal += size == length;
+    }
+    if (shorter == 1 && equal + 1 == all.getRank())
+      type = all;
+  }
+}
+
 LogicalResult KernelOp::verifyRegions() {
   auto yield = dyn_cast<YieldOp>(getBody()->back());
   if (getOutputs().empty() || !yield) // (C1)
@@ -23,6 +56,14 @@ LogicalResult KernelOp::verifyRegions() {
 
   SmallVector<Type> inputs = getValueTypes(getInputs());
   SmallVector<Type> outputs = getValueTypes(getOutputs());
+  if ((*this)->hasAttr(kBandAttrName) && hasValueForm()) { // (C5)
+    std::optional<Band> band = getBand();
+    if (!band || band->trips < 1 || inputs.empty() || !inputs.back().isIndex())
+      return emitOpError("needs a loop and its trips as a band, and the first "
+                         "of them as its last input");
+    lengthen(inputs, getBody()->getArgumentTypes());
+    lengthen(outputs, yield.getOperandTypes());
+  }
   TypeRange arguments =
       hasValueForm() ? TypeRange(inputs) : TypeRange(getOperands());
   if (failed(verifyTypesAgree(*this, "region argument", // (C2)

@@ -38,12 +38,25 @@ void exg::buildExpansionPipeline(OpPassManager &manager,
 /// Adds the Generate phase of a target.
 using Generator = function_ref<void(OpPassManager &)>;
 
-/// Lay out to Schedule: the phases that make kernels on tensors.
-static void addFusion(OpPassManager &manager,
-                      const AssignLayoutsPassOptions &layout,
-                      const std::optional<TilePassOptions> &tiling) {
+namespace {
+/// How kernels are made.
+struct Fusion {
+  /// Adds Lay out to Schedule.
+  void addTo(OpPassManager &manager) const;
+
+  AssignLayoutsPassOptions layout;
+  std::optional<TilePassOptions> tiling;
+  std::optional<StreamPassOptions> streams = std::nullopt;
+};
+} // namespace
+
+void Fusion::addTo(OpPassManager &manager) const {
   manager.addPass(createAssignLayoutsPass(layout));
-  manager.addPass(createFusePass());
+  manager.addPass(createFusePass({/*copyPads=*/streams.has_value()}));
+  if (streams) {
+    manager.addPass(createSchedulePass());
+    manager.addPass(createStreamPass(*streams));
+  }
   if (tiling)
     manager.addPass(createTilePass(*tiling));
   manager.addPass(createSchedulePass());
@@ -51,24 +64,32 @@ static void addFusion(OpPassManager &manager,
 
 /// Returns ways to make kernels for an arena of `limit` bytes, the fastest
 /// first.
-static SmallVector<OpPassManager> listFusions(AssignLayoutsPassOptions layout,
-                                              TilePassOptions tiling,
+static SmallVector<OpPassManager> listFusions(const Fusion &fastest,
                                               uint64_t limit) {
-  // These do not depend on the limit, so a size that a failure names will fit.
+  // The least that each of these gives does not depend on the limit, so a size
+  // that a failure names will fit.
   constexpr uint64_t kTileBytes[] = {4 << 20, 256 << 10, 16 << 10};
   SmallVector<OpPassManager> ways;
-  auto addWay = [&](const std::optional<TilePassOptions> &tiles) {
-    addFusion(ways.emplace_back(ModuleOp::getOperationName()), layout, tiles);
+  auto addWay = [&](const Fusion &fusion) {
+    fusion.addTo(ways.emplace_back(ModuleOp::getOperationName()));
   };
-  addWay(tiling);
-  layout.scratchBudget = 0;
+  addWay(fastest);
+  // A stream keeps the layouts, and so gives the same bits. Its estimate leaves
+  // out the gaps of a plan.
+  for (uint64_t budget : {limit, limit - limit / 8, uint64_t{0}})
+    addWay({fastest.layout, fastest.tiling, StreamPassOptions{budget}});
+
+  Fusion lean = fastest;
+  lean.layout.scratchBudget = 0;
   for (uint64_t bytes : kTileBytes) {
-    tiling.maxTileBytes = bytes;
+    lean.tiling->maxTileBytes = bytes;
     if (bytes < limit || bytes == ArrayRef(kTileBytes).back())
-      addWay(tiling);
+      addWay(lean);
   }
+  for (uint64_t budget : {limit, uint64_t{0}})
+    addWay({lean.layout, lean.tiling, StreamPassOptions{budget}});
   // A loop keeps all its inputs live, and cannot be recomputed.
-  addWay(std::nullopt);
+  addWay({lean.layout, std::nullopt});
   return ways;
 }
 
@@ -88,23 +109,24 @@ static void addPlanning(OpPassManager &manager,
 static void addPhases(OpPassManager &manager, const PipelineOptions &options,
                       StringRef cpu, Generator addGenerate) {
   buildExpansionPipeline(manager, options);
-  manager.addPass(createSetTargetPass({cpu.str(), options.threads}));
+  manager.addPass(
+      createSetTargetPass({cpu.str(), options.threads, options.optimize}));
   manager.addPass(createGuardOperandsPass());
   manager.addPass(createAppendInPlacePass());
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
 
-  AssignLayoutsPassOptions layout{options.scratchBudget, options.winograd};
-  TilePassOptions tiling{options.tileBytes};
+  Fusion fusion{{options.scratchBudget, options.winograd},
+                TilePassOptions{options.tileBytes}};
   BufferizePassOptions bufferization;
   bufferization.alwaysCopy = options.alwaysCopy;
   if (options.memoryLimit == PipelineOptions::Limit::kNone) {
-    addFusion(manager, layout, tiling);
+    fusion.addTo(manager);
   } else {
     FitMemoryPassOptions fitting;
     fitting.limit = options.memoryLimit;
-    fitting.kernels = listFusions(layout, tiling, options.memoryLimit);
+    fitting.kernels = listFusions(fusion, options.memoryLimit);
     addPlanning(fitting.plan.emplace_back(ModuleOp::getOperationName()),
                 bufferization, addGenerate, {});
     manager.addPass(createFitMemoryPass(fitting));

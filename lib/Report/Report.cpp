@@ -75,6 +75,17 @@ static void findResidents(FunctionOpInterface function,
   });
 }
 
+static void measureArguments(FunctionOpInterface entry, MemoryReport &report) {
+  int64_t inputs = 0, outputs = 0;
+  for (BlockArgument argument : entry.getArguments())
+    if (isa<MemRefType>(argument.getType()))
+      (entry.getArgAttr(argument.getArgNumber(), ExgDialect::kOutputAttrName)
+           ? outputs
+           : inputs) += weigh(argument).value_or(0);
+  report.inputBytes = std::max(report.inputBytes, inputs);
+  report.outputBytes = std::max(report.outputBytes, outputs);
+}
+
 FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
   FailureOr<DenseMap<Operation *, Peak>> peaks = checkPlan(module);
   if (failed(peaks))
@@ -87,6 +98,7 @@ FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
     if (!function.isPublic() || !peaks->contains(function))
       continue;
     report.isOpen |= hasOpenArena(function);
+    measureArguments(function, report);
     if (!largest || getArenaBytes(function) >= getArenaBytes(largest))
       largest = function;
   }
@@ -135,6 +147,8 @@ llvm::json::Object MemoryReport::toJson() const {
       {"arena_bytes", arenaBytes},       {"peak_live_bytes", peakLiveBytes},
       {"unshared_bytes", unsharedBytes}, {"persistent_bytes", persistentBytes},
       {"constant_bytes", constantBytes}, {"heap_allocations", heapAllocations},
+      {"input_bytes", inputBytes},       {"output_bytes", outputBytes},
+      {"stack_bytes", stackBytes},       {"ram_bytes", countRamBytes()},
       {"copies", std::move(list)}};
   if (!tiers.empty())
     figures["tiers"] = llvm::json::Array(llvm::map_to_vector(tiers, describe));

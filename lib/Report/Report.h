@@ -41,6 +41,11 @@ struct MemoryReport {
            path.ends_with_insensitive(".htm");
   }
 
+  /// Returns all that a call writes or is given, which the constants are not.
+  int64_t countRamBytes() const {
+    return arenaBytes + inputBytes + outputBytes + persistentBytes +
+           stackBytes.value_or(0);
+  }
   llvm::json::Object toJson() const;
   /// Writes the report in the form that it was measured for, with `extra` keys.
   void write(raw_ostream &os, llvm::json::Object extra = {}) const;
@@ -50,6 +55,9 @@ struct MemoryReport {
   int64_t unsharedBytes = 0;
   int64_t persistentBytes = 0;
   int64_t constantBytes = 0;
+  int64_t inputBytes = 0, outputBytes = 0;
+  /// Known once there is machine code.
+  std::optional<int64_t> stackBytes;
   int64_t heapAllocations = 0;
   std::vector<Copy> copies;
   std::vector<Tier> tiers;

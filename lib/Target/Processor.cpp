@@ -6,6 +6,7 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/ARMTargetParser.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 
 using namespace mlir;
@@ -35,8 +36,52 @@ static constexpr Extension kAArch64Extensions[] = {{"fullfp16", kHardware, 10},
 static ArrayRef<Extension> getTestableExtensions(const llvm::Triple &triple) {
   if (triple.isX86())
     return kX86Extensions;
-  return triple.isOSLinux() ? ArrayRef(kAArch64Extensions)
-                            : ArrayRef<Extension>();
+  return triple.isAArch64() && triple.isOSLinux() ? ArrayRef(kAArch64Extensions)
+                                                  : ArrayRef<Extension>();
+}
+
+static bool isSupported(const llvm::Triple &triple) {
+  using llvm::Triple;
+  if (triple.getArch() == Triple::wasm32)
+    return triple.isOSBinFormatWasm();
+  if (triple.getArch() == Triple::arm || triple.getArch() == Triple::thumb)
+    return triple.isOSBinFormatELF() &&
+           llvm::ARM::parseArchVersion(triple.getArchName()) >= 7;
+  if (triple.getArch() == Triple::riscv32 ||
+      triple.getArch() == Triple::riscv64)
+    return triple.isOSBinFormatELF();
+  return (triple.getArch() == Triple::x86_64 ||
+          triple.getArch() == Triple::aarch64) &&
+         !triple.isX32() && triple.getEnvironment() != Triple::GNUILP32 &&
+         (triple.isOSBinFormatELF() || triple.isOSBinFormatMachO() ||
+          triple.isOSBinFormatCOFF());
+}
+
+/// Returns the plainest CPU that is in common use, and what it has beyond
+/// LLVM's idea of it.
+static std::pair<StringRef, SmallVector<StringRef>>
+getGenericCpu(const llvm::Triple &triple) {
+  if (triple.isRISCV()) {
+    SmallVector<StringRef> features = {"m", "a", "c"};
+    if (triple.isOSLinux())
+      features.append({"f", "d"});
+    return {triple.isArch32Bit() ? "generic-rv32" : "generic-rv64", features};
+  }
+  if (triple.isWasm())
+    return {"generic", {"simd128"}};
+  if (triple.isArmMClass())
+    return {llvm::ARM::getARMCPUForArch(triple), {}};
+  return {triple.isX86() ? "x86-64" : "generic", {}};
+}
+
+static SmallVector<StringRef> getTraits(const llvm::Triple &triple) {
+  if (triple.isARM() || triple.isThumb())
+    return {"dsp", "mve", "neon"};
+  if (triple.isRISCV())
+    return {"v"};
+  if (triple.isWasm())
+    return {"simd128"};
+  return {};
 }
 
 bool Processor::isNative() const {
@@ -48,6 +93,8 @@ Machine Processor::describe() const {
   llvm::SubtargetFeatures features;
   for (const Extension &extension : extensions)
     features.AddFeature(extension.name);
+  for (StringRef trait : traits)
+    features.AddFeature(trait);
   return {triple.str(), cpu, features.getString()};
 }
 
@@ -66,16 +113,11 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
   std::string problem;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (!target ||
-      !llvm::is_contained(
-          {llvm::Triple::ELF, llvm::Triple::MachO, llvm::Triple::COFF},
-          triple.getObjectFormat()) ||
-      triple.isX32() || triple.getEnvironment() == llvm::Triple::GNUILP32 ||
-      !llvm::is_contained({llvm::Triple::x86_64, llvm::Triple::aarch64},
-                          triple.getArch()))
+  if (!target || !isSupported(triple))
     return createStringError(
         "cannot compile for '" + tripleName +
-        "'; use a triple for x86_64 or aarch64, such as aarch64-linux-gnu");
+        "'; use a triple for x86_64, aarch64, Arm from v7 on, riscv32, riscv64 "
+        "or wasm32, such as aarch64-linux-gnu or thumbv7em-none-eabi");
 
   std::string present;
   processor.cpu = cpu;
@@ -86,7 +128,7 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
     processor.cpu = host.cpu;
     present = host.features;
   } else if (cpu.empty() || cpu == "generic") {
-    processor.cpu = processor.getBaseline();
+    std::tie(processor.cpu, processor.traits) = getGenericCpu(triple);
   }
   auto describe = [&](StringRef name) {
     return std::unique_ptr<llvm::MCSubtargetInfo>(
@@ -101,9 +143,18 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
     if (subtarget->checkFeatures(("+" + extension.name).str()))
       processor.extensions.push_back(extension);
 
+  for (StringRef trait : getTraits(triple))
+    if (subtarget->checkFeatures(("+" + trait).str()))
+      processor.traits.push_back(trait);
+
+  // Firmware is linked at fixed addresses, on RISC-V often beyond 2 GiB.
+  bool isFirmware =
+      triple.isOSUnknown() && !triple.isX86() && !triple.isAArch64();
   processor.machine.reset(target->createTargetMachine(
       triple, processor.getBaseline(), processor.describe().features, {},
-      llvm::Reloc::PIC_));
+      isFirmware || triple.isWasm() ? llvm::Reloc::Static : llvm::Reloc::PIC_,
+      triple.isRISCV64() ? std::optional(llvm::CodeModel::Medium)
+                         : std::nullopt));
   return processor;
 }
 

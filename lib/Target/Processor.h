@@ -1,7 +1,9 @@
 //===- Processor.h - The CPU that a library is compiled for -----*- C++ -*-===//
 //
 // Code uses only the extensions that it can test for at run time, so a library
-// never meets an illegal instruction on a CPU that it has accepted.
+// never meets an illegal instruction on a CPU that it has accepted. That is on
+// x86-64 and AArch64. Other architectures cannot be asked in user mode, so
+// their code uses all that the named CPU has.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,16 +34,19 @@ struct Processor {
   static llvm::Expected<Processor> find(StringRef triple, StringRef cpu);
 
   bool isNative() const;
-  /// Returns the architecture without any extension.
+  /// Returns the CPU that code needs besides `extensions`.
   StringRef getBaseline() const {
-    return triple.isX86() ? "x86-64" : "generic";
+    return triple.isX86() ? "x86-64"
+                          : (triple.isAArch64() ? "generic" : StringRef(cpu));
   }
-  /// Returns the processor with no features but its `extensions`.
+  /// Returns the processor with no features but its `extensions` and `traits`.
   Machine describe() const;
 
   llvm::Triple triple;
   std::string cpu;
   SmallVector<Extension, 0> extensions;
+  /// The features that matter to exg, and cannot be tested.
+  SmallVector<StringRef> traits;
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 

@@ -19,6 +19,20 @@ static bool has(TargetAttr target, StringRef feature) {
   return llvm::is_contained(llvm::split(target.getFeatures(), ','), feature);
 }
 
+static int64_t findVectorBytes(TargetAttr target) {
+  if (has(target, "+avx512f"))
+    return 64;
+  if (has(target, "+avx") || has(target, "+avx2"))
+    return 32;
+  llvm::Triple triple(target.getTriple());
+  bool areOptional =
+      triple.isARM() || triple.isThumb() || triple.isRISCV() || triple.isWasm();
+  return !areOptional || has(target, "+neon") || has(target, "+mve") ||
+                 has(target, "+v") || has(target, "+simd128")
+             ? 16
+             : 0;
+}
+
 /// Returns them with the bytes of their vectors.
 static std::pair<DotInstructions, int64_t> findDots(TargetAttr target) {
   using Dots = DotInstructions;
@@ -30,23 +44,41 @@ static std::pair<DotInstructions, int64_t> findDots(TargetAttr target) {
     return {has(target, "+avxvnni") ? Dots::X86Vnni : Dots::X86Pairs, 32};
   if (has(target, "+dotprod"))
     return {has(target, "+i8mm") ? Dots::ArmMixedDot : Dots::ArmDot, 16};
+  if (has(target, "+dsp") && findVectorBytes(target) == 0)
+    return {Dots::ArmHalves, 4};
   return {Dots::None, 0};
 }
 
 TargetDescription TargetDescription::of(Operation *op) {
   TargetAttr target = TargetAttr::lookup(op);
-  bool hasAvx512 = has(target, "+avx512f");
-  bool hasAvx = has(target, "+avx") || has(target, "+avx2");
+  llvm::Triple triple(target.getTriple());
+  bool isArm32 = triple.isARM() || triple.isThumb();
   TargetDescription description{};
-  description.isGpu = isGpuTriple(target.getTriple());
+  description.isGpu = triple.isGPU();
   description.threads = target.getThreads();
-  description.vectorBytes = hasAvx512 ? 64 : (hasAvx ? 32 : 16);
+  description.optimizesSize = target.getOptimize().empty()
+                                  ? triple.isArch32Bit() && triple.isOSUnknown()
+                                  : target.getOptimize() == "size";
+  description.addressBits = triple.isArch32Bit() ? 32 : 64;
+  description.mostBytes = triple.isArch32Bit() ? INT32_MAX : kMaxBufferBytes;
+  description.vectorBytes = findVectorBytes(target);
+  description.hasFloatVectors = !isArm32;
   description.numVectorRegisters =
-      hasAvx512 || llvm::Triple(target.getTriple()).isAArch64() ? 32 : 16;
+      has(target, "+avx512f") || triple.isAArch64() || triple.isRISCV() ? 32
+      : has(target, "+mve")                                             ? 8
+                                                                        : 16;
+  description.numScalarRegisters = triple.isRISCV() ? 28 : 13;
   description.firstLevelCacheBytes = target.getL1Cache();
   description.secondLevelCacheBytes = target.getL2Cache();
   std::tie(description.dots, description.dotBytes) = findDots(target);
   return description;
+}
+
+int64_t TargetDescription::countLanes(int64_t elementBytes,
+                                      bool isFloat) const {
+  return isFloat && !hasFloatVectors
+             ? 1
+             : std::max<int64_t>(vectorBytes / elementBytes, 1);
 }
 
 int64_t TargetDescription::chooseTileBytes(uint64_t asked) const {
@@ -65,6 +97,7 @@ bool TargetDescription::canDot(bool isFirstUnsigned,
   case DotInstructions::ArmDot:
     return isFirstUnsigned == isSecondUnsigned;
   case DotInstructions::ArmMixedDot:
+  case DotInstructions::ArmHalves:
   case DotInstructions::TensorCores:
     return true;
   }
@@ -104,5 +137,6 @@ TargetAttr Machine::replaceIn(TargetAttr target) const {
     cache = isGpuTriple(triple) ? kGpuCacheBytes
                                 : TargetAttr::kSecondLevelCacheBytes;
   return TargetAttr::get(target.getContext(), triple, cpu, features,
-                         target.getThreads(), target.getL1Cache(), cache);
+                         target.getThreads(), target.getL1Cache(), cache,
+                         target.getOptimize());
 }

@@ -29,6 +29,8 @@ enum class DotInstructions {
   ArmDot,
   /// I8MM adds the form for mixed signs.
   ArmMixedDot,
+  /// The DSP extension of 32-bit Arm has one lane, and takes pairs in 16 bits.
+  ArmHalves,
   TensorCores
 };
 
@@ -40,14 +42,24 @@ struct TargetDescription {
   /// Whether `dots` take bytes that are unsigned or signed like this.
   bool canDot(bool isFirstUnsigned, bool isSecondUnsigned) const;
 
+  /// Returns the elements of so many bytes that are computed at once.
+  int64_t countLanes(int64_t elementBytes, bool isFloat) const;
   /// Returns `asked`, or for 0 what gives each thread's share of a tile room in
   /// its cache.
   int64_t chooseTileBytes(uint64_t asked) const;
 
   bool isGpu;
   int64_t threads;
+  bool optimizesSize;
+  int64_t addressBits;
+  /// No buffer may be larger, nor all of a call together.
+  int64_t mostBytes;
+  /// Zero if there are no vectors.
   int64_t vectorBytes;
-  int64_t numVectorRegisters;
+  /// The vectors of 32-bit Arm flush subnormal floats to zero, so they are used
+  /// only for integers.
+  bool hasFloatVectors;
+  int64_t numVectorRegisters, numScalarRegisters;
   int64_t firstLevelCacheBytes;
   int64_t secondLevelCacheBytes;
   DotInstructions dots;

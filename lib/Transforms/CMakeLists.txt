@@ -128,6 +128,12 @@ add_exg_library(ExgTransforms
   Simplify/Simplify.cpp
   Simplify/TensorSimplifications.cpp
   Simplify/Widenings.cpp
+  Stream/Accumulation.cpp
+  Stream/Pipe.cpp
+  Stream/PipeChoice.cpp
+  Stream/PipeLoop.cpp
+  Stream/RowReads.cpp
+  Stream/Stream.cpp
   SubViews.cpp
   Subgraphs/ExtractGraph.cpp
   Subgraphs/Inline.cpp

@@ -27,11 +27,11 @@ struct SetTarget : exg::impl::SetTargetPassBase<SetTarget> {
       }
       target = machine->replaceIn(target);
     }
-    if (threads)
-      target = TargetAttr::getChecked(emitError, &getContext(),
-                                      target.getTriple(), target.getCpu(),
-                                      target.getFeatures(), int64_t{threads},
-                                      target.getL1Cache(), target.getL2Cache());
+    target = TargetAttr::getChecked(
+        emitError, &getContext(), target.getTriple(), target.getCpu(),
+        target.getFeatures(), threads ? int64_t{threads} : target.getThreads(),
+        target.getL1Cache(), target.getL2Cache(),
+        optimize.empty() ? target.getOptimize() : StringRef(optimize));
     if (!target)
       return signalPassFailure();
     module->setAttr(ExgDialect::kTargetAttrName, target);

@@ -34,7 +34,8 @@ def compile(
     """Compiles a model, or raises `CompileError`.
 
     Args:
-        model: A `Module`, which is left as it is, a path, MLIR text or bytecode, or an `onnx.ModelProto`.
+        model: A `Module`, which is left as it is, the path of an MLIR, ONNX or TFLite file, MLIR text or bytecode,
+            or an `onnx.ModelProto`.
         target: "cpu", "interp", "cuda" or "gpu-sim".
         threads: The most threads that a call uses; by default one for each CPU that the process may run on.
         shapes: Fixes open dimensions of the default entry point: a shape or None for each argument, or a dict of
@@ -52,6 +53,8 @@ def compile(
         from .onnx._program import compile_model
 
         return compile_model(model, shapes, options, partial(compile_module, options=options, consume=True))
+    if _has_suffix(model, ".tflite"):
+        return _compile_tflite(model, shapes, bounds, options)
     return compile_module(_to_module(model), options, shapes, consume=not isinstance(model, Module))
 
 
@@ -66,11 +69,22 @@ def _check_report_is_not_model(report: object, model: Model) -> None:
                 raise ValueError(f"the report would replace the model {os.fspath(model)!r}")
 
 
+def _has_suffix(model: Model, suffix: str) -> TypeGuard[PathLike]:
+    return isinstance(model, str | os.PathLike) and os.fspath(model).lower().endswith(suffix)
+
+
 def _is_onnx(model: Model) -> "TypeGuard[ModelProto | PathLike]":
-    if isinstance(model, str | os.PathLike):
-        return os.fspath(model).lower().endswith(".onnx")
     # Whoever has a ModelProto has imported onnx.
-    return isinstance(model, getattr(sys.modules.get("onnx"), "ModelProto", ()))
+    return _has_suffix(model, ".onnx") or isinstance(model, getattr(sys.modules.get("onnx"), "ModelProto", ()))
+
+
+def _compile_tflite(path: PathLike, shapes: Shapes | None, bounds: Shapes | None, options: Options) -> Program:
+    from ._tflite import importer, model
+
+    # A limit needs an arena of one size.
+    is_limited = "memory-limit" in options.settings
+    module = importer.import_model(model.Model(path), shapes, bounds, takes_stored_shapes=is_limited)
+    return compile_module(module, options, consume=True)
 
 
 def _to_module(model: Model) -> Module:

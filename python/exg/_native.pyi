@@ -67,8 +67,6 @@ class Program:
     diagnostics: str
     # JSON, or None from the interpreter.
     report: str | None
-    # Of the arena as it is now, or None from the interpreter.
-    arena_bytes: int | None
     # JSON, or None unless the program is profiled.
     profile: str | None
     # Names, inputs, outputs.

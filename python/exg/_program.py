@@ -19,6 +19,10 @@ from ._variables import Variables
 _PLAN_KEYS = (
     "arena_bytes",
     "peak_live_bytes",
+    "input_bytes",
+    "output_bytes",
+    "stack_bytes",
+    "ram_bytes",
     "unshared_bytes",
     "persistent_bytes",
     "constant_bytes",
@@ -72,7 +76,7 @@ class Program:
             self._default._call if self._default else partial(_refuse_default, list(self._entries))
         )
         self._variables = Variables(native)
-        self._report: dict[str, Any] = json.loads(native.report) if native.report else dict.fromkeys(_PLAN_KEYS)
+        self._report: dict[str, Any] = dict.fromkeys(_PLAN_KEYS)
         self._report["compile_seconds"] = compile_seconds
 
     def __call__(self, *inputs: object) -> list[Array]:
@@ -96,8 +100,8 @@ class Program:
     @property
     def report(self) -> dict[str, Any]:
         """The memory figures, the copies and `compile_seconds`; with `profile`, also the `kernels` of a call so far."""
-        # An open arena has the size of the latest call.
-        self._report["arena_bytes"] = self._native.arena_bytes
+        # Open sizes are those of the latest call.
+        self._report |= json.loads(self._native.report or "{}")
         if kernels := self._native.profile:
             self._report["kernels"] = json.loads(kernels)
         return self._report

@@ -212,11 +212,6 @@ static nb::object getReport(const BoundProgram &bound) {
   return report ? printJson(report->toJson()) : nb::none();
 }
 
-static nb::object getArenaBytes(const BoundProgram &bound) {
-  const MemoryReport *report = bound.program->getReport();
-  return report ? nb::cast(report->arenaBytes) : nb::none();
-}
-
 static nb::object getProfile(BoundProgram &bound) {
   const Profile *profile = bound.program->getProfile();
   if (!profile)
@@ -450,7 +445,7 @@ void python::bindProgram(nb::module_ &native) {
           "diagnostics",
           [](const BoundProgram &bound) { return toText(bound.diagnostics); })
       .def_prop_ro("report", getReport)
-      .def_prop_ro("arena_bytes", getArenaBytes)
+
       .def_prop_ro("profile", getProfile)
       .def("format_report", formatReport, "compile_seconds"_a)
       .def_prop_ro("entries", listEntries)

@@ -162,7 +162,7 @@ static Expected<bool> compile(const Flags &flags) {
     return createStringError("name a C compiler for " +
                              processor->triple.str() +
                              " with --cc, or write an object file");
-  auto model = flags.readModel(flags.target);
+  auto model = flags.readModel(flags.target, {}, /*takesStoredShapes=*/true);
   if (!model)
     return model.takeError();
 
@@ -187,10 +187,11 @@ int main(int argc, char **argv) {
   Tool tool("exg-compile", argc, argv);
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Compiles a TOSA, linalg, ONNX or exg model to "
-                              "an object file or a shared "
-                              "library, and a C header.\n");
+  cl::ParseCommandLineOptions(
+      argc, argv,
+      "Compiles a TOSA, linalg, ONNX, TFLite or exg model to "
+      "an object file or a shared "
+      "library, and a C header.\n");
   Expected<bool> isDone = compile(flags);
   if (!isDone)
     return Tool::fail(isDone.takeError());

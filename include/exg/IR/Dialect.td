@@ -64,10 +64,13 @@ def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
     that one call uses. `l1_cache` and `l2_cache` are the bytes that a thread
     can count on in each; on a GPU, all threads share `l2_cache`. The defaults
     are what nearly every CPU has, so a plan is the same on all of them.
+    `optimize` is "size" or "speed"; by default the first for 32-bit addresses
+    without an operating system, and else the second.
 
     Constraints:
     - (C1) `threads` lies in [1, 1024].
     - (C2) Each cache has from 1 to 2^40 bytes.
+    - (C3) `optimize` is one of its two words, or empty.
 
     Example:
 
@@ -80,7 +83,8 @@ def Exg_TargetAttr : AttrDef<Exg_Dialect, "Target"> {
     StringRefParameter<"feature list", [{""}]>:$features,
     DefaultValuedParameter<"int64_t", "1">:$threads,
     DefaultValuedParameter<"int64_t", "TargetAttr::kFirstLevelCacheBytes">:$l1_cache,
-    DefaultValuedParameter<"int64_t", "TargetAttr::kSecondLevelCacheBytes">:$l2_cache);
+    DefaultValuedParameter<"int64_t", "TargetAttr::kSecondLevelCacheBytes">:$l2_cache,
+    StringRefParameter<"what code aims at", [{""}]>:$optimize);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 

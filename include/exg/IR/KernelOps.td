@@ -26,12 +26,20 @@ def Exg_KernelOp : Exg_Op<"kernel", [
     A kernel that only moves data carries the reason in `copy`, and is reported
     among the program's copies.
 
+    With `exg.band = array<i64: LOOP, TRIPS>`, a kernel runs only so many trips
+    of one loop, from its last input on. The loops are the dimensions of the
+    results, and then those of the reduction. The outputs hold just that band.
+    An input may then be a *ring*: it is shorter than its argument in one
+    dimension, and holds each row at its number modulo that length.
+
     Constraints:
     - (C1) There is an output, and the body ends in `exg.yield`.
     - (C2) The body's arguments are those of its form.
     - (C3) A body in value form yields the outputs' types, as tensors.
     - (C4) Each entry of `in_place` is the position of an input that has the
       shape and element type of an output.
+    - (C5) A band has at least one trip, and a last input that is an `index`.
+      In (C2) and (C3), its operands may be shorter in one dimension.
 
     Example:
 
@@ -62,6 +70,13 @@ def Exg_KernelOp : Exg_Op<"kernel", [
     ::mlir::MutableOperandRange getDpsInitsMutable() {
       return getOutputsMutable();
     }
+    struct Band {
+      unsigned loop;
+      int64_t trips;
+    };
+    static constexpr ::llvm::StringLiteral kBandAttrName = "exg.band";
+    std::optional<Band> getBand();
+    void setBand(Band band);
     bool hasValueForm() {
       return getBody()->getTerminator()->getNumOperands() != 0;
     }

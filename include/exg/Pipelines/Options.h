@@ -84,6 +84,10 @@ struct PipelineOptions : CopyOptions<PipelineOptions> {
   Option<unsigned> threads{*this, "threads",
                            Help("The most threads that one call uses")};
 
+  Option<std::string> optimize{
+      *this, "optimize", Form("size|speed"),
+      Help("What code aims at (default: size on a microcontroller)")};
+
   Limit maxIterations{*this, "max-iterations", Form("N"),
                       Help("Make a loop with more trips unpredictable")};
   Limit scratchBudget{*this, "scratch-budget", Form("BYTES"),
@@ -95,7 +99,7 @@ struct PipelineOptions : CopyOptions<PipelineOptions> {
       *this, "tile-bytes", Form("BYTES"),
       Help("The size of a tile, in place of one that suits the caches")};
   Limit memoryLimit{*this, "memory-limit", Form("BYTES"),
-                    Help("Recompute tensors until the arena fits, or fail")};
+                    Help("Give up speed until the arena fits, or fail")};
   Option<bool> separateLaunches{
       *this, "separate-launches",
       Help("On a GPU, merge no loops or small kernels, for cross-checking")};

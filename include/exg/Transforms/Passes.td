@@ -13,9 +13,10 @@ def SetTargetPass : Pass<"exg-set-target", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"cpu", "cpu", "std::string", "",
-           "'host' for this machine, 'generic', or 'sm_80' for NVIDIA GPUs">,
+           "'host', 'generic', a CPU of this architecture, or 'sm_80' for NVIDIA GPUs">,
     Option<"threads", "threads", "unsigned", "0",
-           "The most threads that one call uses">
+           "The most threads that one call uses">,
+    Option<"optimize", "optimize", "std::string", "", "'size' or 'speed'">
   ];
   let dependentDialects = ["::mlir::exg::ExgDialect"];
 }
@@ -237,6 +238,10 @@ def FusePass : Pass<"exg-fuse", "::mlir::ModuleOp"> {
     kernel that reads them, unless a pad is `nofold`. So is a mask: a few cheap
     steps that make a tensor from indices and much smaller tensors.
   }];
+  let options = [
+    Option<"copyPads", "copy-pads", "bool", "false",
+           "Store a pad with a kernel of its own, which can join a stream">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
@@ -261,6 +266,25 @@ def TilePass : Pass<"exg-tile", "::mlir::ModuleOp"> {
            "The size of a tile, in place of one that suits the caches">,
     Option<"maxTileBytes", "max-tile-bytes", "uint64_t", "UINT64_MAX",
            "About the largest tile that speed may ask for">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
+def StreamPass : Pass<"exg-stream", "::mlir::ModuleOp"> {
+  let summary = "Passes rows from kernel to kernel, so that tensors never exist whole";
+  let description = [{
+    Where the live tensors exceed `budget`, kernels that follow each other move
+    into one `exg.for`. Each trip lets those kernels compute a band of rows whose
+    inputs are ready. A tensor between them shrinks to a ring of the rows that
+    are still needed, so nothing is computed twice or moved. The last kernel may
+    reduce the rows. As few kernels are taken as the budget allows; if none can
+    meet it, those that give the least peak.
+  }];
+  let options = [
+    Option<"budget", "budget", "uint64_t", "0",
+           "The bytes that may be live at once">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",

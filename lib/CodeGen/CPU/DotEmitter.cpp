@@ -108,7 +108,7 @@ Values DotEmitter::emitLoops(unsigned dim, unsigned end, int64_t width,
   double steps =
       llvm::product_of(ArrayRef(space.extents).drop_front(dim), 1.0) /
       (dim <= quadDim ? width : 1);
-  if (steps > kMaxUnrolledSteps)
+  if (steps > (tiling.unrolls ? kMaxUnrolledSteps : 1))
     return buildLoop({0, 1, trips, trips}, sums, body);
   Values carried = sums;
   for (int64_t number : llvm::seq(trips))
@@ -154,10 +154,7 @@ Quads DotEmitter::emitWeights(const Tile::Part &part) {
   Point point = part.getFirstLane();
   LaneBuilder bytes = withLanes(part.lanes * kQuad);
   AffineMap access = getAccess(*dot.weights.input, space.reductionAccess);
-  SmallVector<Index> first =
-      llvm::map_to_vector(access.getResults(), [&](AffineExpr index) {
-        return bytes.evaluate(index, point);
-      });
+  SmallVector<Index> first = bindings.locate(bytes, access, point);
   // The quads of neighbouring columns follow each other.
   first.back() = Index::lane();
   Value quads = emitIntegers(

@@ -86,8 +86,30 @@ Value X86Builder::dotByHalves(Value sums, Value unsignedBytes,
                              oddB);
 }
 
+/// Takes one lane. Each quad becomes two pairs of 16 bits: the even bytes, and
+/// the odd ones.
+static Value buildArmHalves(LaneBuilder &builder, Value sums, Quads a,
+                            Quads b) {
+  Type word = builder.builder.getI32Type();
+  auto widen = [&](Quads quads, int rotation) {
+    Value bytes = builder.create<LLVM::BitcastOp>(word, quads.bytes);
+    bytes = builder.create<LLVM::FshrOp>(
+        bytes, bytes, builder.create<arith::ConstantIntOp>(rotation, 32));
+    return call(builder, quads.isUnsigned ? "arm.uxtb16" : "arm.sxtb16", word,
+                bytes);
+  };
+  Value sum = builder.create<vector::ExtractOp>(sums, 0);
+  for (int rotation : {0, 8}) {
+    Value first = widen(a, rotation), second = widen(b, rotation);
+    sum = call(builder, "arm.smlad", word, {first, second, sum});
+  }
+  return builder.create<vector::BroadcastOp>(sums.getType(), sum);
+}
+
 static Value buildInRegister(LaneBuilder &builder, DotInstructions instructions,
                              Value sums, Quads a, Quads b, bool pairsFit) {
+  if (instructions == DotInstructions::ArmHalves)
+    return buildArmHalves(builder, sums, a, b);
   if (!a.isUnsigned)
     std::swap(a, b);
   if (instructions == DotInstructions::X86Vnni)
@@ -117,7 +139,7 @@ Value exg::buildDot(LaneBuilder &builder, const TargetDescription &target,
   constexpr int64_t kLeastLanes = 4;
   LaneBuilder one(
       builder.builder, builder.loc,
-      std::clamp(builder.lanes, kLeastLanes, target.dotBytes / kQuad));
+      std::min(std::max(builder.lanes, kLeastLanes), target.dotBytes / kQuad));
   Value joined;
   for (int64_t first = 0; first < builder.lanes; first += one.lanes) {
     auto part = [&](Quads quads) {

@@ -10,10 +10,7 @@ using namespace mlir::exg;
 static void fetch(LaneBuilder scalars, const KernelBindings &bindings,
                   const TensorAccess &access, const Point &point,
                   const Index &distance, int64_t count) {
-  SmallVector<Index> indices =
-      llvm::map_to_vector(access.map.getResults(), [&](AffineExpr index) {
-        return scalars.evaluate(index, point);
-      });
+  SmallVector<Index> indices = bindings.locate(scalars, access.map, point);
   bindings.inputs.at(access.tensor).prefetch(scalars, indices, distance, count);
 }
 

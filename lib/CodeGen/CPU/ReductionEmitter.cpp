@@ -124,7 +124,7 @@ Values ReductionEmitter::emitLoops(unsigned dim, const Tile &tile,
     return emitLoops(dim + 1, enter(tile, axis, run, number), laneRun, carried);
   };
   if (dim + 1 < space.extents.size() || !run.count.isConstant() ||
-      run.most > kMaxUnrolledTrips)
+      run.most > (tiling.unrolls ? kMaxUnrolledTrips : 1))
     return buildLoop(run, sums, body);
   Values carried = sums;
   for (int64_t number : llvm::seq(run.most))

@@ -33,9 +33,13 @@ public:
   Tiler(KernelOp kernel, const KernelSpace &space,
         const TargetDescription &target)
       : kernel(kernel), space(space), target(target), work(kernel, space),
-        registerLanes(target.vectorBytes / work.widestElementBytes) {}
+        registerLanes(
+            target.countLanes(work.widestElementBytes, work.hasFloats)) {}
 
-  Tiling run();
+  Tiling chooseAxes() const;
+  /// Gives the axis with `dim` the trips that this space has.
+  void refit(Tiling &tiling, unsigned dim) const;
+  void share(Tiling &tiling) const { shareAmongThreads(tiling, work, target); }
 
 private:
   bool tileContraction(Tiling &tiling) const;
@@ -47,6 +51,7 @@ private:
   void tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const;
   void tileAcrossLanes(Tiling &tiling, unsigned dim) const;
   void shiftPads(Tiling &tiling, unsigned laneDim) const;
+  void tileCompactly(Tiling &tiling, unsigned dim) const;
 
   std::optional<unsigned> chooseLaneDim() const;
   bool crossesPadding(unsigned dim) const;
@@ -220,7 +225,7 @@ bool Tiler::tileContraction(Tiling &tiling) const {
     usePanels(tiling, *contraction, columnsFirst);
   if (sharesRows)
     tiling.sharedAxis = tiling.axes.size() - (columnsFirst ? 1 : 2);
-  if (columnsFirst && rows.countTiles() > 1)
+  if (columnsFirst && rows.countTiles() > 1 && !target.optimizesSize)
     fetchResidualsEarly(tiling);
   return true;
 }
@@ -257,7 +262,8 @@ void Tiler::usePanels(Tiling &tiling, const RegisterTiling &contraction,
   constexpr int64_t kFewTiles = 4;
   bool hasOpenRows = tiling.axes.back().openExtent.has_value();
   int64_t rowTiles = hasOpenRows ? kFewTiles : tiling.axes.back().countTiles();
-  if (!visitsPanelsOnce || rowTiles == 1 || exg::isOpen(weights.getType()) ||
+  if (!visitsPanelsOnce || rowTiles == 1 || target.optimizesSize ||
+      exg::isOpen(weights.getType()) ||
       getByteSize(weights.getType()) < target.secondLevelCacheBytes)
     return;
   int64_t width = contraction.tile.columns;
@@ -300,7 +306,8 @@ double Tiler::estimateMemoryCost(unsigned laneDim) const {
 std::optional<unsigned> Tiler::chooseLaneDim() const {
   if (!work.isVectorizable || llvm::is_contained(space.extents, 0))
     return std::nullopt;
-  bool canReorder = space.reduction && findAssociativeCombiner(space.reduction);
+  bool canReorder = registerLanes > 1 && space.reduction &&
+                    findAssociativeCombiner(space.reduction);
   std::optional<unsigned> best;
   for (auto [dim, extent] : llvm::enumerate(space.extents))
     if (extent > 1 && (canReorder || !space.isReductionDim(dim)) &&
@@ -320,7 +327,7 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   int64_t rows = tiling.axes.empty() ? 1 : tiling.axes.back().countTiles();
   bool isShort = space.extents[dim] <= shortRowRegisters * registerLanes;
   // Each of the rows has its own loops, which open ones would multiply.
-  bool sharesSums = (isShort || isProduct) &&
+  bool sharesSums = !target.optimizesSize && (isShort || isProduct) &&
                     !isOpen(llvm::to_vector(llvm::seq<unsigned>(
                         space.numParallelDims, space.extents.size()))) &&
                     registerLanes >= kIndependentSums &&
@@ -334,7 +341,8 @@ void Tiler::tileAcrossLanes(Tiling &tiling, unsigned dim) const {
   }
   tiling.reductionLanes =
       makeAxis(Axis::Role::Lanes, dim,
-               registerLanes * (sharesSums ? 1 : kIndependentSums));
+               registerLanes *
+                   (sharesSums || target.optimizesSize ? 1 : kIndependentSums));
 }
 
 /// Whether steps along `dim` may lead out of the source of a pad.
@@ -379,7 +387,8 @@ bool Tiler::slidesWindow(unsigned dim) const {
 /// loads, so a tile takes many of them, and few channels.
 void Tiler::tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const {
   constexpr int64_t kPixels = 8;
-  int64_t registers = target.numVectorRegisters / 2 / kPixels;
+  int64_t registers =
+      std::max<int64_t>(target.numVectorRegisters / 2 / kPixels, 1);
   Axis rows = makeRows(rowDim, kPixels);
   if (crossesPadding(rowDim) && !rows.openExtent)
     peelEnds(rows);
@@ -391,6 +400,7 @@ void Tiler::tileWindow(Tiling &tiling, unsigned dim, unsigned rowDim) const {
 /// Takes square tiles if the results and some inputs lie crosswise.
 bool Tiler::tileTranspose(Tiling &tiling) const {
   if (space.reduction || !work.isVectorizable || space.isOpen() ||
+      registerLanes == 1 || target.optimizesSize ||
       llvm::is_contained(space.extents, 0))
     return false;
   constexpr int64_t kLeastSide = 4, kMostSide = 16;
@@ -450,6 +460,16 @@ void Tiler::shiftPads(Tiling &tiling, unsigned laneDim) const {
   }
 }
 
+/// Takes one register of results. A reduction on scalars takes a few, which
+/// share its loops and tests.
+void Tiler::tileCompactly(Tiling &tiling, unsigned dim) const {
+  addOuterAxes(tiling, dim);
+  tiling.axes.push_back(makeAxis(Axis::Role::Lanes, dim,
+                                 registerLanes == 1 && space.reduction
+                                     ? kIndependentSums
+                                     : registerLanes));
+}
+
 void Tiler::tileByStrides(Tiling &tiling) const {
   std::optional<unsigned> dim = chooseLaneDim();
   if (!dim)
@@ -460,6 +480,8 @@ void Tiler::tileByStrides(Tiling &tiling) const {
       llvm::seq(space.numParallelDims), [&](unsigned other) {
         return other != *dim && space.extents[other] != 1;
       });
+  if (target.optimizesSize || registerLanes == 1)
+    return tileCompactly(tiling, *dim);
   if (!others.empty() && slidesWindow(others.back()) && !slidesWindow(*dim))
     return tileWindow(tiling, *dim, others.back());
   // The steps of a function such as `exp` wait for each other as a sum's do.
@@ -481,15 +503,40 @@ void Tiler::tileByStrides(Tiling &tiling) const {
   tiling.axes.push_back(lanes);
 }
 
-Tiling Tiler::run() {
+Tiling Tiler::chooseAxes() const {
   Tiling tiling{registerLanes};
+  tiling.unrolls = !target.optimizesSize;
   if (!tileContraction(tiling) && !tileTranspose(tiling))
     tileByStrides(tiling);
-  shareAmongThreads(tiling, work, target);
   return tiling;
+}
+
+void Tiler::refit(Tiling &tiling, unsigned dim) const {
+  auto refitAxis = [&](Axis &axis) {
+    int64_t width = llvm::max_element(axis.runs, [](auto a, auto b) {
+                      return a.width < b.width;
+                    })->width;
+    if (llvm::is_contained(axis.dims, dim))
+      axis = axis.role == Axis::Role::Rows
+                 ? makeRows(axis.dims, width)
+                 : makeAxis(axis.role, axis.dims, width);
+  };
+  llvm::for_each(tiling.axes, refitAxis);
+  if (tiling.reductionLanes)
+    refitAxis(*tiling.reductionLanes);
 }
 
 Tiling exg::chooseTiling(KernelOp kernel, const KernelSpace &space,
                          const TargetDescription &target) {
-  return Tiler(kernel, space, target).run();
+  Tiler tiler(kernel, space, target);
+  std::optional<KernelOp::Band> band = kernel.getBand();
+  // A band runs as the whole would, so that it adds its terms in the same
+  // order.
+  Tiling tiling =
+      band ? Tiler(kernel, *KernelSpace::getWhole(kernel), target).chooseAxes()
+           : tiler.chooseAxes();
+  if (band)
+    tiler.refit(tiling, band->loop);
+  tiler.share(tiling);
+  return tiling;
 }

@@ -40,6 +40,8 @@ struct Axis {
 /// Returns how many of `wanted` lanes to put in one vector. LLVM keeps a vector
 /// of several registers whole only at a power of two.
 inline int64_t limitLanes(int64_t wanted, int64_t registerLanes) {
+  if (registerLanes == 1)
+    return 1;
   return wanted > registerLanes ? llvm::bit_floor<uint64_t>(wanted) : wanted;
 }
 
@@ -63,6 +65,8 @@ struct Tiling {
   int64_t registerLanes;
   /// The parallel loops, outermost first.
   SmallVector<Axis> axes = {};
+  /// Whether short loops become straight code.
+  bool unrolls = true;
   /// Set if vectors lie along a reduction loop. Lanes among `axes` then only
   /// serve the ops that follow the reduction.
   std::optional<Axis> reductionLanes = {};

@@ -39,7 +39,7 @@ static bool isMadeOfKernels(ForOp loop) {
          llvm::hasNItemsOrLess(temporaries, 1) &&
          llvm::all_of(*body, [](Operation &op) {
            if (auto kernel = dyn_cast<KernelOp>(op))
-             return kernel.hasValueForm();
+             return kernel.hasValueForm() && !kernel.getBand();
            if (isa<memref::AllocOp>(op))
              return op.getNumOperands() == 0;
            return op.getNumRegions() == 0 && isMemoryEffectFree(&op) &&

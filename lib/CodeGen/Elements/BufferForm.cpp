@@ -4,6 +4,7 @@
 
 #include "Analysis/KernelSpace.h"
 #include "Analysis/Shapes.h"
+#include "IR/Inference.h"
 #include "Transforms/DeadOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -37,6 +38,9 @@ LogicalResult exg::checkGeneratable(KernelOp kernel) {
       return kernel.emitOpError()
              << "needs buffers with strides and a size, but has " << type;
   }
+  if (kernel.getBand() && !KernelSpace::get(kernel))
+    return kernel.emitOpError(
+        "has a band that suits neither its loops nor its outputs");
   if (!KernelSpace::get(kernel) && !findLoneGeneric(kernel))
     return kernel.emitOpError(
         "is not one loop nest: it may hold elementwise "
@@ -72,8 +76,22 @@ KernelBindings exg::bindOperands(OpBuilder &builder, KernelOp kernel,
       bindings.outputs.push_back(buffer);
       continue;
     }
+    for (auto [dim, size, whole] :
+         llvm::enumerate(cast<MemRefType>(operand.getType()).getShape(),
+                         shapeOf(body.getArgument(position))))
+      if (size != whole)
+        buffer.makeRing(dim, size);
     bindings.inputs.try_emplace(body.getArgument(position), buffer);
     bindings.scalars.erase(body.getArgument(position));
+  }
+  if (std::optional<KernelOp::Band> band = kernel.getBand()) {
+    int64_t last =
+        KernelSpace::getWhole(kernel)->extents[band->loop] - band->trips;
+    // This shows LLVM the range too.
+    Value first = arith::MinUIOp::create(
+        builder, kernel.getLoc(), operands[body.getNumArguments() - 1],
+        arith::ConstantIndexOp::create(builder, kernel.getLoc(), last));
+    bindings.band = {band->loop, Index::of(first, last + 1)};
   }
   return bindings;
 }

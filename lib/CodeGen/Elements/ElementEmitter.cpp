@@ -40,10 +40,21 @@ bool ElementEmitter::isVectorizable(linalg::GenericOp op) {
   });
 }
 
-SmallVector<Index> ElementEmitter::getIndices(AffineMap access) {
+static SmallVector<Index> evaluate(LaneBuilder &builder, AffineMap access,
+                                   ArrayRef<Index> point) {
   return llvm::map_to_vector(access.getResults(), [&](AffineExpr index) {
     return builder.evaluate(index, point);
   });
+}
+
+SmallVector<Index> KernelBindings::locate(LaneBuilder &builder,
+                                          AffineMap access,
+                                          ArrayRef<Index> point) const {
+  if (!band || band->first >= point.size())
+    return evaluate(builder, access, point);
+  Point moved(point);
+  moved[band->first] = moved[band->first] + band->second;
+  return evaluate(builder, access, moved);
 }
 
 void ElementEmitter::define(linalg::GenericOp op, AffineMap access,
@@ -76,6 +87,12 @@ Value ElementEmitter::emit(Value tensor, AffineMap access) {
 Value ElementEmitter::emitLoad(Value tensor, ArrayRef<Index> indices) {
   if (auto input = bindings.inputs.find(tensor); input != bindings.inputs.end())
     return input->second.load(builder, indices);
+  if (Operation *view = tensor.getDefiningOp(); view && isLinearView(view)) {
+    AffineMap source = getAccess(
+        view->getOpOperand(0),
+        AffineMap::getMultiDimIdentityMap(indices.size(), view->getContext()));
+    return emitLoad(view->getOperand(0), evaluate(builder, source, indices));
+  }
   // Any value will do for an element of an empty tensor.
   TypedAttr value = builder.builder.getZeroAttr(getElementTypeOrSelf(tensor));
   if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
@@ -224,7 +241,7 @@ void ElementEmitter::storeResults(AffineMap access) {
   // All loads precede the stores, since an output may overwrite an input.
   SmallVector<Value> values = llvm::map_to_vector(
       bindings.results, [&](Value result) { return emit(result, access); });
-  SmallVector<Index> indices = getIndices(access);
+  SmallVector<Index> indices = evaluate(builder, access, point);
   for (auto [output, value] : llvm::zip_equal(bindings.outputs, values))
     output.store(builder, indices, value);
 }

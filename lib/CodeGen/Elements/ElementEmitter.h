@@ -12,6 +12,11 @@ namespace mlir::exg {
 
 /// What the values of a body in value form are in the generated code.
 struct KernelBindings {
+  /// Returns the indices that `access` has at `point`, whose loop with a band
+  /// counts from the start of that.
+  SmallVector<Index> locate(LaneBuilder &builder, AffineMap access,
+                            ArrayRef<Index> point) const;
+
   /// The buffer of each tensor argument.
   DenseMap<Value, FlatBuffer> inputs;
   /// The tensors that the body yields, and the buffer of each.
@@ -20,6 +25,8 @@ struct KernelBindings {
   IRMapping scalars;
   /// For some pads that a reduction reads, one row of their padding.
   DenseMap<Operation *, FlatBuffer> paddingRows;
+  /// The loop with a band, and its first trip.
+  std::optional<std::pair<unsigned, Index>> band;
 };
 
 /// Emits the elements that a kernel needs at one point of its loops, working
@@ -62,7 +69,9 @@ private:
     SmallVector<Index> loops;
   };
 
-  SmallVector<Index> getIndices(AffineMap access);
+  SmallVector<Index> getIndices(AffineMap access) {
+    return bindings.locate(builder, access, point);
+  }
   void emitInBody(linalg::GenericOp op, AffineMap access, Value value,
                   BodyValues &body);
   Value emitPad(tensor::PadOp op, AffineMap access);

@@ -62,8 +62,11 @@ FlatBuffer::FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment,
 Index FlatBuffer::getOffset(LaneBuilder &builder,
                             ArrayRef<Index> indices) const {
   Index offset;
-  for (auto [index, stride] : llvm::zip(indices, strides))
-    offset = offset + builder.multiply(index, stride);
+  for (auto [dim, index] : llvm::enumerate(indices))
+    offset = offset + builder.multiply(ring && ring->first == dim
+                                           ? builder.wrap(index, ring->second)
+                                           : index,
+                                       strides[dim]);
   return offset;
 }
 
@@ -177,7 +180,8 @@ std::optional<FlatBuffer> FlatBuffer::selectRow(LaneBuilder &builder,
                                                 Value condition,
                                                 ArrayRef<Index> indices,
                                                 const FlatBuffer &other) const {
-  if (!llvm::equal(ArrayRef(strides).drop_front(indices.size()), other.strides,
+  if ((ring && ring->first >= indices.size()) ||
+      !llvm::equal(ArrayRef(strides).drop_front(indices.size()), other.strides,
                    [](const Index &a, const Index &b) {
                      return a.isConstant() && a.constant == b.constant;
                    }))

@@ -25,6 +25,9 @@ public:
   FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment = 0,
              Value original = nullptr);
 
+  /// From now on, an index of `dim` counts modulo `length`.
+  void makeRing(size_t dim, int64_t length) { ring = {dim, length}; }
+
   /// Returns a scalar if all lanes read the same element.
   Value load(LaneBuilder &builder, ArrayRef<Index> indices) const;
 
@@ -59,6 +62,7 @@ private:
   Value row;
   int64_t alignment;
   SmallVector<Index> strides;
+  std::optional<std::pair<size_t, int64_t>> ring;
   Type elementType;
   /// LLVM packs the bits of narrow vector elements, so `i1` moves as `i8`.
   Type storedType;

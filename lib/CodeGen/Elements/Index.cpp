@@ -153,6 +153,26 @@ std::pair<Index, Index> LaneBuilder::divide(const Index &index,
           Index::of(create<arith::RemUIOp>(value, by))};
 }
 
+Index LaneBuilder::wrap(const Index &index, int64_t length) {
+  // The term with the widest range is that of the outermost loop.
+  Index outer, inner = index;
+  auto *widest = llvm::max_element(
+      inner.terms, [](const Index::Term &a, const Index::Term &b) {
+        return a.extent < b.extent;
+      });
+  if (widest != inner.terms.end()) {
+    outer.terms.push_back(*widest);
+    inner.terms.erase(widest);
+  }
+  auto [least, greatest] = getRange(inner);
+  if (least == greatest || greatest - least >= length || !index.isUniform())
+    return divide(index, length).second;
+  Value place = build(divide(outer + least, length).second + inner + -least);
+  return Index::of(create<arith::MinUIOp>(
+                       place, create<arith::SubIOp>(place, build(length))),
+                   length);
+}
+
 Index LaneBuilder::multiply(const Index &index, const Index &factor) {
   if (factor.isConstant())
     return index * factor.constant;

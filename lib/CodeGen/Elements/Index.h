@@ -88,6 +88,9 @@ public:
   std::pair<Index, Index> divide(const Index &index, int64_t divisor);
   /// `index` must not be negative, nor `divisor` zero.
   std::pair<Index, Index> divide(const Index &index, const Extent &divisor);
+  /// Returns `index` modulo `length`, with any division outside the inner
+  /// loops.
+  Index wrap(const Index &index, int64_t length);
   /// `factor` is a constant, or else one value.
   Index multiply(const Index &index, const Index &factor);
   Index evaluate(const Extent &extent);

@@ -16,6 +16,7 @@ KernelWork::KernelWork(KernelOp kernel, const KernelSpace &space)
     widestElementBytes =
         std::max(widestElementBytes,
                  getElementBytes(getElementTypeOrSelf(access.tensor)));
+    hasFloats |= getElementTypeOrSelf(access.tensor).isFloat();
     if (auto input = dyn_cast<BlockArgument>(access.tensor))
       memoryAccesses.push_back(
           {kernel.getInputs()[input.getArgNumber()], access.map});

@@ -25,6 +25,7 @@ struct KernelWork {
   /// Those of the outputs come last.
   SmallVector<TensorAccess> memoryAccesses;
   int64_t widestElementBytes = 1;
+  bool hasFloats = false;
   bool isVectorizable = true;
 };
 

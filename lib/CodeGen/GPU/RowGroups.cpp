@@ -144,7 +144,7 @@ bool RowGrouper::tryAppend(KernelOp kernel, const KernelWork &work) {
 void RowGrouper::add(KernelOp kernel) {
   // A copy stays apart, to be reported.
   if (!kernel.hasValueForm() || excluded.contains(kernel) ||
-      kernel.getCopyReason())
+      kernel.getCopyReason() || kernel.getBand())
     return close();
   std::optional<KernelSpace> space = KernelSpace::get(kernel);
   if (!space || llvm::is_contained(space->extents, 0) || space->isOpen() ||

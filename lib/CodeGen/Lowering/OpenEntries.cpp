@@ -12,7 +12,7 @@
 #include "CodeGen/Lowering/StoredGlobals.h"
 #include "IR/Locations.h"
 #include "IR/OpenDims.h"
-#include "IR/Sizes.h"
+#include "Target/Target.h"
 #include "Transforms/Expand/Admission.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/Plan/Shelves.h"
@@ -41,13 +41,14 @@ static Value buildArenaBytes(ImplicitLocOpBuilder &builder, GraphOp entry,
     return Admission::name(Extent::of({dim})) + " = " +
            AdmitOp::kPlaceholder.str();
   });
-  Value fits = arith::CmpIOp::create(
-      builder, arith::CmpIPredicate::ule, bytes,
-      arith::ConstantIndexOp::create(builder, kMaxBufferBytes));
+  int64_t most = TargetDescription::of(entry).mostBytes;
+  Value fits =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::ule, bytes,
+                            arith::ConstantIndexOp::create(builder, most));
   AdmitOp::create(builder, fits,
                   ("at " + llvm::join(dims, ", ") + " the arena needs " +
                    AdmitOp::kPlaceholder + " bytes, but at most " +
-                   Twine(kMaxBufferBytes) + " are supported")
+                   Twine(most) + " are supported")
                       .str(),
                   numbers);
   return bytes;
@@ -93,7 +94,9 @@ Value exg::buildRefusal(PointerBuilder &builder, StringRef text,
   auto module = builder.getBlock()->getParent()->getParentOfType<ModuleOp>();
   Value message = builder.buildFieldAddress(context, ContextField::Message);
   SmallVector<Value> operands = {
-      message, builder.buildInteger(sizeof(ExgContext::message)),
+      message,
+      builder.buildInteger(sizeof(ExgContext::message),
+                           TargetDescription::of(module).addressBits),
       LLVM::AddressOfOp::create(builder, defineString(module, name, format))};
   FailureOr<LLVM::LLVMFuncOp> print =
       LLVM::lookupOrCreateFn(builder, module, "snprintf",

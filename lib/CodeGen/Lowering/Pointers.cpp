@@ -112,8 +112,13 @@ Value PointerBuilder::buildStackSlot(Type type) {
 }
 
 Value PointerBuilder::buildFieldAddress(Value context, ContextField field) {
-  return LLVM::GEPOp::create(*this, getPointerType(), getPointerType(), context,
-                             buildInteger(static_cast<int64_t>(field)));
+  SmallVector<Type> fields(llvm::to_underlying(ContextField::Needed),
+                           getPointerType());
+  fields.append({getI64Type(), getI8Type()});
+  return LLVM::GEPOp::create(
+      *this, getPointerType(),
+      LLVM::LLVMStructType::getLiteral(getContext(), fields), context,
+      ArrayRef<LLVM::GEPArg>{0, llvm::to_underlying(field)});
 }
 
 void exg::inlineKernel(OpBuilder &builder, KernelOp kernel,

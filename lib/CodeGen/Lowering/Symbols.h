@@ -26,8 +26,7 @@ constexpr llvm::StringLiteral kDeviceModuleName = "exg_kernels";
 constexpr llvm::StringLiteral kDeviceCodeName = "exg_device_code";
 constexpr llvm::StringLiteral kDeviceImageName = "exg_device_image";
 
-/// The members of `ExgContext`, in order. All but the last have a pointer's
-/// size.
+/// The members of `ExgContext`, in order. Those ahead of `Needed` are pointers.
 enum class ContextField : uint8_t {
   ParallelFor,
   Pool,

@@ -70,6 +70,8 @@ static void exportOp(RewriterBase &rewriter, WriteOp op) {
 }
 
 static LogicalResult exportOp(RewriterBase &rewriter, KernelOp op) {
+  if (op.getNumResults() != 0 && op.getBand())
+    return op.emitOpError("has a band; run exg-bufferize first");
   if (op.getNumResults() == 0 && op.hasValueForm() &&
       failed(generateForCpu(op)))
     return failure();

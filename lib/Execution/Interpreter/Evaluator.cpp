@@ -169,7 +169,10 @@ FailureOr<Data> Evaluator::evaluateStructure(Operation *op) {
         return run(symbols.lookup<GraphOp>(call.getCallee()).getBodyRegion(),
                    get(call.getArguments()));
       })
-      .Case([&](KernelOp kernel) {
+      .Case([&](KernelOp kernel) -> FailureOr<Data> {
+        if (kernel.getBand())
+          return kernel.emitOpError(
+              "has a band, which only compiled code can run");
         return run(kernel.getBodyRegion(), get(kernel.getInputs()));
       })
       .Case<IfOp, scf::IfOp>([&](auto branch) -> FailureOr<Data> {

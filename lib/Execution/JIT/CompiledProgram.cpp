@@ -19,8 +19,9 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
   constantsBlob = takeBlob(lowered, kConstantsName);
   AsmResourceBlob initialVariables = takeBlob(lowered, kInitialVariablesName);
   CodeGenerationGate gate(lowered.getContext());
+  StackMeter stack;
   if (llvm::Error error =
-          createJit(lowered, compilation.machine, gate).moveInto(engine))
+          createJit(lowered, compilation.machine, gate, stack).moveInto(engine))
     return error;
   defineSymbols(*engine);
   for (const Entry &entry : entries) {
@@ -37,6 +38,7 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
   }
   if (llvm::Error error = gate.check())
     return error;
+  report.stackBytes = stack.getBytes();
   ArrayRef<char> state =
       initialVariables.getData().take_front(compilation.getVariableBytes());
   keepInitialState(state);
@@ -79,8 +81,13 @@ ExgStatus CompiledProgram::execute(const Entry &entry, const CallSizes &sizes,
                                    ArrayRef<void *> outputs) {
   if (ExgStatus status = checkVariables())
     return status;
-  if (!entry.arenaBytes)
+  if (!entry.arenaBytes) {
     report.arenaBytes = sizes.arenaBytes;
+    report.inputBytes =
+        llvm::sum_of(ArrayRef(sizes.bytes).take_front(inputs.size()));
+    report.outputBytes =
+        llvm::sum_of(ArrayRef(sizes.bytes).take_back(outputs.size()));
+  }
   unfinished = &entry;
   if (ExgStatus status = call(entry, sizes, inputs, outputs))
     return status;

@@ -44,7 +44,8 @@ InitBuilder::InitBuilder(llvm::Module &module, const Processor &processor)
                                builder.getPtrTy(), builder.getPtrTy())
           .getCallee());
   // It must run on any CPU.
-  init->addFnAttr("target-features", "");
+  if (!processor.extensions.empty())
+    init->addFnAttr("target-features", "");
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", init));
   require(builder.CreateIsNotNull(init->getArg(0)), "");
   setFailure(llvm::ConstantPointerNull::get(builder.getPtrTy()));

@@ -53,9 +53,11 @@ static llvm::Error emit(Library &library, ModuleOp lowered,
   defineInit(**module, processor, library.compilation.getVariableBytes(),
              options.target != Target::Cpu);
   rename(**module, names);
-  if (llvm::Error error =
-          emitObject(**module, *processor.machine).moveInto(library.object))
+  StackMeter stack;
+  if (llvm::Error error = emitObject(**module, *processor.machine, stack)
+                              .moveInto(library.object))
     return error;
+  library.compilation.report.stackBytes = stack.getBytes();
   return blobs.fill(library.object, names);
 }
 

@@ -4,7 +4,9 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/Wasm.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -27,6 +29,11 @@ static StringRef findContents(const ObjectFile &file, StringRef name) {
     if (cantFail(symbol.getName()) != spelling)
       continue;
     llvm::object::SectionRef section = *cantFail(symbol.getSection());
+    if (auto *wasm = dyn_cast<llvm::object::WasmObjectFile>(&file)) {
+      const auto &place = wasm->getWasmSymbol(symbol).Info.DataRef;
+      return llvm::toStringRef(wasm->dataSegments()[place.Segment].Data.Content)
+          .substr(place.Offset);
+    }
     return cantFail(section.getContents())
         .substr(cantFail(symbol.getAddress()) - section.getAddress());
   }

@@ -47,6 +47,22 @@ static LogicalResult readWrittenVariables(ModuleOp planned,
   return success();
 }
 
+static LogicalResult checkAddressSpace(ModuleOp planned,
+                                       const MemoryReport &report) {
+  TargetDescription target = TargetDescription::of(planned);
+  // The sizes of an open program are checked in each call.
+  int64_t bytes = report.constantBytes + (report.statedSizes.empty()
+                                              ? report.countRamBytes()
+                                              : report.persistentBytes);
+  if (target.addressBits == 64 || bytes <= target.mostBytes)
+    return success();
+  return emitError(planned.getLoc())
+         << "the program needs " << bytes << " bytes, but with "
+         << target.addressBits << "-bit addresses it may have at most "
+         << target.mostBytes << "; its constants take " << report.constantBytes
+         << " and its arena " << report.arenaBytes;
+}
+
 int64_t Compilation::getConstantBytes() const {
   return getSealedConstantBytes(report.constantBytes);
 }
@@ -85,7 +101,7 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
     return failure();
   FailureOr<MemoryReport> report =
       MemoryReport::measure(module, options.report);
-  if (failed(report))
+  if (failed(report) || failed(checkAddressSpace(module, *report)))
     return failure();
   Compilation compilation{target,
                           machine,

@@ -2,6 +2,8 @@
 
 #include "Execution/Program/MachineCode.h"
 
+#include "Execution/Program/NarrowIndices.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -53,12 +55,19 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerCGSCCAnalyses(components);
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, components, modules);
+  if (machine.getTargetTriple().isArch32Bit())
+    builder.registerPipelineEarlySimplificationEPCallback(
+        [](llvm::ModulePassManager &passes, auto, auto) {
+          passes.addPass(
+              llvm::createModuleToFunctionPassAdaptor(exg::NarrowIndices()));
+        });
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
       .run(module, modules);
 }
 
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
-exg::createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate) {
+exg::createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate,
+               StackMeter &stack) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   registerTranslations(module);
@@ -69,9 +78,10 @@ exg::createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate) {
   if (!machine)
     return machine.takeError();
 
-  auto transform = [&gate, target = machine->get()](llvm::Module *ir) {
+  auto transform = [&gate, &stack, target = machine->get()](llvm::Module *ir) {
     ir->getContext().setOptPassGate(gate);
     optimize(*ir, *target);
+    stack.watch(*ir);
     return gate.check();
   };
   ExecutionEngineOptions options;
@@ -85,6 +95,11 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 exg::translate(ModuleOp module, llvm::LLVMContext &context,
                llvm::TargetMachine &machine) {
   registerTranslations(module);
+  // Loads and stores get their alignments from this.
+  module->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(module.getContext(),
+                      machine.createDataLayout().getStringRepresentation()));
   std::unique_ptr<llvm::Module> ir = translateModuleToLLVMIR(module, context);
   if (!ir)
     return llvm::createStringError("cannot translate to LLVM IR");
@@ -93,8 +108,10 @@ exg::translate(ModuleOp module, llvm::LLVMContext &context,
 }
 
 llvm::Expected<SmallString<0>> exg::emitObject(llvm::Module &module,
-                                               llvm::TargetMachine &machine) {
+                                               llvm::TargetMachine &machine,
+                                               StackMeter &stack) {
   optimize(module, machine);
+  stack.watch(module);
   SmallString<0> object;
   llvm::raw_svector_ostream os(object);
   llvm::legacy::PassManager passes;

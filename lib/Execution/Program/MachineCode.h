@@ -3,6 +3,7 @@
 #ifndef EXG_EXECUTION_PROGRAM_MACHINECODE_H
 #define EXG_EXECUTION_PROGRAM_MACHINECODE_H
 
+#include "Execution/Program/StackMeter.h"
 #include "Target/Target.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/Action.h"
@@ -35,9 +36,10 @@ private:
 };
 
 /// Optimizes `module` for `host`. Machine code is generated when a symbol
-/// is first looked up, and `gate` must live until then.
+/// is first looked up, and `gate` and `stack` must live until then.
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
-createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate);
+createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate,
+          StackMeter &stack);
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translate(ModuleOp module, llvm::LLVMContext &context,
@@ -45,7 +47,8 @@ translate(ModuleOp module, llvm::LLVMContext &context,
 
 /// Optimizes `module`, and returns its object file.
 llvm::Expected<SmallString<0>> emitObject(llvm::Module &module,
-                                          llvm::TargetMachine &machine);
+                                          llvm::TargetMachine &machine,
+                                          StackMeter &stack);
 
 } // namespace mlir::exg
 

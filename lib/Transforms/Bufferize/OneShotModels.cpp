@@ -249,6 +249,8 @@ struct KernelModel : ReaderModel<KernelModel, KernelOp> {
     auto kernel = cast<KernelOp>(op);
     if (!kernel.hasPureTensorSemantics())
       return op->emitOpError("is bufferized already");
+    if (kernel.getBand())
+      return op->emitOpError("has a band, which needs exg-bufferize");
     Operation *yield = kernel.getBody()->getTerminator();
     rewriter.inlineBlockBefore(kernel.getBody(), op, kernel.getInputs());
     SmallVector<Value> results;

@@ -187,13 +187,16 @@ static void buildKernelOrInsertion(const FusionGroup &group) {
 
 namespace {
 struct Fuse : exg::impl::FusePassBase<Fuse> {
+  using Base::Base;
+
   void runOnOperation() override {
     for (GraphOp graph : getOperation().getOps<GraphOp>()) {
       graph.walk(refillOperands);
       eraseDeadOps(graph);
       // Consumers come first, so a group is cloned before any of its members is
       // replaced by a kernel of its own.
-      llvm::for_each(findFusionGroups(graph), buildKernelOrInsertion);
+      llvm::for_each(findFusionGroups(graph),
+                     copyPads ? buildKernel : buildKernelOrInsertion);
       eraseDeadOps(graph);
     }
   }

@@ -61,11 +61,7 @@ bool Demands::add(Operation *op, const Rows &rows) {
     Part &all = wanted.try_emplace(tensor, part).first->second;
     // A stencil reads several slices of one tensor.
     hasWindow |= all && part && !(all == part);
-    if (all && part && all->dim == part->dim && all->pace == part->pace)
-      all = Rows{all->dim, std::min(all->first, part->first),
-                 std::max(all->last, part->last), all->pace};
-    else
-      all = std::nullopt;
+    all = all && part ? all->unite(*part) : std::nullopt;
   }
   return true;
 }

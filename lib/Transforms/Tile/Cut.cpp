@@ -97,10 +97,11 @@ static FailureOr<FollowingDim> cutAccess(const TensorAccess &access,
 
 static std::optional<Cut> cutKernel(KernelOp kernel, unsigned loop,
                                     Share share) {
-  std::optional<KernelSpace> space =
-      kernel.hasValueForm() && kernel.hasPureTensorSemantics()
-          ? KernelSpace::get(kernel)
-          : std::nullopt;
+  std::optional<KernelSpace> space = kernel.hasValueForm() &&
+                                             kernel.hasPureTensorSemantics() &&
+                                             !kernel.getBand()
+                                         ? KernelSpace::get(kernel)
+                                         : std::nullopt;
   if (!space || llvm::is_contained(space->extents, 0) ||
       space->extents[loop] == 1)
     return std::nullopt;

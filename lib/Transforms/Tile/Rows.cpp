@@ -166,7 +166,8 @@ std::optional<Needs> Needs::find(Operation *op, const Rows &rows) {
                            : std::nullopt;
   }
   auto kernel = dyn_cast<KernelOp>(op);
-  if (!kernel || !kernel.hasValueForm() || !kernel.hasPureTensorSemantics())
+  if (!kernel || !kernel.hasValueForm() || !kernel.hasPureTensorSemantics() ||
+      kernel.getBand())
     return std::nullopt;
   BodyWalk walk(kernel);
   if (failed(

@@ -19,6 +19,13 @@ namespace mlir::exg {
 
 struct Rows {
   int64_t count() const { return last - first + 1; }
+  /// Returns the least rows that hold both, if they move alike.
+  std::optional<Rows> unite(const Rows &other) const {
+    if (dim != other.dim || pace != other.pace)
+      return std::nullopt;
+    return Rows{dim, std::min(first, other.first), std::max(last, other.last),
+                pace};
+  }
   bool operator==(const Rows &other) const {
     return std::tie(dim, first, last, pace) ==
            std::tie(other.dim, other.first, other.last, other.pace);

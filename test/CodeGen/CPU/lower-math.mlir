@@ -58,9 +58,9 @@ func.func @double_precision(%x: f64) -> f64 {
 
 // Each lane has its own exponent, whose parity as an integer gives the sign.
 // CHECK-LABEL: @integer_power
-// CHECK:         %[[EXPONENT:.+]] = arith.sitofp
-// CHECK-NEXT:    math.powf %{{.+}}, %[[EXPONENT]]
-// CHECK:         %[[ODD:.+]] = arith.trunci
+// CHECK-SAME:    %[[N:[^:]+]]: vector<4xi32>
+// CHECK:         arith.sitofp %[[N]]
+// CHECK:         %[[ODD:.+]] = arith.trunci %[[N]]
 // CHECK:         arith.select %[[ODD]]
 func.func @integer_power(%x: vector<4xf64>, %n: vector<4xi32>) -> vector<4xf64> {
   %r = math.fpowi %x, %n : vector<4xf64>, vector<4xi32>
