@@ -20,6 +20,8 @@ PYTHON_LAYERS = {
     "SSA text": "_builder.emitter _builder.resources _builder.scalars _builder.syntax",
     "values": "_builder.tracing _builder.value",
     "functions on values": "_builder ops",
+    "what front ends share": "_importing",
+    "TFLite's importer": "_tflite",
     "ONNX's models and nodes": "onnx._contrib onnx._external onnx._functions onnx._model onnx._model_file onnx._node "
     "onnx._numbers onnx._outline onnx._precision onnx._problems onnx._registry onnx._schemas onnx._scope onnx._steps "
     "onnx._tensors",

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from ._problems import Blocked, NeedsInputs, Problem, Unsupported, refusal
+from .._importing.problems import Problem, refusal
+from ._problems import Blocked, NeedsInputs, Unsupported
 from ._support import find_all_problems
 from ._walk import Walk
 

@@ -13,11 +13,13 @@ from .._builder.sizes import admit
 from .._builder.syntax import ValueType
 from .._builder.tracing import current, emit_many, tracing, type_of
 from .._builder.value import Value
+from .._importing.problems import Problem, refusal
+from .._importing.signature import Input
 from .._types import Array
 from ._attempts import attempt
 from ._model import Model
-from ._problems import NeedsValues, Problem, Unsupported, refusal
-from ._signature import Input, declared_inputs, read_input, to_types
+from ._problems import NeedsValues, Unsupported
+from ._signature import declared_inputs, read_input, to_types
 from ._support import find_all_problems
 from ._tensors import Item, Origin, Recipe, Tensor, are_small
 from ._walk import Walk

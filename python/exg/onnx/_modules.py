@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._builder.emitter import Emitter
+from .._importing.signature import find_covered, find_sizes, fix_shapes, to_arrays, with_ranks
 from .._module import Module
 from .._options import Shapes, check_target
 from ._importer import Import, read_inputs
 from ._model import Model, Source
-from ._signature import find_covered, find_sizes, fix_shapes, to_arrays, with_ranks
 from ._variants import import_variant
 
 

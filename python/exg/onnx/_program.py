@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .._importing.problems import some_of
+from .._importing.signature import Input, find_sizes, fix_shapes, to_arrays
 from .._module import Module
 from .._native import CompileError
 from .._options import Options, Shapes
@@ -16,8 +18,7 @@ from .._types import Array
 from ._importer import Import, read_inputs
 from ._model import Model, Source
 from ._modules import to_module
-from ._problems import NeedsInputs, some_of
-from ._signature import Input, find_sizes, fix_shapes, to_arrays
+from ._problems import NeedsInputs
 from ._variants import Variant, import_variant
 
 # Each holds the weights.

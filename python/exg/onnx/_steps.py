@@ -10,7 +10,8 @@ from graphlib import CycleError, TopologicalSorter
 
 import onnx
 
-from ._problems import Unsupported, some_of
+from .._importing.problems import some_of
+from ._problems import Unsupported
 from ._schemas import qualified_name
 
 

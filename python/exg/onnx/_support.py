@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import onnx
 
+from .._importing.problems import Problem
 from . import _ops  # noqa: F401 (registers the operators)
 from ._model import Model, read_opsets
-from ._problems import Problem
 from ._registry import OPERATORS
 from ._schemas import find_schema, has_body, qualified_name, to_domain
 from ._steps import Step, find_steps, function_outputs, graph_outputs, graphs_of, node_name

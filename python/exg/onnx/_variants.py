@@ -12,11 +12,11 @@ from dataclasses import dataclass
 
 from .._builder.emitter import Emitter
 from .._builder.formulas import Dimension
+from .._importing.signature import Input, find_sizes, with_ranks, with_sizes
 from .._types import Array
 from ._importer import MANY, Import
 from ._model import Model
 from ._problems import NeedsSizes
-from ._signature import Input, find_sizes, with_ranks, with_sizes
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,12 @@ from .._builder.extents import OpenSizeError
 from .._builder.shapes import zeros
 from .._builder.tracing import current
 from .._builder.value import Value
+from .._importing.problems import Problem
 from .._types import Array
 from . import _functions, _precision, _schemas, _support
 from ._folding import Folder
 from ._node import Node
-from ._problems import Blocked, Invalid, NeedsInputs, NeedsSizes, Problem, Unsupported
+from ._problems import Blocked, Invalid, NeedsInputs, NeedsSizes, Unsupported
 from ._registry import OPERATORS, Output, Outputs
 from ._scope import Scope
 from ._steps import Step, find_last_reads, initializers, node_name, schedule

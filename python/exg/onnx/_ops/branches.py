@@ -14,9 +14,10 @@ from ..._builder.extents import Condition, OpenSizeError, depends_on_data, negat
 from ..._builder.regions import Arm, is_visible, join_arms
 from ..._builder.sizes import admit
 from ..._builder.tracing import current
+from ..._importing.problems import some_of
 from .._node import Node
 from .._precision import widest
-from .._problems import Blocked, Invalid, some_of
+from .._problems import Blocked, Invalid
 from .._registry import Outputs, operator
 from .._tensors import Item, Origin, Recipe, Tensor, from_elements, is_sequence, map_tensors, tensors_in, to_list
 from . import _packing

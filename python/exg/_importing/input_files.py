@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from .._types import Array
-from ._problems import some_of
+from .problems import some_of
 
 
 def load_inputs(paths: Sequence[str], names: Sequence[str]) -> list[Array]:

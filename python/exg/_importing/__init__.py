@@ -1,0 +1,1 @@
+"""What the front ends share: the inputs of a model, the refusal of one, and the command line."""
