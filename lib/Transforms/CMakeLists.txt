@@ -97,6 +97,7 @@ add_exg_library(ExgTransforms
   Layout/ProductData.cpp
   Layout/TiedWeights.cpp
   Layout/TripProducts.cpp
+  Layout/WindowRows.cpp
   Layout/Winograd.cpp
   Layout/WinogradChoice.cpp
   Layout/WinogradMatrices.cpp

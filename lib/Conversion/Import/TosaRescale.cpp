@@ -18,13 +18,13 @@ using namespace mlir::exg;
 using Predicate = arith::CmpIPredicate;
 
 namespace {
-/// Computes on scalars in 64 bits, which hold any product that TOSA allows.
+/// Computes on scalars. 64 bits hold any product that TOSA allows.
 class FixedPointBuilder : public ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
-  Value constant(int64_t value) {
-    return arith::ConstantIntOp::create(*this, value, 64);
+  Value constant(int64_t value, unsigned width = 64) {
+    return arith::ConstantIntOp::create(*this, value, width);
   }
 
   Value widen(Value value, bool isUnsigned = false) {
@@ -36,12 +36,15 @@ public:
   }
 
   Value narrow(Value value, Type type) {
-    return type.isInteger(64) ? value
-                              : arith::TruncIOp::create(*this, type, value);
+    return type == value.getType()
+               ? value
+               : arith::TruncIOp::create(*this, type, value);
   }
 
   /// Returns `value * multiplier / 2^shift`, with halves rounded up.
   Value scale(Value value, Value multiplier, Value shift, bool roundsTwice);
+  /// The same as an `i32`, for a `value` of 32 bits and a shift of at least 32.
+  Value scaleDown(Value value, Value multiplier, Value shift, bool roundsTwice);
 
   Value saturate(Value value, Type type, bool isUnsigned);
 };
@@ -68,23 +71,49 @@ Value FixedPointBuilder::scale(Value value, Value multiplier, Value shift,
   return arith::ShRSIOp::create(*this, sum, shift);
 }
 
+Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value shift,
+                                   bool roundsTwice) {
+  Value product = arith::MulIOp::create(*this, widen(value), widen(multiplier));
+  if (roundsTwice) {
+    // A half of the next shift, with the sign of the value.
+    Value sign = arith::AndIOp::create(*this, value, constant(INT32_MIN, 32));
+    Value half = arith::OrIOp::create(*this, sign, constant(1 << 30, 32));
+    product = arith::AddIOp::create(*this, product, widen(half));
+  }
+  Value upper = narrow(arith::ShRUIOp::create(*this, product, constant(31)),
+                       getI32Type());
+  Value rest = arith::SubIOp::create(
+      *this, arith::ExtSIOp::create(*this, getI32Type(), shift),
+      constant(32, 32));
+  Value one = constant(1, 32),
+        halves = arith::ShRSIOp::create(*this, upper, rest);
+  return arith::ShRSIOp::create(*this,
+                                arith::AddIOp::create(*this, halves, one), one);
+}
+
 Value FixedPointBuilder::saturate(Value value, Type type, bool isUnsigned) {
   unsigned width = type.getIntOrFloatBitWidth();
   int64_t low = isUnsigned ? 0 : llvm::minIntN(width);
-  int64_t high = llvm::maxIntN(std::min(width + isUnsigned, 64U));
-  value = arith::MaxSIOp::create(*this, value, constant(low));
-  return narrow(arith::MinSIOp::create(*this, value, constant(high)), type);
+  unsigned wide = value.getType().getIntOrFloatBitWidth();
+  int64_t high = llvm::maxIntN(std::min(width + isUnsigned, wide));
+  value = arith::MaxSIOp::create(*this, value, constant(low, wide));
+  return narrow(arith::MinSIOp::create(*this, value, constant(high, wide)),
+                type);
+}
+
+static bool isKnownWithin(Value tensor, int64_t low, int64_t high) {
+  DenseIntElementsAttr known;
+  return matchPattern(tensor, m_Constant(&known)) &&
+         llvm::all_of(known, [&](const APInt &value) {
+           return value.sge(low) && value.sle(high);
+         });
 }
 
 /// Makes the call unpredictable unless all elements of the rank-1 `tensor` are
 /// in [low, high]. A constant that passes costs nothing.
 static void requireWithin(ImplicitLocOpBuilder &builder, Value tensor,
                           int64_t low, int64_t high, StringRef message) {
-  DenseIntElementsAttr known;
-  if (matchPattern(tensor, m_Constant(&known)) &&
-      llvm::all_of(known, [&](const APInt &value) {
-        return value.sge(low) && value.sle(high);
-      }))
+  if (isKnownWithin(tensor, low, high))
     return;
   auto test = [&](OpBuilder &nested, ValueRange elements) -> Value {
     FixedPointBuilder body(builder.getLoc(), nested);
@@ -139,7 +168,20 @@ static LogicalResult importRescale(tosa::RescaleOp op,
   Value outputZero = builder.widen(
       buildFirstElement(builder, op.getLoc(), op.getOutputZp()), toUnsigned);
 
+  // The rescale behind a product needs only that in 64 bits.
+  bool scalesDown = getElementTypeOrSelf(op.getInput()).isSignlessInteger(32) &&
+                    !fromUnsigned && element.getIntOrFloatBitWidth() < 32 &&
+                    isKnownWithin(op.getInputZp(), 0, 0) &&
+                    isKnownWithin(op.getShift(), 32, 62);
+
   auto compute = [&](FixedPointBuilder &body, ValueRange elements) {
+    if (scalesDown) {
+      Value value =
+          body.scaleDown(elements[0], elements[1], elements[2], roundsTwice);
+      Value zero = body.narrow(outputZero, value.getType());
+      return body.saturate(arith::AddIOp::create(body, value, zero), element,
+                           toUnsigned);
+    }
     Value value = arith::SubIOp::create(
         body, body.widen(elements[0], fromUnsigned), inputZero);
     Value multiplier = body.widen(elements[1]);

@@ -48,10 +48,14 @@ static llvm::Error emit(Library &library, ModuleOp lowered,
   auto module = translate(lowered, context, *processor.machine);
   if (!module)
     return module.takeError();
-  for (llvm::Function &function : **module)
-    function.addFnAttr("tune-cpu", processor.cpu);
   defineInit(**module, processor, library.compilation.getVariableBytes(),
              options.target != Target::Cpu);
+  for (llvm::Function &function : **module) {
+    function.addFnAttr("tune-cpu", processor.cpu);
+    // Else 32-bit Arm would link an unwinder.
+    if (processor.triple.isArch32Bit())
+      function.setDoesNotThrow();
+  }
   rename(**module, names);
   StackMeter stack;
   if (llvm::Error error = emitObject(**module, *processor.machine, stack)

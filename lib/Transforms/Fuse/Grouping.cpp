@@ -11,6 +11,7 @@
 #include "Analysis/Estimates.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
+#include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/MapVector.h"
@@ -31,6 +32,8 @@ struct Group {
   llvm::SmallDenseSet<Value> addressed;
   unsigned numParallelDims = 0;
   bool hasReduction = false;
+  /// The reduction whose results a member narrows.
+  Operation *narrowed = nullptr;
 };
 
 /// For each group that reads a tensor, the distinct accesses.
@@ -109,6 +112,31 @@ static bool isMask(Operation *op) {
   return true;
 }
 
+/// Returns the reduction whose results `op` makes narrower, if there is one.
+static Operation *findNarrowedReduction(Operation *op) {
+  if (!isElementwise(op))
+    return nullptr;
+  int64_t bytes = getElementBytes(getElementTypeOrSelf(op->getResult(0)));
+  constexpr size_t kMaxSteps = 8;
+  size_t steps = 0;
+  for (SmallVector<Value> pending(op->getOperands()); !pending.empty();) {
+    Value tensor = pending.pop_back_val();
+    Operation *producer = tensor.getDefiningOp();
+    if (!producer || !isa<TensorType>(tensor.getType()) ||
+        !tensor.hasOneUse() ||
+        getElementBytes(getElementTypeOrSelf(tensor)) <= bytes ||
+        countElements(tensor) != countElements(op->getResult(0)))
+      continue;
+    if (std::optional<LoopNest> nest = LoopNest::get(producer);
+        nest && nest->isReduction())
+      return producer;
+    if ((isElementwise(producer) || isLinearView(producer)) &&
+        ++steps <= kMaxSteps)
+      llvm::append_range(pending, producer->getOperands());
+  }
+  return nullptr;
+}
+
 static bool needsKernel(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   return isUniformPad(op) || (generic && generic.hasPureTensorSemantics());
@@ -139,6 +167,11 @@ bool Grouper::canJoin(Operation *op, const Group &group,
     return true;
   if (op->getBlock() != group.ops.front()->getBlock())
     return false;
+  // If the reduction must stay outside, it had better store the narrow tensor.
+  if (Operation *narrowed = findNarrowedReduction(op);
+      narrowed &&
+      (group.hasReduction || (group.narrowed && group.narrowed != narrowed)))
+    return false;
   return isElementwise(op) || (!group.hasReduction && selectsDims(access) &&
                                evaluations == elements);
 }
@@ -146,6 +179,8 @@ bool Grouper::canJoin(Operation *op, const Group &group,
 void Grouper::join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses) {
   Group &group = groups[id];
   group.ops.push_back(op);
+  if (!group.narrowed)
+    group.narrowed = findNarrowedReduction(op);
   if (std::optional<LoopNest> nest = LoopNest::get(op)) {
     group.hasReduction |= nest->isReduction();
     for (unsigned loop : nest->getReductionLoops())

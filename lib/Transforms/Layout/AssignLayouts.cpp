@@ -27,6 +27,7 @@
 #include "Transforms/Layout/ProductData.h"
 #include "Transforms/Layout/TiedWeights.h"
 #include "Transforms/Layout/TripProducts.h"
+#include "Transforms/Layout/WindowRows.h"
 #include "Transforms/Layout/Winograd.h"
 #include "Transforms/Layout/ZeroPoints.h"
 #include "Transforms/Simplify/Patterns.h"
@@ -123,7 +124,8 @@ static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
     if (std::optional<WinogradChoice> choice =
             WinogradChoice::make(op, tiles, budget)) {
       applyWinograd(*choice);
-    } else if (std::optional<Convolution> convolution = Convolution::find(op)) {
+    } else if (std::optional<Convolution> convolution = Convolution::find(op);
+               convolution && !joinWindowRows(*convolution, budget)) {
       storePadding(*convolution, budget);
       storeFilterChannelsLast(*convolution, budget);
     }

@@ -45,6 +45,14 @@ struct Factor : Quantized {
 // Deciding
 //===----------------------------------------------------------------------===//
 
+/// Whether `scalar`, in the body of `op`, is a zero or an input of zeros.
+static bool isZero(linalg::GenericOp op, Value scalar) {
+  if (auto input = dyn_cast<BlockArgument>(scalar);
+      input && input.getOwner() == op.getBody())
+    scalar = op.getMatchingOpOperand(input)->get();
+  return matchPattern(scalar, m_Zero());
+}
+
 static void chooseSigns(const Contraction &product, Factor &left,
                         Factor &right) {
   TargetDescription target = TargetDescription::of(product.op);
@@ -181,6 +189,8 @@ void exg::removeZeroPoints(const Contraction &product,
     if (!element || !element->integer.getType().isInteger(8) ||
         product.variesAlongDepth(element->zeroPoint))
       return;
+    if (element->zeroPoint && isZero(op, element->zeroPoint))
+      element->zeroPoint = nullptr;
     factors.push_back(
         {*element, *Contraction::Factor::read(op, element->integer)});
   }
