@@ -1,0 +1,1 @@
+"""Random chains of windows, and their trial under memory limits."""
