@@ -5,6 +5,7 @@ test_tools=$build/test-tools
 
 test_packages() {
   echo qemu-user valgrind
+  echo make qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
   [[ $(dpkg --print-architecture) == arm64 ]] || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 }
 
@@ -12,6 +13,15 @@ test_packages() {
 wrap_test_tool() {
   local program=$test_tools/root/usr/bin/$1
   [[ ! -x $program ]] || write_wrapper "$test_tools/bin/$1" env LD_LIBRARY_PATH="$test_tools/lib" "$program" "${@:2}"
+}
+
+# Debian leaves the links from GCC's folder to newlib to a package's install script.
+wrap_newlib_compiler() {
+  local usr=$test_tools/root/usr
+  [[ -d $usr/lib/arm-none-eabi/newlib ]] || return 0
+  ln -sfn newlib "$usr/lib/arm-none-eabi/lib" &&
+    ln -sfn "$usr/include/newlib" "$usr/lib/arm-none-eabi/include" &&
+    wrap_test_tool arm-none-eabi-gcc
 }
 
 # Helgrind finds pthread_create only through libc's debug symbols. Those that come with Valgrind belong to the unpacked
@@ -28,6 +38,17 @@ wrap_valgrind() {
     exec "$0" "${options[@]}" "$loader" --library-path "${loader%/*}" "$@"' "$root/usr/bin/valgrind" "$loader"
 }
 
+wrap_test_tools() {
+  local root=$test_tools/root name
+  for name in make qemu-{aarch64,arm,riscv32,riscv64,x86_64,system-arm} arm-none-eabi-{nm,size}; do
+    wrap_test_tool "$name" || return
+  done
+  wrap_test_tool aarch64-linux-gnu-gcc --sysroot="$root" &&
+    wrap_test_tool arm-linux-gnueabihf-gcc --sysroot="$root" &&
+    wrap_newlib_compiler &&
+    wrap_valgrind
+}
+
 # unpack_test_tools PACKAGE...
 unpack_test_tools() {
   has_unpacked "$test_tools" "$@" && return
@@ -36,10 +57,7 @@ unpack_test_tools() {
     download_packages "$test_tools" "$@" &&
     unpack_downloads "$test_tools" &&
     link_missing_libraries "$test_tools/root" "$test_tools/lib" &&
-    wrap_test_tool qemu-aarch64 &&
-    wrap_test_tool qemu-x86_64 &&
-    wrap_valgrind &&
-    wrap_test_tool aarch64-linux-gnu-gcc --sysroot="$test_tools/root" &&
+    wrap_test_tools &&
     mark_unpacked "$test_tools" "$@"
 }
 

@@ -48,7 +48,7 @@ unpack_downloads() {
 # second libc would not match the system's loader.
 link_missing_libraries() {
   local library
-  for library in "$1"/{,usr/}lib/*-linux-gnu*/{*.so.*,*-system.so,*-arm64.so}; do
+  for library in "$1"/{,usr/}lib/*-linux-gnu*/{*.so.*,*-system.so,*-arm64.so,*-armhf.so}; do
     [[ ! -e $library || -e ${library#"$1"} || -e $2/${library##*/} ]] || ln -sf "$library" "$2"
   done
 }

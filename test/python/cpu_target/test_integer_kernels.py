@@ -43,12 +43,12 @@ def assert_uses(instructions, library, model):
         assert set().union(*used) == instructions
 
 
-def run_on(processor, *command):
+def run_on(processor, program):
     """Natively if this machine has the instructions, and otherwise under QEMU."""
-    done = None if processor.is_foreign else run(*command, status=None)
+    done = None if processor.is_foreign else run(program, status=None, cwd=program.parent)
     if not done or LACK.search(done.stderr):
         need(processor.emulator[0])
-        done = run(*processor.emulator, *command, status=None)
+        done = run(*processor.emulator, program, status=None, cwd=program.parent)
     if lack := LACK.search(done.stderr):
         pytest.skip(f"neither this CPU nor QEMU has {lack[1]}")
     assert done.returncode == VALID, done.stderr
@@ -70,5 +70,5 @@ def test_on_each_instruction_set(tmp_path, model, cpu):
     caller = write(tmp_path / "main.c", caller_source(model.inputs, outputs, extents))
     run(*processor.compiler, f"-I{REPOSITORY}/include", caller, library, "-lm", "-o", tmp_path / "main")
     (tmp_path / "inputs").write_bytes(join_arrays(model.inputs))
-    run_on(processor, tmp_path / "main", tmp_path / "inputs", tmp_path / "outputs")
+    run_on(processor, tmp_path / "main")
     assert_exact(split_arrays((tmp_path / "outputs").read_bytes(), outputs), model)

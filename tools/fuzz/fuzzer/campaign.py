@@ -11,7 +11,7 @@ from fuzzer.generate import generate
 from fuzzer.ir import Program, Settings, merge
 from fuzzer.open_routes import OpenTrial
 from fuzzer.routes import Failure, Trial
-from fuzzer.settings import settings_for
+from fuzzer.settings import SEEDS_PER_SETTING, settings_for
 from fuzzer.shrink import shrink
 
 
@@ -44,7 +44,10 @@ class Campaign:
 
     def settings(self, seed: int) -> Settings:
         settings = settings_for(seed, self.route, self.large, self.opens, self.data_sizes, self.state, self.narrow)
-        return replace(settings, cpu=self.cpu, limits_memory=False) if self.cpu else settings
+        if not self.cpu:
+            return settings
+        goal = "size" if seed // SEEDS_PER_SETTING % 3 == 0 else "speed"
+        return replace(settings, cpu=self.cpu, limits_memory=False, flags=(*settings.flags, f"--optimize={goal}"))
 
     def program(self, seeds: Sequence[int]) -> Program:
         programs = [generate(seed, self.settings(seed)) for seed in seeds]

@@ -3,25 +3,27 @@
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from string import Template
 
 import numpy as np
 
 from fuzzer.printer import commas
 
-CALLER = Template(r"""// Reads the inputs from the first file, and writes the outputs of the last call to the second.
+STARTUP = Path(__file__).with_name("cortex_m.S")
+CALLER = Template(r"""// Reads the file "inputs", and writes the results of the last call to "outputs".
 #include "model.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { kInputs = $inputs, kBuffers = $buffers };
-static const size_t bytes[] = {$bytes};
+static const size_t bytes[] = {$bytes}, elementBytes[] = {$element_bytes};
 
-// Filled with NaNs, so that a read of what was never written shows.
-static void *allocate(size_t size) {
-  size = (size / EXG_ALIGNMENT + 1) * EXG_ALIGNMENT;
-  return memset(aligned_alloc(EXG_ALIGNMENT, size), 0xff, size);
+// Filled with NaNs, so that a read of what was never written shows, and aligned no better than the ABI asks.
+static void *allocate(size_t size, size_t alignment) {
+  char *memory = malloc(size + 2 * EXG_ALIGNMENT);
+  return memset(memory + EXG_ALIGNMENT - (uintptr_t)memory % EXG_ALIGNMENT + alignment, 0xff, size);
 }
 
 static void loopBackwards(void *pool, ExgTask task, void *closure, int64_t count) {
@@ -29,12 +31,13 @@ static void loopBackwards(void *pool, ExgTask task, void *closure, int64_t count
     task(closure, count);
 }
 
-int main(int argc, char **argv) {
-  FILE *in = fopen(argv[1], "rb"), *out = fopen(argv[2], "wb");
+int main(void) {
+  FILE *in = fopen("inputs", "rb"), *out = fopen("outputs", "wb");
   ExgContext context = {.parallelFor = loopBackwards};
-  void *arena = allocate(EXG_ARENA_BYTES_MAIN), *variables = allocate(EXG_VARIABLES_BYTES), *buffers[kBuffers];
+  void *arena = allocate(EXG_ARENA_BYTES_MAIN, EXG_ALIGNMENT), *buffers[kBuffers];
+  void *variables = allocate(EXG_VARIABLES_BYTES, EXG_ALIGNMENT);
   for (int i = 0; i < kBuffers; ++i)
-    buffers[i] = allocate(bytes[i]);
+    buffers[i] = allocate(bytes[i], elementBytes[i]);
   ExgStatus status = exg_init(&context, variables);
   for (int call = 0; call < $calls && status == ExgStatusValid; ++call) {
     rewind(in); // The last call may have overwritten a donated input.
@@ -54,32 +57,41 @@ int main(int argc, char **argv) {
 
 @dataclass(frozen=True)
 class Processor:
-    architecture: str
-    cpu: str
+    flags: Sequence[str]  # of exg-compile
+    compiler: Sequence[str]
+    emulator: Sequence[str]  # The program follows.
+    is_foreign: bool = True
 
-    @property
-    def is_foreign(self) -> bool:
-        return self.architecture != platform.machine()
 
-    @property
-    def flags(self) -> list[str]:
-        """Of exg-compile."""
-        return [f"--cpu={self.cpu}", *[f"--triple={self.architecture}-linux-gnu"] * self.is_foreign]
+def with_linux(architecture: str, cpu: str) -> Processor:
+    triple, emulator = f"{architecture}-linux-gnu", [f"qemu-{architecture}", "-cpu", "max"]
+    if architecture == platform.machine():
+        return Processor([f"--cpu={cpu}"], ["cc"], emulator, is_foreign=False)
+    return Processor([f"--cpu={cpu}", f"--triple={triple}"], [f"{triple}-gcc", "-static"], emulator)
 
-    @property
-    def compiler(self) -> list[str]:
-        return [f"{self.architecture}-linux-gnu-gcc", "-static"] if self.is_foreign else ["cc"]
 
-    @property
-    def emulator(self) -> list[str]:
-        return [f"qemu-{self.architecture}", "-cpu", "max"]
+def on_board(architecture: str, cpu: str, board: str, memory: int) -> Processor:
+    """newlib reaches the host's files by semihosting. The program lies in the board's largest `memory`."""
+    layout = f"-Wl,--section-start=.vectors=0,-Ttext-segment={memory:#x},-z,noexecstack"
+    return Processor(
+        [f"--cpu={cpu}", f"--triple={architecture}-none-eabihf"],
+        ["arm-none-eabi-gcc", f"-mcpu={cpu}", "-mfloat-abi=hard", "--specs=rdimon.specs", layout, str(STARTUP)],
+        ["qemu-system-arm", "-machine", board, "-display", "none", "-semihosting", "-kernel"],
+    )
 
 
 # One for each set of instructions that integer products use.
 PROCESSORS = {
-    "generic": Processor(platform.machine(), "generic"),
-    **{cpu: Processor("x86_64", cpu) for cpu in ("haswell", "alderlake", "skylake-avx512", "cascadelake")},
-    **{cpu: Processor("aarch64", cpu) for cpu in ("cortex-a53", "neoverse-n1", "neoverse-v1")},
+    "generic": with_linux(platform.machine(), "generic"),
+    **{cpu: with_linux("x86_64", cpu) for cpu in ("haswell", "alderlake", "skylake-avx512", "cascadelake")},
+    **{cpu: with_linux("aarch64", cpu) for cpu in ("cortex-a53", "neoverse-n1", "neoverse-v1")},
+    "cortex-a9": Processor(
+        ["--cpu=cortex-a9", "--triple=armv7a-linux-gnueabihf"],
+        ["arm-linux-gnueabihf-gcc", "-static"],
+        ["qemu-arm", "-cpu", "cortex-a9"],
+    ),
+    "cortex-m4": on_board("thumbv7em", "cortex-m4", "mps2-an386", 0x2100_0000),
+    "cortex-m55": on_board("thumbv8.1m.main", "cortex-m55", "mps3-an547", 0x6000_0000),
 }
 
 
@@ -92,6 +104,7 @@ def caller_source(
         inputs=len(inputs),
         buffers=count,
         bytes=commas(array.nbytes for array in [*inputs, *outputs]),
+        element_bytes=commas(array.itemsize for array in [*inputs, *outputs]),
         calls=calls,
         arguments=commas([*extents, *(f"buffers[{k}]" for k in range(count))]),
     )

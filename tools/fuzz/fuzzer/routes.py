@@ -176,7 +176,7 @@ class Trial:
         self.transform()
         self.execute(self.tools / "exg-compile", self.model, *processor.flags, *settings.flags, "-o", "model.o")
         self.execute(*processor.compiler, f"-I{INCLUDE}", "main.c", "model.o", "-lm", "-o", "main")
-        self.execute(*processor.emulator * processor.is_foreign, "./main", "inputs", "outputs")
+        self.execute(*(processor.emulator if processor.is_foreign else []), "./main")
         compare(self.labels, split_arrays((self.folder / "outputs").read_bytes(), outputs), self.expected)
 
     def bufferize(self, runner: Path) -> str:
