@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from fuzzer.libraries import PROCESSORS, caller_source
 from library_cases import case_of, element_types, workload
-from support.deploy import compile_model, run, write
+from support.deploy import COMPILER, compile_model, run, write
 from support.needs import need
-from support.runner import REPOSITORY
+from support.runner import ERROR, REPOSITORY
 
 EXAMPLES = REPOSITORY / "docs" / "examples"
 PRELUDE = '#include "model.h"\n#include <stdio.h>\nstatic _Alignas(EXG_ALIGNMENT) char arena[1 << 16];\n'
@@ -134,3 +134,14 @@ def test_a_long_call_is_cancelled(call):
       return %y : i32
     }"""
     assert call(model, PRELUDE + source) == ["3 -1"]
+
+
+def test_a_program_beyond_the_address_space_is_refused(tmp_path):
+    model = """!T = tensor<32768x32768xf32>
+    func.func @main(%x: !T) -> !T {
+      %y = arith.negf %x : !T
+      return %y : !T
+    }"""
+    command = [COMPILER, write(tmp_path / "model.mlir", model), "-o", tmp_path / "model.o"]
+    assert "needs 8589934592 bytes" in run(*command, "--triple=riscv32-unknown-elf", status=ERROR).stderr
+    run(*command, "--triple=riscv64-unknown-elf")
