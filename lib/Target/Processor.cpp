@@ -5,9 +5,11 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/ARMTargetParser.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
+#include <mutex>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -76,12 +78,30 @@ getGenericCpu(const llvm::Triple &triple) {
 
 static SmallVector<StringRef> getTraits(const llvm::Triple &triple) {
   if (triple.isARM() || triple.isThumb())
-    return {"dsp", "mve", "neon"};
+    return {"dsp", "mve"};
   if (triple.isRISCV())
     return {"v"};
   if (triple.isWasm())
     return {"simd128"};
   return {};
+}
+
+static void adjustForArm(Processor &processor) {
+  namespace ARM = llvm::ARM;
+  // LLVM leaves it to a front end to turn on the usual unit.
+  ARM::FPUKind unit = ARM::getDefaultFPU(
+      processor.cpu, ARM::parseArch(processor.triple.getArchName()));
+  if (ARM::getFPUNeonSupportLevel(unit) != ARM::NeonSupportLevel::None)
+    processor.traits.push_back("neon");
+  // With native `f16`, LLVM 22 aborts on some loads, and calls helpers that
+  // libgcc lacks.
+  processor.traits.push_back("-fullfp16");
+  // Its lowering of Helium's gathers can make a loop endless.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::cl::getRegisteredOptions()["enable-arm-maskedgatscat"]->addOccurrence(
+        0, "", "false");
+  });
 }
 
 bool Processor::isNative() const {
@@ -146,6 +166,9 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
   for (StringRef trait : getTraits(triple))
     if (subtarget->checkFeatures(("+" + trait).str()))
       processor.traits.push_back(trait);
+
+  if (triple.isARM() || triple.isThumb())
+    adjustForArm(processor);
 
   // Firmware is linked at fixed addresses, on RISC-V often beyond 2 GiB.
   bool isFirmware =

@@ -71,6 +71,10 @@ TargetDescription TargetDescription::of(Operation *op) {
   description.firstLevelCacheBytes = target.getL1Cache();
   description.secondLevelCacheBytes = target.getL2Cache();
   std::tie(description.dots, description.dotBytes) = findDots(target);
+  if (has(target, "+avx2") || has(target, "+avx512f"))
+    description.wideProducts = WideProducts::EvenLanes;
+  else if (has(target, "+mve"))
+    description.wideProducts = WideProducts::UpperHalves;
   return description;
 }
 

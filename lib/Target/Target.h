@@ -34,6 +34,9 @@ enum class DotInstructions {
   TensorCores
 };
 
+/// How vectors of `i32` are best multiplied to 64 bits.
+enum class WideProducts { Plain, EvenLanes, UpperHalves };
+
 /// What an `exg.target` says, and what follows from that.
 struct TargetDescription {
   /// Describes the target of the module around `op`.
@@ -65,6 +68,7 @@ struct TargetDescription {
   DotInstructions dots;
   /// The width of the vectors that `dots` take on a CPU.
   int64_t dotBytes;
+  WideProducts wideProducts;
 };
 
 /// A CPU or GPU, as LLVM names it.

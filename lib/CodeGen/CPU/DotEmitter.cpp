@@ -93,7 +93,8 @@ DotEmitter::DotEmitter(const TileBuilder &tiles, const KernelBindings &bindings,
 
 Values DotEmitter::emitLoops(unsigned dim, unsigned end, int64_t width,
                              const Tile &tile, ValueRange sums, Step step) {
-  // A block of 32 terms becomes straight code.
+  // A block of 32 terms becomes straight code. Without scales, a tile has too
+  // many sums for the loads of several steps to stay in registers.
   constexpr int64_t kMaxUnrolledSteps = 8;
   if (dim == end)
     return step(tile, sums);
@@ -108,7 +109,7 @@ Values DotEmitter::emitLoops(unsigned dim, unsigned end, int64_t width,
   double steps =
       llvm::product_of(ArrayRef(space.extents).drop_front(dim), 1.0) /
       (dim <= quadDim ? width : 1);
-  if (steps > (tiling.unrolls ? kMaxUnrolledSteps : 1))
+  if (steps > (tiling.unrolls && dot.isScaled() ? kMaxUnrolledSteps : 1))
     return buildLoop({0, 1, trips, trips}, sums, body);
   Values carried = sums;
   for (int64_t number : llvm::seq(trips))

@@ -21,6 +21,7 @@
 
 #include "CodeGen/CPU/Tasks.h"
 #include "CodeGen/CPU/WavefrontLoops.h"
+#include "CodeGen/CPU/WideProducts.h"
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"
 #include "Transforms/ExtentBuilders.h"
@@ -51,9 +52,10 @@ LogicalResult exg::generateForCpu(KernelOp kernel,
   Block *body =
       builder.createBlock(&generated, {}, kernel.getOperandTypes(),
                           SmallVector<Location>(kernel.getNumOperands(), loc));
+  TargetDescription target = TargetDescription::of(kernel);
   std::optional<KernelSpace> space = KernelSpace::get(kernel);
   if (space) {
-    TargetDescription target = TargetDescription::of(kernel);
+
     Tiling tiling = chooseTiling(kernel, *space, target);
     if (rows)
       shareRowsAmongThreads(tiling, *space, target);
@@ -68,6 +70,7 @@ LogicalResult exg::generateForCpu(KernelOp kernel,
   YieldOp::create(builder, loc, ValueRange());
   kernel.getBodyRegion().takeBody(generated);
   sumInBlocks(kernel, space && space->isOpen());
+  rewriteWideProducts(kernel, target);
   captureOuterValues(kernel);
   removeRepeatedOps(kernel);
   return success();

@@ -167,6 +167,8 @@ Value ReductionEmitter::combine(Value lhs, Value rhs) {
 }
 
 Value ReductionEmitter::combineLanes(Value partials, Value sum) {
+  if (!isa<VectorType>(partials.getType()))
+    return combine(sum, partials);
   Operation *combiner = findAssociativeCombiner(space.reduction);
   return vector::ReductionOp::create(
       builder, loc, *linalg::getCombinerOpKind(combiner), partials, sum,

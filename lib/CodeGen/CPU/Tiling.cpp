@@ -463,11 +463,11 @@ void Tiler::shiftPads(Tiling &tiling, unsigned laneDim) const {
 /// Takes one register of results. A reduction on scalars takes a few, which
 /// share its loops and tests.
 void Tiler::tileCompactly(Tiling &tiling, unsigned dim) const {
+  constexpr int64_t kScalarSums = 8;
   addOuterAxes(tiling, dim);
-  tiling.axes.push_back(makeAxis(Axis::Role::Lanes, dim,
-                                 registerLanes == 1 && space.reduction
-                                     ? kIndependentSums
-                                     : registerLanes));
+  tiling.axes.push_back(makeAxis(
+      Axis::Role::Lanes, dim,
+      registerLanes == 1 && space.reduction ? kScalarSums : registerLanes));
 }
 
 void Tiler::tileByStrides(Tiling &tiling) const {

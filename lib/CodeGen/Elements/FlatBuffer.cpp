@@ -67,7 +67,7 @@ Index FlatBuffer::getOffset(LaneBuilder &builder,
                                            ? builder.wrap(index, ring->second)
                                            : index,
                                        strides[dim]);
-  return offset;
+  return offset.undoDivisions();
 }
 
 bool FlatBuffer::hasOpenLaneStride(const LaneBuilder &builder,

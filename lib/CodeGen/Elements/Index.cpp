@@ -4,6 +4,7 @@
 
 #include "Transforms/ExtentBuilders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <numeric>
@@ -61,6 +62,26 @@ Index Index::atLane(int64_t lane) const {
   Index index = *this;
   index.constant += lane * std::exchange(index.laneStride, 0);
   return index;
+}
+
+Index Index::undoDivisions() const {
+  for (const Term &whole : terms) {
+    auto quotient = whole.value.getDefiningOp<arith::DivUIOp>();
+    std::optional<int64_t> divisor =
+        quotient ? getConstantIntValue(quotient.getRhs()) : std::nullopt;
+    for (const Term &rest : divisor ? ArrayRef(terms) : ArrayRef<Term>()) {
+      auto remainder = rest.value.getDefiningOp<arith::RemUIOp>();
+      if (remainder &&
+          llvm::equal(remainder->getOperands(), quotient->getOperands()) &&
+          whole.coefficient == *divisor * rest.coefficient)
+        return (*this + of(whole.value) * -whole.coefficient +
+                (of(quotient.getLhs(), whole.extent * *divisor) +
+                 of(rest.value) * -1) *
+                    rest.coefficient)
+            .undoDivisions();
+    }
+  }
+  return *this;
 }
 
 int64_t Index::getKnownDivisor() const {

@@ -38,6 +38,9 @@ struct Index {
   /// Returns the index in one lane. It must not be irregular.
   Index atLane(int64_t lane) const;
 
+  /// Joins each quotient and remainder that add up to their dividend again.
+  Index undoDivisions() const;
+
   bool isConstant() const { return terms.empty() && laneStride == 0; }
   /// Whether the lanes differ by something other than `laneStride`.
   bool isIrregular() const;

@@ -3,6 +3,7 @@
 #include "CodeGen/Elements/KernelWork.h"
 
 #include "CodeGen/Elements/ElementEmitter.h"
+#include "IR/Inference.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -12,19 +13,27 @@ using namespace mlir::exg;
 
 KernelWork::KernelWork(KernelOp kernel, const KernelSpace &space)
     : space(space) {
+  // A ring or a band counts as the tensor that it stands for.
+  auto add = [&](Value buffer, Value tensor, AffineMap map) {
+    bool isPart =
+        kernel.getBand() &&
+        cast<ShapedType>(buffer.getType()).getShape() != shapeOf(tensor);
+    memoryAccesses.push_back({isPart ? tensor : buffer, map});
+  };
   for (const TensorAccess &access : space.accesses) {
     widestElementBytes =
         std::max(widestElementBytes,
                  getElementBytes(getElementTypeOrSelf(access.tensor)));
     hasFloats |= getElementTypeOrSelf(access.tensor).isFloat();
     if (auto input = dyn_cast<BlockArgument>(access.tensor))
-      memoryAccesses.push_back(
-          {kernel.getInputs()[input.getArgNumber()], access.map});
+      add(kernel.getOperand(input.getArgNumber()), input, access.map);
     else if (auto generic = access.tensor.getDefiningOp<linalg::GenericOp>())
       isVectorizable &= ElementEmitter::isVectorizable(generic);
   }
-  for (Value output : kernel.getOutputs())
-    memoryAccesses.push_back({output, space.resultAccess});
+  for (auto [output, result] :
+       llvm::zip(kernel.getOutputs(),
+                 kernel.getBody()->getTerminator()->getOperands()))
+    add(output, result, space.resultAccess);
 }
 
 double KernelWork::countTrips(const TensorAccess &access) const {
@@ -62,8 +71,10 @@ double KernelWork::countInstructions() const {
 }
 
 int64_t exg::getStride(const TensorAccess &access, unsigned dim) {
-  SmallVector<int64_t> strides =
-      cast<MemRefType>(access.tensor.getType()).getStridesAndOffset().first;
+  auto buffer = dyn_cast<MemRefType>(access.tensor.getType());
+  SmallVector<int64_t> strides = buffer
+                                     ? buffer.getStridesAndOffset().first
+                                     : computeStrides(shapeOf(access.tensor));
   // An open stride is far, which is all that matters of it.
   constexpr int64_t kFar = 1 << 20;
   llvm::replace(strides, ShapedType::kDynamic, kFar);

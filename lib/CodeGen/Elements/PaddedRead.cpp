@@ -159,9 +159,22 @@ Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
   if (!llvm::all_of(leading, std::mem_fn(&Index::isUniform)))
     return nullptr;
   Conjunction inside;
-  for (auto [index, extent] : llvm::zip(leading, shape))
-    if (!staysInside(builder, index, extent))
-      inside.addInBounds(builder, builder.build(index), extent);
+  for (auto [index, extent] : llvm::zip(leading, shape)) {
+    if (staysInside(builder, index, extent))
+      continue;
+    Index tested = index;
+    // An outer test that fails moves the next index out too, so that an inner
+    // loop has just one comparison.
+    if (std::optional<int64_t> size = extent.getConstant();
+        size && inside.holds) {
+      Value far = builder.build(*size - builder.getRange(index).first);
+      tested =
+          Index::of(builder.create<arith::SelectOp>(
+              std::exchange(inside.holds, nullptr), builder.build(0), far)) +
+          index;
+    }
+    inside.addInBounds(builder, builder.build(tested), extent);
+  }
   std::optional<FlatBuffer> row =
       inside.holds
           ? source.selectRow(builder, inside.holds, leading, paddingRow)

@@ -94,6 +94,17 @@ static LogicalResult lowerClassTest(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Only recent C libraries have `roundeven`, and code never changes the mode of
+/// rounding.
+static LogicalResult lowerRoundEven(math::RoundEvenOp op,
+                                    PatternRewriter &rewriter) {
+  if (!isa<Float32Type, Float64Type>(getElementTypeOrSelf(op)) ||
+      !LLVM::isCompatibleType(op.getType()))
+    return failure();
+  rewriter.replaceOpWithNewOp<LLVM::RintOp>(op, op.getOperand());
+  return success();
+}
+
 /// Upstream's expansion gives the upper bound whatever the value.
 static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
   Value below = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
@@ -146,7 +157,8 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
     if (host) {
       populateApproximations(patterns);
       patterns.add(lowerExtreme<arith::MaximumFOp, LLVM::MaximumOp>)
-          .add(lowerExtreme<arith::MinimumFOp, LLVM::MinimumOp>);
+          .add(lowerExtreme<arith::MinimumFOp, LLVM::MinimumOp>)
+          .add(lowerRoundEven);
     }
     populateHalfFloatConversions(patterns);
     patterns.add(expandClamp)

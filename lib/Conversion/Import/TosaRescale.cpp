@@ -73,22 +73,21 @@ Value FixedPointBuilder::scale(Value value, Value multiplier, Value shift,
 
 Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value shift,
                                    bool roundsTwice) {
+  auto word = [&](int64_t number) { return constant(number, 32); };
+  auto add = [&](Value a, Value b) -> Value {
+    return arith::AddIOp::create(*this, a, b);
+  };
+  // The first rounding adds 2^30 with the sign of the value, which is one less
+  // after the shift if that is negative.
   Value product = arith::MulIOp::create(*this, widen(value), widen(multiplier));
-  if (roundsTwice) {
-    // A half of the next shift, with the sign of the value.
-    Value sign = arith::AndIOp::create(*this, value, constant(INT32_MIN, 32));
-    Value half = arith::OrIOp::create(*this, sign, constant(1 << 30, 32));
-    product = arith::AddIOp::create(*this, product, widen(half));
-  }
+  product = add(product, constant(roundsTwice ? 1 << 30 : 0));
   Value upper = narrow(arith::ShRUIOp::create(*this, product, constant(31)),
                        getI32Type());
-  Value rest = arith::SubIOp::create(
-      *this, arith::ExtSIOp::create(*this, getI32Type(), shift),
-      constant(32, 32));
-  Value one = constant(1, 32),
-        halves = arith::ShRSIOp::create(*this, upper, rest);
-  return arith::ShRSIOp::create(*this,
-                                arith::AddIOp::create(*this, halves, one), one);
+  if (roundsTwice)
+    upper = add(upper, arith::ShRSIOp::create(*this, value, word(31)));
+  shift = arith::ExtSIOp::create(*this, getI32Type(), shift);
+  Value halves = arith::ShRSIOp::create(*this, upper, add(shift, word(-32)));
+  return arith::ShRSIOp::create(*this, add(halves, word(1)), word(1));
 }
 
 Value FixedPointBuilder::saturate(Value value, Type type, bool isUnsigned) {
@@ -148,6 +147,20 @@ static Value buildBroadcasting(
       });
 }
 
+/// Returns the factor of a rescale that only multiplies a narrow integer by a
+/// whole number, if the result fits an `i32`.
+static std::optional<int64_t> findWholeFactor(tosa::RescaleOp op) {
+  APInt multiplier, shift;
+  if (!matchPattern(op.getMultiplier(), m_ConstantInt(&multiplier)) ||
+      !matchPattern(op.getShift(), m_ConstantInt(&shift)) ||
+      multiplier.isNonPositive() || shift.ugt(multiplier.countr_zero()))
+    return std::nullopt;
+  APInt factor = multiplier.lshr(shift.getZExtValue());
+  unsigned bits = getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() +
+                  1 + factor.getActiveBits();
+  return bits <= 32 ? std::optional(factor.getSExtValue()) : std::nullopt;
+}
+
 static LogicalResult importRescale(tosa::RescaleOp op,
                                    PatternRewriter &rewriter) {
   FixedPointBuilder builder(op.getLoc(), rewriter);
@@ -168,13 +181,18 @@ static LogicalResult importRescale(tosa::RescaleOp op,
   Value outputZero = builder.widen(
       buildFirstElement(builder, op.getLoc(), op.getOutputZp()), toUnsigned);
 
-  // The rescale behind a product needs only that in 64 bits.
-  bool scalesDown = getElementTypeOrSelf(op.getInput()).isSignlessInteger(32) &&
-                    !fromUnsigned && element.getIntOrFloatBitWidth() < 32 &&
+  // Those of quantized networks need no lanes of 64 bits.
+  bool givesWords = element.isInteger(32) && !toUnsigned &&
+                    isKnownWithin(op.getOutputZp(), 0, 0);
+  std::optional<int64_t> factor =
+      givesWords ? findWholeFactor(op) : std::nullopt;
+  bool scalesDown = getElementTypeOrSelf(op.getInput()).isInteger(32) &&
+                    !fromUnsigned &&
+                    (givesWords || element.getIntOrFloatBitWidth() < 32) &&
                     isKnownWithin(op.getInputZp(), 0, 0) &&
                     isKnownWithin(op.getShift(), 32, 62);
 
-  auto compute = [&](FixedPointBuilder &body, ValueRange elements) {
+  auto compute = [&](FixedPointBuilder &body, ValueRange elements) -> Value {
     if (scalesDown) {
       Value value =
           body.scaleDown(elements[0], elements[1], elements[2], roundsTwice);
@@ -184,6 +202,9 @@ static LogicalResult importRescale(tosa::RescaleOp op,
     }
     Value value = arith::SubIOp::create(
         body, body.widen(elements[0], fromUnsigned), inputZero);
+    if (factor)
+      return arith::MulIOp::create(body, body.narrow(value, element),
+                                   body.constant(*factor, 32));
     Value multiplier = body.widen(elements[1]);
     value = body.scale(value, multiplier, body.widen(elements[2]), roundsTwice);
     return body.saturate(arith::AddIOp::create(body, value, outputZero),

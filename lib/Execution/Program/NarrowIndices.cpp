@@ -13,6 +13,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace mlir::exg;
@@ -103,16 +104,35 @@ Value *Narrower::narrow(Value *value) {
   return halves[value] = low;
 }
 
+/// Applies the constant of an index to the address, where a load takes it for
+/// nothing. Else each such sum would be hoisted into a register.
+static void splitOffConstant(GetElementPtrInst *address) {
+  using namespace PatternMatch;
+  Value *variable = nullptr;
+  ConstantInt *constant = nullptr;
+  if (address->getNumIndices() != 1 ||
+      !match(address->getOperand(1),
+             m_Add(m_Value(variable), m_ConstantInt(constant))))
+    return;
+  address->setOperand(
+      0, IRBuilder<>(address).CreateGEP(address->getSourceElementType(),
+                                        address->getOperand(0), variable));
+  address->setOperand(1, constant);
+  address->setNoWrapFlags(GEPNoWrapFlags::none());
+}
+
 void Narrower::narrowUses() {
   for (Instruction *op :
        to_vector<0>(make_pointer_range(instructions(function)))) {
     if (isa<ICmpInst>(op) && fitting.contains(op))
       op->replaceAllUsesWith(narrow(op));
-    if (!isa<GetElementPtrInst>(op))
+    auto *address = dyn_cast<GetElementPtrInst>(op);
+    if (!address)
       continue;
     for (Use &index : drop_begin(op->operands()))
       if (isWide(index))
         index.set(narrow(index));
+    splitOffConstant(address);
   }
 }
 

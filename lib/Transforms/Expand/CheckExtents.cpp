@@ -22,6 +22,7 @@
 #include "Analysis/Structure.h"
 #include "IR/OpenDims.h"
 #include "IR/Sizes.h"
+#include "Target/Target.h"
 #include "Transforms/DeadOps.h"
 #include "Transforms/Expand/Admission.h"
 #include "Transforms/Expand/AssignCapacities.h"
@@ -73,12 +74,13 @@ static AdmitOp admitSize(OpBuilder &at, Value tensor, ArrayRef<Extent> shape) {
     texts.back() += (" = " + AdmitOp::kPlaceholder).str();
     numbers.push_back(buildExtent(builder, tensor.getLoc(), extent));
   }
+  int64_t most = TargetDescription::of(at.getBlock()->getParentOp()).mostBytes;
   return AdmitOp::create(
       builder,
       arith::CmpFOp::create(builder, arith::CmpFPredicate::OLE, bytes,
-                            buildFloat(kMaxBufferBytes)),
+                            buildFloat(most)),
       "a tensor of [" + llvm::join(texts, ", ") + "] exceeds the limit of " +
-          std::to_string(kMaxBufferBytes) + " bytes",
+          std::to_string(most) + " bytes",
       numbers);
 }
 

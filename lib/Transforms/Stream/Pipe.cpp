@@ -18,15 +18,18 @@ static bool canReduceInBands(const KernelSpace &space, unsigned loop) {
   linalg::GenericOp reduction = space.reduction;
   if (loop != space.numParallelDims || reduction.getNumResults() != 1)
     return false;
-  if (!isa<FloatType>(getElementTypeOrSelf(reduction.getResult(0))))
+  if (!isa<FloatType>(getElementTypeOrSelf(reduction.getResult(0))) ||
+      isa_and_present<arith::MaximumFOp, arith::MinimumFOp>(
+          findAssociativeCombiner(reduction)))
     return true;
   // Else vectors would lie along the sum, or it would be taken in blocks.
+  constexpr int64_t kMostLanes = 16;
   auto endsInResults = [&](const TensorAccess &access) {
-    return !isa<BlockArgument>(access.tensor) ||
-           !access.map.isFunctionOfDim(loop) ||
-           llvm::any_of(llvm::seq(loop), [&](unsigned dim) {
-             return access.map.getResults().back().isFunctionOfDim(dim);
-           });
+    if (!isa<BlockArgument>(access.tensor) || !access.map.isFunctionOfDim(loop))
+      return true;
+    auto last = dyn_cast<AffineDimExpr>(access.map.getResults().back());
+    return last && last.getPosition() < loop &&
+           space.extents[last.getPosition()] >= kMostLanes;
   };
   return llvm::all_of(space.accesses, endsInResults) &&
          llvm::product_of(ArrayRef(space.extents).drop_front(loop), 1.0) <=
