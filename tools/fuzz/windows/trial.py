@@ -69,7 +69,8 @@ class Trial:
                 raise Failed("the arena exceeds the limit", f"it has {arena} bytes")
             results = run(program, self._calls)
             compare("a limit gives wrong values", results, interpreted, exactly=False)
-            compare("a limit changes bits", results, wanted, exactly=True)
+            # On a GPU, the order of a sum depends on the size of its kernel.
+            compare("a limit changes bits", results, wanted, exactly=self._chain.target == "cpu")
         return Arenas(unlimited, smallest)
 
     def _find_smallest(self, unlimited: int) -> int:
