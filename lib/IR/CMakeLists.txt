@@ -21,6 +21,7 @@ add_exg_library(ExgIR
   QuantizationOps.cpp
   RecurrentOps.cpp
   Remedies.cpp
+  Rings.cpp
   SelectionOps.cpp
   ShapeOps.cpp
   SignalOps.cpp

@@ -6,6 +6,7 @@
 #include "IR/Lengths.h"
 #include "IR/Marks.h"
 #include "IR/OpenDims.h"
+#include "IR/Rings.h"
 #include "IR/Sizes.h"
 #include "exg/IR/Ops.h"
 #include "exg/IR/SequenceOpInterface.h"
@@ -53,7 +54,7 @@ struct ExgInlinerInterface : DialectInlinerInterface {
   }
   /// An arena belongs to one graph, so planned graphs stay whole.
   bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
-    return !isa<ArenaOp>(op);
+    return !isa<ArenaOp, ReclaimOp>(op);
   }
   void handleTerminator(Operation *op, ValueRange results) const final {
     for (auto [result, value] : llvm::zip_equal(results, op->getOperands()))
@@ -98,6 +99,32 @@ Operation *ExgDialect::materializeConstant(OpBuilder &builder, Attribute value,
   return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
+/// Returns the type of a variable, in either of its forms.
+static ShapedType findVariableType(Operation *op) {
+  if (auto variable = dyn_cast_if_present<VariableOp>(op))
+    return variable.getType();
+  auto global = dyn_cast_if_present<memref::GlobalOp>(op);
+  return global && !global.getConstant() ? global.getType() : ShapedType();
+}
+
+static LogicalResult verifyRing(Operation *op) {
+  std::optional<RingLayout> ring = RingLayout::find(op);
+  ShapedType store = findVariableType(op);
+  ShapedType slot =
+      ring && store ? findVariableType(
+                          SymbolTable::lookupNearestSymbolFrom(op, ring->slot))
+                    : nullptr;
+  if (slot && slot.getRank() == 0 && slot.getElementType().isInteger(64) &&
+      0 <= ring->axis && ring->axis < store.getRank() && 0 < ring->rows &&
+      ring->rows <= ring->period && 0 <= ring->distance &&
+      ring->distance < ring->period &&
+      store.getDimSize(ring->axis) % ring->period == 0)
+    return success();
+  return op->emitError() << kRingAttrName
+                         << " must name a variable with an i64, and give an "
+                            "axis of this one, its rows, period and distance";
+}
+
 LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   if (attribute.getName() == kUnsignedAttrName) {
@@ -110,6 +137,8 @@ LogicalResult ExgDialect::verifyOperationAttribute(Operation *op,
   if (attribute.getName() == kPairsFitAttrName ||
       (attribute.getName() == KernelOp::kBandAttrName && isa<KernelOp>(op)))
     return success();
+  if (attribute.getName() == kRingAttrName)
+    return verifyRing(op);
   if (attribute.getName() == kSizesAttrName)
     return verifySizesGraph(op, attribute.getValue());
   if (attribute.getName() == kBoundsAttrName)

@@ -46,6 +46,26 @@ LogicalResult ShelfOp::verify() {
   return success();
 }
 
+LogicalResult ReclaimOp::verify() {
+  auto input = dyn_cast<BlockArgument>(getBuffer());
+  MemRefType type = getBuffer().getType();
+  if (!input ||
+      !cast<GraphOp>((*this)->getParentOp())
+           .getArgAttr(input.getArgNumber(), ExgDialect::kDonatedAttrName) ||
+      !type.getLayout().isIdentity() || !hasByteSize(type) ||
+      getByteSize(type) != getType().getSize()) // (C1)
+    return emitOpError("must take all of a dense input that is donated");
+  for (Operation *user : getResult().getUsers()) {
+    auto slot = dyn_cast<SlotOp>(user);
+    if (!slot || !hasByteSize(slot.getType()) ||
+        getElementBytes(slot.getType().getElementType()) >
+            getElementBytes(type.getElementType())) // (C2)
+      return user->emitOpError(
+          "must be a slot with elements no wider than those of the input");
+  }
+  return success();
+}
+
 LogicalResult SlotOp::verify() {
   MemRefType type = getType();
   if (getArena().getType().isOpen()) { // (C4)

@@ -66,8 +66,7 @@ void Fusion::addTo(OpPassManager &manager) const {
 /// first.
 static SmallVector<OpPassManager> listFusions(const Fusion &fastest,
                                               uint64_t limit) {
-  // The least that each of these gives does not depend on the limit, so a size
-  // that a failure names will fit.
+  // These do not depend on the limit, so a size that a failure names will fit.
   constexpr uint64_t kTileBytes[] = {4 << 20, 256 << 10, 16 << 10};
   SmallVector<OpPassManager> ways;
   auto addWay = [&](const Fusion &fusion) {
@@ -107,7 +106,8 @@ static void addPlanning(OpPassManager &manager,
 
 /// Import to Plan.
 static void addPhases(OpPassManager &manager, const PipelineOptions &options,
-                      StringRef cpu, Generator addGenerate) {
+                      StringRef cpu, Generator addGenerate,
+                      bool reclaimsInputs = false) {
   buildExpansionPipeline(manager, options);
   manager.addPass(
       createSetTargetPass({cpu.str(), options.threads, options.optimize}));
@@ -116,11 +116,14 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
+  manager.addPass(createRotateShiftRegistersPass());
 
   Fusion fusion{{options.scratchBudget, options.winograd},
                 TilePassOptions{options.tileBytes}};
   BufferizePassOptions bufferization;
   bufferization.alwaysCopy = options.alwaysCopy;
+  PlanMemoryPassOptions planning;
+  planning.reclaimInputs = reclaimsInputs;
   if (options.memoryLimit == PipelineOptions::Limit::kNone) {
     fusion.addTo(manager);
   } else {
@@ -128,14 +131,13 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
     fitting.limit = options.memoryLimit;
     fitting.kernels = listFusions(fusion, options.memoryLimit);
     addPlanning(fitting.plan.emplace_back(ModuleOp::getOperationName()),
-                bufferization, addGenerate, {});
+                bufferization, addGenerate, planning);
     manager.addPass(createFitMemoryPass(fitting));
   }
 
   bufferization.explainCopies = options.explainCopies;
   bufferization.maxCopyBytes = options.maxCopyBytes;
   bufferization.maxLoopCopyBytes = options.maxLoopCopyBytes;
-  PlanMemoryPassOptions planning;
   planning.memoryLimit = options.memoryLimit;
   planning.reportPath = options.report;
   addPlanning(manager, bufferization, addGenerate, planning);
@@ -149,9 +151,12 @@ void exg::buildPlanPipeline(OpPassManager &manager,
 void exg::buildCpuPlanPipeline(OpPassManager &manager,
                                const PipelineOptions &options) {
   GenerateCpuPassOptions generation{options.tileBytes};
-  addPhases(manager, options, options.cpu, [=](OpPassManager &phases) {
-    phases.addNestedPass<GraphOp>(createGenerateCpuPass(generation));
-  });
+  addPhases(
+      manager, options, options.cpu,
+      [=](OpPassManager &phases) {
+        phases.addNestedPass<GraphOp>(createGenerateCpuPass(generation));
+      },
+      /*reclaimsInputs=*/true);
 }
 
 void exg::buildGpuPlanPipeline(OpPassManager &manager,

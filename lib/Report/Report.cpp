@@ -60,7 +60,8 @@ static void findResidents(FunctionOpInterface function,
     exg::Liveness liveness(function);
     int64_t step = liveness.getSpan(op).begin;
     for (const Allocation &slot : findAllocations(BufferAliases(function)))
-      if (slot.value.getDefiningOp<SlotOp>() &&
+      if (auto own = slot.value.getDefiningOp<SlotOp>();
+          own && !own.getArena().getDefiningOp<ReclaimOp>() &&
           !llvm::is_contained(frames, slot.value) &&
           llvm::any_of(liveness.getRanges(slot), [&](LiveRange range) {
             return range.begin <= step && step < range.end;

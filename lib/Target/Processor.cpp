@@ -5,11 +5,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/ARMTargetParser.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
-#include <mutex>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -93,15 +91,14 @@ static void adjustForArm(Processor &processor) {
       processor.cpu, ARM::parseArch(processor.triple.getArchName()));
   if (ARM::getFPUNeonSupportLevel(unit) != ARM::NeonSupportLevel::None)
     processor.traits.push_back("neon");
+  // A microcontroller may lack the unit, or leave it off.
+  if (processor.triple.isArmMClass() && !processor.triple.isHardFloatABI()) {
+    llvm::erase(processor.traits, "mve");
+    processor.traits.push_back("soft-float");
+  }
   // With native `f16`, LLVM 22 aborts on some loads, and calls helpers that
   // libgcc lacks.
   processor.traits.push_back("-fullfp16");
-  // Its lowering of Helium's gathers can make a loop endless.
-  static std::once_flag once;
-  std::call_once(once, [] {
-    llvm::cl::getRegisteredOptions()["enable-arm-maskedgatscat"]->addOccurrence(
-        0, "", "false");
-  });
 }
 
 bool Processor::isNative() const {

@@ -104,6 +104,7 @@ add_exg_library(ExgTransforms
   Layout/ZeroPoints.cpp
   LimitIterations.cpp
   Plan/Candidates.cpp
+  Plan/Donations.cpp
   Plan/EntrySizes.cpp
   Plan/FitMemory.cpp
   Plan/LowerArenas.cpp
@@ -123,6 +124,9 @@ add_exg_library(ExgTransforms
   Schedule/HoistChecks.cpp
   Schedule/Schedule.cpp
   SetTarget.cpp
+  Shifts/Ring.cpp
+  Shifts/RotateShiftRegisters.cpp
+  Shifts/ShiftRegister.cpp
   Simplify/AmbiguousSlices.cpp
   Simplify/PruneSubgraphs.cpp
   Simplify/Scalarize.cpp

@@ -86,6 +86,29 @@ def Exg_ShelfOp : Exg_Op<"shelf", [AttrSizedOperandSegments, Pure]> {
   let hasVerifier = 1;
 }
 
+def Exg_ReclaimOp : Exg_Op<"reclaim", [HasParent<"GraphOp">]> {
+  let summary = "Makes an arena of a donated input that has been read";
+  let description = [{
+    No later op may use `buffer`, which the plan's checker tests. The arena is
+    aligned only as the elements of `buffer` are.
+
+    Constraints:
+    - (C1) `buffer` is a donated argument with the identity layout, and has the
+      size of the result.
+    - (C2) Only `exg.slot` uses the result, for elements that are no wider.
+
+    Example:
+
+        %spare = exg.reclaim %x : memref<64xf32> -> !exg.arena<256>
+  }];
+  let arguments = (ins Arg<AnyStaticShapeMemRef, "", [MemWrite]>:$buffer);
+  let results = (outs Exg_ArenaType:$result);
+  let assemblyFormat = [{
+    $buffer attr-dict `:` type($buffer) `->` qualified(type($result))
+  }];
+  let hasVerifier = 1;
+}
+
 def Exg_SlotOp : Exg_Op<"slot"> {
   let summary = "Allocates a buffer at a fixed place in an arena";
   let description = [{

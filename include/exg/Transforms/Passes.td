@@ -192,6 +192,21 @@ def SimplifyPass : Pass<"exg-simplify", "::mlir::ModuleOp"> {
     "::mlir::tensor::TensorDialect"];
 }
 
+def RotateShiftRegistersPass
+    : Pass<"exg-rotate-shift-registers", "::mlir::ModuleOp"> {
+  let summary = "Lets a shift register move an index instead of its rows";
+  let description = [{
+    A carry of an `exg.for`, or on a CPU a variable, whose next value drops some
+    rows at one end and gets as many at the other becomes a ring and a position.
+    If something reads many rows together, the ring is stored twice in a row, so
+    that those are always a slice. A variable gets `exg.ring`, which tells where
+    its value lies.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
 def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {
   let summary = "Lays out matrix products and convolutions for the target";
   let description = [{
@@ -458,7 +473,9 @@ def PlanMemoryPass : Pass<"exg-plan-memory", "::mlir::ModuleOp"> {
     Option<"memoryLimit", "memory-limit", "uint64_t", "UINT64_MAX",
            "Fail if an entry point needs a larger arena">,
     Option<"reportPath", "report", "std::string", "",
-           "Write the report to this file, as HTML if its name ends so, else as JSON">
+           "Write the report to this file, as HTML if its name ends so, else as JSON">,
+    Option<"reclaimInputs", "reclaim-inputs", "bool", "false",
+           "Let buffers lie in an entry's donated inputs, once those have been read">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

@@ -15,6 +15,11 @@ SmallVector<ArenaOp> exg::getArenas(FunctionOpInterface function) {
   return llvm::to_vector(function.front().getOps<ArenaOp>());
 }
 
+bool exg::isPlanned(FunctionOpInterface function) {
+  return !function.isExternal() &&
+         llvm::any_of(function.front(), llvm::IsaPred<ArenaOp, ReclaimOp>);
+}
+
 bool exg::hasOpenArena(FunctionOpInterface function) {
   return llvm::any_of(getArenas(function),
                       [](ArenaOp arena) { return arena.getType().isOpen(); });

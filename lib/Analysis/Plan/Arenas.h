@@ -15,6 +15,9 @@ namespace mlir::exg {
 /// Returns the arenas of `function`, one for each memory space that it uses.
 SmallVector<ArenaOp> getArenas(FunctionOpInterface function);
 
+/// Whether any buffer of `function` has been given its place.
+bool isPlanned(FunctionOpInterface function);
+
 bool hasOpenArena(FunctionOpInterface function);
 
 /// Returns their total size. An open arena counts at the typical extents.

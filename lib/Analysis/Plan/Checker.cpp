@@ -75,6 +75,10 @@ private:
 };
 } // namespace
 
+static int64_t countArenaBytes(SlotOp slot) {
+  return slot.getArena().getDefiningOp<ReclaimOp>() ? 0 : getStatedBytes(slot);
+}
+
 LogicalResult Occupancy::occupy(SlotOp slot, Operation *at) {
   int64_t begin = slot.getOffset(), end = begin + getStatedBytes(slot);
   if (begin == end)
@@ -98,7 +102,7 @@ LogicalResult Occupancy::occupy(SlotOp slot, Operation *at) {
     }
   }
   slots[locate(slot)] = slot;
-  bytes += end - begin;
+  bytes += countArenaBytes(slot);
   return shelves.occupy(slot, at);
 }
 
@@ -108,7 +112,7 @@ void Occupancy::release(SlotOp slot) {
     return;
   slots.erase(found);
   shelves.release(slot);
-  bytes -= getStatedBytes(slot);
+  bytes -= countArenaBytes(slot);
 }
 
 /// Returns by how much the callee's peak differs from the size of its frames.

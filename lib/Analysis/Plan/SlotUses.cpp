@@ -102,6 +102,15 @@ LogicalResult SlotUseFinder::add(SlotOp slot, DominanceInfo &dominance,
   return success();
 }
 
+LogicalResult SlotUseFinder::checkIsLastUse(ReclaimOp reclaim) const {
+  SetVector<Value> aliases;
+  for (Operation *user : findUsers(reclaim.getBuffer(), aliases))
+    if (reclaim->isBeforeInBlock(
+            reclaim->getBlock()->findAncestorOpInBlock(*user)))
+      return user->emitOpError("uses an input that has been reclaimed");
+  return success();
+}
+
 FailureOr<SlotUses> SlotUseFinder::find(FunctionOpInterface function) {
   SlotUses uses;
   DominanceInfo dominance;
@@ -114,6 +123,9 @@ FailureOr<SlotUses> SlotUseFinder::find(FunctionOpInterface function) {
   numArguments[function.getNameAttr()] = function.getNumArguments();
   if (function.isExternal())
     return uses;
+  for (ReclaimOp reclaim : function.front().getOps<ReclaimOp>())
+    if (failed(checkIsLastUse(reclaim)))
+      return failure();
   for (BlockArgument argument : function.getArguments())
     if (SetVector<Value> aliases;
         isBuffer(argument) &&

@@ -33,6 +33,7 @@ private:
   SmallVector<Operation *> findUsers(Value buffer,
                                      SetVector<Value> &aliases) const;
   bool isFrame(OpOperand &use) const;
+  LogicalResult checkIsLastUse(ReclaimOp reclaim) const;
   LogicalResult add(SlotOp slot, DominanceInfo &dominance,
                     SlotUses &uses) const;
 

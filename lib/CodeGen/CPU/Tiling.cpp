@@ -308,9 +308,13 @@ std::optional<unsigned> Tiler::chooseLaneDim() const {
     return std::nullopt;
   bool canReorder = registerLanes > 1 && space.reduction &&
                     findAssociativeCombiner(space.reduction);
+  // The few taps of a window are added in order, whatever the shapes around.
+  constexpr int64_t kLeastFloatTerms = 8;
+  int64_t leastTerms = work.hasFloats ? kLeastFloatTerms : 2;
   std::optional<unsigned> best;
   for (auto [dim, extent] : llvm::enumerate(space.extents))
-    if (extent > 1 && (canReorder || !space.isReductionDim(dim)) &&
+    if (extent >= (space.isReductionDim(dim) ? leastTerms : 2) &&
+        (canReorder || !space.isReductionDim(dim)) &&
         (!best || estimateMemoryCost(dim) <= estimateMemoryCost(*best)))
       best = dim;
   return best;

@@ -82,6 +82,12 @@ static Value buildShiftedRead(LaneBuilder &builder, ArrayRef<Index> indices,
                                            mask);
 }
 
+static bool staysOutside(const LaneBuilder &builder, const Index &index,
+                         const Extent &extent) {
+  auto [least, greatest] = builder.getRange(index);
+  return greatest < 0 || least >= extent.getConstant().value_or(INT64_MAX);
+}
+
 static bool staysInside(const LaneBuilder &builder, const Index &index,
                         const Extent &extent) {
   auto [least, greatest] = builder.getRange(index);
@@ -96,8 +102,7 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
   Conjunction uniformDims;
   SmallVector<size_t> laneDims;
   for (auto [dim, index, extent] : llvm::enumerate(indices, shape)) {
-    auto [least, greatest] = builder.getRange(index);
-    if (greatest < 0 || least >= extent.getConstant().value_or(INT64_MAX))
+    if (staysOutside(builder, index, extent))
       return padding;
     if (staysInside(builder, index, extent))
       continue;
@@ -160,6 +165,8 @@ Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
     return nullptr;
   Conjunction inside;
   for (auto [index, extent] : llvm::zip(leading, shape)) {
+    if (staysOutside(builder, index, extent))
+      return nullptr;
     if (staysInside(builder, index, extent))
       continue;
     Index tested = index;

@@ -13,6 +13,8 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -78,9 +80,23 @@ static LogicalResult checkOp(Operation *op, StringRef generatePass) {
   return success();
 }
 
+/// LLVM 22 aborts or hangs on these.
+static WalkResult refuseHalfFloats(Operation *op) {
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (Type element = getElementTypeOrSelf(type);
+        element.isF16() || element.isBF16())
+      return emitError(op->getLoc())
+             << "WebAssembly has no " << element << "; use f32";
+  return WalkResult::advance();
+}
+
 LogicalResult exg::checkLowerable(ModuleOp module, StringRef generatePass) {
   if (module.lookupSymbol(kConstantsName))
     return emitError(module.getLoc(), "this module is already lowered");
+  if (llvm::Triple(TargetAttr::lookup(module).getTriple()).isWasm() &&
+      module.walk(refuseHalfFloats).wasInterrupted())
+    return failure();
   WalkResult walk = module.walk<WalkOrder::PreOrder>(
       [&](Operation *op) { return WalkResult(checkOp(op, generatePass)); });
   return failure(walk.wasInterrupted() || failed(checkPlan(module)));

@@ -35,9 +35,9 @@ Value GraphLowering::reserveWords(unsigned count) {
   return words;
 }
 
-void GraphLowering::replaceByAddress(Operation *op, Leading base,
+void GraphLowering::replaceByAddress(Operation *op, Value base,
                                      int64_t offset) {
-  Value address = builder.buildOffset(function.getArgument(base), offset);
+  Value address = builder.buildOffset(base, offset);
   Value buffer = op->getResult(0);
   buffer.replaceAllUsesWith(builder.receive(address, buffer.getType()));
   op->erase();
@@ -275,17 +275,21 @@ void GraphLowering::lowerOp(Operation *op) {
       .Case<AdmitOp, CallOp, ExtentOp, RequireOp, ReturnOp>(
           [&](auto typed) { lower(typed); })
       .Case<ForOp, IfOp, WhileOp>([](auto typed) { lowerToBranches(typed); })
-
-      .Case(
-          [&](SlotOp slot) { replaceByAddress(op, kArena, slot.getOffset()); })
+      .Case([&](SlotOp slot) {
+        auto reclaim = slot.getArena().getDefiningOp<ReclaimOp>();
+        replaceByAddress(op,
+                         reclaim ? builder.pass(reclaim.getBuffer())
+                                 : function.getArgument(kArena),
+                         slot.getOffset());
+      })
       .Case([&](memref::GetGlobalOp global) {
         auto [base, offset] = globals.places.at(global.getNameAttr().getAttr());
-        replaceByAddress(op, base, offset);
+        replaceByAddress(op, function.getArgument(base), offset);
       })
       .Case([](AfterOp after) {
         IRRewriter(after).replaceOp(after, after.getValue());
       })
-      .Case([](ArenaOp arena) { arena.erase(); });
+      .Case<ArenaOp, ReclaimOp>([](auto arena) { arena.erase(); });
 }
 
 /// A C function may rely on the bits of a register above an integer's width.

@@ -70,7 +70,7 @@ private:
   void lower(ExtentOp op);
   /// Records `message`, as `exg.admit` has it, and returns `status`.
   Value refuse(ExgStatus status, StringRef message, ValueRange numbers);
-  void replaceByAddress(Operation *op, Leading base, int64_t offset);
+  void replaceByAddress(Operation *op, Value base, int64_t offset);
 
   const StoredGlobals &globals;
   DenseMap<StringAttr, LLVM::LLVMFuncOp> functions;

@@ -94,6 +94,28 @@ static LogicalResult lowerClassTest(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// If LLVM were left to find these, whether it fuses one would depend on the
+/// code around, and so would the last bit of a sum.
+static LogicalResult fuseProduct(arith::AddFOp sum, PatternRewriter &rewriter) {
+  auto mayFuse = [](auto op) {
+    return op &&
+           bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::contract);
+  };
+  if (!mayFuse(sum) ||
+      !isa<Float32Type, Float64Type>(getElementTypeOrSelf(sum)) ||
+      !LLVM::isCompatibleType(sum.getType()))
+    return failure();
+  for (unsigned side : {1, 0}) {
+    if (auto product = sum.getOperand(side).getDefiningOp<arith::MulFOp>();
+        mayFuse(product)) {
+      rewriter.replaceOpWithNewOp<LLVM::FMulAddOp>(
+          sum, product.getLhs(), product.getRhs(), sum.getOperand(1 - side));
+      return success();
+    }
+  }
+  return failure();
+}
+
 /// Only recent C libraries have `roundeven`, and code never changes the mode of
 /// rounding.
 static LogicalResult lowerRoundEven(math::RoundEvenOp op,
@@ -122,10 +144,12 @@ static void lowerExactRoot(math::SqrtOp op) {
 }
 
 /// Where the sign of a zero is free, LLVM needs half the instructions of
-/// upstream's expansion.
+/// upstream's expansion. For a scalar it might call a function that few C
+/// libraries have.
 template <typename Op, typename Intrinsic>
 static LogicalResult lowerExtreme(Op op, PatternRewriter &rewriter) {
   if (!bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::nsz) ||
+      !isa<VectorType>(op.getType()) ||
       !isa<Float32Type, Float64Type>(getElementTypeOrSelf(op)) ||
       !LLVM::isCompatibleType(op.getType()))
     return failure();
@@ -158,7 +182,8 @@ struct LowerMath : exg::impl::LowerMathPassBase<LowerMath> {
       populateApproximations(patterns);
       patterns.add(lowerExtreme<arith::MaximumFOp, LLVM::MaximumOp>)
           .add(lowerExtreme<arith::MinimumFOp, LLVM::MinimumOp>)
-          .add(lowerRoundEven);
+          .add(lowerRoundEven)
+          .add(fuseProduct);
     }
     populateHalfFloatConversions(patterns);
     patterns.add(expandClamp)

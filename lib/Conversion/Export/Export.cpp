@@ -110,6 +110,8 @@ static LogicalResult exportOp(Operation *op) {
   IRRewriter rewriter(op);
   if (auto kernel = dyn_cast<KernelOp>(op))
     return exportOp(rewriter, kernel);
+  if (isa<ReclaimOp>(op))
+    return op->emitOpError("has no upstream form; plan without reclaim-inputs");
   TypeSwitch<Operation *>(op)
       .Case<ForOp, IfOp, WhileOp>([](auto typed) { exportToScf(typed); })
       .Case<ReadOp, WriteOp>([&](auto typed) { exportOp(rewriter, typed); })

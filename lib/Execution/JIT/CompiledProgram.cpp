@@ -41,11 +41,13 @@ llvm::Error CompiledProgram::load(ModuleOp lowered,
   report.stackBytes = stack.getBytes();
   ArrayRef<char> state =
       initialVariables.getData().take_front(compilation.getVariableBytes());
+  if (llvm::Error error = prepare(
+          compilation,
+          constantsBlob.getData().take_front(compilation.getConstantBytes()),
+          state))
+    return error;
   keepInitialState(state);
-  return prepare(
-      compilation,
-      constantsBlob.getData().take_front(compilation.getConstantBytes()),
-      state);
+  return llvm::Error::success();
 }
 
 /// Calls `function` with `context` and the elements of each of `lists`.
@@ -99,12 +101,35 @@ ExgStatus CompiledProgram::execute(const Entry &entry, const CallSizes &sizes,
 // Variables
 //===----------------------------------------------------------------------===//
 
+ExgStatus CompiledProgram::copyRuns(
+    const Variable &variable,
+    function_ref<ExgStatus(int64_t, int64_t, int64_t)> copy) {
+  if (!variable.ring)
+    return copy(variable.offset, 0, getByteSize(variable.type));
+  int64_t slot = 0;
+  ExgStatus status = readState(variable.ring->slotOffset, &slot, sizeof(slot));
+  variable.ring->layout.forEachRun(
+      variable.ring->store, slot,
+      [&](int64_t inStore, int64_t inValue, int64_t bytes) {
+        status =
+            status ? status : copy(variable.offset + inStore, inValue, bytes);
+      });
+  return status;
+}
+
 void CompiledProgram::keepInitialState(ArrayRef<char> state) {
   for (const Variable &variable : variables) {
-    ArrayRef<char> value =
-        state.slice(variable.offset, getByteSize(variable.type));
-    bool isZero = llvm::none_of(value, llvm::identity());
-    initialValues.push_back(isZero ? std::vector<char>() : value.vec());
+    int64_t stored =
+        getByteSize(variable.ring ? variable.ring->store : variable.type);
+    std::vector<char> &value = initialValues.emplace_back();
+    if (llvm::none_of(state.slice(variable.offset, stored), llvm::identity()))
+      continue;
+    value.resize(getByteSize(variable.type));
+    std::ignore = copyRuns(
+        variable, [&](int64_t inState, int64_t inValue, int64_t bytes) {
+          llvm::copy(state.slice(inState, bytes), value.begin() + inValue);
+          return ExgStatusValid;
+        });
   }
   if (state.empty())
     return;
@@ -134,15 +159,21 @@ ExgStatus CompiledProgram::checkVariables() {
 }
 
 ExgStatus CompiledProgram::copyOut(const Variable &variable, void *data) {
-  return readState(variable.offset, data, getByteSize(variable.type));
+  return copyRuns(
+      variable, [&](int64_t inState, int64_t inValue, int64_t bytes) {
+        return readState(inState, static_cast<char *>(data) + inValue, bytes);
+      });
 }
 
 ExgStatus CompiledProgram::write(const Variable &variable, const void *data) {
   noteUnfinishedCall();
   // This copy may not finish either.
   spoiled.insert(variable.name);
-  if (ExgStatus status =
-          writeState(variable.offset, data, getByteSize(variable.type)))
+  if (ExgStatus status = copyRuns(
+          variable, [&](int64_t inState, int64_t inValue, int64_t bytes) {
+            return writeState(inState,
+                              static_cast<const char *>(data) + inValue, bytes);
+          }))
     return status;
   spoiled.remove(variable.name);
   return spoiled.empty() && sealOffset

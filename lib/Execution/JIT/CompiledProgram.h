@@ -45,6 +45,10 @@ private:
   ExgStatus computeSizes(const Entry &entry, ArrayRef<int64_t> extents,
                          MutableArrayRef<int64_t> results) final;
   ExgStatus copyOut(const Variable &variable, void *data) final;
+  /// Calls `copy` with the offset in the state, that in the value, and the
+  /// bytes of each run of `variable`, until one fails.
+  ExgStatus copyRuns(const Variable &variable,
+                     function_ref<ExgStatus(int64_t, int64_t, int64_t)> copy);
   void keepInitialState(ArrayRef<char> state);
   void noteUnfinishedCall();
 

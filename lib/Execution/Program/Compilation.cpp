@@ -35,15 +35,18 @@ static std::vector<External> readExternals(ModuleOp planned) {
 }
 
 static LogicalResult readWrittenVariables(ModuleOp planned,
-                                          MutableArrayRef<Entry> entries) {
+                                          Compilation &compilation) {
   FailureOr<Calls> calls = Calls::analyze(planned);
   if (failed(calls))
     return failure();
   VariableWrites writes(planned, *calls);
-  for (Entry &entry : entries)
-    for (StringAttr name :
-         writes.getWrittenBy(planned.lookupSymbol(entry.name)))
-      entry.writtenVariables.push_back(name.str());
+  for (Entry &entry : compilation.entries) {
+    VariableWrites::Names names =
+        writes.getWrittenBy(planned.lookupSymbol(entry.name));
+    for (const Variable &variable : compilation.variables)
+      if (names.contains(StringAttr::get(planned.getContext(), variable.name)))
+        entry.writtenVariables.push_back(variable.name);
+  }
   return success();
 }
 
@@ -110,7 +113,7 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
                           readExternals(module),
                           std::move(*report),
                           TargetDescription::of(module).threads};
-  if (failed(readWrittenVariables(module, compilation.entries)))
+  if (failed(readWrittenVariables(module, compilation)))
     return failure();
   if (profile)
     profile->instrument(module);

@@ -270,6 +270,26 @@ std::vector<Entry> exg::readEntries(ModuleOp module,
   return entries;
 }
 
+/// Gives each ring the type of its value, and takes its slot from the list.
+static void hideRings(std::vector<Variable> &variables) {
+  llvm::StringMap<Variable::Ring *> ringsBySlot;
+  for (Variable &variable : variables) {
+    if (!variable.ring)
+      continue;
+    const RingLayout &layout = variable.ring->layout;
+    SmallVector<int64_t> shape(variable.type.getShape());
+    shape[layout.axis] = layout.rows;
+    variable.type = variable.type.clone(shape);
+    ringsBySlot[layout.slot] = &*variable.ring;
+  }
+  for (const Variable &variable : variables)
+    if (Variable::Ring *ring = ringsBySlot.lookup(variable.name))
+      ring->slotOffset = variable.offset;
+  llvm::erase_if(variables, [&](const Variable &variable) {
+    return ringsBySlot.contains(variable.name);
+  });
+}
+
 std::vector<Variable> exg::readVariables(ModuleOp module) {
   std::vector<Variable> variables;
   auto add = [&](auto op, int64_t offset) {
@@ -282,11 +302,14 @@ std::vector<Variable> exg::readVariables(ModuleOp module) {
       for (NamedAttribute dim : dims)
         variables.back().lengthsOf.emplace_back(
             dim.getName().str(), cast<IntegerAttr>(dim.getValue()).getInt());
+    if (std::optional<RingLayout> ring = RingLayout::find(op))
+      variables.back().ring = {*ring, op.getType(), 0};
   };
   for (VariableOp variable : module.getOps<VariableOp>())
     add(variable, 0);
   for (auto [global, offset] :
        Storage(module, Storage::Kind::Variables).offsets)
     add(global, offset);
+  hideRings(variables);
   return variables;
 }

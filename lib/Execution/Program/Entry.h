@@ -4,6 +4,7 @@
 #define EXG_EXECUTION_PROGRAM_ENTRY_H
 
 #include "Execution/Program/Array.h"
+#include "IR/Rings.h"
 #include "exg/Pipelines/Pipelines.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -86,6 +87,13 @@ struct Variable {
   /// If it holds the lengths of variables that grow: for each element, the name
   /// of that variable and the dimension.
   SmallVector<std::pair<std::string, int64_t>, 0> lengthsOf;
+  /// Set if compiled code keeps it as a ring.
+  struct Ring {
+    RingLayout layout;
+    ShapedType store;
+    int64_t slotOffset;
+  };
+  std::optional<Ring> ring = std::nullopt;
 };
 
 /// Returns the type that callers see, which is unsigned if `attributes` say so.
@@ -103,7 +111,7 @@ LogicalResult selectEntries(ModuleOp module, const PipelineOptions &options,
 std::vector<Entry> readEntries(ModuleOp module,
                                const PipelineOptions &selected);
 
-/// The same goes for `module` here.
+/// The same goes for `module` here. The slots of rings are left out.
 std::vector<Variable> readVariables(ModuleOp module);
 
 /// Fails if `module` calls a graph that has no body.

@@ -11,6 +11,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 
 using namespace mlir;
 
@@ -60,6 +61,13 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
         [](llvm::ModulePassManager &passes, auto, auto) {
           passes.addPass(
               llvm::createModuleToFunctionPassAdaptor(exg::NarrowIndices()));
+        });
+  // LLVM 22's own lowering of Helium's gathers can make a loop endless.
+  if (machine.getTargetTriple().isArmMClass())
+    builder.registerOptimizerLastEPCallback(
+        [](llvm::ModulePassManager &passes, auto, auto) {
+          passes.addPass(llvm::createModuleToFunctionPassAdaptor(
+              llvm::ScalarizeMaskedMemIntrinPass()));
         });
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
       .run(module, modules);

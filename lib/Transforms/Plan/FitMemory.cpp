@@ -9,6 +9,7 @@
 #include "Analysis/Plan/Arenas.h"
 #include "Transforms/Plan/Recompute.h"
 #include "exg/Transforms/Passes.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_FITMEMORYPASS
@@ -39,7 +40,8 @@ public:
 private:
   SmallVector<OpPassManager> listPlanning() const;
   uint64_t measure(ModuleOp module);
-  void recomputeUntilItFits(Trial &best);
+  /// Starts from `start`, and takes steps that aim at `goal`.
+  void recomputeUntilItFits(const Trial &start, uint64_t goal, Trial &best);
   void adopt(Trial &trial) {
     getOperation().getBodyRegion().takeBody(trial.module->getBodyRegion());
   }
@@ -77,24 +79,25 @@ uint64_t FitMemory::measure(ModuleOp module) {
   return bytes;
 }
 
-void FitMemory::recomputeUntilItFits(Trial &best) {
+void FitMemory::recomputeUntilItFits(const Trial &start, uint64_t goal,
+                                     Trial &best) {
   // The estimate that guides recomputation is rough, so each round is measured.
   constexpr int kMaxRounds = 12, kMaxRoundsWithoutGain = 4;
-  OwningOpRef<ModuleOp> current = best.module->clone();
-  uint64_t bytes = best.arenaBytes;
+  OwningOpRef<ModuleOp> current = start.module.get().clone();
+  uint64_t bytes = start.arenaBytes, least = bytes;
   for (int round = 0, lastGain = 0;
        best.arenaBytes > limit && round < kMaxRounds &&
        round - lastGain < kMaxRoundsWithoutGain;
        ++round) {
     // Small steps keep a good state from being passed over when the limit is
     // out of reach.
-    if (!recompute(*current, std::min(bytes - limit, bytes / 4 + 1)))
+    if (!recompute(*current, std::min(bytes - goal, bytes / 4 + 1)))
       return;
     bytes = measure(*current);
-    if (bytes >= best.arenaBytes)
-      continue;
-    best = {current->clone(), bytes};
-    lastGain = round;
+    if (bytes < least)
+      std::tie(least, lastGain) = std::pair(bytes, round);
+    if (bytes < best.arenaBytes)
+      best = {current->clone(), bytes};
   }
 }
 
@@ -102,27 +105,26 @@ void FitMemory::runOnOperation() {
   SmallVector<OpPassManager> ways = llvm::to_vector(kernels);
   if (ways.empty())
     ways.emplace_back(ModuleOp::getOperationName());
-  // The smallest so far, and the latest if that is another.
-  SmallVector<Trial, 2> trials;
-  for (const OpPassManager &passes : ways) {
-    trials.truncate(std::min<size_t>(trials.size(), 1));
+  constexpr size_t kWaysToRecompute = 2;
+  Trial best{nullptr, UINT64_MAX};
+  SmallVector<Trial, kWaysToRecompute> starts;
+  for (auto [position, passes] : llvm::enumerate(ways)) {
     Trial trial{getOperation().clone(), 0};
     if (failed(runOnCopy(passes, *trial.module)))
       return signalPassFailure();
     trial.arenaBytes = measure(*trial.module);
     if (trial.arenaBytes <= limit)
       return adopt(trial);
-    if (!trials.empty() && trial.arenaBytes <= trials.front().arenaBytes)
-      trials.clear();
-    trials.push_back(std::move(trial));
+    if (trial.arenaBytes < best.arenaBytes)
+      best = {trial.module->clone(), trial.arenaBytes};
+    if (position + kWaysToRecompute >= ways.size())
+      starts.push_back(std::move(trial));
   }
-
-  for (Trial &trial : trials) {
-    recomputeUntilItFits(trial);
-    if (trial.arenaBytes <= limit)
-      return adopt(trial);
-  }
-  adopt(*llvm::min_element(trials, [](const Trial &a, const Trial &b) {
-    return a.arenaBytes < b.arenaBytes;
-  }));
+  // The steps toward zero are the same for any limit, so the size that a
+  // failure names will fit.
+  for (uint64_t goal : llvm::SmallSetVector<uint64_t, 2>(
+           llvm::from_range, ArrayRef<uint64_t>{limit, 0}))
+    for (const Trial &start : starts)
+      recomputeUntilItFits(start, goal, best);
+  adopt(best);
 }

@@ -6,6 +6,7 @@
 #include "Analysis/Liveness.h"
 #include "IR/Sizes.h"
 #include "Transforms/ExtentBuilders.h"
+#include "Transforms/Plan/Donations.h"
 #include "Transforms/Plan/Normalize.h"
 #include "Transforms/Plan/Shelves.h"
 
@@ -93,7 +94,8 @@ bool exg::needsOpenArena(const Candidates &candidates) {
 LogicalResult exg::planFunction(FunctionOpInterface function,
                                 const Candidates &candidates,
                                 const CandidateFinder &finder, Tiers &tiers,
-                                function_ref<bool(memref::AllocOp)> mayMove) {
+                                function_ref<bool(memref::AllocOp)> mayMove,
+                                bool reclaimsInputs) {
   for (Operation *dealloc : candidates.deallocations)
     dealloc->erase();
   bool isOpen = needsOpenArena(candidates);
@@ -106,12 +108,18 @@ LogicalResult exg::planFunction(FunctionOpInterface function,
       });
   std::reverse(allocs.begin(), allocs.end());
   BufferAliases aliases = finder.findAliases(function);
+  exg::Liveness liveness(function);
   SmallVector<planning::Buffer, 0> buffers =
-      findBuffers(allocs, aliases, exg::Liveness(function));
+      findBuffers(allocs, aliases, liveness);
+  SmallVector<Donation, 0> donations;
+  if (reclaimsInputs && !isOpen)
+    donations = chooseDonations(cast<GraphOp>(function), aliases, liveness,
+                                allocs, buffers);
   if (!tiers.empty() &&
       failed(tiers.place(function, allocs, buffers, aliases, mayMove)))
     return failure();
 
+  llvm::for_each(donations, buildSlots);
   llvm::MapVector<Attribute, Arena> arenas;
   for (auto [alloc, buffer] : llvm::zip_equal(allocs, buffers)) {
     Arena &arena = arenas[alloc.getType().getMemorySpace()];

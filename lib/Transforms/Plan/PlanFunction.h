@@ -13,7 +13,8 @@ namespace mlir::exg {
 LogicalResult planFunction(FunctionOpInterface function,
                            const Candidates &candidates,
                            const CandidateFinder &finder, Tiers &tiers,
-                           function_ref<bool(memref::AllocOp)> mayMove);
+                           function_ref<bool(memref::AllocOp)> mayMove,
+                           bool reclaimsInputs);
 
 /// Whether the arena for `candidates` would have no static size.
 bool needsOpenArena(const Candidates &candidates);

@@ -129,7 +129,7 @@ LogicalResult PlanMemory::explain(const Candidates &candidates) {
 
 LogicalResult PlanMemory::plan(FunctionOpInterface function,
                                Progress &progress) {
-  bool isPlanned = !getArenas(function).empty();
+  bool isPlanned = exg::isPlanned(function);
   DenseSet<Value> frames;
   auto addFrames = [&](CallOpInterface call) {
     return WalkResult(allocateFrames(call, progress.frameTypes, frames));
@@ -156,7 +156,8 @@ LogicalResult PlanMemory::plan(FunctionOpInterface function,
   };
   if (!isPlanned && (failed(explain(candidates)) ||
                      failed(planFunction(function, candidates, progress.finder,
-                                         progress.tiers, mayMove))))
+                                         progress.tiers, mayMove,
+                                         reclaimInputs && graph && !isCalled))))
     return failure();
 
   if (hasOpenArena(function))

@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Plan/Arenas.h"
 #include "Analysis/Structure.h"
 #include "Analysis/VariableWrites.h"
 #include "IR/Carries.h"
@@ -90,7 +91,7 @@ void CheckHoister::run() {
   for (GraphOp graph : calls.getCalleesFirst()) {
     // Slots share space on the strength of the order that they were planned
     // for.
-    if (!graph.getOps<ArenaOp>().empty())
+    if (isPlanned(graph))
       continue;
     graph.getBody()->walk([&](Operation *op) { classify(op); });
     BufferAliases buffers(graph);

@@ -21,6 +21,7 @@
 
 #include "Analysis/Calls.h"
 #include "Analysis/Liveness.h"
+#include "Analysis/Plan/Arenas.h"
 #include "Analysis/Structure.h"
 #include "Transforms/Schedule/Constraints.h"
 #include "exg/Transforms/Passes.h"
@@ -95,8 +96,7 @@ int64_t Scheduler::schedule(Block &block, const Constraints &constraints) {
 
 void Scheduler::schedule(FunctionOpInterface function) {
   // Slots share space on the strength of the order that they were planned for.
-  if (function.isExternal() ||
-      !function.getFunctionBody().getOps<ArenaOp>().empty())
+  if (function.isExternal() || isPlanned(function))
     return;
   BufferAliases buffers(function);
   TensorAliases tensors(function);
