@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from fuzzer.libraries import PROCESSORS, caller_source
 from library_cases import case_of, element_types, workload
-from support.deploy import COMPILER, compile_model, run, write
+from support.deploy import COMPILER, compile_model, run, symbols, write
 from support.needs import need
 from support.runner import ERROR, REPOSITORY
 
@@ -145,3 +145,32 @@ def test_a_program_beyond_the_address_space_is_refused(tmp_path):
     command = [COMPILER, write(tmp_path / "model.mlir", model), "-o", tmp_path / "model.o"]
     assert "needs 8589934592 bytes" in run(*command, "--triple=riscv32-unknown-elf", status=ERROR).stderr
     run(*command, "--triple=riscv64-unknown-elf")
+
+
+@pytest.mark.parametrize("triple", ["riscv32-unknown-elf", "riscv64-unknown-elf", "thumbv7em-none-eabi"])
+def test_firmware_calls_no_function_that_only_c23_has(tmp_path, triple):
+    model = """!T = tensor<1x4x4x2xf32>
+    func.func @main(%x: !T) -> (!T, tensor<1x2x2x2xf32>, tensor<1x2xf32>) {
+      %whole = math.roundeven %x : !T
+      %larger = arith.maximumf %x, %whole : !T
+      %pooled = exg.pool max %x window [3, 3] : !T -> tensor<1x2x2x2xf32>
+      %least = exg.reduce min %x axes [1, 2] : !T -> tensor<1x2xf32>
+      return %larger, %pooled, %least : !T, tensor<1x2x2x2xf32>, tensor<1x2xf32>
+    }"""
+    called = symbols(compile_model(model, tmp_path / "model.o", f"--triple={triple}"), "--undefined-only")
+    assert "rintf" in called
+    assert [name for name in called if name.startswith(("fmaximum", "fminimum", "roundeven"))] == []
+
+
+@pytest.mark.parametrize(("abi", "has_fpu"), [("eabi", False), ("eabihf", True)])
+def test_only_the_hard_float_abi_needs_an_fpu(tmp_path, abi, has_fpu):
+    flags = [f"--triple=thumbv7em-none-{abi}", "--cpu=cortex-m4"]
+    library = compile_model(EXAMPLES / "lengths.mlir", tmp_path / "model.o", *flags)
+    assert ("__aeabi_fadd" not in symbols(library, "--undefined-only")) == has_fpu
+
+
+@pytest.mark.parametrize("element", ["f16", "bf16"])
+def test_webassembly_refuses_half_floats(tmp_path, element):
+    model = f"func.func @main(%x: {element}) -> {element} {{ return %x : {element} }}"
+    command = [COMPILER, write(tmp_path / "model.mlir", model), "-o", tmp_path / "model.o"]
+    assert "WebAssembly" in run(*command, "--triple=wasm32-unknown-unknown", status=ERROR).stderr
