@@ -7,6 +7,7 @@ add_exg_library(ExgCodeGen
   CPU/LowerKernel.cpp
   CPU/Prefetches.cpp
   CPU/ReductionEmitter.cpp
+  CPU/SharedKernels.cpp
   CPU/Tasks.cpp
   CPU/TileBuilder.cpp
   CPU/Tiling.cpp

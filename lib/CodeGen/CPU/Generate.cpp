@@ -19,6 +19,7 @@
 
 #include "CodeGen/CPU/Generate.h"
 
+#include "CodeGen/CPU/SharedKernels.h"
 #include "CodeGen/CPU/Tasks.h"
 #include "CodeGen/CPU/WavefrontLoops.h"
 #include "CodeGen/CPU/WideProducts.h"
@@ -96,9 +97,12 @@ struct GenerateCpu : exg::impl::GenerateCpuPassBase<GenerateCpu> {
 
   void runOnOperation() override {
     GraphOp graph = getOperation();
+    TargetDescription target = TargetDescription::of(graph);
+    if (target.optimizesSize)
+      passDifferingConstants(graph);
     DenseMap<Operation *, RowRange> ranges;
-    for (const Wavefront &front : findWavefronts(
-             graph, TargetDescription::of(graph).chooseTileBytes(tileBytes)))
+    for (const Wavefront &front :
+         findWavefronts(graph, target.chooseTileBytes(tileBytes)))
       replaceByLoops(front, ranges);
 
     WalkResult walk = graph.walk([&](KernelOp kernel) -> WalkResult {

@@ -180,6 +180,19 @@ Value LoopEmitter::loadShifted(const Tile::Part &part,
   return vector;
 }
 
+/// Puts the ops of several `chains`, which follow each other, in turn.
+static void interleave(ArrayRef<SmallVector<Operation *, 0>> chains) {
+  Operation *last = chains.back().back();
+  for (size_t step : llvm::seq(chains.back().size() - 1))
+    for (ArrayRef<Operation *> chain : chains)
+      if (step < chain.size())
+        chain[step]->moveBefore(last);
+  for (ArrayRef<Operation *> chain : chains.drop_back())
+    for (Operation *op :
+         chain.drop_front(std::min(chain.size(), chains.back().size() - 1)))
+      op->moveBefore(last);
+}
+
 void LoopEmitter::emitTile(const Tile &tile) {
   Values sums =
       space.reduction ? emitReduction(*this, bindings, tile) : Values();
@@ -190,7 +203,10 @@ void LoopEmitter::emitTile(const Tile &tile) {
       static_cast<int64_t>(tile.parts.size()) == tile.numRows)
     for (const TensorAccess &access : tiling.transposedInputs)
       transposed.push_back(loadTransposed(tile, access));
+  SmallVector<SmallVector<Operation *, 0>> chains;
   for (auto [position, part] : llvm::enumerate(tile.parts)) {
+    Block::iterator end = builder.getInsertionPoint();
+    Block::iterator before = std::prev(end);
     LaneBuilder lanes = withLanes(part);
     ElementEmitter elements(lanes, bindings, part.point);
     if (space.reduction)
@@ -204,6 +220,13 @@ void LoopEmitter::emitTile(const Tile &tile) {
         elements.define(access.tensor, access.map,
                         loadShifted(part, access, shift));
     elements.storeResults(space.resultAccess);
+    if (tiling.interleavedParts > 1)
+      chains.push_back(llvm::to_vector<0>(
+          llvm::make_pointer_range(llvm::make_range(std::next(before), end))));
+  }
+  for (ArrayRef rest = chains; !rest.empty();) {
+    interleave(rest.take_front(tiling.interleavedParts));
+    rest = rest.drop_front(std::min(rest.size(), tiling.interleavedParts));
   }
 }
 
@@ -218,9 +241,14 @@ void LoopEmitter::emitPaddingRows() {
         bindings.paddingRows.contains(pad) || getPaddingRowRank(pad) == 0)
       continue;
     RankedTensorType type = pad.getSourceType();
-    auto rowType =
-        MemRefType::get(type.getShape().take_back(getPaddingRowRank(pad)),
-                        type.getElementType());
+    auto shape =
+        llvm::to_vector(type.getShape().take_back(getPaddingRowRank(pad)));
+    // As many short rows as a tile spans.
+    constexpr int64_t kMostRows = 16, kMostBytes = 512;
+    int64_t rows =
+        tiling.unrolls ? kMostBytes / getByteSize(type.clone(shape)) : 1;
+    shape.insert(shape.begin(), std::clamp<int64_t>(rows, 1, kMostRows));
+    auto rowType = MemRefType::get(shape, type.getElementType());
     if (getByteSize(rowType) > bytesLeft)
       continue;
     bytesLeft -= getByteSize(rowType);

@@ -510,6 +510,9 @@ void Tiler::tileByStrides(Tiling &tiling) const {
 Tiling Tiler::chooseAxes() const {
   Tiling tiling{registerLanes};
   tiling.unrolls = !target.optimizesSize;
+  // Fixed-point scaling is a long chain, each step of which waits for the last.
+  if (space.reduction && !work.hasFloats && registerLanes > 1 && tiling.unrolls)
+    tiling.interleavedParts = kIndependentSums;
   if (!tileContraction(tiling) && !tileTranspose(tiling))
     tileByStrides(tiling);
   return tiling;

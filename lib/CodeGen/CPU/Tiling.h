@@ -67,6 +67,8 @@ struct Tiling {
   SmallVector<Axis> axes = {};
   /// Whether short loops become straight code.
   bool unrolls = true;
+  /// So many parts of a tile take turns in the ops after the reduction.
+  size_t interleavedParts = 1;
   /// Set if vectors lie along a reduction loop. Lanes among `axes` then only
   /// serve the ops that follow the reduction.
   std::optional<Axis> reductionLanes = {};

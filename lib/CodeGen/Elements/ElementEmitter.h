@@ -23,7 +23,7 @@ struct KernelBindings {
   ValueRange results;
   SmallVector<FlatBuffer> outputs;
   IRMapping scalars;
-  /// For some pads that a reduction reads, one row of their padding.
+  /// For some pads that a reduction reads, a few rows of their padding.
   DenseMap<Operation *, FlatBuffer> paddingRows;
   /// The loop with a band, and its first trip.
   std::optional<std::pair<unsigned, Index>> band;

@@ -61,7 +61,7 @@ FlatBuffer::FlatBuffer(OpBuilder &builder, Value buffer, int64_t alignment,
 
 Index FlatBuffer::getOffset(LaneBuilder &builder,
                             ArrayRef<Index> indices) const {
-  Index offset;
+  Index offset = origin;
   for (auto [dim, index] : llvm::enumerate(indices))
     offset = offset + builder.multiply(ring && ring->first == dim
                                            ? builder.wrap(index, ring->second)
@@ -181,22 +181,33 @@ std::optional<FlatBuffer> FlatBuffer::selectRow(LaneBuilder &builder,
                                                 ArrayRef<Index> indices,
                                                 const FlatBuffer &other) const {
   if ((ring && ring->first >= indices.size()) ||
-      !llvm::equal(ArrayRef(strides).drop_front(indices.size()), other.strides,
+      !llvm::equal(ArrayRef(strides).drop_front(indices.size()),
+                   ArrayRef(other.strides).drop_front(),
                    [](const Index &a, const Index &b) {
                      return a.isConstant() && a.constant == b.constant;
                    }))
     return std::nullopt;
+  // Neighbouring rows then share their choice, and differ by a constant.
+  int64_t length = cast<MemRefType>(other.row.getType()).getNumElements(),
+          rowLength = other.strides.front().constant;
   Index offset = getOffset(builder, indices);
+  const Index &stride = strides[indices.size() - 1];
+  int64_t distance =
+      offset.terms.empty() || !stride.isConstant() ||
+              stride.constant != rowLength
+          ? 0
+          : llvm::mod(indices.back().constant * rowLength, length);
+  offset.constant -= distance;
   auto anyRow = MemRefType::get(
       ShapedType::kDynamic, elementType,
       StridedLayoutAttr::get(row.getContext(), ShapedType::kDynamic, {1}));
   OpFoldResult start = builder.buildUniformPart(offset);
-  OpFoldResult length =
-      builder.build(cast<MemRefType>(other.row.getType()).getNumElements());
+  OpFoldResult size = builder.build(length);
   OpFoldResult one = builder.builder.getIndexAttr(1);
-  Value own =
-      builder.create<memref::SubViewOp>(anyRow, row, start, length, one);
+  Value own = builder.create<memref::SubViewOp>(anyRow, row, start, size, one);
   FlatBuffer selected = other;
+  selected.strides.erase(selected.strides.begin());
+  selected.origin = distance;
   selected.row = builder.create<arith::SelectOp>(
       condition, own, builder.create<memref::CastOp>(anyRow, other.row));
   return selected;

@@ -37,8 +37,8 @@ public:
                 const Index &distance, int64_t count) const;
 
   /// Returns the part at the leading `indices`, which are uniform, if
-  /// `condition` holds, and else `other`. Returns nothing if their strides
-  /// differ.
+  /// `condition` holds, and else one of the equal rows of `other`. Returns
+  /// nothing if their strides differ.
   std::optional<FlatBuffer> selectRow(LaneBuilder &builder, Value condition,
                                       ArrayRef<Index> indices,
                                       const FlatBuffer &other) const;
@@ -63,6 +63,8 @@ private:
   int64_t alignment;
   SmallVector<Index> strides;
   std::optional<std::pair<size_t, int64_t>> ring;
+  /// Where the first element lies in `row`.
+  int64_t origin = 0;
   Type elementType;
   /// LLVM packs the bits of narrow vector elements, so `i1` moves as `i8`.
   Type storedType;

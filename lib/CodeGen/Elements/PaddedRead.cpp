@@ -159,8 +159,8 @@ Value exg::buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
 
 Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
                               ArrayRef<Extent> shape, const FlatBuffer &source,
-                              const FlatBuffer &paddingRow) {
-  ArrayRef<Index> leading = indices.drop_back(paddingRow.getRank());
+                              const FlatBuffer &paddingRows) {
+  ArrayRef<Index> leading = indices.drop_back(paddingRows.getRank() - 1);
   if (!llvm::all_of(leading, std::mem_fn(&Index::isUniform)))
     return nullptr;
   Conjunction inside;
@@ -184,7 +184,7 @@ Value exg::buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
   }
   std::optional<FlatBuffer> row =
       inside.holds
-          ? source.selectRow(builder, inside.holds, leading, paddingRow)
+          ? source.selectRow(builder, inside.holds, leading, paddingRows)
           : std::nullopt;
   return row ? row->load(builder, indices.drop_front(leading.size())) : nullptr;
 }

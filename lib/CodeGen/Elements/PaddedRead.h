@@ -16,13 +16,13 @@ Value buildPaddedRead(LaneBuilder &builder, ArrayRef<Index> indices,
                       ArrayRef<Extent> shape, Value padding,
                       function_ref<Value(ArrayRef<Index>)> read);
 
-/// Reads `source` where the leading `indices` lie within `shape`, and else
-/// `paddingRow`. It chooses a row rather than an element, so a loop along the
-/// row pays nothing for the test. Returns null if the lanes span several rows,
-/// or are known to lie outside.
+/// Reads `source` where the leading `indices` lie within `shape`, and else one
+/// of `paddingRows`. It chooses a row rather than an element, so a loop along
+/// the row pays nothing for the test. Returns null if the lanes span several
+/// rows, or are known to lie outside.
 Value buildPaddedRowRead(LaneBuilder &builder, ArrayRef<Index> indices,
                          ArrayRef<Extent> shape, const FlatBuffer &source,
-                         const FlatBuffer &paddingRow);
+                         const FlatBuffer &paddingRows);
 
 } // namespace mlir::exg
 

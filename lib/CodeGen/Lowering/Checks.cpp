@@ -94,7 +94,8 @@ static WalkResult refuseHalfFloats(Operation *op) {
 LogicalResult exg::checkLowerable(ModuleOp module, StringRef generatePass) {
   if (module.lookupSymbol(kConstantsName))
     return emitError(module.getLoc(), "this module is already lowered");
-  if (llvm::Triple(TargetAttr::lookup(module).getTriple()).isWasm() &&
+  auto target = module->getAttrOfType<TargetAttr>(ExgDialect::kTargetAttrName);
+  if (target && llvm::Triple(target.getTriple()).isWasm() &&
       module.walk(refuseHalfFloats).wasInterrupted())
     return failure();
   WalkResult walk = module.walk<WalkOrder::PreOrder>(

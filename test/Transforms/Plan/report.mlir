@@ -48,6 +48,10 @@ exg.graph private @callee(%n: index, %x: !Buffer) {
 }
 
 // CHECK:      "heap_allocations": 1,
+// CHECK-NEXT: "input_bytes": 64,
+// CHECK-NEXT: "output_bytes": 0,
 // CHECK-NEXT: "peak_live_bytes": 128,
 // CHECK-NEXT: "persistent_bytes": 8,
+// CHECK-NEXT: "ram_bytes": 200,
+// CHECK-NEXT: "stack_bytes": null,
 // CHECK-NEXT: "unshared_bytes": 192
