@@ -149,3 +149,13 @@ exg.graph private @flag_with_a_value(tensor<4xf32> {exg.donated = false})
 
 // expected-error @below {{"exg.aliases" must be on a declaration, and give the position}}
 exg.graph private @aliases_true(tensor<4xf32>, tensor<4xf32>) -> (tensor<4xf32> {exg.aliases = true})
+
+// -----
+
+// expected-error @below {{code is optimized for 'size' or 'speed', not 'beauty'}}
+module attributes {exg.target = #exg.target<optimize = "beauty">} {}
+
+// -----
+
+// expected-error @below {{exg.ring must name a variable with an i64}}
+exg.variable @ring = dense<0.0> : tensor<9xf32> {exg.ring = ["missing", array<i64: 0, 8, 9, 1>]}

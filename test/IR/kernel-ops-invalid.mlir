@@ -96,3 +96,14 @@ exg.graph @kernel_captures(%x: tensor<f32>, %out: memref<f32>) {
   }
   exg.return
 }
+
+// -----
+
+exg.graph @kernel_c5(%x: memref<8xf32>, %out: memref<1xf32>) {
+  // expected-error @below {{needs a loop and its trips as a band, and the first of them as its last input}}
+  exg.kernel ins(%x : memref<8xf32>) outs(%out : memref<1xf32>) attributes {exg.band = array<i64: 0, 1>} {
+  ^bb0(%a: tensor<8xf32>):
+    exg.yield %a : tensor<8xf32>
+  }
+  exg.return
+}

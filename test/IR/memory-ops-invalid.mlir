@@ -94,3 +94,20 @@ exg.graph @arena_c2_passed_on() {
   exg.call @callee(%arena) : (!exg.arena<64>) -> ()
   exg.return
 }
+
+// -----
+
+exg.graph @reclaim_c1(%x: memref<4xf32>) {
+  // expected-error @below {{must take all of a dense input that is donated}}
+  %spare = exg.reclaim %x : memref<4xf32> -> !exg.arena<16>
+  exg.return
+}
+
+// -----
+
+exg.graph @reclaim_c2(%x: memref<16xi8> {exg.donated}) {
+  %spare = exg.reclaim %x : memref<16xi8> -> !exg.arena<16>
+  // expected-error @below {{must be a slot with elements no wider than those of the input}}
+  %slot = exg.slot %spare[0] : !exg.arena<16> -> memref<4xf32>
+  exg.return
+}

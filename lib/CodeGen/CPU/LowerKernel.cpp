@@ -18,7 +18,6 @@
 #include "CodeGen/Lowering/Polls.h"
 #include "CodeGen/Lowering/Symbols.h"
 #include "IR/Sizes.h"
-#include "Target/Target.h"
 #include "Transforms/ExtentBuilders.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -83,8 +82,6 @@ static LLVM::LLVMFuncOp outline(PointerBuilder &builder, KernelOp op,
       LLVM::LLVMFuncOp::create(builder, name, type, LLVM::Linkage::Internal);
   // Apart, each loop nest has all registers, and LLVM's time stays linear.
   function.setNoInline(true);
-  if (TargetDescription::of(op).optimizesSize)
-    function.setPassthroughAttr(builder.getStrArrayAttr({"optsize"}));
   // Someone else's LLVM would abort unless it is told of these instructions.
   if (callsIntrinsics(op))
     function.setTargetFeaturesAttr(LLVM::TargetFeaturesAttr::get(

@@ -170,9 +170,23 @@ Value ReductionEmitter::combineLanes(Value partials, Value sum) {
   if (!isa<VectorType>(partials.getType()))
     return combine(sum, partials);
   Operation *combiner = findAssociativeCombiner(space.reduction);
-  return vector::ReductionOp::create(
-      builder, loc, *linalg::getCombinerOpKind(combiner), partials, sum,
-      arith::FastMathFlags::reassoc | getZeroFlags(combiner));
+  int64_t lanes = countLanes(partials);
+  if (!isa<arith::AddFOp, arith::MulFOp>(combiner) ||
+      !llvm::isPowerOf2_64(lanes) || lanes > tiling.registerLanes)
+    return vector::ReductionOp::create(
+        builder, loc, *linalg::getCombinerOpKind(combiner), partials, sum,
+        arith::FastMathFlags::reassoc | getZeroFlags(combiner));
+
+  // Rounds as `combineLanesOfEach` does, so that a result does not depend on
+  // how many rows are computed with it.
+  for (int64_t bit = 1; bit < lanes; bit *= 2) {
+    auto neighbours = llvm::map_to_vector(
+        llvm::seq(lanes), [&](int64_t lane) { return lane ^ bit; });
+    partials =
+        combine(partials, vector::ShuffleOp::create(builder, loc, partials,
+                                                    partials, neighbours));
+  }
+  return combine(sum, vector::ExtractOp::create(builder, loc, partials, 0));
 }
 
 /// Returns a vector with the result of each of `partials`, of which there are

@@ -43,8 +43,10 @@ public:
 
   /// Returns `value * multiplier / 2^shift`, with halves rounded up.
   Value scale(Value value, Value multiplier, Value shift, bool roundsTwice);
-  /// The same as an `i32`, for a `value` of 32 bits and a shift of at least 32.
-  Value scaleDown(Value value, Value multiplier, Value shift, bool roundsTwice);
+  /// The same as an `i32`, for a `value` of 32 bits and a shift that is 32
+  /// and `excess`.
+  Value scaleDown(Value value, Value multiplier, Value excess,
+                  bool roundsTwice);
 
   Value saturate(Value value, Type type, bool isUnsigned);
 };
@@ -71,7 +73,7 @@ Value FixedPointBuilder::scale(Value value, Value multiplier, Value shift,
   return arith::ShRSIOp::create(*this, sum, shift);
 }
 
-Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value shift,
+Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value excess,
                                    bool roundsTwice) {
   auto word = [&](int64_t number) { return constant(number, 32); };
   auto add = [&](Value a, Value b) -> Value {
@@ -85,8 +87,9 @@ Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value shift,
                        getI32Type());
   if (roundsTwice)
     upper = add(upper, arith::ShRSIOp::create(*this, value, word(31)));
-  shift = arith::ExtSIOp::create(*this, getI32Type(), shift);
-  Value halves = arith::ShRSIOp::create(*this, upper, add(shift, word(-32)));
+
+  Value halves = arith::ShRSIOp::create(
+      *this, upper, arith::ExtSIOp::create(*this, getI32Type(), excess));
   return arith::ShRSIOp::create(*this, add(halves, word(1)), word(1));
 }
 
@@ -192,6 +195,13 @@ static LogicalResult importRescale(tosa::RescaleOp op,
                     isKnownWithin(op.getInputZp(), 0, 0) &&
                     isKnownWithin(op.getShift(), 32, 62);
 
+  Value shift = op.getShift();
+  if (DenseIntElementsAttr shifts;
+      scalesDown && matchPattern(shift, m_Constant(&shifts)))
+    shift = arith::ConstantOp::create(
+        builder, shifts.mapValues(shifts.getElementType(),
+                                  [](const APInt &bits) { return bits - 32; }));
+
   auto compute = [&](FixedPointBuilder &body, ValueRange elements) -> Value {
     if (scalesDown) {
       Value value =
@@ -213,7 +223,7 @@ static LogicalResult importRescale(tosa::RescaleOp op,
   rewriter.replaceOp(
       op, buildBroadcasting(
               builder, TensorSpec::fit(op.getType(), findShape(op.getInput())),
-              {op.getInput(), op.getMultiplier(), op.getShift()}, compute));
+              {op.getInput(), op.getMultiplier(), shift}, compute));
   return success();
 }
 

@@ -112,7 +112,7 @@ exg.graph @last_terms(%x: tensor<1027xf32>) -> tensor<f32> {
 
 // Three rows are left over. Each is summed apart, and they make a vector again.
 // CHECK-LABEL:   @last_rows
-// CHECK-COUNT-3:   vector.reduction <add>
+// CHECK-COUNT-3:   vector.extract %{{.+}}[0] : f32 from vector<8xf32>
 // CHECK:           vector.from_elements {{.*}} : vector<3xf32>
 exg.graph @last_rows(%x: tensor<11x128xf32>) -> tensor<11xf32> {
   %r = exg.reduce sum %x axes [1] : tensor<11x128xf32> -> tensor<11xf32>

@@ -3,7 +3,7 @@
 
 // Outside the image, a window reads a row of padding from the stack.
 // CHECK-LABEL: @convolution
-// CHECK:         memref.alloca() : memref<8xf32>
+// CHECK:         memref.alloca() : memref<16x8xf32>
 // CHECK:         arith.select {{.*}} : memref<?xf32, strided<[1], offset: ?>>
 exg.graph @convolution(%x: tensor<1x6x6x8xf32>, %w: tensor<8x3x3x8xf32>) -> tensor<1x6x6x8xf32> {
   %r = exg.conv %x, %w low [1, 1] high [1, 1]
@@ -13,7 +13,7 @@ exg.graph @convolution(%x: tensor<1x6x6x8xf32>, %w: tensor<8x3x3x8xf32>) -> tens
 
 // The row may take up to 4096 bytes.
 // CHECK-LABEL: @longest_row
-// CHECK:         memref.alloca() : memref<1024xf32>
+// CHECK:         memref.alloca() : memref<1x1024xf32>
 exg.graph @longest_row(%x: tensor<1x4x1024xf32>) -> tensor<1x4x1024xf32> {
   %r = exg.pool max %x window [3] low [1] high [1] : tensor<1x4x1024xf32> -> tensor<1x4x1024xf32>
   exg.return %r : tensor<1x4x1024xf32>

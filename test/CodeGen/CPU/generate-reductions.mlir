@@ -3,14 +3,13 @@
 module attributes {exg.target = #exg.target<features = "+avx2,-avx512f">} {
 
 // Eight rows merge their lanes in seven pairs of shuffles, and what follows
-// works on a vector. The ninth row is summed alone.
+// works on a vector. The ninth row is summed alone, in the same order.
 // CHECK-LABEL:    @shared_sums
 // CHECK:            %{{.+}}:8 = scf.for {{.*}} -> (vector<8xf32>,
-// CHECK-NOT:        vector.reduction
 // CHECK-COUNT-14:   vector.shuffle
-// CHECK-NOT:        vector.{{shuffle|reduction}}
+// CHECK-NOT:        vector.{{shuffle|extract}}
 // CHECK:            math.exp %{{.+}} : vector<8xf32>
-// CHECK:            vector.reduction <add>
+// CHECK-COUNT-3:    vector.shuffle
 // CHECK:            math.exp %{{.+}} : f32
 exg.graph @shared_sums(%x: tensor<9x128xf32>) -> tensor<9xf32> {
   %sums = exg.reduce sum %x axes [1] : tensor<9x128xf32> -> tensor<9xf32>

@@ -44,7 +44,7 @@ exg.graph @one_result(%x: tensor<4194304xf32>) -> tensor<f32> {
 // CHECK-LABEL: @padding_row
 // CHECK-NOT:     memref.alloca
 // CHECK:         scf.forall
-// CHECK:           memref.alloca() : memref<64xf32>
+// CHECK:           memref.alloca() : memref<2x64xf32>
 exg.graph @padding_row(%x: tensor<1x4096x64xf32>) -> tensor<1x4096x64xf32> {
   %r = exg.pool max %x window [3] low [1] high [1] : tensor<1x4096x64xf32> -> tensor<1x4096x64xf32>
   exg.return %r : tensor<1x4096x64xf32>

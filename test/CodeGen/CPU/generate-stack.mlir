@@ -4,7 +4,7 @@
 // The rows of padding of one kernel take at most 4096 bytes together.
 
 // CHECK-LABEL:   @both_rows_fit
-// CHECK-COUNT-2:   memref.alloca() : memref<512xf32>
+// CHECK-COUNT-2:   memref.alloca() : memref<1x512xf32>
 // CHECK-NOT:       scf.if
 exg.graph @both_rows_fit(%x: tensor<4x512xf32>, %y: tensor<4x512xf32>) -> tensor<512xf32> {
   %a = exg.pad %x low [1, 0] high [7, 0] : tensor<4x512xf32> -> tensor<12x512xf32>
@@ -16,7 +16,7 @@ exg.graph @both_rows_fit(%x: tensor<4x512xf32>, %y: tensor<4x512xf32>) -> tensor
 
 // The second pad gets no row, and is tested at each read.
 // CHECK-LABEL: @one_row_fits
-// CHECK:         memref.alloca() : memref<513xf32>
+// CHECK:         memref.alloca() : memref<1x513xf32>
 // CHECK-NOT:     memref.alloc
 // CHECK:         scf.if
 // CHECK-NOT:     memref.alloc

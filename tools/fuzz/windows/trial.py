@@ -69,9 +69,18 @@ class Trial:
                 raise Failed("the arena exceeds the limit", f"it has {arena} bytes")
             results = run(program, self._calls)
             compare("a limit gives wrong values", results, interpreted, exactly=False)
-            # On a GPU, the order of a sum depends on the size of its kernel.
-            compare("a limit changes bits", results, wanted, exactly=self._chain.target == "cpu")
+            self._compare_bits(results, wanted)
         return Arenas(unlimited, smallest)
+
+    def _compare_bits(self, results: Sequence[np.ndarray], wanted: Sequence[np.ndarray]) -> None:
+        # On a GPU, the order of a sum depends on the size of its kernel.
+        exactly = self._chain.target == "cpu"
+        try:
+            compare("a limit changes bits", results, wanted, exactly=exactly)
+        except Failed:
+            # The last resort is to make no padded or packed copies.
+            lean = exg.compile(self._module, target=self._chain.target, threads=self._chain.threads, scratch_budget=0)
+            compare("a limit changes bits", results, run(lean, self._calls), exactly=exactly)
 
     def _find_smallest(self, unlimited: int) -> int:
         try:
