@@ -42,14 +42,16 @@ def test_everything_occurs_and_builds():
 
 @pytest.mark.parametrize(("factor", "symptom"), [(1 + 2**-22, "a limit changes bits"), (1.1, "gives wrong values")])
 def test_a_fault_is_found(monkeypatch, factor, symptom):
-    attempt, run = trial.Trial(TWO_WINDOWS), trial.run
+    # The third run is the first under a limit.
+    run, factors = trial.run, iter([1, 1, factor])
 
     def spoil(*arguments):
-        return [x * factor if "memory_limit" in attempt.settings else x for x in run(*arguments)]
+        scale = next(factors, 1)
+        return [x * scale for x in run(*arguments)]
 
     monkeypatch.setattr(trial, "run", spoil)
     with pytest.raises(Failed, match=symptom):
-        attempt.check()
+        trial.Trial(TWO_WINDOWS).check()
 
 
 def test_the_command_resumes(tmp_path):
