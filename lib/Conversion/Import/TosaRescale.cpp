@@ -18,6 +18,15 @@ using namespace mlir::exg;
 using Predicate = arith::CmpIPredicate;
 
 namespace {
+/// What is known of a rescale by less than a half.
+struct Downscaling {
+  bool roundsTwice;
+  /// As after a ReLU, results below the zero point saturate to it.
+  bool dropsNegatives;
+  /// No shift is below 33, so twice the zero point can be added to the halves.
+  bool hasHeadroom;
+};
+
 /// Computes on scalars. 64 bits hold any product that TOSA allows.
 class FixedPointBuilder : public ImplicitLocOpBuilder {
 public:
@@ -43,10 +52,10 @@ public:
 
   /// Returns `value * multiplier / 2^shift`, with halves rounded up.
   Value scale(Value value, Value multiplier, Value shift, bool roundsTwice);
-  /// The same as an `i32`, for a `value` of 32 bits and a shift that is 32
-  /// and `excess`.
-  Value scaleDown(Value value, Value multiplier, Value excess,
-                  bool roundsTwice);
+  /// The same as an `i32` and plus `zero`, for a `value` of 32 bits and a shift
+  /// that is 32 and `excess`.
+  Value scaleDown(Value value, Value multiplier, Value excess, Value zero,
+                  const Downscaling &way);
 
   Value saturate(Value value, Type type, bool isUnsigned);
 };
@@ -74,7 +83,7 @@ Value FixedPointBuilder::scale(Value value, Value multiplier, Value shift,
 }
 
 Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value excess,
-                                   bool roundsTwice) {
+                                   Value zero, const Downscaling &way) {
   auto word = [&](int64_t number) { return constant(number, 32); };
   auto add = [&](Value a, Value b) -> Value {
     return arith::AddIOp::create(*this, a, b);
@@ -82,15 +91,19 @@ Value FixedPointBuilder::scaleDown(Value value, Value multiplier, Value excess,
   // The first rounding adds 2^30 with the sign of the value, which is one less
   // after the shift if that is negative.
   Value product = arith::MulIOp::create(*this, widen(value), widen(multiplier));
-  product = add(product, constant(roundsTwice ? 1 << 30 : 0));
+  product = add(product, constant(way.roundsTwice ? 1 << 30 : 0));
   Value upper = narrow(arith::ShRUIOp::create(*this, product, constant(31)),
                        getI32Type());
-  if (roundsTwice)
+  if (way.roundsTwice && !way.dropsNegatives)
     upper = add(upper, arith::ShRSIOp::create(*this, value, word(31)));
 
   Value halves = arith::ShRSIOp::create(
       *this, upper, arith::ExtSIOp::create(*this, getI32Type(), excess));
-  return arith::ShRSIOp::create(*this, add(halves, word(1)), word(1));
+  auto halve = [&](Value offset) -> Value {
+    return arith::ShRSIOp::create(*this, add(halves, offset), word(1));
+  };
+  return way.hasHeadroom ? halve(add(add(zero, zero), word(1)))
+                         : add(halve(word(1)), zero);
 }
 
 Value FixedPointBuilder::saturate(Value value, Type type, bool isUnsigned) {
@@ -195,6 +208,11 @@ static LogicalResult importRescale(tosa::RescaleOp op,
                     isKnownWithin(op.getInputZp(), 0, 0) &&
                     isKnownWithin(op.getShift(), 32, 62);
 
+  int64_t lowest =
+      toUnsigned ? 0 : llvm::minIntN(element.getIntOrFloatBitWidth());
+  Downscaling way{roundsTwice, isKnownWithin(op.getOutputZp(), lowest, lowest),
+                  isKnownWithin(op.getShift(), 33, 62)};
+
   Value shift = op.getShift();
   if (DenseIntElementsAttr shifts;
       scalesDown && matchPattern(shift, m_Constant(&shifts)))
@@ -204,11 +222,10 @@ static LogicalResult importRescale(tosa::RescaleOp op,
 
   auto compute = [&](FixedPointBuilder &body, ValueRange elements) -> Value {
     if (scalesDown) {
-      Value value =
-          body.scaleDown(elements[0], elements[1], elements[2], roundsTwice);
-      Value zero = body.narrow(outputZero, value.getType());
-      return body.saturate(arith::AddIOp::create(body, value, zero), element,
-                           toUnsigned);
+      Value zero = body.narrow(outputZero, body.getI32Type());
+      return body.saturate(
+          body.scaleDown(elements[0], elements[1], elements[2], zero, way),
+          element, toUnsigned);
     }
     Value value = arith::SubIOp::create(
         body, body.widen(elements[0], fromUnsigned), inputZero);

@@ -100,6 +100,27 @@ def test_rescale(exg, draw, source, target, input_zp, output_zp, shift, mode, pe
     )
 
 
+@pytest.mark.parametrize("mode", ["single", "double"])
+@pytest.mark.parametrize("least_shift", [32, 33])
+@pytest.mark.parametrize(("target", "output_zp"), [("i8", -128), ("i8", -127), ("i8", 127), ("i16", 0), ("i32", 0)])
+def test_rescale_at_ties_and_extremes(exg, target, output_zp, least_shift, mode):
+    scales = itertools.product([0, 2**30, 2**30 + 1, 2**31 - 1], [least_shift, 34, 39, 62])
+    multiplier, shifts = zip(*scales, strict=True)
+    multiplier, shifts = np.int32(multiplier), np.int8(shifts)
+    near = [sign * 2**bit + step for sign in (-1, 1) for bit in range(31) for step in (-1, 0, 1)]
+    x = np.int32([*range(-40, 40), *near, -(2**31), 2**31 - 1])[:, None].repeat(len(shifts), 1)
+    exg.check_tosa(
+        "rescale",
+        [x, Constant(multiplier), Constant(shifts), single(0, "i32"), single(output_zp, target)],
+        [saturate(apply_scale(x, multiplier, shifts, mode == "double") + output_zp, DTYPES[target])],
+        scale32=True,
+        rounding_mode=ROUNDING[mode == "double"],
+        per_channel=True,
+        input_unsigned=False,
+        output_unsigned=False,
+    )
+
+
 def test_rescale_with_run_time_scales(exg, draw):
     x, zero = draw.whole((7, 17), "i32", 60000), single(0, "i32")
     multiplier, shifts = draw.between(2**30, 2**31 - 1, (17,), "i32"), draw.between(28, 36, (17,), "i8")
