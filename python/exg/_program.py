@@ -101,7 +101,7 @@ class Program:
     def report(self) -> dict[str, Any]:
         """The memory figures, the copies and `compile_seconds`; with `profile`, also the `kernels` of a call so far."""
         # Open sizes are those of the latest call.
-        self._report |= json.loads(self._native.report or "{}")
+        self._report.update(json.loads(self._native.report or "{}"))
         if kernels := self._native.profile:
             self._report["kernels"] = json.loads(kernels)
         return self._report

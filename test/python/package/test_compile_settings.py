@@ -50,7 +50,7 @@ def test_every_flag_of_exg_run_is_a_keyword(tmp_path):
     forms = dict(re.findall(r"^  --([\w-]+)(?:=<(\S+)>)?", done.stdout.split("exg-run options:")[1], re.MULTILINE))
     assert {"input", "output-dir", "repeat", "poison", "tile-bytes"} < forms.keys()
     special = {"entry": "main", "target": "cpu", "cpu": "host", "threads": 2, "report": tmp_path / "r.json"}
-    special |= {"shapes": {0: (4, 4)}, "bounds": {0: (4, 4)}, "state": {}}
+    special |= {"shapes": {0: (4, 4)}, "bounds": {0: (4, 4)}, "state": {}, "optimize": "size"}
     settings = {}
     for flag in forms.keys() - {"input", "output-dir", "repeat"}:
         keyword = f"{flag}s" if flag in ("shape", "bound") else flag.replace("-", "_")
