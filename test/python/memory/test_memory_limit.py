@@ -57,7 +57,7 @@ def test_fits_a_quarter_less(exg, place, request):
     # A limit first gives up packing weights, which reorders sums. Recomputation itself changes no bit.
     unpacked = exg.run(program, INPUTS, "--scratch-budget=0").expect_valid()
     assert are_close(unpacked.results, expected), str(unpacked)
-        # On a GPU, the order of a sum also depends on the size of its kernel, which a stream changes.
+    # On a GPU, the order of a sum also depends on the size of its kernel, which a stream changes.
     slack = 0 if request.config.getoption("--target") == "cpu" else 1e-4
     limited = exg.check(program, INPUTS, unpacked.results, f"--memory-limit={limit}", "--poison", atol=slack)
 
