@@ -4,6 +4,7 @@
 
 #include "IR/Inference.h"
 #include "Transforms/TensorBuilders.h"
+#include "Transforms/Tile/Views.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -18,9 +19,7 @@ using namespace mlir::exg;
 /// store outlives the step.
 void Ring::followViews(Read read) {
   Operation *user = read.use->getOwner();
-  if (!isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-           tensor::ExtractSliceOp>(user) ||
-      user->getNumOperands() != 1)
+  if (!isSliceOrReshape(user) || user->getNumOperands() != 1)
     return reads.push_back(read);
   read.views.push_back(user);
   for (OpOperand &use : user->getUses()) {

@@ -7,6 +7,7 @@
 #include "IR/Sizes.h"
 #include "Transforms/Tile/Chain.h"
 #include "Transforms/Tile/PassedUpdates.h"
+#include "Transforms/Tile/Views.h"
 #include <numeric>
 
 using namespace mlir;
@@ -62,11 +63,7 @@ static std::optional<Stage> findStage(KernelOp kernel, unsigned loop) {
 static size_t countReaders(Value tensor) {
   size_t readers = 0;
   for (Operation *user : tensor.getUsers())
-    readers +=
-        user->getNumResults() == 1 &&
-                findViewedTensor(user->getResult(0)) != user->getResult(0)
-            ? countReaders(user->getResult(0))
-            : 1;
+    readers += isSliceOrReshape(user) ? countReaders(user->getResult(0)) : 1;
   return readers;
 }
 

@@ -2,24 +2,10 @@
 
 #include "Transforms/Stream/RowReads.h"
 
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "Transforms/Tile/Views.h"
 
 using namespace mlir;
 using namespace mlir::exg;
-
-static Operation *getView(Value tensor) {
-  Operation *op = tensor.getDefiningOp();
-  return isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-                         tensor::ExtractSliceOp>(op)
-             ? op
-             : nullptr;
-}
-
-Value exg::findViewedTensor(Value tensor) {
-  while (Operation *view = getView(tensor))
-    tensor = view->getOperand(0);
-  return tensor;
-}
 
 static Part findRows(const KernelSpace &space, unsigned loop,
                      AffineMap access) {
@@ -64,7 +50,8 @@ std::optional<RowRead> RowRead::find(KernelOp kernel, const KernelSpace &space,
     return std::nullopt;
   RowRead read{input, kernel.getOperand(input), *rows};
   bool areLinear = true;
-  while (Operation *view = getView(read.source)) {
+  while (isSliceOrReshape(read.source.getDefiningOp())) {
+    Operation *view = read.source.getDefiningOp();
     FailureOr<Part> needed = findNeededPart(view->getOpOperand(0), read.rows);
     if (failed(needed))
       return std::nullopt;

@@ -25,9 +25,6 @@ struct RowRead {
   bool keepsRows = true;
 };
 
-/// Returns the tensor that `tensor` is a slice or a reshape of, or else itself.
-Value findViewedTensor(Value tensor);
-
 } // namespace mlir::exg
 
 #endif // EXG_TRANSFORMS_STREAM_ROWREADS_H

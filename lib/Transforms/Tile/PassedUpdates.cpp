@@ -2,6 +2,7 @@
 
 #include "Transforms/Tile/PassedUpdates.h"
 
+#include "Transforms/Tile/Views.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -10,8 +11,7 @@ using namespace mlir;
 using namespace mlir::exg;
 
 static Value skipViews(Value tensor) {
-  while (isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-                         tensor::ExtractSliceOp>(tensor.getDefiningOp()))
+  while (isSliceOrReshape(tensor.getDefiningOp()))
     tensor = tensor.getDefiningOp()->getOperand(0);
   return tensor;
 }

@@ -1,0 +1,18 @@
+//===- Views.h - Slices and reshapes of tensors -----------------*- C++ -*-===//
+
+#ifndef EXG_TRANSFORMS_TILE_VIEWS_H
+#define EXG_TRANSFORMS_TILE_VIEWS_H
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::exg {
+
+/// Whether `op`, which may be null, slices or reshapes its first operand.
+inline bool isSliceOrReshape(Operation *op) {
+  return isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                         tensor::ExtractSliceOp>(op);
+}
+
+} // namespace mlir::exg
+
+#endif // EXG_TRANSFORMS_TILE_VIEWS_H
