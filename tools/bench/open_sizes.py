@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import statistics
 import sys
 import time
@@ -26,7 +25,7 @@ from pathlib import Path
 import exg
 from compile_time.growth import print_row
 from harness.arguments import positive, thread_count
-from harness.processes import Failure, Worker, isolated, pinned
+from harness.processes import Failure, Worker, isolated, pinned, run_command
 from on_cpu import sentences
 from on_cpu.engines import Budget, Peer, Round, check_results
 from on_cpu.model_files import DEFAULT_MODELS
@@ -152,6 +151,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # Unwinding ends the workers, which cannot notice anything themselves while they are stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    run_command(main)

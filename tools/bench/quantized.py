@@ -12,7 +12,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import statistics
 import sys
 import time
@@ -24,7 +23,7 @@ from pathlib import Path
 import exg
 from compile_time.growth import print_row
 from harness.arguments import parse_with_names_and_threads, positive
-from harness.processes import Failure, Worker, isolated, pinned
+from harness.processes import Failure, Worker, isolated, pinned, run_command
 from on_cpu.engines import Budget, Peer, Round
 from on_cpu.model_files import DEFAULT_MODELS, Model
 from on_cpu.narrow_models import MODELS
@@ -115,6 +114,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # Unwinding ends the workers, which cannot notice anything themselves while they are stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    run_command(main)

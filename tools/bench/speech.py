@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import statistics
 import sys
 import time
@@ -26,7 +25,7 @@ import exg
 import numpy as np
 from compile_time.growth import print_row
 from harness.arguments import parse_with_names_and_threads, positive
-from harness.processes import Failure, Worker, pinned
+from harness.processes import Failure, Worker, pinned, run_command
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance"))
 
@@ -145,6 +144,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # Unwinding ends the workers, which cannot notice anything themselves while they are stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    run_command(main)

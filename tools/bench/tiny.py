@@ -12,7 +12,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import statistics
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +25,7 @@ import exg
 import numpy as np
 from compile_time.growth import print_row
 from harness.arguments import positive
-from harness.processes import Failure, Worker, isolated, pinned
+from harness.processes import Failure, Worker, isolated, pinned, run_command
 from on_cpu.engines import Budget, Peer, Round
 
 MOST_CALLS = 10_000
@@ -177,6 +176,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # Unwinding ends the workers, which cannot notice anything themselves while they are stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    run_command(main)

@@ -13,7 +13,6 @@ import argparse
 import contextlib
 import importlib
 import os
-import signal
 import statistics
 import sys
 from collections.abc import Iterator, Sequence
@@ -22,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 from harness.arguments import positive, thread_counts
-from harness.processes import Failure, Worker, pinned
+from harness.processes import Failure, Worker, pinned, run_command
 from on_cpu.engines import Budget, Peer, Round, check_results
 from on_cpu.model_files import DEFAULT_MODELS
 from on_cpu.workloads import AWKWARD, ONNX_MODELS, PRETRAINED, Workload, expand_suites
@@ -139,6 +138,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # Unwinding ends the workers, which cannot notice anything themselves while they are stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    run_command(main)

@@ -6,9 +6,10 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NoReturn
 
 
 class Failure(Exception):
@@ -89,3 +90,10 @@ def isolated(function: Callable[..., Any], *args: Any) -> Any:
     """Calls in a fresh process, whose threads and memory are gone afterwards."""
     with contextlib.closing(Worker()) as worker:
         return worker.call(function, *args)
+
+
+def run_command(main: Callable[[], int]) -> NoReturn:
+    """Exits with the status of a `main` that starts workers."""
+    # Unwinding ends the workers, which cannot notice anything themselves while they are stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())
