@@ -8,7 +8,7 @@ import numpy as np
 from ._types import Array, DType, TensorType, kind_of
 
 # The kinds of element that convert to each kind.
-_SOURCES = {"b": "b", "i": "biu", "u": "biu", "f": "biuf"}
+_SOURCES = {"b": "b", "i": "biu", "u": "biu", "f": "biuf", "c": "biufc"}
 
 
 def convert(value: object, type: TensorType, role: str) -> Array:

@@ -1,6 +1,7 @@
 """`exg.compile`: from a model and options to a program."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,16 +9,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
+from . import _native
 from ._files import PathLike
 from ._lowering import compile_module
 from ._module import Module
+from ._native import CompileError
 from ._options import Options, Shapes, State, describe_table
 from ._program import Program
 
 if TYPE_CHECKING:
+    from jax.export import Exported
     from onnx import ModelProto
 
-Model: TypeAlias = "Module | PathLike | bytes | ModelProto"
+Model: TypeAlias = "Module | PathLike | bytes | ModelProto | Exported"
+
+_BYTECODE_MAGIC = b"ML\xefR"
+_STABLEHLO_DIALECT = re.compile(rb"(?:stablehlo|chlo|vhlo)\0")
+# The first alternative skips comments.
+_STABLEHLO_OP = re.compile(rb'//.*|[\s"!](stablehlo|chlo)\.\w')
 
 
 def compile(
@@ -35,7 +44,7 @@ def compile(
 
     Args:
         model: A `Module`, which is left as it is, the path of an MLIR, ONNX or TFLite file, MLIR text or bytecode,
-            or an `onnx.ModelProto`.
+            an `onnx.ModelProto` or a `jax.export.Exported`. MLIR may be StableHLO, also as a portable artifact.
         target: "cpu", "interp", "cuda" or "gpu-sim".
         threads: The most threads that a call uses; by default one for each CPU that the process may run on.
         shapes: Fixes open dimensions of the default entry point: a shape or None for each argument, or a dict of
@@ -55,7 +64,20 @@ def compile(
         return compile_model(model, shapes, options, partial(compile_module, options=options, consume=True))
     if _has_suffix(model, ".tflite"):
         return _compile_tflite(model, shapes, bounds, options)
-    return compile_module(_to_module(model), options, shapes, consume=not isinstance(model, Module))
+    if isinstance(model, Module):
+        return compile_module(model, options, shapes)
+    if _is_exported(model):
+        return _compile_stablehlo(model, "", shapes, options)
+    source, name = _read_source(model)
+    try:
+        module = Module(_native.Module(source, name))
+    except CompileError:
+        if not _has_stablehlo(source):
+            raise
+    else:
+        del source
+        return compile_module(module, options, shapes, consume=True)
+    return _compile_stablehlo(source, name, shapes, options)
 
 
 # Python's -OO drops docstrings.
@@ -87,14 +109,33 @@ def _compile_tflite(path: PathLike, shapes: Shapes | None, bounds: Shapes | None
     return compile_module(module, options, consume=True)
 
 
-def _to_module(model: Model) -> Module:
-    if isinstance(model, Module):
-        return model
+def _is_exported(model: Model) -> "TypeGuard[Exported]":
+    return isinstance(model, getattr(sys.modules.get("jax.export"), "Exported", ()))
+
+
+def _has_stablehlo(source: bytes) -> bool:
+    if source.startswith(_BYTECODE_MAGIC):
+        return bool(_STABLEHLO_DIALECT.search(source))
+    # UTF-16 has a zero beside each letter.
+    return any(match[1] for match in _STABLEHLO_OP.finditer(source.replace(b"\0", b"")))
+
+
+def _compile_stablehlo(source: "bytes | Exported", name: str, shapes: Shapes | None, options: Options) -> Program:
+    from .stablehlo import _importer
+
+    program = _importer.read(source, name)
+    default = options.entry if isinstance(options.entry, str) else next(iter(options.entry or ()), None)
+    module = _importer.translate(program, _importer.fix_inputs(program, shapes, default))
+    return compile_module(module, options, consume=True)
+
+
+def _read_source(model: object) -> tuple[bytes, str]:
+    """Returns MLIR, and the name of its file."""
     if isinstance(model, bytes) or (isinstance(model, str) and _is_text(model)):
-        return Module.parse(model)
+        return model if isinstance(model, bytes) else model.encode(), "<string>"
     if isinstance(model, str | os.PathLike):
-        return Module.load(model)
-    kinds = "an exg.Module, a path, MLIR text or bytecode, or an onnx.ModelProto"
+        return Path(model).read_bytes(), str(Path(model))
+    kinds = "an exg.Module, a path, MLIR text or bytecode, an onnx.ModelProto or a jax.export.Exported"
     raise TypeError(f"model must be {kinds}, not {type(model).__name__}")
 
 

@@ -13,7 +13,7 @@ def _exec(name: str) -> NoReturn:
     # Python ignores these signals, which the tool would inherit.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    # The tools import ONNX and TFLite models with this interpreter.
+    # The tools import ONNX, TFLite and StableHLO models with this interpreter.
     os.environ["EXG_PYTHON"] = sys.executable
     binary = _BIN / name
     try:
@@ -47,6 +47,14 @@ def exg_import_tflite() -> NoReturn:
         from ._tflite.command import main
     except ImportError as error:
         sys.exit(f"exg-import-tflite: error: {error}")
+    sys.exit(main())
+
+
+def exg_import_stablehlo() -> NoReturn:
+    try:
+        from .stablehlo._command import main
+    except ImportError as error:
+        sys.exit(f"exg-import-stablehlo: error: {error}")
     sys.exit(main())
 
 

@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -25,6 +26,8 @@ _ELEMENTS = {
     **{f"float{bits}": f"f{bits}" for bits in _BITS[1:]},
     **{f"{prefix}int{bits}": f"i{bits}" for bits in _BITS for prefix in ("", "u")},
 }
+# Programs take and give these, but the builder does not compute with them.
+_COMPLEX_ELEMENTS = {"complex64": "complex<f32>", "complex128": "complex<f64>"}
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,9 @@ def kind_of(dtype: DType) -> str:
     return "f" if dtype.kind == "V" and dtype.name == "bfloat16" else dtype.kind
 
 
+@cache
 def to_mlir_element(dtype: DType) -> str:
-    return _ELEMENTS[dtype.name]
+    return (_COMPLEX_ELEMENTS if dtype.kind == "c" else _ELEMENTS)[dtype.name]
 
 
 def from_mlir(element: str, shape: Iterable[int | str]) -> TensorType:
@@ -90,6 +94,8 @@ def _from_mlir_element(element: str) -> DType:
             return np.dtype(np.bool_)
         bits = next(bits for bits in _BITS if bits >= width)
         return np.dtype(f"uint{bits}" if integer[1] == "u" else f"int{bits}")
+    if element.startswith("complex"):
+        return np.dtype(next(name for name, spelling in _COMPLEX_ELEMENTS.items() if spelling == element))
     names = {"index": "int64", "bf16": "bfloat16", "f16": "float16", "f32": "float32", "f64": "float64"}
     return to_dtype(names[element])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count, repeat
 
@@ -65,7 +65,11 @@ class Emitter:
         self._resources = Resources()
         # By the symbol that declares it: a module, and its entry point.
         self._links: dict[str, tuple[Module, str]] = {}
-        self._location_name: str | None = None
+        self._given_location: str | None = None
+
+    @property
+    def current_region(self) -> Region:
+        return self._region
 
     def op(
         self,
@@ -153,14 +157,18 @@ class Emitter:
 
         return abandon
 
-    @contextmanager
-    def named(self, name: str) -> Iterator[None]:
+    def named(self, name: str) -> AbstractContextManager[None]:
         """Locates ops at a name, such as that of an imported node, in place of the caller's line."""
-        outer, self._location_name = self._location_name, name
+        return self.located(syntax.string(name))
+
+    @contextmanager
+    def located(self, location: str) -> Iterator[None]:
+        """Locates ops at what MLIR writes within `loc(...)`."""
+        outer, self._given_location = self._given_location, location
         try:
             yield
         finally:
-            self._location_name = outer
+            self._given_location = outer
 
     def graph(
         self,
@@ -264,8 +272,8 @@ class Emitter:
         self._definitions[name] = _Definition(f"{text} {self._location()}", is_optional)
 
     def _location(self) -> str:
-        if self._location_name is not None:
-            return f"loc({syntax.string(self._location_name)})"
+        if self._given_location is not None:
+            return f"loc({self._given_location})"
         frame, _ = find_caller()
         return f"loc({syntax.string(frame.f_code.co_filename)}:{frame.f_lineno}:1)"
 

@@ -230,6 +230,12 @@ def concatenate(arrays: Iterable[Operand], axis: SupportsIndex = 0) -> Value:
     values = promote(*arrays)
     if not values:
         raise ValueError("there is nothing to join")
+    return join(values, axis)
+
+
+def join(parts: Sequence[Value], axis: SupportsIndex) -> Value:
+    """Concatenates tensors of one element type."""
+    values = list(parts)
     number = to_axis(axis, values[0].ndim)
     others = agree(*(value.shape[:number] + value.shape[number + 1 :] for value in values))
     if others is None or len({value.ndim for value in values}) > 1:

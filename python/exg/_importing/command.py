@@ -25,13 +25,13 @@ class Sizes(NamedTuple):
 
 
 class Command(argparse.ArgumentParser):
-    """`key` is the extension of the format's files. `target` says what the target changes."""
+    """`key` names the format, and is the suffix of its files by default. `target` says what the target changes."""
 
-    def __init__(self, key: str, title: str, target: str) -> None:
+    def __init__(self, key: str, title: str, target: str, suffix: str | None = None) -> None:
         description = f"Translates {title} model to a module with the entry point @main."
         super().__init__(f"exg-import-{key}", description=description)
         add = self.add_argument
-        add("model", metavar=f"MODEL.{key}")
+        add("model", metavar=f"MODEL.{suffix or key}")
         add("-o", dest="output", metavar="FILE", required=True, help="bytecode if it ends in .mlirbc")
         add(
             "--shape",
