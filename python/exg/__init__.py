@@ -35,7 +35,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    """Imports `exg.onnx` on first use, since it needs an optional package."""
-    if name != "onnx":
+    """Imports a front end on first use, since it needs an optional package."""
+    if name not in ("jax", "onnx", "stablehlo"):
         raise AttributeError(f"module 'exg' has no attribute {name!r}")
-    return importlib.import_module(".onnx", __name__)
+    return importlib.import_module(f".{name}", __name__)

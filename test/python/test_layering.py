@@ -27,6 +27,8 @@ PYTHON_LAYERS = {
     "onnx._tensors",
     "ONNX's operators": "onnx._ops",
     "ONNX's importer": "onnx",
+    "StableHLO's importer": "stablehlo",
+    "JAX": "jax",
     "builder": "_builder.builder _builder.models",
     "entry points": "__init__ _compile _tools",
 }

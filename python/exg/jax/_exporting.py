@@ -1,0 +1,72 @@
+"""From a JAX function and arguments to a module, by way of StableHLO."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import jax
+from jax.interpreters import mlir
+
+from .._module import Module
+from ..stablehlo import import_module
+from ._refusals import PLATFORM, check_primitives, explain_missing_rule
+from ._rules import RULES
+
+is_exporting = ContextVar("is_exporting", default=False)
+
+
+class Export(NamedTuple):
+    """The module has an input for each leaf of the arguments that are not static, and an output for each result."""
+
+    module: Module
+    donated: list[bool]
+    result_tree: Any
+    result_dtypes: list[Any]
+
+
+class Exporter:
+    def __init__(self, function: Callable[..., Any], static: Mapping[str, Any], donate: Mapping[str, Any]) -> None:
+        """`static` and `donate` are keywords of `jax.jit`."""
+        self.jitted = jax.jit(function, keep_unused=True, **static)
+        # JAX drops donations, with a warning, when it lowers for a platform that it does not know. So this one is only
+        # traced, and the other finds the trace in JAX's cache.
+        self._donating = jax.jit(function, keep_unused=True, **static, **donate)
+
+    def export(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Export:
+        token = is_exporting.set(True)
+        try:
+            traced = self._donating.trace(*args, **kwargs)
+            check_primitives(traced.fun_name, traced.jaxpr.jaxpr)
+            export = jax.export.export(self.jitted, platforms=[PLATFORM], _override_lowering_rules=RULES)
+            try:
+                exported = export(*args, **kwargs)
+            except NotImplementedError as error:
+                raise explain_missing_rule(traced.fun_name, traced.jaxpr.jaxpr, error) from None
+        finally:
+            is_exporting.reset(token)
+        donated = [leaf.donated for leaf in jax.tree.leaves(traced.args_info)]
+        source = _mark_donated(exported, donated) if any(donated) else exported.mlir_module_serialized
+        return Export(import_module(source), donated, exported.out_tree, [type.dtype for type in exported.out_avals])
+
+    def find_complaint(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Exception | None:
+        """Returns JAX's error for arguments that it does not take, which names the one at fault."""
+        try:
+            self.jitted.trace(*args, **kwargs)
+        except (TypeError, ValueError, OverflowError) as error:
+            return error
+        return None
+
+
+def _mark_donated(exported: jax.export.Exported, donated: Sequence[bool]) -> bytes:
+    ir = mlir.ir
+    with mlir.make_ir_context():
+        module = exported.mlir_module(serialized=False)
+        main = ir.SymbolTable(module.operation)["main"]
+        present = main.attributes["arg_attrs"] if "arg_attrs" in main.attributes else [()] * len(donated)
+        main.attributes["arg_attrs"] = ir.ArrayAttr.get(
+            [
+                ir.DictAttr.get({each.name: each.attr for each in others} | {"jax.buffer_donor": ir.BoolAttr.get(mark)})
+                for others, mark in zip(present, donated, strict=True)
+            ]
+        )
+        return mlir.module_to_bytecode(module)

@@ -1,0 +1,38 @@
+"""All that is taken from JAX's private modules. The public ways to it are missing, or cost more than a whole call."""
+
+from operator import attrgetter
+from typing import Any
+
+from jax._src import config, core
+from jax._src.array import ArrayImpl
+from jax._src.lax.linalg import geqrf_p
+from jax._src.random.prng import PRNGKeyArray
+
+__all__ = [
+    "ArrayImpl",
+    "PRNGKeyArray",
+    "disable_jit",
+    "enable_x64",
+    "find_static_arguments",
+    "geqrf_p",
+    "is_outside_transformations",
+    "trace_context",
+    "unwrap_key",
+    "wrap_key",
+]
+
+disable_jit, enable_x64 = config.disable_jit, config.enable_x64
+is_outside_transformations = core.trace_state_clean
+# The values, in this thread, of all the settings that may change a trace.
+trace_context = config.trace_context
+# Gives the generator of an array of keys, and its bits.
+unwrap_key = attrgetter("_impl", "_base_array")
+
+
+def wrap_key(dtype: Any, bits: Any) -> PRNGKeyArray:
+    return PRNGKeyArray(dtype._impl, bits)
+
+
+def find_static_arguments(jitted: Any) -> tuple[tuple[int, ...], tuple[str, ...]]:
+    """Returns their positions and their names, each of which `jax.jit` has completed from the other."""
+    return jitted._jit_info.static_argnums, jitted._jit_info.static_argnames
