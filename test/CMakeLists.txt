@@ -12,6 +12,9 @@ add_library(ExgTestInputs OBJECT EXCLUDE_FROM_ALL
   Inputs/CallModel.c Inputs/CountAllocations.c Inputs/MockCudaDriver.c Inputs/UseCApi.c
     ${PROJECT_SOURCE_DIR}/docs/examples/collect.c ${PROJECT_SOURCE_DIR}/docs/examples/embed.c
   ${PROJECT_SOURCE_DIR}/docs/examples/generate.c ${PROJECT_SOURCE_DIR}/tools/bench/on_board/probe.c
+  ${PROJECT_SOURCE_DIR}/tools/bench/small_loops/adaptive_ode.c
+  ${PROJECT_SOURCE_DIR}/tools/bench/small_loops/kalman.c
+  ${PROJECT_SOURCE_DIR}/tools/bench/small_loops/reservoirs.c
   ${PROJECT_SOURCE_DIR}/docs/examples/bare-metal/main.c ${PROJECT_SOURCE_DIR}/docs/examples/bare-metal/semihosting.c)
 target_include_directories(ExgTestInputs PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/docs/examples/bare-metal)
 target_include_directories(ExgTestInputs SYSTEM PRIVATE Inputs)

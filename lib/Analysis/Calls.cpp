@@ -2,6 +2,7 @@
 
 #include "Analysis/Calls.h"
 
+#include "IR/Carries.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -96,4 +97,15 @@ FailureOr<Calls> Calls::analyze(ModuleOp module) {
         calls.callsOf[calls.getCallee(call)].push_back(call);
       });
   return calls;
+}
+
+DenseSet<Operation *> Calls::findRepeatedGraphs() const {
+  DenseSet<Operation *> repeated;
+  for (GraphOp graph : llvm::reverse(getCalleesFirst()))
+    if (llvm::any_of(getCallsOf(graph), [&](CallOp call) {
+          return isInLoop(call) ||
+                 repeated.contains(call->getParentOfType<GraphOp>());
+        }))
+      repeated.insert(graph);
+  return repeated;
 }

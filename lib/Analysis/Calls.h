@@ -40,6 +40,9 @@ public:
     return callsOf.lookup(graph);
   }
 
+  /// Returns the graphs that a loop calls, directly or not.
+  DenseSet<Operation *> findRepeatedGraphs() const;
+
 private:
   DenseMap<StringAttr, GraphOp> graphs;
   DenseMap<Operation *, SmallVector<CallOp>> callsOf;

@@ -9,9 +9,11 @@
 
 #include "Support/InputFiles.h"
 #include "Support/Subprocess.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -29,6 +31,25 @@ struct FrontEnd {
 
 static constexpr FrontEnd kFrontEnds[] = {
     {"an ONNX", "onnx"}, {"a TFLite", "tflite", /*storesShapes=*/true}};
+
+/// Its files have MLIR's own extensions, so it is known by their contents.
+static constexpr FrontEnd kStableHlo{"a StableHLO", "stablehlo"};
+
+static bool isStableHlo(llvm::MemoryBufferRef file) {
+  StringRef contents = file.getBuffer();
+  // Bytecode lists its dialects among its strings, and a portable artifact
+  // starts with its version.
+  if (isBytecode(file))
+    return contents.take_front(32).contains("StableHLO_v") ||
+           contents.contains(StringLiteral::withInnerNUL("\0stablehlo\0"));
+  llvm::Regex op(
+      R"(^[^/]*(^|[={])[[:space:]]*("?)(stable|c)hlo\.[a-z_]+( |\(|"\())");
+  return llvm::any_of(llvm::split(contents, '\n'), [&](StringRef line) {
+    constexpr size_t kLongestPrefix = 4096;
+    line = line.take_front(kLongestPrefix);
+    return line.contains("hlo.") && op.match(line);
+  });
+}
 
 static const FrontEnd *findFrontEnd(StringRef path) {
   for (const FrontEnd &frontEnd : kFrontEnds)
@@ -66,8 +87,13 @@ findCommand(const FrontEnd &frontEnd) {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 exg::readAsMlir(StringRef path, ArrayRef<std::string> flags) {
   const FrontEnd *frontEnd = findFrontEnd(path);
-  if (!frontEnd)
-    return readFile(path);
+  if (!frontEnd) {
+    auto file = readFile(path);
+    if (!file || !isStableHlo(**file))
+      return file;
+    frontEnd = &kStableHlo;
+    flags = {};
+  }
   llvm::Expected<SmallVector<std::string>> command = findCommand(*frontEnd);
   if (!command)
     return command.takeError();

@@ -10,7 +10,8 @@
 namespace mlir::exg {
 
 /// Reads the file `path`, through the front end for its extension if it has
-/// one. That front end gets `flags`.
+/// one. That front end gets `flags`. StableHLO goes through its own, which
+/// takes none.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readAsMlir(StringRef path, ArrayRef<std::string> flags);
 

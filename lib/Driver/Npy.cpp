@@ -38,6 +38,7 @@ static std::string getTypeCode(Type type) {
   char kind = type.isInteger(1)          ? 'b'
               : type.isBF16()            ? 'V'
               : isa<FloatType>(type)     ? 'f'
+              : isa<ComplexType>(type)   ? 'c'
               : type.isUnsignedInteger() ? 'u'
                                          : 'i';
   return kind + std::to_string(getElementBytes(type));
@@ -45,9 +46,13 @@ static std::string getTypeCode(Type type) {
 
 static Type findType(StringRef code, MLIRContext *context) {
   Builder builder(context);
-  SmallVector<Type> types = {builder.getI1Type(), builder.getBF16Type(),
-                             builder.getF16Type(), builder.getF32Type(),
-                             builder.getF64Type()};
+  SmallVector<Type> types = {builder.getI1Type(),
+                             builder.getBF16Type(),
+                             builder.getF16Type(),
+                             builder.getF32Type(),
+                             builder.getF64Type(),
+                             ComplexType::get(builder.getF32Type()),
+                             ComplexType::get(builder.getF64Type())};
   for (unsigned width : {8, 16, 32, 64})
     types.append({builder.getIntegerType(width),
                   builder.getIntegerType(width, /*isSigned=*/false)});
@@ -95,7 +100,7 @@ static Expected<Header> parseDict(StringRef dict, MLIRContext *context) {
   if (!element)
     return createStringError(
         "the element type '" + descr +
-        "' is not supported; use bool, integers or floats");
+        "' is not supported; use bool, integers, floats or complex numbers");
   header.type = RankedTensorType::get(shape, element);
   if (header.type.getRank() > kMaxRank)
     return createStringError("the array has more than " + Twine(kMaxRank) +
@@ -163,7 +168,7 @@ Expected<Array> exg::parseNpy(StringRef contents, MLIRContext *context) {
     copyFromColumnMajor(contents, *array);
   else
     llvm::copy(contents, data.begin());
-  int64_t bytes = getElementBytes(header->type.getElementType());
+  int64_t bytes = getElementBytes(getPartType(header->type.getElementType()));
   if (header->isByteSwapped)
     for (char *element = data.begin(); element != data.end(); element += bytes)
       std::reverse(element, element + bytes);

@@ -15,6 +15,7 @@ add_exg_library(ExgIR
   LayerOps.cpp
   Lengths.cpp
   Locations.cpp
+  MatrixOps.cpp
   MemoryOps.cpp
   OpenDims.cpp
   OrderOps.cpp
@@ -28,7 +29,9 @@ add_exg_library(ExgIR
   Signatures.cpp
   SizeOps.cpp
   Sizes.cpp
+  SliceOps.cpp
   SortingOps.cpp
   StateOps.cpp
   StatusOps.cpp
+  WindowOps.cpp
 )

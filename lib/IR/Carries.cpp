@@ -29,6 +29,10 @@ MutableArrayRef<OpOperand> exg::getForwardedValues(Region &region) {
       region.getParentOp()->getNumResults());
 }
 
+bool exg::isInLoop(Operation *op) {
+  return op->getParentOfType<ForOp>() || op->getParentOfType<WhileOp>();
+}
+
 std::optional<int64_t> exg::countTrips(Operation *loop) {
   auto counted = dyn_cast<ForOp>(loop);
   if (!counted || !isa<YieldOp>(counted.getBody()->getTerminator()))

@@ -30,6 +30,9 @@ struct Carry {
 /// Whether `op` is an `exg.for` or an `exg.while`.
 bool isLoop(Operation *op);
 
+/// Whether such a loop lies around `op`.
+bool isInLoop(Operation *op);
+
 /// Returns the number of trips, if `loop` is an `exg.for` with constant bounds
 /// that does not leave early.
 std::optional<int64_t> countTrips(Operation *loop);

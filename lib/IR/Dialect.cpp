@@ -88,6 +88,9 @@ void ExgDialect::initialize() {
   registerSelectionOps();
   registerQuantizationOps();
   registerSignalOps();
+  registerSliceOps();
+  registerWindowOps();
+  registerMatrixOps();
   registerCompositeOps();
   registerKernelOps();
   registerMemoryOps();
@@ -177,6 +180,20 @@ static LogicalResult verifyFlag(Operation *op, NamedAttribute attribute) {
   return op->emitError() << attribute.getName() << " takes no value";
 }
 
+static LogicalResult verifyPairs(Operation *op, NamedAttribute attribute,
+                                 Type type, DictionaryAttr attributes) {
+  if (auto packed = attributes.getAs<TypeAttr>(ExgDialect::kPackedAttrName))
+    type = packed.getValue();
+  auto pairs = dyn_cast<ShapedType>(type);
+  if (pairs && pairs.hasRank() && pairs.getRank() != 0 &&
+      pairs.getShape().back() == 2 &&
+      isa<Float32Type, Float64Type>(pairs.getElementType()))
+    return verifyFlag(op, attribute);
+  return op->emitError() << attribute.getName()
+                         << " needs f32 or f64 and a last dimension of 2, not "
+                         << type;
+}
+
 static LogicalResult verifyName(Operation *op, NamedAttribute attribute) {
   if (isa<StringAttr>(attribute.getValue()))
     return success();
@@ -215,6 +232,8 @@ LogicalResult ExgDialect::verifyRegionArgAttribute(Operation *op,
   if (name == kOutputAttrName || name == kDonatedAttrName ||
       name == kUnsignedAttrName)
     return verifyFlag(op, attribute);
+  if (name == kComplexAttrName)
+    return verifyPairs(op, attribute, type, function.getArgAttrDict(position));
   if (name != kModifiesAttrName && name != kSharesAttrName)
     return op->emitError() << "unknown attribute " << name << " on argument #"
                            << position;
@@ -232,6 +251,9 @@ LogicalResult ExgDialect::verifyRegionResultAttribute(
   if (name == kPackedAttrName)
     return verifyPacked(op, attribute.getValue(),
                         function.getResultTypes().drop_front(position));
+  if (name == kComplexAttrName)
+    return verifyPairs(op, attribute, function.getResultTypes()[position],
+                       function.getResultAttrDict(position));
   if (name != kAliasesAttrName)
     return op->emitError() << "unknown attribute " << name << " on result #"
                            << position;

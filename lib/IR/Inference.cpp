@@ -2,6 +2,7 @@
 
 #include "IR/Inference.h"
 
+#include "exg/IR/Ops.h"
 #include "mlir/Dialect/Traits.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -65,6 +66,37 @@ LogicalResult exg::checkSameElements(std::optional<Location> loc,
                                getElementTypeOrSelf(tensor),
                                " differ; convert one with 'exg.cast'");
   return success();
+}
+
+LogicalResult exg::checkSameShapes(std::optional<Location> loc, StringRef role,
+                                   ValueRange tensors) {
+  if (tensors.empty())
+    return emitOptionalError(loc, "there are no ", role);
+  for (Value tensor : tensors)
+    if (failed(verifyCompatibleShape(shapeOf(tensor), shapeOf(tensors[0]))))
+      return emitOptionalError(loc, "the ", role, " differ in shape: ",
+                               describeShape(shapeOf(tensors[0])), " and ",
+                               describeShape(shapeOf(tensor)));
+  return success();
+}
+
+LogicalResult exg::checkScalarRegion(Region &region, ArrayRef<ValueRange> taken,
+                                     TypeRange yielded) {
+  SmallVector<Type> arguments;
+  for (ValueRange tensors : taken)
+    llvm::append_range(arguments, getElementTypes(tensors));
+  auto yield = dyn_cast<YieldOp>(region.front().back());
+  if (region.getArgumentTypes() == TypeRange(arguments) && yield &&
+      yield.getOperandTypes() == yielded)
+    return success();
+  return region.getParentOp()->emitOpError()
+         << "expects a region that takes (" << arguments
+         << ") and ends in an 'exg.yield' of (" << yielded << ")";
+}
+
+SmallVector<Type> exg::getElementTypes(ValueRange tensors) {
+  return llvm::map_to_vector(
+      tensors, [](Value tensor) { return getElementTypeOrSelf(tensor); });
 }
 
 LogicalResult exg::checkList(std::optional<Location> loc, StringRef role,

@@ -49,10 +49,26 @@ LogicalResult checkAxis(std::optional<Location> loc, int64_t axis,
 LogicalResult checkSameElements(std::optional<Location> loc,
                                 ValueRange tensors);
 
+/// Checks that there is a tensor, and that all have one shape.
+LogicalResult checkSameShapes(std::optional<Location> loc, StringRef role,
+                              ValueRange tensors);
+
+/// Checks that `region` takes an element of each of `taken`, in turn, and ends
+/// in an `exg.yield` of `yielded`.
+LogicalResult checkScalarRegion(Region &region, ArrayRef<ValueRange> taken,
+                                TypeRange yielded);
+
+SmallVector<Type> getElementTypes(ValueRange tensors);
+
 /// Checks that `list`, which `role` names, has `count` entries from `least` up.
 /// They are also bounded, so that sums and products of two cannot overflow.
 LogicalResult checkList(std::optional<Location> loc, StringRef role,
                         ArrayRef<int64_t> list, size_t count, int64_t least);
+
+/// Returns `list` or, if that was left out, `count` times `fallback`.
+inline Shape fillList(ArrayRef<int64_t> list, size_t count, int64_t fallback) {
+  return list.empty() ? Shape(count, fallback) : Shape(list);
+}
 
 /// Returns `value` if it has the type of `op`'s result, which makes it a fold.
 inline OpFoldResult foldTo(Operation *op, Value value) {

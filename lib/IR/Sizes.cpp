@@ -13,12 +13,29 @@ bool exg::isStorableElement(Type type) {
       type);
 }
 
+Type exg::getPartType(Type element) {
+  auto complex = dyn_cast<ComplexType>(element);
+  return complex && (complex.getElementType().isF32() ||
+                     complex.getElementType().isF64())
+             ? complex.getElementType()
+             : element;
+}
+
+RankedTensorType exg::getPairsType(Type complex) {
+  auto tensor = cast<RankedTensorType>(complex);
+  SmallVector<int64_t> shape(tensor.getShape());
+  shape.push_back(2);
+  return RankedTensorType::get(shape, getPartType(tensor.getElementType()));
+}
+
 unsigned exg::getBitWidth(Type type) {
   return type.isIndex() ? IndexType::kInternalStorageBitWidth
                         : type.getIntOrFloatBitWidth();
 }
 
 int64_t exg::getElementBytes(Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return 2 * getElementBytes(complex.getElementType());
   return llvm::PowerOf2Ceil(llvm::divideCeil(getBitWidth(type), 8));
 }
 
@@ -27,7 +44,7 @@ bool exg::hasByteSize(ShapedType type) {
 }
 
 bool exg::canHaveByteSize(ShapedType type) {
-  if (!type.hasRank() || !isStorableElement(type.getElementType()))
+  if (!type.hasRank() || !isStorableElement(getPartType(type.getElementType())))
     return false;
   // An empty dimension counts as one, since the strides must not overflow.
   uint64_t bytes = getElementBytes(type.getElementType());

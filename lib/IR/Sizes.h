@@ -21,6 +21,12 @@ constexpr int64_t kStorageAlignment = 64;
 /// Whether buffers can hold elements of `type`.
 bool isStorableElement(Type type);
 
+/// Returns the type of each part of a complex `element`, or else `element`.
+Type getPartType(Type element);
+
+/// Returns the real tensor whose last dimension holds the parts of `complex`.
+RankedTensorType getPairsType(Type complex);
+
 /// Takes an integer, an index or a float.
 unsigned getBitWidth(Type type);
 
@@ -28,8 +34,8 @@ unsigned getBitWidth(Type type);
 /// it, so a byte for `i1`.
 int64_t getElementBytes(Type type);
 
-/// Whether `type` has a static shape, storable elements and at most
-/// `kMaxBufferBytes`.
+/// Whether `type` has a static shape, elements whose parts are storable, and at
+/// most `kMaxBufferBytes`.
 bool hasByteSize(ShapedType type);
 
 /// The same, but a `?` counts as one: its extent is checked on entry.

@@ -22,6 +22,21 @@ LogicalResult SortOp::inferReturnTypes(MLIRContext *context,
   return success();
 }
 
+LogicalResult SortByOp::inferReturnTypes(MLIRContext *,
+                                         std::optional<Location> loc,
+                                         Adaptor op,
+                                         SmallVectorImpl<Type> &results) {
+  if (failed(checkSameShapes(loc, "inputs", op.getInputs()))) // (C1)
+    return failure();
+  llvm::append_range(results, op.getInputs().getTypes());
+  return checkAxis(loc, op.getAxis(), op.getInputs().front()); // (C2)
+}
+
+LogicalResult SortByOp::verifyRegions() {
+  return checkScalarRegion(getComparator(), {getInputs(), getInputs()}, // (C3)
+                           IntegerType::get(getContext(), 1));
+}
+
 LogicalResult TopKOp::inferReturnTypes(MLIRContext *context,
                                        std::optional<Location> loc, Adaptor op,
                                        SmallVectorImpl<Type> &results) {

@@ -32,6 +32,7 @@ void exg::buildExpansionPipeline(OpPassManager &manager,
     manager.addPass(createLimitIterationsPass({static_cast<int64_t>(
         std::min<uint64_t>(options.maxIterations, INT64_MAX))}));
   manager.addPass(createExpandSequencesPass());
+  manager.addPass(createSplitComplexPass());
   manager.addPass(createCheckExtentsPass());
 }
 
@@ -116,6 +117,8 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
+  manager.addPass(createBatchInLanesPass({options.unrollLimit}));
+  manager.addPass(createKeepInRegistersPass({options.unrollLimit}));
   manager.addPass(createRotateShiftRegistersPass());
 
   Fusion fusion{{options.scratchBudget, options.winograd},

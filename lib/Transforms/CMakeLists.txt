@@ -46,9 +46,12 @@ add_exg_library(ExgTransforms
   Expand/AssignCapacities.cpp
   Expand/Broadcasting.cpp
   Expand/CheckExtents.cpp
+  Expand/ComparatorExpansions.cpp
+  Expand/ComplexBoundary.cpp
   Expand/ComputedTaps.cpp
   Expand/ContractionExpansions.cpp
   Expand/DataSizes.cpp
+  Expand/ElementBuilder.cpp
   Expand/ExpandSequences.cpp
   Expand/ExtentRules.cpp
   Expand/FailingBlocks.cpp
@@ -58,6 +61,7 @@ add_exg_library(ExgTransforms
   Expand/IndexingExpansions.cpp
   Expand/LayerExpansions.cpp
   Expand/LiftRequirements.cpp
+  Expand/MatrixExpansions.cpp
   Expand/MergeSort.cpp
   Expand/NarrowSums.cpp
   Expand/OpenFourier.cpp
@@ -73,14 +77,19 @@ add_exg_library(ExgTransforms
   Expand/SequenceBuilder.cpp
   Expand/ShapeExpansions.cpp
   Expand/SizesGraph.cpp
+  Expand/SliceExpansions.cpp
   Expand/SortKeys.cpp
   Expand/SortingExpansions.cpp
+  Expand/SplitComplex.cpp
   Expand/StructureExpansions.cpp
+  Expand/UpdateLoops.cpp
   Expand/UpstreamExpansions.cpp
+  Expand/WindowExpansions.cpp
   ExtentBuilders.cpp
   Fuse/Fuse.cpp
   Fuse/Grouping.cpp
   Gathers.cpp
+  Lanewise.cpp
   Layout/AssignLayouts.cpp
   Layout/BatchProducts.cpp
   Layout/Caches.cpp
@@ -119,6 +128,15 @@ add_exg_library(ExgTransforms
   Plan/Shelves.cpp
   Plan/Tiers.cpp
   Plan/VerifyPlan.cpp
+  Registers/Batch.cpp
+  Registers/BatchInLanes.cpp
+  Registers/BatchLoop.cpp
+  Registers/Choice.cpp
+  Registers/GenericUnroller.cpp
+  Registers/KeepInRegisters.cpp
+  Registers/Packs.cpp
+  Registers/ShortLoops.cpp
+  Registers/Unrolling.cpp
   Resources.cpp
   Schedule/Constraints.cpp
   Schedule/HoistChecks.cpp

@@ -309,7 +309,9 @@ bool Call::tryAcquire(Buffer &buffer, nb::handle input, size_t position) const {
                                          type.getShape())) &&
          view.itemsize == getElementBytes(type.getElementType()) &&
          (view.len == 0 ||
-          reinterpret_cast<uintptr_t>(view.buf) % view.itemsize == 0);
+          reinterpret_cast<uintptr_t>(view.buf) %
+                  getElementBytes(getPartType(type.getElementType())) ==
+              0);
 }
 
 static bool overlap(const Py_buffer &a, const Py_buffer &b) {

@@ -12,7 +12,8 @@ def Exg_Dialect : Dialect {
   let summary = "Tensor programs with subgraphs, control flow and state";
   let description = [{
     Values are builtin tensors until bufferization and builtin memrefs after
-    it. Ops of linalg, tensor, arith and math are legal inside every region.
+    it. Ops of linalg, tensor, arith, math and complex are legal inside every
+    region.
 
     The dialect owns these attributes:
     - `exg.donated`, on an argument: the callee may overwrite its buffer.
@@ -24,6 +25,8 @@ def Exg_Dialect : Dialect {
     - `exg.shares = array<i64: N, ...>`, on an output of a subgraph: callers may
       pass the same buffer as for one of these arguments.
     - `exg.unsigned`, on an argument, result or variable: unsigned for callers.
+    - `exg.complex`, on an argument or result whose last dimension is 2: callers
+      see complex numbers, of which that dimension holds the two parts.
     - `exg.dims = ["batch", ""]`, on an argument of an entry point: a name for
       each dimension, or an empty one. Open dimensions of one name are equal.
     - `exg.name = "logits"`, on a result or an output: its name in the C header.
@@ -52,6 +55,7 @@ def Exg_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kTargetAttrName = "exg.target";
     static constexpr ::llvm::StringLiteral kAliasesAttrName = "exg.aliases";
     static constexpr ::llvm::StringLiteral kBoundsAttrName = "exg.bounds";
+    static constexpr ::llvm::StringLiteral kComplexAttrName = "exg.complex";
     static constexpr ::llvm::StringLiteral kLengthsAttrName = "exg.lengths";
     static constexpr ::llvm::StringLiteral kPackedAttrName = "exg.packed";
     static constexpr ::llvm::StringLiteral kDimsAttrName = "exg.dims";
@@ -81,6 +85,9 @@ def Exg_Dialect : Dialect {
     void registerSelectionOps();
     void registerQuantizationOps();
     void registerSignalOps();
+    void registerSliceOps();
+    void registerWindowOps();
+    void registerMatrixOps();
     void registerCompositeOps();
     void registerKernelOps();
     void registerMemoryOps();

@@ -3,10 +3,7 @@
 #ifndef EXG_IR_INDEXINGOPS_TD
 #define EXG_IR_INDEXINGOPS_TD
 
-include "exg/IR/Base.td"
-include "mlir/Interfaces/InferTypeOpInterface.td"
-
-def Exg_IndexTensor : RankedTensorOf<[AnySignlessInteger, Index]>;
+include "exg/IR/ComputeBase.td"
 
 def Exg_GatherOp : Exg_Op<"gather", [InferTypeOpAdaptor, NoMemoryEffect]> {
   let summary = "Selects slices along an axis by run-time indices";

@@ -16,6 +16,7 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 
 namespace mlir::exg {
 
@@ -31,8 +32,12 @@ struct StatusResource : SideEffects::Resource::Base<StatusResource> {
 
 // Parents of `exg.yield`, from later files.
 class KernelOp;
+class ReduceWindowsOp;
 class ScanOp;
+class ScatterSlicesOp;
+class ScatterWindowsOp;
 class SequenceOp;
+class SortByOp;
 
 } // namespace mlir::exg
 
@@ -68,6 +73,15 @@ class SequenceOp;
 #include "exg/IR/SelectionOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/SignalOps.h.inc"
+
+#define GET_OP_CLASSES
+#include "exg/IR/SliceOps.h.inc"
+
+#define GET_OP_CLASSES
+#include "exg/IR/WindowOps.h.inc"
+
+#define GET_OP_CLASSES
+#include "exg/IR/MatrixOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/QuantizationOps.h.inc"
 #define GET_OP_CLASSES

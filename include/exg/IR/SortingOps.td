@@ -32,6 +32,40 @@ def Exg_SortOp : Exg_SortingOp<"sort"> {
   }];
 }
 
+def Exg_SortByOp : Exg_CombiningOp<"sort_by"> {
+  let summary = "Orders tensors together, by a comparator";
+  let description = [{
+    An *item* has an element of each input. The region takes the elements of one
+    item and then those of another, and yields whether the first belongs before
+    the second. Items of which neither does keep their order. If the region is no
+    strict weak order, the results hold items of the inputs in some order, and
+    may repeat them.
+
+    Sorting n items takes O(n log^2 n) steps. If the region only compares a
+    number that it computes from each item, it takes those of `exg.sort`.
+
+    Constraints:
+    - (C1) There is an input, and all have one shape.
+    - (C2) `axis` is a dimension of the inputs.
+    - (C3) The region takes and yields the elements as described.
+
+    Example:
+
+        %k, %v = exg.sort_by (%keys, %values) axis 0
+            : (tensor<9xi32>, tensor<9xf32>) -> (tensor<9xi32>, tensor<9xf32>) {
+        ^bb0(%k0: i32, %v0: f32, %k1: i32, %v1: f32):
+          %before = arith.cmpi ult, %k0, %k1 : i32
+          exg.yield %before : i1
+        }
+  }];
+  let arguments = (ins Variadic<AnyRankedTensor>:$inputs, I64Attr:$axis);
+  let regions = (region SizedRegion<1>:$comparator);
+  let assemblyFormat = [{
+    ` ` `(` $inputs `)` `axis` $axis `:` functional-type($inputs, $results)
+    $comparator attr-dict
+  }];
+}
+
 def Exg_TopKOp : Exg_SortingOp<"top_k"> {
   let summary = "Selects the `k` largest elements along an axis";
   let description = [{

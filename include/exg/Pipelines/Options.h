@@ -98,6 +98,9 @@ struct PipelineOptions : CopyOptions<PipelineOptions> {
   Option<uint64_t> tileBytes{
       *this, "tile-bytes", Form("BYTES"),
       Help("The size of a tile, in place of one that suits the caches")};
+  Limit unrollLimit{
+      *this, "unroll-limit", Form("N"),
+      Help("The most steps of an op that a loop runs in registers")};
   Limit memoryLimit{*this, "memory-limit", Form("BYTES"),
                     Help("Give up speed until the arena fits, or fail")};
   Option<bool> separateLaunches{

@@ -54,8 +54,23 @@ def ExpandSequencesPass : Pass<"exg-expand-sequences", "::mlir::ModuleOp"> {
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
-    "::mlir::exg::ExgDialect", "::mlir::linalg::LinalgDialect",
-    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"];
+    "::mlir::complex::ComplexDialect", "::mlir::exg::ExgDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
+def SplitComplexPass : Pass<"exg-split-complex", "::mlir::ModuleOp"> {
+  let summary = "Replaces each complex value by its two parts";
+  let description = [{
+    Runs on what `exg-expand-sequences` leaves. A complex tensor becomes one of
+    real parts and one of imaginary parts, and arithmetic on complex numbers
+    becomes that on reals. An entry point takes and gives the parts in turn, in a
+    last dimension of two, and marks such a tensor `exg.complex`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"];
 }
 
 def CheckExtentsPass : Pass<"exg-check-extents", "::mlir::ModuleOp"> {
@@ -205,6 +220,42 @@ def RotateShiftRegistersPass
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def BatchInLanesPass : Pass<"exg-batch-in-lanes", "::mlir::ModuleOp"> {
+  let summary = "Runs a loop over many small systems for a few at a time";
+  let description = [{
+    Finds a loop whose tensors are small but for one dimension, along which
+    nothing is mixed. It moves into an `exg.for` over groups of as many systems
+    as a vector has lanes, so that `exg-keep-in-registers` can take it. Does
+    nothing for a GPU.
+  }];
+  let options = [
+    Option<"limit", "limit", "uint64_t", "UINT64_MAX",
+           "The most scalar steps of an op that is unrolled, for one system">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::exg::ExgDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def KeepInRegistersPass : Pass<"exg-keep-in-registers", "::mlir::ModuleOp"> {
+  let summary = "Holds the small tensors of loops as scalars and vectors";
+  let description = [{
+    Within a loop, each generic with few steps is unrolled into arithmetic on
+    scalars and vectors. Slices, reshapes and pads of small tensors only rename
+    their elements, small carries become scalars and vectors, and short inner
+    loops are unrolled. A tensor is built only for an op that needs one. Does
+    nothing for a GPU.
+  }];
+  let options = [
+    Option<"limit", "limit", "uint64_t", "UINT64_MAX",
+           "The most scalar steps of an op that is unrolled">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::vector::VectorDialect"];
 }
 
 def AssignLayoutsPass : Pass<"exg-assign-layouts", "::mlir::ModuleOp"> {

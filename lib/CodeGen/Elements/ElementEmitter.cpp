@@ -17,6 +17,7 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
 #include "CodeGen/Elements/PaddedRead.h"
+#include "Transforms/Lanewise.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -29,15 +30,6 @@ static bool unifyLanes(LaneBuilder &builder, MutableArrayRef<Value> values) {
   for (Value &value : values)
     value = builder.broadcast(value);
   return true;
-}
-
-bool ElementEmitter::isVectorizable(linalg::GenericOp op) {
-  return llvm::all_of(op.getBody()->without_terminator(), [](Operation &step) {
-    return isa<arith::ConstantOp, linalg::IndexOp, tensor::ExtractOp>(step) ||
-           (OpTrait::hasElementwiseMappableTraits(&step) &&
-            llvm::all_of(step.getResultTypes(),
-                         [](Type type) { return type.isIntOrIndexOrFloat(); }));
-  });
 }
 
 static SmallVector<Index> evaluate(LaneBuilder &builder, AffineMap access,
@@ -170,30 +162,11 @@ void ElementEmitter::emitStep(Operation &op, BodyValues &body) {
     result.setType(builder.getVectorType(result.getType()));
 }
 
-/// Lets LLVM fuse a product into the sum that `accumulated` is, and take either
-/// zero for an extreme.
-static void relaxStep(Value accumulated) {
-  if (auto step = accumulated.getDefiningOp<arith::MaximumFOp>())
-    step.setFastmath(step.getFastmath() | arith::FastMathFlags::nsz);
-  if (auto step = accumulated.getDefiningOp<arith::MinimumFOp>())
-    step.setFastmath(step.getFastmath() | arith::FastMathFlags::nsz);
-  auto allow = [](auto op) {
-    op.setFastmath(op.getFastmath() | arith::FastMathFlags::contract);
-  };
-  auto sum = accumulated.getDefiningOp<arith::AddFOp>();
-  if (!sum)
-    return;
-  allow(sum);
-  for (Value term : sum.getOperands())
-    if (auto product = term.getDefiningOp<arith::MulFOp>())
-      allow(product);
-}
-
 SmallVector<Value> ElementEmitter::emitBody(linalg::GenericOp op,
                                             AffineMap access,
                                             ValueRange accumulators) {
   BodyValues body{bindings.scalars, {}};
-  if (!op.getBody()->getOps<linalg::IndexOp>().empty() || !isVectorizable(op))
+  if (!op.getBody()->getOps<linalg::IndexOp>().empty() || !hasLanewiseBody(op))
     body.loops = getIndices(LoopNest::get(op)->getLoopsAt(access));
   if (!accumulators.empty())
     body.values.map(op.getRegionOutputArgs(), accumulators);
@@ -210,7 +183,7 @@ SmallVector<Value> ElementEmitter::emitBody(linalg::GenericOp op,
       op.getBody()->getTerminator()->getOperands(),
       [&](Value value) { return body.values.lookup(value); });
   if (!accumulators.empty())
-    llvm::for_each(results, relaxStep);
+    llvm::for_each(results, relaxAccumulation);
   return results;
 }
 

@@ -39,9 +39,6 @@ public:
                  ArrayRef<Index> point)
       : builder(builder), bindings(bindings), point(point) {}
 
-  /// Whether the body of `op` can be emitted for several lanes at once.
-  static bool isVectorizable(linalg::GenericOp op);
-
   Value emit(Value tensor, AffineMap access);
 
   /// Emits the body of `op` once. A reduction continues from `accumulators`.

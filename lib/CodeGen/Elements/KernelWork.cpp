@@ -5,6 +5,7 @@
 #include "CodeGen/Elements/ElementEmitter.h"
 #include "IR/Inference.h"
 #include "IR/Sizes.h"
+#include "Transforms/Lanewise.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -28,7 +29,7 @@ KernelWork::KernelWork(KernelOp kernel, const KernelSpace &space)
     if (auto input = dyn_cast<BlockArgument>(access.tensor))
       add(kernel.getOperand(input.getArgNumber()), input, access.map);
     else if (auto generic = access.tensor.getDefiningOp<linalg::GenericOp>())
-      isVectorizable &= ElementEmitter::isVectorizable(generic);
+      isVectorizable &= hasLanewiseBody(generic);
   }
   for (auto [output, result] :
        llvm::zip(kernel.getOutputs(),

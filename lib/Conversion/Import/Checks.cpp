@@ -25,8 +25,8 @@ static LogicalResult checkType(Value value) {
   };
   auto tensor = dyn_cast<TensorType>(type);
   if (!tensor) {
-    if (isa<ShapedType, ComplexType>(type))
-      return report() << ", but only tensors and real scalars are supported";
+    if (isa<ShapedType, ComplexType>(getPartType(type)))
+      return report() << ", but only tensors and their elements are supported";
     return success();
   }
 
@@ -43,9 +43,10 @@ static LogicalResult checkType(Value value) {
     return report()
            << ", whose rank does not follow from the shapes of the inputs";
   }
-  if (!isStorableElement(tensor.getElementType()))
-    return report() << ", but elements must be f16, bf16, f32, f64, index or "
-                       "integers of up to 64 bits";
+  if (!isStorableElement(getPartType(tensor.getElementType())))
+    return report()
+           << ", but elements must be f16, bf16, f32, f64, complex numbers of "
+              "the last two, index or integers of up to 64 bits";
   if (cast<RankedTensorType>(tensor).getEncoding())
     return report() << ", but tensor encodings are not supported";
   if (tensor.getRank() > kMaxRank)

@@ -53,7 +53,9 @@ FailureOr<FunctionOpInterface> exg::findEntry(ModuleOp module, StringRef name) {
 
 static SmallVector<Type> box(ArrayRef<Type> types) {
   return llvm::map_to_vector(types, [](Type type) -> Type {
-    return type.isIntOrIndexOrFloat() ? RankedTensorType::get({}, type) : type;
+    return getPartType(type).isIntOrIndexOrFloat()
+               ? RankedTensorType::get({}, type)
+               : type;
   });
 }
 

@@ -155,7 +155,7 @@ ExgStatus InterpretedProgram::computeSizes(const Entry &entry,
   const Datum *next = open->begin();
   int64_t *result = results.begin() + 1;
   for (RankedTensorType type : entry.outputTypes)
-    for (int64_t size : type.getShape())
+    for (int64_t size : getStoredType(type).getShape())
       *result++ = ShapedType::isStatic(size)
                       ? size
                       : static_cast<int64_t>(next++->scalar);
@@ -168,9 +168,11 @@ ExgStatus InterpretedProgram::execute(const Entry &entry,
                                       ArrayRef<void *> outputs) {
   Data arguments(sizes.extents.begin(), sizes.extents.end());
   for (auto [input, type, shape, bytes] :
-       llvm::zip(inputs, entry.inputTypes, sizes.shapes, sizes.bytes))
-    arguments.emplace_back(decode(viewBytes(input, bytes), type)).shape =
-        std::make_shared<SmallVector<int64_t>>(ArrayRef(shape));
+       llvm::zip(inputs, entry.inputTypes, sizes.shapes, sizes.bytes)) {
+    RankedTensorType stored = getStoredType(type.clone(shape));
+    arguments.emplace_back(decode(viewBytes(input, bytes), stored)).shape =
+        std::make_shared<SmallVector<int64_t>>(stored.getShape());
+  }
   std::unique_ptr<Evaluator> evaluator =
       idle ? std::move(idle) : std::make_unique<Evaluator>(*module, observer);
   evaluator->variables = state;
@@ -186,7 +188,8 @@ ExgStatus InterpretedProgram::execute(const Entry &entry,
   for (auto [result, output, type, bytes] :
        llvm::zip_equal(*results, outputs, entry.outputTypes,
                        ArrayRef(sizes.bytes).drop_front(inputs.size())))
-    encode(*result.elements, type.getElementType(), viewBytes(output, bytes));
+    encode(*result.elements, getPartType(type.getElementType()),
+           viewBytes(output, bytes));
   return ExgStatusValid;
 }
 

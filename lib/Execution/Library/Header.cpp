@@ -30,8 +30,10 @@ static void inlineHeader(raw_ostream &os, StringRef header) {
       os << line << '\n';
 }
 
-/// Half floats, which C lacks, are passed as their bits.
+/// Half floats, which C lacks, are passed as their bits, and complex numbers as
+/// their parts.
 static std::string getCType(Type element) {
+  element = getPartType(element);
   if (element.isF32() || element.isF64())
     return element.isF32() ? "float" : "double";
   bool isUnsigned =
@@ -136,8 +138,8 @@ void EntryDeclarer::declareSizes() {
     StringRef name = arrays[entry.inputTypes.size() + result.output];
     if (result.isPacked)
       os << formatv("  int64_t {0}_elements;\n  int64_t {0}_rank;\n", name);
-    else if (result.type.getRank() != 0)
-      os << formatv("  int64_t {0}_shape[{1}];\n", name, result.type.getRank());
+    else if (int64_t rank = getStoredType(result.type).getRank())
+      os << formatv("  int64_t {0}_shape[{1}];\n", name, rank);
   }
   os << "} " << type << ";\nExgStatus " << names.get(kSizesPrefix + entry.name)
      << "(\n    ExgContext *context";

@@ -44,6 +44,12 @@ static void printFloat(raw_ostream &os, Float value) {
 }
 
 static void printElement(raw_ostream &os, Type type, const char *data) {
+  if (Type part = getPartType(type); part != type) {
+    printElement(os << '(', part, data);
+    printElement(os << ", ", part, data + getElementBytes(part));
+    os << ')';
+    return;
+  }
   int64_t bytes = getElementBytes(type);
   APInt bits(8 * bytes, 0);
   llvm::LoadIntFromMemory(bits, reinterpret_cast<const uint8_t *>(data), bytes);

@@ -19,7 +19,7 @@ using namespace mlir::exg;
 /// Returns the type of the array that stands for a tensor of `type`.
 static RankedTensorType getArrayType(RankedTensorType type) {
   Type element = type.getElementType();
-  if (element.isFloat() || element.isInteger(1))
+  if (!element.isIntOrIndex() || element.isInteger(1))
     return type;
   return type.clone(
       IntegerType::get(type.getContext(), 8 * getElementBytes(element),
@@ -82,6 +82,9 @@ CallSizes Entry::getSizes(ArrayRef<int64_t> extents, int64_t arena,
       else if (dim)
         size = extents[*dim];
     }
+    if (position >= inputTypes.size() && !openDims.empty())
+      outputExtents = outputExtents.drop_front(getStoredType(type).getRank() -
+                                               type.getRank());
     sizes.bytes.push_back(
         llvm::product_of(shape, getElementBytes(type.getElementType())));
   }
@@ -146,12 +149,20 @@ LogicalResult exg::selectEntries(ModuleOp module,
 RankedTensorType exg::getDeclaredType(Type type, DictionaryAttr attributes) {
   auto shaped = cast<ShapedType>(type);
   Type element = shaped.getElementType();
+  if (attributes && attributes.contains(ExgDialect::kComplexAttrName))
+    return RankedTensorType::get(shaped.getShape().drop_back(),
+                                 ComplexType::get(element));
   if (element.isInteger() && attributes &&
       attributes.contains(ExgDialect::kUnsignedAttrName))
     element =
         IntegerType::get(type.getContext(), element.getIntOrFloatBitWidth(),
                          IntegerType::Unsigned);
   return RankedTensorType::get(shaped.getShape(), element);
+}
+
+RankedTensorType exg::getStoredType(RankedTensorType declared) {
+  return isa<ComplexType>(declared.getElementType()) ? getPairsType(declared)
+                                                     : declared;
 }
 
 LogicalResult exg::checkSelfContained(ModuleOp module) {
@@ -194,7 +205,12 @@ static void addResult(Entry &entry, Type type, DictionaryAttr attributes) {
 static void addOutput(Entry &entry, Type type, DictionaryAttr attributes,
                       ArrayRef<Extent> &extents) {
   addResult(entry, type, attributes);
-  entry.outputTypes.push_back(getDeclaredType(type, attributes));
+  // A packed output is flat, so it shows no pairs.
+  bool holdsPairs =
+      entry.results.back().isPacked &&
+      isa<ComplexType>(entry.results.back().type.getElementType());
+  entry.outputTypes.push_back(
+      getDeclaredType(type, holdsPairs ? nullptr : attributes));
   auto name = attributes
                   ? attributes.getAs<StringAttr>(ExgDialect::kNameAttrName)
                   : nullptr;

@@ -96,8 +96,13 @@ struct Variable {
   std::optional<Ring> ring = std::nullopt;
 };
 
-/// Returns the type that callers see, which is unsigned if `attributes` say so.
+/// Returns the type that callers see, which is unsigned or complex if
+/// `attributes` say so.
 RankedTensorType getDeclaredType(Type type, DictionaryAttr attributes);
+
+/// Returns the type that compiled code sees, in which the two parts of a
+/// complex number are a last dimension.
+RankedTensorType getStoredType(RankedTensorType declared);
 
 /// Returns the public functions and graphs that have a body.
 SmallVector<std::string> findAllEntries(ModuleOp module);

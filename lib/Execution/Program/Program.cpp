@@ -57,7 +57,7 @@ ExgStatus Program::measureAt(const Entry &entry, ArrayRef<int64_t> extents,
   }
   SmallVector<int64_t> results(1);
   for (RankedTensorType type : entry.outputTypes)
-    results.append(type.getRank(), 0);
+    results.append(getStoredType(type).getRank(), 0);
   if (computeSizes(entry, extents, results))
     return ExgStatusError;
   sizes =

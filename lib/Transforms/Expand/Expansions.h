@@ -37,18 +37,22 @@ void attachSequences(MLIRContext *context) {
 
 // Each attaches the sequences of one file.
 void attachArithmeticSequences(MLIRContext *context);
+void attachComparatorSequences(MLIRContext *context);
 void attachContractionSequences(MLIRContext *context);
 void attachFourierSequences(MLIRContext *context);
 void attachIndexingSequences(MLIRContext *context);
 void attachLayerSequences(MLIRContext *context);
+void attachMatrixSequences(MLIRContext *context);
 void attachQuantizationSequences(MLIRContext *context);
 void attachRandomSequences(MLIRContext *context);
 void attachRecurrentSequences(MLIRContext *context);
 void attachResizeSequences(MLIRContext *context);
 void attachSelectionSequences(MLIRContext *context);
 void attachShapeSequences(MLIRContext *context);
+void attachSliceSequences(MLIRContext *context);
 void attachSortingSequences(MLIRContext *context);
 void attachStructureSequences(MLIRContext *context);
+void attachWindowSequences(MLIRContext *context);
 
 /// Builds what `exg.gather` gives, for indices that need no check.
 Value buildGather(OpBuilder &builder, Location loc, Value source, Value indices,

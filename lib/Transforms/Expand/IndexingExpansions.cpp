@@ -9,6 +9,7 @@
 
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/SequenceBuilder.h"
+#include "Transforms/Expand/UpdateLoops.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -45,36 +46,6 @@ static Value buildPosition(OpBuilder &builder, Location loc, Value indices,
       builder, loc, tensor::ExtractOp::create(builder, loc, indices, at));
   Value last = buildExtent(builder, loc, extent - 1);
   return arith::MinUIOp::create(builder, loc, position, last);
-}
-
-using BuildUpdate = function_ref<Value(Value dest, ValueRange at)>;
-
-/// Builds loops that pass `dest` through `update` once for each index within
-/// `extents` that starts with `at`.
-static Value buildUpdateLoops(OpBuilder &builder, Location loc, Value dest,
-                              ArrayRef<Extent> extents, BuildUpdate update,
-                              SmallVector<Value> at = {}) {
-  if (at.size() == extents.size())
-    return update(dest, at);
-
-  auto constant = [&](const Extent &value) {
-    return buildExtent(builder, loc, value);
-  };
-  const Extent &extent = extents[at.size()];
-  Value zero = constant(0);
-  if (extent == 1) {
-    at.push_back(zero);
-    return buildUpdateLoops(builder, loc, dest, extents, update, at);
-  }
-
-  Value end = constant(extent), one = constant(1);
-  auto buildBody = [&](Value counter, ValueRange carries) {
-    at.push_back(counter);
-    return SmallVector<Value>{
-        buildUpdateLoops(builder, loc, carries.front(), extents, update, at)};
-  };
-  return buildCountedLoop(builder, loc, zero, end, one, dest, buildBody)
-      .front();
 }
 
 static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
@@ -164,14 +135,13 @@ static SmallVector<Value> expandScatter(ScatterOp op, RewriterBase &rewriter) {
     Admission(rewriter, op.getLoc())
         .equal(have, want, "the updates do not fit");
   requireInRange(rewriter, op.getLoc(), op.getIndices(), shape[op.getAxis()]);
-  Value result = op.getDest();
-  if (!llvm::is_contained(shape, 0) && !llvm::is_contained(updates, 0))
-    result = buildUpdateLoops(rewriter, op.getLoc(), result,
-                              findShape(op.getIndices()),
-                              [&](Value dest, ValueRange at) {
-                                return buildUpdate(rewriter, op, dest, at);
-                              });
-  return {result};
+  if (llvm::is_contained(shape, 0) || llvm::is_contained(updates, 0))
+    return {op.getDest()};
+  auto update = [&](ValueRange dests, ValueRange at) -> SmallVector<Value> {
+    return {buildUpdate(rewriter, op, dests.front(), at)};
+  };
+  return buildUpdateLoops(rewriter, op.getLoc(), op.getDest(),
+                          findShape(op.getIndices()), update);
 }
 
 //===----------------------------------------------------------------------===//
@@ -225,11 +195,11 @@ static LogicalResult expandInsertSlice(tensor::InsertSliceOp op,
   if (!hasIrregularStrides(op))
     return failure();
   Location loc = op.getLoc();
-  auto insert = [&](Value dest, ValueRange at) -> Value {
+  auto insert = [&](ValueRange dests, ValueRange at) -> SmallVector<Value> {
     Value element =
         tensor::ExtractOp::create(rewriter, loc, op.getSource(), at);
-    return tensor::InsertOp::create(rewriter, loc, element, dest,
-                                    buildIndicesInWhole(rewriter, op, at));
+    return {tensor::InsertOp::create(rewriter, loc, element, dests.front(),
+                                     buildIndicesInWhole(rewriter, op, at))};
   };
   rewriter.replaceOp(op, buildUpdateLoops(rewriter, loc, op.getDest(),
                                           findShape(op.getSource()), insert));

@@ -28,17 +28,21 @@ LogicalResult exg::checkExpandable(Operation *op) {
 void exg::registerSequenceExpansions(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, ExgDialect *) {
     attachArithmeticSequences(context);
+    attachComparatorSequences(context);
     attachContractionSequences(context);
     attachFourierSequences(context);
     attachIndexingSequences(context);
     attachLayerSequences(context);
+    attachMatrixSequences(context);
     attachQuantizationSequences(context);
     attachRandomSequences(context);
     attachRecurrentSequences(context);
     attachResizeSequences(context);
     attachSelectionSequences(context);
     attachShapeSequences(context);
+    attachSliceSequences(context);
     attachSortingSequences(context);
     attachStructureSequences(context);
+    attachWindowSequences(context);
   });
 }

@@ -3,11 +3,20 @@
 #include "Transforms/Expand/Scalars.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 using Kind = ElementwiseKind;
+
+Value exg::buildZero(ImplicitLocOpBuilder &builder, Type type) {
+  auto complex = dyn_cast<ComplexType>(type);
+  if (!complex)
+    return arith::ConstantOp::create(builder, builder.getZeroAttr(type));
+  Value part = buildZero(builder, complex.getElementType());
+  return complex::CreateOp::create(builder, type, part, part);
+}
 
 TypedAttr exg::getNeutralElement(Kind kind, Type type) {
   Builder builder(type.getContext());

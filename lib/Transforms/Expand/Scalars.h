@@ -12,6 +12,9 @@ namespace mlir::exg {
 Value buildScalar(ImplicitLocOpBuilder &builder, ElementwiseKind kind,
                   ValueRange operands);
 
+/// Builds a zero of `type`, which may be complex.
+Value buildZero(ImplicitLocOpBuilder &builder, Type type);
+
 /// Returns the element of type `type` that `kind` leaves any other unchanged
 /// with.
 TypedAttr getNeutralElement(ElementwiseKind kind, Type type);

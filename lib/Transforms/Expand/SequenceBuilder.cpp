@@ -10,6 +10,12 @@
 using namespace mlir;
 using namespace mlir::exg;
 
+SmallVector<Value> SequenceBuilder::expectAll(ValueRange inputs,
+                                              ArrayRef<Extent> shape) {
+  return llvm::map_to_vector(inputs,
+                             [&](Value input) { return expect(input, shape); });
+}
+
 Value SequenceBuilder::moveAxis(Value input, int64_t from, int64_t to) {
   auto order = llvm::to_vector(llvm::seq(tensorTypeOf(input).getRank()));
   order.erase(order.begin() + from);
@@ -131,6 +137,31 @@ SmallVector<Value> exg::buildGeneric(
                                    ArrayRef(tensors).take_front(inputs.size()),
                                    outputs, maps, loops, buildBody)
       .getResults();
+}
+
+SmallVector<Value> exg::buildTensors(
+    ImplicitLocOpBuilder &builder, ArrayRef<Extent> shape, TypeRange elements,
+    ArrayRef<IndexedTensor> inputs,
+    function_ref<SmallVector<Value>(ElementBuilder &, ValueRange)> compute) {
+  SmallVector<Value> empty = llvm::map_to_vector(elements, [&](Type element) {
+    return buildEmpty(builder, builder.getLoc(), {shape, element});
+  });
+  if (llvm::is_contained(shape, 0))
+    return empty;
+  return buildGeneric(
+      builder, shape.size(), inputs,
+      indexAll(empty, getLoops(builder.getContext(), 0, shape.size())),
+      [&](ImplicitLocOpBuilder &nested, ValueRange arguments) {
+        ElementBuilder body(nested);
+        return compute(body, arguments.take_front(inputs.size()));
+      });
+}
+
+SmallVector<IndexedTensor> exg::indexAll(ValueRange tensors,
+                                         ArrayRef<AffineExpr> indices) {
+  return llvm::map_to_vector(tensors, [&](Value tensor) {
+    return IndexedTensor{tensor, llvm::to_vector(indices)};
+  });
 }
 
 Value exg::buildAccumulation(

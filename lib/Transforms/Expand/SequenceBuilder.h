@@ -6,6 +6,7 @@
 #include "Analysis/Shapes.h"
 #include "IR/Inference.h"
 #include "Transforms/Expand/Admission.h"
+#include "Transforms/Expand/ElementBuilder.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/TensorBuilders.h"
 #include "exg/IR/Ops.h"
@@ -63,6 +64,7 @@ public:
   /// Refuses a call unless `input` has the shape `shape`. Returns a tensor that
   /// is known to have it.
   Value expect(Value input, ArrayRef<Extent> shape);
+  SmallVector<Value> expectAll(ValueRange inputs, ArrayRef<Extent> shape);
 
   /// Moves dimension `from` to the place `to`, as NumPy's `moveaxis` does.
   Value moveAxis(Value input, int64_t from, int64_t to);
@@ -106,6 +108,17 @@ SmallVector<Value> buildGeneric(
     ArrayRef<IndexedTensor> inputs, ArrayRef<IndexedTensor> inits,
     function_ref<SmallVector<Value>(ImplicitLocOpBuilder &, ValueRange)>
         compute);
+
+/// Builds tensors of `shape` and `elements` with one generic, whose loops are
+/// their dimensions. `compute` takes an element of each of `inputs`.
+SmallVector<Value> buildTensors(
+    ImplicitLocOpBuilder &builder, ArrayRef<Extent> shape, TypeRange elements,
+    ArrayRef<IndexedTensor> inputs,
+    function_ref<SmallVector<Value>(ElementBuilder &, ValueRange)> compute);
+
+/// Pairs each of `tensors` with `indices`.
+SmallVector<IndexedTensor> indexAll(ValueRange tensors,
+                                    ArrayRef<AffineExpr> indices);
 
 /// Builds a generic that combines `inputs` into `init`. `combine` takes an
 /// element of each input, converted to the type of `init` if it is a narrower

@@ -67,13 +67,6 @@ Value ItemBuilder::precedes(ValueRange a, ValueRange b) {
                                  byFirst);
 }
 
-Words ItemBuilder::choose(Value condition, ValueRange a, ValueRange b) {
-  Words chosen;
-  for (auto [first, second] : llvm::zip_equal(a, b))
-    chosen.push_back(arith::SelectOp::create(*this, condition, first, second));
-  return chosen;
-}
-
 Words ItemBuilder::chooseFirst(ValueRange a, ValueRange b) {
   return choose(precedes(a, b), a, b);
 }
@@ -81,14 +74,4 @@ Words ItemBuilder::chooseFirst(ValueRange a, ValueRange b) {
 Words ItemBuilder::chooseOrFill(Value condition, ValueRange item) {
   return choose(condition, item,
                 Words(item.size(), integer(getI64Type(), kFillerWord)));
-}
-
-Words ItemBuilder::read(ValueRange tensors, ValueRange indices) {
-  return llvm::map_to_vector(tensors, [&](Value tensor) -> Value {
-    return tensor::ExtractOp::create(*this, tensor, indices);
-  });
-}
-
-Value ItemBuilder::loop(unsigned number) {
-  return linalg::IndexOp::create(*this, number);
 }

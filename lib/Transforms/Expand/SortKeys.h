@@ -13,8 +13,7 @@
 #ifndef EXG_TRANSFORMS_EXPAND_SORTKEYS_H
 #define EXG_TRANSFORMS_EXPAND_SORTKEYS_H
 
-#include "Transforms/ExtentBuilders.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Transforms/Expand/ElementBuilder.h"
 
 namespace mlir::exg {
 
@@ -25,10 +24,9 @@ using Words = SmallVector<Value>;
 constexpr int64_t kFillerWord = INT64_MAX;
 
 /// Builds the scalar ops on items and their indices, in the body of a generic.
-class ItemBuilder : public ImplicitLocOpBuilder {
+class ItemBuilder : public ElementBuilder {
 public:
-  explicit ItemBuilder(const ImplicitLocOpBuilder &body)
-      : ImplicitLocOpBuilder(body) {}
+  using ElementBuilder::ElementBuilder;
 
   /// Returns the words that an item needs, if it is one of `count` `element`s.
   static unsigned countWords(Type element, int64_t count);
@@ -38,25 +36,8 @@ public:
   Value getPosition(ValueRange item);
 
   Value precedes(ValueRange a, ValueRange b);
-  Words choose(Value condition, ValueRange a, ValueRange b);
   Words chooseFirst(ValueRange a, ValueRange b);
   Words chooseOrFill(Value condition, ValueRange item);
-  Words read(ValueRange tensors, ValueRange indices);
-
-  template <typename Op>
-  Value apply(Value a, Value b) {
-    return Op::create(*this, a, b);
-  }
-  Value add(Value a, Value b) { return apply<arith::AddIOp>(a, b); }
-  Value sub(Value a, Value b) { return apply<arith::SubIOp>(a, b); }
-  Value min(Value a, Value b) { return apply<arith::MinUIOp>(a, b); }
-  Value isBelow(Value a, Value b) {
-    return arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, a, b);
-  }
-  Value index(const Extent &value) {
-    return buildExtent(*this, getLoc(), value);
-  }
-  Value loop(unsigned number);
 
 private:
   Value makeKey(Value element);

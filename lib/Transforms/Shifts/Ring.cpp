@@ -3,8 +3,8 @@
 #include "Transforms/Shifts/Ring.h"
 
 #include "IR/Inference.h"
+#include "Transforms/SliceOrReshape.h"
 #include "Transforms/TensorBuilders.h"
-#include "Transforms/Tile/Views.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

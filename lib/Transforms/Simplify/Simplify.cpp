@@ -13,6 +13,7 @@
 #include "IR/Carries.h"
 #include "Transforms/Simplify/Patterns.h"
 #include "Transforms/Simplify/PruneSubgraphs.h"
+#include "Transforms/SliceOrReshape.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -56,9 +57,9 @@ static bool isFreeToHoist(Operation *op) {
        isOpen(op->getResult(0).getType())))
     return false;
   return isPure(op) &&
-         (llvm::none_of(op->getResultTypes(), llvm::IsaPred<ShapedType>) ||
-          isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-              tensor::ExtractSliceOp>(op));
+         (llvm::none_of(op->getResultTypes(),
+                        llvm::IsaPred<TensorType, BaseMemRefType>) ||
+          isSliceOrReshape(op));
 }
 
 static void hoistInvariants(LoopLikeOpInterface loop) {

@@ -5,9 +5,9 @@
 #include "Analysis/Sums.h"
 #include "IR/Inference.h"
 #include "IR/Sizes.h"
+#include "Transforms/SliceOrReshape.h"
 #include "Transforms/Tile/Chain.h"
 #include "Transforms/Tile/PassedUpdates.h"
-#include "Transforms/Tile/Views.h"
 #include <numeric>
 
 using namespace mlir;

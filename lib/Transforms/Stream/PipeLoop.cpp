@@ -15,9 +15,9 @@
 #include "Transforms/Stream/PipeLoop.h"
 
 #include "IR/Inference.h"
+#include "Transforms/Retyping.h"
 #include "Transforms/Stream/Accumulation.h"
 #include "Transforms/TensorBuilders.h"
-#include "Transforms/Tile/Retyping.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;

@@ -2,7 +2,7 @@
 
 #include "Transforms/Stream/RowReads.h"
 
-#include "Transforms/Tile/Views.h"
+#include "Transforms/SliceOrReshape.h"
 
 using namespace mlir;
 using namespace mlir::exg;

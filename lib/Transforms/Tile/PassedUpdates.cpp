@@ -2,7 +2,7 @@
 
 #include "Transforms/Tile/PassedUpdates.h"
 
-#include "Transforms/Tile/Views.h"
+#include "Transforms/SliceOrReshape.h"
 #include "exg/IR/Ops.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"

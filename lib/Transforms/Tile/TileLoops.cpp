@@ -12,8 +12,8 @@
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
 #include "Transforms/ExtentBuilders.h"
+#include "Transforms/Retyping.h"
 #include "Transforms/TensorBuilders.h"
-#include "Transforms/Tile/Retyping.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/ADT/TypeSwitch.h"
 

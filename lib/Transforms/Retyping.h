@@ -1,7 +1,7 @@
 //===- Retyping.h - Giving a clone's result another shape -------*- C++ -*-===//
 
-#ifndef EXG_TRANSFORMS_TILE_RETYPING_H
-#define EXG_TRANSFORMS_TILE_RETYPING_H
+#ifndef EXG_TRANSFORMS_RETYPING_H
+#define EXG_TRANSFORMS_RETYPING_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -22,4 +22,4 @@ inline void retype(Value tensor, RankedTensorType type) {
 
 } // namespace mlir::exg
 
-#endif // EXG_TRANSFORMS_TILE_RETYPING_H
+#endif // EXG_TRANSFORMS_RETYPING_H

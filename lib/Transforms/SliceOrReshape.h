@@ -1,7 +1,7 @@
-//===- Views.h - Slices and reshapes of tensors -----------------*- C++ -*-===//
+//===- SliceOrReshape.h - Views of tensors ----------------------*- C++ -*-===//
 
-#ifndef EXG_TRANSFORMS_TILE_VIEWS_H
-#define EXG_TRANSFORMS_TILE_VIEWS_H
+#ifndef EXG_TRANSFORMS_SLICEORRESHAPE_H
+#define EXG_TRANSFORMS_SLICEORRESHAPE_H
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -15,4 +15,4 @@ inline bool isSliceOrReshape(Operation *op) {
 
 } // namespace mlir::exg
 
-#endif // EXG_TRANSFORMS_TILE_VIEWS_H
+#endif // EXG_TRANSFORMS_SLICEORRESHAPE_H

@@ -1,0 +1,200 @@
+//===- Choice.cpp - What goes into registers ------------------------------===//
+
+#include "Transforms/Registers/Choice.h"
+
+#include "Analysis/Structure.h"
+#include "IR/Carries.h"
+#include "Transforms/Registers/Unrolling.h"
+#include "Transforms/SliceOrReshape.h"
+#include "exg/IR/Ops.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "llvm/ADT/EquivalenceClasses.h"
+
+using namespace mlir;
+using namespace mlir::exg;
+
+RegisterLimits::RegisterLimits(const TargetDescription &target,
+                               uint64_t asked) {
+  // Enough for a product of 16x16 matrices, or of 6x6 ones without vectors.
+  constexpr int64_t kStepsForSpeed = 256, kStepsForSize = 4;
+  constexpr int64_t kTinyElements = 16, kMostSteps = 1 << 12;
+  steps = asked == UINT64_MAX
+              ? (target.optimizesSize ? kStepsForSize : kStepsForSpeed)
+              : std::min<uint64_t>(asked, kMostSteps);
+  steps = target.isGpu ? 0 : steps;
+  mediumElements = steps;
+  tinyElements = std::min(steps, kTinyElements);
+  rowsOfLanes = steps / 4;
+  lanes = Packing(target).getLanes();
+}
+
+bool RegisterLimits::isSmall(Type type) const {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !tensor.hasStaticShape() || tensor.getNumElements() == 0)
+    return false;
+  if (tensor.getNumElements() <= mediumElements)
+    return true;
+  int64_t width = tensor.getRank() == 0 ? 1 : tensor.getShape().back();
+  return width >= Packing::kMinLanes &&
+         (width == lanes || width == lanes / 2) &&
+         tensor.getNumElements() / width <= rowsOfLanes;
+}
+
+bool RegisterLimits::isMedium(Type type) const {
+  return isSmall(type) &&
+         cast<ShapedType>(type).getNumElements() > tinyElements;
+}
+
+std::optional<int64_t> RegisterLimits::findSteps(Operation *op,
+                                                 const Packing &packing) const {
+  if (!canUnroll(op) || !llvm::all_of(op->getResultTypes(),
+                                      [&](Type type) { return isSmall(type); }))
+    return std::nullopt;
+  // The bound keeps the count of steps from overflowing.
+  if (auto generic = dyn_cast<linalg::GenericOp>(op)) {
+    uint64_t points = 1;
+    for (uint64_t extent : generic.getStaticLoopRanges())
+      points = llvm::SaturatingMultiply(points, extent);
+    if (points == 0 ||
+        points / packing.getLanes() > static_cast<uint64_t>(steps))
+      return std::nullopt;
+  }
+  int64_t own = countSteps(op, packing);
+  return own <= steps ? std::optional(own) : std::nullopt;
+}
+
+void exg::visitRepeated(Region &region, bool isRepeated,
+                        function_ref<void(Operation *, bool)> visit) {
+  for (Operation &op : region.getOps()) {
+    visit(&op, isRepeated || isLoop(&op));
+    if (isLoop(&op) || isa<IfOp>(op))
+      for (Region &nested : op.getRegions())
+        visitRepeated(nested, isRepeated || isLoop(&op), visit);
+  }
+}
+
+namespace {
+class Chooser {
+public:
+  Chooser(const Packing &packing, const RegisterLimits &limits)
+      : packing(packing), limits(limits) {}
+
+  void add(Operation *op);
+  RegisterChoice finish();
+  /// About the size of the code that `finish` has chosen.
+  int64_t getCodeSize() const { return codeSize; }
+
+private:
+  void addChannels(Operation *op);
+  /// Returns the medium results of `op`, and such operands as a loop makes
+  /// anew.
+  SmallVector<Value> getMediumTensors(Operation *op) const;
+  const Packing &packing;
+  const RegisterLimits &limits;
+  llvm::EquivalenceClasses<Value> classes;
+  /// The tensors of the ops so far, and those that are in memory for certain.
+  DenseSet<Value> repeated;
+  SmallVector<Value> stored;
+  SmallVector<std::pair<Operation *, int64_t>> candidates;
+  SmallVector<Operation *> structures;
+  int64_t codeSize = 0;
+};
+} // namespace
+
+SmallVector<Value> Chooser::getMediumTensors(Operation *op) const {
+  SmallVector<Value> tensors;
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+    if (limits.isMedium(value.getType()) && repeated.contains(value))
+      tensors.push_back(value);
+  return tensors;
+}
+
+void Chooser::addChannels(Operation *op) {
+  structures.push_back(op);
+  for (const Channel &channel : getChannels(op)) {
+    Value result = channel.targets.back();
+    if (!limits.isSmall(result.getType()))
+      continue;
+    for (Value argument : ArrayRef(channel.targets).drop_back()) {
+      repeated.insert(argument);
+      classes.unionSets(result, argument);
+    }
+    for (OpOperand *source : channel.sources) {
+      bool isInside =
+          op->isAncestor(source->get().getParentRegion()->getParentOp());
+      if (isInside || (limits.isMedium(result.getType()) &&
+                       repeated.contains(source->get())))
+        classes.unionSets(result, source->get());
+    }
+  }
+}
+
+void Chooser::add(Operation *op) {
+  repeated.insert_range(op->getResults());
+  if (isLoop(op) || isa<IfOp>(op))
+    return addChannels(op);
+  SmallVector<Value> tensors = getMediumTensors(op);
+  if (std::optional<int64_t> steps = limits.findSteps(op, packing)) {
+    candidates.emplace_back(op, *steps);
+    for (Value tensor : tensors)
+      classes.unionSets(tensors.front(), tensor);
+    return;
+  }
+  if (isSliceOrReshape(op) || op->hasTrait<OpTrait::IsTerminator>() ||
+      isa<tensor::EmptyOp, tensor::ExtractOp, tensor::FromElementsOp>(op))
+    return;
+  llvm::append_range(stored, op->getResults());
+  // An insertion takes plain stores.
+  if (!isa<tensor::InsertSliceOp>(op))
+    llvm::append_range(stored, tensors);
+}
+
+RegisterChoice Chooser::finish() {
+  DenseSet<Value> inMemory;
+  for (Value tensor : stored)
+    inMemory.insert(classes.getOrInsertLeaderValue(tensor));
+  auto isStored = [&](Value tensor) {
+    return inMemory.contains(classes.getOrInsertLeaderValue(tensor));
+  };
+  RegisterChoice choice;
+  for (auto [op, steps] : candidates) {
+    if (llvm::any_of(getMediumTensors(op), isStored))
+      continue;
+    choice.unrolled.push_back(op);
+    if (auto generic = dyn_cast<linalg::GenericOp>(op))
+      codeSize += (steps - 1) * generic.getBody()->getOperations().size();
+  }
+  for (Operation *op : structures) {
+    llvm::BitVector selected(op->getNumResults());
+    for (OpResult result : op->getResults())
+      selected[result.getResultNumber()] =
+          limits.isSmall(result.getType()) && !isStored(result);
+    if (selected.any())
+      choice.held.emplace_back(op, selected);
+  }
+  return choice;
+}
+
+RegisterChoice RegisterChoice::make(Region &region, bool isRepeated,
+                                    const Packing &packing,
+                                    RegisterLimits limits) {
+  // LLVM's time grows faster than the length of a function.
+  constexpr int64_t kMostCode = 40'000;
+  for (;; limits.steps /= 2) {
+    Chooser chooser(packing, limits);
+    visitRepeated(region, isRepeated, [&](Operation *op, bool isInLoop) {
+      if (isInLoop)
+        chooser.add(op);
+    });
+    RegisterChoice choice = chooser.finish();
+    if (chooser.getCodeSize() <= kMostCode)
+      return choice;
+  }
+}
+
+void RegisterChoice::apply(const Packing &packing) const {
+  for (const auto &[op, selected] : held)
+    holdInRegisters(op, selected, packing);
+  for (Operation *op : unrolled)
+    unroll(op, packing);
+}
