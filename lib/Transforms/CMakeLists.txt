@@ -45,6 +45,7 @@ add_exg_library(ExgTransforms
   Expand/ArithmeticExpansions.cpp
   Expand/AssignCapacities.cpp
   Expand/Broadcasting.cpp
+  Expand/Butterflies.cpp
   Expand/CheckExtents.cpp
   Expand/ComparatorExpansions.cpp
   Expand/ComplexBoundary.cpp

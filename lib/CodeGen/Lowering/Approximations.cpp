@@ -74,7 +74,18 @@ private:
 };
 } // namespace
 
+/// Its tables make the C library's `pow` twice as quick for one number.
+static LogicalResult callLibraryPower(math::PowFOp op,
+                                      PatternRewriter &rewriter) {
+  if (!bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::afn) ||
+      !isa<Float32Type, Float64Type>(op.getType()))
+    return failure();
+  rewriter.replaceOpWithNewOp<LLVM::PowOp>(op, op.getLhs(), op.getRhs());
+  return success();
+}
+
 void exg::populateApproximations(RewritePatternSet &patterns) {
+  patterns.add(callLibraryPower, /*benefit=*/2);
   Approximations(patterns)
       .add<math::AcosOp, reals::acos>()
       .add<math::AcoshOp, reals::acosh>()

@@ -5,6 +5,9 @@
 // With n = p * q, the signal is a p x q matrix: transform its columns, turn
 // element [k, j] by k * j / n of a circle, transform its rows, and transpose.
 //
+// Many signals at once fill the lanes by themselves. They take butterflies
+// instead (Butterflies.h), which need far fewer steps.
+//
 // A long prime length cannot be split. Bluestein's method makes it a
 // convolution, and computes that by transforms whose length is a power of two.
 //
@@ -12,24 +15,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Estimates.h"
+#include "Transforms/Expand/Butterflies.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/OpenFourier.h"
 #include "Transforms/Expand/SequenceBuilder.h"
-#include <complex>
 
 using namespace mlir;
 using namespace mlir::exg;
 
 using Complex = std::complex<double>;
-
-/// Returns `exp(-2 pi i * steps / period)`, exactly at each quarter turn.
-static Complex getRoot(int64_t steps, int64_t period) {
-  constexpr Complex kQuarters[] = {{1, 0}, {0, -1}, {-1, 0}, {0, 1}};
-  steps %= period;
-  if (4 * steps % period == 0)
-    return kQuarters[4 * steps / period];
-  return std::polar(1.0, -2 * llvm::numbers::pi * steps / period);
-}
 
 /// Returns `getRoot(j * k, period)` for each j below `rows` and k below
 /// `columns`.
@@ -91,6 +86,17 @@ static Value transformDirectly(SequenceBuilder &builder, Value signal) {
   Value matrix = buildMultipliers(builder, signal, {n, n}, listRoots(n, n, n));
   return buildSums(builder, 6, {signal, {from, outer, j, inner}},
                    {matrix, {part, from, j, k}});
+}
+
+/// Puts the signals side by side for as long as the butterflies take.
+static Value transformRowsByButterflies(SequenceBuilder &builder,
+                                        Value signal) {
+  Extents shape = findShape(signal);
+  Value columns = builder.reshape(builder.moveAxis(signal, 1, 3),
+                                  {2, 1, shape[2], shape[3] * shape[1]});
+  columns = transformByButterflies(builder, columns);
+  return builder.moveAxis(
+      builder.reshape(columns, {2, shape[2], shape[3], shape[1]}), 3, 1);
 }
 
 static Value transform(SequenceBuilder &builder, Value signal);
@@ -161,7 +167,14 @@ static Value transformByChirp(SequenceBuilder &builder, Value signal) {
 static Value transform(SequenceBuilder &builder, Value signal) {
   // Up to these lengths, a product is quicker than the passes that it saves.
   constexpr int64_t kMaxDirect = 64, kMaxDirectPrime = 256;
+  constexpr int64_t kMinForButterflies = 16, kMinSignals = 16;
   int64_t n = shapeOf(signal)[2];
+  if (n >= kMinForButterflies && hasButterflies(n)) {
+    if (estimate(findExtent(signal, 3)) >= kMinSignals)
+      return transformByButterflies(builder, signal);
+    if (estimate(findExtent(signal, 1)) >= kMinSignals)
+      return transformRowsByButterflies(builder, signal);
+  }
   if (n <= kMaxDirect)
     return transformDirectly(builder, signal);
   for (auto p = static_cast<int64_t>(std::sqrt(n)); p > 1; --p)

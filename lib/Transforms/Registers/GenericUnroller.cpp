@@ -156,6 +156,11 @@ void GenericUnroller::cloneOnPacks(Operation &step, IRMapping &packs,
       succeeded(builder.tryFold(clone, folded)) && !folded.empty()) {
     packs.map(step.getResults(), folded);
     clone->erase();
+  } else if (auto power = dyn_cast<math::PowFOp>(clone);
+             power && groups.size() == 1 && lanes == 1) {
+    // The next trip may wait for it, and the C library's has the shortest
+    // chain.
+    power.setFastmath(power.getFastmath() | arith::FastMathFlags::afn);
   }
 }
 
