@@ -40,7 +40,7 @@ class _Template(Emitter):
         self.arrays.append(array)
         return argument
 
-    def named(self, name: str) -> AbstractContextManager[None]:  # type: ignore[override]
+    def named(self, name: str) -> AbstractContextManager[None]:
         return super().named("node")
 
 

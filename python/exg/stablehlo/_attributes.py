@@ -42,12 +42,12 @@ def _read(attribute: ir.Attribute) -> Any:
         return attribute.value
     if isinstance(attribute, ir.StringAttr):
         return attribute.value_bytes.decode(errors="replace")
-    if isinstance(attribute, ir.DenseIntElementsAttr) and str(attribute.type.element_type) == "i64":
+    if isinstance(attribute, ir.DenseIntElementsAttr) and str(attribute.type).endswith("xi64>"):
         return np.array(attribute).tolist()
     if isinstance(attribute, ir.ArrayAttr):
         return [_read(item) for item in attribute]
     if isinstance(attribute, ir.DictAttr):
-        return {item.name: _read(item.attr) for item in attribute}
+        return {attribute[position].name: _read(attribute[position].attr) for position in range(len(attribute))}
     text = str(attribute)
     return enum[1] if (enum := _ENUM.fullmatch(text)) else text
 

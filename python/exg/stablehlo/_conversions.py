@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ml_dtypes
 import numpy as np
 
 from .._types import DType, kind_of
@@ -21,6 +20,8 @@ from ._elements import (
     select,
     to_bits,
 )
+
+_MANTISSA_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
 
 
 def convert(x: Element, dtype: DType) -> Element:
@@ -82,18 +83,20 @@ def _reorder(bits: Element, kind: str) -> Element:
 
 def reduce_precision(x: Element, exponent_bits: int, mantissa_bits: int) -> Element:
     """Rounds to the nearest float of a narrower format, which has no subnormal numbers."""
-    format, bits = ml_dtypes.finfo(x.dtype), to_bits(x)
-    if (dropped := format.nmant - mantissa_bits) > 0:
+    bits, old_mantissa_bits = to_bits(x), _MANTISSA_BITS[x.dtype.name]
+    old_exponent_bits = x.bits - 1 - old_mantissa_bits
+    if (dropped := old_mantissa_bits - mantissa_bits) > 0:
         # Adding just under a half, and the last bit that is kept, takes ties to even.
         last = apply("arith.andi", apply("arith.shrui", bits, dropped), 1)
         bits = apply("arith.addi", bits, apply("arith.addi", last, (1 << (dropped - 1)) - 1))
         bits = apply("arith.andi", bits, -(1 << dropped))
-    if exponent_bits < format.nexp:
-        bias, narrow_bias = (1 << (format.nexp - 1)) - 1, (1 << (exponent_bits - 1)) - 1
-        infinity = ((1 << format.nexp) - 1) << format.nmant
+    if exponent_bits < old_exponent_bits:
+        bias, narrow_bias = (1 << (old_exponent_bits - 1)) - 1, (1 << (exponent_bits - 1)) - 1
+        infinity = ((1 << old_exponent_bits) - 1) << old_mantissa_bits
         exponent = apply("arith.andi", bits, infinity)
         zero = apply("arith.andi", bits, np.iinfo(bits.dtype).min)
-        overflows = holds("ugt", exponent, (bias + narrow_bias) << format.nmant)
-        underflows = holds("ule", exponent, (bias - narrow_bias) << format.nmant)
+        overflows = holds("ugt", exponent, (bias + narrow_bias) << old_mantissa_bits)
+        underflows = holds("ule", exponent, (bias - narrow_bias) << old_mantissa_bits)
         bits = select(overflows, apply("arith.ori", zero, infinity), select(underflows, zero, bits))
-    return select(holds("uno", x, x), x, reinterpret(bits, x.dtype))
+    # A format without a mantissa has no NaN.
+    return select(holds("uno", x, x), x if mantissa_bits else np.inf, reinterpret(bits, x.dtype))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def read_exported(exported: Exported) -> Program:
     return program
 
 
-def _to_type(shape: tuple[object, ...], dtype: object, position: int) -> Type:
+def _to_type(shape: tuple[object, ...], dtype: Any, position: int) -> Type:
     sizes = tuple(size if isinstance(size, int) else None for size in shape)
     try:
         return Type(sizes, dtype if isinstance(dtype, np.dtype) and dtype.kind == "c" else to_dtype(dtype))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._builder import extents
-from .._builder.extents import Condition, Extent, Size, bounds, depends_on_data, is_open
+from .._builder.extents import Condition, Extent, Size, Truth, bounds, depends_on_data, is_open, negate
 from .._builder.value import Value
 from .._types import Array, DType
 from ._values import Known, View, base_of, is_scalar, splat
@@ -43,18 +43,17 @@ def known_number(x: Value) -> Any:
 
 def fold(name: str, operands: Sequence[Value], shape: Sequence[Size], dtype: DType) -> Value | None:
     """`name` is that of an elementwise op, or the direction of a comparison."""
-    if name not in _FUNCTIONS or not all(isinstance(base_of(x), Known) and x.dtype.kind in "biu" for x in operands):
+    function = (_ON_TRUTHS if operands[-1].dtype.kind == "b" else _ON_INTEGERS).get(name)
+    if function is None or not all(isinstance(base_of(x), Known) and x.dtype.kind in "biu" for x in operands):
         return None
     is_splat = all(map(is_scalar, operands))
     arrays = [np.array(known_number(x), object) if is_splat else known_elements(x) for x in operands]
     if dtype.kind not in "biu" or any(array is None for array in arrays):
         return None
-    if operands[-1].dtype.kind == "b" and name not in _ON_TRUTHS:
-        return None
     columns = np.broadcast_arrays(*(np.asarray(array, object) for array in arrays))
     result = np.empty(columns[0].shape, object)
     for position in np.ndindex(result.shape):
-        result[position] = _fit(_FUNCTIONS[name](*(column[position] for column in columns)), dtype)
+        result[position] = _fit(function(*(column[position] for column in columns)), dtype)
         if result[position] is None:
             return None
     return splat(Known(result, dtype), shape) if is_splat else Known(result, dtype)
@@ -80,7 +79,9 @@ def _fit(number: Any, dtype: DType) -> Any:
 
 
 def _divide(a: Size, b: Size) -> Size | None:
-    return extents.truncating_divide(a, b) if (b > 0) is True else None
+    """A call is refused in which a size is divided by another that is 0."""
+    is_size = isinstance(b, Extent) and not depends_on_data([a, b])
+    return extents.truncating_divide(a, b) if is_size or (b > 0) is True else None
 
 
 def _remainder(a: Size, b: Size) -> Size | None:
@@ -88,17 +89,15 @@ def _remainder(a: Size, b: Size) -> Size | None:
     return None if quotient is None else a - quotient * b
 
 
-def _select(condition: Any, a: Any, b: Any) -> Any:
-    if isinstance(condition, Condition) and isinstance(a, bool | Condition):
-        return (condition & a) | (~condition & b)
-    return extents.select(condition, a, b)
+def _choose(condition: Truth, a: Truth, b: Truth) -> Truth:
+    return (condition & a) | (negate(condition) & b)
 
 
 def _bitwise(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *numbers: None if any(isinstance(number, Extent) for number in numbers) else function(*numbers)
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+_ON_INTEGERS: dict[str, Callable[..., Any]] = {
     "EQ": operator.eq,
     "GE": operator.ge,
     "GT": operator.gt,
@@ -115,11 +114,19 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "minimum": extents.min_size,
     "multiply": operator.mul,
     "negate": operator.neg,
-    "not": lambda x: extents.negate(x) if isinstance(x, bool | Condition) else -1 - x,
+    "not": lambda number: -1 - number,
     "or": _bitwise(operator.or_),
     "remainder": _remainder,
-    "select": _select,
+    "select": extents.select,
     "sign": lambda number: extents.max_size(extents.min_size(number, 1), -1),
     "subtract": operator.sub,
 }
-_ON_TRUTHS = {"and", "convert", "not", "or", "select"}
+_ON_TRUTHS: dict[str, Callable[..., Any]] = {
+    "EQ": lambda a, b: _choose(a, b, negate(b)),
+    "NE": lambda a, b: _choose(a, negate(b), b),
+    "and": operator.and_,
+    "convert": lambda truth: truth,
+    "not": negate,
+    "or": operator.or_,
+    "select": _choose,
+}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -11,18 +12,18 @@ from jaxlib.mlir._mlir_libs import _jax_mlir_ext
 from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
 
 from .._native import CompileError
+from ._places import find_place
 
 _BYTECODE_MAGIC = b"ML\xefR"
 # The producer's name follows the magic number and the version.
 _ARTIFACT_PRODUCER = b"StableHLO_v"
 _HEADER_BYTES = 32
-_DEPRECATED = "stablehlo-legalize-deprecated-ops{fail-on-unused=false}"
-_CHLO = "chlo-legalize-to-stablehlo,shape-legalize-to-stablehlo"
+_DEPRECATED = {"broadcast", "dot", "einsum", "torch_index_select", "unary_einsum"}
 
 
-def parse(source: str | bytes, name: str) -> ir.Operation | ir.Module:
-    """Returns a verified module of text, bytecode or a portable artifact. `name` is the file's in locations."""
-    context = _make_context()
+def parse(source: str | bytes, name: str) -> ir.Module:
+    """Returns a verified module of text, bytecode or a portable artifact. `name` is the file's in messages."""
+    context = make_context()
     errors: list[str] = []
 
     def note(diagnostic: ir.Diagnostic) -> bool:
@@ -31,10 +32,12 @@ def parse(source: str | bytes, name: str) -> ir.Operation | ir.Module:
 
     try:
         if isinstance(source, bytes) and _is_artifact(source):
-            with context.attach_diagnostic_handler(note):
+            with context.attach_diagnostic_handler(note):  # type: ignore[attr-defined]
                 module: ir.Module = stablehlo.deserialize_portable_artifact(context, source)
                 return module
-        return _parse_module(source, name, context)
+        if isinstance(source, bytes) and not source.startswith(_BYTECODE_MAGIC):
+            source = _decode(source)
+        return ir.Module.parse(source, context)
     except ir.MLIRError as error:
         causes = [_describe(diagnostic, name) for diagnostic in error.error_diagnostics]
         raise CompileError("\n".join(causes) or f"cannot parse {name}") from None
@@ -44,9 +47,21 @@ def parse(source: str | bytes, name: str) -> ir.Operation | ir.Module:
         raise CompileError(f"cannot read {name}: {cause} ({newest})") from None
 
 
-def legalize(module: ir.Operation, *, has_chlo: bool) -> None:
+def choose_passes(names: Collection[str], foreign_types: Collection[str]) -> list[str]:
+    """Returns the passes that rewrite some of these ops and types."""
+    is_quantized = any(type.startswith("!quant.") for type in foreign_types)
+    has_chlo = is_quantized or any(name.startswith(("chlo.", "shape.")) and name != "chlo.top_k" for name in names)
+    needed = {
+        "stablehlo-legalize-quantized-op-to-qdq,stablehlo-legalize-quant-to-math": is_quantized,
+        "chlo-legalize-to-stablehlo,canonicalize,shape-legalize-to-stablehlo,canonicalize": has_chlo,
+        "stablehlo-legalize-deprecated-ops{fail-on-unused=false}": has_chlo or not _DEPRECATED.isdisjoint(names),
+    }
+    return [passes for passes, is_needed in needed.items() if is_needed]
+
+
+def legalize(module: ir.Operation, pipelines: Iterable[str]) -> None:
     """An op that the passes cannot rewrite stays, and is refused later, by its name."""
-    for passes in [_CHLO] * has_chlo + [_DEPRECATED]:
+    for passes in pipelines:
         with suppress(ir.MLIRError):
             passmanager.PassManager.parse(f"builtin.module(func.func({passes}))", module.context).run(module)
 
@@ -55,30 +70,18 @@ def _is_artifact(source: bytes) -> bool:
     return source.startswith(_BYTECODE_MAGIC) and _ARTIFACT_PRODUCER in source[:_HEADER_BYTES]
 
 
-def _parse_module(source: str | bytes, name: str, context: ir.Context) -> ir.Operation | ir.Module:
-    if isinstance(source, bytes) and source.startswith(_BYTECODE_MAGIC):
-        return ir.Module.parse(source, context)
-    # Unlike a module, this names the file in locations.
-    text = source if isinstance(source, str) else _decode(source)
-    with suppress(ir.MLIRError):
-        if (op := ir.Operation.parse(text, source_name=name, context=context).operation).name == "builtin.module":
-            return op
-    return ir.Module.parse(text, context)
-
-
 def _decode(source: bytes) -> str:
     is_wide = source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return source.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
 
 
 def _describe(diagnostic: ir.DiagnosticInfo, name: str) -> str:
-    where = diagnostic.location
-    if isinstance(where, ir.FileLineColLoc):
-        name = f"{name if where.filename == '-' else where.filename}:{where.start_line}:{where.start_col}"
-    return f"{name}: error: {diagnostic.message}"
+    # The location of a diagnostic lacks its class.
+    place = find_place(ir.Location.from_attr(diagnostic.location.attr, diagnostic.location.context), name)
+    return f"{place or name}: error: {diagnostic.message}"
 
 
-def _make_context() -> ir.Context:
+def make_context() -> ir.Context:
     context = ir.Context()
     context.enable_multithreading(False)
     context.append_dialect_registry(_make_registry())
@@ -90,6 +93,9 @@ def _make_context() -> ir.Context:
         sdy.register_dialect,
     ):
         register(context)
+    # The bindings cannot load the quant dialect, but a pass that depends on it does.
+    nothing = ir.Module.parse("", context)
+    passmanager.PassManager.parse("builtin.module(vhlo-legalize-to-stablehlo)", context).run(nothing.operation)
     return context
 
 

@@ -36,4 +36,4 @@ def _list_frames(location: ir.Location) -> Iterator[ir.FileLineColLoc]:
         elif isinstance(location, ir.CallSiteLoc):
             pending += [location.caller, location.callee]
         elif isinstance(location, ir.FusedLoc):
-            pending += reversed(location.locations)
+            pending += reversed(location.locations)  # type: ignore[arg-type]

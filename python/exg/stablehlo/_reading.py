@@ -11,7 +11,7 @@ from jaxlib.mlir import ir
 from .._native import CompileError
 from .._types import from_mlir
 from ._attributes import read_attributes, read_constant
-from ._parsing import legalize, parse
+from ._parsing import choose_passes, legalize, parse
 from ._places import find_place
 from ._program import Block, Function, Op, Port, Program, Type, Var
 
@@ -20,7 +20,6 @@ _ELEMENT = re.compile(r"i1|[su]?i(?:8|16|32|64)|bf16|f16|f32|f64|complex<f(?:32|
 _FOREIGN = Type((), from_mlir("i1", ()).dtype)
 # These give their operands back, once tuples and tokens are gone.
 _FORWARDING = {"after_all", "create_token", "optimization_barrier", "tuple"}
-_DEPRECATED = {"broadcast", "cross-replica-sum", "dot", "einsum", "torch_index_select", "unary_einsum"}
 _CALLEES = ("callee", "decomposition")
 
 
@@ -29,10 +28,9 @@ def read_program(source: str | bytes, name: str) -> Program:
     parsed = parse(source, name)
     module = parsed.operation
     program = _Reader(name).read(module)
-    names = {op.name for function in program.functions.values() for op in function.body.walk()}
-    has_chlo = any(name.startswith(("chlo.", "shape.")) and name != "chlo.top_k" for name in names)
-    if has_chlo or names & _DEPRECATED:
-        legalize(module, has_chlo=has_chlo)
+    ops = [op for function in program.functions.values() for op in function.body.walk()]
+    if passes := choose_passes({op.name for op in ops}, {type for op in ops for type in op.foreign_types}):
+        legalize(module, passes)
         return _Reader(name).read(module)
     return program
 
@@ -40,7 +38,7 @@ def read_program(source: str | bytes, name: str) -> Program:
 class _Reader:
     def __init__(self, name: str) -> None:
         self._name = name
-        self._vars: dict[ir.Value, list[Var]] = {}
+        self._vars: dict[ir.Value[Any], list[Var]] = {}
         self._types: dict[ir.Type, list[Type | str]] = {}
         self._foreign: dict[Var, str] = {}
 
@@ -63,13 +61,13 @@ class _Reader:
         return Function(attributes["sym_name"], body, inputs, outputs, is_public, place, foreign)
 
     def _read_ports(
-        self, values: Iterable[ir.Value], marks: list[dict[str, Any]] | None, *, are_arguments: bool
+        self, values: Iterable[ir.Value[Any]], marks: list[dict[str, Any]] | None, *, are_arguments: bool
     ) -> list[Port]:
         ports = []
         for position, value in enumerate(values):
             mark = marks[position] if marks else {}
-            is_named = are_arguments and isinstance(value.location, ir.NameLoc)
-            name = value.location.name_str if is_named else mark.get("jax.result_info")
+            location = value.location if are_arguments else None
+            name = location.name_str if isinstance(location, ir.NameLoc) else mark.get("jax.result_info")
             is_donated = bool(mark.get("jax.buffer_donor")) or "tf.aliasing_output" in mark
             count = len(self._vars[value])
             ports += [Port(name if count == 1 else None, is_donated, mark.get("jax.global_constant"))] * count
@@ -123,7 +121,7 @@ class _Reader:
             self._vars[result] = operands[start : start + len(self._flatten(result.type))]
             start += len(self._vars[result])
 
-    def _define(self, values: Iterable[ir.Value], producer: Op | None) -> list[Var]:
+    def _define(self, values: Iterable[ir.Value[Any]], producer: Op | None) -> list[Var]:
         defined = []
         for value in values:
             self._vars[value] = [self._make_var(type, producer) for type in self._flatten(value.type)]
@@ -137,7 +135,7 @@ class _Reader:
         self._foreign[var] = type
         return var
 
-    def _use(self, values: Iterable[ir.Value]) -> list[Var]:
+    def _use(self, values: Iterable[ir.Value[Any]]) -> list[Var]:
         used = [var for value in values for var in self._vars[value]]
         for var in used:
             var.is_used = True

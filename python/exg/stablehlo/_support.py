@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from .._importing.problems import Problem
@@ -11,16 +12,18 @@ from ._scope import TRANSLATIONS
 _ONE_DEVICE = "it involves several devices, and exg runs a program on one"
 _HOST = "it talks to the host, which compiled code cannot do; return the data, or pass it as an argument"
 _RANDOM = "its numbers are left to each compiler; use JAX's default generator, threefry2x32"
+_CALLBACK = "it calls back into Python, which compiled code cannot do; remove the callback or the debug print"
+_LIBRARY = 'it calls a library of another platform; export with platforms=["exg"]'
+# The first pattern that the name of an op matches gives the cause.
 _CAUSES = {
-    **dict.fromkeys(
-        "all_gather all_reduce all_to_all async_done async_start collective_broadcast collective_permute "
-        "collective_reduce partition_id reduce_scatter replica_id sdy.manual_computation".split(),
-        _ONE_DEVICE,
-    ),
-    **dict.fromkeys(["infeed", "outfeed", "recv", "send"], _HOST),
-    **dict.fromkeys(["rng", "rng_bit_generator", "@stablehlo.dynamic_rng_bit_generator"], _RANDOM),
+    r"all_(gather|reduce|to_all)|async_.*|collective_.*|reduce_scatter|(partition|replica)_id|sdy\..*": _ONE_DEVICE,
+    r"infeed|outfeed|recv|send": _HOST,
+    r"rng|.*rng_bit_generator": _RANDOM,
+    r"@.*callback.*": _CALLBACK,
+    r"@(lapack_|blas_|ducc_|cusolver|cublas|cudnn|hipsolver).*": _LIBRARY,
+    r"@.*": "exg does not know this target",
+    r".*": "exg has no translation for this op",
 }
-_LIBRARY_PREFIXES = ("@lapack_", "@blas_", "@cu", "@hip", "@ducc_")
 
 
 def find_problems(program: Program, entries: Sequence[Function]) -> Iterator[Problem]:
@@ -68,12 +71,4 @@ def _name_place(place: Place | None) -> str:
 
 
 def _find_cause(op: Op) -> str:
-    if op.name in _CAUSES:
-        return _CAUSES[op.name]
-    if not op.name.startswith("@"):
-        return "exg has no translation for this op"
-    if "callback" in op.name:
-        return "it calls back into Python, which compiled code cannot do; remove the callback or the debug print"
-    if op.name.startswith(_LIBRARY_PREFIXES):
-        return 'it calls a library of another platform; export with platforms=["exg"]'
-    return "exg does not know this target"
+    return next(cause for pattern, cause in _CAUSES.items() if re.fullmatch(pattern, op.name, re.DOTALL))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from .._builder import shapes
 from .._builder.emitter import Ssa
 from .._builder.extents import Shape, Size, as_size, data_size, fixed, is_open, max_size, min_size, same
 from .._builder.sizes import agree, list_sizes, to_operand
-from .._builder.syntax import ValueType, integers, scalar
+from .._builder.syntax import integers, scalar
 from .._builder.tracing import current, emit
 from .._builder.value import Value
-from .._types import DType, kind_of
+from .._types import DType
 from . import _conversions
 from ._arithmetic import compare, compute
-from ._elements import BOOL, INT64, Element, apply, constant
+from ._elements import BOOL, INT64
 from ._folding import fold, known_elements, known_number
 from ._values import Known, View, base_of, is_scalar, map_elements, splat, to_element, view
 
@@ -99,7 +100,7 @@ def take_box(x: Value, starts: Sequence[Size | Ssa], sizes: Sequence[Size], stri
         return x
     elements, numbers = known_elements(x), [*starts, *sizes, *strides]
     if elements is not None and all(isinstance(number, int) for number in numbers):
-        box = zip(starts, sizes, strides, strict=True)
+        box: Iterable[Any] = zip(starts, sizes, strides, strict=True)
         return Known(elements[tuple(slice(start, start + size * step, step) for start, size, step in box)], x.dtype)
     operands = [x._ssa]
     box_text = " ".join(list_sizes(items, operands) for items in (starts, sizes, strides))
@@ -127,7 +128,8 @@ def pad(x: Value, fill: Value, low: Sequence[Size], high: Sequence[Size], interi
         padded = x
     elif same(spread, x.shape) and not is_open([number, *before, *after]) and isinstance(number, int | float):
         value = scalar(np.array(number, x.dtype))
-        template = f"exg.pad $0 low {integers(before)} high {integers(after)} value ({value}) : $type0 -> $results"
+        amounts = f"low {integers(fixed(before))} high {integers(fixed(after))}"
+        template = f"exg.pad $0 {amounts} value ({value}) : $type0 -> $results"
         padded = shapes.emit_derived(template, [x], shape, x.dtype, x.shape)
     else:
         padded = put_box(splat(fill, shape), x, before, steps)

@@ -113,8 +113,7 @@ class View(_Deferred):
 
 def view(x: Value, axes: Axes, shape: Sequence[Size]) -> Value:
     """Returns a tensor in which dimension `i` of `x` is `axes[i]`, and which repeats `x` along the others."""
-    if isinstance(x, View):
-        x, axes = x.base, [None if axis is None else axes[axis] for axis in x.axes]
+    x, axes = _look_through(x, axes)
     if list(axes) == list(range(len(shape))) and same(x.shape, shape):
         return x
     axes = [None if same(size, 1) else axis for axis, size in zip(axes, x.shape, strict=True)]

@@ -1,6 +1,7 @@
 """The translations of the ops, a module for each family. To import them is to register them."""
 
 from . import (
+    bitcasts,
     branches,
     calls,
     convolutions,
@@ -9,6 +10,7 @@ from . import (
     layout,
     loops,
     matrices,
+    normalizations,
     reductions,
     sorting,
     spectra,
@@ -16,6 +18,7 @@ from . import (
 )
 
 __all__ = [
+    "bitcasts",
     "branches",
     "calls",
     "convolutions",
@@ -24,6 +27,7 @@ __all__ = [
     "layout",
     "loops",
     "matrices",
+    "normalizations",
     "reductions",
     "sorting",
     "spectra",

@@ -9,14 +9,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..._builder import syntax
 from ..._builder.emitter import Region
-from ..._builder.extents import is_open
+from ..._builder.extents import Extent, at_least, is_open
 from ..._builder.regions import terminate
 from ..._builder.syntax import ValueType
 from ..._builder.tracing import current, emit_many, type_of
 from ..._builder.value import Value
+from .._folding import known_number
+from .._program import Port
 from .._scope import Node, Scope, translates
+from .._values import Known
 from .sorting import top_k
 
 _MAX_INLINED_OPS = 1000
@@ -27,7 +32,7 @@ def _call(node: Node, *operands: Value) -> Sequence[Value]:
     scope, name = node.scope, str(node.op.callee)
     is_shared = _count_callers(scope)[name] > 1 and _count_ops(scope, name) > _MAX_INLINED_OPS
     if not (is_shared and _can_isolate(node, operands)):
-        return node.call(operands)
+        return node.call(list(map(_note_dimension, operands, scope.program.functions[name].inputs)))
     key = ("subgraph", name, *map(type_of, operands))
     if key not in scope.notes:
         body, types = _isolate(node, operands, "exg.return")
@@ -40,12 +45,18 @@ def _call(node: Node, *operands: Value) -> Sequence[Value]:
 @translates("composite", on_scalars=True)
 def _composite(node: Node, *operands: Value) -> Sequence[Value]:
     if node["name"] == "chlo.top_k":
-        return top_k(node, *operands, node["composite_attributes"]["k"])
+        return top_k(node, operands[0], node["composite_attributes"]["k"])
     if not _can_isolate(node, operands):
         return node.call(operands)
     body, types = _isolate(node, operands, "exg.yield")
     template = f"exg.sequence {syntax.string(node['name'])} ($operands) : $signature $region0"
     return emit_many(template, operands, types, [body])
+
+
+def _note_dimension(x: Value, port: Port) -> Value:
+    """JAX's symbolic dimensions are positive, as the module asserts before it passes them on."""
+    size = known_number(x) if port.dimension else None
+    return Known(np.array(at_least(size, 1), object), x.dtype) if isinstance(size, Extent) else x
 
 
 def _can_isolate(node: Node, operands: Sequence[Value]) -> bool:

@@ -54,7 +54,9 @@ def _convolution(node: Node, x: Value, filter: Value, padding: Value | None = No
 def _read_orders(text: str) -> list[list[int]]:
     """Returns the dimensions of the input, the filter and the result, each with its channels last."""
     orders = []
-    for group, (first, last) in zip(re.findall(r"\[([^\]]*)\]", text), ("bf", "oi", "bf"), strict=True):
+    for group, (first, last) in zip(
+        re.findall(r"\[([^\]]*)\]", text), [("b", "f"), ("o", "i"), ("b", "f")], strict=True
+    ):
         labels = group.split(", ")
         orders.append([labels.index(str(label)) for label in (first, *range(len(labels) - 2), last)])
     return orders
@@ -79,7 +81,8 @@ def _convolve(x: Value, filter: Value, geometry: _Geometry, dtype: DType) -> Val
         return convert(_convolve(x, filter, geometry, np.dtype(np.int32)), dtype)
     if x.ndim == 2:
         line = _Geometry([1], [1], [0], [0], geometry.groups, is_channels_first=False)
-        y = _convolve(*(reshape(z, (z.shape[0], 1, z.shape[1])) for z in (x, filter)), line, dtype)
+        x, filter = (reshape(z, (z.shape[0], 1, z.shape[1])) for z in (x, filter))
+        y = _convolve(x, filter, line, dtype)
         return reshape(y, y.shape[::2])
     if not (x.dtype == filter.dtype and x.dtype.kind == dtype.kind != "u" and x.dtype.itemsize < dtype.itemsize):
         # Only a widening that keeps the kind of number can be left to the op.

@@ -119,7 +119,7 @@ def _emit_for(node: Node, inits: Sequence[Value], steps: Sequence[int | None], c
         types = [type_of(inits[position]) for position in carried]
         carries = _replace(inits, carried, [emitter.add_argument(type) for type in types])
         _run_trip(node, body, _replace(carries, list(counters), list(counters.values())), carried)
-    operands = [*limits, *(inits[position] for position in carried)]
+    operands: list[Value | Ssa] = [*limits, *(inits[position] for position in carried)]
     return _replace(inits, carried, emit_many('"exg.for"($operands) ($region0) : $signature', operands, types, [trip]))
 
 
@@ -138,7 +138,8 @@ def _derive_counters(
     first = known_number(inits[count.position])
     numbers = {count.position: counter}
     for position, (init, step) in enumerate(zip(inits, steps, strict=True)):
-        if step and step % count.step == 0 and (number := known_number(init)) is not None:
-            if fits(derived := number + (counter - first) * (step // count.step), init.dtype):
-                numbers[position] = derived
+        if not step or step % count.step or (number := known_number(init)) is None:
+            continue
+        if fits(derived := number + (counter - first) * (step // count.step), init.dtype):
+            numbers[position] = derived
     return {position: Known(np.array(number, object), inits[position].dtype) for position, number in numbers.items()}

@@ -13,6 +13,7 @@ from ..._builder.tracing import emit_many, type_of
 from ..._builder.value import Value
 from .._conversions import from_ordered, to_ordered
 from .._elements import INT64
+from .._program import Block
 from .._scope import Node, translates
 from .._tensors import convert, take_box, to_sizes
 from .._values import map_elements
@@ -20,10 +21,23 @@ from .._values import map_elements
 
 @translates("sort")
 def _sort(node: Node, *operands: Value) -> Sequence[Value]:
+    return _sort_by(node, node.op.blocks[0], operands, node.get("dimension", -1) % operands[0].ndim)
+
+
+@translates("@ApproxTopK", "@stablehlo.dynamic_approx_top_k")
+def _approximate_top_k(node: Node, *operands: Value) -> Sequence[Value]:
+    """The exact answer is the best approximation. The inputs are followed by their inits, and then by an open `k`."""
+    count, axis = len(node.op.results), node["mhlo.backend_config"]["reduction_dim"]
+    (k,) = to_sizes(operands[-1]) if len(operands) > 2 * count else [node.type.shape[axis] or 0]
+    results = _sort_by(node, node.callee, operands[:count], axis)
+    return [take_box(x, [0] * x.ndim, (*x.shape[:axis], k, *x.shape[axis + 1 :])) for x in results]
+
+
+def _sort_by(node: Node, comparator: Block, operands: Sequence[Value], axis: int) -> Sequence[Value]:
     # StableHLO's comparator takes both elements of each input in turn, and exg's all of one item first.
     order = [*range(0, 2 * len(operands), 2), *range(1, 2 * len(operands), 2)]
-    template = f"exg.sort_by ($operands) axis {node.get('dimension', -1) % operands[0].ndim} : $signature $region0"
-    return emit_many(template, operands, list(map(type_of, operands)), [node.scalar_region(node.op.blocks[0], order)])
+    template = f"exg.sort_by ($operands) axis {axis} : $signature $region0"
+    return emit_many(template, operands, list(map(type_of, operands)), [node.scalar_region(comparator, order)])
 
 
 @translates("chlo.top_k", "mhlo.topk")

@@ -14,6 +14,7 @@ from .._scope import Node, translates
 from .._tensors import convert, pad, to_sizes
 from .._values import splat
 from ._combiners import find_kind, is_neutral
+from ._running import accumulate
 
 
 class _Windows(NamedTuple):
@@ -58,11 +59,11 @@ def _dynamic_reduce_window(node: Node, *operands: Value) -> Sequence[Value]:
 def _reduce(node: Node, block: Block, operands: Sequence[Value], windows: _Windows) -> Sequence[Value]:
     count = len(node.op.results)
     converted = [convert(x, var.type.dtype) for x, var in zip(operands, node.op.results * 2, strict=True)]
-    inputs, inits, kind = converted[:count], converted[count:], find_kind(block)
-    if kind and inputs[0].dtype.kind != "b" and is_neutral(inits[0], kind):
-        for translate in (_accumulate, _pool):
-            if (result := translate(inputs[0], kind, windows)) is not None:
-                return [result]
+    inputs, inits = converted[:count], converted[count:]
+    if running := _find_running_axis(inputs[0], windows):
+        return accumulate(node, block, inputs, inits, running[0], is_reverse=running[1])
+    if find_kind(block) == "max" and is_neutral(inits[0], "max") and _is_pool(windows):
+        return [_pool(inputs[0], windows)]
     gaps = [dilation - 1 for dilation in windows.base_dilations]
     padded = [pad(x, init, windows.low, windows.high, gaps) for x, init in zip(inputs, inits, strict=True)]
     sizes, strides, dilations = map(fixed, (windows.sizes, windows.strides, windows.dilations))
@@ -77,31 +78,31 @@ def _reduce(node: Node, block: Block, operands: Sequence[Value], windows: _Windo
     return emit_many(template, [*padded, *inits], results, [node.scalar_region(block)])
 
 
-def _accumulate(x: Value, kind: str, windows: _Windows) -> Value | None:
-    """JAX writes a running sum as a window of the whole axis, which is padded to reach just the first element."""
+def _find_running_axis(x: Value, windows: _Windows) -> tuple[int, bool] | None:
+    """JAX writes a running sum as a window of the whole axis, which is padded to reach just the first element.
+
+    Returns that axis, and whether the sum starts from its end.
+    """
     moving = [axis for axis in range(x.ndim) if windows.moves_along(axis)]
-    if len(moving) != 1:
-        return None
-    (axis,) = moving
-    length, numbers = x.shape[axis], [numbers[axis] for numbers in windows]
-    for is_reverse, padding in ((False, [length - 1, 0]), (True, [0, length - 1])):
-        if same(numbers, [length, 1, 1, 1, *padding]):
-            template = f"exg.cumulative {kind} $0 axis {axis} {flag('reverse', is_reverse)} : $type0 -> $results"
-            return emit(template, [x], x.shape, x.dtype)
+    for axis in moving if len(moving) == 1 else ():
+        length, numbers = x.shape[axis], [numbers[axis] for numbers in windows]
+        for is_reverse, padding in ((False, [length - 1, 0]), (True, [0, length - 1])):
+            if same(numbers, [length, 1, 1, 1, *padding]):
+                return axis, is_reverse
     return None
 
 
-def _pool(x: Value, kind: str, windows: _Windows) -> Value | None:
-    """Takes the maxima of a batch of images, whose channels come first or last."""
-    if kind != "max" or x.ndim < 3 or windows.moves_along(0) or any(map(is_open, windows)):
-        return None
+def _is_pool(windows: _Windows) -> bool:
+    """Whether the windows are those of a batch of images, whose channels come first or last."""
+    rank = len(windows.sizes)
+    if rank < 3 or any(map(is_open, windows)) or set(windows.base_dilations) != {1}:
+        return False
+    has_channels = not (windows.moves_along(1) and windows.moves_along(rank - 1))
+    return has_channels and not windows.moves_along(0) and min(*windows.low, *windows.high) >= 0
+
+
+def _pool(x: Value, windows: _Windows) -> Value:
     is_first = windows.moves_along(x.ndim - 1)
-    if (
-        (is_first and windows.moves_along(1))
-        or set(windows.base_dilations) != {1}
-        or min(*windows.low, *windows.high) < 0
-    ):
-        return None
     padded = [sum(parts) for parts in zip(windows.low, x.shape, windows.high, strict=True)]
     shape = list(map(count_windows, padded, windows.sizes, windows.strides, windows.dilations))
     spatial = slice(2, None) if is_first else slice(1, -1)

@@ -1,0 +1,1 @@
+"""Reads the tests of openxla/stablehlo, and judges what exg makes of them."""
