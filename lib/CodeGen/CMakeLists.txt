@@ -13,6 +13,7 @@ add_exg_library(ExgCodeGen
   CPU/Tiling.cpp
   CPU/Wavefront.cpp
   CPU/WavefrontLoops.cpp
+  CPU/WholeVectors.cpp
   CPU/WideProducts.cpp
   Elements/BufferForm.cpp
   Elements/ElementEmitter.cpp

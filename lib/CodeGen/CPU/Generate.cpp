@@ -22,6 +22,7 @@
 #include "CodeGen/CPU/SharedKernels.h"
 #include "CodeGen/CPU/Tasks.h"
 #include "CodeGen/CPU/WavefrontLoops.h"
+#include "CodeGen/CPU/WholeVectors.h"
 #include "CodeGen/CPU/WideProducts.h"
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"
@@ -98,6 +99,7 @@ struct GenerateCpu : exg::impl::GenerateCpuPassBase<GenerateCpu> {
   void runOnOperation() override {
     GraphOp graph = getOperation();
     TargetDescription target = TargetDescription::of(graph);
+    accessWholeVectors(graph);
     if (target.optimizesSize)
       passDifferingConstants(graph);
     DenseMap<Operation *, RowRange> ranges;

@@ -78,7 +78,7 @@ std::optional<Work> Work::measure(const Batch &batch, Operation *member,
       work.widestBytes = std::max(work.widestBytes, getElementBytes(element));
     return WalkResult(success(
         points / batch.size <= limits.steps &&
-        work.mostElements <= limits.rowsOfLanes &&
+        work.mostElements <= limits.getMostRows() &&
         llvm::all_of(own, [](int64_t size) { return size < kLongDim; })));
   });
   return walk.wasInterrupted() || work.ownSteps == 0 ? std::nullopt

@@ -17,14 +17,11 @@ RegisterLimits::RegisterLimits(const TargetDescription &target,
                                uint64_t asked) {
   // Enough for a product of 16x16 matrices, or of 6x6 ones without vectors.
   constexpr int64_t kStepsForSpeed = 256, kStepsForSize = 4;
-  constexpr int64_t kTinyElements = 16, kMostSteps = 1 << 12;
+  constexpr int64_t kMostSteps = 1 << 12;
   steps = asked == UINT64_MAX
               ? (target.optimizesSize ? kStepsForSize : kStepsForSpeed)
               : std::min<uint64_t>(asked, kMostSteps);
   steps = target.isGpu ? 0 : steps;
-  mediumElements = steps;
-  tinyElements = std::min(steps, kTinyElements);
-  rowsOfLanes = steps / 4;
   lanes = Packing(target).getLanes();
 }
 
@@ -32,17 +29,18 @@ bool RegisterLimits::isSmall(Type type) const {
   auto tensor = dyn_cast<RankedTensorType>(type);
   if (!tensor || !tensor.hasStaticShape() || tensor.getNumElements() == 0)
     return false;
-  if (tensor.getNumElements() <= mediumElements)
+  if (tensor.getNumElements() <= steps)
     return true;
   int64_t width = tensor.getRank() == 0 ? 1 : tensor.getShape().back();
   return width >= Packing::kMinLanes &&
          (width == lanes || width == lanes / 2) &&
-         tensor.getNumElements() / width <= rowsOfLanes;
+         tensor.getNumElements() / width <= getMostRows();
 }
 
 bool RegisterLimits::isMedium(Type type) const {
+  constexpr int64_t kTinyElements = 16;
   return isSmall(type) &&
-         cast<ShapedType>(type).getNumElements() > tinyElements;
+         cast<ShapedType>(type).getNumElements() > kTinyElements;
 }
 
 std::optional<int64_t> RegisterLimits::findSteps(Operation *op,
@@ -81,8 +79,6 @@ public:
 
   void add(Operation *op);
   RegisterChoice finish();
-  /// About the size of the code that `finish` has chosen.
-  int64_t getCodeSize() const { return codeSize; }
 
 private:
   void addChannels(Operation *op);
@@ -95,9 +91,7 @@ private:
   /// The tensors of the ops so far, and those that are in memory for certain.
   DenseSet<Value> repeated;
   SmallVector<Value> stored;
-  SmallVector<std::pair<Operation *, int64_t>> candidates;
-  SmallVector<Operation *> structures;
-  int64_t codeSize = 0;
+  SmallVector<Operation *> candidates, structures;
 };
 } // namespace
 
@@ -134,8 +128,8 @@ void Chooser::add(Operation *op) {
   if (isLoop(op) || isa<IfOp>(op))
     return addChannels(op);
   SmallVector<Value> tensors = getMediumTensors(op);
-  if (std::optional<int64_t> steps = limits.findSteps(op, packing)) {
-    candidates.emplace_back(op, *steps);
+  if (limits.findSteps(op, packing)) {
+    candidates.push_back(op);
     for (Value tensor : tensors)
       classes.unionSets(tensors.front(), tensor);
     return;
@@ -157,13 +151,9 @@ RegisterChoice Chooser::finish() {
     return inMemory.contains(classes.getOrInsertLeaderValue(tensor));
   };
   RegisterChoice choice;
-  for (auto [op, steps] : candidates) {
-    if (llvm::any_of(getMediumTensors(op), isStored))
-      continue;
-    choice.unrolled.push_back(op);
-    if (auto generic = dyn_cast<linalg::GenericOp>(op))
-      codeSize += (steps - 1) * generic.getBody()->getOperations().size();
-  }
+  for (Operation *op : candidates)
+    if (llvm::none_of(getMediumTensors(op), isStored))
+      choice.unrolled.push_back(op);
   for (Operation *op : structures) {
     llvm::BitVector selected(op->getNumResults());
     for (OpResult result : op->getResults())
@@ -175,11 +165,44 @@ RegisterChoice Chooser::finish() {
   return choice;
 }
 
+/// Returns about how many more ops there are once `choice` is applied.
+static int64_t estimateGrowth(const RegisterChoice &choice,
+                              const Packing &packing,
+                              const RegisterLimits &limits) {
+  // LLVM takes so much longer over a load or store.
+  constexpr int64_t kOpsForAccess = 8;
+  DenseSet<Operation *> unrolled(llvm::from_range, choice.unrolled);
+  auto isInMemory = [&](Operation *op) {
+    return op && !op->hasTrait<OpTrait::IsTerminator>() && !isStructured(op) &&
+           !unrolled.contains(op);
+  };
+  int64_t growth = 0;
+  DenseSet<Value> accessed;
+  for (Operation *op : choice.unrolled) {
+    auto generic = dyn_cast<linalg::GenericOp>(op);
+    if (!generic)
+      continue;
+    growth += (countSteps(op, packing) - 1) *
+              generic.getBody()->getOperations().size();
+    for (Value input : generic.getInputs())
+      if (isInMemory(input.getDefiningOp()))
+        accessed.insert(input);
+    for (Value result : op->getResults())
+      if (llvm::any_of(result.getUsers(), isInMemory))
+        accessed.insert(result);
+  }
+  for (Value tensor : accessed)
+    if (limits.isMedium(tensor.getType()))
+      growth +=
+          kOpsForAccess * cast<ShapedType>(tensor.getType()).getNumElements();
+  return growth;
+}
+
 RegisterChoice RegisterChoice::make(Region &region, bool isRepeated,
                                     const Packing &packing,
                                     RegisterLimits limits) {
   // LLVM's time grows faster than the length of a function.
-  constexpr int64_t kMostCode = 40'000;
+  constexpr int64_t kMostGrowth = 40'000;
   for (;; limits.steps /= 2) {
     Chooser chooser(packing, limits);
     visitRepeated(region, isRepeated, [&](Operation *op, bool isInLoop) {
@@ -187,7 +210,7 @@ RegisterChoice RegisterChoice::make(Region &region, bool isRepeated,
         chooser.add(op);
     });
     RegisterChoice choice = chooser.finish();
-    if (chooser.getCodeSize() <= kMostCode)
+    if (estimateGrowth(choice, packing, limits) <= kMostGrowth)
       return choice;
   }
 }

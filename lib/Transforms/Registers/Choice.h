@@ -16,8 +16,7 @@
 
 namespace mlir::exg {
 
-struct RegisterLimits {
-  /// `asked` is the option of the passes.
+struct RegisterLimits { /// `asked` is the option of the passes.
   RegisterLimits(const TargetDescription &target, uint64_t asked);
 
   /// Whether `type` is a tensor that is tiny or medium.
@@ -26,12 +25,14 @@ struct RegisterLimits {
   /// Returns the steps of `op`, if it can be unrolled within the limits.
   std::optional<int64_t> findSteps(Operation *op, const Packing &packing) const;
 
-  /// For one op, as `countSteps` counts.
-  int64_t steps;
-  int64_t tinyElements, mediumElements;
   /// A tensor whose rows each fill a vector, as a batch in lanes does, is
   /// medium up to so many rows.
-  int64_t rowsOfLanes, lanes;
+  int64_t getMostRows() const { return steps / 4; }
+
+  /// The most for one op, as `countSteps` counts. It is also the most elements
+  /// of any other medium tensor.
+  int64_t steps;
+  int64_t lanes;
 };
 
 struct RegisterChoice {
