@@ -48,13 +48,16 @@ std::optional<int64_t> RegisterLimits::findSteps(Operation *op,
   if (!canUnroll(op) || !llvm::all_of(op->getResultTypes(),
                                       [&](Type type) { return isSmall(type); }))
     return std::nullopt;
-  // The bound keeps the count of steps from overflowing.
   if (auto generic = dyn_cast<linalg::GenericOp>(op)) {
     uint64_t points = 1;
     for (uint64_t extent : generic.getStaticLoopRanges())
       points = llvm::SaturatingMultiply(points, extent);
+    // A kernel is better at reading much of a large tensor.
+    bool readsLarge = llvm::any_of(op->getOperandTypes(), [&](Type type) {
+      return isa<TensorType>(type) && !isSmall(type);
+    });
     if (points == 0 ||
-        points / packing.getLanes() > static_cast<uint64_t>(steps))
+        points > static_cast<uint64_t>(steps) * (readsLarge ? 1 : lanes))
       return std::nullopt;
   }
   int64_t own = countSteps(op, packing);

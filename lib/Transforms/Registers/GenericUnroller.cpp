@@ -59,11 +59,15 @@ GenericUnroller::GenericUnroller(linalg::GenericOp op, const Packing &packing)
 }
 
 int64_t GenericUnroller::countSteps() const {
+  constexpr int64_t kStepsOfFunction = 16;
+  linalg::GenericOp generic = op;
   int64_t steps =
       groups.size() * (tripsInLanes / reductionLanes + trips - tripsInLanes);
+  steps *= isCostly(op) ? kStepsOfFunction : 1;
+  steps += llvm::range_size(generic.getBody()->getOps<tensor::ExtractOp>()) *
+           trips * tensorTypeOf(generic.getResult(0)).getNumElements();
   if (!laneDim)
     return steps;
-  linalg::GenericOp generic = op;
   AffineExpr laneLoop =
       generic.getIndexingMapsArray().back().getResult(*laneDim);
   for (OpOperand *input : generic.getDpsInputOperands()) {

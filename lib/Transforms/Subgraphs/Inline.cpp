@@ -48,6 +48,19 @@ static bool passesWidening(CallOp call) {
   });
 }
 
+/// Whether all that `graph` takes and gives could stay in registers.
+static bool passesLittle(GraphOp graph) {
+  constexpr int64_t kMostElements = 64;
+  return llvm::all_of(llvm::concat<const Type>(graph.getArgumentTypes(),
+                                               graph.getResultTypes()),
+                      [](Type type) {
+                        auto tensor = dyn_cast<TensorType>(type);
+                        return !tensor ||
+                               (tensor.hasStaticShape() &&
+                                tensor.getNumElements() <= kMostElements);
+                      });
+}
+
 static bool nestsTooDeep(CallOp call, GraphOp callee) {
   int64_t room = kMaxRegionDepth - getRegionDepth(call);
   return callee.getBody()
@@ -132,6 +145,7 @@ void GraphInliner::absorbSoleCalls(GraphOp root) {
 }
 
 void GraphInliner::run(uint64_t maxGrowth) {
+  DenseSet<Operation *> repeated = calls.findRepeatedGraphs();
   // A call is cloned only with its caller, after the callee has had its turn.
   for (GraphOp graph : calls.getCalleesFirst()) {
     SmallVector<CallOp> callers = calls.getCallsOf(graph);
@@ -142,11 +156,12 @@ void GraphInliner::run(uint64_t maxGrowth) {
     }
     absorbSoleCalls(graph);
     // Such calls may grow a program further, but not without end.
-    constexpr uint64_t kWideningAllowance = 64;
-    uint64_t allowed =
-        llvm::any_of(callers, passesWidening)
-            ? llvm::SaturatingMultiply(maxGrowth, kWideningAllowance)
-            : maxGrowth;
+    constexpr uint64_t kWideningAllowance = 64, kSmallLoopAllowance = 16;
+    uint64_t allowance =
+        llvm::any_of(callers, passesWidening)             ? kWideningAllowance
+        : repeated.contains(graph) && passesLittle(graph) ? kSmallLoopAllowance
+                                                          : 1;
+    uint64_t allowed = llvm::SaturatingMultiply(maxGrowth, allowance);
     if (callers.empty() || getGrowth(graph, callers.size()) > allowed)
       continue;
     bool isStillCalled = false;
