@@ -12,15 +12,15 @@ SENSE = np.eye(2, 4)
 
 
 @exg.jax.jit
-def update(mean: jax.Array, cov: jax.Array, seen: jax.Array) -> dict[str, jax.Array]:
+def update(mean: jax.Array, cov: jax.Array, seen: jax.Array) -> tuple[jax.Array, jax.Array]:
     mean, cov = MOVE @ mean, MOVE @ cov @ MOVE.T + 1e-3 * jnp.eye(4)
     gain = cho_solve(cho_factor(SENSE @ cov @ SENSE.T + 0.25 * jnp.eye(2)), SENSE @ cov).T
-    return {"mean": mean + gain @ (seen - SENSE @ mean), "cov": cov - gain @ SENSE @ cov}
+    return mean + gain @ (seen - SENSE @ mean), cov - gain @ SENSE @ cov
 
 
 if __name__ == "__main__":
-    belief = {"mean": np.zeros(4), "cov": np.eye(4)}
-    for step in range(1, 101):
-        belief = update(**belief, seen=np.array([0.2, -0.1]) * step)
-    print(*(f"{x:.2f}" for x in belief["mean"]))
-    update.module(belief["mean"], belief["cov"], np.zeros(2)).save("kalman.mlir")
+    mean, cov = np.zeros(4), np.eye(4)
+    for step in range(1, 21):
+        mean, cov = update(mean, cov, np.array([0.2, -0.1]) * step)
+    print(*(f"{x:.2f}" for x in mean))
+    update.module(mean, cov, np.zeros(2)).save("kalman.mlir")

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
+from jax.extend import source_info_util
 from jax.interpreters import mlir
 
 from .._module import Module
 from ..stablehlo import import_module
-from ._refusals import PLATFORM, check_primitives, explain_missing_rule
+from ._refusals import PLATFORM, check_primitives, explain_failed_lowering
 from ._rules import RULES
+
+# Locations are to name the user's lines, and not those of this package.
+source_info_util.register_exclusion(str(Path(__file__).parent))
 
 is_exporting = ContextVar("is_exporting", default=False)
 
 
 class Export(NamedTuple):
-    """The module has an input for each leaf of the arguments that are not static, and an output for each result."""
-
     module: Module
+    # For each input of the module: its position among the leaves of the arguments, and whether it is donated.
+    positions: Sequence[int]
     donated: list[bool]
     result_tree: Any
     result_dtypes: list[Any]
@@ -27,10 +32,10 @@ class Export(NamedTuple):
 class Exporter:
     def __init__(self, function: Callable[..., Any], static: Mapping[str, Any], donate: Mapping[str, Any]) -> None:
         """`static` and `donate` are keywords of `jax.jit`."""
-        self.jitted = jax.jit(function, keep_unused=True, **static)
+        self.jitted = jax.jit(function, **static)
         # JAX drops donations, with a warning, when it lowers for a platform that it does not know. So this one is only
         # traced, and the other finds the trace in JAX's cache.
-        self._donating = jax.jit(function, keep_unused=True, **static, **donate)
+        self._donating = jax.jit(function, **static, **donate)
 
     def export(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Export:
         token = is_exporting.set(True)
@@ -40,13 +45,15 @@ class Exporter:
             export = jax.export.export(self.jitted, platforms=[PLATFORM], _override_lowering_rules=RULES)
             try:
                 exported = export(*args, **kwargs)
-            except NotImplementedError as error:
-                raise explain_missing_rule(traced.fun_name, traced.jaxpr.jaxpr, error) from None
+            except (NotImplementedError, ValueError) as error:
+                raise explain_failed_lowering(traced.fun_name, traced.jaxpr.jaxpr, error) from None
         finally:
             is_exporting.reset(token)
-        donated = [leaf.donated for leaf in jax.tree.leaves(traced.args_info)]
+        leaves, positions = jax.tree.leaves(traced.args_info), exported.module_kept_var_idx
+        donated = [leaves[position].donated for position in positions]
         source = _mark_donated(exported, donated) if any(donated) else exported.mlir_module_serialized
-        return Export(import_module(source), donated, exported.out_tree, [type.dtype for type in exported.out_avals])
+        dtypes = [result.dtype for result in exported.out_avals]
+        return Export(import_module(source), positions, donated, exported.out_tree, dtypes)
 
     def find_complaint(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Exception | None:
         """Returns JAX's error for arguments that it does not take, which names the one at fault."""

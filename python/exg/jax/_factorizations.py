@@ -1,10 +1,10 @@
-"""The factorizations that JAX lowers only to calls of LAPACK, written in JAX for one small matrix.
+"""Factorizations of one small matrix, written in JAX.
 
-QR is by Householder's reflections, in LAPACK's packed form and with its signs. The other two are by Jacobi's method:
-a *rotation* mixes two rows so that an entry off the diagonal of a Hermitian matrix vanishes. That matrix is the input
-for `eigh`, and the products of the input's rows for `svd`. A *round* pairs row i of the upper half with row i of the
-lower half, so that its rotations are independent, and then moves the rows on as the players of a round-robin
-tournament move. A *sweep* is the rounds in which all pairs meet, and it leaves each row where it began.
+LU and QR give what LAPACK does. The other two are by Jacobi's method: a *rotation* mixes two rows so that an entry off
+the diagonal of a Hermitian matrix vanishes. That matrix is the input for `eigh`, and the products of the input's rows
+for `svd`. A *round* pairs row i of the upper half with row i of the lower half, so that its rotations are independent,
+and then moves the rows on as the players of a round-robin tournament move. A *sweep* is the rounds in which all pairs
+meet, and it leaves each row where it began.
 """
 
 from collections.abc import Callable
@@ -16,6 +16,18 @@ from jax import lax
 
 # Convergence is quadratic, and takes about ten.
 _MAX_SWEEPS = 40
+
+
+def eliminate_unrolled(a: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """As LAPACK's getrf: gives L and U in one, the pivots, and the order of the rows. No index depends on data."""
+    pivots, order = jnp.zeros(min(a.shape), jnp.int32), jnp.arange(len(a), dtype=jnp.int32)[:, None]
+    for k in range(len(pivots)):
+        pivot = k + lax.argmax(jnp.abs(a[k:, k].real) + jnp.abs(a[k:, k].imag), 0, jnp.int32)
+        pivots = jnp.where(jnp.arange(len(pivots)) == k, pivot, pivots)
+        a, order = _swap_rows(a, k, pivot), _swap_rows(order, k, pivot)
+        factors = a[k + 1 :, k, None] / jnp.where(a[k, k] == 0, 1, a[k, k])
+        a = jnp.block([[a[: k + 1]], [a[k + 1 :, :k], factors, a[k + 1 :, k + 1 :] - factors * a[k, k + 1 :]]])
+    return a, pivots, order[:, 0]
 
 
 def reflect_to_triangle(a: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -92,6 +104,14 @@ def _find_scale(a: jax.Array) -> jax.Array:
     """A divisor that keeps squares in range, and spreads a NaN."""
     largest = jnp.abs(a).max(initial=0)
     return jnp.where(largest == 0, 1, largest)
+
+
+def _swap_rows(a: jax.Array, known: int, later: jax.Array) -> jax.Array:
+    chosen = a[known]
+    for row in range(known + 1, len(a)):
+        chosen = jnp.where(later == row, a[row], chosen)
+    rest = jnp.where(jnp.arange(known + 1, len(a))[:, None] == later, a[known], a[known + 1 :])
+    return jnp.vstack([a[:known], chosen, rest])
 
 
 def _reflect(a: jax.Array, reflector: jax.Array, factor: jax.Array) -> jax.Array:

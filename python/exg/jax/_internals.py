@@ -5,13 +5,14 @@ from typing import Any
 
 from jax._src import config, core
 from jax._src.array import ArrayImpl
-from jax._src.lax.linalg import geqrf_p
+from jax._src.lax.linalg import _lu_python, geqrf_p
 from jax._src.random.prng import PRNGKeyArray
 
 __all__ = [
     "ArrayImpl",
     "PRNGKeyArray",
     "disable_jit",
+    "eliminate_in_a_loop",
     "enable_x64",
     "find_static_arguments",
     "geqrf_p",
@@ -22,6 +23,7 @@ __all__ = [
 ]
 
 disable_jit, enable_x64 = config.disable_jit, config.enable_x64
+eliminate_in_a_loop = _lu_python
 is_outside_transformations = core.trace_state_clean
 # The values, in this thread, of all the settings that may change a trace.
 trace_context = config.trace_context

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import compress
 from types import MethodType
 from typing import Any, overload
 
@@ -28,7 +29,8 @@ class _Compiled:
 
     def __init__(self, export: Export, options: Options) -> None:
         self.program = compile_module(export.module, options, consume=True)
-        self._donated = [position for position, is_donated in enumerate(export.donated) if is_donated]
+        self._positions = export.positions
+        self._donated = list(compress(export.positions, export.donated))
         self._wrappers = [choose_wrapper(dtype) for dtype in export.result_dtypes]
         self._unflatten = export.result_tree.unflatten
 
@@ -37,6 +39,8 @@ class _Compiled:
             # Under `jax.jit`, a NumPy array outlives its donation.
             if type(leaves[position]) is not Array:
                 arrays[position] = arrays[position].copy()
+        if len(self._positions) < len(arrays):
+            arrays = [arrays[position] for position in self._positions]
         outputs = self.program._call(*arrays)
         return self._unflatten([wrap(output) for wrap, output in zip(self._wrappers, outputs)])  # noqa: B905
 
@@ -72,7 +76,7 @@ class Function:
         return f"<exg.jax.Function of {self.__dict__['__wrapped__']!r}>"
 
     def program(self, /, *args: Any, **kwargs: Any) -> Program:
-        """Returns the program that a call with these arguments runs. It takes and gives the leaves of the pytrees."""
+        """Returns the program that a call with these arguments runs. It takes the leaves that are used, flat."""
         return self._look_up(args, kwargs)[0].program
 
     def module(self, /, *args: Any, **kwargs: Any) -> Module:

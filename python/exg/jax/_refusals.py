@@ -22,6 +22,7 @@ _CAUSES = {
 }
 _EQUINOX = "Equinox raises errors through callbacks; set EQX_ON_ERROR=nan in the environment before it is imported"
 _OUTER_REFERENCE = "the jax.Ref is from outside the function; pass its value, and return the new one"
+_SUBSET = "subset_by_index is not supported; slice the results instead"
 _NO_LOWERING = "JAX has it only as a call of a library such as LAPACK; compute it outside the function"
 
 _LIBRARIES = (sysconfig.get_path("stdlib"), *jax.__path__, str(Path(__file__).parent))
@@ -36,9 +37,9 @@ def check_primitives(name: str, jaxpr: Jaxpr) -> None:
         raise _refusal(name, found)
 
 
-def explain_missing_rule(name: str, jaxpr: Jaxpr, error: NotImplementedError) -> CompileError:
-    """JAX's error names the primitive that it cannot lower, but no place."""
-    found = [(nest, _NO_LOWERING) for nest in _walk_live(jaxpr) if f"'{nest[0].primitive}'" in str(error)]
+def explain_failed_lowering(name: str, jaxpr: Jaxpr, error: Exception) -> CompileError:
+    """JAX's error names a primitive for which it has no rule, but no place."""
+    found = [(nest, _NO_LOWERING) for nest in _walk_live(jaxpr) if f"primitive '{nest[0].primitive}'" in str(error)]
     return _refusal(name, found) if found else CompileError(f"cannot compile {name}: {error}")
 
 
@@ -68,6 +69,10 @@ def _find_cause(nest: _Nest, whole: Jaxpr) -> str | None:
         return _EQUINOX if any("/equinox/_errors.py" in line for line in _list_lines(nest)) else cause
     if _is_collective(equation):
         return _DEVICES
+    if equation.params.get("pivoting"):
+        return _NO_LOWERING
+    if (subset := equation.params.get("subset_by_index")) and subset != (0, min(equation.invars[0].aval.shape[-2:])):
+        return _SUBSET
     references = [operand for operand in equation.invars if isinstance(operand.aval, jax.ref.AbstractRef)]
     if any(reference in whole.invars or reference in whole.constvars for reference in references):
         return _OUTER_REFERENCE

@@ -1,4 +1,4 @@
-"""How to lower the primitives for which JAX has no rule on a platform that it does not know.
+"""How to lower the primitives for which JAX has no rule, or a slow one, on a platform that it does not know.
 
 The rules are passed to each export, so JAX's own tables stay as they are.
 """
@@ -12,15 +12,24 @@ from jax.extend.core import primitives
 from jax.interpreters import mlir
 
 from . import _factorizations
-from ._internals import geqrf_p
+from ._internals import eliminate_in_a_loop, geqrf_p
+
+# Beyond this, the time to compile outweighs the gain.
+_MAX_UNROLLED_SIZE = 12
+
+
+def _eliminate(a: jax.Array) -> Any:
+    """JAX's loop swaps rows by gathers and scatters, which keep a small matrix out of registers."""
+    is_small = max(a.shape) <= _MAX_UNROLLED_SIZE
+    return _factorizations.eliminate_unrolled(a) if is_small else eliminate_in_a_loop(a)
 
 
 def _lower_for_each_matrix(function: Callable[..., Any]) -> mlir.LoweringRule:
     """The leading dimensions of all operands of `function` are a batch."""
 
     def apply(*operands: jax.Array, **parameters: Any) -> list[jax.Array]:
-        if parameters.get("subset_by_index") not in (None, (0, min(operands[0].shape[-2:]))):
-            raise NotImplementedError("subset_by_index is not supported; slice the results instead")
+        if any(map(jax.export.is_symbolic_dim, shape := operands[0].shape[-2:])):
+            raise NotImplementedError(f"a matrix that is factorized needs fixed sizes, not {shape}")
         batched = partial(function, **parameters)
         for _ in operands[0].shape[:-2]:
             batched = jax.vmap(batched)
@@ -32,6 +41,7 @@ def _lower_for_each_matrix(function: Callable[..., Any]) -> mlir.LoweringRule:
 
 
 RULES = (
+    (primitives.lu_p, _lower_for_each_matrix(_eliminate)),
     (geqrf_p, _lower_for_each_matrix(_factorizations.reflect_to_triangle)),
     (primitives.householder_product_p, _lower_for_each_matrix(_factorizations.multiply_reflections)),
     (primitives.eigh_p, _lower_for_each_matrix(_factorizations.diagonalize)),

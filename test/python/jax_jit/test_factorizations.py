@@ -1,4 +1,4 @@
-"""QR, `eigh` and `svd`, which JAX leaves to LAPACK. Vectors are checked by their products, as their signs are free."""
+"""exg's rules for LU, QR, `eigh` and `svd`. Vectors are checked by their products, as their signs are free."""
 
 import exg
 import jax
@@ -18,6 +18,11 @@ def hard_batch(shape, dtype):
     return np.array([a, a * 1e25, np.ones(shape), np.eye(*shape), np.zeros(shape)], dtype)
 
 
+def one_by_one(function, batch):
+    """Compiles faster than the whole batch does."""
+    return map(np.array, zip(*map(jit(function), batch), strict=True))
+
+
 def adjoint(a):
     return a.conj().mT
 
@@ -29,6 +34,11 @@ def assert_close(got, want):
 
 def assert_unitary(a):
     assert_close(a @ adjoint(a), [np.eye(a.shape[-1])] * len(a))
+
+
+@pytest.mark.parametrize(("shape", "dtype"), [*CASES, ((13, 2), np.float32)])
+def test_lu(shape, dtype):
+    assert_agrees(jax.lax.linalg.lu, hard_batch(shape, dtype))
 
 
 @pytest.mark.parametrize(("shape", "dtype"), CASES)
@@ -43,7 +53,7 @@ def test_qr(shape, dtype):
 @pytest.mark.parametrize(("shape", "dtype"), CASES)
 def test_svd(shape, dtype):
     a = hard_batch(shape, dtype)
-    u, s, vh = jit(jnp.linalg.svd)(a)
+    u, s, vh = one_by_one(jnp.linalg.svd, a)
     assert_unitary(u)
     assert_unitary(vh)
     assert_close(u[..., : min(shape)] * s[:, None] @ vh[:, : min(shape)], a)
@@ -55,7 +65,7 @@ def test_svd(shape, dtype):
 )
 def test_eigh_reads_one_triangle(size, dtype, half):
     a = hard_batch((size, size), dtype)
-    values, vectors = jit(lambda a: jnp.linalg.eigh(a, half, symmetrize_input=False))(a)
+    values, vectors = one_by_one(lambda a: jnp.linalg.eigh(a, half, symmetrize_input=False), a)
     want = np.linalg.eigh(a, half)
     assert_unitary(vectors)
     assert_close(values, want.eigenvalues)
@@ -68,7 +78,10 @@ def test_a_nan_spreads():
 
 
 def test_empty_matrices():
-    assert_agrees(lambda a: (jnp.linalg.qr(a), jnp.linalg.svd(a), jnp.linalg.eigh(a.T @ a)), np.zeros((2, 0)))
+    assert_agrees(
+        lambda a: (jax.lax.linalg.lu(a), jnp.linalg.qr(a), jnp.linalg.svd(a), jnp.linalg.eigh(a.T @ a)),
+        np.zeros((2, 0)),
+    )
 
 
 def test_a_gradient_under_strict_promotion():
@@ -79,3 +92,13 @@ def test_a_gradient_under_strict_promotion():
 def test_a_subset_is_refused():
     with pytest.raises(exg.CompileError, match="subset_by_index is not supported"):
         jit(lambda a: jax.lax.linalg.eigh(a, subset_by_index=(0, 1)))(np.eye(2))
+
+
+def test_only_a_batch_may_be_open():
+    def module(shape):
+        return jit(jnp.linalg.inv).module(jax.ShapeDtypeStruct(jax.export.symbolic_shape(shape), np.float32))
+
+    a = np.float32([[[0, 2], [4, 0]]] * 3)
+    assert_close(exg.compile(module("n, 2, 2"))(a)[0], np.linalg.inv(a))
+    with pytest.raises(exg.CompileError, match=r"needs fixed sizes, not \(n, n\)"):
+        module("n, n")

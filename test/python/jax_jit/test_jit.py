@@ -173,16 +173,16 @@ def test_methods():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("donate", [{"donate_argnums": 2}, {"donate_argnames": "state"}])
+@pytest.mark.parametrize("donate", [{"donate_argnums": 3}, {"donate_argnames": "state"}])
 def test_donation_spares_the_users_arrays(donate):
     @jit(static_argnums=0, **donate)
-    def advance(steps, x, state):
+    def advance(steps, unused, x, state):
         return jax.lax.fori_loop(0, steps, lambda i, state: state.at[i].add(x[i]), state)
 
     for start in (np.zeros(1000, np.float32), jnp.zeros(1000)):
-        assert advance(3, X, advance(3, X, start))[:4].tolist() == [2, 4, 6, 0]
+        assert advance(3, 0, X, advance(3, 0, X, start))[:4].tolist() == [2, 4, 6, 0]
         assert not start.any()
-    assert str(advance.module(3, X, start)).count("exg.donated") == 1
+    assert str(advance.module(3, 0, X, start)).count("exg.donated") == 1
 
 
 # The cache

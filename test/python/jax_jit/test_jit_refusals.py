@@ -21,6 +21,7 @@ REFUSED = {
     "debug_print": lambda x: jax.lax.scan(lambda _, y: (None, jax.debug.print("{}", y)), None, x),
     "ffi_call": lambda x: jax.ffi.ffi_call("kernel", x)(x),
     "pmax": lambda x: jax.shard_map(lambda y: jax.lax.pmax(y, "i"), mesh=MESH, in_specs=jax.P("i"), out_specs=WHOLE)(x),
+    "qr": lambda x: jax.scipy.linalg.qr(jnp.diag(x), pivoting=True),
     "eig": lambda x: jnp.linalg.eigvals(jnp.diag(x)),
 }
 
@@ -34,7 +35,7 @@ def test_a_primitive_is_named_with_its_line(name):
 
 def test_a_write_to_an_outer_reference():
     total = jax.new_ref(X)
-    with pytest.raises(exg.CompileError, match="swap: the jax.Ref is from outside"):
+    with pytest.raises(exg.CompileError, match=r"swap: the jax\.Ref is from outside"):
         jit(lambda x: jax.ref.set(total, ..., x))(X)
 
 

@@ -18,7 +18,9 @@ def run_python(*arguments):
 
 
 def test_a_program_of_each_agrees_with_jax():
-    done = run_python(REPOSITORY / "tools/conformance/jax_libraries.py", "optax_adamw", "blackjax_nuts", "diffrax_tsit5")
+    done = run_python(
+        REPOSITORY / "tools/conformance/jax_libraries.py", "optax_adamw", "blackjax_nuts", "diffrax_tsit5"
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "3 of 3 agree with JAX" in done.stdout
 
