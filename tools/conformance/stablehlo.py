@@ -11,6 +11,7 @@ import multiprocessing
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,7 +21,8 @@ import exg
 import exg.stablehlo
 from exg._options import TARGETS
 from stablehlo_suite.cases import FOLDERS, Case, find_cases
-from stablehlo_suite.programs import NoTest, prepare
+from stablehlo_suite.checks import Array, differs_by_rounding
+from stablehlo_suite.programs import NoTest, Program, prepare
 
 # What each verdict says, in the order of the table.
 VERDICTS = {
@@ -29,7 +31,7 @@ VERDICTS = {
     "failed": "Fail",
     "refused": "Op refused",
     "foreign": "Type refused",
-    "excused": "Miss, as upstream does",
+    "inexact": "Inexact",
     "empty": "Nothing to compare",
 }
 FAULTS = ("wrong", "failed")
@@ -73,12 +75,24 @@ def judge(case: Case, target: str, keeps_constants: bool) -> Outcome:
     if not program.checks:
         return Outcome("empty", "it has no checks")
     results = exg.compile(module, target, threads=1)(*program.inputs)
+    if not (fault := find_fault(program, results)):
+        return Outcome("passed")
+    if all(
+        differs_by_rounding(result, expected) for result, (_, expected) in zip(results, program.checks, strict=True)
+    ):
+        if excuse := case.find_excuse():
+            return Outcome("inexact", f"{fault} (upstream disables it: {excuse})")
+        # Compiled code may reorder sums and fuse them with products, which the interpreter does not do.
+        if not find_fault(program, exg.compile(module, "interp")(*program.inputs)):
+            return Outcome("inexact", f"{fault} (it passes on the interpreter)")
+    return Outcome("wrong", fault)
+
+
+def find_fault(program: Program, results: Sequence[Array]) -> str | None:
     for position, (result, (check, expected)) in enumerate(zip(results, program.checks, strict=True)):
         if fault := check.find_fault(result, expected):
-            excuse = case.find_excuse()
-            detail = f"check {position}: {fault}"
-            return Outcome("excused", f"{detail} (upstream: {excuse})") if excuse else Outcome("wrong", detail)
-    return Outcome("passed")
+            return f"check {position}: {fault}"
+    return None
 
 
 def judge_and_send(pipe: Connection, case: Case, target: str, keeps_constants: bool) -> None:
@@ -133,7 +147,7 @@ def main() -> int:
         )
         for case, (verdict, detail) in zip(cases, outcomes, strict=True):
             counts[case.group, verdict] += 1
-            if verdict in (*FAULTS, "excused") or (options.verbose and verdict != "passed"):
+            if verdict in (*FAULTS, "inexact") or (options.verbose and verdict != "passed"):
                 print(f"{case.name}: {verdict}: {' '.join(detail.split())[:400]}", flush=True)
             if options.log and case.name not in passed:
                 with options.log.open("a") as log:

@@ -96,6 +96,11 @@ def _logistic(x: Element) -> Element:
     return convert(apply(f"{prefix}div{suffix}", 1, denominator), x.dtype)
 
 
+def _in_double(op: str, *operands: Element) -> Element:
+    """For the functions of complex numbers in whose steps digits cancel."""
+    return convert(apply(op, *(convert(z, np.dtype(np.complex128)) for z in operands)), operands[0].dtype)
+
+
 def _function(name: str) -> dict[str, _Rule]:
     return {"f": f"math.{name}", "c": f"complex.{name}"}
 
@@ -124,7 +129,7 @@ RULES: dict[str, dict[str, _Rule]] = {
     "imag": {"fc": imaginary_part},
     "is_finite": {"f": lambda x: holds("olt", apply("math.absf", x), np.inf)},
     "log": _function("log"),
-    "log_plus_one": _function("log1p"),
+    "log_plus_one": {"f": "math.log1p", "c": partial(_in_double, "complex.log1p")},
     "logistic": {"fc": _logistic},
     "maximum": {"i": "arith.maxsi", "bu": "arith.maxui", "f": "arith.maximumf", "c": partial(_pick, "GT")},
     "minimum": {"i": "arith.minsi", "bu": "arith.minui", "f": "arith.minimumf", "c": partial(_pick, "LT")},
@@ -133,7 +138,7 @@ RULES: dict[str, dict[str, _Rule]] = {
     "not": {"biu": partial(apply, "arith.xori", -1)},
     "or": {"biu": "arith.ori"},
     "popcnt": {"iu": "math.ctpop"},
-    "power": {"iu": _integer_power, "f": "math.powf", "c": "complex.pow"},
+    "power": {"iu": _integer_power, "f": "math.powf", "c": partial(_in_double, "complex.pow")},
     "real": {"fc": real_part},
     "remainder": {"i": partial(_divide, "arith.remsi"), "u": partial(_divide, "arith.remui"), "f": "arith.remf"},
     "round_nearest_afz": {"f": "math.round"},

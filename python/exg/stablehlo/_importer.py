@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._builder.emitter import Emitter
@@ -40,6 +41,11 @@ def import_module(source: Source, shapes: Shapes | None = None) -> Module:
     """
     program = read(source)
     return translate(program, fix_inputs(program, shapes))
+
+
+def import_as_xla(source: Source) -> Module:
+    """Like `import_module`, but divides by a constant as XLA does, by a product that may differ in the last bit."""
+    return translate(replace(read(source), takes_reciprocals=True), {})
 
 
 def read(source: Source, name: str = "<string>") -> Program:

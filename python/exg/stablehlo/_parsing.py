@@ -6,6 +6,7 @@ import codecs
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir._mlir_libs import _jax_mlir_ext
@@ -61,9 +62,25 @@ def choose_passes(names: Collection[str], foreign_types: Collection[str]) -> lis
 
 def legalize(module: ir.Operation, pipelines: Iterable[str]) -> None:
     """An op that the passes cannot rewrite stays, and is refused later, by its name."""
+    module.walk(_turn_scan)
     for passes in pipelines:
         with suppress(ir.MLIRError):
             passmanager.PassManager.parse(f"builtin.module(func.func({passes}))", module.context).run(module)
+
+
+def _turn_scan(op: ir.Operation) -> ir.WalkResult:
+    """Makes a reverse `chlo.scan` a forward one between reversals, since jaxlib's pass misplaces its results."""
+    if op.name == "chlo.scan" and "is_reverse" in op.attributes and bool(op.attributes["is_reverse"]):
+        scan: Any = op.opview
+        axes, scan.is_reverse = [scan.dimension.value], ir.BoolAttr.get(False, op.context)
+        with op.context, op.location, ir.InsertionPoint(op):
+            for position, input in enumerate(scan.inputs):
+                op.operands[position] = stablehlo.reverse(input, axes)
+        with op.context, op.location, ir.InsertionPoint.after(op):
+            for output in list(op.results)[: len(op.results) - len(scan.inits)]:
+                turned = stablehlo.ReverseOp(output, axes)
+                output.replace_all_uses_except(turned.result, turned.operation)
+    return ir.WalkResult.ADVANCE
 
 
 def _is_artifact(source: bytes) -> bool:

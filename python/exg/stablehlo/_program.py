@@ -98,6 +98,8 @@ class Program:
     functions: dict[str, Function]
     # Whether it was written for XLA, which departs from the specification in how it scatters.
     is_for_xla: bool
+    # Whether a float that is divided by a constant is multiplied by its reciprocal instead, as XLA has it.
+    takes_reciprocals: bool = False
 
     def entries(self) -> list[Function]:
         """Returns the entry points. JAX leaves some functions public that are only there to be called."""

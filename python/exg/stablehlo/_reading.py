@@ -20,6 +20,8 @@ _ELEMENT = re.compile(r"i1|[su]?i(?:8|16|32|64)|bf16|f16|f32|f64|complex<f(?:32|
 _FOREIGN = Type((), from_mlir("i1", ()).dtype)
 # These give their operands back, once tuples and tokens are gone.
 _FORWARDING = {"after_all", "create_token", "optimization_barrier", "tuple"}
+_SUBSCRIPT = re.compile(r"""\[(['"]?)([^\]]*)\1\]""")
+_RESULT_PREFIX = re.compile(r"^(result)?\.(?=\D)")
 _CALLEES = ("callee", "decomposition")
 
 
@@ -70,7 +72,9 @@ class _Reader:
             name = location.name_str if isinstance(location, ir.NameLoc) else mark.get("jax.result_info")
             is_donated = bool(mark.get("jax.buffer_donor")) or "tf.aliasing_output" in mark
             count = len(self._vars[value])
-            ports += [Port(name if count == 1 else None, is_donated, mark.get("jax.global_constant"))] * count
+            ports += [
+                Port(_spell_path(name) if name and count == 1 else None, is_donated, mark.get("jax.global_constant"))
+            ] * count
         return ports
 
     def _read_block(self, region: ir.Region) -> Block:
@@ -148,6 +152,11 @@ class _Reader:
         if (leaves := self._types.get(type)) is None:
             leaves = self._types[type] = list(_list_leaves(type))
         return leaves
+
+
+def _spell_path(name: str) -> str:
+    """JAX names a leaf as Python would reach it. `x['a'][0]` becomes `x.a.0`, and `result['a']` just `a`."""
+    return _RESULT_PREFIX.sub("", _SUBSCRIPT.sub(r".\2", name))
 
 
 def _list_leaves(type: ir.Type) -> Iterator[Type | str]:

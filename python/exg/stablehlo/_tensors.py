@@ -20,7 +20,7 @@ from . import _conversions
 from ._arithmetic import compare, compute
 from ._elements import BOOL, INT64
 from ._folding import fold, known_elements, known_number
-from ._values import Known, View, base_of, is_scalar, map_elements, splat, to_element, view
+from ._values import Known, View, base_of, full, is_scalar, map_elements, splat, to_element, view
 
 
 def common_shape(operands: Sequence[Value]) -> Shape:
@@ -93,6 +93,8 @@ def concatenate(operands: Sequence[Value], axis: int) -> Value:
 
 def take_box(x: Value, starts: Sequence[Size | Ssa], sizes: Sequence[Size], strides: Sequence[Size] = ()) -> Value:
     strides = strides or [1] * x.ndim
+    if any(same(size, 0) for size in sizes):
+        return full(0, x.dtype, sizes)
     if isinstance(x, View):
         kept = [(0, 1, 1) if axis is None else (starts[axis], sizes[axis], strides[axis]) for axis in x.axes]
         return view(take_box(x.base, *zip(*kept, strict=True)) if kept else x.base, x.axes, sizes)

@@ -121,7 +121,7 @@ def open_types(*specifications):
 
 
 OPEN = {
-    "layout": lambda x, y: (x.reshape(-1)[1:], x.T[::-1], jnp.pad(x, 1), jnp.concatenate([y, y]), x[:, ::2]),
+    "layout": lambda x, y: (x.reshape(-1)[1:], x.T[::-1], jnp.pad(x, 1), jnp.concatenate([y, y]), x[:, ::2], x[:, :0]),
     "sizes": lambda x, y: (jnp.arange(y.shape[0]) + y, x / x.shape[1]),
     "sums": lambda x, y: (y @ x, x.mean(0), x.argmax(1), jnp.cumsum(x, 0), lax.cumlogsumexp(y), jax.nn.softmax(x)),
     "indices": lambda x, y: (
@@ -149,7 +149,7 @@ def test_open_sizes(name):
 def test_dimensions_keep_their_names_and_assertions():
     exported = export(lambda x, y: x.sum(1) + y, *open_types("n, 2 * m", "n,"))
     program = exg.compile(exported.mlir_module())
-    assert [type.shape for type in program.inputs] == [("n", "?"), ("n",)]
+    assert [type.shape for type in program.inputs] == [("n", "x_dim1"), ("n",)]
     with pytest.raises(ValueError, match=r"Division had remainder .*1.* when computing the value of 'm'"):
         program(np.ones((2, 3)), np.ones(2))
     assert exg.compile(exported, shapes={"x": (3, 4)}).inputs[1].shape == (3,)

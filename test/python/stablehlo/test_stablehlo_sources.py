@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from against_xla import draw, export
 from exg.stablehlo._command import main
+from exg.stablehlo._importer import import_as_xla
 from exg.stablehlo._parsing import parse
 from jax import lax
 from support.runner import TOOLS
@@ -83,10 +84,15 @@ def test_donation(mark):
 
 def test_names_and_lines():
     def function(state, gain):
-        return {"next": state * gain}
+        return {"next": state * gain["a"][0]}
 
-    exg.stablehlo.import_module(export(function, *[np.float32([1, 2])] * 2)).save("out.mlir")
-    for part in ('loc("state")', "result['next']", f'{__file__}":{function.__code__.co_firstlineno + 1}:'):
+    exg.stablehlo.import_module(export(function, 1.0, {"a": [2.0]})).save("out.mlir")
+    for part in (
+        'loc("state")',
+        'loc("gain.a.0")',
+        'exg.name = "next"',
+        f'{__file__}":{function.__code__.co_firstlineno + 1}:',
+    ):
         assert part in Path("out.mlir").read_text()
 
 
@@ -106,6 +112,23 @@ def test_ops_that_jaxlib_rewrites():
       %0 = stablehlo.uniform_dequantize %q : ({quantized}) -> tensor<2xf32>""")
     x = np.float32([1, 2])
     assert exg.compile(text)(x)[0].tolist() == [np.round(np.sinh(x) @ x * 4) / 4] * 2
+
+
+def test_a_reverse_scan():
+    text = wrap("""%zero = stablehlo.constant dense<0.0> : tensor<f32>
+      %0, %1 = chlo.scan(%x) inits(%zero) dimension=0 attributes {is_reverse = true} {
+      ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+        %sum = stablehlo.add %a, %b : tensor<f32>
+        stablehlo.return %sum, %sum : tensor<f32>, tensor<f32>
+      } : (tensor<2xf32>, tensor<f32>) -> (tensor<2xf32>, tensor<f32>)""")
+    assert exg.compile(text, "interp")([1, 2])[0].tolist() == [3, 2]
+
+
+def test_only_the_import_for_jit_takes_reciprocals():
+    x, divisors = draw("float32", 40, 2), np.float32([3, 7])
+    source = export(lambda x: x / divisors, x)
+    np.testing.assert_array_equal(exg.compile(source)(x)[0], x / divisors)
+    np.testing.assert_array_equal(exg.compile(import_as_xla(source))(x)[0], x * (1 / divisors))
 
 
 def test_resources():

@@ -96,10 +96,10 @@ def test_products(dtype):
 def test_running_results(dtype):
     def function(x):
         ops = [lax.cumsum, lax.cumprod, lax.cummax, *[lax.cumlogsumexp] * (dtype == "float32")]
-        return [op(x, axis, reverse=bool(axis)) for op in ops for axis in (0, 1)]
+        return [op(x, axis, reverse=reverse) for op in ops for axis, reverse in [(0, True), (1, False), (1, True)]]
 
-    check(function, draw(dtype, 4, 5))
-    assert "exg.reduce_windows" not in translate(function, draw(dtype, 4, 5))
+    check(function, draw(dtype, 4, 18))
+    assert "exg.reduce_windows" not in translate(function, draw(dtype, 17, 18))
 
 
 def test_windows():

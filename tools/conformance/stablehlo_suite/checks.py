@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_ROUNDING_ULPS = 16
+
 
 class Check(NamedTuple):
     """Elements must be equal, lie within `tolerance`, or lie at most `ulps` representable numbers apart."""
@@ -33,6 +35,15 @@ class Check(NamedTuple):
         if self.ulps is not None:
             is_near |= np.isfinite(a) & np.isfinite(b) & (abs(_count_ulps(actual) - _count_ulps(expected)) <= self.ulps)
         return np.asarray((a == b) | (np.isnan(a) & np.isnan(b)) | is_near)
+
+
+def differs_by_rounding(actual: Array, expected: Array) -> bool:
+    """Whether the errors are tiny beside the largest number, as those of a sum in another order are."""
+    if expected.dtype.kind in "biu":
+        return not Check().find_fault(actual, expected)
+    magnitudes = np.abs(expected[np.isfinite(expected)])
+    largest = magnitudes.max() if magnitudes.size else magnitudes.dtype.type(0)
+    return not Check(tolerance=_ROUNDING_ULPS * float(np.spacing(largest))).find_fault(actual, expected)
 
 
 def _count_ulps(floats: Array) -> Array:

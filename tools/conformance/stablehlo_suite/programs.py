@@ -162,21 +162,37 @@ def _draw(random: np.random.Generator, type: ir.RankedTensorType) -> Array:
 
 
 def _interpret(module: ir.Module, inputs: list[Array]) -> list[Array]:
+    """The bindings have no attribute for complex elements, so those go in as text and come out in two parts."""
     closed = ir.Module.parse(str(module))
     main: Function = ir.SymbolTable(closed.operation)["main"]
-    block = main.entry_block
-    with ir.InsertionPoint.at_block_begin(block):
+    block, terminator = main.entry_block, _terminator(main)
+    with ir.InsertionPoint.at_block_begin(block) as start:
         for array in inputs:
             type = ir.RankedTensorType.get(array.shape, block.arguments[0].type.element_type)
             elements = str(array.tolist()).lower() if array.dtype == bool else f'"0x{array.tobytes().hex()}"'
-            constant = stablehlo.constant(ir.Attribute.parse(f"dense<{elements}> : {type}"))
-            block.arguments[0].replace_all_uses_with(stablehlo.convert(block.arguments[0].type, constant))
+            start.insert(constant := ir.Operation.parse(f"stablehlo.constant dense<{elements}> : {type}").operation)
+            block.arguments[0].replace_all_uses_with(stablehlo.convert(block.arguments[0].type, constant.result))
             block.erase_argument(0)
+    with ir.InsertionPoint(terminator):
+        groups = [_split_complex(x) for x in terminator.operands]
+        func.ReturnOp([part for group in groups for part in group])
+    terminator.erase()
     main.function_type = ir.TypeAttr.get(_infer_type(main))
+    if "res_attrs" in main.attributes:
+        del main.attributes["res_attrs"]
     try:
         refined = _jax.mlir.refine_polymorphic_shapes(str(closed).encode(), True, True, False)
         results = stablehlo.eval_module(ir.Module.parse(refined), [])
     except (ValueError, _jax.JaxRuntimeError) as error:
         raise NoTest(f"the reference interpreter cannot run it with sizes of {_OPEN_SIZE}: {error}") from None
     with ir.InsertionPoint(closed.body):
-        return [np.asarray(_evaluate(stablehlo.constant(result), {})) for result in results]
+        parts = iter([np.asarray(_evaluate(stablehlo.constant(result), {})) for result in results])
+    return [next(parts) if len(group) == 1 else _join_complex(next(parts), next(parts)) for group in groups]
+
+
+def _split_complex(x: Value) -> list[Value]:
+    return [stablehlo.real(x), stablehlo.imag(x)] if isinstance(x.type.element_type, ir.ComplexType) else [x]
+
+
+def _join_complex(real: Array, imaginary: Array) -> Array:
+    return np.stack([real, imaginary], -1).view(f"c{2 * real.itemsize}")[..., 0]

@@ -14,7 +14,7 @@ from .._scope import Node, translates
 from .._tensors import convert, pad, to_sizes
 from .._values import splat
 from ._combiners import find_kind, is_neutral
-from ._running import accumulate
+from ._running import accumulate, is_short
 
 
 class _Windows(NamedTuple):
@@ -60,7 +60,8 @@ def _reduce(node: Node, block: Block, operands: Sequence[Value], windows: _Windo
     count = len(node.op.results)
     converted = [convert(x, var.type.dtype) for x, var in zip(operands, node.op.results * 2, strict=True)]
     inputs, inits = converted[:count], converted[count:]
-    if running := _find_running_axis(inputs[0], windows):
+    running = _find_running_axis(inputs[0], windows)
+    if running and (find_kind(block) or not is_short(inputs[0].shape[running[0]])):
         return accumulate(node, block, inputs, inits, running[0], is_reverse=running[1])
     if find_kind(block) == "max" and is_neutral(inits[0], "max") and _is_pool(windows):
         return [_pool(inputs[0], windows)]
