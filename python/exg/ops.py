@@ -28,6 +28,7 @@ from ._builder.extents import max_size, min_size
 from ._builder.gathers import take, take_along_axis
 from ._builder.layers import attention, gelu, gru, layer_norm, log_softmax, lstm, rms_norm, softmax
 from ._builder.masks import flatnonzero
+from ._builder.matrices import cholesky, solve_triangular
 from ._builder.quantization import dequantize, quantize, unpack_nibbles
 from ._builder.ranges import span
 from ._builder.reductions import all, any, argmax, argmin, cumprod, cumsum, max, mean, min, prod, sum
@@ -66,6 +67,7 @@ __all__ = [
     "average_pool",
     "broadcast_to",
     "ceil",
+    "cholesky",
     "clip",
     "compress",
     "concatenate",
@@ -117,6 +119,7 @@ __all__ = [
     "sigmoid",
     "sin",
     "softmax",
+    "solve_triangular",
     "sort",
     "span",
     "split",
