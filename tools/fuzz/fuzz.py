@@ -48,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--data-sizes", action="store_true", help="for every seed, masks, and carries and arms whose sizes change")
     add("--state", action="store_true", help="as --data-sizes, and some inputs and outputs become variables")
     add("--narrow", action="store_true", help="for every seed, quantizing, and products of operands with few bits")
+    add("--loops", action="store_true", help="for every seed, loops on small states, or on batches of them")
     add("--cpu", choices=PROCESSORS, default="", help="with --route cpu, compiles objects for this CPU, and calls them")
     add("--resume", type=Path, metavar="FILE", help="skips the seeds that the file lists, and adds those that pass")
     add("--jobs", type=positive, default=1, help="how many processes run at once (default: 1)")
@@ -63,6 +64,8 @@ def parse_arguments() -> argparse.Namespace:
     opens = arguments.open or arguments.data_sizes or arguments.state
     if arguments.route == "func" and (opens or arguments.narrow):
         parser.error("the func route has no open sizes and no narrow types")
+    if arguments.loops and (arguments.route == "func" or opens or arguments.narrow or arguments.large):
+        parser.error("--loops needs a target, and small fixed sizes without narrow types")
     if arguments.cpu and (arguments.route != "cpu" or opens):
         parser.error("--cpu needs --route cpu, and fixed sizes")
     if (processor := PROCESSORS.get(arguments.cpu)) and processor.is_foreign:
@@ -87,7 +90,7 @@ def note_passed(path: Path, campaign: Campaign, seeds: set[int]) -> None:
 
 def main() -> int:
     arguments, start = parse_arguments(), time.monotonic()
-    kinds = arguments.large, arguments.open, arguments.data_sizes, arguments.state, arguments.narrow
+    kinds = arguments.large, arguments.open, arguments.data_sizes, arguments.state, arguments.narrow, arguments.loops
     campaign = Campaign(arguments.bin, arguments.route, *kinds, arguments.cpu)
     passed = read_passed(arguments.resume, campaign)
     batches = list(campaign.batches([seed for seed in arguments.seeds if seed not in passed], arguments.batch))

@@ -50,11 +50,13 @@ def test_everything_occurs():
     assert set(re.findall(r"exg\.elementwise (\w+)", text)) == kinds
     assert len(set(re.findall(r"exg\.(?:reduce|pool) \w+", text))) == 10
     assert len(set(re.findall(r"exg\.(?:cumulative|resize) \w+", text))) == 7
-    assert set(re.findall(r"x(\w?[a-z]\d+)>", text)) == set(DTYPES)
+    assert set(re.findall(r"x(\w?[a-z]\d+|complex<\w+>)>", text)) == set(DTYPES)
     assert "x0x" in text and "tensor<f32>" in text
 
     assert {name for setting in settings for name in setting.passes} == set(PASSES)
     assert {"--threads=3", "--scratch-budget=0", "--always-copy"} < {f for setting in settings for f in setting.flags}
+    limits = [flag for setting in settings for flag in setting.flags if flag.startswith("--unroll-limit=")]
+    assert limits.count("--unroll-limit=0") > len(settings) / 4 and len(set(limits)) > 4
     assert {setting.route for setting in settings} == {"cpu", "gpu-sim"}
     assert any(setting.limits_memory for setting in settings)
     assert {setting.route for setting in settings if setting.has_small_tiles} == {"cpu", "gpu-sim"}

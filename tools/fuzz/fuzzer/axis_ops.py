@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzer.combiners import comparison, region
 from fuzzer.elements import FLOATS, Array, hold
-from fuzzer.evaluator import Evaluator, certain, operand_numbers, operand_reals
-from fuzzer.ir import Kind, Op
-from fuzzer.printer import Printer, arrow, commas
+from fuzzer.evaluator import Evaluator, certain, exact_numbers, operand_numbers, operand_reals
+from fuzzer.ir import InvalidProgram, Kind, Op
+from fuzzer.printer import Printer, arrow, commas, functional
 from fuzzer.reals import EXACT_SUMS, Real, contract, wide
 
 MAX_FFT_TERMS = 256  # A longer transform is made of short ones, so its roundings grow no further.
@@ -38,6 +39,40 @@ class Order(Kind):
         order = np.argsort(-ranks if self.descending else ranks, self.axis, kind="stable")
         first = order.take(np.arange(op.results[0].shape[self.axis]), self.axis)
         return [np.take_along_axis(operands[0], first, self.axis), first]
+
+
+@dataclass(frozen=True)
+class SortBy(Kind):
+    """The first `keys` operands decide, each where those before it are equal."""
+
+    axis: int
+    keys: int
+    descending: bool
+    unsigned: bool
+
+    def text(self, p: Printer, op: Op) -> str:
+        firsts, seconds = ([p.fresh() for _ in op.operands] for _ in range(2))
+        lines, before = [], ""
+
+        def emit(text: str) -> str:
+            lines.append(f"{(name := p.fresh())} = {text}")
+            return name
+
+        for a, b, x in list(zip(firsts, seconds, op.operands, strict=True))[: self.keys][::-1]:
+            own = emit(comparison("gt" if self.descending else "lt", a, b, x.element, self.unsigned))
+            before = before and emit(f"arith.select {emit(comparison('eq', a, b, x.element))}, {before}, {own} : i1")
+            before = before or own
+        body = region(firsts + seconds, [x.element for x in op.operands] * 2, [*lines, f"exg.yield {before} : i1"])
+        return f"exg.sort_by ({p.names(op.operands)}) axis {self.axis} : {functional(op)} {body}"
+
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        keys = [exact_numbers(x, y.element) for x, y in zip(operands[: self.keys], op.operands, strict=False)]
+        if any(np.isnan(key).any() for key in keys):
+            raise InvalidProgram("a comparator is no strict weak order")
+        keys = [key.astype(f"u{key.itemsize}") if self.unsigned and key.dtype.kind == "i" else key for key in keys]
+        ranks = [np.searchsorted(np.unique(key), key).reshape(key.shape) for key in keys[::-1]]
+        order = np.lexsort([-rank if self.descending else rank for rank in ranks], self.axis)
+        return [np.take_along_axis(x, order, self.axis) for x in operands]
 
 
 @dataclass(frozen=True)

@@ -34,16 +34,18 @@ class Campaign:
     data_sizes: bool = False
     state: bool = False
     narrow: bool = False
+    loops: bool = False
     cpu: str = ""
 
     @property
     def name(self) -> str:
         flags = {"large": self.large, "open": self.opens, "data-sizes": self.data_sizes, "state": self.state}
-        flags |= {"narrow": self.narrow, self.cpu: bool(self.cpu)}
+        flags |= {"narrow": self.narrow, "loops": self.loops, self.cpu: bool(self.cpu)}
         return "-".join([self.route, *(name for name, is_set in flags.items() if is_set)])
 
     def settings(self, seed: int) -> Settings:
-        settings = settings_for(seed, self.route, self.large, self.opens, self.data_sizes, self.state, self.narrow)
+        kinds = self.large, self.opens, self.data_sizes, self.state, self.narrow, self.loops
+        settings = settings_for(seed, self.route, *kinds)
         if not self.cpu:
             return settings
         goal = "size" if seed // SEEDS_PER_SETTING % 3 == 0 else "speed"

@@ -11,8 +11,9 @@ import numpy as np
 
 from fuzzer.arithmetic_ops import Convert, Elementwise
 from fuzzer.builder import Builder, Place
+from fuzzer.complex_ops import ComplexMap
 from fuzzer.control_moves import trip_limit
-from fuzzer.elements import FLOATS, Array, Shape, hold, random_elements
+from fuzzer.elements import COMPLEX, FLOATS, INTEGERS, Array, Shape, hold, random_elements
 from fuzzer.extent_ops import Measure
 from fuzzer.extents import broadcast_shapes, is_open, least
 from fuzzer.ir import Block, Index, Kind, Tensor, Value
@@ -91,6 +92,13 @@ class Chain:
             pass
         return shape
 
+    def kept_axes(self, x: Value) -> Shape:
+        """Those along which a step should mix nothing."""
+        return ()
+
+    def free_axes(self, x: Value) -> list[int]:
+        return [axis for axis in range(len(x.shape)) if axis not in self.kept_axes(x)]
+
     def broadcastable(self, shape: Shape) -> Shape:
         if self.b.chance(0.5):
             return shape
@@ -160,19 +168,41 @@ class Chain:
 
     def apply(self, kind: str, x: Value, *others: Value | float, element: str | None = None) -> Value:
         operands = [x, *(y if isinstance(y, Value) else self.constant(y, x.element) for y in others)]
-        return self.op(Elementwise(kind), operands, broadcast_shapes(*(y.shape for y in operands)), element)
+        shape = broadcast_shapes(*(y.shape for y in operands))
+        if x.element not in COMPLEX:
+            return self.op(Elementwise(kind), operands, shape, element)
+        operands = [y if y.shape == shape else self.op(Refit("broadcast"), [y], shape) for y in operands]
+        return self.op(ComplexMap(kind), operands, shape, element)
+
+    def split(self, z: Value) -> list[Value]:
+        return [self.apply(name, z, element=COMPLEX[z.element]) for name in ("re", "im")]
 
     def convert(self, x: Value, element: str) -> Value:
-        return x if x.element == element else self.op(Convert(), [x], x.shape, element)
+        """A complex number becomes a real one that depends on both its parts."""
+        if x.element == element:
+            return x
+        if x.element in COMPLEX:
+            real, imaginary = self.split(x)
+            return self.convert(self.apply("sub", real, self.apply("mul", imaginary, 2)), element)
+        if part := COMPLEX.get(element):
+            parts = [self.convert(x, part), self.filled(x.shape, 0, part)]
+            return self.op(ComplexMap("create"), parts, x.shape, element)
+        return self.op(Convert(), [x], x.shape, element)
+
+    def remainder(self, x: Value, n: int) -> Value:
+        """Integers of a size below `n`."""
+        return self.apply("rem", x, n)
 
     def narrow(self, x: Value, element: str) -> Value:
         """Converts integers, to floats only as small ones."""
         if element == "i1":
             return self.apply("lt", x, 0, element="i1")
-        return self.convert(self.apply("rem", x, 4) if element in FLOATS else x, element)
+        return self.convert(self.remainder(x, 4) if element in (*FLOATS, *COMPLEX) else x, element)
 
     def tame(self, x: Value) -> Value:
         """Brings floats back to where products of them are exact, or at least finite."""
+        if x.element in COMPLEX:
+            return self.op(ComplexMap("create"), list(map(self.tame, self.split(x))), x.shape, x.element)
         if x.element not in FLOATS:
             return x
         if self.inexact:
@@ -191,7 +221,7 @@ class Chain:
             )
         if common != shape:
             low = tuple(source.randint(0, n - m) for n, m in zip(shape, common, strict=True))
-            x = self.op(Surround(low, source.choice([0, 1])), [x], shape)
+            x = self.op(Surround(low, 0 if x.element in COMPLEX else source.choice([0, 1])), [x], shape)
         return x
 
     def conform(self, x: Value, like: Value) -> Value:
@@ -200,6 +230,6 @@ class Chain:
             x = self.resize(x, like.shape)
         elif math.prod(x.shape) != math.prod(like.shape):
             x = self.resize(self.reshape(x, (math.prod(x.shape),)), (math.prod(like.shape),))
-        if like.element in FLOATS and x.element not in (*FLOATS, "i1"):
+        if like.element in (*FLOATS, *COMPLEX) and x.element in INTEGERS:
             x = self.narrow(x, like.element)
         return self.convert(self.reshape(x, like.shape), like.element)

@@ -4,7 +4,17 @@ import math
 import random
 from collections.abc import Sequence
 
-from fuzzer import axis_steps, block_steps, compute_steps, control_steps, narrow_steps
+from fuzzer import (
+    axis_steps,
+    block_steps,
+    box_steps,
+    complex_steps,
+    compute_steps,
+    control_steps,
+    loop_steps,
+    matrix_steps,
+    narrow_steps,
+)
 from fuzzer.builder import Builder, Move
 from fuzzer.chain import Chain, Step
 from fuzzer.control_moves import read, write
@@ -29,6 +39,7 @@ def draw_inexact(b: Builder, element: str, chance: float) -> bool:
 def draw_steps(b: Builder, inexact: bool, further: Sequence[Step] = ()) -> list[Step]:
     """Each chain favours a few."""
     steps = [*compute_steps.STEPS, *axis_steps.STEPS, *block_steps.STEPS, *control_steps.STEPS, *further]
+    steps += [*box_steps.STEPS, *matrix_steps.STEPS, *complex_steps.STEPS]
     steps += (compute_steps.INEXACT_STEPS + axis_steps.INEXACT_STEPS + block_steps.INEXACT_STEPS) * inexact
     steps += (narrow_steps.STEPS + 2 * control_steps.STEPS) * b.settings.narrow
     return [Step(step.make, step.weight * b.random.choice([0.3, 1, 3])) for step in steps]
@@ -75,6 +86,13 @@ def compute(b: Builder, x: Value) -> Value | None:
         # The factors tell the elements apart, should they be summed.
         return b.absorb(x, c.apply("mul", c.convert(y, "i32"), c.fresh(y.shape, "i32", constant=1)))
     return x
+
+
+def compute_in_loops(b: Builder) -> None:
+    """The entry point gives what loops on a small state, or on a batch of them, compute."""
+    element = draw_element(b.random, b.settings)
+    make = b.random.choice([loop_steps.small_loops, loop_steps.batch_loops])
+    b.context.results += make(b, element, draw_inexact(b, element, 0.25))
 
 
 def move_unsigned(b: Builder, x: Value) -> Value | None:

@@ -85,10 +85,10 @@ def function(c: Chain, x: Value) -> Value:
 
 
 def reduce(c: Chain, x: Value) -> Value | None:
-    if not x.shape:
+    if not (free := c.free_axes(x)):
         return None
-    source, rank = c.b.random, len(x.shape)
-    axes = tuple(source.sample(range(rank), source.choice([1, 1, source.randint(1, rank)])))
+    source = c.b.random
+    axes = tuple(source.sample(free, source.choice([1, 1, source.randint(1, len(free))])))
     kinds = ["sum", "sum", "min", "max", "sum_squares", "mean" if c.inexact else "product"]
     kind = source.choice(["all", "any"] if x.element == "i1" else kinds)
     if kind == "product" and x.element in FLOATS:

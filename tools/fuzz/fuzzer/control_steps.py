@@ -7,6 +7,7 @@ from fuzzer.builder import Builder
 from fuzzer.chain import Chain, Step
 from fuzzer.control_moves import continuation, has_room, is_native, types_of
 from fuzzer.control_ops import Branch, Call, For, Scan, UserOp, While
+from fuzzer.elements import COMPLEX
 from fuzzer.ir import Block, Function, Index, Tensor, Value
 from fuzzer.product_ops import Matmul
 from fuzzer.tensor_moves import band
@@ -61,7 +62,9 @@ def over_rows(c: Chain, x: Value) -> Value | None:
         return None
     b, (trips, *rest), n = c.b, x.shape, c.extent()
     row, shape = Tensor(tuple(rest), element=x.element), (*rest[:-1], n)
-    multiplies = bool(rest) and x.element != "i1" and c.fits((trips, *shape), (rest[-1], n)) and b.chance(0.8)
+    multiplies = (
+        bool(rest) and x.element not in ("i1", *COMPLEX) and c.fits((trips, *shape), (rest[-1], n)) and b.chance(0.8)
+    )
     weights = c.operand((rest[-1], n), x.element) if multiplies else None
     init = c.operand(shape if weights else row.shape, x.element)
     types = [tensor_type(init), Tensor((trips, *init.shape), element=x.element)]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzer.elements import FLOATS, Array, external
+from fuzzer.elements import COMPLEX, FLOATS, Array, external, hold, parts
 from fuzzer.ir import Block, InvalidProgram, Op, Program, Value
-from fuzzer.reals import Real
+from fuzzer.reals import EXACT_SUMS, Real
 
 MASK = 2**32 - 1
 UNDEFINED = -1  # An element of a tensor.empty of i32. It may be moved, but not computed with or returned.
@@ -24,6 +24,15 @@ def certain(x: Real) -> Array:
     return x.value
 
 
+def whole(x: Array, element: str) -> Array:
+    """Checks that floats are whole numbers, of which the type holds all up to their size."""
+    form = FLOATS.get(COMPLEX.get(element, element))
+    # The terms of a complex product are no larger than its modulus.
+    if form and not np.all((x == np.rint(x)) & (abs(x) <= min(2**form.digits, EXACT_SUMS))):
+        raise InvalidProgram("a number may have been rounded")
+    return x
+
+
 def exact_numbers(x: Array, element: str) -> Array:
     """A held array as NumPy computes with it."""
     if element in FLOATS:
@@ -37,6 +46,13 @@ def operand_numbers(op: Op, operands: list[Array]) -> list[Array]:
 
 def operand_reals(op: Op, operands: list[Array]) -> list[Real]:
     return [Real.of(x, value.element) for value, x in zip(op.operands, operands, strict=True)]
+
+
+def expected(x: Array, element: str) -> Array:
+    """A result as it is compared. Floats stay as they are held, with the bounds of their errors."""
+    if element in COMPLEX:
+        return hold(parts(x), COMPLEX[element])
+    return x if element in FLOATS else exact_numbers(x, element)
 
 
 class Evaluator:
@@ -56,10 +72,9 @@ class Evaluator:
         return op.kind.run(self, op, operands)
 
     def call(self, main: Block, arguments: Sequence[Array]) -> list[Array]:
-        """The results as the caller gets them. Floats come as they are held, with the bounds of their errors."""
         with np.errstate(all="ignore"):
             pairs = zip(main.yields, self.run(main, arguments), strict=True)
-        return [x if value.element in FLOATS else exact_numbers(x, value.element) for value, x in pairs]
+        return [expected(x, value.element) for value, x in pairs]
 
 
 def inputs_of(program: Program) -> list[np.ndarray]:

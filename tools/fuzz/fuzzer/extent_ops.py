@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzer.elements import FLOATS, Array, hold
+from fuzzer.elements import COMPLEX, FLOATS, Array, hold
 from fuzzer.evaluator import Evaluator
 from fuzzer.ir import Kind, Op
 from fuzzer.printer import Printer, braces, commas
@@ -59,8 +59,10 @@ class Pattern(Kind):
             total = emit(f"arith.addi {total}, {emit(f'arith.muli {position}, {p.constant(factor)} : index')} : index")
         total = emit(f"arith.remui {total}, {p.constant(PATTERN_PERIOD)} : index")
         total = emit(f"arith.subi {total}, {p.constant(PATTERN_PERIOD // 2)} : index")
-        total = emit(f"arith.index_cast {total} : index to {'i32' if element in FLOATS else element}")
-        total = emit(f"arith.sitofp {total} : i32 to {element}") if element in FLOATS else total
+        real = COMPLEX.get(element, element)
+        total = emit(f"arith.index_cast {total} : index to {'i32' if real in FLOATS else real}")
+        total = emit(f"arith.sitofp {total} : i32 to {real}") if real in FLOATS else total
+        total = emit(f"complex.create {total}, {p.constant(1, real)} : {element}") if element in COMPLEX else total
         label = f"\n^bb0({commas(f'{position}: index' for position in positions)}):"
         body = braces([*lines, f"tensor.yield {total} : {element}"], label)
         return f"tensor.generate {p.open_extents(result.shape)} {body} : {result.type}"
@@ -69,7 +71,7 @@ class Pattern(Kind):
         (result,) = op.results
         terms = zip(np.indices(result.shape), PATTERN_FACTORS, strict=False)
         numbers = np.asarray(sum((at * factor for at, factor in terms), self.start) % PATTERN_PERIOD)
-        numbers = numbers - PATTERN_PERIOD // 2
+        numbers = numbers - PATTERN_PERIOD // 2 + (1j if result.element in COMPLEX else 0)
         return [hold(np.asarray(numbers % 2 if result.element == "i1" else numbers), result.element)]
 
 

@@ -13,6 +13,8 @@ from fuzzer.evaluator import evaluate
 from fuzzer.ir import Block, Index, InvalidProgram, Program, Settings, Tensor, Variable
 from fuzzer.open_programs import draw_open_program
 
+LOOP_FUEL = 40
+
 
 def draw_shapes(source: random.Random, large: bool) -> list[Shape]:
     """Few extents, so that shapes often coincide."""
@@ -47,6 +49,10 @@ def draw_program(source: random.Random, settings: Settings) -> Program:
             b.mix([b.hide(argument)], b.empty(argument.shape))
     if settings.narrow and b.chance(0.7):
         compute_moves.compute(b, b.pick())
+    if settings.loops:
+        context.fuel = LOOP_FUEL
+        compute_moves.compute_in_loops(b)
+        context.fuel = 0
     while context.fuel > 0:
         b.apply(statements, b.pick())
 

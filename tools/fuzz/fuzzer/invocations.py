@@ -3,7 +3,8 @@
 import math
 import random
 
-from fuzzer.axis_ops import Fourier, Order
+from fuzzer.axis_ops import Fourier, Order, SortBy
+from fuzzer.box_ops import GatherSlices, ReduceWindows, ScatterSlices, ScatterWindows
 from fuzzer.control_ops import Call, For, Scan, While
 from fuzzer.extents import Size, Sizes, substitute
 from fuzzer.ir import Block, Invocation, Program
@@ -33,8 +34,10 @@ def work(block: Block) -> int:
         cost, trips = WORK_PER_OP + max(map(elements, op.operands + op.results), default=0), 1
         if isinstance(op.kind, Matmul | Conv | Attention):
             cost += math.isqrt(math.prod(map(elements, op.operands[:2] + op.results)))
-        elif isinstance(op.kind, Fourier | Order):
+        elif isinstance(op.kind, Fourier | Order | SortBy | ReduceWindows | ScatterWindows):
             cost *= 30
+        elif isinstance(op.kind, GatherSlices | ScatterSlices):
+            cost += 30 * elements(op.operands[isinstance(op.kind, GatherSlices)])
         elif isinstance(op.kind, Recurrent):
             cost = 20 * (cost + WORK_PER_OP * op.operands[0].shape[0])
         elif isinstance(op.kind, For | While):

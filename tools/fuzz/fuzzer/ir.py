@@ -184,6 +184,7 @@ class Settings:
     state: bool = False  # with `data_sizes`: some inputs and outputs become variables
     computes: bool = False  # exg's compute ops, on all element types
     narrow: bool = False  # with `computes`: quantizing, and products of operands that have few bits
+    loops: bool = False  # with `computes`: nothing but loops on small states, or on batches of them
     large: bool = False
     cpu: str = ""  # for exg-compile, whose object is then called in place of exg-run
     calls: int = 1

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from fuzzer.elements import FLOATS, Array, Shape, external, numbers
+from fuzzer.elements import COMPLEX, FLOATS, Array, Shape, external, numbers
 from fuzzer.extents import Extent, Size, is_open
 from fuzzer.ir import Block, Function, InvalidProgram, Op, Program, Tensor, Value, Variable
 
@@ -32,6 +32,8 @@ def dense(held: Array, element: str = "i32") -> str:
     x = external(held, element)
     if (x.size > 100 and element != "i1") or not np.isfinite(held).all():
         text = f'"0x{x.tobytes().hex()}"'
+    elif element in COMPLEX:
+        text = json.dumps(x.tolist(), default=lambda z: f"({z.real}, {z.imag})").replace('"', "") if x.size else ""
     else:
         text = json.dumps(numbers(x).tolist()) if x.size else ""
     return f"dense<{text}> : {Tensor(x.shape, element=element)}"
@@ -72,6 +74,10 @@ class Printer:
 
     def constant(self, n: int, element: str = "index") -> str:
         """The name of a constant at the top of the function."""
+        if part := COMPLEX.get(element):
+            name = f"{self.prefix}z{n}_{part}"
+            self.constants[name] = f"{name} = complex.constant [{n}.0 : {part}, 0.0 : {part}] : {element}"
+            return name
         name = f"{self.prefix}c{n}" if element == "index" else f"{self.prefix}c{n}_{element}"
         self.constants[name] = f"{name} = arith.constant {n}{'.0' * (element in FLOATS)} : {element}"
         return name

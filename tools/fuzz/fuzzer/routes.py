@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from fuzzer import harness
-from fuzzer.elements import FLOATS, external, numbers
+from fuzzer.elements import COMPLEX, FLOATS, external, numbers, parts
 from fuzzer.evaluator import evaluate, inputs_of
 from fuzzer.ir import Program
 from fuzzer.libraries import PROCESSORS, caller_source, join_arrays, split_arrays
@@ -79,7 +79,8 @@ def mismatches(got: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 def compare(labels: list[str], got: list[np.ndarray], wanted: list[np.ndarray]) -> None:
-    for label, x, y in zip(labels, got, wanted, strict=True):
+    for label, result, y in zip(labels, got, wanted, strict=True):
+        x = parts(result) if result.dtype.kind == "c" else result
         if x.shape != y.shape or (x.dtype.kind not in "fV" if y.dtype.kind == "c" else x.dtype != y.dtype):
             raise Failed("wrong type", f"{label} is {x.dtype} {x.shape}")
         if (wrong := mismatches(x, y)).any():
@@ -168,8 +169,11 @@ class Trial:
         self.exg_run(*flags)
 
     def library(self) -> None:
-        settings, results = self.program.settings, zip(self.expected, self.program.main.yields, strict=True)
-        outputs = [external(x, y.element) if y.element in FLOATS else x for x, y in results]
+        settings, elements = (
+            self.program.settings,
+            (COMPLEX.get(y.element, y.element) for y in self.program.main.yields),
+        )
+        outputs = [external(x, e) if e in FLOATS else x for x, e in zip(self.expected, elements, strict=True)]
         processor = PROCESSORS[settings.cpu]
         (self.folder / "main.c").write_text(caller_source(self.inputs, outputs, calls=settings.calls))
         (self.folder / "inputs").write_bytes(join_arrays(self.inputs))

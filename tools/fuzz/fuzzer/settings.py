@@ -8,6 +8,7 @@ from fuzzer.ir import Settings
 SEEDS_PER_SETTING = 10
 SETTINGS_PER_OPEN_ONE = 5  # On the mixed route. Every other open one has sizes that depend on data.
 SETTINGS_PER_NARROW_ONE = 7  # On the mixed route.
+SETTINGS_PER_LOOP_ONE = 6  # On the mixed route, unless they are open or narrow.
 # These have fewer instructions for integer products than most hosts. A seed must draw alike on every machine.
 OLDER_CPUS = ["generic", "haswell" if platform.machine() == "x86_64" else "generic"]
 PLANNING = ("--exg-schedule", "--exg-plan-memory")
@@ -29,6 +30,7 @@ FUNC_PASSES = [
 ]
 
 IMPORT, EXPAND, GUARD, FUSE = "--exg-import", "--exg-expand-sequences", "--exg-guard-operands", "--exg-fuse"
+SPLIT = "--exg-split-complex"
 # The passes on tensors, each with those that must have run before it.
 PASSES: dict[str, tuple[str, ...]] = {
     "--canonicalize": (),
@@ -47,14 +49,18 @@ PASSES: dict[str, tuple[str, ...]] = {
     "--exg-outline=min-ops=2": (IMPORT,),
     "--exg-lift-captures": (IMPORT,),
     "--exg-schedule": (IMPORT,),
-    GUARD: (IMPORT, EXPAND),
-    "--exg-simplify": (IMPORT, EXPAND),
-    "--exg-assign-layouts": (IMPORT, EXPAND),
-    FUSE: (IMPORT, EXPAND, GUARD),
-    "--exg-tile=tile-bytes=32": (IMPORT, EXPAND, GUARD, FUSE),
+    SPLIT: (IMPORT, EXPAND),
+    GUARD: (IMPORT, EXPAND, SPLIT),
+    "--exg-simplify": (IMPORT, EXPAND, SPLIT),
+    "--exg-assign-layouts": (IMPORT, EXPAND, SPLIT),
+    "--exg-batch-in-lanes": (IMPORT, EXPAND, SPLIT, GUARD),
+    FUSE: (IMPORT, EXPAND, SPLIT, GUARD),
+    "--exg-tile=tile-bytes=32": (IMPORT, EXPAND, SPLIT, GUARD, FUSE),
 }
 # The size that suits the caches would cut no tensor of a random program.
 TILE_BYTES, LARGE_TILE_BYTES = [1, 8, 8, 24, 64, 64, 512], [200, 512, 2048, 8192]
+# By default, few loops of a random program would keep their kernels and buffers. None stands for the default.
+UNROLL_LIMITS, LOOP_UNROLL_LIMITS = [0] * 5 + [None] * 3 + [1, 4, 12, 40], [None] * 12 + [0, 8, 32, 100, 1000]
 
 
 def legalize(passes: list[str]) -> tuple[str, ...]:
@@ -73,6 +79,7 @@ def settings_for(
     data_sizes: bool = False,
     state: bool = False,
     narrow: bool = False,
+    loops: bool = False,
 ) -> Settings:
     """Neighbouring seeds have the same settings, so that they can share a run."""
     n = seed // SEEDS_PER_SETTING
@@ -85,12 +92,15 @@ def settings_for(
 
     data_sizes |= state
     opens |= data_sizes
-    if route == "mixed":
+    if route == "mixed" and loops:
+        route = "gpu-sim" if chance(0.05) else "cpu"
+    elif route == "mixed":
         data_sizes |= not opens and n % (2 * SETTINGS_PER_OPEN_ONE) == 2 * SETTINGS_PER_OPEN_ONE - 1
         opens |= n % SETTINGS_PER_OPEN_ONE == SETTINGS_PER_OPEN_ONE - 1
         narrow |= n % SETTINGS_PER_NARROW_ONE == SETTINGS_PER_NARROW_ONE - 1
         route = "gpu-sim" if chance(0.25 if data_sizes or narrow else 0.1) else "cpu"
         large |= chance(0.3 if narrow else 0.1) and not opens
+        loops = n % SETTINGS_PER_LOOP_ONE == 2 and not (opens or narrow or large)
     may_be_large = large or opens or narrow
     if route == "gpu-sim":
         flags = ["--separate-launches"] * chance(0.5)
@@ -99,6 +109,8 @@ def settings_for(
     flags += ["--scratch-budget=0"] * chance(0.15) + ["--always-copy"] * chance(0.1)
     flags += ["--winograd"] * (route == "cpu" and n % 2 == 0)
     flags += [f"--tile-bytes={source.choice(TILE_BYTES + LARGE_TILE_BYTES * may_be_large)}"] * chance(0.4)
+    limit = source.choice(LOOP_UNROLL_LIMITS if loops else UNROLL_LIMITS)
+    flags += [f"--unroll-limit={limit}"] * (route == "cpu" and limit is not None)
     if opens:
         native = chance(0.8 if data_sizes else 0.5)
         return Settings(
@@ -113,12 +125,13 @@ def settings_for(
             flags=tuple(flags),
         )
     passes = legalize(source.choices(list(PASSES), k=source.randint(1, 6))) if chance(0.35) else ()
-    cpu = source.choice(OLDER_CPUS) if narrow and route == "cpu" and chance(0.35) else ""
+    cpu = source.choice(OLDER_CPUS) if (narrow or loops) and route == "cpu" and chance(0.35) else ""
     return Settings(
         route,
         native=chance(0.5),
-        computes=chance(0.7) or narrow,
+        computes=chance(0.7) or narrow or loops,
         narrow=narrow,
+        loops=loops,
         large=large,
         cpu=cpu,
         calls=source.choice([2, 2, 2, 3]),

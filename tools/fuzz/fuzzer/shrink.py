@@ -24,6 +24,7 @@ from fuzzer.tensor_ops import Constant
 # An edit may leave uses without a definition. It returns the stand-ins that it suggests, and `repair` does the rest.
 StandIns = dict[Value, Value]
 Edit = Callable[[], StandIns | None]
+OPTIONAL_FLAGS = ("--always-copy", "--scratch-budget", "--separate-launches", "--winograd", "--tile-bytes", "--unroll")
 
 
 def size(program: Program) -> int:
@@ -174,7 +175,7 @@ def simpler_settings(settings: Settings) -> Iterator[Settings]:
     yield replace(settings, passes=())
     for k in range(len(settings.passes)):
         yield replace(settings, passes=legalize([*settings.passes[:k], *settings.passes[k + 1 :]]))
-    for flag in ("--always-copy", "--scratch-budget=0", "--separate-launches", "--winograd", "--tile-bytes"):
+    for flag in OPTIONAL_FLAGS:
         yield replace(settings, flags=tuple(other for other in settings.flags if not other.startswith(flag)))
 
 
