@@ -4,7 +4,7 @@
     pip install '.[jax]'
 
 A NAME may carry sizes, as in kalman:steps=500,state=9. Some programs also have plain C loops as their limit, which $CC
-builds with -O3 -march=native. A compile is timed without the trace, which is the same for both. `call` instead times a
+builds with -O3 -march=native. The time to compile is that of the first call, with its trace. `call` instead times a
 trivial function, beside the bare `exg.Program` on NumPy arrays. The exit status is 1 if a program fails or if results
 differ.
 """

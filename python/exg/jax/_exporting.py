@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
+from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,8 @@ from jax.extend import source_info_util
 from jax.interpreters import mlir
 
 from .._module import Module
-from ..stablehlo import import_module
+from ..stablehlo._importer import fix_inputs, read, translate
+from ._internals import resolve_keywords
 from ._refusals import PLATFORM, check_primitives, explain_failed_lowering
 from ._rules import RULES
 
@@ -30,30 +32,36 @@ class Export(NamedTuple):
 
 
 class Exporter:
-    def __init__(self, function: Callable[..., Any], static: Mapping[str, Any], donate: Mapping[str, Any]) -> None:
-        """`static` and `donate` are keywords of `jax.jit`."""
-        self.jitted = jax.jit(function, **static)
-        # JAX drops donations, with a warning, when it lowers for a platform that it does not know. So this one is only
-        # traced, and the other finds the trace in JAX's cache.
-        self._donating = jax.jit(function, **static, **donate)
+    def __init__(self, function: Callable[..., Any], **keywords: Any) -> None:
+        """`keywords` are those of `jax.jit` for static and donated arguments."""
+        self._function = function
+        self.static, self._donate = resolve_keywords(jax.jit(function, **keywords))
+        self.jitted = jax.jit(function, **self.static)
 
     def export(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Export:
+        # JAX's caches hold a megabyte for each signature, for as long as the function that was traced lives.
+        function = wraps(self._function, updated=())(lambda *args, **kwargs: self._function(*args, **kwargs))
         token = is_exporting.set(True)
         try:
-            traced = self._donating.trace(*args, **kwargs)
-            check_primitives(traced.fun_name, traced.jaxpr.jaxpr)
-            export = jax.export.export(self.jitted, platforms=[PLATFORM], _override_lowering_rules=RULES)
+            # JAX drops donations, with a warning, when it lowers for a platform that it does not know. So only this
+            # trace has them, and the export finds it in JAX's cache.
+            traced = jax.jit(function, **self.static, **self._donate).trace(*args, **kwargs)
+            name, jaxpr = traced.fun_name, traced.jaxpr.jaxpr
+            check_primitives(name, jaxpr)
+            export = jax.export.export(
+                jax.jit(function, **self.static), platforms=[PLATFORM], _override_lowering_rules=RULES
+            )
             try:
                 exported = export(*args, **kwargs)
             except (NotImplementedError, ValueError) as error:
-                raise explain_failed_lowering(traced.fun_name, traced.jaxpr.jaxpr, error) from None
+                raise explain_failed_lowering(name, jaxpr, error) from None
         finally:
             is_exporting.reset(token)
         leaves, positions = jax.tree.leaves(traced.args_info), exported.module_kept_var_idx
         donated = [leaves[position].donated for position in positions]
-        source = _mark_donated(exported, donated) if any(donated) else exported.mlir_module_serialized
+        program = read(_mark_donated(exported, donated) if any(donated) else exported.mlir_module_serialized, name)
         dtypes = [result.dtype for result in exported.out_avals]
-        return Export(import_module(source), positions, donated, exported.out_tree, dtypes)
+        return Export(translate(program, fix_inputs(program, None)), positions, donated, exported.out_tree, dtypes)
 
     def find_complaint(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Exception | None:
         """Returns JAX's error for arguments that it does not take, which names the one at fault."""

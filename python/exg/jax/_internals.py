@@ -14,9 +14,9 @@ __all__ = [
     "disable_jit",
     "eliminate_in_a_loop",
     "enable_x64",
-    "find_static_arguments",
     "geqrf_p",
     "is_outside_transformations",
+    "resolve_keywords",
     "trace_context",
     "unwrap_key",
     "wrap_key",
@@ -35,6 +35,10 @@ def wrap_key(dtype: Any, bits: Any) -> PRNGKeyArray:
     return PRNGKeyArray(dtype._impl, bits)
 
 
-def find_static_arguments(jitted: Any) -> tuple[tuple[int, ...], tuple[str, ...]]:
-    """Returns their positions and their names, each of which `jax.jit` has completed from the other."""
-    return jitted._jit_info.static_argnums, jitted._jit_info.static_argnames
+def resolve_keywords(jitted: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Returns those for static and for donated arguments. `jax.jit` has completed positions from names, and back."""
+    static, donate = (
+        {keyword: getattr(jitted._jit_info, keyword) for keyword in (f"{role}_argnums", f"{role}_argnames")}
+        for role in ("static", "donate")
+    )
+    return static, donate

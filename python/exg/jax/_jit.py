@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import compress
@@ -18,7 +19,7 @@ from .._module import Module
 from .._options import Options
 from .._program import Program
 from ._exporting import Export, Exporter, is_exporting
-from ._internals import disable_jit, find_static_arguments, is_outside_transformations, trace_context
+from ._internals import disable_jit, is_outside_transformations, trace_context
 from ._leaves import Array, choose_wrapper, read_leaves
 
 _flatten = jax.tree_util.default_registry.flatten
@@ -54,12 +55,16 @@ class _Slot:
 class Function:
     """What `exg.jax.jit` returns."""
 
-    def __init__(self, function: Callable[..., Any], exporter: Exporter, options: Options, cache_size: int) -> None:
+    def __init__(
+        self, function: Callable[..., Any], keywords: Mapping[str, Any], options: Options, cache_size: int
+    ) -> None:
         # The attributes of a function that is already jitted must not replace these.
         functools.update_wrapper(self, function, updated=())
-        self._exporter = exporter
+        self._recipe = (function, keywords, options, cache_size)
+        self._exporter = Exporter(function, **keywords)
         self._options = options
-        self._static_positions, self._static_names = find_static_arguments(exporter.jitted)
+        self._static_positions = self._exporter.static["static_argnums"]
+        self._static_names = self._exporter.static["static_argnames"]
         self._find_slot = functools.lru_cache(cache_size)(lambda *signature: _Slot())
         self._compiling = threading.RLock()
 
@@ -73,7 +78,12 @@ class Function:
         return self if instance is None else MethodType(self, instance)
 
     def __repr__(self) -> str:
-        return f"<exg.jax.Function of {self.__dict__['__wrapped__']!r}>"
+        return f"<exg.jax.Function of {self._recipe[0]!r}>"
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """A pickle has no programs. If this has replaced the function in its module, it has only the name."""
+        name = getattr(self, "__name__", "")
+        return name if getattr(sys.modules.get(self.__module__), name, None) is self else (Function, self._recipe)
 
     def program(self, /, *args: Any, **kwargs: Any) -> Program:
         """Returns the program that a call with these arguments runs. It takes the leaves that are used, flat."""
@@ -109,7 +119,7 @@ class Function:
 
     def _split_static(self, args: Sequence[object], kwargs: Mapping[str, object]) -> tuple[Hashable, object]:
         """Returns a key for the static arguments, and the others. Types are in the key, since 1 == 1.0 == True."""
-        key: list[Hashable] = []
+        key: list[object] = []
         positional, named = list(args), dict(kwargs)
         for position in self._static_positions:
             if -len(args) <= position < len(args):
@@ -158,11 +168,11 @@ def jit(
         raise TypeError(f"{unfit[0]} is no option of exg.jax.jit; pass it to exg.compile, with the function's module()")
     if not isinstance(cache_size, int) or cache_size < 1:
         raise ValueError(f"cache_size must be a positive integer, not {cache_size!r}")
-    checked = Options(**options)
-    static = {"static_argnums": static_argnums, "static_argnames": static_argnames}
-    donate = {"donate_argnums": donate_argnums, "donate_argnames": donate_argnames}
-
-    def decorate(function: Callable[..., Any]) -> Function:
-        return Function(function, Exporter(function, static, donate), checked, cache_size)
-
+    keywords = {
+        "static_argnums": static_argnums,
+        "static_argnames": static_argnames,
+        "donate_argnums": donate_argnums,
+        "donate_argnames": donate_argnames,
+    }
+    decorate = functools.partial(Function, keywords=keywords, options=Options(**options), cache_size=cache_size)
     return decorate if function is None else decorate(function)

@@ -30,9 +30,11 @@ class Array(np.ndarray[Any, Any]):
         return self
 
 
-# A leaf's data, and what else a trace depends on: whether its type is weak, or the generator of a key.
+# A leaf's data, and what else a trace depends on: whether its type is weak, or what the data stands for.
 _Reading = tuple[_types.Array, Hashable]
 
+# The type of the gradient by an integer. It has no bytes, and is lowered to booleans.
+_NO_GRADIENT = jax.dtypes.float0
 _NARROWED = {
     np.dtype(wide): np.dtype(narrow) for wide, narrow in [("f8", "f4"), ("i8", "i4"), ("u8", "u4"), ("c16", "c8")]
 }
@@ -49,6 +51,8 @@ def read_leaves(leaves: Iterable[object]) -> tuple[list[_types.Array], tuple[Has
 
 
 def _read_numpy(leaf: _types.Array) -> _Reading:
+    if not leaf.itemsize and leaf.dtype == _NO_GRADIENT:
+        return np.zeros(leaf.shape, bool), leaf.dtype
     if not enable_x64.value and leaf.dtype in _NARROWED:
         return np.asarray(leaf).astype(_NARROWED[leaf.dtype]), False
     return np.asarray(leaf), False
@@ -89,6 +93,6 @@ def choose_wrapper(dtype: Any) -> Callable[[_types.Array], object]:
     """Returns what makes a result of JAX's `dtype` from a program's output."""
     if jax.dtypes.issubdtype(dtype, jax.dtypes.prng_key):
         return partial(wrap_key, dtype)
-    if dtype == jax.dtypes.float0:  # the gradient by an integer, which is lowered to booleans
+    if dtype == _NO_GRADIENT:
         return lambda output: np.zeros(output.shape, dtype)
     return lambda output: output.view(Array)

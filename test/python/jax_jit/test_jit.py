@@ -116,7 +116,8 @@ def test_no_arguments_and_no_results():
 def test_the_gradient_by_an_integer():
     gradient = jit(jax.grad(lambda x, n: x * n.sum(), (0, 1), allow_int=True))(2.0, np.array([3, 4]))
     assert gradient[0] == 7
-    assert (gradient[1].shape, gradient[1].dtype) == ((2,), jax.dtypes.float0)
+    for nothing in (gradient[1], jit(lambda x: x)(gradient[1])):
+        assert (nothing.shape, nothing.dtype) == ((2,), jax.dtypes.float0)
 
 
 def test_results_serve_numpy_and_jax():
@@ -185,6 +186,16 @@ def test_donation_spares_the_users_arrays(donate):
     assert str(advance.module(3, 0, X, start)).count("exg.donated") == 1
 
 
+@jit
+def decorated(x):
+    return -x
+
+
+def test_pickles():
+    assert pickle.loads(pickle.dumps(decorated)) is decorated
+    assert pickle.loads(pickle.dumps(jit(pow, static_argnums=1)))(X, 2).tolist() == [1, 4, 9]
+
+
 # The cache
 
 
@@ -204,11 +215,12 @@ def test_arrays_of_one_type_share_a_program():
 
 
 def test_the_program_unused_for_longest_is_freed():
-    own, _ = counting(cache_size=2)
+    own, traces = counting(cache_size=2)
     programs = [weakref.ref(own.program(X[:size])) for size in (1, 2, 1, 3)]
     gc.collect()
     assert [program() is not None for program in programs] == [True, False, True, True]
     assert own(X[:2]).tolist() == [2, 3]
+    assert traces == [(1,), (2,), (3,), (2,)]  # so JAX has not kept it either
 
 
 def test_settings_of_jax_are_in_the_signature():

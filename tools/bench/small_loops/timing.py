@@ -67,7 +67,7 @@ def time_program(name: str, sizes: Mapping[str, int], rounds: int, seconds: floa
         "XLA": lambda: jax.block_until_ready(xla(*on_device)),
         "exg": partial(exg.jax.jit(function, threads=1), *arguments),
     }
-    xla.trace(*arguments)  # which both then find in JAX's cache
+    jax.eval_shape(partial(function), *arguments)  # so that neither pays for JAX's first traces
     first_call = {engine: time_once(call) for engine, call in calls.items()}
     references = jax.device_get(calls["XLA"]())
     if name in plain_c.SOURCES:
