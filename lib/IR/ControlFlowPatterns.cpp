@@ -99,7 +99,10 @@ static DenseSet<Value> findNeededValues(Operation *loop,
         needed.insert(value).second)
       pending.push_back(value);
   };
+  DenseSet<Operation *> visited;
   auto needOperands = [&](Operation *op) {
+    if (!visited.insert(op).second)
+      return;
     op->walk([&](Operation *nested) {
       llvm::for_each(nested->getOperands(), need);
     });

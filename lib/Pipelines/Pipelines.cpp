@@ -105,6 +105,14 @@ static void addPlanning(OpPassManager &manager,
   manager.addPass(createPlanMemoryPass(planning));
 }
 
+/// Whether the user may have no room for the transposes of a batch in lanes.
+static bool limitsMemoryOrCopies(const PipelineOptions &options) {
+  return llvm::any_of(
+      ArrayRef<uint64_t>({options.memoryLimit, options.scratchBudget,
+                          options.maxCopyBytes, options.maxLoopCopyBytes}),
+      [](uint64_t limit) { return limit != PipelineOptions::Limit::kNone; });
+}
+
 /// Import to Plan.
 static void addPhases(OpPassManager &manager, const PipelineOptions &options,
                       StringRef cpu, Generator addGenerate,
@@ -117,7 +125,8 @@ static void addPhases(OpPassManager &manager, const PipelineOptions &options,
   manager.addPass(createInlinePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createSymbolDCEPass());
-  manager.addPass(createBatchInLanesPass({options.unrollLimit}));
+  if (!limitsMemoryOrCopies(options))
+    manager.addPass(createBatchInLanesPass({options.unrollLimit}));
   manager.addPass(createKeepInRegistersPass({options.unrollLimit}));
   manager.addPass(createRotateShiftRegistersPass());
 

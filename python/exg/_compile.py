@@ -26,7 +26,7 @@ Model: TypeAlias = "Module | PathLike | bytes | ModelProto | Exported"
 _BYTECODE_MAGIC = b"ML\xefR"
 _STABLEHLO_DIALECT = re.compile(rb"(?:stablehlo|chlo|vhlo)\0")
 # The first alternative skips comments.
-_STABLEHLO_OP = re.compile(rb'//.*|[\s"!](stablehlo|chlo)\.\w')
+_STABLEHLO_OP = re.compile(rb'//[^\r\n]*|[\s"!](stablehlo|chlo)\.\w')
 
 
 def compile(

@@ -159,3 +159,10 @@ module attributes {exg.target = #exg.target<optimize = "beauty">} {}
 
 // expected-error @below {{exg.ring must name a variable with an i64}}
 exg.variable @ring = dense<0.0> : tensor<9xf32> {exg.ring = ["missing", array<i64: 0, 8, 9, 1>]}
+
+// -----
+
+// expected-error @below {{needs f32 or f64 and a last dimension of 2, not 'tensor<3xf32>'}}
+exg.graph @no_pairs(%x: tensor<3xf32> {exg.complex}) {
+  exg.return
+}

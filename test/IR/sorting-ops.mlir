@@ -49,3 +49,14 @@ exg.graph @top_k_dynamic(%x: tensor<?xf32>) {
       : tensor<?xf32> -> tensor<3xf32>, tensor<3xi64>
   exg.return
 }
+
+// CHECK-LABEL: @sort_by(
+// CHECK-NEXT:    exg.sort_by (%arg0) axis 0 : (tensor<9xf32>) -> tensor<9xf32> {
+exg.graph @sort_by(%x: tensor<9xf32>) {
+  %r = exg.sort_by (%x) axis 0 : (tensor<9xf32>) -> tensor<9xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %keep = arith.cmpf oge, %a, %b : f32
+    exg.yield %keep : i1
+  }
+  exg.return
+}

@@ -3,10 +3,13 @@
 
 // DEFINE: %{opt} = exg-opt --mlir-print-debuginfo
 // DEFINE: %{phases} = %{opt} --exg-expand-sequences \
+// DEFINE:   | %{opt} --exg-split-complex \
 // DEFINE:   | %{opt} --exg-set-target \
 // DEFINE:   | %{opt} --exg-guard-operands \
 // DEFINE:   | %{opt} --exg-inline \
 // DEFINE:   | %{opt} --exg-simplify --symbol-dce \
+// DEFINE:   | %{opt} --exg-batch-in-lanes \
+// DEFINE:   | %{opt} --exg-keep-in-registers \
 // DEFINE:   | %{opt} --exg-assign-layouts \
 // DEFINE:   | %{opt} --exg-fuse \
 // DEFINE:   | %{opt} --exg-schedule \

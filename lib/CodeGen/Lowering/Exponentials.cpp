@@ -1,7 +1,7 @@
 //===- Exponentials.cpp - exp, and what follows from it -------------------===//
 //
 // `exp` splits off a power of two and takes a polynomial of the rest. In `f32`,
-// `tanh` and `erf` are odd rational functions that saturate at one.
+// `erf` is an odd rational function that saturates at one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -149,11 +149,26 @@ static Real computeSigmoid(Real x, double limit, ArrayRef<double> numerator,
   return select(isSaturated, unit, above / below);
 }
 
+/// A shorter `expm1` does for `f32`: its power of two is small, and no error in
+/// its argument matters once that is large.
+static Real computeSingleTanh(Real x) {
+  constexpr double kSaturated = 10;
+  Real size = x.abs();
+  size = select(size > kSaturated, kSaturated, size);
+  Whole n(size, 2 * llvm::numbers::log2e);
+  Real r = multiplyAdd(n.number, -llvm::numbers::ln2, size + size);
+  Real rest = multiplyAdd(r * r, evaluatePolynomial(r, kSingleTail), r);
+  Real scale = x.fromBits(x.create<arith::ShLIOp>(
+      x.create<arith::AddIOp>(n.bits, x.integer(x.getBias())),
+      x.integer(x.getFractionBits())));
+  return (multiplyAdd(rest, scale, scale - 1) /
+          multiplyAdd(rest, scale, scale + 1))
+      .withSignOf(x);
+}
+
 Real reals::tanh(Real x) {
   if (!x.isDouble())
-    return computeSigmoid(
-        x, 9, {1.0, 0.133839801, 0.00349899638, 2.06612658e-05, 1.3419827e-08},
-        {1.0, 0.46717301, 0.0258902069, 0.000329103874, 7.80473158e-07});
+    return computeSingleTanh(x);
   Real lessOne = expm1(clamp(x.abs() * 2, 0, 2 * kFar));
   return (lessOne / (lessOne + 2)).withSignOf(x);
 }

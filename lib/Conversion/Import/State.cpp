@@ -294,6 +294,10 @@ LogicalResult exg::importState(GraphOp entry, ArrayRef<std::string> texts) {
   FailureOr<std::vector<StatePair>> pairs = StatePair::parse(entry, texts);
   if (failed(pairs))
     return failure();
+  for (const StatePair &pair : *pairs)
+    if (isa<ComplexType>(getElementTypeOrSelf(pair.input)))
+      return refuse(pair) << "is complex, but a variable cannot be complex; "
+                             "keep its real and imaginary parts in two";
   SmallVector<State> states;
   for (const StatePair &pair : *pairs) {
     FailureOr<State> state = analyze(entry, pair);

@@ -107,10 +107,12 @@ std::vector<Array> Entry::unpack(std::vector<Array> outputs) const {
   for (const Result &result : results) {
     Array &array = arrays.emplace_back(std::move(outputs[result.output]));
     if (result.isPacked)
-      array.type = array.type.clone(
-          ArrayRef(reinterpret_cast<const int64_t *>(
-                       outputs[result.output + 1].data->getBufferStart()),
-                   result.type.getRank()));
+      array.type =
+          getArrayType(result.type)
+              .clone(ArrayRef(
+                  reinterpret_cast<const int64_t *>(
+                      outputs[result.output + 1].data->getBufferStart()),
+                  result.type.getRank()));
   }
   return arrays;
 }

@@ -11,6 +11,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/Scalar/ConstraintElimination.h"
 #include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 
 using namespace mlir;
@@ -29,6 +30,15 @@ llvm::Error exg::CodeGenerationGate::check() const {
 static void registerTranslations(ModuleOp module) {
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
+}
+
+/// Constraint elimination takes cubic time on the tests of many pointers for
+/// null.
+static bool isQuickEnough(StringRef pass, const llvm::Any &unit) {
+  constexpr size_t kMostArguments = 64;
+  const auto *function = llvm::any_cast<const llvm::Function *>(&unit);
+  return pass != llvm::ConstraintEliminationPass::name() || !function ||
+         (*function)->arg_size() <= kMostArguments;
 }
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -50,6 +60,7 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
         [&](StringRef pass, const llvm::Any &) {
           return gate.shouldRunPass(pass, "");
         });
+  callbacks.registerShouldRunOptionalPassCallback(isQuickEnough);
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);

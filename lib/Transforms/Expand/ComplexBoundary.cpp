@@ -42,11 +42,16 @@ static void splitInput(GraphOp entry, BlockArgument input) {
   RankedTensorType type = tensorTypeOf(input);
   SmallVector<OpOperand *> uses(llvm::make_pointer_range(input.getUses()));
   input.setType(getPairsType(type));
+  RankedTensorType partType = type.clone(getElementTypeOrSelf(input));
   auto parts = llvm::map_to_vector(llvm::seq(2), [&](int64_t part) {
+    // The verifier would refuse a slice of an empty tensor.
+    if (llvm::is_contained(type.getShape(), 0))
+      return buildEmpty(
+          builder, input.getLoc(),
+          TensorSpec::fit(partType, ArrayRef(findShape(input)).drop_back()));
     return UnitSlice(builder, input.getLoc(), TensorSpec::of(input))
         .narrow(type.getRank(), {builder.getIndexAttr(part)})
-        .extract(builder, input.getLoc(),
-                 type.clone(getElementTypeOrSelf(input)), input);
+        .extract(builder, input.getLoc(), partType, input);
   });
   Value whole = joinParts(builder, type, parts);
   for (OpOperand *use : uses)

@@ -2,6 +2,7 @@
 
 #include "IR/Inference.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -44,8 +45,8 @@ Groups::Groups(ArrayRef<Extent> from, ArrayRef<Extent> to, bool isProved) {
 }
 
 /// Merges as few dimensions as it can, and then splits them.
-static Value buildOpenReshape(SequenceBuilder &builder, Value input,
-                              ArrayRef<Extent> shape) {
+static Value buildByMerging(SequenceBuilder &builder, Value input,
+                            ArrayRef<Extent> shape) {
   Type element = getElementTypeOrSelf(input);
   TensorSpec from(findShape(input), element), to(shape, element);
   Extent before = multiplyAll(from.shape), after = multiplyAll(shape);
@@ -80,30 +81,22 @@ static SmallVector<Value> expandReshape(ReshapeOp op, RewriterBase &rewriter) {
   RankedTensorType type = op.getType();
   if (isOpen(type) || isOpen(op.getInput().getType())) {
     SequenceBuilder builder(op, rewriter);
-    return {buildOpenReshape(builder, op.getInput(), findShape(op))};
+    return {buildByMerging(builder, op.getInput(), findShape(op))};
   }
   if (type.getNumElements() == 0)
     return {buildEmpty(rewriter, loc, type)};
 
-  Value result = op.getInput();
-  auto regroup = [&](RankedTensorType to) {
-    RankedTensorType from = tensorTypeOf(result);
-    std::optional<SmallVector<ReassociationIndices>> groups =
-        getReassociationIndicesForReshape(from, to);
-    if (groups && from.getRank() > to.getRank())
-      result =
-          tensor::CollapseShapeOp::create(rewriter, loc, to, result, *groups);
-    else if (groups)
-      result =
-          tensor::ExpandShapeOp::create(rewriter, loc, to, result, *groups);
-  };
-  // What is neither a merge nor a split of dimensions goes by way of one row.
-  regroup(type);
-  if (result.getType() != type) {
-    regroup(type.clone({type.getNumElements()}));
-    regroup(type);
-  }
-  return {result};
+  Value input = op.getInput();
+  RankedTensorType from = tensorTypeOf(input);
+  std::optional<SmallVector<ReassociationIndices>> groups =
+      getReassociationIndicesForReshape(from, type);
+  if (groups && from.getRank() > type.getRank())
+    return {
+        tensor::CollapseShapeOp::create(rewriter, loc, type, input, *groups)};
+  if (groups)
+    return {tensor::ExpandShapeOp::create(rewriter, loc, type, input, *groups)};
+  SequenceBuilder builder(op, rewriter);
+  return {buildByMerging(builder, input, toExtents(type.getShape()))};
 }
 
 static SmallVector<Value> expandTranspose(TransposeOp op,
@@ -123,9 +116,10 @@ static SmallVector<Value> expandConcat(ConcatOp op, RewriterBase &rewriter) {
 }
 
 static SmallVector<Value> expandPad(PadOp op, RewriterBase &rewriter) {
-  TypedAttr value = op.getValue().value_or(
-      rewriter.getZeroAttr(op.getType().getElementType()));
-  Value padding = arith::ConstantOp::create(rewriter, op.getLoc(), value);
+  SequenceBuilder builder(op, rewriter);
+  Value padding = op.getValue()
+                      ? arith::ConstantOp::create(builder, *op.getValue())
+                      : buildZero(builder, op.getType().getElementType());
   return {tensor::PadOp::create(
       rewriter, op.getLoc(), op.getType(), op.getInput(),
       getAsIndexOpFoldResult(op.getContext(), op.getLow()),

@@ -137,6 +137,12 @@ static SmallVector<Value> passPartsOn(OpBuilder &builder, Operation *op) {
             inputs = split->getNumOperands() - outputs;
     generic.getProperties().setOperandSegmentSizes({inputs, outputs});
   }
+  if (auto call = dyn_cast<CallOp>(split)) {
+    call.getProperties().setOperandSegmentSizes(
+        {static_cast<int32_t>(split->getNumOperands()), 0});
+    call.removeArgAttrsAttr();
+    call.removeResAttrsAttr();
+  }
   return split->getResults();
 }
 

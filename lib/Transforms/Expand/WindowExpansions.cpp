@@ -18,20 +18,20 @@ using Combine = function_ref<SmallVector<Value>(
 
 /// Builds a reduction to tensors of `shape`, which start from the scalars
 /// `inits`. Its loops are those of `shape`, and then those of `window`.
-static SmallVector<Value> buildWindowReduction(
-    SequenceBuilder &builder, ArrayRef<Extent> shape, ArrayRef<int64_t> window,
-    SmallVector<IndexedTensor> inputs, ValueRange inits, Combine combine) {
+static SmallVector<Value>
+buildWindowReduction(SequenceBuilder &builder, ArrayRef<Extent> shape,
+                     ArrayRef<Extent> window, SmallVector<IndexedTensor> inputs,
+                     ValueRange inits, Combine combine) {
   Location loc = builder.getLoc();
   size_t rank = shape.size(), numInputs = inputs.size();
   SmallVector<Value> results = llvm::map_to_vector(inits, [&](Value init) {
     return buildFill(builder, loc, {shape, init.getType()}, init);
   });
-  if (llvm::is_contained(shape, 0))
+  if (llvm::is_contained(shape, 0) || llvm::is_contained(window, 0))
     return results;
   // A generic takes the extents of its loops from its operands.
-  inputs.push_back(
-      {buildEmpty(builder, loc, {toExtents(window), builder.getI1Type()}),
-       getLoops(builder.getContext(), rank, rank)});
+  inputs.push_back({buildEmpty(builder, loc, {window, builder.getI1Type()}),
+                    getLoops(builder.getContext(), rank, rank)});
   return buildGeneric(
       builder, 2 * rank, inputs,
       indexAll(results, getLoops(builder.getContext(), 0, rank)),
@@ -61,7 +61,7 @@ static SmallVector<Value> expandReduceWindows(ReduceWindowsOp op,
                       builder.getAffineDimExpr(rank + dim) * dilation);
   }
   return buildWindowReduction(
-      builder, shape, op.getWindow(), indexAll(inputs, indices),
+      builder, shape, toExtents(op.getWindow()), indexAll(inputs, indices),
       ElementBuilder(builder).read(op.getInits(), {}),
       [&](ElementBuilder &body, ValueRange next, ValueRange soFar) {
         return body.evaluate(op.getCombiner(), soFar, next);
@@ -128,13 +128,21 @@ Value WindowScatter::buildSelection() {
   };
   Value none = builder.index(-1);
   Value any = buildZero(builder, getElementTypeOrSelf(op.getInput()));
-  return buildWindowReduction(builder, counts, op.getWindow(), {}, {any, none},
-                              select)
+  // Nothing can be read of an empty input, even to be ignored.
+  Extents window;
+  for (auto [width, size] : llvm::zip_equal(op.getWindow(), shape))
+    window.push_back(Extent::min(size, 1) * width);
+  return buildWindowReduction(builder, counts, window, {}, {any, none}, select)
       .back();
 }
 
 Value WindowScatter::buildResult(Value selection) {
   Value updates = builder.expect(op.getUpdates(), counts);
+  Extents covering;
+  for (auto [width, stride, count] :
+       llvm::zip_equal(op.getWindow(), strides, counts))
+    covering.push_back(Extent::min(count, 1) *
+                       llvm::divideCeilSigned(width, stride));
   auto collect = [&](ElementBuilder &body, ValueRange, ValueRange soFar) {
     SmallVector<Value> window;
     Value isHit = body.truth(true);
@@ -143,7 +151,8 @@ Value WindowScatter::buildResult(Value selection) {
           body.apply<arith::MaxSIOp>(
               body.add(body.loop(dim), body.index(low[dim])), body.index(0)),
           body.index(strides[dim]));
-      Value position = body.sub(last, body.loop(rank + dim));
+      Value position = body.add(body.sub(last, body.index(covering[dim] - 1)),
+                                body.loop(rank + dim));
       isHit = body.both(isHit, body.isWithin(position, count));
       window.push_back(body.min(position, body.index(count - 1)));
     }
@@ -155,11 +164,6 @@ Value WindowScatter::buildResult(Value selection) {
         soFar);
   };
   Value init = buildFirstElement(builder, builder.getLoc(), op.getInit());
-  if (llvm::is_contained(counts, 0))
-    return buildFill(builder, builder.getLoc(), {shape, init.getType()}, init);
-  Shape covering;
-  for (auto [width, stride] : llvm::zip_equal(op.getWindow(), strides))
-    covering.push_back(llvm::divideCeilSigned(width, stride));
   return buildWindowReduction(builder, shape, covering, {}, init, collect)
       .front();
 }

@@ -22,15 +22,15 @@ func.func private @other() {
 
 // -----
 
-// expected-error @below {{'memref<4xf32>', but only tensors and real scalars are supported}}
+// expected-error @below {{'memref<4xf32>', but only tensors and their elements are supported}}
 func.func @buffer(%x: memref<4xf32>) {
   return
 }
 
 // -----
 
-// expected-error @below {{'tensor<4xcomplex<f32>>', but elements must be f16, bf16, f32, f64}}
-func.func @complex_elements(%x: tensor<4xcomplex<f32>>) {
+// expected-error @below {{'tensor<4xcomplex<f16>>', but elements must be f16, bf16, f32, f64}}
+func.func @complex_elements(%x: tensor<4xcomplex<f16>>) {
   return
 }
 

@@ -11,8 +11,8 @@ exg.graph @empty(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // -----
 
-exg.graph @complex(%x: tensor<4xcomplex<f32>>) -> tensor<2x2xcomplex<f32>> {
-  // expected-error @below {{since no buffer can hold 'tensor<4xcomplex<f32>>'}}
-  %r = exg.reshape %x : tensor<4xcomplex<f32>> -> tensor<2x2xcomplex<f32>>
-  exg.return %r : tensor<2x2xcomplex<f32>>
+exg.graph @complex(%x: tensor<4xcomplex<f16>>) -> tensor<2x2xcomplex<f16>> {
+  // expected-error @below {{since no buffer can hold 'tensor<4xcomplex<f16>>'}}
+  %r = exg.reshape %x : tensor<4xcomplex<f16>> -> tensor<2x2xcomplex<f16>>
+  exg.return %r : tensor<2x2xcomplex<f16>>
 }

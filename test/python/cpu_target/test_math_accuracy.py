@@ -34,7 +34,7 @@ FUNCTIONS = {
     "atan": (np.arctan, 3, 3, (-4, 4)),
     "sinh": (np.sinh, 3, 3.5, (-50, 50)),
     "cosh": (np.cosh, 3, 3.5, (-50, 50)),
-    "tanh": (np.tanh, 6, 3, (-10, 10)),
+    "tanh": (np.tanh, 3, 3, (-10, 10)),
     "asinh": (np.arcsinh, 2.5, 2.5, (-4, 4)),
     "acosh": (np.arccosh, 3.5, 3.5, (1, 4)),
     "atanh": (np.arctanh, 2.5, 2.5, (-1, 1)),
