@@ -13,6 +13,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +37,7 @@ VERDICTS = {
 }
 FAULTS = ("wrong", "failed")
 SECONDS_PER_CASE = 300
+CRASH = ("failed", f"it crashes, or takes more than {SECONDS_PER_CASE} seconds")
 # A crash in the compiler must end only one case.
 PROCESSES = multiprocessing.get_context("forkserver")
 
@@ -62,12 +64,9 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
-def judge(case: Case, target: str, keeps_constants: bool) -> Outcome:
+def judge(case: Case, program: Program, target: str) -> Outcome:
     try:
-        program = prepare(case.read(), keeps_constants=keeps_constants)
         module = exg.stablehlo.import_module(program.text)
-    except NoTest as reason:
-        return Outcome("empty", str(reason))
     except exg.CompileError as error:
         if not str(error).startswith("cannot import"):
             raise
@@ -96,8 +95,15 @@ def find_fault(program: Program, results: Sequence[Array]) -> str | None:
 
 
 def judge_and_send(pipe: Connection, case: Case, target: str, keeps_constants: bool) -> None:
+    """The last outcome that is sent counts, so each step first says what a crash in it would mean."""
     try:
-        pipe.send(tuple(judge(case, target, keeps_constants)))
+        if "check" not in (text := case.read()):
+            pipe.send(("empty", "the reference interpreter crashes on it"))
+        program = prepare(text, keeps_constants=keeps_constants)
+        pipe.send(CRASH)
+        pipe.send(tuple(judge(case, program, target)))
+    except NoTest as reason:
+        pipe.send(("empty", str(reason)))
     except Exception as error:
         pipe.send(("failed", f"{type(error).__name__}: {error}"))
 
@@ -107,14 +113,13 @@ def judge_apart(case: Case, options: argparse.Namespace) -> Outcome:
     process = PROCESSES.Process(target=judge_and_send, args=(sender, case, options.target, options.constants))
     process.start()
     sender.close()
-    try:
-        return Outcome(*receiver.recv()) if receiver.poll(SECONDS_PER_CASE) else Outcome("failed", "it takes too long")
-    except EOFError:
-        process.join()
-        return Outcome("failed", f"the process ended with the status {process.exitcode}")
-    finally:
-        process.kill()
-        process.join()
+    outcome = Outcome(*CRASH)
+    with suppress(EOFError):
+        while receiver.poll(SECONDS_PER_CASE):
+            outcome = Outcome(*receiver.recv())
+    process.kill()
+    process.join()
+    return outcome
 
 
 def read_passed(log: Path | None, settings: str) -> set[str]:

@@ -31,14 +31,19 @@ def read_exported(exported: Exported) -> Program:
         body.ops.insert(0, index.producer)
     for position, aval in enumerate(exported.in_avals):
         if position not in exported.module_kept_var_idx:
-            body.arguments.insert(position, Var(_to_type(aval.shape, aval.dtype, position)))
+            body.arguments.insert(position, Var(_to_type(aval, position)))
             main.inputs.insert(position, Port())
     return program
 
 
-def _to_type(shape: tuple[object, ...], dtype: Any, position: int) -> Type:
-    sizes = tuple(size if isinstance(size, int) else None for size in shape)
+def _to_type(aval: Any, position: int) -> Type:
+    # Whoever has an Exported has jax, which the rest of the front end does without.
+    import jax
+
+    if jax.dtypes.issubdtype(aval.dtype, jax.dtypes.prng_key):
+        aval = jax.eval_shape(jax.random.key_data, aval)
+    sizes = tuple(size if isinstance(size, int) else None for size in aval.shape)
     try:
-        return Type(sizes, dtype if isinstance(dtype, np.dtype) and dtype.kind == "c" else to_dtype(dtype))
+        return Type(sizes, aval.dtype if aval.dtype.kind == "c" else to_dtype(aval.dtype))
     except TypeError:
-        raise CompileError(f"exg has no element type {dtype}; remove the unused argument {position}") from None
+        raise CompileError(f"exg has no element type {aval.dtype}; remove the unused argument {position}") from None

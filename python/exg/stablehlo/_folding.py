@@ -14,6 +14,7 @@ import numpy as np
 
 from .._builder import extents
 from .._builder.extents import Condition, Extent, Size, Truth, bounds, depends_on_data, is_open, negate
+from .._builder.polynomials import MAX_SIZE
 from .._builder.value import Value
 from .._types import Array, DType
 from ._values import Known, View, base_of, is_scalar, splat
@@ -53,15 +54,19 @@ def fold(name: str, operands: Sequence[Value], shape: Sequence[Size], dtype: DTy
     columns = np.broadcast_arrays(*(np.asarray(array, object) for array in arrays))
     result = np.empty(columns[0].shape, object)
     for position in np.ndindex(result.shape):
-        result[position] = _fit(function(*(column[position] for column in columns)), dtype)
+        numbers = [column[position] for column in columns]
+        if is_open(numbers) and any(isinstance(number, int) and abs(number) > MAX_SIZE for number in numbers):
+            return None
+        result[position] = _fit(function(*numbers), dtype)
         if result[position] is None:
             return None
     return splat(Known(result, dtype), shape) if is_splat else Known(result, dtype)
 
 
 def fits(number: Size, dtype: DType) -> bool:
+    """Whether a number fits both the type and the `index` in which formulas are computed."""
     low, high = bounds(number)
-    return bool(np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max)
+    return bool(max(np.iinfo(dtype).min, -MAX_SIZE) <= low and high <= min(np.iinfo(dtype).max, MAX_SIZE))
 
 
 def _fit(number: Any, dtype: DType) -> Any:

@@ -43,9 +43,9 @@ def import_module(source: Source, shapes: Shapes | None = None) -> Module:
     return translate(program, fix_inputs(program, shapes))
 
 
-def import_as_xla(source: Source) -> Module:
+def import_as_xla(source: Source, name: str) -> Module:
     """Like `import_module`, but divides by a constant as XLA does, by a product that may differ in the last bit."""
-    return translate(replace(read(source), takes_reciprocals=True), {})
+    return translate(replace(read(source, name), takes_reciprocals=True), {})
 
 
 def read(source: Source, name: str = "<string>") -> Program:

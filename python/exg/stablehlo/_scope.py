@@ -68,8 +68,13 @@ class Scope:
                 names = " and ".join(dimension.label for dimension in error.dimensions) or "the sizes"
                 cause = "it needs sizes that depend on no data" if error.depends_on_data else f"fix {names} with shapes"
                 raise Refusal(op, node.place, f"it cannot be translated for open sizes; {cause}") from None
-            except ValueError as error:
+            except (ValueError, ZeroDivisionError) as error:
                 raise Refusal(op, node.place, str(error)) from None
+            except (LookupError, TypeError):
+                # StableHLO's verifier has vouched for any other op.
+                if not op.name.startswith("@"):
+                    raise
+                raise Refusal(op, node.place, "it lacks the operands or attributes that JAX gives it") from None
         return [self.values[var] for var in block.results]
 
 

@@ -14,6 +14,7 @@ _HOST = "it talks to the host, which compiled code cannot do; return the data, o
 _RANDOM = "its numbers are left to each compiler; use JAX's default generator, threefry2x32"
 _CALLBACK = "it calls back into Python, which compiled code cannot do; remove the callback or the debug print"
 _LIBRARY = 'it calls a library of another platform; export with platforms=["exg"]'
+_TYPE = "exg has no such type; use ranked tensors of i1, i8 to i64, their unsigned kin, bf16, f16 to f64, or complex"
 # The first pattern that the name of an op matches gives the cause.
 _CAUSES = {
     r"all_(gather|reduce|to_all)|async_.*|collective_.*|reduce_scatter|(partition|replica)_id|sdy\..*": _ONE_DEVICE,
@@ -63,7 +64,7 @@ def describe(op: Op, place: Place | None, cause: str) -> Problem:
 def _list_types(types: Sequence[str], place: Place | None) -> Iterator[Problem]:
     for type in types:
         kind = "!quant.uniform" if type.startswith("!quant.uniform") else type
-        yield Problem(f"the type {kind} at", _name_place(place), "exg has no such type; convert to a wider one")
+        yield Problem(f"the type {kind} at", _name_place(place), _TYPE)
 
 
 def _name_place(place: Place | None) -> str:

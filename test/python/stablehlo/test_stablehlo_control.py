@@ -158,6 +158,16 @@ def test_dimensions_keep_their_names_and_assertions():
     assert exg.compile(exported, bounds={"n": 4})(np.ones((2, 2)), np.ones(2))[0].tolist() == [3, 3]
 
 
+def test_a_bounded_dimension():
+    bounded = "tensor<?xi8, #stablehlo.bounds<4>>"
+    text = f"""func.func @main(%x: tensor<4xi8>, %n: tensor<i32>) -> {bounded} {{
+      %0 = stablehlo.set_dimension_size %x, %n, dim = 0 : (tensor<4xi8>, tensor<i32>) -> {bounded}
+      %1 = stablehlo.add %0, %0 : {bounded}
+      return %1 : {bounded}
+    }}"""
+    assert exg.compile(text)([1, 2, 3, 4], 3)[0].tolist() == [2, 4, 6]
+
+
 def test_a_size_that_depends_on_data():
     text = """func.func @main(%n: tensor<1xi32>) -> tensor<?xi8> {
       %0 = stablehlo.dynamic_iota %n, dim = 0 : (tensor<1xi32>) -> tensor<?xi8>

@@ -1,6 +1,7 @@
 """The forms in which StableHLO arrives, the commands that take it, and what is refused."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,8 +16,9 @@ from exg.stablehlo._command import main
 from exg.stablehlo._importer import import_as_xla
 from exg.stablehlo._parsing import parse
 from jax import lax
-from support.runner import TOOLS
+from support.runner import REPOSITORY, TOOLS
 
+ENVIRONMENT = {**os.environ, "EXG_PYTHON": sys.executable, "PYTHONPATH": str(Path(exg.__file__).parents[1])}
 TEXT = """// Doubles, é.
 func.func @main(%x: tensor<?xui8> loc("x")) -> tensor<?xui8> {
   %0 = stablehlo.add %x, %x : tensor<?xui8>
@@ -56,6 +58,7 @@ FORMS = {
     "text": lambda: TEXT,
     "file": lambda: "model.mlir",
     "windows": lambda: TEXT.replace("\n", "\r\n").encode("utf-16"),
+    "carriage returns": lambda: TEXT.replace("\n", "\r"),
     "byte-order mark": lambda: TEXT.encode("utf-8-sig"),
     "nested": lambda: f"module {{ module {{ {TEXT} }} }}",
     "generic": lambda: parse(TEXT, "").operation.get_asm(print_generic_op_form=True),
@@ -73,8 +76,8 @@ def test_forms(form):
 
 
 def test_an_exported_function_keeps_its_unused_arguments():
-    program = exg.compile(export(lambda unused, x: -x, np.zeros(3, "complex64"), np.float32(0)), "interp")
-    assert program(np.zeros(3), 2)[0] == -2
+    source = export(lambda unused, x, key: -x, np.zeros(3, "complex64"), np.float32(0), jax.random.key(0))
+    assert exg.compile(source, "interp")(np.zeros(3), 2, [0, 0])[0] == -2
 
 
 @pytest.mark.parametrize("mark", ["jax.buffer_donor = true", "tf.aliasing_output = 0 : i32"])
@@ -128,7 +131,7 @@ def test_only_the_import_for_jit_takes_reciprocals():
     x, divisors = draw("float32", 40, 2), np.float32([3, 7])
     source = export(lambda x: x / divisors, x)
     np.testing.assert_array_equal(exg.compile(source)(x)[0], x / divisors)
-    np.testing.assert_array_equal(exg.compile(import_as_xla(source))(x)[0], x * (1 / divisors))
+    np.testing.assert_array_equal(exg.compile(import_as_xla(source, "f"))(x)[0], x * (1 / divisors))
 
 
 def test_resources():
@@ -174,6 +177,11 @@ def test_an_op_that_needs_fixed_sizes_names_them():
     assert exg.compile(function, shapes={"n": 2})([[[1, 2]]])[0] == 5
 
 
+def test_a_custom_call_in_another_form():
+    text = wrap("%0 = stablehlo.custom_call @mhlo.topk(%x) : (tensor<2xf32>) -> tensor<2xf32>")
+    assert "it lacks the operands or attributes that JAX gives it" in refusal_of(text)
+
+
 def test_damaged_input():
     assert "<string>:2:22: error: expected" in refusal_of(wrap("%0 = stablehlo.add %x : tensor<2xf32>"))
     artifact = exported().mlir_module_serialized
@@ -205,6 +213,13 @@ def test_the_command_writes_nothing_after_an_error():
 
 
 def test_exg_run():
-    environment = {**os.environ, "EXG_PYTHON": sys.executable, "PYTHONPATH": str(Path(exg.__file__).parents[1])}
     command = [TOOLS / "exg-run", "model.mlir", "--input=x.npy"]
-    assert "[2, 200]" in subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+    assert "[2, 200]" in subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_listings_of_the_guide():
+    guide = REPOSITORY / "docs/guide/stablehlo.md"
+    (example,) = re.findall(r"```python\n(.*?)```", guide.read_text(encoding="utf-8"), re.DOTALL)
+    exec(example, {})
+    checker = REPOSITORY / "tools/docs/check_listings.py"
+    subprocess.run([sys.executable, checker, f"--bin={TOOLS}", guide], env=ENVIRONMENT, check=True)

@@ -15,6 +15,7 @@ _NEXT_FUNCTION = re.compile(r"(?<=^})\s*(?=^func\.func)", re.MULTILINE)
 _COMMENT = re.compile(r"^\s*//.*$", re.MULTILINE)
 _DISABLED = re.compile(r"RUN-DISABLED\((.*?)\)")
 _TYPE = r"tensor<(?:[^<>]|<[^<>]*>)*>"
+_GENERIC_CHECK = re.compile(rf'"(check\.\w+)"\((%\w+)\) <\{{value = (dense<[^>]*> : {_TYPE})\}}> :.*')
 _CHECK = re.compile(
     rf"(?<!@)check\.(?P<name>expect_(?:almost_eq|eq|close))(?:_const)?\s*\(?(?P<actual>%[\w#]+)\s*,\s*"
     rf"(?P<expected>%[\w#]+|dense\s*<[^>]*>)(?P<options>[^:]*):\s*(?P<type>{_TYPE})(?:, {_TYPE})?(?P<more> *\{{.*\}})?"
@@ -75,4 +76,4 @@ def _spell_checks(text: str) -> str:
         call = f"stablehlo.custom_call @check({match['actual']}, {expected})"
         return f"{constant}{call} {{{attributes}}} : ({type}, {type}) -> ()"
 
-    return _CHECK.sub(spell, text)
+    return _CHECK.sub(spell, _GENERIC_CHECK.sub(r"\1 \2, \3", text))

@@ -57,7 +57,7 @@ def prepare(text: str, *, keeps_constants: bool) -> Program:
             main.erase()
             return Program(str(module))
         main.sym_name = ir.StringAttr.get("main")
-        program = _expose_checks(main, functions, keeps_constants) if "@check" in text else _draw_inputs(module, main)
+        program = _expose_checks(main, functions, keeps_constants) if "check" in text else _draw_inputs(module, main)
         main.function_type = ir.TypeAttr.get(_infer_type(main))
         for name in ("arg_attrs", "res_attrs"):
             if name in main.attributes:
@@ -77,6 +77,7 @@ def _terminator(function: Function) -> Any:
 
 def _expose_checks(main: Function, functions: dict[str, Function], keeps_constants: bool) -> Program:
     program, results, block = Program(), [], main.entry_block
+    _terminator(main).erase()
     for op in list(block.operations):
         if isinstance(op, stablehlo.CustomCallOp) and op.call_target_name.value.startswith("check"):
             # `check.eq` takes the expected value first.
@@ -86,7 +87,6 @@ def _expose_checks(main: Function, functions: dict[str, Function], keeps_constan
                 program.checks.append((_read_check(op), array))
             op.erase()
     with ir.InsertionPoint(block):
-        _terminator(main).erase()
         func.ReturnOp(results)
     has_inputs = "inputs" in functions
     for op in [] if keeps_constants else list(block.operations):

@@ -50,6 +50,6 @@ def _trace(var: Var, scope: Scope, call: _Call | None, depth: int = 8) -> _Sum:
     if op and op.name == "add" and depth:
         a, b = (_trace(operand, scope, call, depth - 1) for operand in op.operands)
         return _Sum(var, 0) if a.root and b.root else _Sum(a.root or b.root, a.offset + b.offset)
-    is_outer = op and not call and var in scope.values
+    is_outer = not call and var in scope.values
     number = known_number(scope.values[var]) if is_outer else None
     return _Sum(None, number) if isinstance(number, int) else _Sum(var, 0)

@@ -44,7 +44,7 @@ def _call(node: Node, *operands: Value) -> Sequence[Value]:
 
 @translates("composite", on_scalars=True)
 def _composite(node: Node, *operands: Value) -> Sequence[Value]:
-    if node["name"] == "chlo.top_k":
+    if node["name"] == "chlo.top_k" and "k" in node.get("composite_attributes"):
         return top_k(node, operands[0], node["composite_attributes"]["k"])
     if not _can_isolate(node, operands):
         return node.call(operands)

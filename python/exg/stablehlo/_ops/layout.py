@@ -105,6 +105,12 @@ def _get_dimension_size(node: Node, x: Value) -> Value:
     return Known(np.array(x.shape[node["dimension"]], object), node.dtype)
 
 
+@translates("set_dimension_size")
+def _set_dimension_size(node: Node, x: Value, size: Value) -> Value:
+    axis = node["dimension"]
+    return take_box(x, [0] * x.ndim, to_shape((*x.shape[:axis], *to_sizes(size), *x.shape[axis + 1 :])))
+
+
 @translates("@shape_assertion")
 def _assert_shapes(node: Node, condition: Value, *shown: Value) -> list[Value]:
     """Each `{N}` of the message stands for an operand."""

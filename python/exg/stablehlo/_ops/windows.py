@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._builder.extents import Size, fixed, is_open, max_size, same
+from ..._builder.sizes import admit
 from ..._builder.syntax import ValueType, flag, integers
 from ..._builder.tracing import emit, emit_many
 from ..._builder.value import Value
@@ -87,8 +88,13 @@ def _find_running_axis(x: Value, windows: _Windows) -> tuple[int, bool] | None:
     moving = [axis for axis in range(x.ndim) if windows.moves_along(axis)]
     for axis in moving if len(moving) == 1 else ():
         length, numbers = x.shape[axis], [numbers[axis] for numbers in windows]
-        for is_reverse, padding in ((False, [length - 1, 0]), (True, [0, length - 1])):
-            if same(numbers, [length, 1, 1, 1, *padding]):
+        # An open window may be the same size in another formula.
+        size = numbers[0] if is_open(numbers[:1]) else length
+        for is_reverse, padding in ((False, [size - 1, 0]), (True, [0, size - 1])):
+            if same(numbers, [size, 1, 1, 1, *padding]):
+                admit(
+                    size == length, "a window of open size must span its axis, but has {} of {} elements", size, length
+                )
                 return axis, is_reverse
     return None
 
