@@ -88,10 +88,14 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse_arguments(argv)
-    with pinned([min(os.sched_getaffinity(0))]):
-        all_agree = not args.specs or compare_programs(args.specs, args)
-        if "call" in args.names:
-            compare_calls(args)
+    try:
+        with pinned([min(os.sched_getaffinity(0))]):
+            all_agree = not args.specs or compare_programs(args.specs, args)
+            if "call" in args.names:
+                compare_calls(args)
+    except Failure as failure:
+        print(": ".join(failure.args), file=sys.stderr)
+        return 1
     return 0 if all_agree else 1
 
 

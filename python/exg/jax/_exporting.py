@@ -11,7 +11,7 @@ from jax.extend import source_info_util
 from jax.interpreters import mlir
 
 from .._module import Module
-from ..stablehlo._importer import fix_inputs, read, translate
+from ..stablehlo._importer import import_as_xla
 from ._internals import resolve_keywords
 from ._refusals import PLATFORM, check_primitives, explain_failed_lowering
 from ._rules import RULES
@@ -59,9 +59,9 @@ class Exporter:
             is_exporting.reset(token)
         leaves, positions = jax.tree.leaves(traced.args_info), exported.module_kept_var_idx
         donated = [leaves[position].donated for position in positions]
-        program = read(_mark_donated(exported, donated) if any(donated) else exported.mlir_module_serialized, name)
+        source = _mark_donated(exported, donated) if any(donated) else exported.mlir_module_serialized
         dtypes = [result.dtype for result in exported.out_avals]
-        return Export(translate(program, fix_inputs(program, None)), positions, donated, exported.out_tree, dtypes)
+        return Export(import_as_xla(source, name), positions, donated, exported.out_tree, dtypes)
 
     def find_complaint(self, args: Sequence[object], kwargs: Mapping[str, object]) -> Exception | None:
         """Returns JAX's error for arguments that it does not take, which names the one at fault."""

@@ -43,7 +43,7 @@ class _Compiled:
         if len(self._positions) < len(arrays):
             arrays = [arrays[position] for position in self._positions]
         outputs = self.program._call(*arrays)
-        return self._unflatten([wrap(output) for wrap, output in zip(self._wrappers, outputs)])  # noqa: B905
+        return self._unflatten([wrap(output) for wrap, output in zip(self._wrappers, outputs)])  # noqa: B905 (for speed)
 
 
 class _Slot:

@@ -1,6 +1,7 @@
 """What `exg.jax.jit` cannot take is refused by name, with the user's line."""
 
 import inspect
+import re
 
 import exg
 import jax
@@ -31,6 +32,14 @@ def test_a_primitive_is_named_with_its_line(name):
     with pytest.raises(exg.CompileError) as caught:
         jit(REFUSED[name])(X)
     assert f"{__file__}:{inspect.getsourcelines(REFUSED[name])[1]}: {name}: " in str(caught.value)
+
+
+def test_the_front_end_names_the_function():
+    def draw(seed):
+        return jax.random.bits(jax.random.key(seed, impl="rbg"))
+
+    with pytest.raises(exg.CompileError, match=rf"cannot import draw:\s+.*rng_bit_generator.*{re.escape(__file__)}"):
+        jit(draw)(1)
 
 
 def test_a_write_to_an_outer_reference():
