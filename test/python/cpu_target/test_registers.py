@@ -127,6 +127,7 @@ SYSTEM_STEPS = {
     "product": lambda x: x @ ops.swapaxes(x, 1, 2) @ x + 1,
     "shift": lambda x: ops.pad(x[:, 1:, :-1], [(0, 0), (0, 1), (1, 0)]) + x,
     "reshape": lambda x: x * 3 - (x.reshape(-1, 6)[:, 1:4] * x[:, 0])[:, None],
+    "regroup": lambda x: ops.swapaxes(x, 1, 2).reshape(x.shape) * 3 - x,
     "numbered": lambda x: x * 3 + ops.arange(x.shape[0], dtype=x.dtype)[:, None, None],
     "mirror": lambda x: x * x[:, ::-1] - x.max((1, 2), keepdims=True),
 }

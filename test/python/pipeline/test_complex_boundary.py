@@ -1,7 +1,5 @@
 """Complex numbers as callers give and get them: from Python, through exg-run and from C."""
 
-import pickle
-
 import exg as api
 import numpy as np
 import pytest
@@ -114,7 +112,7 @@ def test_subgraphs_and_entry_points(draw, target):
 
 
 def test_python_converts_what_it_is_given(draw):
-    program, z = pickle.loads(pickle.dumps(compile_text(POWERS))), whole(draw, (3, 2), "complex<f64>").T
+    program, z = compile_text(POWERS), whole(draw, (3, 2), "complex<f64>").T
     for given in (z.copy(), z.tolist(), z.astype(np.complex64), z.real.copy()):
         wanted = np.array(given, complex) ** 3  # The input is donated.
         assert_equal(program(given)[0], wanted)

@@ -42,7 +42,7 @@ def test_a_fifth_of_the_default_seeds_are_open():
 
 
 def test_every_op_meets_open_sizes(programs):
-    selecting = [generate(seed, settings_for(seed, data_sizes=True)) for seed in range(60)]
+    selecting = [generate(seed, settings_for(seed, data_sizes=True)) for seed in range(120)]
     narrow = [generate(seed, settings_for(seed, opens=True, narrow=True)) for seed in range(150)]
     lines = [line for program in programs + selecting + narrow for line in to_mlir(program).splitlines()]
     reference = (REPOSITORY / "docs/reference/ops.md").read_text().split("## Kernels")[0]
