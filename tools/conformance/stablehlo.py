@@ -81,9 +81,10 @@ def judge(case: Case, program: Program, target: str) -> Outcome:
     ):
         if excuse := case.find_excuse():
             return Outcome("inexact", f"{fault} (upstream disables it: {excuse})")
-        # Compiled code may reorder sums and fuse them with products, which the interpreter does not do.
-        if not find_fault(program, exg.compile(module, "interp")(*program.inputs)):
-            return Outcome("inexact", f"{fault} (it passes on the interpreter)")
+        # Compiled code may reorder sums and fuse them with products, and the interpreter sums in f64.
+        other = "cpu" if target == "interp" else "interp"
+        if not find_fault(program, exg.compile(module, other, threads=1)(*program.inputs)):
+            return Outcome("inexact", f"{fault} (it passes on {other})")
     return Outcome("wrong", fault)
 
 
