@@ -116,7 +116,7 @@ def test_python_converts_what_it_is_given(draw):
     for given in (z.copy(), z.tolist(), z.astype(np.complex64), z.real.copy()):
         wanted = np.array(given, complex) ** 3  # The input is donated.
         assert_equal(program(given)[0], wanted)
-    with pytest.raises(ValueError, match=r"\(2, 3\)"):
+    with pytest.raises(ValueError, match=r"must be complex128\[2, 3\]"):
         program(np.zeros((2, 3, 2)))
 
 
