@@ -10,6 +10,7 @@
 #include "Support/InputFiles.h"
 #include "Support/Subprocess.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -42,13 +43,20 @@ static bool isStableHlo(llvm::MemoryBufferRef file) {
   if (isBytecode(file))
     return contents.take_front(32).contains("StableHLO_v") ||
            contents.contains(StringLiteral::withInnerNUL("\0stablehlo\0"));
+  if (!contents.contains("hlo."))
+    return false;
+  // An op of the dialect, with no comment before it.
   llvm::Regex op(
       R"(^[^/]*(^|[={])[[:space:]]*("?)(stable|c)hlo\.[a-z_]+( |\(|"\())");
-  return llvm::any_of(llvm::split(contents, '\n'), [&](StringRef line) {
-    constexpr size_t kLongestPrefix = 4096;
+  constexpr size_t kLongestPrefix = 4096;
+  while (!contents.empty()) {
+    auto [line, rest] = llvm::getToken(contents, "\r\n");
     line = line.take_front(kLongestPrefix);
-    return line.contains("hlo.") && op.match(line);
-  });
+    if (line.contains("hlo.") && op.match(line))
+      return true;
+    contents = rest;
+  }
+  return false;
 }
 
 static const FrontEnd *findFrontEnd(StringRef path) {

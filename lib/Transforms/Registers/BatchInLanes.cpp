@@ -20,6 +20,7 @@
 #include "IR/Sizes.h"
 #include "Transforms/Registers/BatchLoop.h"
 #include "Transforms/Registers/Choice.h"
+#include "Transforms/SliceOrReshape.h"
 #include "exg/IR/Ops.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -33,6 +34,8 @@ namespace mlir::exg {
 using namespace mlir;
 using namespace mlir::exg;
 
+static constexpr int64_t kMinSystems = 8;
+
 namespace {
 /// What the generics in the loops of a batch do in one trip.
 struct Work {
@@ -43,7 +46,8 @@ struct Work {
   /// For one system, and for all together.
   double ownSteps = 0, sharedSteps = 0;
   int64_t mostElements = 1, widestBytes = 1;
-  bool isBatchLast = true;
+  /// Whether the last dimensions are long enough for vectors as they are.
+  bool fillsLanes = true;
 };
 } // namespace
 
@@ -68,7 +72,8 @@ std::optional<Work> Work::measure(const Batch &batch, Operation *member,
     Value result = op.getResult(0);
     Shape own(shapeOf(result));
     unsigned dim = batch.dims.lookup(result);
-    work.isBatchLast &=
+    work.fillsLanes &=
+        own.back() >= kMinSystems ||
         ShapedType::getNumElements(ArrayRef(own).drop_front(dim + 1)) == 1;
     own.erase(own.begin() + dim);
     work.ownSteps += points / batch.size;
@@ -106,10 +111,26 @@ static int64_t chooseWidth(const Batch &batch, const Work &work,
   return staysWhole ? batch.size : width;
 }
 
+/// Whether `loop` could update a batched variable or donated input where it
+/// lies.
+static bool worksInPlace(const Batch &batch, Operation *loop) {
+  return llvm::any_of(loop->getOperands(), [&](Value init) {
+    if (!batch.dims.contains(init))
+      return false;
+    while (isSliceOrReshape(init.getDefiningOp()))
+      init = init.getDefiningOp()->getOperand(0);
+    auto argument = dyn_cast<BlockArgument>(init);
+    auto graph = dyn_cast<GraphOp>(init.getParentBlock()->getParentOp());
+    return init.getDefiningOp<ReadOp>() ||
+           (argument && graph &&
+            graph.getArgAttr(argument.getArgNumber(),
+                             ExgDialect::kDonatedAttrName));
+  });
+}
+
 /// Lists the dimensions of the carries of `loop` that may be a batch, one for
 /// each extent, the longest first.
 static SmallVector<std::pair<OpResult, unsigned>> listSeeds(Operation *loop) {
-  constexpr int64_t kMinSystems = 8;
   std::map<int64_t, std::pair<OpResult, unsigned>, std::greater<>> seeds;
   for (OpResult result : loop->getResults())
     if (auto type = dyn_cast<RankedTensorType>(result.getType()))
@@ -165,7 +186,8 @@ struct BatchInLanes : exg::impl::BatchInLanesPassBase<BatchInLanes> {
       if (!work)
         continue;
       int64_t width = chooseWidth(*batch, *work, target);
-      if (width == batch->size && work->isBatchLast)
+      if (work->fillsLanes &&
+          (width == batch->size || worksInPlace(*batch, loop)))
         return std::nullopt;
       batch->grow([&](const Batch &larger, Operation *op) {
         if (!isLoop(op))

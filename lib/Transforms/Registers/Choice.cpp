@@ -194,6 +194,10 @@ static int64_t estimateGrowth(const RegisterChoice &choice,
       if (llvm::any_of(result.getUsers(), isInMemory))
         accessed.insert(result);
   }
+  for (const auto &[op, selected] : choice.held)
+    for (unsigned position : selected.set_bits())
+      if (Type type = op->getResult(position).getType(); limits.isMedium(type))
+        growth += cast<ShapedType>(type).getNumElements();
   for (Value tensor : accessed)
     if (limits.isMedium(tensor.getType()))
       growth +=
@@ -219,8 +223,12 @@ RegisterChoice RegisterChoice::make(Region &region, bool isRepeated,
 }
 
 void RegisterChoice::apply(const Packing &packing) const {
+  SmallVector<Source> sources;
   for (const auto &[op, selected] : held)
-    holdInRegisters(op, selected, packing);
+    llvm::append_range(sources, receivePacks(op, selected, packing));
   for (Operation *op : unrolled)
     unroll(op, packing);
+  // These come last, so that they find their tensors in registers.
+  for (Source source : llvm::reverse(sources))
+    passPacks(source, packing);
 }

@@ -16,13 +16,17 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Calls.h"
+#include "Transforms/DeadOps.h"
 #include "Transforms/Registers/ShortLoops.h"
 #include "exg/Transforms/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Dominance.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_KEEPINREGISTERSPASS
@@ -69,9 +73,22 @@ struct KeepInRegisters : exg::impl::KeepInRegistersPassBase<KeepInRegisters> {
     bool changed = false;
     for (GraphOp graph : getOperation().getOps<GraphOp>())
       changed |= rewrite(graph.getBodyRegion(), repeated.contains(graph));
-    OpPassManager cleanUp(ModuleOp::getOperationName());
-    cleanUp.addPass(createSimplifyPass());
-    return changed ? runPipeline(cleanUp, getOperation()) : success();
+    return changed ? cleanUp() : success();
+  }
+
+  LogicalResult cleanUp() {
+    // Simplify looks at a whole loop again after each change in it, so the bulk
+    // is folded first.
+    ModuleOp module = getOperation();
+    eraseDeadOps(module);
+    (void)applyPatternsGreedily(module, FrozenRewritePatternSet(),
+                                GreedyRewriteConfig().setUseTopDownTraversal());
+    IRRewriter rewriter(&getContext());
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, module);
+    OpPassManager simplify(ModuleOp::getOperationName());
+    simplify.addPass(createSimplifyPass());
+    return runPipeline(simplify, module);
   }
 };
 } // namespace

@@ -132,14 +132,14 @@ void exg::unroll(Operation *op, const Packing &packing) {
   op->erase();
 }
 
-static void passPacks(OpOperand &source, const Packing &packing) {
-  Operation *op = source.getOwner();
+void exg::passPacks(Source source, const Packing &packing) {
+  auto [op, position] = source;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
-  unsigned position = source.getOperandNumber();
-  op->setOperands(position, 1, packing.buildPacks(builder, source.get()));
+  op->setOperands(position, 1,
+                  packing.buildPacks(builder, op->getOperand(position)));
 }
 
-static void receivePacks(BlockArgument tensor, const Packing &packing) {
+static void splitArgument(BlockArgument tensor, const Packing &packing) {
   Block *block = tensor.getOwner();
   SmallVector<Value> packs;
   for (Type type : packing.getPackTypes(tensorTypeOf(tensor)))
@@ -151,20 +151,18 @@ static void receivePacks(BlockArgument tensor, const Packing &packing) {
   block->eraseArgument(tensor.getArgNumber());
 }
 
-void exg::holdInRegisters(Operation *op, const llvm::BitVector &selected,
-                          const Packing &packing) {
-  // A change of its operands would invalidate the channels of `op`.
-  SmallVector<std::pair<Operation *, unsigned>> sources;
+SmallVector<Source> exg::receivePacks(Operation *op,
+                                      const llvm::BitVector &selected,
+                                      const Packing &packing) {
+  SmallVector<Source> sources;
   for (const Channel &channel : getChannels(op)) {
     if (!selected[cast<OpResult>(channel.targets.back()).getResultNumber()])
       continue;
     for (Value argument : ArrayRef(channel.targets).drop_back())
-      receivePacks(cast<BlockArgument>(argument), packing);
+      splitArgument(cast<BlockArgument>(argument), packing);
     for (OpOperand *source : channel.sources)
       sources.emplace_back(source->getOwner(), source->getOperandNumber());
   }
-  for (auto [owner, position] : llvm::reverse(sources))
-    passPacks(owner->getOpOperand(position), packing);
 
   OperationState state(op->getLoc(), op->getName(), op->getOperands(), {},
                        op->getAttrDictionary().getValue());
@@ -179,7 +177,10 @@ void exg::holdInRegisters(Operation *op, const llvm::BitVector &selected,
   for (Region &region : op->getRegions())
     state.addRegion()->takeBody(region);
   ImplicitLocOpBuilder builder(op->getLoc(), op);
-  ValueRange rest = builder.OpBuilder::create(state)->getResults();
+  Operation *wider = builder.OpBuilder::create(state);
+  for (Source &source : sources)
+    source.first = source.first == op ? wider : source.first;
+  ValueRange rest = wider->getResults();
   for (auto [position, result, count] :
        llvm::enumerate(op->getResults(), counts)) {
     result.replaceAllUsesWith(
@@ -189,4 +190,5 @@ void exg::holdInRegisters(Operation *op, const llvm::BitVector &selected,
     rest = rest.drop_front(count);
   }
   op->erase();
+  return sources;
 }

@@ -19,10 +19,16 @@ int64_t countSteps(Operation *op, const Packing &packing);
 /// nothing as they are.
 void unroll(Operation *op, const Packing &packing);
 
-/// Makes the branch or loop `op` pass on packs, in the place of the tensors
-/// that are its `selected` results.
-void holdInRegisters(Operation *op, const llvm::BitVector &selected,
-                     const Packing &packing);
+/// An operand, by its op and position.
+using Source = std::pair<Operation *, unsigned>;
+
+/// Makes the branch or loop `op` give packs, in the place of the tensors that
+/// are its `selected` results. Returns the operands that must now `passPacks`.
+SmallVector<Source> receivePacks(Operation *op, const llvm::BitVector &selected,
+                                 const Packing &packing);
+
+/// Replaces an operand by its packs, which moves the operands after it.
+void passPacks(Source source, const Packing &packing);
 
 } // namespace mlir::exg
 

@@ -64,3 +64,18 @@ exg.graph @large_systems(%x: tensor<100x70xf32>) -> tensor<100x70xf32> {
   }
   exg.return %r : tensor<100x70xf32>
 }
+
+// Groups would need a second tensor.
+// CHECK-LABEL: @in_place(
+// CHECK:         exg.for {{.*}} carry (%{{.+}} = %arg0) : tensor<1000xf32> {
+// CHECK-NOT:     exg.for
+exg.graph @in_place(%x: tensor<1000xf32> {exg.donated}) -> tensor<1000xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c99 = arith.constant 99 : index
+  %r = exg.for %t = %c0 to %c99 step %c1 carry (%a = %x) : tensor<1000xf32> {
+    %b = exg.elementwise mul %a, %a : tensor<1000xf32>, tensor<1000xf32> -> tensor<1000xf32>
+    exg.yield %b : tensor<1000xf32>
+  }
+  exg.return %r : tensor<1000xf32>
+}

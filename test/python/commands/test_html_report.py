@@ -72,7 +72,7 @@ def two_products(location="unknown"):
 @pytest.fixture(scope="module")
 def collatz(tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "report.html"
-    done = run(COLLATZ, path)
+    done = run(COLLATZ, path, "--unroll-limit=0")
     assert done.returncode == 0, done.stderr
     return Page(path)
 

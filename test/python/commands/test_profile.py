@@ -24,7 +24,7 @@ PRODUCT = "3x5 over 5"
 def run_power(runner, draw, trips, *flags):
     x, w = draw.whole((3, 5)), draw.whole((5, 5), limit=1)
     expected = x @ np.linalg.matrix_power(w, trips)
-    return runner.check(POWER, [x, w, np.int32(trips)], [expected], "--scratch-budget=0", *flags)
+    return runner.check(POWER, [x, w, np.int32(trips)], [expected], "--scratch-budget=0", "--unroll-limit=0", *flags)
 
 
 @pytest.mark.parametrize("repeat", [1, 3])

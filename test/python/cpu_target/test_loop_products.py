@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support.mlir import Constant, constant_if, dense, without_inlining, wrap_body
 
+KERNELS = "--unroll-limit=0"
 # What a trip multiplies by the weights, as %row, and the same in NumPy.
 SLICE = "%row = tensor.extract_slice %x[%i, 0] [1, 9] [1, 1] : !x to tensor<1x9xf32>"
 ROWS = {
@@ -71,7 +72,7 @@ def run_loop(cpu, draw, row, trips, *flags, last=None, constant=False):
         %more = arith.cmpi ne, %i, %last : index
         {"exg.yield" if last is None else "exg.condition(%more)"} %next : !s
       }}"""
-    outcome = cpu.check_body(body, {"x": x, "w": constant_if(constant, w), "s": start}, {"r": h}, *flags)
+    outcome = cpu.check_body(body, {"x": x, "w": constant_if(constant, w), "s": start}, {"r": h}, KERNELS, *flags)
     return [(np.prod(parallel) // 23, runs) for parallel, reduced, runs in outcome.reductions if reduced == (9,)]
 
 
@@ -138,7 +139,7 @@ def test_layers_of_products_in_nested_loops(cpu, draw):
     h = start
     for i, j in np.ndindex(4, 5):
         h = np.maximum(x[i, j] @ w, bias[i]) @ v - h
-    outcome = cpu.check_body(body, {"x": x, "w": w, "v": Constant(v), "b": bias, "s": start}, {"r": h})
+    outcome = cpu.check_body(body, {"x": x, "w": w, "v": Constant(v), "b": bias, "s": start}, {"r": h}, KERNELS)
     assert outcome.reductions == [((4, 5, 2, 6), (17,), 1), ((4, 5, 2, 17), (9,), 1)]
 
 

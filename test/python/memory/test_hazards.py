@@ -442,10 +442,10 @@ PROGRAMS = {path.stem: path.read_text() for path in sorted(HAZARDS.glob("*.mlir"
 WITH_INLINED_CALLS = [name for name, text in PROGRAMS.items() if "call @" in text and "no_inline" not in text]
 
 
-def check_hazard(runner, program, name, seed):
+def check_hazard(runner, program, name, seed, *flags):
     reference, draw = REFERENCES[name], Draw(seed)
     inputs = [make(seed, draw) for make in INPUTS[reference]]
-    return runner.check(program, inputs, reference(*inputs), f"--repeat={CALLS}")
+    return runner.check(program, inputs, reference(*inputs), f"--repeat={CALLS}", *flags)
 
 
 def copies_of(outcome):
@@ -474,11 +474,11 @@ def test_hazard_with_its_calls_kept(backend, name, seed):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_copies(exg, name):
-    copies = copies_of(check_hazard(exg, HAZARDS / f"{name}.mlir", name, 0))
+    copies = copies_of(check_hazard(exg, HAZARDS / f"{name}.mlir", name, 0, "--unroll-limit=0"))
     assert copies == sorted(COPIES.get(REFERENCES[name], []))
 
 
 @pytest.mark.parametrize("name", WITH_INLINED_CALLS)
 def test_keeping_calls_adds_no_copy(exg, name):
-    copies = copies_of(check_hazard(exg, without_inlining(PROGRAMS[name]), name, 0))
+    copies = copies_of(check_hazard(exg, without_inlining(PROGRAMS[name]), name, 0, "--unroll-limit=0"))
     assert copies == sorted(COPIES.get(REFERENCES[name], []))

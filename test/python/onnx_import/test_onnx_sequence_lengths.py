@@ -44,7 +44,7 @@ def test_lengths_of_a_call(op, target):
 @pytest.mark.parametrize("direction", ["forward", "reverse"])
 def test_a_call_takes_the_steps_of_its_longest_sequence(direction):
     model = layer("LSTM", direction, "float[50, 2, 2] x, float[1, 2, 3] h0, int32[2] n", "n")
-    program, x, h0 = exg.compile(model, threads=1, profile=True), normal(50, 2, 2), normal(1, 2, SIZE)
+    program, x, h0 = exg.compile(model, threads=1, profile=True, unroll_limit=0), normal(50, 2, 2), normal(1, 2, SIZE)
     agrees(program(x, h0, np.int32([3, 7])), one_by_one("LSTM", direction, x, h0, [3, 7]))
     assert most_runs(program) == 7
 
@@ -53,7 +53,7 @@ def test_a_call_takes_the_steps_of_its_longest_sequence(direction):
 @pytest.mark.parametrize("lengths", [[7, 7], [3, 7], [0, 0], [60, 60]], ids=str)
 def test_constant_lengths(lengths, steps):
     model = layer("LSTM", "bidirectional", f"float[{steps}, 2, 2] x, float[2, 2, 3] h0", "n", n=np.int32(lengths))
-    program, x, h0 = exg.compile(model, threads=1, profile=True), normal(50, 2, 2), normal(2, 2, SIZE)
+    program, x, h0 = exg.compile(model, threads=1, profile=True, unroll_limit=0), normal(50, 2, 2), normal(2, 2, SIZE)
     agrees(program(x, h0), one_by_one("LSTM", "bidirectional", x, h0, lengths))
     assert most_runs(program) <= max(*lengths, 1)
 

@@ -103,7 +103,7 @@ def test_a_loop_that_can_be_stopped_makes_all_its_trips(step, start, trips):
 
 def test_a_stopped_call_spoils_what_it_was_writing():
     builder = exg.Builder()
-    total = builder.variable("total", np.zeros(64, np.float32))
+    total = builder.variable("total", np.zeros(4096, np.float32))
     builder.graph(exg.tensor((), np.int64), name="main")(
         lambda n: total.write(ops.for_loop(0, n, lambda _, v: v + 1, total.read()))
     )
