@@ -24,9 +24,10 @@ LoopMapping exg::mapToIndices(AffineMap access) {
   return mapping;
 }
 
-BodyEditor::BodyEditor(linalg::GenericOp op)
-    : ImplicitLocOpBuilder(op.getLoc(), op.getBody()->getTerminator()), op(op) {
-}
+BodyEditor::BodyEditor(linalg::GenericOp op, Listener *listener)
+    : ImplicitLocOpBuilder(op.getLoc(), op.getBody()->getTerminator(),
+                           listener),
+      op(op) {}
 
 Value BodyEditor::build(OpBuilder &builder, Location loc,
                         ArrayRef<Extent> loops, const IndexedTensor &init,
@@ -157,7 +158,7 @@ void BodyEditor::finish(ArrayRef<Extent> loops) {
   for (Operation &step :
        llvm::make_early_inc_range(llvm::reverse(*op.getBody())))
     if (isOpTriviallyDead(&step))
-      step.erase();
+      IRRewriter(*this).eraseOp(&step);
   eraseUnusedInputs();
   cropInputs(loops);
 

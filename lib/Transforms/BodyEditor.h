@@ -29,7 +29,8 @@ LoopMapping mapToIndices(AffineMap access);
 /// Builds at the end of the body of a generic, unless it is moved.
 class BodyEditor : public ImplicitLocOpBuilder {
 public:
-  explicit BodyEditor(linalg::GenericOp op);
+  /// A pattern must give its rewriter's listener, which may know the old steps.
+  explicit BodyEditor(linalg::GenericOp op, Listener *listener = nullptr);
 
   /// Builds a generic with these `loops`. `compute` takes the element of
   /// `init`.

@@ -81,7 +81,8 @@ static int64_t getAffordableBytes(const CallSizes &earlier) {
 }
 
 void Retries::start() {
-  constexpr int64_t kFirstGuess = 1024;
+  // Without a plan, as in the interpreter, the cost of a guess is not known.
+  int64_t firstGuess = program.getReport() ? 1024 : 16;
   areInherited =
       !sizes.extents.empty() &&
       tryCapacities([&](size_t position) { return sizes.extents[position]; },
@@ -89,7 +90,7 @@ void Retries::start() {
   if (areInherited)
     return;
   sizes = least;
-  for (int64_t guess = kFirstGuess; guess != 0; guess /= 4)
+  for (int64_t guess = firstGuess; guess != 0; guess /= 4)
     if (tryCapacities([&](size_t) { return guess; },
                       countBytes(least) + kSpareBytes))
       return;

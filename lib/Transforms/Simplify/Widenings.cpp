@@ -66,8 +66,7 @@ static LogicalResult widenInReader(linalg::GenericOp op,
     LoopMapping mapping =
         mapLoopsAt(*widening, op.getMatchingIndexingMap(input));
     rewriter.modifyOpInPlace(op, [&] {
-      BodyEditor body(op);
-
+      BodyEditor body(op, rewriter.getListener());
       body.setInsertionPointToStart(op.getBody());
       element.replaceAllUsesWith(body.take(widening->getElement(), mapping));
       body.finish(loops);

@@ -16,3 +16,20 @@ exg.graph @weights_stay_narrow(%x: tensor<4x8xf32>, %w: tensor<2x4x16xf16>, %i: 
   %one = tensor.extract %wide[%i, %i, %i] : tensor<2x4x16xf32>
   exg.return %y, %one : tensor<4x16xf32>, f32
 }
+
+// The steps that the widening leaves dead were still to be visited.
+// CHECK-LABEL: @dead_steps_in_the_reader
+// CHECK-NOT:     arith.muli
+// CHECK:         arith.extsi
+// CHECK-NOT:     arith.muli
+exg.graph @dead_steps_in_the_reader(%x: tensor<4xi16>, %init: tensor<4xi32>) -> tensor<4xi32> {
+  %wide = arith.extsi %x : tensor<4xi16> to tensor<4xi32>
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%wide : tensor<4xi32>) outs(%init : tensor<4xi32>) {
+  ^bb0(%a: i32, %b: i32):
+    %dead = arith.muli %a, %a : i32
+    %sum = arith.addi %a, %b : i32
+    linalg.yield %sum : i32
+  } -> tensor<4xi32>
+  exg.return %r : tensor<4xi32>
+}

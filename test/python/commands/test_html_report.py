@@ -89,7 +89,7 @@ def test_script_never_parses_text_as_markup_or_code(collatz):
 
 
 def test_data_agrees_with_the_json_report(exg, collatz):
-    report = exg.run(COLLATZ).expect_valid().report
+    report = exg.run(COLLATZ, [], "--unroll-limit=0").expect_valid().report
     assert {key: collatz.data[key] for key in FIGURES} == {key: report[key] for key in FIGURES}
     assert [{k: v for k, v in copy.items() if k != "source"} for copy in collatz.data["copies"]] == report["copies"]
     assert collatz.data["title"] == COLLATZ.name

@@ -209,3 +209,17 @@ def test_a_result_has_no_room_for_what_only_another_arm_gives(target):
     program = api.compile(build(choose, *types), target, poison=True)
     assert program(False, np.arange(100_000), [[1, 2]])[0].tolist() == [[1, 2]]
     assert program(True, [3, 4], [[1, 2]])[0].tolist() == [[6, 8]]
+
+
+def test_the_interpreter_takes_a_carry_that_grows_along_four_dimensions():
+    """It has no plan that would show what a large guess at four capacities costs."""
+    builder = api.Builder()
+
+    def grow(_, x):
+        return ops.pad(x, [(0, 1)] * 4)
+
+    builder.graph(api.tensor((1, 1, 1, 1), np.float32), api.tensor((), np.int64), name="main")(
+        lambda x, n: ops.for_loop(0, n, grow, x)
+    )
+    x = np.ones((1, 1, 1, 1), np.float32)
+    np.testing.assert_array_equal(api.compile(builder.module(), "interp")(x, 2)[0], np.pad(x, [(0, 2)] * 4))
