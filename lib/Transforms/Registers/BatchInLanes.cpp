@@ -186,8 +186,10 @@ struct BatchInLanes : exg::impl::BatchInLanesPassBase<BatchInLanes> {
       if (!work)
         continue;
       int64_t width = chooseWidth(*batch, *work, target);
+      bool fitsAsItIs =
+          batch->size * work->mostElements <= limits.getMostRows();
       if (work->fillsLanes &&
-          (width == batch->size || worksInPlace(*batch, loop)))
+          (width == batch->size || fitsAsItIs || worksInPlace(*batch, loop)))
         return std::nullopt;
       batch->grow([&](const Batch &larger, Operation *op) {
         if (!isLoop(op))

@@ -107,6 +107,6 @@ def test_random_stencils():
         shape, count = source.choice([(4001,), (150, 70), (181, 3), (130, 4, 9), (1, 160, 33)]), source.randint(1, 3)
         trips = source.randint(2, 40)
         function = loop_of(random_step(source, len(shape), count), trips)
-        report = check(function, *grids(count, shape, seed), tile_bytes=source.choice([64, TILE_BYTES]))
+        report = check(function, *grids(count, shape, seed), tile_bytes=source.choice([64, TILE_BYTES]), unroll_limit=0)
         banded += runs_in_bands(report, trips)
     assert banded >= 15
