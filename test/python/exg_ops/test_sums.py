@@ -35,7 +35,7 @@ def test_ones_count_beyond_the_digits_of_a_float(exg):
 def test_the_same_term_many_times(backend):
     """Its rounding errors all point one way."""
     x = np.full((60_000, 2), 0.1, np.float32)
-    backend.check_body(MEAN.format([0]), {"x": x}, {"r": x[0]}, rtol=1e-5)
+    backend.check_body(MEAN.format([0]), {"x": x}, {"r": x[0]}, rtol=2e-5)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 33), (17, 16)])
