@@ -29,7 +29,7 @@ namespace {
 /// Marks tensors as batched. Each method returns whether nothing is mixed.
 class Follower {
 public:
-  explicit Follower(Batch &batch) : batch(batch) {}
+  explicit Follower(Batch &batch);
 
   bool mark(Value tensor, unsigned dim);
   /// Follows the batched tensors of an op that has just become a member.
@@ -48,9 +48,20 @@ private:
 
   Batch &batch;
   SmallVector<Value> pending;
+  /// Only those in the batch: a weight may have thousands of others.
+  DenseMap<Value, SmallVector<Operation *>> users;
   DenseMap<Operation *, SmallVector<Channel>> channels;
 };
 } // namespace
+
+Follower::Follower(Batch &batch) : batch(batch) {
+  for (Operation *member : batch.members)
+    member->walk([&](Operation *op) {
+      for (Value operand : op->getOperands())
+        if (isa<TensorType>(operand.getType()))
+          users[operand].push_back(op);
+    });
+}
 
 bool Follower::mark(Value tensor, unsigned dim) {
   auto [entry, isNew] = batch.dims.try_emplace(tensor, dim);
@@ -76,8 +87,8 @@ bool Follower::finish() {
         !follow(source ? source : tensor.getParentBlock()->getParentOp(),
                 tensor))
       return false;
-    for (Operation *user : tensor.getUsers())
-      if (batch.holds(user) && !follow(user, tensor))
+    for (Operation *user : users.lookup(tensor))
+      if (!follow(user, tensor))
         return false;
   }
   return true;
