@@ -28,7 +28,8 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from on_gpu.cases import CORRECTNESS, benchmark
+from on_gpu.cases import CORRECTNESS
+from on_gpu.cases.sources import benchmark
 from on_gpu.engines import PEERS, Outcome, Packed, Verdict
 from on_gpu.library import DRIVER_VARIABLE
 from on_gpu.table import Row, cell, print_table
@@ -36,7 +37,7 @@ from programs.definitions import PROGRAMS
 from programs.specs import parse
 
 HERE = Path(__file__).resolve().parent
-SCRIPTS = ("gpu.py", "on_gpu/*.py", "programs/*.py")
+SCRIPTS = ("gpu.py", "on_gpu/**/*.py", "programs/*.py")
 SIMULATOR = "libExgSimulatedCuda.so"
 
 PART_BYTES = 59 << 20  # under 60 MiB, also with what a check leaves in the part
@@ -59,13 +60,13 @@ def total_bytes(folder: Path) -> int:
 
 def compile_case(spec: str, scratch: Path, tools: Path, target: str) -> Packed | None:
     """Gives None if the compiler fails, which has then said why."""
-    text, case = CORRECTNESS[spec]() if spec in CORRECTNESS else benchmark(spec)
+    text, case, flags = CORRECTNESS[spec]() if spec in CORRECTNESS else benchmark(spec)
     name = re.sub(r"\W", "_", spec)
     packed = Packed(scratch / name, spec, simulated=target == "gpu-sim")
     packed.folder.mkdir()
     model = packed.folder / "model.mlir"
     model.write_text(text)
-    flags = [f"--target={target}", "-o", packed.library.name, f"--report={name}.json"]
+    flags = [*flags, f"--target={target}", "-o", packed.library.name, f"--report={name}.json"]
     if subprocess.run([tools / "exg-compile", model.name, *flags], cwd=packed.folder, check=False).returncode:
         return None
     if is_benchmark(packed):
@@ -112,7 +113,7 @@ def pack(out: Path, specs: Sequence[str], tools: Path, target: str) -> bool:
             folder = out / f"part{number}"
             folder.mkdir()
             for path, name in shared.items():
-                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, folder / name)
             for case in part:
                 shutil.move(case.folder, folder)

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from programs import specs
 
-from .cases import Call, Case
+from .calls import Call, Case, WrongResult, compare_results
 from .library import DeviceError, Library, Unpredictable, gpu_name
 
 TORCH_MODES = {"torch-eager": None, "torch-compile": "default", "torch-graphs": "reduce-overhead"}
@@ -150,30 +150,6 @@ class Jax(Engine):
 
     def results(self) -> list[np.ndarray]:
         return [np.asarray(array) for array in self.outputs]
-
-
-class WrongResult(Exception):
-    pass
-
-
-def compare_results(results: Sequence[np.ndarray], call: Call, tolerance: float, when: str) -> float:
-    """Gives the largest error, as a share of the largest expected element of its result."""
-    worst = 0.0
-    for k, (got, want) in enumerate(zip(results, call.outputs, strict=True)):
-        where = f"{when}, result {k}"
-        if (got.dtype, got.shape) != (want.dtype, want.shape):
-            raise WrongResult(f"{where}: {got.dtype}{list(got.shape)}, not {want.dtype}{list(want.shape)}")
-        if tolerance:
-            errors = np.abs(got - want) / (np.abs(want).max() or 1)
-            wrong, worst = ~(errors <= tolerance), max(worst, float(errors.max()))
-        else:
-            wrong = got != want
-        if wrong.any():
-            at = tuple(np.argwhere(wrong)[0].tolist())
-            raise WrongResult(
-                f"{where}: {wrong.sum()} of {want.size} elements are wrong; at {at} is {got[at]}, not {want[at]}"
-            )
-    return worst
 
 
 def check_call(engine: Engine, call: Call, tolerance: float, when: str) -> float:
