@@ -1,21 +1,41 @@
 """The script that checks code on a GPU, run on the simulator."""
 
+import ctypes
 import json
 import os
+import re
 import subprocess
 import sys
+import venv
+from pathlib import Path
 
 import gpu
 import numpy as np
 import pytest
+from on_gpu.cases import CORRECTNESS
 from on_gpu.engines import PEERS, Outcome, Verdict
+from on_gpu.library import Context
 from on_gpu.table import print_table
+from pipeline.test_workloads import SIZES
 from programs import specs
 from programs.definitions import CONTROL_FLOW
+from support.needs import need
 from support.numpy_graph import evaluate
-from support.runner import TIMEOUT_SECONDS, TOOLS, skip_if_libdevice_is_missing
+from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS, skip_if_libdevice_is_missing
 
 WAVE = "wave:side=7,steps=4"
+SMALL_PROGRAMS = [f"{name}:{','.join(f'{key}={n}' for key, n in sizes[0].items())}" for name, sizes in SIZES.items()]
+C_LIBRARY = re.compile(r"lib(c|m|dl|pthread)[.-]")
+# Prints the files that come into the process with each library. ctypes binds all symbols at once.
+PRINT_LOADED = """
+import ctypes, sys
+def mapped():
+    return {line.rpartition("/")[2].strip() for line in open("/proc/self/maps") if "/" in line}
+before = mapped()
+for library in sys.argv[1:]:
+    ctypes.CDLL(library)
+print(*mapped() - before)
+"""
 
 
 @pytest.fixture
@@ -42,16 +62,93 @@ def check(part, status, *flags, **environment):
     return done.stdout
 
 
+@pytest.fixture(scope="module")
+def bare_python(tmp_path_factory):
+    """Runs a Python that has NumPy and no other package, and finds no tool."""
+    home = tmp_path_factory.mktemp("bare")
+    venv.create(home, symlinks=True)
+    (packages,) = home.glob("lib/*/site-packages")
+    for path in Path(np.__file__).parents[1].glob("numpy*"):
+        (packages / path.name).symlink_to(path)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "EXG"))}
+
+    def run(*arguments, cwd=home, status=0, **variables):
+        command, env = [home / "bin" / "python", *arguments], environment | {"PATH": str(home / "bin")} | variables
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    assert "No module named 'exg'" in run("-c", "import exg", status=1)
+    return run
+
+
+def loaded_beside(bare_python, *libraries):
+    """What loading the libraries brings along, but for the C library."""
+    files = set(bare_python("-c", PRINT_LOADED, *libraries).split())
+    own = {library.name for library in libraries}
+    assert own <= files
+    return {name for name in files - own if not C_LIBRARY.match(name)}
+
+
+@pytest.mark.parametrize("spec", [*CORRECTNESS, *SMALL_PROGRAMS])
+def test_only_the_simulated_driver_needs_mlir(pack, bare_python, spec):
+    part = pack(spec)
+    assert not loaded_beside(bare_python, *part.glob("*/*.so"))
+    assert f"{spec}, exg: ok" in bare_python("gpu.py", "check", "--no-peers", cwd=part)
+
+
+def test_each_part_for_a_gpu_needs_only_a_driver(pack, bare_python, tmp_path):
+    pack(*CORRECTNESS, *SMALL_PROGRAMS, target="cuda")
+    assert len(libraries := list(tmp_path.glob("part*/*/*.so"))) == len(CORRECTNESS) + len(SMALL_PROGRAMS)
+    assert not loaded_beside(bare_python, *libraries)
+    for part in tmp_path.iterdir():
+        only = json.loads(min(part.glob("*/packed.json")).read_text())["spec"]
+        command = ["gpu.py", "check", "--no-peers", "--only", only]
+        output = bare_python(*command, cwd=part, status=1, EXG_CUDA_DRIVER=str(tmp_path / "absent.so"))
+        assert f"{only}, exg: failed: cannot load the CUDA driver" in output
+        assert "Traceback" not in output
+
+
+def test_a_dependency_would_show(bare_python):
+    assert loaded_beside(bare_python, TOOLS.resolve().parent / "lib" / gpu.SIMULATOR)
+
+
+def test_context_is_that_of_the_header():
+    need("cc")
+    facts = [f"offsetof(ExgContext, {name}) == {getattr(Context, name).offset}" for name, _ in Context._fields_]
+    facts.append(f"sizeof(ExgContext) == {ctypes.sizeof(Context)}")
+    source = '#include <stddef.h>\n#include "exg-c/ABI.h"\n' + "".join(f'_Static_assert({x}, "");\n' for x in facts)
+    command = ["cc", "-fsyntax-only", f"-I{REPOSITORY / 'include'}", "-xc", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("spec", ["tiled_attention_f16", "tiled_attention_f32"])
+def test_attention_is_tiled(pack, spec):
+    report = json.loads((pack(spec) / spec / f"{spec}.json").read_text())
+    length = CORRECTNESS[spec]().case.calls[0].inputs[0].shape[1]
+    assert report["arena_bytes"] < length * length * np.float32().nbytes
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("open_sizes", "the outputs have the sizes [67, 45, 67, 131, 67]"),
+        ("selection", "result 0 has the shape"),
+    ],
+)
+def test_a_wrong_shape_fails(pack, spec, message):
+    path = pack(spec) / spec / "call0.outputs0.npy"
+    np.save(path, np.load(path)[:-1])
+    assert message in check(path.parents[1], 1, "--no-peers")
+
+
 def test_right_values_pass(pack):
     part = pack(WAVE, "variable", "failed_check")
     check(part, 0, "--no-peers", "--json=out.json")
     rows = json.loads((part / "out.json").read_text())
     verdicts = {spec: row["exg"]["verdict"] for spec, row in rows.items()}
     assert verdicts == {WAVE: "ok", "variable": "ok", "failed_check": "ok"}
-
-
-def test_math_functions(pack):
-    check(pack("oscillator:size=5,steps=3"), 0, "--no-peers")
 
 
 @pytest.mark.parametrize(("spec", "call"), [(WAVE, 0), ("variable", 3)])
@@ -82,12 +179,6 @@ def test_absent_peers_are_named_and_the_simulator_is_not_timed(pack):
 
 def test_time_limit(pack):
     assert "variable, exg: timeout" in check(pack("variable"), 1, "--no-peers", "--limit=0.001")
-
-
-def test_no_driver(pack, tmp_path):
-    output = check(pack("variable", target="cuda"), 1, "--no-peers", EXG_CUDA_DRIVER=str(tmp_path / "absent.so"))
-    assert "variable, exg: failed: cannot load the CUDA driver" in output
-    assert "Traceback" not in output
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ import numpy as np
 from programs import specs
 
 from .calls import Call, Case, WrongResult, compare_results
-from .library import DeviceError, Library, Unpredictable, gpu_name
+from .library import Buffer, DeviceError, Library, Unpredictable, gpu_name
 
 TORCH_MODES = {"torch-eager": None, "torch-compile": "default", "torch-graphs": "reduce-overhead"}
 PEERS = ("jax", *TORCH_MODES)
@@ -84,28 +85,66 @@ class Engine(ABC):
     def results(self) -> list[np.ndarray]: ...
 
 
+def output_arrays(call: Call) -> list[np.ndarray]:
+    """Arrays like the entry point's outputs. A result whose shape depends on data has two: its room and its shape."""
+    arrays: list[np.ndarray] = []
+    for like, room in zip_longest(call.outputs, call.rooms):
+        arrays += [like] if room is None else [np.empty(room, like.dtype), np.empty(like.ndim, np.int64)]
+    return arrays
+
+
 class Exg(Engine):
-    def __init__(self, library: Library, packed: Packed, like: Call, poison: bool) -> None:
-        self.library, self.like, self.poison = library, like, poison
+    def __init__(self, library: Library, packed: Packed, poison: bool) -> None:
+        self.library, self.poison = library, poison
         self.about = SIMULATED if packed.simulated else gpu_name()
-        self.inputs = [library.allocate(x.nbytes) for x in like.inputs]
-        self.outputs = [library.allocate(x.nbytes) for x in like.outputs]
+        self.buffers: dict[tuple[int, int], Buffer] = {}
 
     def prepare(self, call: Call, is_first: bool) -> None:
         if is_first:
             self.library.reset_variables()
-        for buffer, array in zip(self.inputs, call.inputs, strict=True):
+        outputs = output_arrays(call)
+        sizes = [self.arena_bytes(call.extents, outputs), *(x.nbytes for x in [*call.inputs, *outputs])]
+        arena, *buffers = map(self.buffer, range(len(sizes)), sizes)
+        self.call, self.outputs = call, buffers[len(call.inputs) :]
+        self.function = self.library.bind(arena, buffers, call.extents)
+        for buffer, array in zip(buffers, call.inputs, strict=False):
             self.library.upload(buffer, array)
         if self.poison:
             # NaN in every float type, so that what the last call left cannot pass for a result.
-            for buffer in (self.library.arena, *self.outputs):
+            for buffer in (arena, *self.outputs):
                 self.library.upload(buffer, np.full(buffer.size, 0xFF, np.uint8))
 
     def run(self) -> None:
-        self.library.call(self.inputs + self.outputs)
+        self.function()
 
     def results(self) -> list[np.ndarray]:
-        return list(map(self.library.download, self.outputs, self.like.outputs))
+        results: list[np.ndarray] = []
+        buffers = iter(self.outputs)
+        for like, room in zip_longest(self.call.outputs, self.call.rooms):
+            elements = next(buffers)
+            if room is not None:
+                shape = self.library.download(next(buffers), np.empty(like.ndim, np.int64)).tolist()
+                if shape != list(like.shape):
+                    raise WrongResult(f"result {len(results)} has the shape {shape}, not {list(like.shape)}")
+            results.append(self.library.download(elements, like))
+        return results
+
+    def arena_bytes(self, extents: Sequence[int], outputs: Sequence[np.ndarray]) -> int:
+        """Also checks the sizes that the library gives its outputs."""
+        if not extents:
+            return self.library.fixed_arena_bytes()
+        needed = [n for x in outputs for n in x.shape]
+        size, *given = self.library.sizes(extents, len(needed))
+        if given != needed:
+            raise WrongResult(f"at the extents {extents}, the outputs have the sizes {given}, not {needed}")
+        return size
+
+    def buffer(self, position: int, size: int) -> Buffer:
+        """Has no byte to spare, so that a sanitizer sees an access past its end. Equal sizes give the same address,
+        which a replay of launches needs."""
+        if (position, size) not in self.buffers:
+            self.buffers[position, size] = self.library.allocate(size)
+        return self.buffers[position, size]
 
 
 class Torch(Engine):
@@ -198,7 +237,7 @@ def run_engine(name: str, packed: Packed, timed: bool, sanitized: bool) -> Outco
             engine: Engine
             if name == "exg":
                 # To initcheck, poisoned memory would be initialized.
-                engine = Exg(stack.enter_context(Library(packed.library)), packed, first, poison=not sanitized)
+                engine = Exg(stack.enter_context(Library(packed.library)), packed, poison=not sanitized)
             elif name == "jax":
                 engine = Jax(packed, first.inputs)
             else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 
 DRIVER_VARIABLE = "EXG_CUDA_DRIVER"
 ORDINAL = 0
-VALID, UNPREDICTABLE = 0, 2
+VALID, UNPREDICTABLE, OUTGROWN = 0, 2, 4
 
 
 class DeviceError(Exception):
@@ -22,7 +22,7 @@ class DeviceError(Exception):
 
 
 class Unpredictable(Exception):
-    """ExgStatusUnpredictable: a run-time check failed."""
+    """ExgStatusUnpredictable or ExgStatusOutgrown: a run-time check failed, which may be that of a capacity."""
 
 
 class Context(ctypes.Structure):
@@ -33,6 +33,9 @@ class Context(ctypes.Structure):
         ("device", c_void_p),
         ("isCancelled", c_void_p),
         ("cancelData", c_void_p),
+        ("outgrown", c_char_p),
+        ("needed", c_int64),
+        ("message", ctypes.c_char * 384),
     )
 
 
@@ -54,7 +57,7 @@ class Buffer:
 
 
 class Library:
-    """Within a `with`, the device is open and holds the constants, the variables and the arena of @main."""
+    """Within a `with`, the device is open and holds the constants and the variables. The entry point is @main."""
 
     def __init__(self, path: Path) -> None:
         self._library = ctypes.CDLL(str(path.resolve()))
@@ -67,7 +70,6 @@ class Library:
     def __enter__(self) -> Library:
         try:
             self._check(self._library.exgDeviceOpen(self._context, self._address("exg_device_code"), ORDINAL))
-            self.arena = self.allocate(self._integer("exg_arena_bytes_main"))
             self._variables = self.allocate(self._integer("exg_variables_bytes"))
             self._constants = self.allocate(self._integer("exg_constants_bytes"))
             self._upload(self._constants, self._address("exg_constants"))
@@ -95,18 +97,34 @@ class Library:
         self._upload(buffer, dense.ctypes.data)
 
     def download(self, buffer: Buffer, like: np.ndarray) -> np.ndarray:
-        assert like.nbytes == buffer.size
+        """Reads the start of the buffer."""
+        assert like.nbytes <= buffer.size
         array = np.empty(like.shape, like.dtype)
-        self._check(self._library.exgDeviceDownload(self._context, array.ctypes.data, buffer.address, buffer.size))
+        self._check(self._library.exgDeviceDownload(self._context, array.ctypes.data, buffer.address, array.nbytes))
         return array
 
     def reset_variables(self) -> None:
         self._upload(self._variables, self._address("exg_initial_variables"))
 
+    def fixed_arena_bytes(self) -> int:
+        """Only a library without extents has them."""
+        return self._integer("exg_arena_bytes_main")
+
+    def sizes(self, extents: Sequence[int], num_dimensions: int) -> list[int]:
+        """The bytes of the arena, and then every dimension of each output. Only a library with extents has them."""
+        sizes = (c_int64 * (1 + num_dimensions))()
+        self._check(self._library.exg_sizes_main(self._context, *map(c_int64, extents), sizes))
+        return list(sizes)
+
+    def bind(self, arena: Buffer, arguments: Sequence[Buffer], extents: Sequence[int] = ()) -> Callable[[], None]:
+        """Gives a function that runs @main on its inputs and then outputs, and returns when the GPU has finished."""
+        memory = (buffer.address for buffer in (arena, self._variables, self._constants))
+        values = (*memory, *map(c_int64, extents), *(buffer.address for buffer in arguments))
+        return lambda: self._check(self._library.exg_entry_main(self._context, *values))
+
     def call(self, arguments: Sequence[Buffer]) -> None:
-        """Runs @main on its inputs and then outputs, and returns when the GPU has finished."""
-        buffers = (self.arena, self._variables, self._constants, *arguments)
-        self._check(self._library.exg_entry_main(self._context, *[buffer.address for buffer in buffers]))
+        """Runs a @main without extents, in a new arena."""
+        self.bind(self.allocate(self.fixed_arena_bytes()), arguments)()
 
     def _upload(self, buffer: Buffer, host: int) -> None:
         self._check(self._library.exgDeviceUpload(self._context, buffer.address, host, buffer.size))
@@ -120,7 +138,7 @@ class Library:
     def _check(self, status: int) -> None:
         if status != VALID:
             message = (self._context.contents.failure or b"no cause is given").decode(errors="replace")
-            raise Unpredictable(message) if status == UNPREDICTABLE else DeviceError(message)
+            raise Unpredictable(message) if status in (UNPREDICTABLE, OUTGROWN) else DeviceError(message)
 
 
 def gpu_name() -> str:

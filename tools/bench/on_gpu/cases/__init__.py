@@ -6,12 +6,14 @@ from functools import partial
 from .attention import tiled_attention
 from .control import branching_for, branching_while, failed_check, trip_count
 from .movement import scatter, scatter_add, transpose
-from .ordering import sort, top_k
+from .narrow import weights_i4, weights_i8
+from .ordering import selection, sort, top_k
 from .products import conv, large_matmul, matmul, matmul_i8
 from .reductions import layer_norm, long_reduction, reduce, running_sum, softmax
 from .signals import fft
+from .sizes import growing_result, open_sizes
 from .sources import Source
-from .state import variable
+from .state import growing_cache, variable
 
 
 def for_each(build: Callable[[str], Source], *elements: str) -> dict[str, Callable[[], Source]]:
@@ -29,6 +31,6 @@ CORRECTNESS = {
     **by_name(matmul_i8, softmax, layer_norm, variable, trip_count, failed_check),
     **for_each(large_matmul, "f16", "f32"),
     **for_each(tiled_attention, "f16", "f32"),
-    **by_name(scatter, scatter_add, transpose, running_sum, long_reduction, sort, top_k, fft),
-    **by_name(branching_for, branching_while),
+    **by_name(scatter, scatter_add, transpose, running_sum, long_reduction, sort, top_k, selection, fft),
+    **by_name(branching_for, branching_while, open_sizes, growing_result, growing_cache, weights_i8, weights_i4),
 }
