@@ -34,6 +34,7 @@ from on_gpu.cases.sources import Source, benchmark
 from on_gpu.goals import HEADINGS, Figures
 from on_gpu.kinds import ASSEMBLED_ONLY, scaled_kinds, scaled_programs
 from on_gpu.registers import Usage, assemble, find_ptxas
+from programs.definitions import PROGRAMS
 from programs.specs import check_spec
 
 
@@ -94,8 +95,8 @@ class Results:
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    add, known = parser.add_argument, [*sources(1), *ASSEMBLED_ONLY]
-    add("names", nargs="*", default=[], metavar="NAME", help=f"default: all of {', '.join(known)}")
+    add, kinds = parser.add_argument, [*scaled_kinds(1), *ASSEMBLED_ONLY]
+    add("names", nargs="*", default=[], metavar="NAME", help=f"default: all of {', '.join([*PROGRAMS, *kinds])}")
     add("--json", type=Path, metavar="FILE", help="keep the figures here as they come, and skip those that it has")
     add("--again", action="store_true", help="measure also the programs that FILE has")
     add("--scale", type=float, default=1.0, help="multiplies the elements of a kind, and one size of a program")
@@ -105,8 +106,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     if not 0 < args.scale < math.inf:
         parser.error("--scale must be a positive number")
     for name in args.names:
-        check_spec(parser, name, known)
-    args.names = list(dict.fromkeys(args.names or known))
+        check_spec(parser, name, kinds)
+    args.names = list(dict.fromkeys(args.names or [*PROGRAMS, *kinds]))
     return args
 
 
