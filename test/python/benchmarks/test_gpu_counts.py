@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import exg
 import gpu_counts
@@ -82,6 +82,26 @@ def test_goals():
         "wide (copy, here): spills 8 bytes on sm_90",
         "wide (copy, here): 256 threads of 186 registers leave no room for a second block on sm_90",
     ]
+
+
+def test_wrong_values_fail(ptxas, monkeypatch):
+    source = scaled_kinds(SCALE)["long_sum"]()
+    (call,) = source.case.calls
+    wrong = replace(source.case, calls=[replace(call, outputs=[call.outputs[0] + 1])])
+    monkeypatch.setattr(gpu_counts, "sources", lambda _: {"sum": lambda: source._replace(case=wrong)})
+    with pytest.raises(gpu_counts.Failure, match="1 of 1 elements are wrong"):
+        gpu_counts.measure("sum", SCALE, ptxas)
+
+
+def test_counts_and_registers_are_of_the_same_kernels(run, tmp_path):
+    file = tmp_path / "counts.json"
+    lines = run("transpose", "branching_while", "--json", file)
+    for name, row in json.loads(file.read_text())["rows"].items():
+        assert {kernel["name"] for kernel in row["kernels"]} <= {usage["kernel"] for usage in row["usages"]}
+        assert row["counts"]["kernel_runs"] == sum(kernel["runs"] for kernel in row["kernels"]) > 0
+        (ratio,) = (line.split(" | ")[1] for line in lines if line.startswith(f"| {name} |"))
+        assert float(ratio) >= 1
+    assert run("transpose", "branching_while", "--json", file, "--again") == lines
 
 
 def test_resumes(run, tmp_path):
