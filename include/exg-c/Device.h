@@ -29,13 +29,25 @@ void exgDeviceClose(ExgContext *context);
 /// Sets `address` to memory that is aligned for any buffer, or to null if
 /// `bytes` is zero.
 ExgStatus exgDeviceAllocate(ExgContext *context, void **address, int64_t bytes);
+/// Waits for the calls of this context first.
 ExgStatus exgDeviceFree(ExgContext *context, void *address);
 
-/// These wait for the default stream, and return once the copy is complete.
+/// These return once the copy is complete. Like a call, they first wait for the
+/// default stream, unless the context has been given a stream.
 ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
                           int64_t bytes);
 ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,
                             int64_t bytes);
+
+/// Puts later calls and copies on `stream`, a `CUstream` of the GPU's primary
+/// context: 0 or 1 is the legacy default stream, and 2 the per-thread one. They
+/// still follow the earlier calls of this context, whose stream may be gone.
+///
+/// A call then returns without waiting for its kernels, unless they check
+/// something, or run a loop that `isCancelled` may have to stop.
+ExgStatus exgDeviceSetStream(ExgContext *context, void *stream);
+/// Waits for the calls of this context, and reports an error of their kernels.
+ExgStatus exgDeviceSynchronize(ExgContext *context);
 
 #ifdef __cplusplus
 }

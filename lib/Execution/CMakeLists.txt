@@ -1,9 +1,12 @@
 add_exg_library(ExgExecution
+  GpuSimulator/Calls.cpp
   GpuSimulator/Driver.cpp
+  GpuSimulator/Graphs.cpp
   GpuSimulator/Kernels.cpp
   GpuSimulator/Launch.cpp
   GpuSimulator/Memory.cpp
   GpuSimulator/Retarget.cpp
+  GpuSimulator/Streams.cpp
   GpuSimulator/Thread.cpp
   GpuSimulator/ThreadInstructions.cpp
   GpuSimulator/WarpInstructions.cpp

@@ -1,4 +1,4 @@
-//===- Batches.c - The queue of launches and the graph cache --------------===//
+//===- Batches.c - The cache of graphs ------------------------------------===//
 
 #include "Runtime/Batches.h"
 #include "Runtime/DeviceState.h"
@@ -6,77 +6,62 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  kMaxLaunchWords = 1 + kExgMaxKernelArguments,
-  /// A graph of one kernel saves nothing.
-  kMinGraphLaunches = 2,
-};
+/// A graph of one kernel saves nothing.
+enum { kMinGraphLaunches = 2 };
 
-_Static_assert(kExgQueueWords / 2 >= kMaxLaunchWords,
-               "a half-full queue must have room for any launch");
-
-//===----------------------------------------------------------------------===//
-// The queue
-//===----------------------------------------------------------------------===//
-
-void exgQueueAppend(ExgQueue *queue, int64_t kernel, const uint64_t *arguments,
-                    size_t numArguments) {
-  size_t end = queue->starts[queue->numLaunches];
-  queue->words[end++] = (uint64_t)kernel;
-  for (size_t i = 0; i < numArguments; ++i)
-    queue->words[end++] = arguments[i];
-  queue->starts[++queue->numLaunches] = end;
-}
-
-bool exgQueueIsFull(const ExgQueue *queue) {
-  return queue->numLaunches == kExgQueueLaunches ||
-         queue->starts[queue->numLaunches] + kMaxLaunchWords > kExgQueueWords;
-}
-
-/// Whether each launch of the later half repeats the one `period` before it,
-/// if there is one. The earlier half may hold what came before the loop.
-static bool hasPeriod(const ExgQueue *queue, size_t period) {
-  size_t end = queue->numLaunches;
-  size_t begin = period > end / 2 ? period : end / 2;
-  const size_t *starts = queue->starts;
-  size_t numWords = starts[end] - starts[begin];
-  // A kernel fixes the length of its launch, so equal words are equal launches.
-  return memcmp(&queue->words[starts[begin]],
-                &queue->words[starts[begin - period]],
-                numWords * sizeof(uint64_t)) == 0;
-}
-
-size_t exgQueueCountWholePeriods(const ExgQueue *queue) {
-  size_t count = queue->numLaunches;
-  // The remainder repeats launches that are submitted, so it is at most half.
-  for (size_t period = 1; period < count; ++period)
-    if (hasPeriod(queue, period))
-      return count - count % period;
+static size_t countLaunches(const ExgDeviceCode *code, ExgEntries entries) {
+  size_t count = 0;
+  for (const uint64_t *entry = entries.begin; entry != entries.end;
+       entry = getNext(code, entry))
+    count += isLaunch(entry);
   return count;
 }
 
-static void dropFront(ExgQueue *queue, size_t count) {
-  size_t dropped = queue->starts[count];
-  size_t kept = queue->starts[queue->numLaunches] - dropped;
-  memmove(queue->words, &queue->words[dropped], kept * sizeof(uint64_t));
-  queue->numLaunches -= count;
-  for (size_t i = 0; i <= queue->numLaunches; ++i)
-    queue->starts[i] = queue->starts[i + count] - dropped;
-}
-
 //===----------------------------------------------------------------------===//
-// The cache
+// Searching
 //===----------------------------------------------------------------------===//
 
-static ExgBatch *findBatch(ExgBatchCache *cache, const uint64_t *words,
-                           size_t numWords) {
+static ExgBatch *findEqual(ExgBatchCache *cache, ExgEntries entries) {
+  size_t numWords = countWords(entries);
   for (size_t i = 0; i < kExgCachedBatches; ++i) {
     ExgBatch *batch = &cache->batches[i];
     if (batch->numWords == numWords &&
-        memcmp(batch->words, words, numWords * sizeof *words) == 0)
+        memcmp(batch->words, entries.begin, numWords * sizeof(uint64_t)) == 0)
       return batch;
   }
   return NULL;
+}
+
+static bool differsOnlyInArguments(const ExgDeviceCode *code,
+                                   const ExgBatch *batch, ExgEntries entries) {
+  if (batch->numWords != countWords(entries))
+    return false;
+  for (const uint64_t *entry = entries.begin; entry != entries.end;
+       entry = getNext(code, entry)) {
+    const uint64_t *cached = &batch->words[entry - entries.begin];
+    bool isOpening = !isLaunch(entry) && getKind(entry) != kExgClose;
+    if (cached[0] != entry[0] || (isOpening && cached[1] != entry[1]))
+      return false;
+  }
+  return true;
+}
+
+/// A graph that is built already comes first, and then recent use.
+static bool isBetterToPatch(const ExgBatch *batch, const ExgBatch *other) {
+  bool isBuilt = batch->graph.executable;
+  bool isOtherBuilt = other->graph.executable;
+  return isBuilt == isOtherBuilt ? batch->lastUse > other->lastUse : isBuilt;
+}
+
+static ExgBatch *findPatchable(ExgDevice *device, ExgEntries entries) {
+  ExgBatch *best = NULL;
+  for (size_t i = 0; i < kExgCachedBatches; ++i) {
+    ExgBatch *batch = &device->cache.batches[i];
+    if ((!best || isBetterToPatch(batch, best)) &&
+        differsOnlyInArguments(device->code, batch, entries))
+      best = batch;
+  }
+  return best;
 }
 
 static ExgBatch *findLeastRecentlyUsed(ExgBatchCache *cache) {
@@ -87,27 +72,42 @@ static ExgBatch *findLeastRecentlyUsed(ExgBatchCache *cache) {
   return oldest;
 }
 
-static bool forgetBatch(ExgDevice *device, ExgBatch *batch) {
-  CudaGraphExec graph = batch->graph;
-  free(batch->words);
-  *batch = (ExgBatch){0};
-  // The driver lets a graph that is in flight finish.
-  return !graph || EXG_CALL(device, cuGraphExecDestroy, graph);
+/// Returns the batch whose graph is to run `entries`, if there is one.
+static ExgBatch *findBatch(ExgDevice *device, ExgEntries entries) {
+  ExgBatch *equal = findEqual(&device->cache, entries);
+  if (equal)
+    return equal;
+  bool isFull = findLeastRecentlyUsed(&device->cache)->words;
+  return isFull ? findPatchable(device, entries) : NULL;
 }
 
-static bool rememberBatch(ExgDevice *device, const uint64_t *words,
-                          size_t numWords) {
-  uint64_t *copy = malloc(numWords * sizeof *words);
-  // That only costs the replay.
-  if (!copy)
-    return true;
-  memcpy(copy, words, numWords * sizeof *words);
+//===----------------------------------------------------------------------===//
+// Changing the cache
+//===----------------------------------------------------------------------===//
+
+static void forgetBatch(ExgDevice *device, ExgBatch *batch) {
+  exgDestroyGraph(device, &batch->graph);
+  free(batch->words);
+  *batch = (ExgBatch){0};
+}
+
+/// Returns null if the host is out of memory.
+static ExgBatch *rememberBatch(ExgDevice *device, ExgEntries entries) {
+  size_t numWords = countWords(entries);
+  uint64_t *words =
+      malloc(numWords * sizeof *words +
+             countLaunches(device->code, entries) * sizeof(CudaGraphNode));
+  if (!words)
+    return NULL;
+  memcpy(words, entries.begin, numWords * sizeof *words);
 
   ExgBatch *batch = findLeastRecentlyUsed(&device->cache);
-  bool evicted = forgetBatch(device, batch);
-  *batch = (ExgBatch){
-      .words = copy, .numWords = numWords, .lastUse = ++device->cache.clock};
-  return evicted;
+  forgetBatch(device, batch);
+  *batch = (ExgBatch){.words = words,
+                      .numWords = numWords,
+                      .graph.nodes = (CudaGraphNode *)&words[numWords],
+                      .lastUse = ++device->cache.clock};
+  return batch;
 }
 
 void exgForgetBatches(ExgDevice *device) {
@@ -116,69 +116,38 @@ void exgForgetBatches(ExgDevice *device) {
 }
 
 //===----------------------------------------------------------------------===//
-// Submission
+// Submitting
 //===----------------------------------------------------------------------===//
 
-static bool launchKernel(ExgDevice *device, uint64_t *words) {
-  const ExgKernel *kernel = &device->code->kernels[words[0]];
-  // The driver copies the values before it returns, also while capturing.
-  void *parameters[kMaxLaunchWords];
-  parameters[0] = &device->mailbox;
-  for (int64_t i = 1; i <= kernel->numArguments; ++i)
-    parameters[i] = &words[i];
-  return EXG_CALL(device, cuLaunchKernel, device->functions[words[0]],
-                  (unsigned)kernel->blocks, 1, 1, (unsigned)kernel->threads, 1,
-                  1, (unsigned)kernel->sharedBytes, device->stream, parameters,
-                  /*extra=*/NULL);
+static bool replay(ExgDevice *device, ExgBatch *batch, ExgEntries entries) {
+  ExgGraph *graph = &batch->graph;
+  if (graph->executable ? !exgPatchGraph(device, graph, batch->words, entries)
+                        : !exgBuildGraph(device, graph, entries)) {
+    forgetBatch(device, batch);
+    return false;
+  }
+  memcpy(batch->words, entries.begin, batch->numWords * sizeof(uint64_t));
+  batch->lastUse = ++device->cache.clock;
+  return EXG_CALL(device, cuGraphLaunch, graph->executable, device->stream);
 }
 
-static bool launchEach(ExgDevice *device, size_t count) {
-  ExgQueue *queue = &device->queue;
-  for (size_t i = 0; i < count; ++i)
-    if (!launchKernel(device, &queue->words[queue->starts[i]]))
-      return false;
-  return true;
-}
-
-/// Makes the graph of `batch`, the first `count` launches, without running it.
-static bool captureBatch(ExgDevice *device, ExgBatch *batch, size_t count) {
-  // This mode leaves other threads free to use CUDA meanwhile.
-  if (!EXG_CALL(device, cuStreamBeginCapture, device->stream,
-                kCudaCaptureThreadLocal))
-    return false;
-  bool launched = launchEach(device, count);
-
-  // Even a failed capture must end, or the stream would stay unusable.
-  CudaGraph graph = NULL;
-  if (!EXG_CALL(device, cuStreamEndCapture, device->stream, &graph))
-    return false;
-  CudaGraphExec executable = NULL;
-  if (launched && EXG_CALL(device, cuGraphInstantiateWithFlags, &executable,
-                           graph, /*flags=*/0))
-    batch->graph = executable;
-  if (graph)
-    EXG_CALL(device, cuGraphDestroy, graph);
+bool exgSubmitLaunches(ExgDevice *device, ExgEntries launches) {
+  if (countLaunches(device->code, launches) < kMinGraphLaunches)
+    return exgLaunchEach(device, launches);
+  ExgBatch *batch = findBatch(device, launches);
+  if (batch)
+    return replay(device, batch, launches);
+  // If there is no memory for it, that only costs the replay.
+  if (exgLaunchEach(device, launches))
+    rememberBatch(device, launches);
   return !device->failed;
 }
 
-static bool runBatch(ExgDevice *device, size_t count) {
-  if (count < kMinGraphLaunches)
-    return launchEach(device, count);
-
-  const uint64_t *words = device->queue.words;
-  size_t numWords = device->queue.starts[count];
-  ExgBatch *batch = findBatch(&device->cache, words, numWords);
+bool exgSubmitGraph(ExgDevice *device, ExgEntries entries) {
+  ExgBatch *batch = findBatch(device, entries);
   if (!batch)
-    return launchEach(device, count) && rememberBatch(device, words, numWords);
-
-  batch->lastUse = ++device->cache.clock;
-  if (!batch->graph && !captureBatch(device, batch, count))
-    return false;
-  return EXG_CALL(device, cuGraphLaunch, batch->graph, device->stream);
-}
-
-bool exgSubmitBatch(ExgDevice *device, size_t count) {
-  bool submitted = runBatch(device, count);
-  dropFront(&device->queue, count);
-  return submitted;
+    batch = rememberBatch(device, entries);
+  if (!batch)
+    return fail(device, "out of host memory while building a graph");
+  return !device->failed && replay(device, batch, entries);
 }

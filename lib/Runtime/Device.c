@@ -1,7 +1,7 @@
 //===- Device.c - Opening a GPU, and its memory ---------------------------===//
 
 #include "exg-c/Device.h"
-#include "Runtime/DeviceState.h"
+#include "Runtime/Streams.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -84,6 +84,33 @@ static bool findFunction(ExgDevice *device, CudaGetProcAddress getProcAddress,
   return true;
 }
 
+/// Like `findFunction`, but the launcher can do without it.
+static bool findConditionalFunction(CudaGetProcAddress getProcAddress,
+                                    const char *name, void *slot) {
+  void *function = NULL;
+  unsigned searchResult;
+  if (getProcAddress(name, &function, kCudaConditionalApiVersion, /*flags=*/0,
+                     &searchResult) != kCudaSuccess)
+    return false;
+  memcpy(slot, (void *)&function, sizeof function);
+  return function;
+}
+
+static bool findConditionalNodes(ExgDevice *device,
+                                 CudaGetProcAddress getProcAddress) {
+  int version = 0;
+  if (!EXG_CALL(device, cuDriverGetVersion, &version))
+    return false;
+  bool found = version >= kCudaConditionalApiVersion;
+#define EXG_FIND(name, ...)                                                    \
+  found = found && findConditionalFunction(getProcAddress, #name,              \
+                                           (void *)&device->driver.name);
+  EXG_CUDA_CONDITIONAL_FUNCTIONS(EXG_FIND)
+#undef EXG_FIND
+  device->hasConditionalNodes = found;
+  return true;
+}
+
 static bool startDriver(ExgDevice *device, CudaGetProcAddress getProcAddress) {
 #define EXG_FIND(name, ...)                                                    \
   if (!findFunction(device, getProcAddress, #name,                             \
@@ -97,7 +124,8 @@ static bool startDriver(ExgDevice *device, CudaGetProcAddress getProcAddress) {
     return failStubLibrary(device);
   if (result == kCudaErrorNoDevice)
     return failNoGpu(device);
-  return check(device, "cuInit", result);
+  return check(device, "cuInit", result) &&
+         findConditionalNodes(device, getProcAddress);
 }
 
 static bool selectGpu(ExgDevice *device, int32_t ordinal) {
@@ -158,21 +186,21 @@ static bool isWellFormed(const ExgDeviceCode *code) {
   return true;
 }
 
-static bool loadModule(ExgDevice *device, const char *image) {
+bool exgLoadModule(ExgDevice *device, CudaModule *module, const char *image) {
   char log[kExgMessageBytes / 2] = "";
   unsigned options[] = {kCudaJitErrorLogBuffer, kCudaJitErrorLogBufferBytes};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes it that way.
   void *values[] = {log, (void *)(uintptr_t)sizeof log};
-  CudaModule module = NULL;
+  CudaModule loaded = NULL;
   CudaResult result = device->driver.cuModuleLoadDataEx(
-      &module, image, sizeof options / sizeof *options, options, values);
+      &loaded, image, sizeof options / sizeof *options, options, values);
   if (result != kCudaSuccess)
     return fail(device,
                 "cannot load the kernels (cuModuleLoadDataEx failed with error "
                 "%u: %s); compile them for this GPU, or update the NVIDIA "
                 "driver%s%s",
                 result, describe(device, result), *log ? "\n" : "", log);
-  device->module = module;
+  *module = loaded;
   return true;
 }
 
@@ -201,7 +229,7 @@ static bool loadKernels(ExgDevice *device, const ExgDeviceCode *code) {
   device->functions = (CudaFunction *)malloc(bytes);
   if (!device->functions)
     return fail(device, "out of host memory: cannot allocate %zu bytes", bytes);
-  if (!loadModule(device, code->image))
+  if (!exgLoadModule(device, &device->module, code->image))
     return false;
   for (int64_t i = 0; i < code->numKernels; ++i)
     if (!loadKernel(device, i, code->kernels[i].sharedBytes))
@@ -210,18 +238,31 @@ static bool loadKernels(ExgDevice *device, const ExgDeviceCode *code) {
 }
 
 static bool createMailbox(ExgDevice *device, const ExgDeviceCode *code) {
-  size_t bytes = (1 + (size_t)code->maxResults) * sizeof(uint64_t);
+  size_t numWords = 1 + (size_t)code->maxResults;
   void *pinned = NULL;
-  if (!allocate(device, &device->mailbox, bytes) ||
-      !EXG_CALL(device, cuMemAllocHost, &pinned, bytes))
+  if (!allocate(device, &device->mailbox, numWords * sizeof(uint64_t)) ||
+      !EXG_CALL(device, cuMemAllocHost, &pinned,
+                (numWords + 1) * sizeof(uint64_t)))
     return false;
   device->hostMailbox = pinned;
+  device->stop = &device->hostMailbox[numWords];
+  *device->stop = 0;
   return clearMailbox(device) && synchronize(device);
 }
 
 //===----------------------------------------------------------------------===//
 // Opening and closing
 //===----------------------------------------------------------------------===//
+
+static bool createStream(ExgDevice *device) {
+  // A blocking stream would hold up all who use the default one.
+  if (!EXG_CALL(device, cuStreamCreate, &device->ownStream,
+                kCudaStreamNonBlocking))
+    return false;
+  device->stream = device->ownStream;
+  return EXG_CALL(device, cuEventCreate, &device->pendingCallsEnd,
+                  kCudaEventDisableTiming);
+}
 
 /// Opens the GPU, with the system's driver if `getProcAddress` is null.
 static void openDevice(ExgDevice *device, const ExgDeviceCode *code,
@@ -231,10 +272,7 @@ static void openDevice(ExgDevice *device, const ExgDeviceCode *code,
   if (!startDriver(device, getProcAddress) || !selectGpu(device, ordinal) ||
       !pushContext(device))
     return;
-  // A blocking stream could not be captured while others use the default one.
-  if (EXG_CALL(device, cuStreamCreate, &device->stream,
-               kCudaStreamNonBlocking) &&
-      loadKernels(device, code))
+  if (createStream(device) && loadKernels(device, code))
     createMailbox(device, code);
   popContext(device);
   if (!device->failed)
@@ -266,8 +304,9 @@ ExgStatus exgDeviceOpen(ExgContext *context, const ExgDeviceCode *code,
 /// Nobody hears of an error here, so it goes on to release what it can.
 static void releaseResources(ExgDevice *device) {
   bool pushed = pushContext(device);
-  if (device->stream)
-    synchronize(device);
+  exgAwaitPendingCalls(device);
+  if (device->ownStream)
+    EXG_CALL(device, cuStreamSynchronize, device->ownStream);
   exgForgetBatches(device);
   if (device->hostMailbox)
     EXG_CALL(device, cuMemFreeHost, device->hostMailbox);
@@ -275,8 +314,12 @@ static void releaseResources(ExgDevice *device) {
     EXG_CALL(device, cuMemFree, device->mailbox);
   if (device->module)
     EXG_CALL(device, cuModuleUnload, device->module);
-  if (device->stream)
-    EXG_CALL(device, cuStreamDestroy, device->stream);
+  if (device->conditionModule)
+    EXG_CALL(device, cuModuleUnload, device->conditionModule);
+  if (device->pendingCallsEnd)
+    EXG_CALL(device, cuEventDestroy, device->pendingCallsEnd);
+  if (device->ownStream)
+    EXG_CALL(device, cuStreamDestroy, device->ownStream);
   if (pushed)
     popContext(device);
   EXG_CALL(device, cuDevicePrimaryCtxRelease, device->gpu);
@@ -297,12 +340,6 @@ void exgDeviceClose(ExgContext *context) {
 //===----------------------------------------------------------------------===//
 // Memory
 //===----------------------------------------------------------------------===//
-
-/// Starts an operation on memory, which an earlier error does not affect.
-static bool beginOperation(ExgDevice *device) {
-  device->failed = false;
-  return pushContext(device);
-}
 
 static ExgStatus checkCopy(ExgContext *context, const void *to,
                            const void *from, int64_t bytes) {
@@ -328,7 +365,7 @@ ExgStatus exgDeviceAllocate(ExgContext *context, void **address,
     return ExgStatusValid;
 
   ExgDevice *device = context->device;
-  if (!beginOperation(device))
+  if (!beginOperation(device) || !pushContext(device))
     return report(context);
   CudaAddress memory = 0;
   bool allocated = allocate(device, &memory, (size_t)bytes);
@@ -347,7 +384,9 @@ ExgStatus exgDeviceFree(ExgContext *context, void *address) {
   if (!address)
     return ExgStatusValid;
   ExgDevice *device = context->device;
-  if (beginOperation(device)) {
+  if (beginOperation(device) && pushContext(device)) {
+    // The driver does not promise to wait for kernels that use the memory.
+    exgAwaitPendingCalls(device);
     EXG_CALL(device, cuMemFree, (uintptr_t)address);
     popContext(device);
   }
@@ -360,8 +399,8 @@ ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
   if (status != ExgStatusValid || bytes == 0)
     return status;
   ExgDevice *state = context->device;
-  if (beginOperation(state)) {
-    if (awaitDefaultStream(state) &&
+  if (beginOperation(state) && pushContext(state)) {
+    if (exgJoinEarlierWork(state) &&
         EXG_CALL(state, cuMemcpyHtoDAsync, (uintptr_t)device, host,
                  (size_t)bytes, state->stream))
       synchronize(state);
@@ -376,8 +415,8 @@ ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,
   if (status != ExgStatusValid || bytes == 0)
     return status;
   ExgDevice *state = context->device;
-  if (beginOperation(state)) {
-    if (awaitDefaultStream(state) &&
+  if (beginOperation(state) && pushContext(state)) {
+    if (exgJoinEarlierWork(state) &&
         EXG_CALL(state, cuMemcpyDtoHAsync, host, (uintptr_t)device,
                  (size_t)bytes, state->stream))
       synchronize(state);

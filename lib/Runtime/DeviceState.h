@@ -21,28 +21,61 @@ typedef struct ExgDevice {
   const ExgDeviceCode *code;
 
   CudaDriver driver;
+  bool hasConditionalNodes;
   CudaDevice gpu;
   CudaContext primaryContext;
-  CudaStream stream;
   CudaModule module;
   /// Indexed by the number of the kernel.
   CudaFunction *functions;
+  /// Loaded for the first graph that has a region.
+  CudaModule conditionModule;
+  CudaFunction conditionKernel;
+
+  CudaStream ownStream;
+  /// That one, or the caller's.
+  CudaStream stream;
+  /// Whether calls have returned without waiting, and may not have finished.
+  bool hasPendingCalls;
+  CudaEvent pendingCallsEnd;
 
   CudaAddress mailbox;
   /// The copy of the mailbox, in pinned memory.
   uint64_t *hostMailbox;
-  /// Whether the first word of the mailbox is known to be zero.
+  /// The word after that copy. Cancellable loops end once it is not zero.
+  volatile uint64_t *stop;
+  /// Whether the first word of the mailbox is zero for the next call.
   bool mailboxIsClear;
-  /// Since the host last looked at the mailbox.
-  int64_t unreadLaunches;
+  /// Queued since the host last looked at the mailbox.
+  size_t unreadEntries;
+  /// Submitted in this call since the host last waited.
+  size_t unawaitedEntries;
+  /// Whether those include a cancellable loop.
+  bool mayBeLooping;
 
-  /// Whether the current call or memory operation has failed, and why.
+  /// Whether the current call has been cancelled.
+  bool cancelled;
+  /// Whether the current call or other operation has failed, and why.
   bool failed;
   char message[kExgMessageBytes];
+  /// The driver's error, if that is why.
+  CudaResult cause;
 
+  /// While there are any, the queue holds just the outermost one.
+  size_t numOpenRegions;
   ExgQueue queue;
   ExgBatchCache cache;
+  /// Room for those of one launch.
+  void *parameters[kExgMaxLaunchWords];
 } ExgDevice;
+
+/// Loads an image. It leaves `module` alone if that fails.
+__attribute__((visibility("hidden"))) bool
+exgLoadModule(ExgDevice *device, CudaModule *module, const char *image);
+
+static inline void clearError(ExgDevice *device) {
+  device->failed = false;
+  device->cause = kCudaSuccess;
+}
 
 /// Records an error unless there is one already. Returns false.
 __attribute__((format(printf, 2, 3))) static inline bool
@@ -68,6 +101,8 @@ static inline const char *describe(const ExgDevice *device, CudaResult result) {
 
 static inline bool check(ExgDevice *device, const char *function,
                          CudaResult result) {
+  if (!device->failed)
+    device->cause = result;
   return result == kCudaSuccess ||
          fail(device, "%s failed with error %u: %s", function, result,
               describe(device, result));
@@ -91,10 +126,39 @@ static inline bool synchronize(ExgDevice *device) {
   return EXG_CALL(device, cuStreamSynchronize, device->stream);
 }
 
-/// Our stream does not wait for the default one by itself, and a `cudaMemcpy`
-/// there may return before its bytes have arrived.
-static inline bool awaitDefaultStream(ExgDevice *device) {
-  return EXG_CALL(device, cuStreamSynchronize, /*stream=*/NULL);
+static inline bool hasCallersStream(const ExgDevice *device) {
+  return device->stream != device->ownStream;
+}
+
+/// Whether the current call is to submit nothing more.
+static inline bool isStopped(const ExgDevice *device) {
+  return device->failed || device->cancelled;
+}
+
+static inline void pollCancellation(ExgContext *context) {
+  if (!isStopped(context->device) && context->isCancelled &&
+      context->isCancelled(context->cancelData))
+    context->device->cancelled = true;
+}
+
+static inline bool checkOutsideRegions(ExgDevice *device) {
+  return device->numOpenRegions == 0 ||
+         fail(device, "a region may hold only launches and regions; call "
+                      "exgDeviceCloseRegion first");
+}
+
+/// Starts an operation, which an earlier error does not affect.
+static inline bool beginOperation(ExgDevice *device) {
+  if (!checkOutsideRegions(device))
+    return false;
+  clearError(device);
+  return true;
+}
+
+/// Copies the start of the mailbox to the host, once the stream gets there.
+static inline bool fetchMailbox(ExgDevice *device, size_t numWords) {
+  return EXG_CALL(device, cuMemcpyDtoHAsync, device->hostMailbox,
+                  device->mailbox, numWords * sizeof(uint64_t), device->stream);
 }
 
 /// Zeroes the first word of the mailbox, ahead of later work on the stream.

@@ -1,48 +1,19 @@
 /*===- MockCudaDriver.c - A CUDA driver that keeps records ----------------===*\
 |*                                                                            *|
-|* For test_launcher.py. It logs calls and kernels, counts resources, notes   *|
-|* misuse, and fails on request. Kernel 0 stores its second argument in the   *|
-|* word of the mailbox that its first one names.                              *|
+|* For the tests of the launcher. It logs calls and kernels, counts           *|
+|* resources, notes misuse, and fails on request.                             *|
 |*                                                                            *|
 \*===----------------------------------------------------------------------===*/
 
-#include "Runtime/Launcher.h"
+#include "MockGpu.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { kMaxKernels = 16, kMaxCalls = 1 << 18, kMaxWords = 1 << 20 };
+enum { kMaxCalls = 1 << 18 };
 
-/// The test reads and writes this, and `Mock` there repeats the layout.
-struct {
-  const ExgDeviceCode *code;
-  /// The first call that is named `failName`, or has the index `failAt`,
-  /// returns `failWith`.
-  const char *failName;
-  int64_t failAt;
-  int64_t failWith;
-  int64_t failMalloc;
-  int64_t numGpus;
-  int64_t major;
-  /// A function that `cuGetProcAddress` does not find.
-  const char *missing;
-
-  const char *failed;
-  const char *misuse;
-  int64_t resources;
-  int64_t mallocs;
-  int64_t contextDepth;
-  int64_t capturing;
-  /// Whether there is work that nobody has waited for.
-  int64_t busy;
-  int64_t downloadedBytes;
-  int64_t numCalls;
-  int64_t numWords;
-} mock;
+Mock mock;
 const char *mockCalls[kMaxCalls];
-/// Each kernel that has run: its number, then its arguments.
 uint64_t mockWords[kMaxWords];
 
 typedef struct Function {
@@ -50,25 +21,30 @@ typedef struct Function {
   int64_t maxSharedBytes;
 } Function;
 
-/// Launches, each as the mailbox, the kernel and the arguments.
 typedef struct Graph {
-  size_t numWords;
-  uint64_t words[1 << 14];
+  struct Node *first, *last;
+  uint64_t numConditions;
+  struct Graph *root;
 } Graph;
 
-static Function functions[kMaxKernels];
-static Graph capture;
+typedef struct Node {
+  struct Node *next;
+  /// These are for a conditional node.
+  Graph body;
+  CudaGraph bodyHandle;
+  bool isLoop;
+  /// Where the step lies in the instance of the graph.
+  size_t position;
+  uint64_t step[2 + kExgMaxKernelArguments];
+} Node;
+
+static Function functions[kSetCondition + 1];
 /// A download arrives only once the stream is synchronized.
 static struct {
   void *to;
+  const void *from;
   size_t bytes;
-  char data[256];
 } download;
-
-static void require(bool condition, const char *rule) {
-  if (!condition && !mock.misuse)
-    mock.misuse = rule;
-}
 
 static CudaResult record(const char *name) {
   int64_t index = mock.numCalls++;
@@ -82,7 +58,6 @@ static CudaResult record(const char *name) {
 
 static CudaResult recordInContext(const char *name) {
   require(mock.contextDepth > 0, "no context is current");
-  require(!mock.capturing, "only launches may be captured");
   return record(name);
 }
 
@@ -98,22 +73,6 @@ static CudaResult release(const char *name, void *resource) {
   --mock.resources;
   free(resource);
   return record(name);
-}
-
-static void *toPointer(CudaAddress address) {
-  return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
-
-static void run(const Graph *graph) {
-  mock.busy = true;
-  for (size_t i = 0; i < graph->numWords;) {
-    uint64_t *mailbox = toPointer(graph->words[i++]);
-    const uint64_t *launch = &graph->words[i];
-    if (launch[0] == 0)
-      mailbox[launch[1]] = launch[2];
-    for (int64_t j = 0; j <= mock.code->kernels[launch[0]].numArguments; ++j)
-      mockWords[mock.numWords++] = graph->words[i++];
-  }
 }
 
 /// Returns from a function whose call is to fail.
@@ -133,6 +92,11 @@ static CudaResult cuGetErrorString(CudaResult result, const char **text) {
 
 static CudaResult cuInit(unsigned flags) {
   require(flags == 0, "cuInit takes no flags");
+  return record(__func__);
+}
+
+static CudaResult cuDriverGetVersion(int *version) {
+  *version = (int)mock.driverVersion;
   return record(__func__);
 }
 
@@ -178,10 +142,18 @@ static CudaResult cuCtxPopCurrent(CudaContext *context) {
   return record(__func__);
 }
 
+static CudaResult cuCtxSynchronize(void) {
+  finishWork();
+  return recordInContext(__func__);
+}
+
 static CudaResult cuModuleLoadDataEx(CudaModule *module, const void *image,
                                      unsigned numOptions, unsigned *options,
                                      void **values) {
-  require(image == mock.code->image, "loaded a foreign image");
+  require(image == mock.code->image ||
+              (strcmp(image, kExgConditionImage) == 0 &&
+               mock.driverVersion >= kCudaConditionalApiVersion),
+          "loaded a foreign image");
   require(numOptions == 2 && options[0] == kCudaJitErrorLogBuffer &&
               options[1] == kCudaJitErrorLogBufferBytes,
           "asked for no log");
@@ -201,9 +173,11 @@ static CudaResult cuModuleGetFunction(CudaFunction *function, CudaModule module,
                                       const char *name) {
   TRY(recordInContext(__func__));
   static const char prefix[] = "exg_kernel_";
-  if (strncmp(name, prefix, strlen(prefix)) != 0)
+  long index = kSetCondition;
+  if (strncmp(name, prefix, strlen(prefix)) == 0)
+    index = strtol(name + strlen(prefix), NULL, 10);
+  else if (strcmp(name, kExgConditionKernelName) != 0)
     return kCudaErrorNotFound;
-  long index = strtol(name + strlen(prefix), NULL, 10);
   functions[index] = (Function){index, 48L * 1024};
   *function = (CudaFunction)&functions[index];
   return kCudaSuccess;
@@ -252,7 +226,7 @@ static CudaResult cuMemcpyDtoHAsync(void *to, CudaAddress from, size_t bytes,
   mock.downloadedBytes += (int64_t)bytes;
   download.to = to;
   download.bytes = bytes;
-  memcpy(download.data, toPointer(from), bytes);
+  download.from = toPointer(from);
   return kCudaSuccess;
 }
 
@@ -268,72 +242,180 @@ static CudaResult cuStreamDestroy(CudaStream stream) {
 }
 
 static CudaResult cuStreamSynchronize(CudaStream stream) {
-  require(!mock.capturing, "only launches may be captured");
   require(mock.contextDepth > 0 || mock.failed, "no context is current");
   if (!stream)
     return record("cuStreamSynchronize(default)");
+  finishWork();
   if (download.to)
-    memcpy(download.to, download.data, download.bytes);
+    memcpy(download.to, download.from, download.bytes);
   download.to = NULL;
-  mock.busy = false;
   return record(__func__);
 }
 
-static CudaResult cuLaunchKernel(CudaFunction handle, unsigned gridX,
+static CudaResult cuStreamQuery(CudaStream stream) {
+  TRY(recordInContext(__func__));
+  return makeProgress() ? kCudaSuccess : kCudaErrorNotReady;
+}
+
+static CudaResult cuStreamWaitEvent(CudaStream stream, CudaEvent event,
+                                    unsigned flags) {
+  return recordInContext(__func__);
+}
+
+static CudaResult cuEventCreate(CudaEvent *event, unsigned flags) {
+  require(flags == kCudaEventDisableTiming, "the event is timed");
+  TRY(recordInContext(__func__));
+  *event = acquire(1);
+  return kCudaSuccess;
+}
+
+static CudaResult cuEventDestroy(CudaEvent event) {
+  return release(__func__, event);
+}
+
+static CudaResult cuEventRecord(CudaEvent event, CudaStream stream) {
+  return recordInContext(__func__);
+}
+
+static CudaResult cuEventSynchronize(CudaEvent event) {
+  require(mock.contextDepth > 0 || mock.failed, "no context is current");
+  finishWork();
+  return record(__func__);
+}
+
+static void encodeLaunch(uint64_t *step, const CudaKernelParams *params) {
+  static const ExgKernel oneThread = {.blocks = 1, .threads = 1};
+  const Function *function = (Function *)params->function;
+  const ExgKernel *kernel = function->index == kSetCondition
+                                ? &oneThread
+                                : &mock.code->kernels[function->index];
+  require(params->grid[0] == kernel->blocks && params->grid[1] == 1 &&
+              params->grid[2] == 1 && params->block[0] == kernel->threads &&
+              params->block[1] == 1 && params->block[2] == 1 &&
+              params->sharedBytes == kernel->sharedBytes && !params->extra,
+          "launched with the wrong configuration");
+  require(params->sharedBytes <= function->maxSharedBytes,
+          "too much shared memory");
+  step[0] = (uint64_t)function->index;
+  for (size_t i = 1; i < countStepWords(step[0]); ++i)
+    step[i] = *(uint64_t *)params->parameters[i - 1];
+}
+
+static CudaResult cuLaunchKernel(CudaFunction function, unsigned gridX,
                                  unsigned gridY, unsigned gridZ,
                                  unsigned blockX, unsigned blockY,
                                  unsigned blockZ, unsigned sharedBytes,
                                  CudaStream stream, void **parameters,
                                  void **extra) {
-  const Function *function = (Function *)handle;
-  const ExgKernel *kernel = &mock.code->kernels[function->index];
-  require(mock.contextDepth > 0, "no context is current");
-  require(gridX == kernel->blocks && gridY == 1 && gridZ == 1 &&
-              blockX == kernel->threads && blockY == 1 && blockZ == 1 &&
-              sharedBytes == kernel->sharedBytes && stream && !extra,
-          "launched with the wrong configuration");
-  require(sharedBytes <= function->maxSharedBytes, "too much shared memory");
-  TRY(record(__func__));
-
-  if (!mock.capturing)
-    capture.numWords = 0;
-  capture.words[capture.numWords++] = *(CudaAddress *)parameters[0];
-  capture.words[capture.numWords++] = (uint64_t)function->index;
-  for (int64_t i = 1; i <= kernel->numArguments; ++i)
-    capture.words[capture.numWords++] = *(uint64_t *)parameters[i];
-  if (!mock.capturing)
-    run(&capture);
+  require(stream, "launched on the default stream");
+  TRY(recordInContext(__func__));
+  Node node;
+  encodeLaunch(node.step, &(CudaKernelParams){.function = function,
+                                              .grid = {gridX, gridY, gridZ},
+                                              .block = {blockX, blockY, blockZ},
+                                              .sharedBytes = sharedBytes,
+                                              .parameters = parameters,
+                                              .extra = extra});
+  submit(node.step, countStepWords(node.step[0]));
   return kCudaSuccess;
 }
 
-static CudaResult cuStreamBeginCapture(CudaStream stream, unsigned mode) {
-  require(mode == kCudaCaptureThreadLocal, "captured in another mode");
+static CudaResult cuGraphCreate(CudaGraph *handle, unsigned flags) {
   TRY(recordInContext(__func__));
-  mock.capturing = true;
-  capture.numWords = 0;
+  Graph *graph = acquire(sizeof(Graph));
+  *graph = (Graph){.root = graph};
+  *handle = (CudaGraph)graph;
   return kCudaSuccess;
 }
 
-static CudaResult cuStreamEndCapture(CudaStream stream, CudaGraph *graph) {
-  require(mock.capturing, "ended a capture that had not begun");
-  mock.capturing = false;
-  *graph = NULL;
+static Node *addNode(CudaGraphNode *handle, Graph *graph,
+                     const CudaGraphNode *dependencies, size_t count) {
+  require(graph->last ? count == 1 && (Node *)*dependencies == graph->last
+                      : count == 0,
+          "the nodes are not a chain");
+  Node *node = calloc(1, sizeof(Node));
+  *(graph->last ? &graph->last->next : &graph->first) = node;
+  graph->last = node;
+  *handle = (CudaGraphNode)node;
+  return node;
+}
+
+static CudaResult cuGraphAddKernelNode(CudaGraphNode *handle, CudaGraph graph,
+                                       const CudaGraphNode *dependencies,
+                                       size_t count,
+                                       const CudaKernelParams *params) {
   TRY(recordInContext(__func__));
-  *graph = memcpy(acquire(sizeof(Graph)), &capture, sizeof(Graph));
+  encodeLaunch(addNode(handle, (Graph *)graph, dependencies, count)->step,
+               params);
   return kCudaSuccess;
+}
+
+static CudaResult cuGraphConditionalHandleCreate(CudaCondition *condition,
+                                                 CudaGraph graph,
+                                                 CudaContext context,
+                                                 unsigned defaultValue,
+                                                 unsigned flags) {
+  *condition = ((Graph *)graph)->root->numConditions++;
+  return recordInContext(__func__);
+}
+
+static CudaResult cuGraphAddNode(CudaGraphNode *handle, CudaGraph graph,
+                                 const CudaGraphNode *dependencies,
+                                 const CudaEdgeData *edgeData, size_t count,
+                                 CudaConditionalParams *params) {
+  TRY(recordInContext(__func__));
+  Node *node = addNode(handle, (Graph *)graph, dependencies, count);
+  node->step[0] = kSkipUnless;
+  node->step[1] = params->condition;
+  node->isLoop = params->type == kCudaConditionalWhile;
+  node->body.root = ((Graph *)graph)->root;
+  node->bodyHandle = (CudaGraph)&node->body;
+  params->bodies = &node->bodyHandle;
+  return kCudaSuccess;
+}
+
+static void flatten(Program *program, const Graph *graph) {
+  for (Node *node = graph->first; node; node = node->next) {
+    node->position = program->numWords;
+    appendWords(program, node->step, countStepWords(node->step[0]));
+    if (!node->bodyHandle)
+      continue;
+    size_t body = program->numWords;
+    flatten(program, &node->body);
+    if (node->isLoop) {
+      size_t count = countStepWords(kRepeatIf);
+      uint64_t repeat[] = {kRepeatIf, node->step[1],
+                           program->numWords + count - body};
+      appendWords(program, repeat, count);
+    }
+    program->words[node->position + 2] = program->numWords - body;
+  }
 }
 
 static CudaResult cuGraphInstantiateWithFlags(CudaGraphExec *executable,
                                               CudaGraph graph,
                                               unsigned long long flags) {
   TRY(recordInContext(__func__));
-  *executable = memcpy(acquire(sizeof(Graph)), graph, sizeof(Graph));
+  Program *program = acquire(sizeof(Program));
+  program->numWords = 0;
+  flatten(program, (Graph *)graph);
+  *executable = (CudaGraphExec)program;
+  return kCudaSuccess;
+}
+
+static CudaResult
+cuGraphExecKernelNodeSetParams(CudaGraphExec executable, CudaGraphNode node,
+                               const CudaKernelParams *params) {
+  TRY(recordInContext(__func__));
+  encodeLaunch(&((Program *)executable)->words[((Node *)node)->position],
+               params);
   return kCudaSuccess;
 }
 
 static CudaResult cuGraphLaunch(CudaGraphExec executable, CudaStream stream) {
   TRY(recordInContext(__func__));
-  run((Graph *)executable);
+  const Program *program = (Program *)executable;
+  submit(program->words, program->numWords);
   return kCudaSuccess;
 }
 
@@ -341,7 +423,16 @@ static CudaResult cuGraphExecDestroy(CudaGraphExec executable) {
   return release(__func__, executable);
 }
 
+static void freeNodes(const Graph *graph) {
+  for (Node *node = graph->first, *next; node; node = next) {
+    next = node->next;
+    freeNodes(&node->body);
+    free(node);
+  }
+}
+
 static CudaResult cuGraphDestroy(CudaGraph graph) {
+  freeNodes((Graph *)graph);
   return release(__func__, graph);
 }
 
@@ -351,18 +442,25 @@ CudaResult cuGetProcAddress_v2(const char *name, void **function,
                                unsigned *searchResult) {
   static const CudaDriver driver = {
 #define EXG_DEFINE(name, ...) name,
-      EXG_CUDA_FUNCTIONS(EXG_DEFINE)
+      EXG_CUDA_FUNCTIONS(EXG_DEFINE) EXG_CUDA_CONDITIONAL_FUNCTIONS(EXG_DEFINE)
 #undef EXG_DEFINE
   };
-  require(apiVersion == kCudaApiVersion, "asked for another version");
-  TRY(record("cuGetProcAddress"));
+  bool isOptional = apiVersion == kCudaConditionalApiVersion;
+  require((isOptional || apiVersion == kCudaApiVersion) &&
+              apiVersion <= mock.driverVersion,
+          "asked for another version");
+  TRY(record(isOptional ? "cuGetProcAddress(optional)" : "cuGetProcAddress"));
   *function = NULL;
   if (mock.missing && strcmp(name, mock.missing) == 0)
     return kCudaSuccess;
 #define EXG_FIND(candidate, ...)                                               \
   if (strcmp(name, #candidate) == 0)                                           \
     *function = (void *)driver.candidate;
-  EXG_CUDA_FUNCTIONS(EXG_FIND)
+  if (isOptional) {
+    EXG_CUDA_CONDITIONAL_FUNCTIONS(EXG_FIND)
+  } else {
+    EXG_CUDA_FUNCTIONS(EXG_FIND)
+  }
 #undef EXG_FIND
   return kCudaSuccess;
 }

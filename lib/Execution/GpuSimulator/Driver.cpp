@@ -1,14 +1,14 @@
 //===- Driver.cpp - A CUDA driver whose GPU is simulated ------------------===//
 //
 // The launcher runs on this unchanged. To show its mistakes, work on a stream
-// is put off until the stream is synchronized, and the rules on contexts,
-// captures and limits are enforced.
+// is put off for as long as CUDA allows, and the rules on contexts, handles,
+// graphs and limits are enforced.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Execution/GpuSimulator/Driver.h"
 
-#include "Execution/GpuSimulator/Launch.h"
+#include "Execution/GpuSimulator/Graphs.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <mutex>
@@ -18,22 +18,12 @@ using namespace mlir::exg;
 using namespace mlir::exg::sim;
 
 namespace {
-/// Also what a graph is, instantiated or not.
-using Work = std::vector<std::function<Error()>>;
-
-struct Stream {
-  void add(Work::value_type step) {
-    (captured ? *captured : pending).push_back(std::move(step));
-  }
-
-  Work pending;
-  std::unique_ptr<Work> captured;
-};
-
 /// Like a real one, the GPU is shared by the whole process.
 struct Gpu {
   std::mutex mutex;
   Memory memory;
+  PinnedMemory pinned;
+  Streams streams;
 };
 
 struct Caller {
@@ -57,6 +47,18 @@ static CudaResult fail(CudaResult result, const Twine &message) {
   return result;
 }
 
+static CudaResult failIf(CudaResult result, Error error) {
+  return error ? fail(result, toString(std::move(error))) : kCudaSuccess;
+}
+
+/// Runs all work before `mark`. This is the only place where the host waits.
+static CudaResult waitFor(const Mark &mark) {
+  while (!mark.isReached())
+    if (Error error = mark.advance().takeError())
+      return failIf(kCudaErrorLaunchFailed, std::move(error));
+  return kCudaSuccess;
+}
+
 template <typename T, typename Handle>
 static T &unwrap(Handle handle) {
   return *reinterpret_cast<T *>(handle);
@@ -66,6 +68,13 @@ template <typename Handle, typename T>
 static CudaResult give(Handle *handle, T *object) {
   *handle = reinterpret_cast<Handle>(object);
   return kCudaSuccess;
+}
+
+template <typename Handle, typename T>
+static CudaResult give(Handle *handle, Expected<std::unique_ptr<T>> object,
+                       CudaResult failure) {
+  return object ? give(handle, object->release())
+                : failIf(failure, object.takeError());
 }
 
 template <typename T, typename Handle>
@@ -83,6 +92,11 @@ static CudaResult cuGetErrorString(CudaResult, const char **text) {
 }
 
 static CudaResult cuInit(unsigned) { return kCudaSuccess; }
+
+static CudaResult cuDriverGetVersion(int *version) {
+  *version = kCudaConditionalApiVersion;
+  return kCudaSuccess;
+}
 
 static CudaResult cuDeviceGetCount(int *count) {
   *count = 1;
@@ -118,27 +132,29 @@ static CudaResult cuCtxPopCurrent(CudaContext *context) {
   return context ? give(context, &getGpu()) : kCudaSuccess;
 }
 
+static CudaResult cuCtxSynchronize() {
+  return waitFor(getGpu().streams.markAll());
+}
+
 //===----------------------------------------------------------------------===//
 // Modules
 //===----------------------------------------------------------------------===//
 
 static CudaResult cuModuleLoadDataEx(CudaModule *module, const void *image,
                                      unsigned, unsigned *, void **) {
-  Expected<Kernels> kernels = Kernels::load(static_cast<const char *>(image));
-  if (!kernels)
-    return fail(kCudaErrorInvalidImage, toString(kernels.takeError()));
-  return give(module, new Kernels(std::move(*kernels)));
+  return give(module, LoadedModule::load(static_cast<const char *>(image)),
+              kCudaErrorInvalidImage);
 }
 
 static CudaResult cuModuleUnload(CudaModule module) {
-  return destroy<Kernels>(module);
+  return destroy<LoadedModule>(module);
 }
 
 static CudaResult cuModuleGetFunction(CudaFunction *function, CudaModule module,
                                       const char *name) {
-  StringMap<Kernel> &kernels = unwrap<Kernels>(module).byName;
-  auto found = kernels.find(name);
-  return found == kernels.end()
+  StringMap<LoadedFunction> &functions = unwrap<LoadedModule>(module).functions;
+  auto found = functions.find(name);
+  return found == functions.end()
              ? fail(kCudaErrorNotFound, "there is no kernel " + Twine(name))
              : give(function, &found->second);
 }
@@ -149,7 +165,8 @@ static CudaResult cuFuncSetAttribute(CudaFunction function, unsigned attribute,
   if (attribute != kCudaMaxDynamicSharedBytes || value > kMostSharedBytes)
     return fail(kCudaErrorInvalidValue,
                 "not every GPU has that much shared memory");
-  unwrap<Kernel>(function).maxSharedBytes = value;
+  if (Kernel *kernel = unwrap<LoadedFunction>(function).kernel)
+    kernel->maxSharedBytes = value;
   return kCudaSuccess;
 }
 
@@ -171,24 +188,29 @@ static CudaResult cuMemFree(CudaAddress address) {
 }
 
 static CudaResult cuMemAllocHost(void **address, size_t bytes) {
-  return give(address, new char[bytes]);
-}
-
-static CudaResult cuMemFreeHost(void *address) {
-  delete[] static_cast<char *>(address);
+  // Like device memory, it starts as garbage.
+  std::vector<char> memory(bytes, '\xff');
+  *address = memory.data();
+  getGpu().pinned[bit_cast<uint64_t>(*address)] = std::move(memory);
   return kCudaSuccess;
 }
 
-/// Adds a step that calls `copy` on the bytes at `address`.
+static CudaResult cuMemFreeHost(void *address) {
+  return getGpu().pinned.erase(bit_cast<uint64_t>(address))
+             ? kCudaSuccess
+             : fail(kCudaErrorInvalidValue, "the address is not allocated");
+}
+
+/// Adds a task that calls `copy` on the bytes at `address`.
 template <typename Copy>
 static CudaResult addCopy(CudaStream stream, CudaAddress address, size_t bytes,
                           const Copy &copy) {
-  unwrap<Stream>(stream).add([=]() -> Error {
+  getGpu().streams.add(stream, [=]() -> Expected<bool> {
     char *place = getGpu().memory.translate(address, bytes);
     if (!place)
       return createStringError("a copy lies outside any allocation");
     copy(place);
-    return Error::success();
+    return true;
   });
   return kCudaSuccess;
 }
@@ -209,75 +231,157 @@ static CudaResult cuMemcpyDtoHAsync(void *host, CudaAddress device,
 }
 
 //===----------------------------------------------------------------------===//
-// Streams and graphs
+// Streams and events
 //===----------------------------------------------------------------------===//
 
-static CudaResult cuStreamCreate(CudaStream *stream, unsigned) {
-  return give(stream, new Stream);
+static CudaResult cuStreamCreate(CudaStream *stream, unsigned flags) {
+  *stream = getGpu().streams.create(flags != kCudaStreamNonBlocking);
+  return kCudaSuccess;
 }
 
 static CudaResult cuStreamDestroy(CudaStream stream) {
-  return destroy<Stream>(stream);
+  return getGpu().streams.destroy(stream)
+             ? kCudaSuccess
+             : fail(kCudaErrorInvalidHandle,
+                    "a default stream cannot be destroyed");
 }
 
-static CudaResult cuStreamSynchronize(CudaStream handle) {
-  // Nothing here puts work on the default stream.
-  if (!handle)
-    return kCudaSuccess;
-  auto &stream = unwrap<Stream>(handle);
-  if (stream.captured)
-    return fail(kCudaErrorStreamCaptureUnsupported,
-                "the stream is being captured");
-  for (const auto &step : std::exchange(stream.pending, {}))
-    if (Error error = step())
-      return fail(kCudaErrorLaunchFailed, toString(std::move(error)));
+static CudaResult cuStreamSynchronize(CudaStream stream) {
+  return waitFor(getGpu().streams.mark(stream));
+}
+
+/// The GPU makes a little progress each time that it is asked.
+static CudaResult cuStreamQuery(CudaStream stream) {
+  Expected<bool> isIdle = getGpu().streams.mark(stream).advance();
+  if (!isIdle)
+    return failIf(kCudaErrorLaunchFailed, isIdle.takeError());
+  return *isIdle ? kCudaSuccess
+                 : fail(kCudaErrorNotReady, "the stream is busy");
+}
+
+static CudaResult cuStreamWaitEvent(CudaStream stream, CudaEvent event,
+                                    unsigned) {
+  getGpu().streams.addWait(stream, unwrap<Mark>(event));
   return kCudaSuccess;
 }
 
-static CudaResult cuLaunchKernel(CudaFunction function, unsigned blocks,
-                                 unsigned, unsigned, unsigned threads, unsigned,
-                                 unsigned, unsigned sharedBytes,
+static CudaResult cuEventCreate(CudaEvent *event, unsigned) {
+  return give(event, new Mark);
+}
+
+static CudaResult cuEventDestroy(CudaEvent event) {
+  return destroy<Mark>(event);
+}
+
+static CudaResult cuEventRecord(CudaEvent event, CudaStream stream) {
+  unwrap<Mark>(event) = getGpu().streams.mark(stream);
+  return kCudaSuccess;
+}
+
+static CudaResult cuEventSynchronize(CudaEvent event) {
+  return waitFor(unwrap<Mark>(event));
+}
+
+static CudaResult cuLaunchKernel(CudaFunction function, unsigned gridX,
+                                 unsigned gridY, unsigned gridZ,
+                                 unsigned blockX, unsigned blockY,
+                                 unsigned blockZ, unsigned sharedBytes,
                                  CudaStream stream, void **parameters,
-                                 void **) {
-  const auto &kernel = unwrap<Kernel>(function);
-  if (blocks == 0 || threads == 0 || threads > kernel.signature.maxThreads ||
-      sharedBytes > kernel.maxSharedBytes)
-    return fail(kCudaErrorInvalidValue,
-                "a launch is beyond its kernel's limits");
-  Launch launch{&kernel, blocks, threads, sharedBytes, {}};
-  for (void *parameter : ArrayRef(parameters, kernel.signature.numParameters))
-    launch.parameters.push_back(*static_cast<uint64_t *>(parameter));
-  unwrap<Stream>(stream).add([=] { return launch.run(getGpu().memory); });
+                                 void **extra) {
+  Expected<KernelCall> call = KernelCall::create({function,
+                                                  {gridX, gridY, gridZ},
+                                                  {blockX, blockY, blockZ},
+                                                  sharedBytes,
+                                                  parameters,
+                                                  extra,
+                                                  /*kernel=*/nullptr,
+                                                  /*context=*/nullptr});
+  if (!call)
+    return failIf(kCudaErrorInvalidValue, call.takeError());
+  Gpu &gpu = getGpu();
+  gpu.streams.add(stream, [&gpu, call = std::move(*call)]() -> Expected<bool> {
+    if (Error error = call.run(gpu.memory, gpu.pinned, /*conditions=*/nullptr))
+      return error;
+    return true;
+  });
   return kCudaSuccess;
 }
 
-static CudaResult cuStreamBeginCapture(CudaStream stream, unsigned) {
-  unwrap<Stream>(stream).captured = std::make_unique<Work>();
+//===----------------------------------------------------------------------===//
+// Graphs
+//===----------------------------------------------------------------------===//
+
+static CudaResult checkContext(CudaContext context) {
+  return context == reinterpret_cast<CudaContext>(&getGpu())
+             ? kCudaSuccess
+             : fail(kCudaErrorInvalidContext, "there is no such context");
+}
+
+static CudaResult cuGraphCreate(CudaGraph *graph, unsigned) {
+  return give(graph, new Graph);
+}
+
+static CudaResult cuGraphDestroy(CudaGraph graph) {
+  return unwrap<Graph>(graph).isBody()
+             ? fail(kCudaErrorInvalidValue, "a body belongs to its node")
+             : destroy<Graph>(graph);
+}
+
+static CudaResult cuGraphAddKernelNode(CudaGraphNode *node, CudaGraph graph,
+                                       const CudaGraphNode *dependencies,
+                                       size_t numDependencies,
+                                       const CudaKernelParams *params) {
+  return failIf(kCudaErrorInvalidValue,
+                unwrap<Graph>(graph)
+                    .addKernel({dependencies, numDependencies}, *params)
+                    .moveInto(*node));
+}
+
+static CudaResult cuGraphConditionalHandleCreate(CudaCondition *condition,
+                                                 CudaGraph graph,
+                                                 CudaContext context, unsigned,
+                                                 unsigned) {
+  if (CudaResult result = checkContext(context))
+    return result;
+  *condition = unwrap<Graph>(graph).createCondition();
   return kCudaSuccess;
 }
 
-static CudaResult cuStreamEndCapture(CudaStream stream, CudaGraph *graph) {
-  return give(graph, unwrap<Stream>(stream).captured.release());
+static CudaResult cuGraphAddNode(CudaGraphNode *node, CudaGraph graph,
+                                 const CudaGraphNode *dependencies,
+                                 const CudaEdgeData *, size_t numDependencies,
+                                 CudaConditionalParams *params) {
+  if (CudaResult result = checkContext(params->context))
+    return result;
+  return failIf(kCudaErrorInvalidValue,
+                unwrap<Graph>(graph)
+                    .addConditional({dependencies, numDependencies}, *params)
+                    .moveInto(*node));
 }
 
 static CudaResult cuGraphInstantiateWithFlags(CudaGraphExec *instance,
                                               CudaGraph graph,
                                               unsigned long long) {
-  return give(instance, new Work(unwrap<Work>(graph)));
+  return give(instance, GraphInstance::create(unwrap<Graph>(graph)),
+              kCudaErrorInvalidValue);
 }
 
-static CudaResult cuGraphLaunch(CudaGraphExec graph, CudaStream stream) {
-  for (const auto &step : unwrap<Work>(graph))
-    unwrap<Stream>(stream).add(step);
+static CudaResult cuGraphExecDestroy(CudaGraphExec instance) {
+  return destroy<GraphInstance>(instance);
+}
+
+static CudaResult
+cuGraphExecKernelNodeSetParams(CudaGraphExec instance, CudaGraphNode node,
+                               const CudaKernelParams *params) {
+  return failIf(kCudaErrorInvalidValue,
+                unwrap<GraphInstance>(instance).setKernel(node, *params));
+}
+
+static CudaResult cuGraphLaunch(CudaGraphExec instance, CudaStream stream) {
+  Gpu &gpu = getGpu();
+  gpu.streams.add(
+      stream, unwrap<GraphInstance>(instance).launch(gpu.memory, gpu.pinned));
   return kCudaSuccess;
-}
-
-static CudaResult cuGraphExecDestroy(CudaGraphExec graph) {
-  return destroy<Work>(graph);
-}
-
-static CudaResult cuGraphDestroy(CudaGraph graph) {
-  return destroy<Work>(graph);
 }
 
 //===----------------------------------------------------------------------===//
@@ -286,13 +390,23 @@ static CudaResult cuGraphDestroy(CudaGraph graph) {
 
 static bool needsContext(StringRef name) {
   return !name.starts_with("cuDevice") &&
-         !is_contained({"cuCtxPushCurrent", "cuGetErrorString", "cuInit"},
+         !is_contained({"cuCtxPushCurrent", "cuDriverGetVersion",
+                        "cuGetErrorString", "cuInit"},
                        name);
+}
+
+template <typename Argument>
+static bool isStaleStream(Argument argument) {
+  if constexpr (std::is_same_v<Argument, CudaStream>)
+    return !getGpu().streams.contains(argument);
+  return false;
 }
 
 template <auto Function, typename... Parameters>
 static CudaResult enter(Parameters... arguments) {
   std::scoped_lock lock(getGpu().mutex);
+  if ((isStaleStream(arguments) || ...))
+    return fail(kCudaErrorInvalidHandle, "there is no such stream");
   return Function(arguments...);
 }
 
@@ -303,16 +417,26 @@ static CudaResult enterInContext(Parameters... arguments) {
   return enter<Function>(arguments...);
 }
 
-CudaResult sim::getProcAddress(const char *name, void **function, int,
-                               unsigned long, unsigned *searchResult) {
-  *function = StringSwitch<void *>(name)
-#define EXG_CASE(NAME, ...)                                                    \
-  .Case(#NAME, reinterpret_cast<void *>(                                       \
-                   needsContext(#NAME) ? enterInContext<NAME, __VA_ARGS__>     \
-                                       : enter<NAME, __VA_ARGS__>))
-                  EXG_CUDA_FUNCTIONS(EXG_CASE)
+/// Returns `Function`, wrapped in the checks that all calls get.
+template <auto Function>
+static void *wrap(StringRef name) {
+  decltype(Function) entry = enter<Function>;
+  if (needsContext(name))
+    entry = enterInContext<Function>;
+  return reinterpret_cast<void *>(entry);
+}
+
+CudaResult sim::getProcAddress(const char *name, void **function,
+                               int apiVersion, unsigned long,
+                               unsigned *searchResult) {
+  StringSwitch<void *> functions(name);
+#define EXG_CASE(NAME, ...) functions.Case(#NAME, wrap<NAME>(#NAME));
+  EXG_CUDA_FUNCTIONS(EXG_CASE)
+  if (apiVersion >= kCudaConditionalApiVersion) {
+    EXG_CUDA_CONDITIONAL_FUNCTIONS(EXG_CASE)
+  }
 #undef EXG_CASE
-                      .Default(nullptr);
+  *function = functions.Default(nullptr);
   if (searchResult)
     *searchResult = *function == nullptr;
   return kCudaSuccess;

@@ -3,30 +3,43 @@
 import random
 import re
 import subprocess
+from collections import Counter
 from ctypes import byref, c_int32, c_void_p, create_string_buffer
 
 import pytest
-from support.launcher import SOURCES, Code, Gpu, Kernel, build_with_mock, compile_c, compile_library
+from support.launcher import (
+    AWAIT_DEFAULT,
+    CACHED_BATCHES,
+    CANCELLED,
+    COUNT_DOWN,
+    FAIL_SECOND_CHECK,
+    INVALID_IMAGE,
+    INVALID_VALUE,
+    KERNELS,
+    LAUNCH_FAILED,
+    MAX_RESULTS,
+    MESSAGES,
+    MUCH_SHARED,
+    NO_DEVICE,
+    NULLARY,
+    OUT_OF_MEMORY,
+    QUEUE_LAUNCHES,
+    SOURCES,
+    STORE,
+    STUB_LIBRARY,
+    UNARY,
+    WIDEST,
+    Code,
+    compile_c,
+    compile_library,
+    loop,
+)
 from support.needs import need_from_toolkit
 from support.runner import ERROR, REPOSITORY, UNPREDICTABLE, VALID
 
-STORE, NULLARY, UNARY, MUCH_SHARED, WIDEST = range(5)
-KERNELS = [
-    Kernel(1, 1, 0, 2),
-    Kernel(7, 32, 0, 0),
-    Kernel(2**31 - 1, 1024, 48 * 1024, 1),
-    Kernel(3, 256, 48 * 1024 + 1, 3),
-    Kernel(5, 64, 16, 511),
-]
-MESSAGES = b"first\0second\0"
-FAIL_SECOND_CHECK = (STORE, 0, 1 + MESSAGES.index(b"second"))
-MAX_RESULTS = 3
-QUEUE_LAUNCHES, CACHED_BATCHES = 256, 256
-INVALID_VALUE, OUT_OF_MEMORY, STUB_LIBRARY, NO_DEVICE, INVALID_IMAGE, LAUNCH_FAILED = 1, 2, 34, 100, 200, 719
 HEADER = (REPOSITORY / "lib" / "Runtime" / "CudaDriver.h").read_text()
 FUNCTIONS = re.findall(r"X\((cu\w+),", HEADER)
-
-AWAIT_DEFAULT = "cuStreamSynchronize(default)"
+FIND_OPTIONAL = "cuGetProcAddress(optional)"
 
 
 def error_text(result):
@@ -39,18 +52,9 @@ def pair(tag):
     return [(UNARY, tag), (NULLARY,)]
 
 
-@pytest.fixture(scope="module")
-def libraries(tmp_path_factory):
-    return build_with_mock(tmp_path_factory.mktemp("launcher"))
-
-
-@pytest.fixture
-def unopened(libraries, monkeypatch):
-    """Also checks that closing releases everything, whatever the test did."""
-    monkeypatch.setenv("EXG_CUDA_DRIVER", str(libraries[1]))
-    gpu = Gpu(*libraries, KERNELS, MESSAGES, MAX_RESULTS)
-    yield gpu
-    gpu.close()
+def spelled(number):
+    """A batch whose kernels, and not its arguments, tell it from that of another number."""
+    return [(UNARY, 0) if digit == "1" else (NULLARY,) for digit in f"{number:09b}"]
 
 
 @pytest.fixture
@@ -152,6 +156,12 @@ class TestMisuse:
             "Begin": (byref(unopened.code),),
             "Read": (memory, 1),
             "End": (VALID,),
+            "OpenIf": (1,),
+            "OpenWhile": (1,),
+            "CloseRegion": (),
+            "SetStream": (None,),
+            "Synchronize": (),
+            "SynchronizeAll": (),
         }.items():
             unopened.context.failure = None
             assert getattr(unopened.library, f"exgDevice{name}")(context, *arguments) == ERROR, name
@@ -234,11 +244,11 @@ class TestDefaultStream:
 
 
 class TestBatches:
-    def test_direct_then_captured_then_replayed(self, gpu):
+    def test_direct_then_built_then_replayed(self, gpu):
         launches = [(UNARY, 2**64 - 1), (NULLARY,), (WIDEST, *range(511)), (MUCH_SHARED, 1, 2, 3)]
         names = ("cuLaunchKernel", "cuGraphInstantiateWithFlags", "cuGraphLaunch")
         counts = [tuple(calls[name] for name in names) for calls in map(gpu.run, [launches] * 4)]
-        assert counts == [(4, 0, 0), (4, 1, 1), (0, 0, 1), (0, 0, 1)]
+        assert counts == [(4, 0, 0), (0, 1, 1), (0, 0, 1), (0, 0, 1)]
 
     def test_single_launch_is_always_direct(self, gpu):
         for _ in range(3):
@@ -254,8 +264,8 @@ class TestBatches:
         launches = [(MUCH_SHARED, i, i, i) for i in range(prologue)] + [(UNARY, i % period) for i in range(5000)]
         calls = gpu.run(launches)
         assert calls["cuGraphInstantiateWithFlags"] == 1
-        # The prologue, the loop's first sight, its capture, and what is left at the end.
-        assert calls["cuLaunchKernel"] <= 4 * QUEUE_LAUNCHES
+        # The prologue, the loop's first sight, and what is left at the end.
+        assert calls["cuLaunchKernel"] <= 3 * QUEUE_LAUNCHES
         gpu.run(launches)
         assert not gpu.run(launches)["cuLaunchKernel"]
 
@@ -277,16 +287,56 @@ class TestBatches:
             gpu.run(launches)
 
     def test_least_recently_used_is_evicted(self, gpu):
-        for tag in range(CACHED_BATCHES):
-            gpu.run(pair(tag))
-            gpu.run(pair(tag))
-        gpu.run(pair(0))
+        for number in range(CACHED_BATCHES):
+            gpu.run(spelled(number))
+            gpu.run(spelled(number))
+        gpu.run(spelled(0))
         resources = gpu.mock.resources
-        assert gpu.run(pair(CACHED_BATCHES))["cuGraphExecDestroy"] == 1
+        assert gpu.run(spelled(CACHED_BATCHES))["cuGraphExecDestroy"] == 1
         assert gpu.mock.resources < resources
-        for tag in (0, *range(2, CACHED_BATCHES)):
-            assert not gpu.run(pair(tag))["cuLaunchKernel"]
-        assert not gpu.run(pair(1))["cuGraphLaunch"]
+        for number in (0, *range(2, CACHED_BATCHES)):
+            assert not gpu.run(spelled(number))["cuLaunchKernel"]
+        assert not gpu.run(spelled(1))["cuGraphLaunch"]
+
+    @pytest.mark.parametrize("trips", [CACHED_BATCHES, 300, 1000])
+    def test_loop_with_a_branch_is_replayed(self, gpu, trips):
+        def call():
+            gpu.take_calls()
+            gpu.begin()
+            for trip in range(trips):
+                body = pair(trip) + [(MUCH_SHARED, 1, trip, 1)] * (trip % 3 == 0)
+                gpu.launch(body)
+                assert (gpu.read(1)[0], gpu.take_launches()) == (VALID, body)
+            assert gpu.end() == VALID
+            return Counter(gpu.take_calls())
+
+        assert call()["cuGraphLaunch"] == trips - CACHED_BATCHES
+        for _ in range(3):
+            calls = call()
+            assert (calls["cuGraphLaunch"], calls["cuLaunchKernel"], calls["cuGraphExecDestroy"]) == (trips, 0, 0)
+        assert not calls["cuGraphCreate"]
+        # Most of what fits the cache replays as it is.
+        assert calls["cuGraphExecKernelNodeSetParams"] <= 2 * (trips - CACHED_BATCHES)
+
+    def test_ever_new_arguments_patch_only_their_nodes(self, gpu):
+        def batch(address):
+            return [(UNARY, 0), (MUCH_SHARED, 1, address, 1), (NULLARY,), (UNARY, address)]
+
+        for address in range(CACHED_BATCHES + 1):
+            gpu.run(batch(address))
+        for address in range(1000, 1010):
+            calls = gpu.run(batch(address))
+            assert (calls["cuGraphExecKernelNodeSetParams"], calls["cuGraphLaunch"], calls["cuGraphCreate"]) == (
+                2,
+                1,
+                0,
+            )
+        assert not gpu.run(batch(address))["cuGraphExecKernelNodeSetParams"]
+
+    def test_other_kernels_of_the_same_length_are_not_patched_in(self, gpu):
+        for tag in range(CACHED_BATCHES + 1):
+            gpu.run(pair(tag))
+        assert not gpu.run([(NULLARY,), (UNARY, 0)])["cuGraphLaunch"]
 
     def test_only_a_new_batch_allocates(self, gpu):
         before = gpu.mock.mallocs
@@ -344,16 +394,16 @@ class TestMailbox:
 
 
 class TestDriverErrors:
-    @pytest.mark.parametrize("earlier_runs", [0, 1], ids=["direct", "captured"])
-    def test_first_error_lasts_until_the_next_call(self, gpu, earlier_runs):
+    @pytest.mark.parametrize(("earlier_runs", "function"), [(0, "cuLaunchKernel"), (1, "cuGraphAddKernelNode")])
+    def test_first_error_lasts_until_the_next_call(self, gpu, earlier_runs, function):
         batch = [(UNARY, 1)] * QUEUE_LAUNCHES
         for _ in range(earlier_runs):
             gpu.run(batch)
         gpu.begin()
-        gpu.fail("cuLaunchKernel", LAUNCH_FAILED)
+        gpu.fail(function, LAUNCH_FAILED)
         gpu.launch(batch * 3 + pair(0))
         gpu.fail("cuStreamSynchronize", INVALID_VALUE)
-        message = f"cuLaunchKernel failed with error 719: {error_text(LAUNCH_FAILED)}"
+        message = f"{function} failed with error 719: {error_text(LAUNCH_FAILED)}"
         assert (gpu.read(1)[0], gpu.failure) == (ERROR, message)
         assert (gpu.end(UNPREDICTABLE), gpu.failure) == (ERROR, message)
         assert gpu.take_launches() == []
@@ -387,34 +437,70 @@ class TestDriverErrors:
             gpu.launch(launches)
             yield gpu.read(1)[0]
             yield gpu.end()
+        gpu.cancel_at(6)
+        for trips, outcome in [(3, VALID), (2**63, CANCELLED)]:
+            yield gpu.begin()
+            gpu.launch([(STORE, 1, trips), loop(1, (COUNT_DOWN, 1))])
+            yield (status := gpu.end())
+            assert status == outcome
 
-    def test_each_call_in_turn(self, unopened):
-        gpu = unopened
-        assert ERROR not in self.use_everything(gpu)
+    @staticmethod
+    def use_a_stream(gpu):
+        gpu.code.messages = None
+        yield gpu.open()
+        yield gpu.invoke("SetStream", 2)
+        for wait in ("Synchronize", "SynchronizeAll"):
+            for _ in range(2):
+                yield gpu.begin()
+                gpu.launch(pair(0))
+                yield gpu.end()
+            yield gpu.invoke(wait)
+
+    @staticmethod
+    def fail_each_call(gpu, use):
+        """Returns the functions that `use` calls."""
+        gpu.reset_mock()
+        assert ERROR not in use(gpu)
         before_close = gpu.take_calls()
         gpu.close()
         calls = before_close + gpu.take_calls()
-        assert set(calls) == {*FUNCTIONS, "cuGetProcAddress", AWAIT_DEFAULT} - {"cuGetErrorString"}
 
         for index, name in enumerate(calls):
             gpu.reset_mock()
+            gpu.context.is_cancelled = None
             gpu.mock.fail_at, gpu.mock.fail_with = index, LAUNCH_FAILED
-            steps = self.use_everything(gpu)
-            assert (ERROR in steps) == (index < len(before_close)), name
-            if index < len(before_close):
+            steps = use(gpu)
+            is_reported = index < len(before_close) and name != FIND_OPTIONAL
+            assert (ERROR in steps) == is_reported, name
+            if is_reported:
                 # The first lookup is that of cuGetErrorString itself.
                 text = error_text(LAUNCH_FAILED) if index else "unknown error"
                 assert f"{name.split('(')[0]} failed with error 719: {text}" in gpu.failure
             steps.close()
             gpu.close()
             assert gpu.mock.failed == name.encode()
+        return set(calls)
+
+    def test_each_call_in_turn(self, unopened):
+        called = self.fail_each_call(unopened, self.use_everything) | self.fail_each_call(unopened, self.use_a_stream)
+        elsewhere = {"cuGetErrorString", "cuGraphExecKernelNodeSetParams"}
+        assert called == {*FUNCTIONS, "cuGetProcAddress", FIND_OPTIONAL, AWAIT_DEFAULT} - elsewhere
+
+    def test_half_patched_graph_is_dropped(self, gpu):
+        for tag in range(CACHED_BATCHES + 1):
+            gpu.run(pair(tag) * 2)
+        gpu.fail("cuGraphExecKernelNodeSetParams", INVALID_VALUE)
+        assert gpu.call(pair(1000) * 2) == ERROR
+        assert gpu.failure.startswith("cuGraphExecKernelNodeSetParams failed")
+        assert gpu.take_calls().count("cuGraphExecDestroy") == 1
+        assert not gpu.run(pair(CACHED_BATCHES) * 2)["cuGraphLaunch"]
 
     def test_failed_eviction(self, gpu):
         for tag in (0, *range(CACHED_BATCHES)):
             gpu.run(pair(tag))
         gpu.fail("cuGraphExecDestroy", INVALID_VALUE)
         gpu.begin()
-        gpu.launch(pair(CACHED_BATCHES))
+        gpu.launch(spelled(0))
         assert gpu.end() == ERROR
         assert gpu.failure.startswith("cuGraphExecDestroy failed")
 
