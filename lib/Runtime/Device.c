@@ -304,6 +304,7 @@ ExgStatus exgDeviceOpen(ExgContext *context, const ExgDeviceCode *code,
 /// Nobody hears of an error here, so it goes on to release what it can.
 static void releaseResources(ExgDevice *device) {
   bool pushed = pushContext(device);
+  exgStopAbandonedLoops(device);
   exgAwaitPendingCalls(device);
   if (device->ownStream)
     EXG_CALL(device, cuStreamSynchronize, device->ownStream);

@@ -205,7 +205,8 @@ ExgStatus exgDeviceBegin(ExgContext *context, const ExgDeviceCode *code) {
   device->cancelled = false;
   device->unawaitedEntries = 0;
   if (beginOperation(device) && pushContext(device)) {
-    if (exgJoinEarlierWork(device) && !device->mailboxIsClear)
+    if (exgStopAbandonedLoops(device) && exgJoinEarlierWork(device) &&
+        !device->mailboxIsClear)
       clearMailbox(device);
     popContext(device);
   }

@@ -35,21 +35,43 @@ static bool isBusy(ExgDevice *device) {
   return false;
 }
 
+static bool synchronizeAll(ExgDevice *device) {
+  return check(device, "cuCtxSynchronize", device->driver.cuCtxSynchronize());
+}
+
+static void requestStop(ExgDevice *device) {
+  *device->stop = 1;
+  device->mailboxIsClear = false;
+}
+
+static void noteLoopsEnded(ExgDevice *device) {
+  *device->stop = 0;
+  device->mayBeLooping = false;
+}
+
 bool exgAwaitKernels(ExgContext *context) {
   ExgDevice *device = context->device;
   if (device->mayBeLooping) {
     while (!isStopped(device) && isBusy(device))
       pollCancellation(context);
-    if (isStopped(device)) {
-      *device->stop = 1;
-      device->mailboxIsClear = false;
-    }
+    if (isStopped(device))
+      requestStop(device);
   }
   device->unawaitedEntries = 0;
   if (!synchronize(device))
     return false;
-  *device->stop = 0;
-  device->mayBeLooping = false;
+  noteLoopsEnded(device);
+  return true;
+}
+
+bool exgStopAbandonedLoops(ExgDevice *device) {
+  if (!device->mayBeLooping)
+    return true;
+  requestStop(device);
+  // No event follows them, and their stream may be gone.
+  if (!synchronizeAll(device))
+    return false;
+  noteLoopsEnded(device);
   return true;
 }
 
@@ -77,7 +99,7 @@ ExgStatus exgDeviceSynchronizeAll(ExgContext *context) {
     return refuseUnopened(context);
   ExgDevice *device = context->device;
   if (beginOperation(device) && pushContext(device)) {
-    if (check(device, "cuCtxSynchronize", device->driver.cuCtxSynchronize()))
+    if (synchronizeAll(device))
       device->hasPendingCalls = false;
     popContext(device);
   }

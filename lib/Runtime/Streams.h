@@ -29,6 +29,10 @@ bool exgAwaitPendingCalls(ExgDevice *device);
 /// if the call has failed or is cancelled, before or during the wait.
 bool exgAwaitKernels(ExgContext *context);
 
+/// Stops the cancellable loops of an earlier call that an error kept from
+/// waiting for them.
+bool exgStopAbandonedLoops(ExgDevice *device);
+
 #pragma GCC visibility pop
 
 #endif // EXG_RUNTIME_STREAMS_H

@@ -143,8 +143,9 @@ static CudaResult cuCtxPopCurrent(CudaContext *context) {
 }
 
 static CudaResult cuCtxSynchronize(void) {
+  require(mock.contextDepth > 0 || mock.failed, "no context is current");
   finishWork();
-  return recordInContext(__func__);
+  return record(__func__);
 }
 
 static CudaResult cuModuleLoadDataEx(CudaModule *module, const void *image,

@@ -208,6 +208,17 @@ class TestCancelling:
         assert modern.call([*ENDLESS, (-1,)]) == ERROR
         run(modern, repeat(50, 1))
 
+    @pytest.mark.parametrize("function", ["cuCtxPushCurrent", "cuStreamSynchronize"])
+    def test_next_call_is_unharmed_by_a_wait_that_failed(self, modern, function):
+        modern.code.messages = None
+        modern.cancel_at(1)
+        modern.begin()
+        modern.launch([(STORE, 1, 1), loop(1)])
+        modern.fail(function, LAUNCH_FAILED)
+        assert modern.end() == ERROR
+        modern.cancel_at(None)
+        run(modern, repeat(50, 1))
+
     def test_loop_that_is_not_cancelled(self, gpu):
         gpu.cancel_at(None)
         run(gpu, repeat(200, 1))
