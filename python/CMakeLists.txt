@@ -4,8 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(ExgPython NB_SUPPRESS_WARNINGS NOMINSIZE
-  native/Bindings.cpp native/Linking.cpp native/Module.cpp native/Program.cpp
-  native/Turns.cpp)
+  native/Bindings.cpp native/DeviceCalls.cpp native/Linking.cpp native/Module.cpp
+  native/Program.cpp native/Turns.cpp)
 target_include_directories(ExgPython PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ExgPython PRIVATE ExgExecution)
 # Other packages bring their own MLIR, and must not meet our symbols.

@@ -57,18 +57,22 @@ static LogicalResult addReduction(KernelSpace &space, linalg::GenericOp op,
 }
 
 std::optional<KernelSpace> KernelSpace::getWhole(KernelOp kernel) {
-  ValueRange results = kernel.getBody()->getTerminator()->getOperands();
-  auto type = cast<ShapedType>(results.front().getType());
+  return get(kernel, kernel.getBody()->getTerminator()->getOperands());
+}
+
+std::optional<KernelSpace> KernelSpace::get(KernelOp kernel,
+                                            ValueRange tensors) {
+  auto type = cast<ShapedType>(tensors.front().getType());
   if (llvm::any_of(kernel.getBody()->without_terminator(), isScalarOfTensor))
     return std::nullopt;
   KernelSpace space;
-  for (const Extent &extent : findShape(results.front()))
+  for (const Extent &extent : findShape(tensors.front()))
     addLoop(space, extent);
   space.numParallelDims = type.getRank();
   space.resultAccess = getIdentityAccess(type);
 
   SetVector<std::pair<Value, AffineMap>> found;
-  for (Value result : results) {
+  for (Value result : tensors) {
     if (cast<ShapedType>(result.getType()).getShape() != type.getShape())
       return std::nullopt;
     found.insert({result, space.resultAccess});

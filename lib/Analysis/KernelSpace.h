@@ -22,6 +22,9 @@ struct KernelSpace {
   static std::optional<KernelSpace> get(KernelOp kernel);
   /// Likewise, but with all trips of the loop that has a band.
   static std::optional<KernelSpace> getWhole(KernelOp kernel);
+  /// Returns the nest that computes `tensors`, which lie in the body of
+  /// `kernel`.
+  static std::optional<KernelSpace> get(KernelOp kernel, ValueRange tensors);
 
   bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }
   bool isOpen(unsigned dim) const { return !exactExtents[dim].getConstant(); }

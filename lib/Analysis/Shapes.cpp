@@ -3,6 +3,7 @@
 #include "Analysis/Shapes.h"
 
 #include "IR/Carries.h"
+#include "IR/Collectives.h"
 #include "IR/OpenDims.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -199,6 +200,8 @@ static Value findModel(Value shaped) {
     return nullptr;
   if (auto update = dyn_cast<DestinationStyleOpInterface>(op))
     return update.getTiedOpOperand(result)->get();
+  if (isCollective(op))
+    return op->getOperand(result.getResultNumber());
   bool keepsShape =
       isa<AfterOp, CastOp, bufferization::ToBufferOp, bufferization::ToTensorOp,
           memref::CastOp, tensor::BitcastOp, tensor::CastOp>(op);

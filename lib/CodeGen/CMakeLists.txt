@@ -29,18 +29,26 @@ add_exg_library(ExgCodeGen
   GPU/Embed.cpp
   GPU/EmitItems.cpp
   GPU/EmitProduct.cpp
+  GPU/EmitPut.cpp
+  GPU/EmitScan.cpp
+  GPU/EmitSort.cpp
+  GPU/EmitTransposition.cpp
   GPU/Generate.cpp
   GPU/HostLowering.cpp
   GPU/ItemMapping.cpp
+  GPU/LaunchBuilder.cpp
   GPU/Libdevice.cpp
   GPU/Lower.cpp
+  GPU/Needs.cpp
   GPU/Outline.cpp
   GPU/Placement.cpp
   GPU/Product.cpp
   GPU/ProductTiling.cpp
   GPU/RegisterMultiplier.cpp
+  GPU/ResidentLoops.cpp
   GPU/RowGroups.cpp
   GPU/TensorCoreMultiplier.cpp
+  GPU/Transposition.cpp
   GPU/WritesAsKernels.cpp
   Lowering/Angles.cpp
   Lowering/Approximations.cpp

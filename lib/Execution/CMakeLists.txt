@@ -1,5 +1,6 @@
 add_exg_library(ExgExecution
   GpuSimulator/Calls.cpp
+  GpuSimulator/Counts.cpp
   GpuSimulator/Driver.cpp
   GpuSimulator/Graphs.cpp
   GpuSimulator/Kernels.cpp
@@ -16,6 +17,7 @@ add_exg_library(ExgExecution
   Interpreter/Tensors.cpp
   JIT/CompiledProgram.cpp
   JIT/CpuProgram.cpp
+  JIT/DeviceMemory.cpp
   JIT/GpuProgram.cpp
   JIT/SharedThreads.cpp
   Library/Header.cpp
@@ -26,6 +28,7 @@ add_exg_library(ExgExecution
   Library/ObjectBlobs.cpp
   Program/Array.cpp
   Program/Compilation.cpp
+  Program/CountProfile.cpp
   Program/Entry.cpp
   Program/MachineCode.cpp
   Program/Model.cpp
@@ -34,6 +37,7 @@ add_exg_library(ExgExecution
   Program/Program.cpp
   Program/Retries.cpp
   Program/StackMeter.cpp
+  Program/TimeProfile.cpp
 
   LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
 )

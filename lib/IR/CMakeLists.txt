@@ -3,6 +3,7 @@ add_exg_library(ExgIR
   ArithmeticOps.cpp
   Bytecode.cpp
   Carries.cpp
+  CollectiveOps.cpp
   CompositeOps.cpp
   ContractionOps.cpp
   ControlFlowOps.cpp

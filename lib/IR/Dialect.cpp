@@ -92,6 +92,7 @@ void ExgDialect::initialize() {
   registerWindowOps();
   registerMatrixOps();
   registerCompositeOps();
+  registerCollectiveOps();
   registerKernelOps();
   registerMemoryOps();
   addInterfaces<ExgBytecodeInterface, ExgInlinerInterface>();

@@ -117,9 +117,9 @@ static bool limitsMemoryOrCopies(const PipelineOptions &options) {
 static void addPhases(OpPassManager &manager, const PipelineOptions &options,
                       StringRef cpu, Generator addGenerate,
                       bool reclaimsInputs = false) {
-  buildExpansionPipeline(manager, options);
   manager.addPass(
       createSetTargetPass({cpu.str(), options.threads, options.optimize}));
+  buildExpansionPipeline(manager, options);
   manager.addPass(createGuardOperandsPass());
   manager.addPass(createAppendInPlacePass());
   manager.addPass(createInlinePass());

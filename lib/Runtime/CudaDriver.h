@@ -108,6 +108,7 @@ enum {
   X(cuMemAllocHost, void **, size_t)                                           \
   X(cuMemFreeHost, void *)                                                     \
   X(cuMemcpyHtoDAsync, CudaAddress, const void *, size_t, CudaStream)          \
+  X(cuMemcpyDtoDAsync, CudaAddress, CudaAddress, size_t, CudaStream)           \
   X(cuMemcpyDtoHAsync, void *, CudaAddress, size_t, CudaStream)                \
   X(cuStreamCreate, CudaStream *, unsigned)                                    \
   X(cuStreamDestroy, CudaStream)                                               \

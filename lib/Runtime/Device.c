@@ -342,17 +342,6 @@ void exgDeviceClose(ExgContext *context) {
 // Memory
 //===----------------------------------------------------------------------===//
 
-static ExgStatus checkCopy(ExgContext *context, const void *to,
-                           const void *from, int64_t bytes) {
-  if (!isOpen(context))
-    return refuseUnopened(context);
-  if (bytes < 0)
-    return refuse(context, "cannot copy a negative number of bytes");
-  if (bytes > 0 && (!to || !from))
-    return refuse(context, "cannot copy to or from a null address");
-  return ExgStatusValid;
-}
-
 ExgStatus exgDeviceAllocate(ExgContext *context, void **address,
                             int64_t bytes) {
   if (!address)
@@ -394,34 +383,51 @@ ExgStatus exgDeviceFree(ExgContext *context, void *address) {
   return report(context);
 }
 
-ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
-                          int64_t bytes) {
-  ExgStatus status = checkCopy(context, device, host, bytes);
-  if (status != ExgStatusValid || bytes == 0)
-    return status;
-  ExgDevice *state = context->device;
-  if (beginOperation(state) && pushContext(state)) {
-    if (exgJoinEarlierWork(state) &&
-        EXG_CALL(state, cuMemcpyHtoDAsync, (uintptr_t)device, host,
-                 (size_t)bytes, state->stream))
-      synchronize(state);
-    popContext(state);
+typedef enum Direction { kToDevice, kToHost, kWithinDevice } Direction;
+
+static bool startCopy(ExgDevice *device, Direction direction, void *to,
+                      const void *from, size_t bytes) {
+  if (direction == kToDevice)
+    return EXG_CALL(device, cuMemcpyHtoDAsync, (uintptr_t)to, from, bytes,
+                    device->stream);
+  if (direction == kToHost)
+    return EXG_CALL(device, cuMemcpyDtoHAsync, to, (uintptr_t)from, bytes,
+                    device->stream);
+  return EXG_CALL(device, cuMemcpyDtoDAsync, (uintptr_t)to, (uintptr_t)from,
+                  bytes, device->stream);
+}
+
+static ExgStatus copy(ExgContext *context, Direction direction, void *to,
+                      const void *from, int64_t bytes) {
+  if (!isOpen(context))
+    return refuseUnopened(context);
+  if (bytes < 0)
+    return refuse(context, "cannot copy a negative number of bytes");
+  if (bytes == 0)
+    return ExgStatusValid;
+  if (!to || !from)
+    return refuse(context, "cannot copy to or from a null address");
+  ExgDevice *device = context->device;
+  if (beginOperation(device) && pushContext(device)) {
+    if (exgJoinEarlierWork(device) &&
+        startCopy(device, direction, to, from, (size_t)bytes))
+      synchronize(device);
+    popContext(device);
   }
   return report(context);
 }
 
+ExgStatus exgDeviceUpload(ExgContext *context, void *device, const void *host,
+                          int64_t bytes) {
+  return copy(context, kToDevice, device, host, bytes);
+}
+
 ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,
                             int64_t bytes) {
-  ExgStatus status = checkCopy(context, host, device, bytes);
-  if (status != ExgStatusValid || bytes == 0)
-    return status;
-  ExgDevice *state = context->device;
-  if (beginOperation(state) && pushContext(state)) {
-    if (exgJoinEarlierWork(state) &&
-        EXG_CALL(state, cuMemcpyDtoHAsync, host, (uintptr_t)device,
-                 (size_t)bytes, state->stream))
-      synchronize(state);
-    popContext(state);
-  }
-  return report(context);
+  return copy(context, kToHost, host, device, bytes);
+}
+
+ExgStatus exgDeviceCopy(ExgContext *context, void *to, const void *from,
+                        int64_t bytes) {
+  return copy(context, kWithinDevice, to, from, bytes);
 }

@@ -81,6 +81,10 @@ ExgStatus exgDeviceRead(ExgContext *context, uint64_t *results, int64_t count);
 /// of the call: what the device reports came earlier, so it prevails.
 ExgStatus exgDeviceEnd(ExgContext *context, ExgStatus status);
 
+/// Like `exgDeviceUpload`, within the device.
+ExgStatus exgDeviceCopy(ExgContext *context, void *to, const void *from,
+                        int64_t bytes);
+
 /// Waits for every stream of the GPU's primary context, whoever owns it.
 ExgStatus exgDeviceSynchronizeAll(ExgContext *context);
 

@@ -74,12 +74,15 @@ add_exg_library(ExgTransforms
   Expand/Registration.cpp
   Expand/ResizeExpansions.cpp
   Expand/Scalars.cpp
+  Expand/ScanOnGpu.cpp
+  Expand/ScatterOnGpu.cpp
   Expand/SelectionExpansions.cpp
   Expand/SequenceBuilder.cpp
   Expand/ShapeExpansions.cpp
   Expand/SizesGraph.cpp
   Expand/SliceExpansions.cpp
   Expand/SortKeys.cpp
+  Expand/SortOnGpu.cpp
   Expand/SortingExpansions.cpp
   Expand/SplitComplex.cpp
   Expand/StructureExpansions.cpp
@@ -105,6 +108,7 @@ add_exg_library(ExgTransforms
   Layout/PairSums.cpp
   Layout/Panels.cpp
   Layout/ProductData.cpp
+  Layout/Searches.cpp
   Layout/TiedWeights.cpp
   Layout/TripProducts.cpp
   Layout/WindowRows.cpp

@@ -9,6 +9,7 @@ from ._builder.randomness import Generator
 from ._builder.value import Value
 from ._builder.variables import Variable
 from ._compile import compile
+from ._device import DeviceArray
 from ._module import Module
 from ._native import CompileError, Error, UnpredictableError
 from ._program import Entry, Program
@@ -18,6 +19,7 @@ from ._version import __version__
 __all__ = [
     "Builder",
     "CompileError",
+    "DeviceArray",
     "Entry",
     "Error",
     "Generator",

@@ -45,6 +45,25 @@ class Module:
 def list_options() -> list[tuple[str, str, str]]:
     """The table of options: the flag, the form of its value, and its help."""
 
+class BorrowedArray:
+    """Keeps what a DLPack capsule holds alive."""
+
+    def __init__(self, capsule: object) -> None: ...
+
+    shape: list[int]
+    # DLPack's code, and the bits.
+    element: tuple[int, int]
+    is_dense: bool
+
+class OwnedArray:
+    shape: list[int]
+    device_type: int
+
+    def lend(self, element: tuple[int, int], stream: int) -> object:
+        """Returns a DLPack capsule. The memory is reused only after the work on `stream`."""
+
+    def read(self, target: NDArray[Any]) -> None: ...
+
 class Program:
     def __init__(
         self,
@@ -69,10 +88,18 @@ class Program:
     report: str | None
     # JSON, or None unless the program is profiled.
     profile: str | None
+    # DLPack's number for its GPU, or None if it has none.
+    device_type: int | None
     # Names, inputs, outputs.
     entries: list[tuple[str, list[_Tensor], list[_Tensor]]]
     # Names, types, and for one that holds lengths the variables and axes that they are of.
     variables: list[tuple[str, _Tensor, list[tuple[str, int]]]]
+
+    def copy_to_device(self, source: NDArray[Any], shape: Sequence[int]) -> OwnedArray: ...
+    def call_on_device(
+        self, entry: int, inputs: list[BorrowedArray | NDArray[Any]], shapes: Sequence[Sequence[int]], stream: int
+    ) -> list[OwnedArray]:
+        """The inputs must be dense, and have these shapes and the entry's elements."""
 
     def format_report(self, compile_seconds: float) -> str:
         """Returns JSON or HTML, as the name of the `report` file asks."""

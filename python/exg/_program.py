@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _checkpoint, _native
 from ._arrays import convert
+from ._device import DeviceArray, Gpu
 from ._files import PathLike
 from ._types import Array, TensorType, from_mlir
 from ._variables import Variables
@@ -34,18 +35,21 @@ _PLAN_KEYS = (
 class Entry:
     """An entry point of a `Program`, callable from arrays to a list of arrays."""
 
-    def __init__(self, program: _native.Program, position: int) -> None:
+    def __init__(self, program: _native.Program, position: int, gpu: Gpu | None) -> None:
         name, inputs, outputs = program.entries[position]
         self._name = name
         self._inputs = tuple(from_mlir(*type) for type in inputs)
         self._outputs = tuple(from_mlir(*type) for type in outputs)
         # A bound method would close a cycle through the extension, where the garbage collector cannot see it.
-        self._call = _native.Call(
+        on_host = _native.Call(
             program,
             position,
             [type.dtype for type in self._inputs],
             [type.dtype for type in self._outputs],
             partial(_convert_input, name, self._inputs),
+        )
+        self._call: Callable[..., list[Array]] = (
+            partial(gpu.call, position, name, (self._inputs, self._outputs), on_host) if gpu else on_host
         )
 
     def __call__(self, *inputs: object) -> list[Array]:
@@ -70,7 +74,8 @@ class Program:
 
     def __init__(self, native: _native.Program, default: str | None, compile_seconds: float) -> None:
         self._native = native
-        self._entries = {name: Entry(native, position) for position, (name, _, _) in enumerate(native.entries)}
+        self._gpu = None if native.device_type is None else Gpu(native)
+        self._entries = {name: Entry(native, number, self._gpu) for number, (name, _, _) in enumerate(native.entries)}
         self._default = None if default is None else self._entries[default]
         self._call: Callable[..., list[Array]] = (
             self._default._call if self._default else partial(_refuse_default, list(self._entries))
@@ -102,14 +107,26 @@ class Program:
         """The memory figures, the copies and `compile_seconds`; with `profile`, also the `kernels` of a call so far."""
         # Open sizes are those of the latest call.
         self._report.update(json.loads(self._native.report or "{}"))
-        if kernels := self._native.profile:
-            self._report["kernels"] = json.loads(kernels)
+        self._report.update(json.loads(self._native.profile or "{}"))
         return self._report
 
     @property
     def variables(self) -> Variables:
         """The variables by name, to read or to set."""
         return self._variables
+
+    @property
+    def stream(self) -> int:
+        """The handle of the CUDA stream on which calls with device arrays run. At first it is the default stream, 1."""
+        return self._require_gpu().stream
+
+    @stream.setter
+    def stream(self, handle: int) -> None:
+        self._require_gpu().stream = handle
+
+    def to_device(self, array: object) -> DeviceArray:
+        """Copies an array to the program's GPU."""
+        return self._require_gpu().copy(array)
 
     def save_variables(self, path: PathLike) -> None:
         """Writes all variables to an .npz file, atomically. Raises `Error` if a failed call has spoiled them."""
@@ -130,6 +147,11 @@ class Program:
     def reset_variables(self) -> None:
         """Gives all variables their initial values."""
         self._native.reset_variables()
+
+    def _require_gpu(self) -> Gpu:
+        if not self._gpu:
+            raise ValueError('the program is not for a GPU; compile it with target="cuda"')
+        return self._gpu
 
     def __repr__(self) -> str:
         return f"<exg.Program with the entry points {list(self._entries)}>"

@@ -1,8 +1,6 @@
 //===- Program.cpp - Compiling and calling for Python ---------------------===//
 
-#include "Execution/Program/Program.h"
-
-#include "Bindings.h"
+#include "BoundProgram.h"
 #include "IR/Sizes.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -16,9 +14,6 @@ using namespace mlir::exg;
 using namespace mlir::exg::python;
 
 namespace {
-/// The options of the tables by name, with their values as text.
-using Settings = std::map<std::string, nb::bytes>;
-
 struct Options {
   SmallVector<llvm::cl::Option *> list() {
     return llvm::to_vector(
@@ -27,28 +22,6 @@ struct Options {
 
   PipelineOptions pipeline;
   WatchOptions watch;
-};
-
-class BoundProgram {
-public:
-  BoundProgram(Module &module, const std::string &target,
-               const std::vector<std::string> &entries,
-               const std::vector<std::string> &shapes,
-               const std::vector<std::string> &bounds,
-               const std::vector<std::string> &state, unsigned threads,
-               const Settings &settings, bool consume);
-
-  /// Runs `action` without the GIL, and one at a time. Throws its failure.
-  void perform(function_ref<ExgStatus()> action);
-
-  std::shared_ptr<Session> session;
-  std::unique_ptr<Program> program;
-  std::string diagnostics;
-  int64_t numCalls = 0;
-
-private:
-  Turns ownTurns;
-  Turns *turns;
 };
 
 /// One entry point, with all that a call needs from Python looked up.
@@ -142,6 +115,21 @@ void BoundProgram::perform(function_ref<ExgStatus()> action) {
     throw python::Error(failure);
 }
 
+CallSizes BoundProgram::measure(const Entry &entry,
+                                ArrayRef<ArrayRef<int64_t>> shapes) {
+  CallSizes sizes;
+  std::optional<std::string> refusal;
+  perform([&] {
+    if (program->measure(entry, shapes, sizes))
+      refusal = program->getFailure();
+    return ExgStatusValid;
+  });
+  if (!refusal)
+    return sizes;
+  PyErr_SetObject(PyExc_ValueError, toText(*refusal).ptr());
+  throw nb::python_error();
+}
+
 static nb::list listShape(ArrayRef<int64_t> extents) {
   nb::list shape;
   for (int64_t extent : extents)
@@ -216,13 +204,12 @@ static nb::object getProfile(BoundProgram &bound) {
   const Profile *profile = bound.program->getProfile();
   if (!profile)
     return nb::none();
-  llvm::json::Array kernels;
+  llvm::json::Object figures;
   bound.perform([&] {
-    if (bound.numCalls != 0)
-      kernels = profile->toJson(bound.numCalls);
+    figures = profile->toJson(std::max<int64_t>(bound.numCalls, 1));
     return ExgStatusValid;
   });
-  return printJson(std::move(kernels));
+  return printJson(std::move(figures));
 }
 
 static nb::object formatReport(const BoundProgram &bound, double seconds) {
@@ -233,13 +220,6 @@ static nb::object formatReport(const BoundProgram &bound, double seconds) {
   llvm::raw_string_ostream os(text);
   report->write(os, llvm::json::Object{{"compile_seconds", seconds}});
   return toText(text);
-}
-
-template <typename T>
-static const T &at(ArrayRef<T> list, size_t position) {
-  if (position >= list.size())
-    throw nb::index_error();
-  return list[position];
 }
 
 template <bool IsRead>
@@ -334,20 +314,10 @@ void Call::separateDonated(MutableArrayRef<Buffer> buffers) const {
 }
 
 CallSizes Call::measure(ArrayRef<Buffer> inputs) {
-  auto shapes = llvm::map_to_vector(inputs, [](const Buffer &input) {
-    return ArrayRef<int64_t>(input.view.shape, input.view.ndim);
-  });
-  CallSizes sizes;
-  std::optional<std::string> refusal;
-  bound.perform([&] {
-    if (bound.program->measure(entry, shapes, sizes))
-      refusal = bound.program->getFailure();
-    return ExgStatusValid;
-  });
-  if (!refusal)
-    return sizes;
-  PyErr_SetObject(PyExc_ValueError, toText(*refusal).ptr());
-  throw nb::python_error();
+  return bound.measure(
+      entry, llvm::map_to_vector(inputs, [](const Buffer &input) {
+        return ArrayRef<int64_t>(input.view.shape, input.view.ndim);
+      }));
 }
 
 static SmallVector<void *, 16> getAddresses(ArrayRef<Buffer> buffers) {
@@ -434,7 +404,9 @@ nb::list Call::operator()(const nb::args &inputs) {
 void python::bindProgram(nb::module_ &native) {
   using namespace nb::literals;
   native.def("list_options", listOptions);
-  nb::class_<BoundProgram>(native, "Program")
+  nb::class_<BoundProgram> program(native, "Program");
+  bindDeviceCalls(native, program);
+  program
       .def(nb::init<Module &, const std::string &,
                     const std::vector<std::string> &,
                     const std::vector<std::string> &,
@@ -447,7 +419,6 @@ void python::bindProgram(nb::module_ &native) {
           "diagnostics",
           [](const BoundProgram &bound) { return toText(bound.diagnostics); })
       .def_prop_ro("report", getReport)
-
       .def_prop_ro("profile", getProfile)
       .def("format_report", formatReport, "compile_seconds"_a)
       .def_prop_ro("entries", listEntries)

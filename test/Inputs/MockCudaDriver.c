@@ -220,6 +220,14 @@ static CudaResult cuMemcpyHtoDAsync(CudaAddress to, const void *from,
   return kCudaSuccess;
 }
 
+static CudaResult cuMemcpyDtoDAsync(CudaAddress to, CudaAddress from,
+                                    size_t bytes, CudaStream stream) {
+  TRY(recordInContext(__func__));
+  mock.busy = true;
+  memcpy(toPointer(to), toPointer(from), bytes);
+  return kCudaSuccess;
+}
+
 static CudaResult cuMemcpyDtoHAsync(void *to, CudaAddress from, size_t bytes,
                                     CudaStream stream) {
   TRY(recordInContext(__func__));

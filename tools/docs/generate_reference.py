@@ -46,6 +46,7 @@ FAMILIES = {
     "Quantization": "Quantization",
     "Signal": "Running sums, spectra and resizing",
     "Composite": "User-defined ops",
+    "Collective": "Steps of sorts, running sums and scatters on a GPU",
     "Kernel": "Kernels",
     "Memory": "Memory",
 }

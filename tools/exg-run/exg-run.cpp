@@ -83,7 +83,8 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
     llvm::json::Object extra{{"compile_seconds", times.compile},
                              {"run_seconds", times.runs}};
     if (const Profile *profile = program.getProfile())
-      extra["kernels"] = profile->toJson(flags.repeat);
+      for (auto &[key, figures] : profile->toJson(flags.repeat))
+        extra[key] = std::move(figures);
     const MemoryReport *memory = program.getReport();
     // Without a plan there is nothing to measure.
     MemoryReport none;

@@ -89,6 +89,7 @@ def Exg_Dialect : Dialect {
     void registerWindowOps();
     void registerMatrixOps();
     void registerCompositeOps();
+    void registerCollectiveOps();
     void registerKernelOps();
     void registerMemoryOps();
 

@@ -16,7 +16,7 @@ mlir_tablegen(SequenceOpInterface.cpp.inc -gen-op-interface-defs)
 
 foreach(family Graph ControlFlow State Order Status Size Arithmetic Shape
     Contraction Indexing Layer Recurrent Sorting Selection Signal Composite
-    Quantization Slice Window Matrix Kernel Memory)
+    Quantization Slice Window Matrix Collective Kernel Memory)
   set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
   mlir_tablegen(${family}Ops.h.inc -gen-op-decls)
   mlir_tablegen(${family}Ops.cpp.inc -gen-op-defs)

@@ -121,8 +121,8 @@ def Exg_ForOp : Exg_LoopOp<"for", [
 
 def Exg_YieldOp : Exg_Op<"yield", [
     ParentOneOf<["ForOp", "IfOp", "KernelOp", "ReduceWindowsOp", "ScanOp",
-                 "ScatterSlicesOp", "ScatterWindowsOp", "SequenceOp",
-                 "SortByOp", "WhileOp"]>,
+                 "ScanRunsOp", "ScatterSlicesOp", "ScatterWindowsOp",
+                 "SequenceOp", "SortByOp", "WhileOp"]>,
     Pure, ReturnLike, Terminator]> {
   let summary = "Gives the values of a region to the op around it";
   let arguments = (ins Variadic<AnyType>:$values);

@@ -34,6 +34,7 @@ struct StatusResource : SideEffects::Resource::Base<StatusResource> {
 class KernelOp;
 class ReduceWindowsOp;
 class ScanOp;
+class ScanRunsOp;
 class ScatterSlicesOp;
 class ScatterWindowsOp;
 class SequenceOp;
@@ -86,6 +87,8 @@ class SortByOp;
 #include "exg/IR/QuantizationOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/CompositeOps.h.inc"
+#define GET_OP_CLASSES
+#include "exg/IR/CollectiveOps.h.inc"
 #define GET_OP_CLASSES
 #include "exg/IR/KernelOps.h.inc"
 #define GET_OP_CLASSES

@@ -29,7 +29,7 @@ static linalg::GenericOp findLoneGeneric(KernelOp kernel) {
   return isAlone ? generic : nullptr;
 }
 
-LogicalResult exg::checkGeneratable(KernelOp kernel) {
+LogicalResult exg::checkBuffers(KernelOp kernel) {
   for (Type type : kernel.getOperandTypes()) {
     if (isa<TensorType>(type))
       return kernel.emitOpError("has no buffers yet; run exg-bufferize first");
@@ -38,6 +38,12 @@ LogicalResult exg::checkGeneratable(KernelOp kernel) {
       return kernel.emitOpError()
              << "needs buffers with strides and a size, but has " << type;
   }
+  return success();
+}
+
+LogicalResult exg::checkGeneratable(KernelOp kernel) {
+  if (failed(checkBuffers(kernel)))
+    return failure();
   if (kernel.getBand() && !KernelSpace::get(kernel))
     return kernel.emitOpError(
         "has a band that suits neither its loops nor its outputs");

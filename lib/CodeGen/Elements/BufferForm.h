@@ -8,6 +8,9 @@
 
 namespace mlir::exg {
 
+/// Checks that the operands of `kernel` are scalars or strided buffers.
+LogicalResult checkBuffers(KernelOp kernel);
+
 /// Checks that code can be generated for `kernel`, which is in value form. If
 /// it has no `KernelSpace`, it is then one for `emitScalarLoops`.
 LogicalResult checkGeneratable(KernelOp kernel);

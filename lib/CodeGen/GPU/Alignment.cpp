@@ -7,6 +7,7 @@
 #include "CodeGen/GPU/Machine.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <numeric>
 
@@ -77,4 +78,45 @@ int64_t Alignments::get(Value buffer) {
   }
   return known[buffer] =
              std::max(alignment, getElementBytes(getElementTypeOrSelf(buffer)));
+}
+
+int64_t Alignments::countLanes(const KernelWork &work,
+                               const TensorAccess &access, unsigned dim) {
+  AffineMap map = access.map;
+  int64_t stride = dim < map.getNumDims() ? getStride(access, dim) : 0;
+  if (stride != 1)
+    return stride == 0 ? nvidia::kVectorBytes : 1;
+  // A ring appears as its tensor, whose rows it has.
+  int64_t bytes = isa<MemRefType>(access.tensor.getType())
+                      ? get(access.tensor)
+                      : nvidia::kVectorBytes;
+  int64_t elementBytes = getElementBytes(getElementTypeOrSelf(access.tensor));
+  int64_t lanes = bytes / elementBytes;
+  for (unsigned other : llvm::seq(map.getNumDims()))
+    if (other != dim && work.space.extents[other] != 1)
+      lanes = std::gcd(lanes, getStride(access, other));
+  SmallVector<int64_t> origin(map.getNumDims(), 0);
+  return std::gcd(lanes, map.compose(origin).back());
+}
+
+/// Whether `op` extracts elements whose neighbours may lie anywhere.
+static bool gathersElements(Operation *op) {
+  return op
+      ->walk([](tensor::ExtractOp extract) {
+        return WalkResult(success(
+            extract.getIndices().empty() ||
+            extract.getIndices().back().getDefiningOp<linalg::IndexOp>()));
+      })
+      .wasInterrupted();
+}
+
+int64_t Alignments::countLanes(const KernelWork &work, unsigned dim) {
+  for (const TensorAccess &access : work.space.accesses)
+    if (Operation *op = access.tensor.getDefiningOp();
+        op && gathersElements(op))
+      return 1;
+  int64_t lanes = nvidia::kVectorBytes;
+  for (const TensorAccess &access : work.memoryAccesses)
+    lanes = std::min(lanes, countLanes(work, access, dim));
+  return lanes;
 }

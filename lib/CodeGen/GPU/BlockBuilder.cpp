@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::exg;
 
 BlockBuilder::BlockBuilder(OpBuilder &builder, Location loc, Grid grid)
-    : LaneBuilder(builder, loc, 1) {
+    : LaneBuilder(builder, loc, 1), grid(grid) {
   Value one = build(1), blocks = build(grid.blocks),
         threads = build(grid.threads);
   launch = create<gpu::LaunchOp>(blocks, one, one, threads, one, one);
@@ -52,41 +52,52 @@ Value BlockBuilder::viewShared(int64_t offset, ArrayRef<int64_t> shape,
 //===----------------------------------------------------------------------===//
 
 /// A shuffle moves 32 bits.
-Value BlockBuilder::exchangeScalar(Value value, int64_t distance) {
+Value BlockBuilder::shuffle(Value value, gpu::ShuffleMode mode, Value operand) {
   constexpr unsigned kWordBits = 32;
+  auto move = [&](Value part) { return shuffle(part, mode, operand); };
   Type type = value.getType();
+  if (type.isIndex())
+    return create<arith::IndexCastOp>(
+        type, move(create<arith::IndexCastOp>(builder.getI64Type(), value)));
   unsigned width = type.getIntOrFloatBitWidth();
   if (width == kWordBits)
-    return create<gpu::ShuffleOp>(value, distance, nvidia::kWarpSize,
-                                  gpu::ShuffleMode::XOR)
+    return create<gpu::ShuffleOp>(
+               value, operand,
+               create<arith::ConstantIntOp>(nvidia::kWarpSize, kWordBits), mode)
         .getShuffleResult();
   if (type.isFloat()) {
     Value bits = create<arith::BitcastOp>(builder.getIntegerType(width), value);
-    return create<arith::BitcastOp>(type, exchangeScalar(bits, distance));
+    return create<arith::BitcastOp>(type, move(bits));
   }
   Type word = builder.getI32Type();
   if (width < kWordBits)
-    return create<arith::TruncIOp>(
-        type, exchangeScalar(create<arith::ExtUIOp>(word, value), distance));
-  auto exchangeLow = [&](Value bits) -> Value {
-    return create<arith::ExtUIOp>(
-        type, exchangeScalar(create<arith::TruncIOp>(word, bits), distance));
+    return create<arith::TruncIOp>(type,
+                                   move(create<arith::ExtUIOp>(word, value)));
+  auto moveLow = [&](Value bits) -> Value {
+    return create<arith::ExtUIOp>(type,
+                                  move(create<arith::TruncIOp>(word, bits)));
   };
   Value shift = create<arith::ConstantIntOp>(type, kWordBits);
-  Value low = exchangeLow(value);
-  Value high = exchangeLow(create<arith::ShRUIOp>(value, shift));
+  Value low = moveLow(value);
+  Value high = moveLow(create<arith::ShRUIOp>(value, shift));
   return create<arith::OrIOp>(low, create<arith::ShLIOp>(high, shift));
 }
 
 Value BlockBuilder::exchange(Value value, int64_t distance) {
+  Value bit = create<arith::ConstantIntOp>(distance, 32);
   auto type = dyn_cast<VectorType>(value.getType());
   if (!type)
-    return exchangeScalar(value, distance);
+    return shuffle(value, gpu::ShuffleMode::XOR, bit);
   Values elements;
   for (int64_t lane : llvm::seq(type.getNumElements()))
-    elements.push_back(
-        exchangeScalar(create<vector::ExtractOp>(value, lane), distance));
+    elements.push_back(shuffle(create<vector::ExtractOp>(value, lane),
+                               gpu::ShuffleMode::XOR, bit));
   return create<vector::FromElementsOp>(type, elements);
+}
+
+Value BlockBuilder::readLane(Value value, Value lane) {
+  return shuffle(value, gpu::ShuffleMode::IDX,
+                 create<arith::IndexCastOp>(builder.getI32Type(), lane));
 }
 
 //===----------------------------------------------------------------------===//
@@ -155,4 +166,23 @@ void BlockBuilder::buildLoop(int64_t count,
     body(index);
     return Values();
   });
+}
+
+void BlockBuilder::forEachTile(const Extent &count,
+                               function_ref<void(const Index &)> body) {
+  buildLoop(block, count, grid.blocks, {}, [&](const Index &tile, ValueRange) {
+    body(tile);
+    if (sharedBytes != 0 && count != grid.blocks)
+      barrier();
+    return Values();
+  });
+}
+
+void BlockBuilder::forEachInBlock(int64_t count,
+                                  function_ref<void(const Index &)> body) {
+  buildLoop(thread, count, grid.threads, {},
+            [&](const Index &step, ValueRange) {
+              body(step);
+              return Values();
+            });
 }

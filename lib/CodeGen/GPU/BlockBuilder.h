@@ -4,7 +4,7 @@
 #define EXG_CODEGEN_GPU_BLOCKBUILDER_H
 
 #include "CodeGen/Elements/Index.h"
-#include "CodeGen/GPU/ItemMapping.h"
+#include "CodeGen/GPU/Grid.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::exg {
@@ -32,6 +32,8 @@ public:
   /// Returns `value` of the thread whose number differs in the bit `distance`,
   /// which is less than a warp.
   Value exchange(Value value, int64_t distance);
+  /// Returns the scalar `value` of the thread in that `lane` of the warp.
+  Value readLane(Value value, Value lane);
 
   /// `index` is not negative.
   Clamped clamp(const Index &index, const Extent &extent);
@@ -46,10 +48,17 @@ public:
                    ValueRange carried, LoopBody body);
   void buildLoop(int64_t count, function_ref<void(const Index &)> body);
 
+  /// Shares `count` tiles among the blocks. If they use shared memory, a
+  /// barrier keeps each from the next.
+  void forEachTile(const Extent &count, function_ref<void(const Index &)> body);
+  /// Shares `count` steps among the threads of the block.
+  void forEachInBlock(int64_t count, function_ref<void(const Index &)> body);
+
+  Grid grid;
   Index block, thread;
 
 private:
-  Value exchangeScalar(Value value, int64_t distance);
+  Value shuffle(Value value, gpu::ShuffleMode mode, Value operand);
 
   gpu::LaunchOp launch;
   int64_t sharedBytes = 0;

@@ -97,8 +97,8 @@ void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   lowerInline(kernel.graph);
 
   // The mailbox takes the place of the context.
-  ArrayRef<Type> passedTypes =
-      function.getArgumentTypes().drop_back(numResults);
+  ArrayRef<Type> inputTypes = function.getArgumentTypes().drop_back(numResults);
+  ArrayRef<Type> passedTypes = inputTypes.drop_back(kernel.loadedWords.size());
   auto getWordType = [&](Type type) { return builder.getWordType(type); };
   builder.setLoc(function.getLoc());
   builder.setInsertionPointAfter(function);
@@ -109,24 +109,27 @@ void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   entry->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                  builder.getUnitAttr());
   entry.setKnownBlockSize({{static_cast<int32_t>(kernel.grid.threads), 1, 1}});
-  // Without it, ptxas may spill to fit more blocks on a multiprocessor.
   entry->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                 builder.getI32IntegerAttr(1));
+                 builder.getI32IntegerAttr(std::max<int64_t>(
+                     1, nvidia::kResidentThreads /
+                            std::max(kernel.grid.threads, nvidia::kWarpSize))));
   builder.setInsertionPointToStart(&entry.front());
   builder.setInsertionPoint(gpu::ReturnOp::create(builder));
 
   SmallVector<Value> operands;
   for (auto [word, type] : llvm::zip_equal(entry.getArguments(), passedTypes))
     operands.push_back(builder.fromWord(word, type));
+  Value mailbox = entry.getArgument(0);
+  for (auto [word, type] : llvm::zip_equal(
+           kernel.loadedWords, inputTypes.drop_front(passedTypes.size())))
+    operands.push_back(builder.loadWord(type, mailbox, word));
   for (Type type : resultTypes)
     operands.push_back(builder.buildStackSlot(builder.getPassedType(type)));
 
   // After a failure, data is garbage that a loop might never finish with,
-  // and that must not reach a variable.
-  Value mailbox = entry.getArgument(0);
-  Type word = builder.getI64Type();
-  if (kernel.hasControl || writesVariables)
-    enterIf(buildIsZero(LLVM::LoadOp::create(builder, word, mailbox)));
+  // and that must not reach a variable. The mailbox may hold wild addresses.
+  if (kernel.hasControl || writesVariables || !kernel.loadedWords.empty())
+    enterIf(buildIsZero(builder.loadWord(builder.getI64Type(), mailbox, 0)));
   Value status = LLVM::CallOp::create(builder, function, operands).getResult();
   if (!kernel.hasControl && numResults == 0)
     return;
@@ -139,8 +142,8 @@ void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   for (auto [position, type] : llvm::enumerate(resultTypes))
     builder.storeWord(
         LLVM::LoadOp::create(builder, builder.getPassedType(type),
-                             operands[passedTypes.size() + position]),
-        mailbox, position + 1);
+                             operands[inputTypes.size() + position]),
+        mailbox, kernel.storedWords[position]);
 }
 
 std::string exg::lowerDeviceGraphs(ModuleOp module, const Outlined &outlined,

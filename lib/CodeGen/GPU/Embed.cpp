@@ -21,6 +21,8 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Vectorize/LoadStoreVectorizer.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_EMBEDGPUPASS
@@ -48,6 +50,20 @@ static void keepBarriersUnique(llvm::Module &ir) {
   }
 }
 
+/// Joins neighbouring loads and stores as the back end would, so that the
+/// simulator checks and counts the accesses that a GPU gets.
+static void joinAccesses(llvm::Module &ir, llvm::TargetMachine *machine) {
+  llvm::PassBuilder passes(machine);
+  llvm::ModuleAnalysisManager modules;
+  llvm::FunctionAnalysisManager functions;
+  functions.registerPass(
+      [&] { return llvm::ModuleAnalysisManagerFunctionProxy(modules); });
+  passes.registerFunctionAnalyses(functions);
+  for (llvm::Function &function : ir)
+    if (!function.isDeclaration())
+      llvm::LoadStoreVectorizerPass().run(function, functions);
+}
+
 namespace {
 /// Upstream translates, links and optimizes; this prints the outcome.
 class Serializer final : public NVVM::SerializeGPUModuleBase {
@@ -68,14 +84,15 @@ protected:
   }
 
   FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &ir) override {
-    SmallVector<char, 0> text;
-    if (stopsAtIr) {
-      llvm::raw_svector_ostream(text) << ir;
-      return text;
-    }
     FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
     if (failed(machine))
       return failure();
+    SmallVector<char, 0> text;
+    if (stopsAtIr) {
+      joinAccesses(ir, *machine);
+      llvm::raw_svector_ostream(text) << ir;
+      return text;
+    }
     FailureOr<SmallString<0>> ptx = translateModuleToISA(
         ir, **machine, [&] { return getOperation().emitError(); });
     if (failed(ptx))

@@ -2,7 +2,9 @@
 //
 // The threads that share an item each reduce some of its steps. They combine
 // their parts by shuffles within a warp, then through shared memory, and the
-// first of them applies the ops that follow and stores.
+// first of them applies the ops that follow and stores. If several blocks share
+// an item, it stores their part instead, and a second launch goes on from
+// there.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,9 +24,11 @@ namespace {
 class ItemEmitter {
 public:
   ItemEmitter(BlockBuilder &block, const KernelSpace &space,
-              const ItemMapping &mapping, const KernelBindings &bindings)
+              const ItemMapping &mapping, const KernelBindings &bindings,
+              const Parts *blockParts)
       : block(block), lanes(block.withLanes(mapping.lanes)), space(space),
-        reduction(space.reduction), mapping(mapping), bindings(bindings) {}
+        reduction(space.reduction), mapping(mapping), bindings(bindings),
+        blockParts(blockParts) {}
 
   void emit();
 
@@ -37,7 +41,7 @@ private:
   Value combine(Value a, Value b);
   Values emitSteps(LaneBuilder &builder, Point point, const Index &first,
                    ValueRange start);
-  Value emitPart(const Point &point, const Index &sharer);
+  Value emitWarpSum(const Point &point, const Index &sharer);
   void emitItem(const Index &number, Value isInBlock, const Index &sharer);
   void emitOwnItem(const Point &point);
   void emitSharedItem(const Point &point, const Index &sharer, Value isReal);
@@ -48,6 +52,9 @@ private:
   linalg::GenericOp reduction;
   const ItemMapping &mapping;
   const KernelBindings &bindings;
+  const Parts *blockParts;
+  /// Which of the blocks that share its items this one is.
+  Index part;
 };
 } // namespace
 
@@ -76,8 +83,13 @@ Values ItemEmitter::emitSteps(LaneBuilder &builder, Point point,
         values, [&](Value value) { return widen(builder, value); });
   };
   return block.buildLoop(
-      first, mapping.exactSteps, mapping.sharers, widenAll(start),
-      [&](const Index &step, ValueRange sums) {
+      part * mapping.sharers + first, mapping.exactSteps,
+      mapping.parts * mapping.sharers, widenAll(start),
+      [&](const Index &step, ValueRange sums) -> Values {
+        if (blockParts && mapping.parts == 1)
+          return {combine(sums.front(),
+                          blockParts->buffer.load(
+                              block, Parts::locate(step, space, point)))};
         LaneBuilder steps = block.withLanes(mapping.stepLanes);
         place(steps, step, space.numParallelDims, space.extents.size(), point);
         return widenAll(ElementEmitter(builder, bindings, point)
@@ -99,42 +111,45 @@ void ItemEmitter::emitOwnItem(const Point &point) {
 }
 
 /// Returns the steps of an item that the sharers in this warp take, combined.
-Value ItemEmitter::emitPart(const Point &point, const Index &sharer) {
+Value ItemEmitter::emitWarpSum(const Point &point, const Index &sharer) {
   Operation *combiner = findAssociativeCombiner(reduction);
   Value neutral =
       block.create<arith::ConstantOp>(*arith::getNeutralElement(combiner));
   LaneBuilder terms = block.withLanes(mapping.lanes * mapping.stepLanes);
-  Value part = emitSteps(terms, point, sharer, neutral).front();
+  Value sum = emitSteps(terms, point, sharer, neutral).front();
   if (mapping.stepLanes > 1) {
-    Value all = std::exchange(part, block.create<vector::ExtractOp>(part, 0));
+    Value all = std::exchange(sum, block.create<vector::ExtractOp>(sum, 0));
     for (int64_t lane : llvm::seq<int64_t>(1, mapping.stepLanes))
-      part = combine(part, block.create<vector::ExtractOp>(all, lane));
+      sum = combine(sum, block.create<vector::ExtractOp>(all, lane));
   }
   int64_t span = std::min(kWarpSize, mapping.sharers * mapping.sharerStride);
   for (int64_t distance = mapping.sharerStride; distance < span; distance *= 2)
-    part = combine(part, block.exchange(part, distance));
-  return part;
+    sum = combine(sum, block.exchange(sum, distance));
+  return sum;
 }
 
 void ItemEmitter::emitSharedItem(const Point &point, const Index &sharer,
                                  Value isReal) {
-  Value sum = emitPart(point, sharer);
+  Value sum = emitWarpSum(point, sharer);
   int64_t distance = std::max(kWarpSize, mapping.sharerStride);
   int64_t span = mapping.sharers * mapping.sharerStride;
-  std::optional<FlatBuffer> parts;
+  std::optional<FlatBuffer> warpSums;
   if (span > distance) {
-    parts.emplace(block.builder,
-                  block.viewShared(0, mapping.grid.threads * mapping.lanes,
-                                   getElementTypeOrSelf(sum)),
-                  kVectorBytes);
-    parts->store(lanes, lanes.getLanesOf(block.thread), sum);
+    warpSums.emplace(block.builder,
+                     block.viewShared(0, mapping.grid.threads * mapping.lanes,
+                                      getElementTypeOrSelf(sum)),
+                     kVectorBytes);
+    warpSums->store(lanes, lanes.getLanesOf(block.thread), sum);
     block.barrier();
   }
 
   block.buildIf(block.buildBoth(isReal, block.buildIsBelow(sharer, 1)), [&] {
     for (int64_t other = distance; other < span; other += distance)
-      sum = combine(sum,
-                    parts->load(lanes, lanes.getLanesOf(block.thread + other)));
+      sum = combine(
+          sum, warpSums->load(lanes, lanes.getLanesOf(block.thread + other)));
+    if (mapping.parts > 1)
+      return blockParts->buffer.store(lanes, Parts::locate(part, space, point),
+                                      sum);
     ElementEmitter elements(lanes, bindings, point);
     Value init =
         elements.emit(reduction.getDpsInits()[0], space.reductionAccess);
@@ -142,9 +157,9 @@ void ItemEmitter::emitSharedItem(const Point &point, const Index &sharer,
                     combine(widen(lanes, init), sum));
     elements.storeResults(space.resultAccess);
   });
-  // The next pass overwrites the parts.
-  if (parts && (mapping.itemsPerBlock > mapping.getItemsPerPass() ||
-                !mapping.exactItems.getConstant()))
+  // The next pass overwrites those.
+  if (warpSums && (mapping.itemsPerBlock > mapping.getItemsPerPass() ||
+                   !mapping.exactItems.getConstant()))
     block.barrier();
 }
 
@@ -155,7 +170,7 @@ void ItemEmitter::emitItem(const Index &number, Value isInBlock,
   Value isReal = block.buildBoth(isInBlock, item.isInside);
   Point point(space.extents.size());
   place(lanes, item.index, 0, space.numParallelDims, point);
-  if (mapping.sharers > 1 || mapping.stepLanes > 1)
+  if (mapping.sharers > 1 || mapping.stepLanes > 1 || blockParts)
     emitSharedItem(point, sharer, isReal);
   else
     block.buildIf(isReal, [&] { emitOwnItem(point); });
@@ -168,28 +183,29 @@ void ItemEmitter::emit() {
   auto [far, sharer] = block.divide(above, mapping.sharers);
   Index inPass = far * mapping.sharerStride + near;
   int64_t perPass = mapping.getItemsPerPass();
+  int64_t blocks = mapping.grid.blocks / mapping.parts;
+  Index number;
+  std::tie(part, number) = block.divide(block.block, blocks);
 
   if (!mapping.exactItems.getConstant()) {
-    block.buildLoop(block.block * perPass, mapping.exactItems,
-                    mapping.grid.blocks * perPass, {},
+    block.buildLoop(number * perPass, mapping.exactItems, blocks * perPass, {},
                     [&, sharer = sharer](const Index &first, ValueRange) {
                       emitItem(first + inPass, nullptr, sharer);
                       return Values();
                     });
     return;
   }
-  block.buildLoop(
-      llvm::divideCeil(mapping.itemsPerBlock, perPass),
-      [&, sharer = sharer](const Index &pass) {
-        BlockBuilder::Clamped inBlock =
-            block.clamp(pass * perPass + inPass, mapping.itemsPerBlock);
-        emitItem(block.block * mapping.itemsPerBlock + inBlock.index,
-                 inBlock.isInside, sharer);
-      });
+  block.buildLoop(llvm::divideCeil(mapping.itemsPerBlock, perPass),
+                  [&, sharer = sharer](const Index &pass) {
+                    BlockBuilder::Clamped inBlock = block.clamp(
+                        pass * perPass + inPass, mapping.itemsPerBlock);
+                    emitItem(number * mapping.itemsPerBlock + inBlock.index,
+                             inBlock.isInside, sharer);
+                  });
 }
 
 void exg::emitItems(BlockBuilder &block, const KernelSpace &space,
-                    const ItemMapping &mapping,
-                    const KernelBindings &bindings) {
-  ItemEmitter(block, space, mapping, bindings).emit();
+                    const ItemMapping &mapping, const KernelBindings &bindings,
+                    const Parts *parts) {
+  ItemEmitter(block, space, mapping, bindings, parts).emit();
 }

@@ -1,9 +1,11 @@
 //===- EmitProduct.cpp - Matrix products and convolutions -----------------===//
 //
 // While a block multiplies one step's tiles in shared memory, it loads those of
-// the next. The factors are computed on the way in, so a convolution gathers
-// its windows and padding there. In the end the sums pass through shared memory
-// as well: the ops that follow are then emitted once, and store coalesced.
+// the steps ahead. A factor that lies in memory as it is needed goes straight
+// there, by `cp.async`. Any other is computed on the way in, so a convolution
+// gathers its windows and padding there. In the end the sums pass through
+// shared memory as well: the ops that follow are then emitted once, and store
+// coalesced.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,9 +14,10 @@
 #include "CodeGen/GPU/TileMultiplier.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-
-#include <numeric>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -39,36 +42,51 @@ struct Fetched {
   Value value;
 };
 
+/// Emits one tile.
 class ProductEmitter {
 public:
   ProductEmitter(BlockBuilder &block, const KernelSpace &space,
                  const Product &product, const ProductTiling &tiling,
-                 const KernelBindings &bindings)
-      : block(block), space(space), product(product), tiling(tiling),
-        bindings(bindings), origin(space.extents.size()) {}
+                 const KernelBindings &bindings, const Parts *parts,
+                 Index tile);
 
   void emit();
 
 private:
-  int64_t chooseLanes(const FlatDims &along, Type element) const;
   Value place(LaneBuilder &lanes, const FlatDims &dims, const Index &vector,
               Point &point);
   Side makeSide(const Product::Factor &factor, Index &remaining,
                 int64_t tileExtent);
+  Index getCopy(const Index &step) {
+    return block.divide(step, tiling.stepsAhead + 1).second;
+  }
+  bool tryCopy(const Fetched &vector, const Index &copy, Value isInside);
+  Value emitFactor(LaneBuilder &lanes, const Side &side, const Point &point,
+                   Value isInside);
   void fetch(const Side &side, const Index &step,
              SmallVectorImpl<Fetched> &fetched);
-  void stage(ArrayRef<Fetched> fetched, const Index &copy);
+  SmallVector<Fetched, 0> fetch(const Index &step);
+  void stage(ArrayRef<Fetched> fetched, const Index &step);
+  void awaitTiles(int64_t stepsPending);
+  Values multiplyAll(TileMultiplier &multiplier);
   Value add(Value a, Value b);
-  void emitResults(const Side &left, const Side &right, const FlatBuffer &sums);
+  void storeSum(LaneBuilder &lanes, const Point &point, Value sum);
+  void emitResults(const FlatBuffer &sums);
 
   BlockBuilder &block;
   const KernelSpace &space;
   const Product &product;
   const ProductTiling &tiling;
   const KernelBindings &bindings;
-  /// Holds the batch of this block.
+  const Parts *parts;
+  /// Holds the batch of this tile.
   Point origin;
   int64_t usedBytes = 0;
+  Side right, left;
+  /// The part of the depth that this block takes, and the steps of a part.
+  Index part;
+  Extent steps;
+  bool hasCopies = false;
 };
 } // namespace
 
@@ -78,17 +96,26 @@ static int64_t padRow(int64_t extent, Type element) {
   return extent + kVectorBytes / getElementBytes(element);
 }
 
-int64_t ProductEmitter::chooseLanes(const FlatDims &along, Type element) const {
-  int64_t most = product.usesTensorCores() ? 8 : 4;
-  return std::gcd(space.extents[along.dims.back()],
-                  std::min(most, kVectorBytes / getElementBytes(element)));
+ProductEmitter::ProductEmitter(BlockBuilder &block, const KernelSpace &space,
+                               const Product &product,
+                               const ProductTiling &tiling,
+                               const KernelBindings &bindings,
+                               const Parts *parts, Index tile)
+    : block(block), space(space), product(product), tiling(tiling),
+      bindings(bindings), parts(parts), origin(space.extents.size()),
+      right(makeSide(product.right, tile, tiling.columns)),
+      left(makeSide(product.left, tile, tiling.rows)),
+      steps(product.depth.exact.ceilDiv(tiling.depth * tiling.parts)) {
+  std::tie(tile, part) = block.divide(tile, tiling.parts);
+  block.delinearize(tile, product.batch.dims, space.exactExtents, origin);
 }
 
 /// Moves `point` to a vector of `dims`, or to the last if that is beyond their
 /// end. Returns whether it is not.
 Value ProductEmitter::place(LaneBuilder &lanes, const FlatDims &dims,
                             const Index &vector, Point &point) {
-  BlockBuilder::Clamped at = block.clamp(vector, dims.extent / lanes.lanes);
+  BlockBuilder::Clamped at =
+      block.clamp(vector, dims.exact.floorDiv(lanes.lanes));
   lanes.delinearize(lanes.getLanesOf(at.index), dims.dims, space.exactExtents,
                     point);
   return at.isInside;
@@ -99,12 +126,13 @@ Side ProductEmitter::makeSide(const Product::Factor &factor, Index &remaining,
                               int64_t tileExtent) {
   Index number;
   std::tie(remaining, number) =
-      block.divide(remaining, llvm::divideCeil(factor.own.extent, tileExtent));
+      block.divide(remaining, factor.own.exact.ceilDiv(tileExtent));
   // Tensor cores load half floats either way round, so vectors are stored as
   // they come. Bytes they cannot transpose.
   bool isDepthLast = product.multipliesBytes ||
                      (product.usesTensorCores() && factor.liesAlongDepth);
-  SmallVector<int64_t> shape = {2, tiling.depth, tileExtent};
+  SmallVector<int64_t> shape = {tiling.stepsAhead + 1, tiling.depth,
+                                tileExtent};
   if (isDepthLast)
     std::swap(shape[1], shape[2]);
   shape[2] = padRow(shape[2], product.getFactorType());
@@ -117,13 +145,64 @@ Side ProductEmitter::makeSide(const Product::Factor &factor, Index &remaining,
       {memory, FlatBuffer(block.builder, memory, kVectorBytes), isDepthLast}};
 }
 
-/// Computes this thread's share of the tile for `step`, in registers.
+/// Turns `vector` into a `cp.async`, if it is only loaded, and stored as it is.
+bool ProductEmitter::tryCopy(const Fetched &vector, const Index &copy,
+                             Value isInside) {
+  constexpr uint64_t kMinCopyBytes = 8;
+  auto load = vector.value.getDefiningOp<vector::LoadOp>();
+  SmallVector<Index, 3> target =
+      vector.tile->locate(copy, vector.own, vector.depth);
+  uint64_t bytes = vector.lanes * getElementBytes(product.getFactorType());
+  if (!load || load.getAlignment() != bytes || bytes < kMinCopyBytes ||
+      target.back().isUniform())
+    return false;
+  // It fills up with zeros what it does not read.
+  Value lanesRead;
+  if (isInside)
+    lanesRead = block.create<arith::SelectOp>(
+        isInside, block.build(vector.lanes), block.build(0));
+  OpBuilder &builder = block.builder;
+  block.create<nvgpu::DeviceAsyncCopyOp>(
+      builder.getType<nvgpu::DeviceAsyncTokenType>(), vector.tile->memory,
+      llvm::map_to_vector(
+          target,
+          [&](const Index &index) { return block.build(index.atLane(0)); }),
+      load.getBase(), load.getIndices(), builder.getIndexAttr(vector.lanes),
+      lanesRead, bytes == kVectorBytes ? builder.getUnitAttr() : nullptr);
+  return hasCopies = true;
+}
+
+/// An open depth may be empty, and then has no element to read in place of one
+/// beyond it.
+Value ProductEmitter::emitFactor(LaneBuilder &lanes, const Side &side,
+                                 const Point &point, Value isInside) {
+  auto emitElement = [&] {
+    return ElementEmitter(lanes, bindings, point)
+        .emitInBody(space.reduction, space.reductionAccess, side.factor.value);
+  };
+  if (product.depth.exact.getConstant())
+    return emitElement();
+  Type type;
+  return block
+      .create<scf::IfOp>(
+          isInside,
+          [&](OpBuilder &, Location) {
+            type = block.create<scf::YieldOp>(emitElement())
+                       .getOperand(0)
+                       .getType();
+          },
+          [&](OpBuilder &, Location) {
+            block.create<scf::YieldOp>(buildZeros(block, type, 1));
+          })
+      .getResult(0);
+}
+
+/// Starts on this thread's share of the tile for `step`.
 void ProductEmitter::fetch(const Side &side, const Index &step,
                            SmallVectorImpl<Fetched> &fetched) {
   const Product::Factor &factor = side.factor;
   bool alongDepth = factor.liesAlongDepth;
-  LaneBuilder lanes = block.withLanes(chooseLanes(
-      alongDepth ? product.depth : factor.own, product.getFactorType()));
+  LaneBuilder lanes = block.withLanes(factor.lanes);
   LaneBuilder &ownLanes = alongDepth ? block : lanes;
   LaneBuilder &depthLanes = alongDepth ? lanes : block;
   int64_t width = side.tileExtent / ownLanes.lanes;
@@ -144,27 +223,70 @@ void ProductEmitter::fetch(const Side &side, const Index &step,
     Point point = origin;
     place(ownLanes, factor.own, side.tileNumber * width + own, point);
     Value isInside =
-        place(depthLanes, product.depth, step * depth + deep, point);
-    Value value =
-        ElementEmitter(lanes, bindings, point)
-            .emitInBody(space.reduction, space.reductionAccess, factor.value);
+        place(depthLanes, product.depth,
+              (part * steps.getOffset() + step) * depth + deep, point);
+    Fetched vector{&side.shared, lanes.lanes, ownLanes.getLanesOf(own),
+                   depthLanes.getLanesOf(deep),
+                   emitFactor(lanes, side, point, isInside)};
+    if (tryCopy(vector, getCopy(step), isInside))
+      continue;
     // Beyond the depth both factors are zero, and so add nothing.
     if (isInside)
-      value = block.create<arith::SelectOp>(
-          isInside, value, buildZeros(block, value.getType(), 1).front());
-    fetched.push_back({&side.shared, lanes.lanes, ownLanes.getLanesOf(own),
-                       depthLanes.getLanesOf(deep), value});
+      vector.value = block.create<arith::SelectOp>(
+          isInside, vector.value,
+          buildZeros(block, vector.value.getType(), 1).front());
+    fetched.push_back(vector);
   }
 }
 
-void ProductEmitter::stage(ArrayRef<Fetched> fetched, const Index &copy) {
+SmallVector<Fetched, 0> ProductEmitter::fetch(const Index &step) {
+  SmallVector<Fetched, 0> fetched;
+  fetch(left, step, fetched);
+  fetch(right, step, fetched);
+  if (hasCopies)
+    block.create<NVVM::CpAsyncCommitGroupOp>();
+  return fetched;
+}
+
+void ProductEmitter::stage(ArrayRef<Fetched> fetched, const Index &step) {
   for (const Fetched &vector : fetched) {
     LaneBuilder lanes = block.withLanes(vector.lanes);
     vector.tile->buffer.store(
-        lanes, vector.tile->locate(copy, vector.own, vector.depth),
+        lanes, vector.tile->locate(getCopy(step), vector.own, vector.depth),
         vector.value);
   }
+}
+
+/// Waits for all but the latest `stepsPending` steps that were fetched.
+void ProductEmitter::awaitTiles(int64_t stepsPending) {
+  if (hasCopies)
+    block.create<NVVM::CpAsyncWaitGroupOp>(stepsPending);
   block.barrier();
+}
+
+Values ProductEmitter::multiplyAll(TileMultiplier &multiplier) {
+  int64_t ahead = tiling.stepsAhead;
+  auto multiply = [&](const Index &step, ValueRange sums) {
+    return multiplier.multiply(left.shared, right.shared, getCopy(step), sums);
+  };
+  for (int64_t step : llvm::seq(ahead))
+    stage(fetch(step), step);
+  Extent fetching = Extent::max(steps - ahead, 0);
+  Values sums = block.buildLoop(0, fetching, 1, multiplier.buildZeros(),
+                                [&](const Index &step, ValueRange old) {
+                                  awaitTiles(ahead - 1);
+                                  SmallVector<Fetched, 0> next =
+                                      fetch(step + ahead);
+                                  Values added = multiply(step, old);
+                                  stage(next, step + ahead);
+                                  return added;
+                                });
+  awaitTiles(0);
+  Index done = block.evaluate(fetching);
+  return block.buildLoop(0, Extent::min(steps, ahead), 1, sums,
+                         [&](const Index &step, ValueRange old) {
+                           return multiply(done + step, old);
+                         });
 }
 
 Value ProductEmitter::add(Value a, Value b) {
@@ -172,11 +294,10 @@ Value ProductEmitter::add(Value a, Value b) {
                                     vector::CombiningKind::ADD, a, b);
 }
 
-void ProductEmitter::emitResults(const Side &left, const Side &right,
-                                 const FlatBuffer &sums) {
-  LaneBuilder lanes =
-      block.withLanes(chooseLanes(product.right.own, product.getSumType()));
-  int64_t width = tiling.columns / lanes.lanes;
+void ProductEmitter::storeSum(LaneBuilder &lanes, const Point &point,
+                              Value sum) {
+  if (parts)
+    return parts->buffer.store(lanes, Parts::locate(part, space, point), sum);
   auto convert = [&](Value value, Type element) {
     if (lanes.lanes > 1)
       value = lanes.broadcast(value);
@@ -186,7 +307,19 @@ void ProductEmitter::emitResults(const Side &left, const Side &right,
     return element.isF32() ? Value(block.create<arith::ExtFOp>(type, value))
                            : Value(block.create<arith::TruncFOp>(type, value));
   };
-  auto emitVector = [&](const Index &vector, ValueRange) {
+  linalg::GenericOp reduction = space.reduction;
+  ElementEmitter elements(lanes, bindings, point);
+  Value init = elements.emit(reduction.getDpsInits()[0], space.reductionAccess);
+  sum = add(convert(init, product.getSumType()), sum);
+  elements.define(reduction, space.reductionAccess,
+                  convert(sum, getElementTypeOrSelf(init)));
+  elements.storeResults(space.resultAccess);
+}
+
+void ProductEmitter::emitResults(const FlatBuffer &sums) {
+  LaneBuilder lanes = block.withLanes(product.resultLanes);
+  int64_t width = tiling.columns / lanes.lanes;
+  block.forEachInBlock(tiling.rows * width, [&](const Index &vector) {
     Index row, column;
     std::tie(row, column) = block.divide(vector, width);
     Point point = origin;
@@ -195,54 +328,24 @@ void ProductEmitter::emitResults(const Side &left, const Side &right,
     Value hasColumn = place(lanes, product.right.own,
                             right.tileNumber * width + column, point);
     block.buildIf(block.buildBoth(hasRow, hasColumn), [&] {
-      linalg::GenericOp reduction = space.reduction;
-      ElementEmitter elements(lanes, bindings, point);
-      Value init =
-          elements.emit(reduction.getDpsInits()[0], space.reductionAccess);
-      Value sum = convert(init, product.getSumType());
-      for (int64_t slice : llvm::seq(tiling.countSlices()))
-        sum =
-            add(sum, sums.load(lanes, {slice, row, lanes.getLanesOf(column)}));
-      elements.define(reduction, space.reductionAccess,
-                      convert(sum, getElementTypeOrSelf(init)));
-      elements.storeResults(space.resultAccess);
+      auto load = [&](int64_t slice) {
+        return sums.load(lanes, {slice, row, lanes.getLanesOf(column)});
+      };
+      Value sum = load(0);
+      for (int64_t slice : llvm::seq<int64_t>(1, tiling.countSlices()))
+        sum = add(sum, load(slice));
+      storeSum(lanes, point, sum);
     });
-    return Values();
-  };
-  block.buildLoop(block.thread, tiling.rows * width, kBlockThreads, {},
-                  emitVector);
+  });
 }
 
 void ProductEmitter::emit() {
-  Index remaining = block.block;
-  Side right = makeSide(product.right, remaining, tiling.columns);
-  Side left = makeSide(product.left, remaining, tiling.rows);
-  block.delinearize(remaining, product.batch.dims, space.exactExtents, origin);
   Type sumType = product.getSumType();
   std::unique_ptr<TileMultiplier> multiplier =
       product.usesTensorCores()
           ? TileMultiplier::onTensorCores(block, tiling, product)
           : TileMultiplier::onRegisters(block, tiling, sumType);
-  auto fetchBoth = [&](const Index &step) {
-    SmallVector<Fetched, 0> fetched;
-    fetch(left, step, fetched);
-    fetch(right, step, fetched);
-    return fetched;
-  };
-
-  int64_t last = llvm::divideCeil(product.depth.extent, tiling.depth) - 1;
-  stage(fetchBoth(0), 0);
-  Values sums = block.buildLoop(0, last, 1, multiplier->buildZeros(),
-                                [&](const Index &step, ValueRange old) {
-                                  SmallVector<Fetched, 0> next =
-                                      fetchBoth(step + 1);
-                                  Index copy = block.divide(step, 2).second;
-                                  Values added = multiplier->multiply(
-                                      left.shared, right.shared, copy, old);
-                                  stage(next, copy * -1 + 1);
-                                  return added;
-                                });
-  sums = multiplier->multiply(left.shared, right.shared, last % 2, sums);
+  Values sums = multiplyAll(*multiplier);
 
   // The sums take the place of the tiles.
   block.barrier();
@@ -254,11 +357,13 @@ void ProductEmitter::emit() {
                     kVectorBytes);
   multiplier->store(sums, shared);
   block.barrier();
-  emitResults(left, right, shared);
+  emitResults(shared);
 }
 
 void exg::emitProduct(BlockBuilder &block, const KernelSpace &space,
                       const Product &product, const ProductTiling &tiling,
-                      const KernelBindings &bindings) {
-  ProductEmitter(block, space, product, tiling, bindings).emit();
+                      const KernelBindings &bindings, const Parts *parts) {
+  block.forEachTile(tiling.countTiles(product), [&](const Index &tile) {
+    ProductEmitter(block, space, product, tiling, bindings, parts, tile).emit();
+  });
 }

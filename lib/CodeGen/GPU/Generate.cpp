@@ -7,8 +7,10 @@
 // 2. RowGroups.h finds those of the others that share a launch, one after
 //    another with barriers between them.
 // 3. A matrix product or convolution with a launch of its own is emitted in
-//    tiles (EmitProduct.cpp), and any other loop nest as items (EmitItems.cpp).
-//    A generic that fits no nest runs in one thread.
+//    tiles (EmitProduct.cpp), as is a transpose (EmitTransposition.cpp), and
+//    any other loop nest as items (EmitItems.cpp). A reduction that several
+//    blocks share takes a second launch. Each collective op has an emitter of
+//    its own. A generic that fits no nest runs in one thread.
 //
 // The pass runs before Plan, which must keep all the buffers of one launch
 // apart.
@@ -17,13 +19,12 @@
 
 #include "Analysis/Shapes.h"
 #include "CodeGen/Elements/BufferForm.h"
-#include "CodeGen/Elements/LongSums.h"
-#include "CodeGen/GPU/Alignment.h"
-#include "CodeGen/GPU/Emitters.h"
-#include "CodeGen/GPU/Machine.h"
+#include "CodeGen/GPU/LaunchBuilder.h"
 #include "CodeGen/GPU/Placement.h"
 #include "CodeGen/GPU/RowGroups.h"
 #include "CodeGen/GPU/WritesAsKernels.h"
+#include "IR/Collectives.h"
+#include "Transforms/ExtentBuilders.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -33,6 +34,7 @@
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::exg {
 #define GEN_PASS_DEF_GENERATEGPUPASS
@@ -43,119 +45,197 @@ using namespace mlir;
 using namespace mlir::exg;
 
 namespace {
-/// Replaces some kernels by one in buffer form, which holds one launch.
-class LaunchGenerator {
+/// Builds the launches of one kernel, ahead of it.
+class KernelGenerator {
 public:
-  LaunchGenerator(ArrayRef<KernelOp> kernels, Alignments &alignments);
+  KernelGenerator(KernelOp kernel, Alignments &alignments, bool isLone)
+      : kernel(kernel), alignments(alignments), builder(kernel) {
+    if (isLone)
+      lone = {1, nvidia::kLoneBlockThreads};
+  }
 
-  /// Several kernels need a `grid`.
-  LogicalResult generate(std::optional<Grid> grid);
+  LogicalResult run();
 
 private:
-  SmallVector<Value> getOperands(KernelOp kernel) const;
-  KernelBindings bind(KernelOp kernel);
-  void emitInTurn(Grid grid);
-  LogicalResult emitAlone(KernelOp kernel, std::optional<Grid> grid);
+  using Emit =
+      function_ref<void(BlockBuilder &, const KernelBindings &, const Parts *)>;
 
-  ArrayRef<KernelOp> kernels;
+  /// With several `parts`, adds the launch that combines them.
+  void launch(Grid grid, Emit emit, const KernelWork *work = nullptr,
+              int64_t parts = 1);
+  void generateItems(const KernelWork &work);
+  void generateProduct(const KernelWork &work, const Product &product);
+  void generateNest(const KernelWork &work);
+  LogicalResult generateScalarLoops();
+
+  KernelOp kernel;
   Alignments &alignments;
   OpBuilder builder;
-  KernelOp generated;
-  /// From the operands of `generated` to its arguments.
-  IRMapping arguments;
+  std::optional<Grid> lone;
 };
 } // namespace
 
-LaunchGenerator::LaunchGenerator(ArrayRef<KernelOp> kernels,
-                                 Alignments &alignments)
-    : kernels(kernels), alignments(alignments), builder(kernels.back()) {
-  SetVector<Value> inputs, outputs;
-  SmallVector<Location> locations;
-  for (KernelOp kernel : kernels) {
-    for (Value input : kernel.getInputs())
-      if (!outputs.contains(input))
-        inputs.insert(input);
-    outputs.insert_range(kernel.getOutputs());
-    locations.push_back(kernel.getLoc());
-  }
-  generated = KernelOp::create(builder, builder.getFusedLoc(locations),
-                               TypeRange(), inputs.getArrayRef(),
-                               outputs.getArrayRef(), ArrayRef<int64_t>(),
-                               KernelOp(kernels.back()).getCopyReasonAttr());
-  Block *body = builder.createBlock(&generated.getBodyRegion());
-  for (Value operand : generated.getOperands())
-    arguments.map(operand,
-                  body->addArgument(operand.getType(), operand.getLoc()));
-  builder.setInsertionPoint(
-      YieldOp::create(builder, generated.getLoc(), ValueRange()));
-}
-
-SmallVector<Value> LaunchGenerator::getOperands(KernelOp kernel) const {
-  return llvm::map_to_vector(kernel.getOperands(), [&](Value operand) {
-    return arguments.lookup(operand);
-  });
-}
-
-KernelBindings LaunchGenerator::bind(KernelOp kernel) {
-  auto align = [&](Value operand) -> int64_t {
-    return isa<MemRefType>(operand.getType()) ? alignments.get(operand) : 0;
-  };
-  return bindOperands(builder, kernel, getOperands(kernel),
-                      llvm::map_to_vector(kernel.getOperands(), align));
-}
-
-void LaunchGenerator::emitInTurn(Grid grid) {
-  BlockBuilder block(builder, generated.getLoc(), grid);
-  for (KernelOp kernel : kernels) {
-    if (kernel != kernels.front())
-      block.barrier();
-    KernelSpace space = *KernelSpace::get(kernel);
-    emitItems(block, space,
-              ItemMapping::choose(KernelWork(kernel, space), grid),
-              bind(kernel));
-  }
-}
-
-LogicalResult LaunchGenerator::emitAlone(KernelOp kernel,
-                                         std::optional<Grid> grid) {
-  Location loc = kernel.getLoc();
-  std::optional<KernelSpace> space = KernelSpace::get(kernel);
-  if (!space) {
-    BlockBuilder block(builder, loc, grid.value_or(Grid{1, 1}));
-    LogicalResult result = failure();
-    block.buildIf(block.buildIsBelow(block.thread, 1), [&] {
-      result = emitScalarLoops(builder, kernel, getOperands(kernel));
+void KernelGenerator::launch(Grid grid, Emit emit, const KernelWork *work,
+                             int64_t parts) {
+  auto build = [&](Grid grid, Emit emit, Value buffer,
+                   LaunchBuilder::PartsUse use) {
+    LaunchBuilder launch(builder, kernel, alignments, buffer, use);
+    launch.build(grid, [&](BlockBuilder &block) {
+      std::optional<Parts> bound;
+      if (buffer)
+        bound = launch.bindParts();
+      emit(block, launch.bind(kernel), bound ? &*bound : nullptr);
     });
-    return result;
-  }
+  };
+  if (parts == 1)
+    return build(grid, emit, nullptr, LaunchBuilder::PartsUse::Reads);
 
-  KernelWork work(kernel, *space);
-  if (std::optional<Product> product =
-          grid ? std::nullopt : Product::find(work)) {
-    ProductTiling tiling = ProductTiling::choose(*product);
-    BlockBuilder block(builder, loc,
-                       {tiling.countBlocks(*product), nvidia::kBlockThreads});
-    emitProduct(block, *space, *product, tiling, bind(kernel));
+  const KernelSpace &space = work->space;
+  Extents shape = {parts};
+  llvm::append_range(
+      shape, ArrayRef(space.exactExtents).take_front(space.numParallelDims));
+  auto type = MemRefType::get(
+      llvm::map_to_vector(shape, std::mem_fn(&Extent::getStatic)),
+      getElementTypeOrSelf(space.reduction->getResult(0)));
+  Value buffer = memref::AllocOp::create(
+      builder, kernel.getLoc(), type,
+      buildOpenSizes(builder, kernel.getLoc(), type, shape));
+  build(grid, emit, buffer, LaunchBuilder::PartsUse::Writes);
+  ItemMapping mapping = ItemMapping::chooseForParts(*work, parts);
+  build(
+      mapping.grid,
+      [&](BlockBuilder &block, const KernelBindings &bindings,
+          const Parts *all) {
+        emitItems(block, space, mapping, bindings, all);
+      },
+      buffer, LaunchBuilder::PartsUse::Reads);
+}
+
+void KernelGenerator::generateItems(const KernelWork &work) {
+  ItemMapping mapping = ItemMapping::choose(work, alignments, lone);
+  launch(
+      mapping.grid,
+      [&](BlockBuilder &block, const KernelBindings &bindings,
+          const Parts *parts) {
+        emitItems(block, work.space, mapping, bindings, parts);
+      },
+      &work, mapping.parts);
+}
+
+/// An open side may be thin, as in each step of a decoder. The host then
+/// chooses between tiles and items.
+void KernelGenerator::generateProduct(const KernelWork &work,
+                                      const Product &product) {
+  OpBuilder::InsertionGuard guard(builder);
+  if (!product.left.own.exact.getConstant() ||
+      !product.right.own.exact.getConstant()) {
+    ImplicitLocOpBuilder host(kernel.getLoc(), builder);
+    Value side = buildExtent(
+        host, host.getLoc(),
+        Extent::min(product.left.own.exact, product.right.own.exact));
+    auto branch = IfOp::create(
+        host, TypeRange(),
+        arith::CmpIOp::create(
+            host, arith::CmpIPredicate::slt, side,
+            buildExtent(host, host.getLoc(), product.getMinSide())));
+    auto enter = [&](Region &arm) {
+      builder.createBlock(&arm);
+      builder.setInsertionPoint(
+          YieldOp::create(builder, host.getLoc(), ValueRange()));
+    };
+    enter(branch.getThenRegion());
+    generateItems(work);
+    enter(branch.getElseRegion());
+  }
+  ProductTiling tiling = ProductTiling::choose(product);
+  launch(
+      Grid::cover(tiling.countTiles(product)),
+      [&](BlockBuilder &block, const KernelBindings &bindings,
+          const Parts *parts) {
+        emitProduct(block, work.space, product, tiling, bindings, parts);
+      },
+      &work, tiling.parts);
+}
+
+void KernelGenerator::generateNest(const KernelWork &work) {
+  if (lone)
+    return generateItems(work);
+  if (std::optional<Product> product = Product::find(work, alignments))
+    return generateProduct(work, *product);
+  std::optional<Transposition> transposition = Transposition::find(work);
+  if (!transposition)
+    return generateItems(work);
+  launch(
+      Grid::cover(transposition->countTiles(work.space)),
+      [&](BlockBuilder &block, const KernelBindings &bindings, const Parts *) {
+        emitTransposition(block, work.space, *transposition, bindings);
+      });
+}
+
+LogicalResult KernelGenerator::generateScalarLoops() {
+  LogicalResult result = failure();
+  LaunchBuilder launch(builder, kernel, alignments);
+  launch.build(lone.value_or(Grid{1, 1}), [&](BlockBuilder &block) {
+    block.buildIf(block.buildIsBelow(block.thread, 1), [&] {
+      result =
+          emitScalarLoops(block.builder, kernel, launch.getOperands(kernel));
+    });
+  });
+  return result;
+}
+
+LogicalResult KernelGenerator::run() {
+  if (Operation *op = findCollective(kernel)) {
+    KernelSpace space = *KernelSpace::get(kernel, getCollectedTensors(op));
+    TypeSwitch<Operation *>(op).Case<PutOp, ScanRunsOp, SortRunsOp>(
+        [&](auto typed) {
+          Collective<decltype(typed)> collective{typed, space};
+          launch(lone.value_or(chooseGrid(collective)),
+                 [&](BlockBuilder &block, const KernelBindings &bindings,
+                     const Parts *) {
+                   emitCollective(block, collective, bindings);
+                 });
+        });
     return success();
   }
-  ItemMapping mapping = ItemMapping::choose(work, grid);
-  BlockBuilder block(builder, loc, mapping.grid);
-  emitItems(block, *space, mapping, bind(kernel));
+  std::optional<KernelSpace> space = KernelSpace::get(kernel);
+  if (!space)
+    return generateScalarLoops();
+  generateNest(KernelWork(kernel, *space));
   return success();
 }
 
-LogicalResult LaunchGenerator::generate(std::optional<Grid> grid) {
-  std::optional<KernelSpace> space = KernelSpace::get(kernels.front());
-  bool isOpen = space && space->isOpen();
-  if (kernels.size() > 1)
-    emitInTurn(*grid);
-  else if (failed(emitAlone(kernels.front(), grid)))
-    return failure();
-  for (KernelOp kernel : kernels)
+static void generateInTurn(const RowGroup &group, Alignments &alignments) {
+  OpBuilder builder(group.kernels.back());
+  LaunchBuilder launch(builder, group.kernels, alignments);
+  launch.build(group.grid, [&](BlockBuilder &block) {
+    for (KernelOp kernel : group.kernels) {
+      if (kernel != group.kernels.front())
+        block.barrier();
+      KernelSpace space = *KernelSpace::get(kernel);
+      emitItems(block, space,
+                ItemMapping::choose(KernelWork(kernel, space), alignments,
+                                    group.grid),
+                launch.bind(kernel));
+    }
+  });
+  for (KernelOp kernel : group.kernels)
     kernel.erase();
-  sumInBlocks(generated, isOpen);
-  captureOuterValues(generated);
-  removeRepeatedOps(generated);
+}
+
+static LogicalResult checkCollective(KernelOp kernel, Operation *op) {
+  if (failed(checkBuffers(kernel)))
+    return failure();
+  std::optional<KernelSpace> space =
+      KernelSpace::get(kernel, getCollectedTensors(op));
+  if (!space || space->reduction || kernel.getBand())
+    return op->emitOpError(
+        "needs operands that its kernel can compute element by element");
+  auto put = dyn_cast<PutOp>(op);
+  if (put && !findUpdatedInput(kernel) &&
+      !put.getDest().getDefiningOp<tensor::EmptyOp>())
+    return op->emitOpError("needs a destination that is empty, or an input of "
+                           "its kernel that nothing else reads");
   return success();
 }
 
@@ -172,7 +252,9 @@ static LogicalResult generate(ModuleOp module, const Calls &calls,
                               bool separateLaunches) {
   llvm::for_each(calls.getCalleesFirst(), turnWritesIntoKernels);
   for (KernelOp kernel : findValueForms(module)) {
-    if (failed(checkGeneratable(kernel)))
+    Operation *collective = findCollective(kernel);
+    if (failed(collective ? checkCollective(kernel, collective)
+                          : checkGeneratable(kernel)))
       return failure();
     if (llvm::all_of(kernel.getOutputs(), [](Value output) {
           return llvm::is_contained(findShape(output), 0);
@@ -185,16 +267,13 @@ static LogicalResult generate(ModuleOp module, const Calls &calls,
     lone = findLoneBlockKernels(calls);
   Alignments alignments(calls);
   for (GraphOp graph : calls.getCalleesFirst())
-    for (const RowGroup &group : findRowGroups(graph, lone))
-      if (failed(
-              LaunchGenerator(group.kernels, alignments).generate(group.grid)))
-        return failure();
+    for (const RowGroup &group : findRowGroups(graph, lone, alignments))
+      generateInTurn(group, alignments);
   for (KernelOp kernel : findValueForms(module)) {
-    std::optional<Grid> grid;
-    if (lone.contains(kernel))
-      grid = {1, nvidia::kLoneBlockThreads};
-    if (failed(LaunchGenerator(kernel, alignments).generate(grid)))
+    if (failed(
+            KernelGenerator(kernel, alignments, lone.contains(kernel)).run()))
       return failure();
+    kernel.erase();
   }
   return success();
 }

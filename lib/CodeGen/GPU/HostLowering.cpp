@@ -1,7 +1,8 @@
 //===- HostLowering.cpp - The host's graphs, around the launcher ----------===//
 //
 // The call of an outlined run becomes `exgDeviceLaunch`, which only queues it.
-// If the run has results, `exgDeviceRead` then waits for them. An entry point
+// If the run has results, `exgDeviceRead` then waits for them. The other steps
+// of a resident loop open and close regions. An entry point
 // is enclosed in `exgDeviceBegin` and `exgDeviceEnd`; see Runtime/Launcher.h.
 //
 //===----------------------------------------------------------------------===//
@@ -35,6 +36,7 @@ protected:
 private:
   /// Calls the launcher's function `name` with the context and `arguments`.
   Value callLauncher(StringRef name, ValueRange arguments);
+  void lowerLaunch(Operation *op, Value kernel);
 
   const Outlined &outlined;
   SymbolTableCollection symbols;
@@ -94,11 +96,7 @@ void HostLowering::storeSeal(Value seal, Value address) {
       "exgDeviceUpload", {address, copy, builder.buildInteger(kSealBytes)}));
 }
 
-bool HostLowering::lowerTargetOp(Operation *op) {
-  auto launch = outlined.launches.find(op);
-  // A new op may have the address of a launch that is gone.
-  if (!isa<CallOp>(op) || launch == outlined.launches.end())
-    return false;
+void HostLowering::lowerLaunch(Operation *op, Value kernel) {
   SmallVector<Value> arguments(
       function.getArguments().slice(kArena, kNumStorageArguments));
   for (Value operand : op->getOperands())
@@ -107,8 +105,7 @@ bool HostLowering::lowerTargetOp(Operation *op) {
       reserveWords(std::max<size_t>(arguments.size(), op->getNumResults()));
   for (auto [position, argument] : llvm::enumerate(arguments))
     builder.storeWord(argument, words, position);
-  returnUnlessValid(callLauncher(
-      "exgDeviceLaunch", {builder.buildInteger(launch->second), words}));
+  returnUnlessValid(callLauncher("exgDeviceLaunch", {kernel, words}));
 
   if (op->getNumResults() != 0)
     returnUnlessValid(callLauncher(
@@ -118,6 +115,24 @@ bool HostLowering::lowerTargetOp(Operation *op) {
     result.replaceAllUsesWith(builder.receive(
         builder.loadWord(builder.getPassedType(type), words, position), type));
   }
+}
+
+bool HostLowering::lowerTargetOp(Operation *op) {
+  auto step = outlined.steps.find(op);
+  // A new op may have the address of a step that is gone.
+  if (!isa<CallOp>(op) || step == outlined.steps.end())
+    return false;
+  using Kind = Outlined::Step::Kind;
+  Kind kind = step->second.kind;
+  if (kind == Kind::Close)
+    returnUnlessValid(callLauncher("exgDeviceCloseRegion", {}));
+  else if (Value number = builder.buildInteger(step->second.number);
+           kind == Kind::Launch)
+    lowerLaunch(op, number);
+  else
+    returnUnlessValid(callLauncher(kind == Kind::OpenIf ? "exgDeviceOpenIf"
+                                                        : "exgDeviceOpenWhile",
+                                   number));
   op->erase();
   return true;
 }

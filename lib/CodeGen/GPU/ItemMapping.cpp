@@ -3,8 +3,9 @@
 // Neighbouring threads should load neighbouring elements. If those lie along
 // the reduction, as in the sum of a row, neighbours share the steps of one
 // item. Otherwise they take neighbouring items, and share a reduction only
-// where there are too few items to keep the GPU busy. Sharing needs a reduction
-// with one associative op.
+// where there are too few items to keep the GPU busy. If even that leaves most
+// multiprocessors idle, several blocks share it. Sharing needs a reduction with
+// one associative op.
 //
 //===----------------------------------------------------------------------===//
 
@@ -51,13 +52,15 @@ class Mapper {
 public:
   Mapper(const KernelWork &work, std::optional<Grid> grid);
 
-  ItemMapping run();
+  ItemMapping run(Alignments &alignments);
+  ItemMapping runForParts(int64_t parts);
 
 private:
   int64_t chooseLanes(int64_t extent) const;
-  void shareAlongReduction(unsigned dim);
+  void shareAlongReduction(unsigned dim, int64_t alignedLanes);
   void shareAcrossItems();
   void chooseGrid();
+  void shareAmongBlocks();
 
   const KernelWork &work;
   std::optional<Grid> fixedGrid;
@@ -91,9 +94,11 @@ int64_t Mapper::chooseLanes(int64_t extent) const {
   return std::gcd(extent, roundDown(std::min<double>(widest, perThread)));
 }
 
-void Mapper::shareAlongReduction(unsigned dim) {
+void Mapper::shareAlongReduction(unsigned dim, int64_t alignedLanes) {
   mapping.stepLanes =
-      work.space.isOpen(dim) ? 1 : chooseLanes(work.space.extents[dim]);
+      work.space.isOpen(dim)
+          ? 1
+          : chooseLanes(std::gcd(work.space.extents[dim], alignedLanes));
   mapping.steps /= mapping.stepLanes;
   // A warp at least, so that its loads are coalesced.
   int64_t wanted =
@@ -118,12 +123,9 @@ void Mapper::chooseGrid() {
     return;
   }
   if (!mapping.exactItems.getConstant()) {
-    constexpr int64_t kBlocksPerMultiprocessor = 4;
     mapping.itemsPerBlock = mapping.getItemsPerPass();
-    mapping.grid.blocks = std::clamp<int64_t>(
-        llvm::divideCeil(estimate(mapping.exactItems, Assume::Large),
-                         mapping.itemsPerBlock),
-        1, kBlocksPerMultiprocessor * kMultiprocessors);
+    mapping.grid =
+        Grid::cover(mapping.exactItems.ceilDiv(mapping.itemsPerBlock));
     return;
   }
   mapping.itemsPerBlock = llvm::alignTo(
@@ -131,7 +133,36 @@ void Mapper::chooseGrid() {
   mapping.grid.blocks = llvm::divideCeil(mapping.items, mapping.itemsPerBlock);
 }
 
-ItemMapping Mapper::run() {
+void Mapper::shareAmongBlocks() {
+  constexpr int64_t kMinStepsEach = 16, kMaxUnboundedParts = 64;
+  int64_t blocks = std::max<int64_t>(
+      1, llvm::divideCeil(estimate(mapping.exactItems, Assume::Small),
+                          mapping.itemsPerBlock));
+  int64_t wanted = kEnoughBlocks / blocks,
+          span = mapping.sharers * kMinStepsEach;
+  // A reduction without a bound is usually short, so only a lone block is
+  // helped.
+  std::optional<int64_t> steps = findGreatest(mapping.exactSteps);
+  int64_t useful = steps                      ? *steps / span
+                   : mapping.grid.blocks == 1 ? kMaxUnboundedParts
+                                              : 1;
+  if (blocks >= kMultiprocessors || useful < 2 ||
+      !followsFromSizes(mapping.exactItems))
+    return;
+  mapping.parts = std::min(wanted, useful);
+  mapping.grid.blocks *= mapping.parts;
+}
+
+ItemMapping Mapper::runForParts(int64_t parts) {
+  mapping.exactItems = multiplyAll(
+      ArrayRef(work.space.exactExtents).take_front(work.space.numParallelDims));
+  mapping.exactSteps = mapping.steps = parts;
+  shareAcrossItems();
+  chooseGrid();
+  return mapping;
+}
+
+ItemMapping Mapper::run(Alignments &alignments) {
   const KernelSpace &space = work.space;
   if (results == 0) {
     mapping.grid.blocks = 1;
@@ -146,9 +177,10 @@ ItemMapping Mapper::run() {
 
   if (canShare && (!parallel || estimateTraffic(work, *reduced) <
                                     estimateTraffic(work, *parallel))) {
-    shareAlongReduction(*reduced);
+    shareAlongReduction(*reduced, alignments.countLanes(work, *reduced));
   } else if (parallel) {
-    int64_t share = fixedGrid ? results / fixedGrid->blocks : results;
+    int64_t share = std::gcd(fixedGrid ? results / fixedGrid->blocks : results,
+                             alignments.countLanes(work, *parallel));
     mapping.lanes =
         space.isOpen(*parallel)
             ? 1
@@ -163,10 +195,16 @@ ItemMapping Mapper::run() {
   mapping.exactSteps = multiplyAll(exact.drop_front(space.numParallelDims))
                            .floorDiv(mapping.stepLanes);
   chooseGrid();
+  if (canShare && !fixedGrid)
+    shareAmongBlocks();
   return mapping;
 }
 
-ItemMapping ItemMapping::choose(const KernelWork &work,
+ItemMapping ItemMapping::choose(const KernelWork &work, Alignments &alignments,
                                 std::optional<Grid> grid) {
-  return Mapper(work, grid).run();
+  return Mapper(work, grid).run(alignments);
+}
+
+ItemMapping ItemMapping::chooseForParts(const KernelWork &work, int64_t parts) {
+  return Mapper(work, std::nullopt).runForParts(parts);
 }

@@ -3,20 +3,21 @@
 #ifndef EXG_CODEGEN_GPU_ITEMMAPPING_H
 #define EXG_CODEGEN_GPU_ITEMMAPPING_H
 
-#include "CodeGen/Elements/KernelWork.h"
+#include "CodeGen/GPU/Alignment.h"
+#include "CodeGen/GPU/Grid.h"
 
 namespace mlir::exg {
-
-struct Grid {
-  int64_t blocks, threads;
-};
 
 /// How threads share a kernel that has no tiles. An *item* is `lanes`
 /// neighbouring results. Each block takes a contiguous run of items, in as many
 /// passes as it needs.
 struct ItemMapping {
   /// The blocks of `grid`, if there is one, get equal shares of the results.
-  static ItemMapping choose(const KernelWork &work, std::optional<Grid> grid);
+  static ItemMapping choose(const KernelWork &work, Alignments &alignments,
+                            std::optional<Grid> grid);
+  /// Maps the launch that combines the `parts` of each result, and goes on from
+  /// there.
+  static ItemMapping chooseForParts(const KernelWork &work, int64_t parts);
 
   int64_t getItemsPerPass() const { return grid.threads / sharers; }
 
@@ -32,6 +33,9 @@ struct ItemMapping {
   /// Both are powers of two.
   int64_t sharers = 1;
   int64_t sharerStride = 1;
+  /// The blocks that share the steps of one item. If there are several, each
+  /// only stores its part.
+  int64_t parts = 1;
 
   /// Where these are open, the numbers above are typical ones. The grid is the
   /// same in every call, and strides over open items.

@@ -21,7 +21,6 @@
 #include "CodeGen/Lowering/OpenEntries.h"
 #include "CodeGen/Lowering/Seals.h"
 #include "CodeGen/Lowering/Symbols.h"
-#include "Runtime/Launcher.h"
 #include "exg/Conversion/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -67,12 +66,12 @@ static LogicalResult checkOps(const Calls &calls) {
   return success();
 }
 
-static LogicalResult checkSignature(GraphOp kernel) {
-  if (kernel.getNumArguments() + kNumStorageArguments > kExgMaxKernelArguments)
+static LogicalResult checkSignature(const KernelGraph &outlined) {
+  GraphOp kernel = outlined.graph;
+  if (outlined.countPassed() > kMaxRunArguments)
     return emitError(kernel.getLoc())
-           << "a GPU kernel takes at most "
-           << kExgMaxKernelArguments - kNumStorageArguments
-           << " operands, but this needs " << kernel.getNumArguments();
+           << "a GPU kernel takes at most " << kMaxRunArguments
+           << " operands, but this needs " << outlined.countPassed();
   for (Type type : llvm::concat<const Type>(kernel.getArgumentTypes(),
                                             kernel.getResultTypes()))
     if (!isPassable(type))
@@ -100,12 +99,12 @@ struct DeviceCode {
 
 DeviceCode::DeviceCode(ArrayRef<KernelGraph> graphs)
     : numKernels(graphs.size()) {
-  for (KernelGraph kernel : graphs) {
-    int64_t numArguments =
-        kernel.graph.getNumArguments() + kNumStorageArguments;
+  for (const KernelGraph &kernel : graphs) {
+    int64_t numArguments = kernel.countPassed() + kNumStorageArguments;
     kernels.append({kernel.grid.blocks, kernel.grid.threads, kernel.sharedBytes,
                     numArguments});
-    maxResults = std::max<int64_t>(maxResults, kernel.graph.getNumResults());
+    for (int64_t word : kernel.storedWords)
+      maxResults = std::max(maxResults, word);
   }
 }
 
@@ -158,9 +157,9 @@ static LogicalResult lower(ModuleOp module, const Calls &calls) {
   auto device =
       gpu::GPUModuleOp::create(builder, module.getLoc(), kDeviceModuleName);
   DeviceRuns runs = DeviceRuns::find(calls);
-  Outlined outlined = Outlined::create(runs.runs, calls, device);
+  Outlined outlined = Outlined::create(runs, calls, device);
   for (const KernelGraph &kernel : outlined.kernels)
-    if (failed(checkSignature(kernel.graph)))
+    if (failed(checkSignature(kernel)))
       return failure();
 
   StoredGlobals globals = StoredGlobals::define(module);

@@ -26,8 +26,13 @@ constexpr int64_t kBlockThreads = 256;
 /// The threads of a block that runs alone. Only launches of one such block are
 /// merged.
 constexpr int64_t kLoneBlockThreads = 512;
+/// The threads that a multiprocessor must have registers for, which leaves each
+/// thread 128. Two blocks then hide each other's waits at barriers.
+constexpr int64_t kResidentThreads = 512;
 
 constexpr int64_t kMultiprocessors = 108;
+/// So many blocks keep all of them busy.
+constexpr int64_t kEnoughBlocks = 4 * kMultiprocessors;
 /// What one multiprocessor does in a cycle.
 constexpr double kInstructionsPerCycle = 128, kBytesPerCycle = 64;
 

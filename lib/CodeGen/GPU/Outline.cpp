@@ -1,10 +1,11 @@
 //===- Outline.cpp - Moving runs of ops to the device ---------------------===//
 //
 // What a run uses from outside becomes the arguments of its graph, and what the
-// host uses of it the results. The end of a launch no longer orders the kernels
-// that are merged, so barriers go between them. A graph that a run calls is
-// copied to the device, since the host may call it too. A buffer crosses as its
-// address, so one with open sizes or strides is followed by those.
+// host uses of it the results. So does what it passes through the mailbox. The
+// end of a launch no longer orders the kernels that are merged, so barriers go
+// between them. A graph that a run calls is copied to the device, since the
+// host may call it too. A buffer crosses as its address, so one with open sizes
+// or strides is followed by those.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,10 +28,16 @@ public:
   Outliner(const Calls &calls, gpu::GPUModuleOp device)
       : calls(calls), device(device) {}
 
-  void copyCallees(Operation *op) {
-    op->walk([&](CallOp call) { getCallee(call); });
+  void copyCallees(const DeviceRun &run) {
+    for (Operation *op : run.ops)
+      op->walk([&](CallOp call) { getCallee(call); });
   }
-  void outline(const DeviceRun &run);
+  void copyCallees(const ResidentLoop &loop) {
+    for (const DeviceRun &run : loop.runs)
+      copyCallees(run);
+  }
+  void outline(DeviceRun &run);
+  void outline(ResidentLoop &loop);
 
   Outlined outlined;
 
@@ -40,8 +47,11 @@ private:
     int64_t sharedBytes;
   };
 
-  GraphOp buildGraph(const DeviceRun &run, ValueRange results,
+  unsigned addKernel(OpBuilder &host, Location loc, const DeviceRun &run,
                      SmallVectorImpl<Value> &arguments);
+  CallOp buildStep(OpBuilder &host, Location loc, Outlined::Step step,
+                   ValueRange arguments = {}, TypeRange results = {});
+  void launchAndRead(Operation *place, DeviceRun &run, ValueRange results);
   int64_t adopt(GraphOp graph, bool isKernel);
   Callee getCallee(CallOp call);
 
@@ -63,19 +73,6 @@ static void gather(const DeviceRun &run) {
     else
       op.moveBefore(run.ops.front());
   }
-}
-
-static SmallVector<Value> findResults(const DeviceRun &run) {
-  llvm::SmallPtrSet<Operation *, 16> members(llvm::from_range, run.ops);
-  Block *block = run.ops.front()->getBlock();
-  SmallVector<Value> results;
-  for (Operation *op : run.ops)
-    for (Value result : op->getResults())
-      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
-            return !members.contains(block->findAncestorOpInBlock(*user));
-          }))
-        results.push_back(result);
-  return results;
 }
 
 /// Every access to memory waits for those before it, in all threads.
@@ -124,60 +121,91 @@ int64_t Outliner::adopt(GraphOp graph, bool isKernel) {
   return sharedBytes;
 }
 
+static SmallVector<int64_t> listWords(ArrayRef<Mail> mail) {
+  SmallVector<int64_t> words;
+  for (auto [value, first] : mail)
+    llvm::append_range(words,
+                       llvm::seq(first, first + countWords(value.getType())));
+  return words;
+}
+
+/// Returns the buffer or scalar that `words` make up.
+static Value joinWords(OpBuilder &builder, ValueRange words) {
+  return words.size() == 1
+             ? words.front()
+             : restateLayout(builder, words.front(), words.drop_front());
+}
+
+static SmallVector<Value> splitIntoWords(OpBuilder &builder, Value value) {
+  SmallVector<Value> words = {value};
+  if (hasOpenLayout(value.getType()))
+    words.append(buildOpenLayout(builder, value));
+  return words;
+}
+
 /// Appends to `arguments` what the host must pass.
-GraphOp Outliner::buildGraph(const DeviceRun &run, ValueRange results,
-                             SmallVectorImpl<Value> &arguments) {
-  Location loc = run.ops.front()->getLoc();
-  OpBuilder host(run.ops.front()), builder(loc.getContext());
+static GraphOp buildGraph(OpBuilder &host, Location loc, const DeviceRun &run,
+                          SmallVectorImpl<Value> &arguments) {
+  OpBuilder builder(loc.getContext());
   auto graph =
       GraphOp::create(builder, loc, "unnamed", builder.getFunctionType({}, {}));
   builder.setInsertionPointToStart(graph.addEntryBlock());
-  auto pass = [&](Value value) -> Value {
-    arguments.push_back(value);
-    return graph.getBody()->addArgument(value.getType(), loc);
+  IRMapping mapping;
+  auto receive = [&](Value value, int64_t count) {
+    SmallVector<Value> words = {
+        graph.getBody()->addArgument(value.getType(), loc)};
+    for (int64_t word = 1; word < count; ++word)
+      words.push_back(
+          graph.getBody()->addArgument(builder.getIndexType(), loc));
+    mapping.map(value, joinWords(builder, words));
   };
   // A kernel has been given what it needs of a layout.
-  bool isOneKernel = run.ops.size() == 1 && isa<KernelOp>(run.ops.front());
-  IRMapping mapping;
+  bool isOneKernel = run.ops.size() == 1 && isa<KernelOp>(run.ops.front()) &&
+                     run.stores.empty();
   for (Value value : run.arguments) {
-    Value passed = pass(value);
-    if (!isOneKernel && hasOpenLayout(value.getType()))
-      passed = restateLayout(
-          builder, passed,
-          llvm::map_to_vector(buildOpenLayout(host, value), pass));
-    mapping.map(value, passed);
+    SmallVector<Value> words =
+        isOneKernel ? SmallVector<Value>{value} : splitIntoWords(host, value);
+    arguments.append(words);
+    receive(value, words.size());
   }
+  for (const Mail &load : run.loads)
+    receive(load.value, countWords(load.value.getType()));
+
+  auto remake = [&](Value value) {
+    if (!mapping.contains(value))
+      builder.clone(*value.getDefiningOp(), mapping);
+  };
   for (Operation *op : run.ops) {
     for (OpOperand *use : getOuterUses(op))
-      if (!mapping.contains(use->get()))
-        builder.clone(*use->get().getDefiningOp(), mapping);
+      remake(use->get());
     builder.clone(*op, mapping);
   }
   SmallVector<Value> returned;
-  for (Value result : results) {
-    returned.push_back(mapping.lookup(result));
-    if (hasOpenLayout(result.getType()))
-      returned.append(buildOpenLayout(builder, returned.back()));
+  for (const Mail &store : run.stores) {
+    remake(store.value);
+    returned.append(splitIntoWords(builder, mapping.lookup(store.value)));
   }
   ReturnOp::create(builder, loc, returned);
   graph.updateTypeFromBody();
   return graph;
 }
 
-static size_t countOpenLayout(Type type) {
-  auto buffer = cast<MemRefType>(type);
-  return buffer.getNumDynamicDims() +
-         llvm::count_if(buffer.getStridesAndOffset().first,
-                        ShapedType::isDynamic);
-}
-
-void Outliner::outline(const DeviceRun &run) {
-  gather(run);
-  SmallVector<Value> results = findResults(run);
-  SmallVector<Value> arguments;
-  GraphOp graph = buildGraph(run, results, arguments);
+/// Returns the number of the kernel for `run`.
+unsigned Outliner::addKernel(OpBuilder &host, Location loc,
+                             const DeviceRun &run,
+                             SmallVectorImpl<Value> &arguments) {
+  SmallVector<Location> launches;
+  for (Operation *op : run.ops)
+    op->walk([&](KernelOp kernel) { launches.push_back(kernel.getLoc()); });
+  GraphOp graph =
+      buildGraph(host, launches.empty() ? loc : host.getFusedLoc(launches), run,
+                 arguments);
   graph.walk([](KernelOp kernel) { kernel.removeCopyReasonAttr(); });
+  SmallVector<int64_t> loaded = listWords(run.loads),
+                       stored = listWords(run.stores);
   Fingerprint key = getFingerprint(graph);
+  key.push_back(loaded.size());
+  llvm::append_range(key, llvm::concat<int64_t>(loaded, stored));
   // A check reports its location.
   graph.walk([&](RequireOp check) {
     key.push_back(
@@ -189,41 +217,77 @@ void Outliner::outline(const DeviceRun &run) {
     bool hasControl =
         llvm::any_of(*graph.getBody(),
                      llvm::IsaPred<CallOp, ForOp, IfOp, RequireOp, WhileOp>);
-    outlined.kernels.push_back(
-        {graph, run.grid, adopt(graph, /*isKernel=*/true), hasControl});
+    outlined.kernels.push_back({graph, run.grid,
+                                adopt(graph, /*isKernel=*/true), hasControl,
+                                loaded, stored});
   } else {
     graph.erase();
   }
+  return entry->second;
+}
 
-  OpBuilder builder(run.ops.front());
-  GraphOp callee = outlined.kernels[entry->second].graph;
-  auto call =
-      CallOp::create(builder, run.ops.front()->getLoc(),
-                     callee.getResultTypes(), callee.getName(), arguments);
-  outlined.launches[call] = entry->second;
-  ValueRange returned = call.getResults();
-  for (Value old : results) {
-    size_t count =
-        hasOpenLayout(old.getType()) ? countOpenLayout(old.getType()) : 0;
-    old.replaceAllUsesWith(count == 0
-                               ? returned.front()
-                               : restateLayout(builder, returned.front(),
-                                               returned.slice(1, count)));
-    returned = returned.drop_front(1 + count);
-  }
+CallOp Outliner::buildStep(OpBuilder &host, Location loc, Outlined::Step step,
+                           ValueRange arguments, TypeRange results) {
+  auto call = CallOp::create(host, loc, results, "device", arguments);
+  outlined.steps[call] = step;
+  return call;
+}
+
+/// Launches `run` ahead of `place`, and replaces `results` by what it gives.
+void Outliner::launchAndRead(Operation *place, DeviceRun &run,
+                             ValueRange results) {
+  int64_t word = 1;
+  for (Value result : results)
+    run.stores.push_back(
+        {result, std::exchange(word, word + countWords(result.getType()))});
+  OpBuilder host(place);
+  SmallVector<Value> arguments;
+  unsigned number = addKernel(host, place->getLoc(), run, arguments);
+  ValueRange returned =
+      buildStep(host, place->getLoc(), {Outlined::Step::Kind::Launch, number},
+                arguments, outlined.kernels[number].graph.getResultTypes())
+          .getResults();
+  for (auto [old, first] : run.stores)
+    old.replaceAllUsesWith(
+        joinWords(host, returned.slice(first - 1, countWords(old.getType()))));
+}
+
+void Outliner::outline(DeviceRun &run) {
+  gather(run);
+  launchAndRead(run.ops.front(), run, findResults(run));
   for (Operation *op : llvm::reverse(run.ops))
     op->erase();
 }
 
-Outlined Outlined::create(ArrayRef<DeviceRun> runs, const Calls &calls,
+void Outliner::outline(ResidentLoop &resident) {
+  Operation *loop = resident.loop;
+  OpBuilder host(loop);
+  for (Outlined::Step step : resident.steps) {
+    SmallVector<Value> arguments;
+    if (step.kind == Outlined::Step::Kind::Launch)
+      step.number = addKernel(host, loop->getLoc(), resident.runs[step.number],
+                              arguments);
+    buildStep(host, loop->getLoc(), step, arguments);
+  }
+  resident.arithmetic.reset();
+  if (!resident.results.empty()) {
+    DeviceRun fetch;
+    fetch.loads = resident.results;
+    launchAndRead(
+        loop, fetch,
+        llvm::map_to_vector(resident.results, std::mem_fn(&Mail::value)));
+  }
+  loop->erase();
+}
+
+Outlined Outlined::create(DeviceRuns &runs, const Calls &calls,
                           gpu::GPUModuleOp device) {
   Outliner outliner(calls, device);
   // A graph that both sides call must be copied while it is still whole.
-  for (const DeviceRun &run : runs)
-    for (Operation *op : run.ops)
-      outliner.copyCallees(op);
+  for (const auto &entry : runs.runs)
+    std::visit([&](const auto &run) { outliner.copyCallees(run); }, entry);
   // A run's arguments may be results of earlier ones, so those go last.
-  for (const DeviceRun &run : llvm::reverse(runs))
-    outliner.outline(run);
+  for (auto &entry : llvm::reverse(runs.runs))
+    std::visit([&](auto &run) { outliner.outline(run); }, entry);
   return std::move(outliner.outlined);
 }

@@ -9,22 +9,33 @@ namespace mlir::exg {
 
 /// A graph that the threads of a GPU kernel all execute.
 struct KernelGraph {
+  /// Counts the arguments that the host gives.
+  size_t countPassed() const {
+    return GraphOp(graph).getNumArguments() - loadedWords.size();
+  }
+
   GraphOp graph;
   Grid grid;
   int64_t sharedBytes;
   /// Whether it is more than a straight line of launches and scalars.
   bool hasControl;
+  /// The words of the mailbox that give its last arguments, and those that take
+  /// its results.
+  SmallVector<int64_t> loadedWords, storedWords;
 };
 
 /// The graphs of a module, after its runs have been outlined.
 struct Outlined {
+  using Step = ResidentLoop::Step;
+
   /// Replaces each run by a call of a graph in `device`. Equal runs share one.
-  static Outlined create(ArrayRef<DeviceRun> runs, const Calls &calls,
+  /// The other steps of a resident loop become calls too, of no graph.
+  static Outlined create(DeviceRuns &runs, const Calls &calls,
                          gpu::GPUModuleOp device);
 
   SmallVector<KernelGraph> kernels;
-  /// For each of those calls, the position of its kernel.
-  DenseMap<Operation *, unsigned> launches;
+  /// For each of those calls. The number of a launch is that of its kernel.
+  DenseMap<Operation *, Step> steps;
   /// Copies of the graphs that kernels call, callees first.
   SmallVector<GraphOp> callees;
 };

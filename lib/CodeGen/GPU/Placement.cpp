@@ -14,6 +14,7 @@
 #include "CodeGen/Elements/KernelWork.h"
 #include "CodeGen/GPU/Machine.h"
 #include "IR/Carries.h"
+#include "IR/Collectives.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -23,7 +24,19 @@ using namespace mlir::exg::nvidia;
 
 static constexpr double kNever = std::numeric_limits<double>::infinity();
 
+static double estimateCollectiveCycles(Operation *op) {
+  // A sort takes dozens of steps in shared memory, and a scan five shuffles.
+  constexpr double kSortInstructions = 512, kOtherInstructions = 32;
+  auto type = cast<ShapedType>(getCollectedTensors(op).front().getType());
+  if (!type.hasStaticShape())
+    return kNever;
+  return type.getNumElements() / kInstructionsPerCycle *
+         (isa<SortRunsOp>(op) ? kSortInstructions : kOtherInstructions);
+}
+
 double exg::estimateBlockCycles(KernelOp kernel) {
+  if (Operation *collective = findCollective(kernel))
+    return estimateCollectiveCycles(collective);
   std::optional<KernelSpace> space = KernelSpace::get(kernel);
   // A call may make it as large as it likes.
   if (space ? space->isOpen() : llvm::any_of(kernel.getOperandTypes(), isOpen))

@@ -2,8 +2,14 @@
 
 #include "CodeGen/GPU/Product.h"
 
+#include "Analysis/Capacities.h"
 #include "Analysis/Contraction.h"
 #include "Analysis/Quantized.h"
+#include "Analysis/Sums.h"
+#include "CodeGen/GPU/Machine.h"
+#include "IR/Sizes.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -77,12 +83,50 @@ static bool liesAlongDepth(const KernelWork &work, unsigned ownDim,
   return votes > 0;
 }
 
-std::optional<Product> Product::find(const KernelWork &work) {
-  constexpr int64_t kMinSide = 16, kMinDepth = 8;
+/// Returns the widest vector along `dim` that suits the accesses for which
+/// `counts` holds.
+static int64_t chooseLanes(const Product &product, const KernelWork &work,
+                           Alignments &alignments, unsigned dim, Type element,
+                           function_ref<bool(AffineMap)> counts) {
+  int64_t lanes =
+      std::min<int64_t>(product.usesTensorCores() ? 8 : 4,
+                        nvidia::kVectorBytes / getElementBytes(element));
+  for (const TensorAccess &access : work.memoryAccesses)
+    if (counts(access.map))
+      lanes = std::min(lanes, alignments.countLanes(work, access, dim));
+  return work.space.isOpen(dim) ? 1 : std::gcd(lanes, work.space.extents[dim]);
+}
+
+static void chooseLoads(Product &product, const KernelWork &work,
+                        Alignments &alignments) {
+  unsigned numResultDims = work.space.numParallelDims;
+  for (Product::Factor *factor : {&product.left, &product.right}) {
+    unsigned own = factor->own.dims.back(), depth = product.depth.dims.back();
+    factor->liesAlongDepth = liesAlongDepth(work, own, depth);
+    factor->lanes = chooseLanes(
+        product, work, alignments, factor->liesAlongDepth ? depth : own,
+        product.getFactorType(), [&](AffineMap map) {
+          return map.getNumDims() > numResultDims && map.isFunctionOfDim(own);
+        });
+  }
+  product.resultLanes =
+      chooseLanes(product, work, alignments, product.right.own.dims.back(),
+                  product.getSumType(), [&](AffineMap map) {
+                    return map.getNumDims() == numResultDims;
+                  });
+}
+
+static bool canReach(const FlatDims &dims, int64_t extent) {
+  return findGreatest(dims.exact).value_or(extent) >= extent;
+}
+
+std::optional<Product> Product::find(const KernelWork &work,
+                                     Alignments &alignments) {
+  constexpr int64_t kMinDepth = 8;
   const KernelSpace &space = work.space;
-  std::optional<Contraction> contraction = Contraction::find(space.reduction);
-  if (!contraction || contraction->factors.empty() || !work.isVectorizable ||
-      space.isOpen())
+  linalg::GenericOp reduction = space.reduction;
+  std::optional<Contraction> contraction = Contraction::find(reduction);
+  if (!contraction || contraction->factors.empty() || !work.isVectorizable)
     return std::nullopt;
   Product product;
   product.left.value = contraction->factors[0].value;
@@ -104,15 +148,18 @@ std::optional<Product> Product::find(const KernelWork &work) {
       side = leftDims.test(dim) ? &product.left.own : &product.right.own;
     side->dims.push_back(dim);
     side->extent *= extent;
+    side->exact = side->exact * space.exactExtents[dim];
   }
-  if (std::min(product.left.own.extent, product.right.own.extent) < kMinSide ||
-      product.depth.extent < kMinDepth || product.batch.extent == 0)
+  if (!canReach(product.left.own, product.getMinSide()) ||
+      !canReach(product.right.own, product.getMinSide()) ||
+      !canReach(product.depth, kMinDepth) || product.batch.extent == 0)
     return std::nullopt;
 
   if (product.left.own.dims.back() > product.right.own.dims.back())
     std::swap(product.left, product.right);
-  for (Factor *factor : {&product.left, &product.right})
-    factor->liesAlongDepth = liesAlongDepth(work, factor->own.dims.back(),
-                                            product.depth.dims.back());
+  chooseLoads(product, work, alignments);
+  product.canSplit =
+      !space.isOpen() && findAssociativeCombiner(reduction) &&
+      getElementTypeOrSelf(reduction.getResult(0)) == product.getSumType();
   return product;
 }

@@ -11,7 +11,8 @@ namespace mlir::exg {
 struct ProductTiling {
   static ProductTiling choose(const Product &product);
 
-  int64_t countBlocks(const Product &product) const;
+  /// Counts the parts of a tile apart.
+  Extent countTiles(const Product &product) const;
   /// Returns how many threads divide each step among them, so that a small tile
   /// occupies a whole block. Tensor cores have one.
   int64_t countSlices() const;
@@ -19,6 +20,11 @@ struct ProductTiling {
   int64_t rows, columns, depth;
   /// The part of the tile that one thread holds, or zero for tensor cores.
   int64_t threadRows = 0, threadColumns = 0;
+  /// The blocks that share the depth of a tile. If there are several, each only
+  /// stores its part.
+  int64_t parts = 1;
+  /// How many steps the loads are ahead of the products.
+  int64_t stepsAhead = 1;
 };
 
 } // namespace mlir::exg

@@ -15,6 +15,7 @@
 #include "CodeGen/GPU/Machine.h"
 #include "CodeGen/GPU/Placement.h"
 #include "CodeGen/GPU/Product.h"
+#include "CodeGen/GPU/Transposition.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -35,8 +36,10 @@ struct BufferUse {
 
 class RowGrouper {
 public:
-  RowGrouper(GraphOp graph, const DenseSet<Operation *> &excluded)
-      : graph(graph), aliases(graph), excluded(excluded) {}
+  RowGrouper(GraphOp graph, const DenseSet<Operation *> &excluded,
+             Alignments &alignments)
+      : graph(graph), aliases(graph), excluded(excluded),
+        alignments(alignments) {}
 
   SmallVector<RowGroup> run();
 
@@ -49,6 +52,7 @@ private:
   GraphOp graph;
   BufferAliases aliases;
   const DenseSet<Operation *> &excluded;
+  Alignments &alignments;
   SmallVector<RowGroup> groups;
 
   /// The open group.
@@ -151,7 +155,7 @@ void RowGrouper::add(KernelOp kernel) {
       llvm::any_of(kernel.getOperandTypes(), hasOpenLayout))
     return close();
   KernelWork work(kernel, *space);
-  if (Product::find(work))
+  if (Product::find(work, alignments) || Transposition::find(work))
     return close();
   if (!kernels.empty() && tryAppend(kernel, work))
     return;
@@ -159,7 +163,7 @@ void RowGrouper::add(KernelOp kernel) {
   close();
   // Each result of a reduction stands for a row, unless its threads lie across
   // the results, where a block would have too few of them.
-  ItemMapping alone = ItemMapping::choose(work, std::nullopt);
+  ItemMapping alone = ItemMapping::choose(work, alignments, std::nullopt);
   rows = alone.items;
   if (alone.sharers > 1 && alone.sharerStride == 1)
     tryAppend(kernel, work);
@@ -197,7 +201,8 @@ SmallVector<RowGroup> RowGrouper::run() {
   return std::move(groups);
 }
 
-SmallVector<RowGroup>
-exg::findRowGroups(GraphOp graph, const DenseSet<Operation *> &excluded) {
-  return RowGrouper(graph, excluded).run();
+SmallVector<RowGroup> exg::findRowGroups(GraphOp graph,
+                                         const DenseSet<Operation *> &excluded,
+                                         Alignments &alignments) {
+  return RowGrouper(graph, excluded, alignments).run();
 }

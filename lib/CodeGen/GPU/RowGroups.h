@@ -22,7 +22,8 @@ struct RowGroup {
 /// Returns groups of the kernels of `graph` that are in value form and not in
 /// `excluded`.
 SmallVector<RowGroup> findRowGroups(GraphOp graph,
-                                    const DenseSet<Operation *> &excluded);
+                                    const DenseSet<Operation *> &excluded,
+                                    Alignments &alignments);
 
 } // namespace mlir::exg
 

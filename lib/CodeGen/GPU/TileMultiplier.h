@@ -10,7 +10,7 @@
 namespace mlir::exg {
 
 /// One factor of a product in shared memory: a copy for the step being
-/// multiplied, and one for the next.
+/// multiplied, and one for each that is being loaded.
 struct SharedTile {
   /// Returns the indices of an element in `memory`.
   SmallVector<Index, 3> locate(const Index &copy, const Index &own,

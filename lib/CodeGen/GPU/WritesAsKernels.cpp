@@ -3,6 +3,7 @@
 #include "CodeGen/GPU/WritesAsKernels.h"
 
 #include "Analysis/Shapes.h"
+#include "IR/Collectives.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -40,7 +41,21 @@ static Value viewElement(memref::StoreOp store) {
                                    ones);
 }
 
+/// Bufferization gives a kernel that updates an input that very buffer as its
+/// output. One that was written by hand may have another.
+static void copyUpdatedInput(KernelOp kernel) {
+  OpOperand *updated = findUpdatedInput(kernel);
+  Value output = kernel.getOutputs().front();
+  if (!updated || updated->get() == output || kernel.getNumResults() != 0)
+    return;
+  OpBuilder builder(kernel);
+  CopyOp::create(builder, kernel.getLoc(), updated->get(), output,
+                 "the output is not the input that is updated");
+  updated->set(output);
+}
+
 void exg::turnWritesIntoKernels(GraphOp graph) {
+  graph.walk(copyUpdatedInput);
   graph.walk<WalkOrder::PreOrder>([](Operation *op) {
     auto copy = dyn_cast<CopyOp>(op);
     if (copy && llvm::is_contained(findShape(copy.getSource()), 0))

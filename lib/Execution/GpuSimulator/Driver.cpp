@@ -8,6 +8,7 @@
 
 #include "Execution/GpuSimulator/Driver.h"
 
+#include "Execution/GpuSimulator/Counts.h"
 #include "Execution/GpuSimulator/Graphs.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -51,8 +52,14 @@ static CudaResult failIf(CudaResult result, Error error) {
   return error ? fail(result, toString(std::move(error))) : kCudaSuccess;
 }
 
+static void count(uint64_t Counts::*event) {
+  if (Counts *counts = Counts::getCurrent())
+    ++(counts->*event);
+}
+
 /// Runs all work before `mark`. This is the only place where the host waits.
 static CudaResult waitFor(const Mark &mark) {
+  count(&Counts::waits);
   while (!mark.isReached())
     if (Error error = mark.advance().takeError())
       return failIf(kCudaErrorLaunchFailed, std::move(error));
@@ -224,6 +231,14 @@ static CudaResult cuMemcpyHtoDAsync(CudaAddress device, const void *host,
                  [=](char *place) { copy(*staged, place); });
 }
 
+static CudaResult cuMemcpyDtoDAsync(CudaAddress to, CudaAddress from,
+                                    size_t bytes, CudaStream stream) {
+  auto staged = std::make_shared<std::string>();
+  addCopy(stream, from, bytes,
+          [=](char *place) { staged->assign(place, bytes); });
+  return addCopy(stream, to, bytes, [=](char *place) { copy(*staged, place); });
+}
+
 static CudaResult cuMemcpyDtoHAsync(void *host, CudaAddress device,
                                     size_t bytes, CudaStream stream) {
   return addCopy(stream, device, bytes,
@@ -298,6 +313,7 @@ static CudaResult cuLaunchKernel(CudaFunction function, unsigned gridX,
                                                   /*context=*/nullptr});
   if (!call)
     return failIf(kCudaErrorInvalidValue, call.takeError());
+  count(&Counts::launches);
   Gpu &gpu = getGpu();
   gpu.streams.add(stream, [&gpu, call = std::move(*call)]() -> Expected<bool> {
     if (Error error = call.run(gpu.memory, gpu.pinned, /*conditions=*/nullptr))
@@ -378,6 +394,7 @@ cuGraphExecKernelNodeSetParams(CudaGraphExec instance, CudaGraphNode node,
 }
 
 static CudaResult cuGraphLaunch(CudaGraphExec instance, CudaStream stream) {
+  count(&Counts::graphLaunches);
   Gpu &gpu = getGpu();
   gpu.streams.add(
       stream, unwrap<GraphInstance>(instance).launch(gpu.memory, gpu.pinned));

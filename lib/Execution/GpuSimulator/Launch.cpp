@@ -15,8 +15,11 @@ using namespace mlir::exg::sim;
 namespace {
 class GridRunner {
 public:
-  GridRunner(const Launch &launch, Memory &memory, bool isFalling)
-      : launch(launch), isFalling(isFalling), block{memory},
+  GridRunner(const Launch &launch, Memory &memory, bool isFalling,
+             RequestLog *log)
+      : launch(launch), isFalling(isFalling),
+        // What a kernel reads before writing it differs between the orders.
+        block{memory, isFalling ? '\x55' : '\xff', log},
         threads(launch.threads) {}
 
   /// Returns the fault, if there is one.
@@ -58,6 +61,8 @@ void GridRunner::runToBarrier(MutableArrayRef<Thread> warp) {
         thread.coroutine =
             launch.kernel->start(&thread, launch.parameters.data());
     }
+    if (block.log)
+      block.log->flush();
     if (!areTogether(warp) || !warp[0].awaited)
       return;
     if (warp.size() != kWarpSize) {
@@ -69,13 +74,13 @@ void GridRunner::runToBarrier(MutableArrayRef<Thread> warp) {
 }
 
 void GridRunner::runBlock() {
-  // What a kernel reads before writing it differs between the orders.
-  block.shared.assign(launch.sharedBytes, isFalling ? '\x55' : '\xff');
+  block.shared.assign(launch.sharedBytes, block.garbage);
   block.frames.Reset();
   for (auto [number, thread] : enumerate(threads)) {
     thread.block = &block;
     thread.number = number;
     thread.coroutine = nullptr;
+    thread.pendingCopies.clear();
   }
   uint32_t warps = divideCeil(launch.threads, kWarpSize);
   do {
@@ -98,9 +103,19 @@ Error Launch::run(Memory &memory) const {
   auto fail = [&](const Twine &fault) {
     return createStringError("in " + kernel->signature.name + ", " + fault);
   };
+  std::optional<RequestLog> log;
+  if (Counts *counts = Counts::getCurrent()) {
+    KernelCounts &own = counts->kernels[kernel->signature.name];
+    ++own.runs;
+    own.blocks = blocks;
+    own.threads = threads;
+    log.emplace(own);
+  }
   std::array<Memory::Chunks, 2> outcomes;
   for (auto [order, outcome] : enumerate(outcomes)) {
-    std::string fault = GridRunner(*this, memory, /*isFalling=*/order).run();
+    std::string fault = GridRunner(*this, memory, /*isFalling=*/order,
+                                   log && order == 0 ? &*log : nullptr)
+                            .run();
     outcome = memory.undoWrites();
     if (!fault.empty())
       return fail(fault);

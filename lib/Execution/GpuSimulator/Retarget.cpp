@@ -5,14 +5,16 @@
 // function that checks and translates its address. An instruction of one thread
 // becomes a call. At a barrier or an instruction of a whole warp, the coroutine
 // notes where it is and suspends, until Launch.cpp has brought the others
-// there.
+// there. Each access carries a number that tells its request (Counts.h).
 //
 //===----------------------------------------------------------------------===//
 
 #include "Execution/GpuSimulator/Retarget.h"
 
 #include "Execution/GpuSimulator/Instructions.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -38,12 +40,20 @@ static void *allocateFrame(Thread *thread, uint64_t bytes) {
   return thread->block->frames.Allocate(bytes, kFrameAlignment);
 }
 
-static char *accessMemory(Thread *thread, uint64_t address, uint64_t bytes,
-                          uint64_t alignment, uint64_t isWrite) {
+static char *accessMemory(Thread *thread, uint64_t request, uint64_t address,
+                          uint64_t bytes, uint64_t alignment,
+                          uint64_t isWrite) {
+  thread->request = request;
   return thread->access(address, bytes, alignment, isWrite);
 }
 
+static void execute(Thread *thread, uint64_t request, Instruction instruction) {
+  thread->request = request;
+  instruction(thread);
+}
+
 static void await(Thread *thread, uint64_t site, Instruction instruction) {
+  thread->request = 0;
   thread->site = site;
   thread->awaited = instruction;
 }
@@ -75,6 +85,8 @@ private:
   }
 
   void buildFrame();
+  void numberTrips();
+  Value *buildRequest(llvm::Instruction *at);
   void suspend(Instruction awaited);
   void checkAccess(llvm::Use &pointer, Value *bytes, llvm::MaybeAlign alignment,
                    bool isWrite);
@@ -88,6 +100,9 @@ private:
   Value *thread;
   BasicBlock *leave = nullptr;
   unsigned numSites = 0;
+  /// For each instruction in a loop, a hash of the trips of all around it.
+  llvm::DenseMap<llvm::Instruction *, Value *> trips;
+  uint64_t numAccesses = 0;
 };
 } // namespace
 
@@ -142,6 +157,37 @@ void CoroutineBuilder::buildFrame() {
   builder.CreateRet(handle);
 }
 
+/// Mixes the trip of a loop into that of the one inside it, or into an access.
+static constexpr uint64_t kTripFactor = 0x9e3779b97f4a7c15;
+
+void CoroutineBuilder::numberTrips() {
+  llvm::DominatorTree dominators(*start);
+  llvm::LoopInfo loops(dominators);
+  llvm::DenseMap<llvm::Loop *, Value *> counters = {
+      {nullptr, builder.getInt64(0)}};
+  for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
+    BasicBlock *header = loop->getHeader();
+    builder.SetInsertPoint(header->begin());
+    llvm::PHINode *own = builder.CreatePHI(builder.getInt64Ty(), 2);
+    builder.SetInsertPoint(header->getFirstInsertionPt());
+    Value *next = builder.CreateAdd(own, builder.getInt64(1));
+    for (BasicBlock *from : llvm::predecessors(header))
+      own->addIncoming(loop->contains(from) ? next : builder.getInt64(0), from);
+    counters[loop] = builder.CreateMul(
+        builder.CreateAdd(counters.at(loop->getParentLoop()), own),
+        builder.getInt64(kTripFactor));
+  }
+  for (llvm::Instruction &instruction : llvm::instructions(*start))
+    if (instruction.mayReadOrWriteMemory())
+      trips[&instruction] =
+          counters.at(loops.getLoopFor(instruction.getParent()));
+}
+
+Value *CoroutineBuilder::buildRequest(llvm::Instruction *at) {
+  return builder.CreateAdd(trips.lookup_or(at, builder.getInt64(0)),
+                           builder.getInt64(++numAccesses));
+}
+
 void CoroutineBuilder::suspend(Instruction awaited) {
   callHost(await, builder.getVoidTy(),
            {builder.getInt64(++numSites), getAddress(awaited)});
@@ -165,11 +211,12 @@ void CoroutineBuilder::checkAccess(llvm::Use &pointer, Value *bytes,
                                           llvm::GlobalVariable>))
     return;
   llvm::Type *word = builder.getInt64Ty();
-  pointer.set(callHost(accessMemory, pointer->getType(),
-                       {builder.CreatePtrToInt(pointer, word),
-                        builder.CreateZExt(bytes, word),
-                        builder.getInt64(alignment.valueOrOne().value()),
-                        builder.getInt64(isWrite)}));
+  pointer.set(callHost(
+      accessMemory, pointer->getType(),
+      {buildRequest(llvm::cast<llvm::Instruction>(pointer.getUser())),
+       builder.CreatePtrToInt(pointer, word), builder.CreateZExt(bytes, word),
+       builder.getInt64(alignment.valueOrOne().value()),
+       builder.getInt64(isWrite)}));
 }
 
 void CoroutineBuilder::checkAccesses(llvm::Instruction &access) {
@@ -222,8 +269,10 @@ llvm::Error CoroutineBuilder::simulate(CallInst &call) {
   if (together)
     suspend(together);
   else
-    callHost(alone, builder.getVoidTy());
-  call.replaceAllUsesWith(loadResults(call.getType()));
+    callHost(execute, builder.getVoidTy(),
+             {buildRequest(&call), getAddress(alone)});
+  if (!call.getType()->isVoidTy())
+    call.replaceAllUsesWith(loadResults(call.getType()));
   call.eraseFromParent();
   return llvm::Error::success();
 }
@@ -248,6 +297,7 @@ llvm::Error CoroutineBuilder::run() {
   }
   auto original =
       llvm::to_vector(llvm::make_pointer_range(llvm::instructions(*start)));
+  numberTrips();
   // Accesses come first, while their pointers can still be traced.
   for (llvm::Instruction *instruction : original) {
     builder.SetInsertPoint(instruction);

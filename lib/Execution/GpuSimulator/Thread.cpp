@@ -16,6 +16,9 @@ char *Thread::access(uint64_t address, uint64_t bytes, uint64_t alignment,
   if (place && (address & (alignment - 1)) == 0) {
     if (isWrite && !isShared)
       block->memory.noteWrite(address, bytes);
+    if (block->log)
+      block->log->note(request, number % kWarpSize, address, bytes, alignment,
+                       isShared);
     return place;
   }
 

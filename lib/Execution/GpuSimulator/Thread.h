@@ -8,6 +8,7 @@
 #ifndef EXG_EXECUTION_GPUSIMULATOR_THREAD_H
 #define EXG_EXECUTION_GPUSIMULATOR_THREAD_H
 
+#include "Execution/GpuSimulator/Counts.h"
 #include "Execution/GpuSimulator/Memory.h"
 #include "llvm/Support/Allocator.h"
 
@@ -20,12 +21,24 @@ constexpr unsigned kWarpSize = 32;
 /// What the threads of a block have in common.
 struct BlockState {
   Memory &memory;
+  /// Stands for bytes that a kernel must not rely on.
+  char garbage;
+  /// Null unless requests are counted.
+  RequestLog *log;
   std::vector<char> shared = {};
   /// Holds the coroutines.
   llvm::BumpPtrAllocator frames = {};
   uint32_t number = 0;
   /// The first thing that went wrong.
   std::string fault = {};
+};
+
+/// A `cp.async` that has not been waited for.
+struct PendingCopy {
+  char *target;
+  llvm::SmallVector<char, 16> bytes;
+  /// The number of groups that were committed before it.
+  uint64_t group;
 };
 
 struct Thread;
@@ -54,6 +67,11 @@ struct Thread {
   std::array<uint64_t, 16> words;
   BlockState *block;
   uint32_t number;
+  /// Tells the request that its present access belongs to.
+  uint64_t request;
+
+  std::vector<PendingCopy> pendingCopies;
+  uint64_t committedGroups;
 
   /// The place in the kernel where it waits, or zero once it has ended.
   uint32_t site;

@@ -1,6 +1,6 @@
 //===- ThreadInstructions.cpp - What one thread computes alone ------------===//
 //
-// These are the instructions that libdevice uses. An approximate one is off by
+// Most are instructions that libdevice uses. An approximate one is off by
 // up to the error that PTX allows it, so that code which relies on more fails
 // here too. It is not off in the same way as on a GPU.
 //
@@ -165,12 +165,49 @@ static Instruction findAssembly(StringRef text) {
   return nullptr;
 }
 
+//===----------------------------------------------------------------------===//
+// Asynchronous copies
+//===----------------------------------------------------------------------===//
+
+/// The operands are the target, the source and perhaps how many bytes to read.
+/// The target is garbage until the copy is waited for.
+template <uint32_t Bytes, bool ReadsPart>
+static void startCopy(Thread *thread) {
+  char *target =
+      thread->access(thread->get<uint64_t>(0), Bytes, Bytes, /*isWrite=*/true);
+  std::fill_n(target, Bytes, thread->block->garbage);
+  SmallVector<char, 16> bytes(Bytes);
+  if (uint32_t read = ReadsPart ? thread->get<uint32_t>(2) : Bytes)
+    std::copy_n(thread->access(thread->get<uint64_t>(1), Bytes, Bytes,
+                               /*isWrite=*/false),
+                std::min(read, Bytes), bytes.begin());
+  if (thread->block->fault.empty())
+    thread->pendingCopies.push_back({target, bytes, thread->committedGroups});
+}
+
+/// The operand is the number of the latest groups that stay pending.
+static void awaitCopies(Thread *thread) {
+  auto pending = thread->get<uint32_t>(0);
+  erase_if(thread->pendingCopies, [&](const PendingCopy &started) {
+    bool isDue = started.group + pending < thread->committedGroups;
+    if (isDue)
+      copy(started.bytes, started.target);
+    return isDue;
+  });
+}
+
 Instruction sim::findThreadInstruction(StringRef name) {
   return StringSwitch<Instruction>(name)
       .Cases({"read.ptx.sreg.tid.x", "mov.u32 $0, %tid.x;"},
              [](Thread *t) { t->set(0, t->number); })
       .Case("read.ptx.sreg.ctaid.x",
             [](Thread *t) { t->set(0, t->block->number); })
+      .Case("cp.async.ca.shared.global.8", startCopy<8, false>)
+      .Case("cp.async.ca.shared.global.8.s", startCopy<8, true>)
+      .Case("cp.async.cg.shared.global.16", startCopy<16, false>)
+      .Case("cp.async.cg.shared.global.16.s", startCopy<16, true>)
+      .Case("cp.async.commit.group", [](Thread *t) { ++t->committedGroups; })
+      .Case("cp.async.wait.group", awaitCopies)
       .Case("add.rn.d", call<add<double>>)
       .Case("add.rn.f", call<add<float>>)
       .Case("add.rz.d", call<addTowardZero<double>>)

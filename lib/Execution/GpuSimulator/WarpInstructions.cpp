@@ -17,11 +17,13 @@ using namespace mlir::exg::sim;
 /// One register of a fragment.
 using Pair = std::array<uint16_t, 2>;
 
-/// The operands are a mask, the value, the distance and a clamp. The kernels
-/// always shuffle whole warps.
-static void shuffleButterfly(Thread *warp) {
+/// The operands are a mask, the value, the other lane or how it differs, and a
+/// clamp. The kernels always shuffle whole warps.
+template <bool IsButterfly>
+static void shuffleLanes(Thread *warp) {
   for (unsigned lane : seq(kWarpSize)) {
-    unsigned other = (lane ^ warp[lane].get<uint32_t>(2)) % kWarpSize;
+    unsigned other =
+        ((IsButterfly ? lane : 0) ^ warp[lane].get<uint32_t>(2)) % kWarpSize;
     warp[lane].set(0, warp[other].get<uint32_t>(1));
   }
   for (unsigned lane : seq(kWarpSize))
@@ -102,7 +104,8 @@ static void multiplyByteMatrices(Thread *warp) {
 
 Instruction sim::findWarpInstruction(StringRef name) {
   return StringSwitch<Instruction>(name)
-      .StartsWith("shfl.sync.bfly.", shuffleButterfly)
+      .StartsWith("shfl.sync.bfly.", shuffleLanes<true>)
+      .StartsWith("shfl.sync.idx.", shuffleLanes<false>)
       .StartsWith("ldmatrix.sync.aligned.m8n8.x2.b16", loadMatrices<2, false>)
       .StartsWith("ldmatrix.sync.aligned.m8n8.x4.b16", loadMatrices<4, false>)
       .StartsWith("ldmatrix.sync.aligned.m8n8.x2.trans.b16",

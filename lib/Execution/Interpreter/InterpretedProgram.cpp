@@ -196,6 +196,8 @@ ExgStatus InterpretedProgram::execute(const Entry &entry,
 std::unique_ptr<Program> Program::interpret(OwningOpRef<ModuleOp> module,
                                             const PipelineOptions &options,
                                             raw_ostream *trace) {
+  // For a GPU, Expand would build ops that only a GPU runs.
+  module.get()->removeAttr(ExgDialect::kTargetAttrName);
   auto program = std::make_unique<InterpretedProgram>(std::move(module));
   return succeeded(program->build(options, trace)) ? std::move(program)
                                                    : nullptr;

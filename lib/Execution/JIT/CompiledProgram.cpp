@@ -81,17 +81,23 @@ ExgStatus CompiledProgram::computeSizes(const Entry &entry,
 ExgStatus CompiledProgram::execute(const Entry &entry, const CallSizes &sizes,
                                    ArrayRef<void *> inputs,
                                    ArrayRef<void *> outputs) {
+  return guardCall(entry, sizes,
+                   [&] { return call(entry, sizes, inputs, outputs); });
+}
+
+ExgStatus CompiledProgram::guardCall(const Entry &entry, const CallSizes &sizes,
+                                     function_ref<ExgStatus()> run) {
   if (ExgStatus status = checkVariables())
     return status;
   if (!entry.arenaBytes) {
     report.arenaBytes = sizes.arenaBytes;
     report.inputBytes =
-        llvm::sum_of(ArrayRef(sizes.bytes).take_front(inputs.size()));
+        llvm::sum_of(ArrayRef(sizes.bytes).take_front(entry.inputTypes.size()));
     report.outputBytes =
-        llvm::sum_of(ArrayRef(sizes.bytes).take_back(outputs.size()));
+        llvm::sum_of(ArrayRef(sizes.bytes).take_back(entry.outputTypes.size()));
   }
   unfinished = &entry;
-  if (ExgStatus status = call(entry, sizes, inputs, outputs))
+  if (ExgStatus status = run())
     return status;
   unfinished = nullptr;
   return ExgStatusValid;

@@ -35,6 +35,9 @@ protected:
   virtual ExgStatus writeState(int64_t offset, const void *data,
                                int64_t bytes) = 0;
 
+  /// Makes the call `run`, unless variables are spoiled, and takes note of it.
+  ExgStatus guardCall(const Entry &entry, const CallSizes &sizes,
+                      function_ref<ExgStatus()> run);
   /// `buffers` are the arena, variables, constants, inputs and outputs.
   ExgStatus invoke(const Entry &entry, ArrayRef<int64_t> extents,
                    ArrayRef<const void *> buffers);

@@ -1,10 +1,14 @@
 //===- GpuProgram.cpp - A program that runs on a GPU, real or not ---------===//
 
+#include "CodeGen/GPU/Machine.h"
 #include "CodeGen/Lowering/Symbols.h"
+#include "Execution/GpuSimulator/Counts.h"
 #include "Execution/GpuSimulator/Driver.h"
 #include "Execution/JIT/CompiledProgram.h"
+#include "Execution/JIT/DeviceCalls.h"
 #include "IR/Sizes.h"
 #include "Runtime/Launcher.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -16,11 +20,17 @@ struct DeviceBuffer {
   int64_t bytes = -1;
 };
 
-class GpuProgram final : public CompiledProgram {
+class GpuProgram final : public CompiledProgram, public DeviceCalls {
 public:
   ~GpuProgram() override;
 
   void poisonNextCall() override { isPoisoned = true; }
+  DeviceCalls *getDeviceCalls() override { return this; }
+  ExgStatus runOnDevice(const Entry &entry, const CallSizes &sizes,
+                        ArrayRef<Input> inputs, void *stream,
+                        std::vector<DeviceArray> &results) override;
+  DeviceMemory &getMemory() override { return *memory; }
+  bool isSimulated() const override { return driver != nullptr; }
 
 protected:
   void defineSymbols(ExecutionEngine &jit) override;
@@ -47,11 +57,27 @@ private:
   bool download(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
                 ArrayRef<int64_t> bytes);
   bool poisonArena();
+  /// `addresses` are those of the inputs and outputs.
+  ExgStatus invokeAndWait(const Entry &entry, const CallSizes &sizes,
+                          ArrayRef<void *> addresses, bool poisonsArena);
+  /// Adds where the code finds each of `inputs`.
+  bool placeInputs(const Entry &entry, const CallSizes &sizes,
+                   ArrayRef<Input> inputs, SmallVectorImpl<void *> &addresses);
+  llvm::Error allocateOutputs(const Entry &entry, const CallSizes &sizes,
+                              void *stream, std::vector<DeviceArray> &outputs);
+  ExgStatus attemptOnDevice(const Entry &entry, const CallSizes &sizes,
+                            ArrayRef<Input> inputs, void *stream,
+                            std::vector<DeviceArray> &results);
 
+  /// Null for that of the system.
+  CudaGetProcAddress driver = nullptr;
+  std::shared_ptr<DeviceMemory> memory;
   DeviceBuffer arena, state, constants;
   /// For each entry, its inputs and outputs.
   llvm::StringMap<SmallVector<DeviceBuffer>> arguments;
   bool isPoisoned = false;
+  /// From then on, a call may return before its kernels have run.
+  bool hasStream = false;
 };
 } // namespace
 
@@ -74,6 +100,9 @@ void GpuProgram::defineSymbols(ExecutionEngine &jit) {
     return llvm::orc::SymbolMap{
         {mangle("exgDeviceBegin"), define(exgDeviceBegin)},
         {mangle("exgDeviceLaunch"), define(exgDeviceLaunch)},
+        {mangle("exgDeviceOpenIf"), define(exgDeviceOpenIf)},
+        {mangle("exgDeviceOpenWhile"), define(exgDeviceOpenWhile)},
+        {mangle("exgDeviceCloseRegion"), define(exgDeviceCloseRegion)},
         {mangle("exgDeviceRead"), define(exgDeviceRead)},
         {mangle("exgDeviceUpload"), define(exgDeviceUpload)},
         {mangle("exgDeviceDownload"), define(exgDeviceDownload)},
@@ -99,10 +128,10 @@ llvm::Error GpuProgram::prepare(const Compilation &compilation,
   if (!code)
     return code.takeError();
   auto fail = [&] { return llvm::createStringError(context.failure); };
-  if (exgDeviceOpenWith(
-          &context, static_cast<const ExgDeviceCode *>(*code), /*ordinal=*/0,
-          compilation.target == Target::GpuSim ? sim::getProcAddress
-                                               : nullptr) ||
+  if (compilation.target == Target::GpuSim)
+    driver = sim::getProcAddress;
+  if (exgDeviceOpenWith(&context, static_cast<const ExgDeviceCode *>(*code),
+                        /*ordinal=*/0, driver) ||
       !reserve(arena,
                compilation.report.isOpen ? 0 : compilation.report.arenaBytes))
     return fail();
@@ -112,7 +141,7 @@ llvm::Error GpuProgram::prepare(const Compilation &compilation,
         exgDeviceUpload(&context, buffer->address, contents.data(),
                         contents.size()))
       return fail();
-  return llvm::Error::success();
+  return DeviceMemory::open(driver).moveInto(memory);
 }
 
 bool GpuProgram::upload(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
@@ -137,18 +166,29 @@ bool GpuProgram::poisonArena() {
   return !exgDeviceUpload(&context, arena.address, noise.data(), noise.size());
 }
 
+ExgStatus GpuProgram::invokeAndWait(const Entry &entry, const CallSizes &sizes,
+                                    ArrayRef<void *> addresses,
+                                    bool poisonsArena) {
+  if (!reserve(arena, sizes.arenaBytes) || (poisonsArena && !poisonArena()))
+    return ExgStatusError;
+  SmallVector<const void *, 16> buffers = {arena.address, state.address,
+                                           constants.address};
+  llvm::append_range(buffers, addresses);
+  llvm::SaveAndRestore counting(sim::Counts::getCurrent(),
+                                profile ? profile->getCounts() : nullptr);
+  ExgStatus status = invoke(entry, sizes.extents, buffers);
+  return status || !hasStream ? status : exgDeviceSynchronize(&context);
+}
+
 ExgStatus GpuProgram::call(const Entry &entry, const CallSizes &sizes,
                            ArrayRef<void *> inputs, ArrayRef<void *> outputs) {
   SmallVector<DeviceBuffer> &places = arguments[entry.name];
   places.resize(sizes.bytes.size());
-  if (!reserve(arena, sizes.arenaBytes))
-    return ExgStatusError;
-  SmallVector<const void *, 16> buffers = {arena.address, state.address,
-                                           constants.address};
+  SmallVector<void *, 16> addresses;
   for (auto [place, bytes] : llvm::zip_equal(places, sizes.bytes)) {
     if (!reserve(place, bytes))
       return ExgStatusError;
-    buffers.push_back(place.address);
+    addresses.push_back(place.address);
   }
 
   ArrayRef<DeviceBuffer> outputPlaces =
@@ -158,15 +198,96 @@ ExgStatus GpuProgram::call(const Entry &entry, const CallSizes &sizes,
   // For the caller's checks, all arrays then cross in both directions.
   bool isChecked = std::exchange(isPoisoned, false);
   if (!upload(places, inputs, sizes.bytes) ||
-      (isChecked &&
-       !(poisonArena() && upload(outputPlaces, outputs, outputBytes))))
+      (isChecked && !upload(outputPlaces, outputs, outputBytes)))
     return ExgStatusError;
-  if (ExgStatus status = invoke(entry, sizes.extents, buffers))
+  if (ExgStatus status = invokeAndWait(entry, sizes, addresses, isChecked))
     return status;
   return download(outputPlaces, outputs, outputBytes) &&
                  (!isChecked || download(places, inputs, sizes.bytes))
              ? ExgStatusValid
              : ExgStatusError;
+}
+
+//===----------------------------------------------------------------------===//
+// Arrays that are on the device
+//===----------------------------------------------------------------------===//
+
+bool GpuProgram::placeInputs(const Entry &entry, const CallSizes &sizes,
+                             ArrayRef<Input> inputs,
+                             SmallVectorImpl<void *> &addresses) {
+  SmallVector<DeviceBuffer> &places = arguments[entry.name];
+  places.resize(sizes.bytes.size());
+  for (auto [input, place, bytes, isDonated] :
+       llvm::zip(inputs, places, sizes.bytes, entry.isDonated)) {
+    if (input.isOnDevice && !isDonated &&
+        llvm::isAddrAligned(llvm::Align(nvidia::kVectorBytes), input.address)) {
+      addresses.push_back(input.address);
+      continue;
+    }
+    auto *copy = input.isOnDevice ? exgDeviceCopy : exgDeviceUpload;
+    if (!reserve(place, bytes) ||
+        copy(&context, place.address, input.address, bytes))
+      return false;
+    addresses.push_back(place.address);
+  }
+  return true;
+}
+
+llvm::Error GpuProgram::allocateOutputs(const Entry &entry,
+                                        const CallSizes &sizes, void *stream,
+                                        std::vector<DeviceArray> &outputs) {
+  for (size_t position :
+       llvm::seq(entry.inputTypes.size(), sizes.bytes.size())) {
+    outputs.push_back({sizes.shapes[position], nullptr});
+    if (llvm::Error error = memory->allocate(sizes.bytes[position], stream)
+                                .moveInto(outputs.back().block))
+      return error;
+  }
+  return llvm::Error::success();
+}
+
+ExgStatus GpuProgram::attemptOnDevice(const Entry &entry,
+                                      const CallSizes &sizes,
+                                      ArrayRef<Input> inputs, void *stream,
+                                      std::vector<DeviceArray> &results) {
+  std::vector<DeviceArray> outputs;
+  if (llvm::Error error = allocateOutputs(entry, sizes, stream, outputs))
+    return fail(ExgStatusError, toString(std::move(error)));
+  SmallVector<void *, 16> addresses;
+  if (!placeInputs(entry, sizes, inputs, addresses))
+    return ExgStatusError;
+  for (const DeviceArray &output : outputs)
+    addresses.push_back(output.block->getAddress());
+  if (ExgStatus status = guardCall(entry, sizes, [&] {
+        return invokeAndWait(entry, sizes, addresses, isPoisoning);
+      }))
+    return status;
+
+  for (const Result &result : entry.results) {
+    DeviceArray &array =
+        results.emplace_back(std::move(outputs[result.output]));
+    if (!result.isPacked)
+      continue;
+    array.shape.resize(result.type.getRank());
+    if (exgDeviceDownload(&context, array.shape.data(),
+                          outputs[result.output + 1].block->getAddress(),
+                          array.shape.size_in_bytes()))
+      return ExgStatusError;
+  }
+  return ExgStatusValid;
+}
+
+ExgStatus GpuProgram::runOnDevice(const Entry &entry, const CallSizes &sizes,
+                                  ArrayRef<Input> inputs, void *stream,
+                                  std::vector<DeviceArray> &results) {
+  hasStream = true;
+  if (exgDeviceSetStream(&context, stream))
+    return ExgStatusError;
+  auto attempt = [&](const CallSizes &tried) {
+    return attemptOnDevice(entry, tried, inputs, stream, results);
+  };
+  return entry.dependsOnData() ? retry(entry, sizes, {}, attempt)
+                               : attempt(sizes);
 }
 
 std::unique_ptr<CompiledProgram> exg::createGpuProgram() {

@@ -98,7 +98,7 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
 
   ResourceCollector resources(module, contextUse);
   if (profile)
-    profile->countWork(planning);
+    profile->watch(planning, lowering);
   if (failed(planning.run(module)) ||
       (externals == Externals::Refused && failed(checkSelfContained(module))))
     return failure();

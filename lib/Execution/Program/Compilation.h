@@ -31,7 +31,7 @@ struct External {
 struct Compilation {
   /// Lowers `module`, for the entries that `options` name or else the default
   /// one. `machine` takes the place of their CPU, and their report is measured,
-  /// but not written. Only code for the CPU can have a `profile`.
+  /// but not written.
   static FailureOr<Compilation> run(ModuleOp module,
                                     const PipelineOptions &options,
                                     Target target, const Machine &machine,

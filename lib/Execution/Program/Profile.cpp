@@ -2,46 +2,23 @@
 
 #include "Execution/Program/Profile.h"
 
-#include "Analysis/Shapes.h"
-#include "Analysis/Structure.h"
-#include "CodeGen/Elements/KernelWork.h"
-#include "IR/Locations.h"
-#include "IR/Sizes.h"
-#include "Report/ReportPage.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "Analysis/KernelSpace.h"
+#include "IR/Collectives.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::exg;
 
-using Clock = std::chrono::steady_clock;
-
-//===----------------------------------------------------------------------===//
-// Work
-//===----------------------------------------------------------------------===//
-
-/// The work of an op with open sizes is not counted.
-static double countBytes(Operation *op) {
-  double bytes = 0;
-  for (Type type : op->getOperandTypes()) {
-    if (isOpen(type))
-      return 0;
-    if (auto buffer = dyn_cast<MemRefType>(type); buffer && hasByteSize(buffer))
-      bytes += getByteSize(type);
-  }
-  return bytes;
-}
-
-static Profile::Site describe(KernelOp kernel) {
-  Profile::Site site;
-  llvm::raw_string_ostream os(site.description);
-  std::optional<KernelSpace> space = KernelSpace::get(kernel);
-  if (!space) {
-    os << "scalar loops";
-    return site;
-  }
+std::string Profile::describe(KernelOp kernel) {
+  Operation *collective = findCollective(kernel);
+  std::optional<KernelSpace> space =
+      collective ? KernelSpace::get(kernel, getCollectedTensors(collective))
+                 : KernelSpace::get(kernel);
+  if (!space)
+    return "scalar loops";
+  std::string description;
+  llvm::raw_string_ostream os(description);
   auto texts =
       llvm::map_to_vector(space->exactExtents, [](const Extent &extent) {
         return extent.getConstant() ? extent.str() : "?";
@@ -55,127 +32,28 @@ static Profile::Site describe(KernelOp kernel) {
                      "x");
   if (kernel.getCopyReason())
     os << " copy";
-  if (!space->isOpen())
-    site.flops = KernelWork(kernel, *space).countOperations(/*mathCost=*/1);
-  return site;
+  if (collective)
+    os << " " << collective->getName().stripDialect();
+  return description;
 }
 
 namespace {
-struct WorkCounter : PassInstrumentation {
-  explicit WorkCounter(DenseMap<Operation *, Profile::Site> &counted)
-      : counted(counted) {}
+struct Visitor : PassInstrumentation {
+  Visitor(StringRef name, std::function<void(Operation *)> visit)
+      : name(name), visit(std::move(visit)) {}
 
   void runBeforePass(Pass *pass, Operation *op) override {
-    if (pass->getArgument() != "exg-generate-cpu")
-      return;
-    op->walk([&](KernelOp kernel) {
-      if (kernel.hasValueForm())
-        counted[kernel] = describe(kernel);
-    });
+    if (pass->getArgument() == name)
+      visit(op);
   }
 
-  DenseMap<Operation *, Profile::Site> &counted;
+  StringRef name;
+  std::function<void(Operation *)> visit;
 };
 } // namespace
 
-void Profile::countWork(PassManager &planning) {
-  planning.addInstrumentation(std::make_unique<WorkCounter>(counted));
-}
-
-//===----------------------------------------------------------------------===//
-// Time
-//===----------------------------------------------------------------------===//
-
-static void startClock(Profile::Site *site) {
-  ++site->runs;
-  site->time -= Clock::now().time_since_epoch();
-}
-
-static void stopClock(Profile::Site *site) {
-  site->time += Clock::now().time_since_epoch();
-}
-
-static void buildCall(OpBuilder &builder, Location loc,
-                      void (*function)(Profile::Site *), Profile::Site &site) {
-  Type pointer = builder.getType<LLVM::LLVMPointerType>();
-  auto buildAddress = [&](auto *address) -> Value {
-    Value bits = LLVM::ConstantOp::create(builder, loc, builder.getI64Type(),
-                                          reinterpret_cast<intptr_t>(address));
-    return LLVM::IntToPtrOp::create(builder, loc, pointer, bits);
-  };
-  auto type = LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
-                                          pointer);
-  LLVM::CallOp::create(builder, loc, type,
-                       ValueRange{buildAddress(function), buildAddress(&site)});
-}
-
-void Profile::instrument(ModuleOp planned) {
-  planned.getContext()->loadDialect<LLVM::LLVMDialect>();
-  SmallVector<Operation *> ops;
-  visitOutsideKernels(planned, [&](Operation *op) {
-    if (isa<CopyOp, KernelOp>(op))
-      ops.push_back(op);
-  });
-  for (Operation *op : ops) {
-    Site &site = sites.emplace_back();
-    if (isa<KernelOp>(op))
-      site = counted.lookup(op);
-    else
-      site.description = "copy";
-    site.location = describeLocation(op->getLoc());
-    site.bytes = countBytes(op);
-    OpBuilder builder(op);
-    buildCall(builder, op->getLoc(), startClock, site);
-    builder.setInsertionPointAfter(op);
-    buildCall(builder, op->getLoc(), stopClock, site);
-  }
-  counted.clear();
-}
-
-//===----------------------------------------------------------------------===//
-// Output
-//===----------------------------------------------------------------------===//
-
-static double getSeconds(const Profile::Site &site) {
-  return std::chrono::duration<double>(site.time).count();
-}
-
-SmallVector<const Profile::Site *> Profile::rankSites() const {
-  SmallVector<const Site *> ranked;
-  for (const Site &site : sites)
-    if (site.runs != 0)
-      ranked.push_back(&site);
-  llvm::stable_sort(
-      ranked, [](const Site *a, const Site *b) { return a->time > b->time; });
-  return ranked;
-}
-
-void Profile::print(raw_ostream &os, int64_t calls) const {
-  double total = 0;
-  for (const Site &site : sites)
-    total += getSeconds(site);
-  os << "        ms  share     runs  GFLOP/s     GB/s  kernel\n";
-  for (const Site *site : rankSites()) {
-    double seconds = getSeconds(*site);
-    double runsPerNanosecond = seconds > 0 ? site->runs / seconds / 1e9 : 0;
-    os << llvm::formatv(
-        "{0,10:F3} {1,6:P1} {2,8} {3,8:F1} {4,8:F1}  {5} at {6}\n",
-        seconds * 1e3 / calls, total > 0 ? seconds / total : 0,
-        llvm::divideCeil(site->runs, calls), site->flops * runsPerNanosecond,
-        site->bytes * runsPerNanosecond, site->description, site->location);
-  }
-}
-
-llvm::json::Array Profile::toJson(int64_t calls) const {
-  llvm::json::Array list;
-  for (const Site *site : rankSites()) {
-    double runs = static_cast<double>(site->runs) / calls;
-    list.push_back(llvm::json::Object{{"location", toUtf8(site->location)},
-                                      {"description", site->description},
-                                      {"runs", runs},
-                                      {"seconds", getSeconds(*site) / calls},
-                                      {"flops", site->flops * runs},
-                                      {"bytes", site->bytes * runs}});
-  }
-  return list;
+void Profile::visitBefore(PassManager &pipeline, StringRef name,
+                          std::function<void(Operation *)> visit) {
+  pipeline.addInstrumentation(
+      std::make_unique<Visitor>(name, std::move(visit)));
 }

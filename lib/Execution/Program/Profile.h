@@ -3,41 +3,45 @@
 #ifndef EXG_EXECUTION_PROGRAM_PROFILE_H
 #define EXG_EXECUTION_PROGRAM_PROFILE_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "exg/IR/Ops.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/JSON.h"
 
-#include <chrono>
-#include <deque>
-
 namespace mlir::exg {
 
-/// Times each kernel and copy of a program that the JIT compiles for the CPU.
-/// The code refers to the profile, which must therefore outlive it.
+namespace sim {
+struct Counts;
+} // namespace sim
+
+/// Watches the kernels of a program that the JIT compiles. The code may refer
+/// to the profile, which must therefore outlive it.
 class Profile {
 public:
-  /// A kernel or a copy. `flops` and `bytes` are those of one run.
-  struct Site {
-    std::string location, description;
-    double flops = 0, bytes = 0;
-    int64_t runs = 0;
-    std::chrono::steady_clock::duration time{};
-  };
+  /// Times each kernel and copy on the CPU.
+  static std::unique_ptr<Profile> ofTimes();
+  /// Has the GPU simulator count what each kernel does.
+  static std::unique_ptr<Profile> ofCounts();
+  virtual ~Profile() = default;
 
-  /// Counts the work of each kernel, before `planning` generates its code.
-  void countWork(PassManager &planning);
-  /// Puts clock readings around the kernels and copies of `planned`.
-  void instrument(ModuleOp planned);
+  /// Takes note of the kernels while these pipelines run.
+  virtual void watch(PassManager &planning, PassManager &lowering) = 0;
+  /// Is called between the two.
+  virtual void instrument(ModuleOp) {}
+  /// Returns what the simulator is to fill during calls, or null.
+  virtual sim::Counts *getCounts() { return nullptr; }
 
-  /// Both give the figures for one of `calls`, the slowest site first.
-  void print(raw_ostream &os, int64_t calls) const;
-  llvm::json::Array toJson(int64_t calls) const;
+  /// Both give the figures for one of `calls`, the costliest kernel first. The
+  /// object has the keys that they add to a report.
+  virtual void print(raw_ostream &os, int64_t calls) const = 0;
+  virtual llvm::json::Object toJson(int64_t calls) const = 0;
 
-private:
-  SmallVector<const Site *> rankSites() const;
-
-  DenseMap<Operation *, Site> counted;
-  std::deque<Site> sites;
+protected:
+  /// Returns the loops of `kernel`, in value form, as in "8x16 over 32".
+  static std::string describe(KernelOp kernel);
+  /// Makes `pipeline` call `visit` with the op that the pass `name` is about to
+  /// run on.
+  static void visitBefore(PassManager &pipeline, StringRef name,
+                          std::function<void(Operation *)> visit);
 };
 
 } // namespace mlir::exg

@@ -97,8 +97,9 @@ llvm::Error Program::checkOptions(StringRef target, const WatchOptions &watch) {
         "' is not available; use cpu, cuda, gpu-sim or interp");
   if (watch.trace && target != "interp")
     return llvm::createStringError("--trace needs --target=interp");
-  if (watch.profile && target != "cpu")
-    return llvm::createStringError("--profile needs --target=cpu");
+  if (watch.profile && target != "cpu" && target != "gpu-sim")
+    return llvm::createStringError(
+        "--profile needs --target=cpu or --target=gpu-sim");
   return llvm::Error::success();
 }
 
@@ -135,8 +136,10 @@ std::unique_ptr<Program> Program::create(OwningOpRef<ModuleOp> module,
     emitError(module->getLoc(), toString(std::move(error)));
     return nullptr;
   }
-  auto profile = watch.profile ? std::make_unique<Profile>() : nullptr;
   std::optional<Target> machine = parseTarget(target);
+  std::unique_ptr<Profile> profile;
+  if (watch.profile)
+    profile = machine == Target::Cpu ? Profile::ofTimes() : Profile::ofCounts();
   std::unique_ptr<Program> program =
       machine ? compile(std::move(module), *machine, options, contextUse,
                         profile.get())

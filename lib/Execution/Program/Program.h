@@ -8,11 +8,15 @@
 
 namespace mlir::exg {
 
+class DeviceCalls;
+
 /// Ways to watch a program that runs in this process.
 struct WatchOptions : OptionTable<WatchOptions> {
   Option<bool> trace{*this, "trace",
                      Help("On the interpreter, print the value of each op")};
-  Option<bool> profile{*this, "profile", Help("On the CPU, time each kernel")};
+  Option<bool> profile{
+      *this, "profile",
+      Help("On the CPU, time each kernel; on gpu-sim, count what it does")};
   Option<bool> poison{
       *this, "poison",
       Help("Fill the arena and outputs with garbage before each call, and fail "
@@ -83,6 +87,9 @@ public:
   /// Returns null unless the program is profiled.
   const Profile *getProfile() const { return profile.get(); }
 
+  /// Returns null unless the program is for a GPU.
+  virtual DeviceCalls *getDeviceCalls() { return nullptr; }
+
   /// Results that are kept for a caller that cannot own them.
   std::vector<Array> held;
 
@@ -94,6 +101,11 @@ protected:
   virtual ExgStatus execute(const Entry &entry, const CallSizes &sizes,
                             ArrayRef<void *> inputs,
                             ArrayRef<void *> outputs) = 0;
+  /// Repeats `attempt` with larger capacities until it fits. It may overwrite
+  /// those of `inputs` that are donated, which are put back.
+  ExgStatus retry(const Entry &entry, const CallSizes &sizes,
+                  ArrayRef<void *> inputs,
+                  function_ref<ExgStatus(const CallSizes &)> attempt);
   /// Fills the memory that holds nothing between calls with noise.
   virtual void poisonNextCall() {}
   virtual ExgStatus copyOut(const Variable &variable, void *data) = 0;
@@ -101,6 +113,8 @@ protected:
   std::vector<Entry> entries;
   std::vector<Variable> variables;
   ExgContext context{};
+  std::unique_ptr<Profile> profile;
+  bool isPoisoning = false;
 
 private:
   friend class Retries;
@@ -117,8 +131,6 @@ private:
   /// By entry, the latest attempt at a call whose sizes depend on data.
   llvm::StringMap<CallSizes> latestSizes;
   std::string failureMessage;
-  std::unique_ptr<Profile> profile;
-  bool isPoisoning = false;
 };
 
 } // namespace mlir::exg

@@ -32,7 +32,7 @@ public:
       : program(program), entry(entry), least(least), inputs(inputs),
         sizes(program.latestSizes[entry.name]) {}
 
-  ExgStatus run(std::vector<Array> &results);
+  ExgStatus run(function_ref<ExgStatus(const CallSizes &)> attempt);
 
 private:
   /// Takes the capacities that `choose` gives for their positions, unless the
@@ -160,18 +160,13 @@ ExgStatus Retries::restore() {
   return program.checkVariables();
 }
 
-ExgStatus Retries::run(std::vector<Array> &results) {
+ExgStatus Retries::run(function_ref<ExgStatus(const CallSizes &)> attempt) {
   if (ExgStatus status = program.checkVariables())
     return status;
   if (ExgStatus status = save())
     return status;
   for (start();;) {
-    llvm::Expected<std::vector<Array>> outputs = entry.createOutputs(sizes);
-    ExgStatus status =
-        outputs ? program.run(entry, sizes, inputs, getAddresses(*outputs))
-                : program.fail(ExgStatusError, toString(outputs.takeError()));
-    if (status == ExgStatusValid)
-      results = entry.unpack(std::move(*outputs));
+    ExgStatus status = attempt(sizes);
     // It may have been for want of memory.
     if (status == ExgStatusError)
       sizes = {};
@@ -194,8 +189,22 @@ ExgStatus Retries::run(std::vector<Array> &results) {
   }
 }
 
+ExgStatus Program::retry(const Entry &entry, const CallSizes &sizes,
+                         ArrayRef<void *> inputs,
+                         function_ref<ExgStatus(const CallSizes &)> attempt) {
+  return Retries(*this, entry, sizes, inputs).run(attempt);
+}
+
 ExgStatus Program::runUntilItFits(const Entry &entry, const CallSizes &sizes,
                                   ArrayRef<void *> inputs,
                                   std::vector<Array> &results) {
-  return Retries(*this, entry, sizes, inputs).run(results);
+  return retry(entry, sizes, inputs, [&](const CallSizes &tried) {
+    llvm::Expected<std::vector<Array>> outputs = entry.createOutputs(tried);
+    if (!outputs)
+      return fail(ExgStatusError, toString(outputs.takeError()));
+    ExgStatus status = run(entry, tried, inputs, getAddresses(*outputs));
+    if (status == ExgStatusValid)
+      results = entry.unpack(std::move(*outputs));
+    return status;
+  });
 }

@@ -1,6 +1,7 @@
 //===- Draft.cpp - Buffers that share nothing -----------------------------===//
 
 #include "Analysis/Shapes.h"
+#include "IR/Collectives.h"
 #include "Transforms/Bufferize/Allocate.h"
 #include "Transforms/Bufferize/Checks.h"
 #include "Transforms/Bufferize/Drafter.h"
@@ -167,6 +168,13 @@ LogicalResult Drafter::rewrite(AfterOp op) {
 }
 
 LogicalResult Drafter::rewrite(KernelOp op) {
+  // What it leaves unchanged is copied here, where that may yet be saved.
+  if (OpOperand *updated = findUpdatedInput(op);
+      updated && isTensor(updated->get()) && op->getNumResults() != 0) {
+    updated->set(
+        clone(op.getLoc(), bufferOf(updated->get()), CopyPurpose::Update));
+    op.getOutputsMutable().assign(updated->get());
+  }
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isTensor(operand.get()))
       continue;

@@ -3,6 +3,7 @@
 #include "Analysis/Sums.h"
 #include "Transforms/Expand/Broadcasting.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/OnGpu.h"
 #include "Transforms/Expand/Scalars.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
@@ -156,9 +157,55 @@ static SmallVector<Value> expandReduce(ReduceOp op, RewriterBase &rewriter) {
   return {builder.convert(result, op.getType())};
 }
 
+/// Builds `input` with element `from(j)` at each place j along `axis`. Where
+/// that lies outside, it has `padding`, if there is one.
+static Value buildMoved(SequenceBuilder &builder, Value input, int64_t axis,
+                        function_ref<Value(ElementBuilder &, Value)> from,
+                        TypedAttr padding = {}) {
+  Extents shape = findShape(input);
+  auto move = [&](ElementBuilder &body, ValueRange) {
+    SmallVector<Value> at = body.loops(shape.size());
+    Value wanted = from(body, at[axis]);
+    at[axis] = body.limit(wanted, input, axis);
+    Value element = body.read(input, at).front();
+    return padding ? body.select(body.isEqual(at[axis], wanted), element,
+                                 arith::ConstantOp::create(body, padding))
+                   : element;
+  };
+  return buildTensor(builder, shape, getElementTypeOrSelf(input), {}, move);
+}
+
+static Value accumulateOnGpu(SequenceBuilder &builder, CumulativeOp op) {
+  Kind combiner = getCombiner(op.getKind());
+  int64_t axis = op.getAxis();
+  Extent last = findExtent(op.getInput(), axis) - 1;
+  auto order = [&](ElementBuilder &body, Value position) {
+    return op.getReverse() ? body.sub(body.index(last), position) : position;
+  };
+  Value terms = op.getInput();
+  if (op.getExclusive())
+    terms = buildMoved(
+        builder, terms, axis,
+        [&](ElementBuilder &body, Value position) {
+          return order(body, body.sub(position, body.index(1)));
+        },
+        getNeutralElement(combiner, getElementTypeOrSelf(terms)));
+  else if (op.getReverse())
+    terms = buildMoved(builder, terms, axis, order);
+  Value sums = builder.convert(
+      scanOnGpu(builder, builder.widen(terms), axis,
+                [&](ElementBuilder &body, Value earlier, Value later) {
+                  return buildScalar(body, combiner, {earlier, later});
+                }),
+      op.getType());
+  return op.getReverse() ? buildMoved(builder, sums, axis, order) : sums;
+}
+
 static SmallVector<Value> expandCumulative(CumulativeOp op,
                                            RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
+  if (expandsForGpu(op) && !llvm::is_contained(findShape(op.getInput()), 0))
+    return {accumulateOnGpu(builder, op)};
   Value rows = builder.widen(builder.moveAxis(op.getInput(), op.getAxis(), 0));
   RankedTensorType rowType =
       tensorTypeOf(rows).clone(shapeOf(rows).drop_front());

@@ -2,6 +2,8 @@
 
 #include "Transforms/Expand/ElementBuilder.h"
 
+#include "Analysis/Shapes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -13,6 +15,15 @@ SmallVector<Value> ElementBuilder::choose(Value condition, ValueRange a,
   return llvm::map_to_vector(llvm::seq(a.size()), [&](size_t i) {
     return select(condition, a[i], b[i]);
   });
+}
+
+Value ElementBuilder::limit(Value position, Value tensor, unsigned dim) {
+  return min(position, index(findExtent(tensor, dim) - 1));
+}
+
+Value ElementBuilder::toIndex(Value integer) {
+  return getValueOrCreateCastToIndexLike(*this, getLoc(), getIndexType(),
+                                         integer);
 }
 
 Value ElementBuilder::loop(unsigned number) {

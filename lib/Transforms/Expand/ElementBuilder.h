@@ -41,6 +41,9 @@ public:
   Value clamp(Value position, const Extent &last) {
     return min(apply<arith::MaxSIOp>(position, index(0)), index(last));
   }
+  /// Returns `position`, or else the last along dimension `dim` of `tensor`.
+  Value limit(Value position, Value tensor, unsigned dim);
+  Value toIndex(Value integer);
   Value select(Value condition, Value a, Value b) {
     return arith::SelectOp::create(*this, condition, a, b);
   }

@@ -3,11 +3,12 @@
 // A gather becomes a generic that extracts each element. A scatter becomes a
 // loop that inserts one slice a trip, so that it can update its destination in
 // place and costs only what it changes. Both check all their indices once,
-// ahead, and clamp each where it is used.
+// ahead, and clamp each where it is used. A GPU takes many slices at once.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/OnGpu.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/Expand/UpdateLoops.h"
 #include "Transforms/TensorBuilders.h"
@@ -48,13 +49,6 @@ static Value buildPosition(OpBuilder &builder, Location loc, Value indices,
   return arith::MinUIOp::create(builder, loc, position, last);
 }
 
-static SmallVector<Value> buildLoopIndices(OpBuilder &body, Location loc,
-                                           int64_t rank) {
-  return llvm::map_to_vector(llvm::seq(rank), [&](int64_t dim) -> Value {
-    return linalg::IndexOp::create(body, loc, dim);
-  });
-}
-
 //===----------------------------------------------------------------------===//
 // Gather and scatter
 //===----------------------------------------------------------------------===//
@@ -81,7 +75,8 @@ Value exg::buildGather(OpBuilder &builder, Location loc, Value source,
 
   size_t indexDims = shapeOf(indices).size() - batchDims;
   auto select = [&](OpBuilder &body, ValueRange) -> Value {
-    SmallVector<Value> loops = buildLoopIndices(body, loc, result.shape.size());
+    SmallVector<Value> loops =
+        ElementBuilder({loc, body}).loops(result.shape.size());
     SmallVector<Value> at(ArrayRef(loops).take_front(batchDims));
     llvm::append_range(at, ArrayRef(loops).slice(axis, indexDims));
     SmallVector<Value> from(ArrayRef(loops).take_front(axis));
@@ -126,17 +121,38 @@ static Value buildUpdate(OpBuilder &builder, ScatterOp op, Value dest,
       SequenceBuilder(op, builder).retype(update, type.clone(wanted)), dest);
 }
 
+static Value scatterOnGpu(ScatterOp op, RewriterBase &rewriter) {
+  int64_t axis = op.getAxis(), batchDims = op.getBatchDims();
+  int64_t numLists = shapeOf(op.getIndices()).size();
+  auto locate = [&](ElementBuilder &body) {
+    SmallVector<Value> at = body.loops(numLists);
+    Value position = body.toIndex(body.read(op.getIndices(), at).front());
+    at.truncate(batchDims);
+    at.push_back(position);
+    return at;
+  };
+  auto batch = llvm::to_vector(llvm::seq(batchDims));
+  Scatter scatter{op.getDest(), op.getUpdates(), batch, batch, locate};
+  scatter.axes.push_back(axis);
+  llvm::append_range(scatter.listDims,
+                     llvm::seq(axis, axis + numLists - batchDims));
+  SequenceBuilder builder(op, rewriter);
+  return scatter.buildOnGpu(builder);
+}
+
 static SmallVector<Value> expandScatter(ScatterOp op, RewriterBase &rewriter) {
   Extents shape = findShape(op.getDest()), updates = findShape(op.getUpdates());
-  for (auto [have, want] : llvm::zip_equal(
-           updates,
-           findSelectedShape(rewriter, op.getLoc(), op.getDest(),
-                             op.getIndices(), op.getAxis(), op.getBatchDims())))
+  Extents selected =
+      findSelectedShape(rewriter, op.getLoc(), op.getDest(), op.getIndices(),
+                        op.getAxis(), op.getBatchDims());
+  for (auto [have, want] : llvm::zip_equal(updates, selected))
     Admission(rewriter, op.getLoc())
         .equal(have, want, "the updates do not fit");
   requireInRange(rewriter, op.getLoc(), op.getIndices(), shape[op.getAxis()]);
   if (llvm::is_contained(shape, 0) || llvm::is_contained(updates, 0))
     return {op.getDest()};
+  if (Scatter::paysOnGpu(op, multiplyAll(findShape(op.getIndices()))))
+    return {scatterOnGpu(op, rewriter)};
   auto update = [&](ValueRange dests, ValueRange at) -> SmallVector<Value> {
     return {buildUpdate(rewriter, op, dests.front(), at)};
   };
@@ -181,7 +197,8 @@ static LogicalResult expandExtractSlice(tensor::ExtractSliceOp op,
     return failure();
   Location loc = op.getLoc();
   auto select = [&](OpBuilder &body, ValueRange) -> Value {
-    SmallVector<Value> at = buildLoopIndices(body, loc, op.getType().getRank());
+    SmallVector<Value> at =
+        ElementBuilder({loc, body}).loops(op.getType().getRank());
     return tensor::ExtractOp::create(body, loc, op.getSource(),
                                      buildIndicesInWhole(body, op, at));
   };
@@ -190,10 +207,36 @@ static LogicalResult expandExtractSlice(tensor::ExtractSliceOp op,
   return success();
 }
 
+static Value insertOnGpu(tensor::InsertSliceOp op, RewriterBase &rewriter) {
+  SequenceBuilder builder(op, rewriter);
+  Extents shape = findShape(op.getSource());
+  auto locate = [&](ElementBuilder &body, ValueRange) {
+    SmallVector<Value> at = body.loops(shape.size());
+    SmallVector<Value> place = buildIndicesInWhole(body, op, at);
+    // With a stride of zero, only the last element stays.
+    for (auto [dim, size] : llvm::enumerate(shape)) {
+      SmallVector<Value> next = at;
+      next[dim] = body.add(at[dim], body.index(1));
+      Value isReplaced = body.isWithin(next[dim], size);
+      for (auto [own, other] :
+           llvm::zip_equal(buildIndicesInWhole(body, op, at),
+                           buildIndicesInWhole(body, op, next)))
+        isReplaced = body.both(isReplaced, body.isEqual(own, other));
+      place.front() = body.select(isReplaced, body.index(-1), place.front());
+    }
+    return place;
+  };
+  return buildPut(builder, op.getSource(), op.getDest(), {}, locate);
+}
+
 static LogicalResult expandInsertSlice(tensor::InsertSliceOp op,
                                        PatternRewriter &rewriter) {
   if (!hasIrregularStrides(op))
     return failure();
+  if (Scatter::paysOnGpu(op, multiplyAll(findShape(op.getSource())))) {
+    rewriter.replaceOp(op, insertOnGpu(op, rewriter));
+    return success();
+  }
   Location loc = op.getLoc();
   auto insert = [&](ValueRange dests, ValueRange at) -> SmallVector<Value> {
     Value element =

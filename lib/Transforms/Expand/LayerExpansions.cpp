@@ -3,6 +3,7 @@
 #include "Analysis/Estimates.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/OnGpu.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/TensorBuilders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -42,6 +43,33 @@ static Value buildShare(SequenceBuilder &builder, Value like,
                        builder.count(like, findExtent(power)));
 }
 
+namespace {
+/// The weights of a softmax along the last axis are `powers * scale`.
+struct SplitSoftmax {
+  /// The powers are rounded to the type `element`.
+  SplitSoftmax(SequenceBuilder &builder, Value input, Type element);
+
+  Value powers, scale;
+};
+} // namespace
+
+SplitSoftmax::SplitSoftmax(SequenceBuilder &builder, Value input,
+                           Type element) {
+  int64_t axis = shapeOf(input).size() - 1;
+  Extent length = findExtent(input, axis);
+  powers = builder.apply(Kind::Exp, subtractMaximum(builder, input, axis));
+  // An exact scale keeps their sum below one, so that no product overflows that
+  // did not before. Those of f16 cannot in f32, and it has no range to spare.
+  if (!element.isF16())
+    powers = builder.mul(powers, buildShare(builder, powers, length));
+  powers = builder.widen(builder.convert(powers, element));
+  Value total = builder.reduceKeepingDims(ReduceKind::Sum, powers, axis);
+  // Without a term the product is zero, and must stay so.
+  if (Extent isEmpty = 1 - Extent::min(length, 1); isEmpty != 0)
+    total = builder.add(total, builder.count(total, isEmpty));
+  scale = builder.apply(Kind::Reciprocal, total);
+}
+
 LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
   auto product =
       op->hasOneUse() ? dyn_cast<MatmulOp>(*op->user_begin()) : nullptr;
@@ -61,21 +89,12 @@ LogicalResult exg::divideAfterProduct(SoftmaxOp op, RewriterBase &rewriter) {
     return failure();
 
   SequenceBuilder builder(op, rewriter);
-  Value powers =
-      builder.apply(Kind::Exp, subtractMaximum(builder, op.getInput(), axis));
-  // An exact scale keeps their sum below one, so that no product overflows that
-  // did not before.
-  powers = builder.mul(powers, buildShare(builder, powers, length));
-  Value total = builder.reduceKeepingDims(ReduceKind::Sum, powers, axis);
-  // Without a term the product is zero, and must stay so.
-  if (Extent isEmpty = 1 - Extent::min(length, 1); isEmpty != 0)
-    total = builder.add(total, builder.count(total, isEmpty));
-  Value share = builder.apply(Kind::Reciprocal, total);
+  SplitSoftmax weights(builder, op.getInput(), type.getElementType());
   SequenceBuilder later(product, rewriter);
   later.setInsertionPoint(product);
-  rewriter.replaceOp(
-      product,
-      later.mul(MatmulOp::create(later, powers, product.getRhs()), share));
+  rewriter.replaceOp(product, later.mul(MatmulOp::create(later, weights.powers,
+                                                         product.getRhs()),
+                                        weights.scale));
   rewriter.eraseOp(op);
   return success();
 }
@@ -200,6 +219,14 @@ static SmallVector<Value> expandAttention(AttentionOp op,
     scores = keepWhere(buildLowerTriangle(
         builder, ArrayRef<Extent>(findShape(scores)).take_back(2)));
 
+  // Tensor cores need both factors in half precision.
+  if (Type element = op.getType().getElementType();
+      getComputeType(element) != element && expandsForGpu(op)) {
+    SplitSoftmax weights(builder, scores, element);
+    Value sums =
+        MatmulOp::create(builder, weights.powers, builder.widen(op.getValue()));
+    return {builder.convert(builder.mul(sums, weights.scale), element)};
+  }
   Value weights =
       SoftmaxOp::create(builder, scores, shapeOf(scores).size() - 1);
   return {builder.convert(

@@ -2,12 +2,14 @@
 //
 // Each op fills a list of positions in a loop, and counts how many it has kept.
 // A trip writes its position behind those whether or not it keeps it, and only
-// the count moves on, so no branch depends on the data.
+// the count moves on, so no branch depends on the data. A GPU finds the place
+// of each element that a mask keeps by a running sum instead.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Capacities.h"
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/OnGpu.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -104,12 +106,56 @@ static Value buildTruePositions(SequenceBuilder &builder, Value mask,
   return KeptList{all[0], all[1]}.finish(builder);
 }
 
+/// Builds the slices of each of `inputs` along its axis that `mask` keeps.
+static SmallVector<Value>
+compressOnGpu(SequenceBuilder &builder, Value mask,
+              ArrayRef<std::pair<Value, int64_t>> inputs) {
+  Extent length = findExtent(mask, 0);
+  Value ones = builder.convert(mask, getCountType(builder, length));
+  Value counts =
+      scanOnGpu(builder, ones, 0, [](ElementBuilder &body, Value a, Value b) {
+        return body.add(a, b);
+      });
+  Value total = buildFirstElement(builder, builder.getLoc(),
+                                  ReduceOp::create(builder, ReduceKind::Sum,
+                                                   ones, ArrayRef<int64_t>{0},
+                                                   /*keep_dims=*/false));
+  Extent kept = Extent::of(
+      {ExtentOp::create(builder, ElementBuilder(builder).toIndex(total),
+                        builder.index(length))
+           .getResult()});
+  return llvm::map_to_vector(inputs, [&](const auto &given) {
+    Value input = given.first;
+    int64_t axis = given.second;
+    Extents shape = findShape(input);
+    shape[axis] = kept;
+    Value dest = buildEmpty(builder, builder.getLoc(),
+                            {shape, getElementTypeOrSelf(input)});
+    if (llvm::is_contained(shape, 0))
+      return dest;
+    return buildPut(builder, input, dest,
+                    indexAll({mask, counts}, builder.getAffineDimExpr(axis)),
+                    [&](ElementBuilder &body, ValueRange elements) {
+                      SmallVector<Value> at = body.loops(shape.size());
+                      Value count =
+                          body.select(elements[0], body.toIndex(elements[1]),
+                                      body.index(0));
+                      at[axis] = body.sub(count, body.index(1));
+                      return at;
+                    });
+  });
+}
+
 static SmallVector<Value> expandCompress(CompressOp op,
                                          RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
   Extent length = findExtent(op.getInput(), op.getAxis());
-  Value positions =
-      buildTruePositions(builder, builder.expect(op.getMask(), length), length);
+  Value mask = builder.expect(op.getMask(), length);
+  if (expandsForGpu(op) && length != 0)
+    return compressOnGpu(builder, mask,
+                         {{op.getInput(), op.getAxis()},
+                          {buildList(builder, length, toInteger), 0}});
+  Value positions = buildTruePositions(builder, mask, length);
   return {take(builder, op.getInput(), positions, op.getAxis()), positions};
 }
 
@@ -212,8 +258,8 @@ static SmallVector<Value> expandUnique(UniqueOp op, RewriterBase &rewriter) {
                       {rows, multiplyAll(others)});
   Value order = buildRowOrder(builder, matrix);
   Value isNew = buildIsNew(builder, take(builder, matrix, order), rows);
-  Value starts = buildTruePositions(builder, isNew, rows);
-  Value first = take(builder, order, starts);
+  auto firsts = CompressOp::create(builder, order, isNew, /*axis=*/0);
+  Value first = firsts.getResult(0), starts = firsts.getResult(1);
 
   Value inverse = list;
   if (!op.getInverse().use_empty()) {

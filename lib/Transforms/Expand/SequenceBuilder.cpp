@@ -157,6 +157,17 @@ SmallVector<Value> exg::buildTensors(
       });
 }
 
+Value exg::buildTensor(
+    ImplicitLocOpBuilder &builder, ArrayRef<Extent> shape, Type element,
+    ArrayRef<IndexedTensor> inputs,
+    function_ref<Value(ElementBuilder &, ValueRange)> compute) {
+  return buildTensors(builder, shape, element, inputs,
+                      [&](ElementBuilder &body, ValueRange elements) {
+                        return SmallVector<Value>{compute(body, elements)};
+                      })
+      .front();
+}
+
 SmallVector<IndexedTensor> exg::indexAll(ValueRange tensors,
                                          ArrayRef<AffineExpr> indices) {
   return llvm::map_to_vector(tensors, [&](Value tensor) {

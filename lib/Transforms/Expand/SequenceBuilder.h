@@ -116,6 +116,11 @@ SmallVector<Value> buildTensors(
     ArrayRef<IndexedTensor> inputs,
     function_ref<SmallVector<Value>(ElementBuilder &, ValueRange)> compute);
 
+/// The same for one tensor.
+Value buildTensor(ImplicitLocOpBuilder &builder, ArrayRef<Extent> shape,
+                  Type element, ArrayRef<IndexedTensor> inputs,
+                  function_ref<Value(ElementBuilder &, ValueRange)> compute);
+
 /// Pairs each of `tensors` with `indices`.
 SmallVector<IndexedTensor> indexAll(ValueRange tensors,
                                     ArrayRef<AffineExpr> indices);

@@ -3,14 +3,14 @@
 // A gather becomes a generic that extracts each element. A scatter becomes a
 // loop that combines one box a trip, so that it costs only what it changes. A
 // box that is to be left out is clamped like any other, and keeps the old
-// elements.
+// elements. A GPU cuts many boxes into slices, and takes those at once.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Expand/Expansions.h"
+#include "Transforms/Expand/OnGpu.h"
 #include "Transforms/Expand/SequenceBuilder.h"
 #include "Transforms/Expand/UpdateLoops.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
@@ -65,9 +65,7 @@ SmallVector<Value> Boxes::buildStart(ElementBuilder &builder,
   for (auto [component, axis] : llvm::enumerate(axes)) {
     SmallVector<Value> indices(at);
     indices.push_back(builder.index(component));
-    start[axis] = getValueOrCreateCastToIndexLike(
-        builder, builder.getLoc(), builder.getIndexType(),
-        builder.read(starts, indices).front());
+    start[axis] = builder.toIndex(builder.read(starts, indices).front());
   }
   return start;
 }
@@ -149,6 +147,40 @@ static SmallVector<Value> buildScatterStep(ElementBuilder &builder,
   return results;
 }
 
+/// A box has a slice for each of its elements along the axes of `op`.
+static Value scatterOnGpu(SequenceBuilder &builder, ScatterSlicesOp op,
+                          const Boxes &boxes, Value updates, Value dest) {
+  int64_t numListed = boxes.listed.size();
+  SmallVector<int64_t> axes;
+  auto listDims = llvm::to_vector(llvm::seq(numListed));
+  int64_t updateDim = numListed;
+  for (int64_t dim : llvm::seq(boxes.wholeShape.size())) {
+    bool isIndexed = llvm::is_contained(op.getAxes(), dim);
+    if (isIndexed || boxes.isBatch(dim))
+      axes.push_back(dim);
+    if (isIndexed)
+      listDims.push_back(updateDim);
+    updateDim += boxes.isBatch(dim) ? 0 : 1;
+  }
+  auto locate = [&](ElementBuilder &body) {
+    SmallVector<Value> start = boxes.buildStart(body, body.loops(numListed));
+    SmallVector<Value> inside = boxes.clamp(body, start), place;
+    unsigned loop = numListed;
+    Value fits = body.truth(true);
+    for (int64_t axis : axes) {
+      place.push_back(boxes.isBatch(axis)
+                          ? start[axis]
+                          : body.add(start[axis], body.loop(loop++)));
+      fits = body.both(fits, body.isEqual(start[axis], inside[axis]));
+    }
+    if (!op.getPartial())
+      place.front() = body.select(fits, place.front(), body.index(-1));
+    return place;
+  };
+  return Scatter{dest, updates, axes, listDims, locate, &op.getCombiner()}
+      .buildOnGpu(builder);
+}
+
 static SmallVector<Value> expandScatterSlices(ScatterSlicesOp op,
                                               RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
@@ -164,6 +196,9 @@ static SmallVector<Value> expandScatterSlices(ScatterSlicesOp op,
     return llvm::map_to_vector(dests, [&](Value dest) -> Value {
       return tensor::CastOp::create(builder, dest.getType(), dest);
     });
+  if (!op.getAxes().empty() &&
+      Scatter::paysOnGpu(op, multiplyAll(boxes.listed)))
+    return {scatterOnGpu(builder, op, boxes, updates.front(), dests.front())};
   return buildUpdateLoops(builder, builder.getLoc(), dests, boxes.listed,
                           [&](ValueRange carries, ValueRange at) {
                             ElementBuilder step(builder);

@@ -12,13 +12,15 @@
 //
 // The way up reads each item once, and each step down sorts only fan * k of
 // them. A sort is a top-k of everything, which has no level but the top. Nor
-// has a top-k of an open number of items.
+// has a top-k of an open number of items. A GPU has a sort of its own
+// (OnGpu.h).
 //
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Capacities.h"
 #include "Transforms/Expand/Expansions.h"
 #include "Transforms/Expand/MergeSort.h"
+#include "Transforms/Expand/OnGpu.h"
 #include "Transforms/TensorBuilders.h"
 
 using namespace mlir;
@@ -184,10 +186,30 @@ static Value buildValuesAt(SequenceBuilder &builder, Value matrix,
       });
 }
 
-/// Builds the first `k` values along `axis`, and their positions.
-static SmallVector<Value> buildFirst(SequenceBuilder &builder, Value input,
-                                     int64_t axis, const Extent &k,
-                                     bool isDescending) {
+/// Builds the first `k` of each row, and their positions if they are wanted.
+static SmallVector<Value> buildFirstOnGpu(SequenceBuilder &builder,
+                                          Value matrix, const Extent &k,
+                                          bool isDescending,
+                                          bool wantsPositions) {
+  Extents shape = findShape(matrix);
+  Type i64 = builder.getI64Type();
+  if (!wantsPositions)
+    return {sortOnGpu(builder, matrix, k, isDescending).front(),
+            buildEmpty(builder, builder.getLoc(), {{shape[0], k}, i64})};
+  Value positions =
+      buildPositionsAlong(builder, shape, 1, getCountType(builder, shape[1]));
+  SmallVector<Value> first =
+      sortOnGpu(builder, {matrix, positions}, k, isDescending);
+  return {first[0], builder.convert(first[1], i64)};
+}
+
+/// Builds the first `k` values along the axis of `op`, and their positions.
+template <typename Op>
+static SmallVector<Value> buildFirst(Op op, RewriterBase &rewriter,
+                                     const Extent &k, bool isDescending) {
+  SequenceBuilder builder(op, rewriter);
+  Value input = op.getInput();
+  int64_t axis = op.getAxis();
   TensorSpec values = TensorSpec::of(input);
   builder.admit().atMost(k, values.shape[axis],
                          "there are fewer elements than are to be selected");
@@ -203,25 +225,26 @@ static SmallVector<Value> buildFirst(SequenceBuilder &builder, Value input,
   Value matrix = builder.reshape(builder.moveAxis(input, axis, last),
                                  {multiplyAll(shape), count});
   shape.push_back(k);
-  Value positions =
-      Tournament(builder, matrix, k, isDescending).buildPositions();
-  auto restore = [&](Value result) {
+  SmallVector<Value> first;
+  if (expandsForGpu(op)) {
+    first = buildFirstOnGpu(builder, matrix, k, isDescending,
+                            !op.getIndices().use_empty());
+  } else {
+    Value positions =
+        Tournament(builder, matrix, k, isDescending).buildPositions();
+    first = {buildValuesAt(builder, matrix, positions), positions};
+  }
+  return llvm::map_to_vector(first, [&](Value result) {
     return builder.moveAxis(builder.reshape(result, shape), last, axis);
-  };
-  return {restore(buildValuesAt(builder, matrix, positions)),
-          restore(positions)};
+  });
 }
 
 static SmallVector<Value> expandTopK(TopKOp op, RewriterBase &rewriter) {
-  SequenceBuilder builder(op, rewriter);
-  return buildFirst(builder, op.getInput(), op.getAxis(), op.getK(),
-                    !op.getSmallest());
+  return buildFirst(op, rewriter, op.getK(), !op.getSmallest());
 }
 
 static SmallVector<Value> expandSort(SortOp op, RewriterBase &rewriter) {
-  SequenceBuilder builder(op, rewriter);
-  return buildFirst(builder, op.getInput(), op.getAxis(),
-                    findExtent(op.getInput(), op.getAxis()),
+  return buildFirst(op, rewriter, findExtent(op.getInput(), op.getAxis()),
                     op.getDescending());
 }
 

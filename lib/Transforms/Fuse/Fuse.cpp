@@ -16,6 +16,7 @@
 #include "Analysis/KernelSpace.h"
 #include "Analysis/Shapes.h"
 #include "IR/Carries.h"
+#include "IR/Collectives.h"
 #include "Transforms/DeadOps.h"
 #include "Transforms/ExtentBuilders.h"
 #include "Transforms/Fuse/Grouping.h"
@@ -36,7 +37,7 @@ using namespace mlir::exg;
 /// Gives `op` a fill of its own for each uniform tensor that it would otherwise
 /// have to copy from a shared buffer.
 static void refillOperands(Operation *op) {
-  if (!isLoop(op) && !isa<ConditionOp, ReturnOp, WriteOp, YieldOp,
+  if (!isLoop(op) && !isa<ConditionOp, PutOp, ReturnOp, WriteOp, YieldOp,
                           tensor::InsertOp, tensor::InsertSliceOp>(op))
     return;
   OpBuilder builder(op);
@@ -64,7 +65,8 @@ static SmallVector<Value> cloneGroup(const FusionGroup &group, Block &body) {
   OpBuilder builder = OpBuilder(group.back()->getContext());
   builder.setInsertionPointToEnd(&body);
   // An irregular generic runs on buffers, so all its tensors must be stored.
-  bool isRegular = isUniformPad(group.back()) || LoopNest::get(group.back());
+  bool isRegular = isUniformPad(group.back()) || isCollective(group.back()) ||
+                   LoopNest::get(group.back());
 
   IRMapping mapping;
   SmallVector<Value> inputs;
@@ -136,6 +138,8 @@ static std::optional<StringRef> getCopyReason(const FusionGroup &group) {
 }
 
 static SmallVector<int64_t> findInPlaceInputs(KernelOp kernel) {
+  if (OpOperand *updated = findUpdatedInput(kernel))
+    return {updated->getOperandNumber()};
   SmallVector<int64_t> positions;
   if (std::optional<KernelSpace> space = KernelSpace::get(kernel))
     for (BlockArgument input : kernel.getBody()->getArguments())

@@ -9,8 +9,10 @@
 #include "Transforms/Fuse/Grouping.h"
 
 #include "Analysis/Estimates.h"
+#include "Analysis/Fingerprint.h"
 #include "Analysis/Indexing.h"
 #include "Analysis/Shapes.h"
+#include "IR/Collectives.h"
 #include "IR/Sizes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -32,6 +34,8 @@ struct Group {
   llvm::SmallDenseSet<Value> addressed;
   unsigned numParallelDims = 0;
   bool hasReduction = false;
+  /// The tensor that the root changes in place, so that no member may read it.
+  Value updated;
   /// The reduction whose results a member narrows.
   Operation *narrowed = nullptr;
 };
@@ -49,6 +53,7 @@ private:
   bool canJoin(Operation *op, const Group &group, AffineMap access) const;
   void join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses);
   void startGroup(Operation *root);
+  void startCollective(Operation *root);
   void needInMemory(ValueRange values) { stored.insert_range(values); }
 
   SmallVector<Group> groups;
@@ -139,14 +144,18 @@ static Operation *findNarrowedReduction(Operation *op) {
 
 static bool needsKernel(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
-  return isUniformPad(op) || (generic && generic.hasPureTensorSemantics());
+  return isUniformPad(op) || isCollective(op) ||
+         (generic && generic.hasPureTensorSemantics());
 }
 
 bool Grouper::canJoin(Operation *op, const Group &group,
                       AffineMap access) const {
   // Divisions would pile up if composed.
   if (group.ops.size() >= kMaxOpsInKernel || !isLinear(access) ||
-      group.addressed.contains(op->getResult(0)))
+      group.addressed.contains(op->getResult(0)) ||
+      (group.updated && llvm::any_of(getOuterUses(op), [&](OpOperand *use) {
+         return use->get() == group.updated;
+       })))
     return false;
   if (isLinearView(op) || isBroadcast(op) ||
       (isUniformPad(op) && getPaddingRowRank(op) != 0))
@@ -206,6 +215,25 @@ void Grouper::join(Operation *op, unsigned id, ArrayRef<AffineMap> accesses) {
   }
 }
 
+/// Its operands are computed as the results of a kernel are, but by no
+/// reduction.
+void Grouper::startCollective(Operation *root) {
+  Group &group = groups.emplace_back();
+  SmallVector<Value> tensors = getCollectedTensors(root);
+  auto type = cast<ShapedType>(tensors.front().getType());
+  group.ops.push_back(root);
+  group.extents = getTrips(tensors.front());
+  group.numParallelDims = type.getRank();
+  group.hasReduction = true;
+  for (Value tensor : tensors)
+    demands[tensor][groups.size() - 1] = {getIdentityAccess(type)};
+  if (auto put = dyn_cast<PutOp>(root)) {
+    group.updated = put.getDest();
+    group.addressed.insert(group.updated);
+    needInMemory(group.updated);
+  }
+}
+
 void Grouper::startGroup(Operation *root) {
   Group &group = groups.emplace_back();
   if (isUniformPad(root) || LoopNest::get(root)) {
@@ -246,7 +274,9 @@ bool Grouper::joinReaders(Operation *op) {
 void Grouper::place(Operation *op) {
   if (joinReaders(op))
     return;
-  if (needsKernel(op))
+  if (isCollective(op))
+    startCollective(op);
+  else if (needsKernel(op))
     startGroup(op);
   else
     needInMemory(op->getOperands());

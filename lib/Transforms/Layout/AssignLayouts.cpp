@@ -2,7 +2,8 @@
 //
 // The Lay out phase runs on generics, before they are fused. It first makes
 // quantized products plain ones of integers. For a CPU it then gives products
-// and convolutions their quickest form, and packs their weights. Packing is
+// and convolutions their quickest form, and packs their weights. For a GPU it
+// splits searches. Packing is
 // only a `linalg.pack` at first: one of a constant is folded here, and one that
 // is left becomes generics, and so a kernel.
 //
@@ -25,6 +26,7 @@
 #include "Transforms/Layout/IntegerSums.h"
 #include "Transforms/Layout/Panels.h"
 #include "Transforms/Layout/ProductData.h"
+#include "Transforms/Layout/Searches.h"
 #include "Transforms/Layout/TiedWeights.h"
 #include "Transforms/Layout/TripProducts.h"
 #include "Transforms/Layout/WindowRows.h"
@@ -136,6 +138,12 @@ static void reshapeProducts(GraphOp graph, WinogradTiles tiles,
   });
 }
 
+static void splitSearches(GraphOp graph) {
+  for (auto op : collectOps<linalg::GenericOp>(graph))
+    if (std::optional<Search> search = Search::find(op))
+      splitSearch(*search);
+}
+
 namespace {
 struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
   using Base::Base;
@@ -147,11 +155,14 @@ struct AssignLayouts : exg::impl::AssignLayoutsPassBase<AssignLayouts> {
     // A GPU reads weights coalesced whichever way round they lie.
     bool isForCpu = !TargetDescription::of(module).isGpu;
     ScratchBudget budget(scratchBudget);
-    if (isForCpu)
-      for (GraphOp graph : module.getOps<GraphOp>())
+    for (GraphOp graph : module.getOps<GraphOp>()) {
+      if (isForCpu)
         reshapeProducts(graph,
                         winograd ? WinogradTiles::Any : WinogradTiles::Local,
                         budget);
+      else
+        splitSearches(graph);
+    }
 
     FailureOr<Calls> calls = Calls::analyze(module);
     if (failed(calls))

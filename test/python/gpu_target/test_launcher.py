@@ -425,6 +425,7 @@ class TestDriverErrors:
         yield gpu.invoke("Allocate", byref(address), 8)
         try:
             yield gpu.invoke("Upload", address, host, 8)
+            yield gpu.invoke("Copy", address, address, 8)
             yield gpu.invoke("Download", host, address, 8)
         finally:
             # A failure to push would leave the memory with the caller.

@@ -27,4 +27,4 @@ def tiled_attention(element: str) -> Source:
     ops = Ops()
     add_attention(ops, (2, 333, 32), element, causal=True)
     add_attention(ops, (1, 301, 24), element)
-    return ops.finish(ATTENTION_TOLERANCES[element], [f"--tile-bytes={128 << 10}"])
+    return ops.finish(ATTENTION_TOLERANCES[element], [f"--tile-bytes={64 << 10}"])
