@@ -57,7 +57,12 @@ static LogicalResult addReduction(KernelSpace &space, linalg::GenericOp op,
 }
 
 std::optional<KernelSpace> KernelSpace::getWhole(KernelOp kernel) {
-  return get(kernel, kernel.getBody()->getTerminator()->getOperands());
+  ValueRange results = kernel.getBody()->getTerminator()->getOperands();
+  if (!llvm::all_equal(llvm::map_range(results.getTypes(), [](Type type) {
+        return cast<ShapedType>(type).getShape();
+      })))
+    return std::nullopt;
+  return get(kernel, results);
 }
 
 std::optional<KernelSpace> KernelSpace::get(KernelOp kernel,
@@ -72,11 +77,8 @@ std::optional<KernelSpace> KernelSpace::get(KernelOp kernel,
   space.resultAccess = getIdentityAccess(type);
 
   SetVector<std::pair<Value, AffineMap>> found;
-  for (Value result : tensors) {
-    if (cast<ShapedType>(result.getType()).getShape() != type.getShape())
-      return std::nullopt;
-    found.insert({result, space.resultAccess});
-  }
+  for (Value tensor : tensors)
+    found.insert({tensor, space.resultAccess});
   for (unsigned next = 0; next < found.size(); ++next) {
     auto [tensor, map] = found[next];
     space.accesses.push_back({tensor, map});

@@ -23,7 +23,7 @@ struct KernelSpace {
   /// Likewise, but with all trips of the loop that has a band.
   static std::optional<KernelSpace> getWhole(KernelOp kernel);
   /// Returns the nest that computes `tensors`, which lie in the body of
-  /// `kernel`.
+  /// `kernel` and have one shape.
   static std::optional<KernelSpace> get(KernelOp kernel, ValueRange tensors);
 
   bool isReductionDim(unsigned dim) const { return dim >= numParallelDims; }

@@ -180,7 +180,8 @@ static bool isWellFormed(const ExgDeviceCode *code) {
     if (!isWithin(kernel->blocks, INT32_MAX) ||
         !isWithin(kernel->threads, INT32_MAX) ||
         !isWithin(kernel->sharedBytes, INT32_MAX) ||
-        !isWithin(kernel->numArguments, kExgMaxKernelArguments))
+        !isWithin(kernel->numArguments, kExgMaxKernelArguments) ||
+        !isWithin(kernel->blocksParameter, kernel->numArguments))
       return false;
   }
   return true;

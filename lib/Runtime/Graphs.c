@@ -14,8 +14,11 @@ static CudaKernelParams describeLaunch(ExgDevice *device,
   device->parameters[0] = &device->mailbox;
   for (int64_t i = 1; i <= kernel->numArguments; ++i)
     device->parameters[i] = (void *)&launch[i];
+  uint64_t blocks = (uint64_t)kernel->blocks;
+  if (kernel->blocksParameter && launch[kernel->blocksParameter] < blocks)
+    blocks = launch[kernel->blocksParameter];
   return (CudaKernelParams){.function = device->functions[launch[0]],
-                            .grid = {(unsigned)kernel->blocks, 1, 1},
+                            .grid = {blocks ? (unsigned)blocks : 1, 1, 1},
                             .block = {(unsigned)kernel->threads, 1, 1},
                             .sharedBytes = (unsigned)kernel->sharedBytes,
                             .parameters = device->parameters};

@@ -33,6 +33,8 @@ typedef struct ExgKernel { // NOLINT(modernize-use-using): this is C.
   /// All shared memory is dynamic.
   int64_t sharedBytes;
   int64_t numArguments;
+  /// Unless it is zero, this parameter may say that fewer blocks have work.
+  int64_t blocksParameter;
 } ExgKernel;
 
 /// With the mailbox, they fill the 4 KiB that a kernel's parameters may take.

@@ -11,10 +11,13 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-BlockBuilder::BlockBuilder(OpBuilder &builder, Location loc, Grid grid)
+BlockBuilder::BlockBuilder(OpBuilder &builder, Location loc, const Grid &grid,
+                           Value usedBlocks)
     : LaneBuilder(builder, loc, 1), grid(grid) {
   Value one = build(1), blocks = build(grid.blocks),
         threads = build(grid.threads);
+  if (usedBlocks)
+    blocks = create<arith::MinUIOp>(usedBlocks, blocks);
   launch = create<gpu::LaunchOp>(blocks, one, one, threads, one, one);
   builder.setInsertionPointToStart(&launch.getBody().front());
   builder.setInsertionPoint(create<gpu::TerminatorOp>());

@@ -21,8 +21,10 @@ public:
     Value isInside;
   };
 
-  /// Moves `builder` into the new launch.
-  BlockBuilder(OpBuilder &builder, Location loc, Grid grid);
+  /// Moves `builder` into the new launch. That has at most `usedBlocks`, unless
+  /// this is null.
+  BlockBuilder(OpBuilder &builder, Location loc, const Grid &grid,
+               Value usedBlocks);
 
   LaneBuilder withLanes(int64_t count) const { return {builder, loc, count}; }
 

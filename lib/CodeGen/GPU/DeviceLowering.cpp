@@ -14,6 +14,7 @@
 #include "CodeGen/Lowering/Symbols.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -89,11 +90,31 @@ bool DeviceLowering::lowerTargetOp(Operation *op) {
   return true;
 }
 
+/// Returns the blocks that a multiprocessor must have registers for. A lone
+/// block leaves room for another stream's, unless so few registers would make
+/// it spill.
+static int64_t countResidentBlocks(const KernelGraph &kernel) {
+  constexpr int64_t kMaxLightLaunches = 16;
+  if (kernel.grid.threads != nvidia::kLoneBlockThreads)
+    return nvidia::kResidentThreads /
+           std::max(kernel.grid.threads, nvidia::kWarpSize);
+  int64_t launches = 0;
+  WalkResult heavy = GraphOp(kernel.graph).walk([&](Operation *op) {
+    launches += isa<KernelOp>(op);
+    bool isWideMath = isa<math::MathDialect>(op->getDialect()) &&
+                      getElementTypeOrSelf(op->getOperand(0)).isF64();
+    return WalkResult(success(launches <= kMaxLightLaunches && !isWideMath &&
+                              !isa<CallOp>(op)));
+  });
+  return heavy.wasInterrupted() ? 1 : 2;
+}
+
 void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
   size_t numResults = GraphOp(kernel.graph).getNumResults();
   SmallVector<Type> resultTypes(GraphOp(kernel.graph).getResultTypes());
   bool writesVariables = llvm::any_of(
       llvm::make_pointer_range(GraphOp(kernel.graph).getOps()), breaksSeal);
+  int64_t residentBlocks = countResidentBlocks(kernel);
   lowerInline(kernel.graph);
 
   // The mailbox takes the place of the context.
@@ -110,9 +131,7 @@ void DeviceLowering::lowerKernel(const KernelGraph &kernel, size_t number) {
                  builder.getUnitAttr());
   entry.setKnownBlockSize({{static_cast<int32_t>(kernel.grid.threads), 1, 1}});
   entry->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                 builder.getI32IntegerAttr(std::max<int64_t>(
-                     1, nvidia::kResidentThreads /
-                            std::max(kernel.grid.threads, nvidia::kWarpSize))));
+                 builder.getI32IntegerAttr(residentBlocks));
   builder.setInsertionPointToStart(&entry.front());
   builder.setInsertionPoint(gpu::ReturnOp::create(builder));
 

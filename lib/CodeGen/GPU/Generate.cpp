@@ -61,7 +61,7 @@ private:
       function_ref<void(BlockBuilder &, const KernelBindings &, const Parts *)>;
 
   /// With several `parts`, adds the launch that combines them.
-  void launch(Grid grid, Emit emit, const KernelWork *work = nullptr,
+  void launch(const Grid &grid, Emit emit, const KernelWork *work = nullptr,
               int64_t parts = 1);
   void generateItems(const KernelWork &work);
   void generateProduct(const KernelWork &work, const Product &product);
@@ -75,9 +75,9 @@ private:
 };
 } // namespace
 
-void KernelGenerator::launch(Grid grid, Emit emit, const KernelWork *work,
-                             int64_t parts) {
-  auto build = [&](Grid grid, Emit emit, Value buffer,
+void KernelGenerator::launch(const Grid &grid, Emit emit,
+                             const KernelWork *work, int64_t parts) {
+  auto build = [&](const Grid &grid, Emit emit, Value buffer,
                    LaunchBuilder::PartsUse use) {
     LaunchBuilder launch(builder, kernel, alignments, buffer, use);
     launch.build(grid, [&](BlockBuilder &block) {

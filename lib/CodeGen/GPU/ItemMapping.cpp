@@ -50,7 +50,7 @@ static int64_t estimateTraffic(const KernelWork &work, unsigned dim) {
 namespace {
 class Mapper {
 public:
-  Mapper(const KernelWork &work, std::optional<Grid> grid);
+  Mapper(const KernelWork &work, const std::optional<Grid> &grid);
 
   ItemMapping run(Alignments &alignments);
   ItemMapping runForParts(int64_t parts);
@@ -71,7 +71,7 @@ private:
 };
 } // namespace
 
-Mapper::Mapper(const KernelWork &work, std::optional<Grid> grid)
+Mapper::Mapper(const KernelWork &work, const std::optional<Grid> &grid)
     : work(work), fixedGrid(grid) {
   ArrayRef<int64_t> extents = work.space.extents;
   mapping.grid = grid.value_or(Grid{0, kBlockThreads});
@@ -150,7 +150,9 @@ void Mapper::shareAmongBlocks() {
       !followsFromSizes(mapping.exactItems))
     return;
   mapping.parts = std::min(wanted, useful);
-  mapping.grid.blocks *= mapping.parts;
+  mapping.grid = {std::min(mapping.grid.blocks, kMultiprocessors) *
+                      mapping.parts,
+                  mapping.grid.threads};
 }
 
 ItemMapping Mapper::runForParts(int64_t parts) {
@@ -201,7 +203,7 @@ ItemMapping Mapper::run(Alignments &alignments) {
 }
 
 ItemMapping ItemMapping::choose(const KernelWork &work, Alignments &alignments,
-                                std::optional<Grid> grid) {
+                                const std::optional<Grid> &grid) {
   return Mapper(work, grid).run(alignments);
 }
 

@@ -14,7 +14,7 @@ namespace mlir::exg {
 struct ItemMapping {
   /// The blocks of `grid`, if there is one, get equal shares of the results.
   static ItemMapping choose(const KernelWork &work, Alignments &alignments,
-                            std::optional<Grid> grid);
+                            const std::optional<Grid> &grid);
   /// Maps the launch that combines the `parts` of each result, and goes on from
   /// there.
   static ItemMapping chooseForParts(const KernelWork &work, int64_t parts);
@@ -37,8 +37,8 @@ struct ItemMapping {
   /// only stores its part.
   int64_t parts = 1;
 
-  /// Where these are open, the numbers above are typical ones. The grid is the
-  /// same in every call, and strides over open items.
+  /// Where these are open, the numbers above are typical ones. The grid
+  /// strides over open items.
   Extent exactItems = 0, exactSteps = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "CodeGen/Elements/BufferForm.h"
 #include "CodeGen/Elements/LongSums.h"
+#include "Transforms/ExtentBuilders.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -56,8 +57,12 @@ Parts LaunchBuilder::bindParts() {
   return {{builder, arguments.lookup(parts), alignments.get(parts), parts}};
 }
 
-void LaunchBuilder::build(Grid grid, function_ref<void(BlockBuilder &)> emit) {
-  BlockBuilder block(builder, generated.getLoc(), grid);
+void LaunchBuilder::build(const Grid &grid,
+                          function_ref<void(BlockBuilder &)> emit) {
+  Value usedBlocks;
+  if (OpBuilder host(generated); grid.usedBlocks && grid.blocks > 1)
+    usedBlocks = buildExtent(host, generated.getLoc(), *grid.usedBlocks);
+  BlockBuilder block(builder, generated.getLoc(), grid, usedBlocks);
   emit(block);
   std::optional<KernelSpace> space = KernelSpace::get(first);
   sumInBlocks(generated, space && space->isOpen());

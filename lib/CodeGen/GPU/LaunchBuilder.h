@@ -22,7 +22,7 @@ public:
                 PartsUse use = PartsUse::Reads);
 
   /// Builds the launch, with `emit` for the code of a block.
-  void build(Grid grid, function_ref<void(BlockBuilder &)> emit);
+  void build(const Grid &grid, function_ref<void(BlockBuilder &)> emit);
 
   /// These are for `emit`.
   SmallVector<Value> getOperands(KernelOp kernel) const;

@@ -101,8 +101,10 @@ DeviceCode::DeviceCode(ArrayRef<KernelGraph> graphs)
     : numKernels(graphs.size()) {
   for (const KernelGraph &kernel : graphs) {
     int64_t numArguments = kernel.countPassed() + kNumStorageArguments;
+    int64_t blocksParameter =
+        kernel.usedBlocks ? 1 + kNumStorageArguments + *kernel.usedBlocks : 0;
     kernels.append({kernel.grid.blocks, kernel.grid.threads, kernel.sharedBytes,
-                    numArguments});
+                    numArguments, blocksParameter});
     for (int64_t word : kernel.storedWords)
       maxResults = std::max(maxResults, word);
   }

@@ -4,11 +4,18 @@
 
 #include "Analysis/Structure.h"
 #include "IR/Carries.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::exg;
+
+static Value getMostBlocks(gpu::LaunchOp launch) {
+  auto least = launch.getGridSizeX().getDefiningOp<arith::MinUIOp>();
+  return least && isa<BlockArgument>(least.getLhs()) ? least.getRhs()
+                                                     : launch.getGridSizeX();
+}
 
 gpu::LaunchOp exg::getLaunch(KernelOp kernel) {
   auto launches = kernel.getBody()->getOps<gpu::LaunchOp>();
@@ -22,7 +29,8 @@ gpu::LaunchOp exg::getLaunch(KernelOp kernel) {
   };
   auto isOne = [](Value value) { return matchPattern(value, m_One()); };
   bool isStatic =
-      llvm::all_of(launch->getOperands(), isConstant) &&
+      isConstant(getMostBlocks(launch)) &&
+      llvm::all_of(launch->getOperands().drop_front(), isConstant) &&
       llvm::all_of(std::array{grid.y, grid.z, block.y, block.z}, isOne) &&
       launch.getBody().hasOneBlock() &&
       llvm::all_of(launch.getBody().getArguments(),
@@ -32,8 +40,15 @@ gpu::LaunchOp exg::getLaunch(KernelOp kernel) {
 
 Grid exg::getGrid(KernelOp kernel) {
   gpu::LaunchOp launch = getLaunch(kernel);
-  return {*getConstantIntValue(launch.getGridSizeX()),
+  return {*getConstantIntValue(getMostBlocks(launch)),
           *getConstantIntValue(launch.getBlockSizeX())};
+}
+
+Value exg::getUsedBlocks(KernelOp kernel) {
+  auto least = getLaunch(kernel).getGridSizeX().getDefiningOp<arith::MinUIOp>();
+  return least ? kernel.getOperand(
+                     cast<BlockArgument>(least.getLhs()).getArgNumber())
+               : nullptr;
 }
 
 void Needs::add(const Needs &other) {

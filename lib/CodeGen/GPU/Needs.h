@@ -9,10 +9,13 @@
 
 namespace mlir::exg {
 
-/// Returns the launch of a generated kernel, if it has one with a static grid
-/// along x alone.
+/// Returns the launch of a generated kernel, if it has one along x alone. Its
+/// grid must be static, or the less of an input and a constant.
 gpu::LaunchOp getLaunch(KernelOp kernel);
+/// Returns the largest grid.
 Grid getGrid(KernelOp kernel);
+/// Returns the input that tells how many of its blocks have work, or null.
+Value getUsedBlocks(KernelOp kernel);
 
 /// What an op asks, in its regions and callees too.
 struct Needs {

@@ -190,6 +190,15 @@ static GraphOp buildGraph(OpBuilder &host, Location loc, const DeviceRun &run,
   return graph;
 }
 
+static std::optional<size_t> findUsedBlocks(const DeviceRun &run,
+                                            ArrayRef<Value> arguments) {
+  auto kernel = run.ops.empty() ? nullptr : dyn_cast<KernelOp>(run.ops.back());
+  const Value *found =
+      llvm::find(arguments, kernel ? getUsedBlocks(kernel) : nullptr);
+  return found == arguments.end() ? std::nullopt
+                                  : std::optional(found - arguments.begin());
+}
+
 /// Returns the number of the kernel for `run`.
 unsigned Outliner::addKernel(OpBuilder &host, Location loc,
                              const DeviceRun &run,
@@ -217,9 +226,9 @@ unsigned Outliner::addKernel(OpBuilder &host, Location loc,
     bool hasControl =
         llvm::any_of(*graph.getBody(),
                      llvm::IsaPred<CallOp, ForOp, IfOp, RequireOp, WhileOp>);
-    outlined.kernels.push_back({graph, run.grid,
-                                adopt(graph, /*isKernel=*/true), hasControl,
-                                loaded, stored});
+    outlined.kernels.push_back(
+        {graph, run.grid, adopt(graph, /*isKernel=*/true), hasControl, loaded,
+         stored, findUsedBlocks(run, arguments)});
   } else {
     graph.erase();
   }

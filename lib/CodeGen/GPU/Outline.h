@@ -22,6 +22,8 @@ struct KernelGraph {
   /// The words of the mailbox that give its last arguments, and those that take
   /// its results.
   SmallVector<int64_t> loadedWords, storedWords;
+  /// The argument that tells how many blocks have work, if the host passes one.
+  std::optional<size_t> usedBlocks;
 };
 
 /// The graphs of a module, after its runs have been outlined.

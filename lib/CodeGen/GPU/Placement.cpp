@@ -3,7 +3,8 @@
 // The *loss* of an op is how many more cycles it takes in one block than with
 // launches of its own. A kernel loses its time in that block and saves a
 // launch; a load saves the host's wait. A loop goes into a lone block if one
-// trip loses nothing. The figures are estimates, from Machine.h.
+// trip loses nothing, and is not large. The figures are estimates, from
+// Machine.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +24,9 @@ using namespace mlir::exg;
 using namespace mlir::exg::nvidia;
 
 static constexpr double kNever = std::numeric_limits<double>::infinity();
+/// Those of a million f32. The estimates leave out that one multiprocessor
+/// hides few of its waits, and so favour it most for trips like these.
+static constexpr double kMaxTripCycles = 4e6 / kBytesPerCycle;
 
 static double estimateCollectiveCycles(Operation *op) {
   // A sort takes dozens of steps in shared memory, and a scan five shuffles.
@@ -66,15 +70,33 @@ public:
 
 private:
   double estimateLoss(Operation *op);
+  double estimateWork(Operation *op);
   void place(Operation *op, bool isInLoneBlock);
 
   const Calls &calls;
   /// For each loop and graph, the result of `estimateLoss`.
   DenseMap<Operation *, double> losses;
+  /// The same for `estimateWork`.
+  DenseMap<Operation *, double> work;
   /// Kernels and graphs.
   DenseSet<Operation *> lone;
 };
 } // namespace
+
+/// Returns the cycles of one block for `op`, with one trip of each loop.
+double Placer::estimateWork(Operation *op) {
+  if (auto kernel = dyn_cast<KernelOp>(op))
+    return kernel.hasValueForm() ? estimateBlockCycles(kernel) : kNever;
+  if (auto call = dyn_cast<CallOp>(op))
+    return work.lookup_or(calls.getCallee(call), kNever);
+  double cycles = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      cycles += estimateWork(&nested);
+  if (isLoop(op) || isa<GraphOp>(op))
+    work[op] = cycles;
+  return cycles;
+}
 
 /// Returns by how many cycles `op`, or a trip of it, is slower in one block.
 double Placer::estimateLoss(Operation *op) {
@@ -93,7 +115,7 @@ double Placer::estimateLoss(Operation *op) {
   if (!isLoop(op))
     return loss;
   // The trips are not known, so no gain outside makes up for a loss in each.
-  return losses[op] = loss > 0 ? kNever : loss;
+  return losses[op] = loss > 0 || work.at(op) > kMaxTripCycles ? kNever : loss;
 }
 
 void Placer::place(Operation *op, bool isInLoneBlock) {
@@ -113,8 +135,10 @@ void Placer::place(Operation *op, bool isInLoneBlock) {
 }
 
 DenseSet<Operation *> Placer::run() {
-  for (GraphOp graph : calls.getCalleesFirst())
+  for (GraphOp graph : calls.getCalleesFirst()) {
+    estimateWork(graph);
     losses[graph] = estimateLoss(graph);
+  }
   for (GraphOp graph : llvm::reverse(calls.getCalleesFirst()))
     place(graph, lone.erase(graph));
   return std::move(lone);

@@ -175,6 +175,17 @@ static Value buildMoved(SequenceBuilder &builder, Value input, int64_t axis,
   return buildTensor(builder, shape, getElementTypeOrSelf(input), {}, move);
 }
 
+/// Blocks would keep a long sum accurate too, but on a CPU not always rising.
+/// An open length counts as long.
+static Type getTotalType(CumulativeOp op) {
+  Type element = op.getType().getElementType();
+  bool isLongSum = op.getKind() == ReduceKind::Sum && element.isFloat() &&
+                   static_cast<uint64_t>(shapeOf(op.getInput())[op.getAxis()]) >
+                       Sum::kMaxPlainAdditions;
+  return isLongSum ? Float64Type::get(op.getContext())
+                   : getComputeType(element);
+}
+
 static Value accumulateOnGpu(SequenceBuilder &builder, CumulativeOp op) {
   Kind combiner = getCombiner(op.getKind());
   int64_t axis = op.getAxis();
@@ -193,7 +204,7 @@ static Value accumulateOnGpu(SequenceBuilder &builder, CumulativeOp op) {
   else if (op.getReverse())
     terms = buildMoved(builder, terms, axis, order);
   Value sums = builder.convert(
-      scanOnGpu(builder, builder.widen(terms), axis,
+      scanOnGpu(builder, builder.convert(terms, getTotalType(op)), axis,
                 [&](ElementBuilder &body, Value earlier, Value later) {
                   return buildScalar(body, combiner, {earlier, later});
                 }),
@@ -209,13 +220,7 @@ static SmallVector<Value> expandCumulative(CumulativeOp op,
   Value rows = builder.widen(builder.moveAxis(op.getInput(), op.getAxis(), 0));
   RankedTensorType rowType =
       tensorTypeOf(rows).clone(shapeOf(rows).drop_front());
-  // Blocks would keep a long sum accurate too, but not always rising. An open
-  // length counts as long.
-  bool isLongSum =
-      op.getKind() == ReduceKind::Sum && rowType.getElementType().isFloat() &&
-      static_cast<uint64_t>(shapeOf(rows).front()) > Sum::kMaxPlainAdditions;
-  RankedTensorType totalType =
-      isLongSum ? rowType.clone(builder.getF64Type()) : rowType;
+  RankedTensorType totalType = rowType.clone(getTotalType(op));
 
   Kind combiner = getCombiner(op.getKind());
   Extents shape = findShape(rows);

@@ -1,5 +1,6 @@
 //===- LayerExpansions.cpp - Activations, norms and attention -------------===//
 
+#include "Analysis/Capacities.h"
 #include "Analysis/Estimates.h"
 #include "IR/Sizes.h"
 #include "Transforms/Expand/Expansions.h"
@@ -187,6 +188,19 @@ static Value buildLowerTriangle(SequenceBuilder &builder,
                           isSeen);
 }
 
+/// Tensor cores need the weights in half precision too, and fill their tiles
+/// only with enough queries and features.
+static bool suitsTensorCores(AttentionOp op) {
+  constexpr int64_t kMinSide = 16;
+  auto isLong = [&](const Extent &side) {
+    return findGreatest(side).value_or(kMinSide) >= kMinSide;
+  };
+  Type element = op.getType().getElementType();
+  return getComputeType(element) != element && expandsForGpu(op) &&
+         isLong(findShape(op.getQuery()).end()[-2]) &&
+         isLong(findShape(op.getValue()).back());
+}
+
 static SmallVector<Value> expandAttention(AttentionOp op,
                                           RewriterBase &rewriter) {
   SequenceBuilder builder(op, rewriter);
@@ -219,9 +233,8 @@ static SmallVector<Value> expandAttention(AttentionOp op,
     scores = keepWhere(buildLowerTriangle(
         builder, ArrayRef<Extent>(findShape(scores)).take_back(2)));
 
-  // Tensor cores need both factors in half precision.
-  if (Type element = op.getType().getElementType();
-      getComputeType(element) != element && expandsForGpu(op)) {
+  if (suitsTensorCores(op)) {
+    Type element = op.getType().getElementType();
     SplitSoftmax weights(builder, scores, element);
     Value sums =
         MatmulOp::create(builder, weights.powers, builder.widen(op.getValue()));

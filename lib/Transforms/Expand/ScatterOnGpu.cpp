@@ -75,8 +75,8 @@ private:
   Value readKey(ElementBuilder &body, Value position) const {
     return body.toIndex(body.read(keys, body.limit(position, keys, 0)).front());
   }
-  /// Whether there is a slice at `other`, and it has the key of the present.
-  Value hasOwnKey(ElementBuilder &body, Value other) const;
+  /// Whether there is a slice at `other`, with the key of that at `own`.
+  Value hasSameKey(ElementBuilder &body, Value own, Value other) const;
   SmallVector<Value> locate(ElementBuilder &body, Value key) const;
   Value readOld(ElementBuilder &body) const;
   Value combine(ElementBuilder &body, Value old, Value update) const {
@@ -153,10 +153,11 @@ void Scatterer::sort() {
                              builder.reshape(sorted[1], row[1]), listDim);
 }
 
-Value Scatterer::hasOwnKey(ElementBuilder &body, Value other) const {
-  Value own = readKey(body, body.loop(listDim));
+Value Scatterer::hasSameKey(ElementBuilder &body, Value own,
+                            Value other) const {
+  Value key = readKey(body, own);
   Value exists = body.isWithin(other, findExtent(keys, 0));
-  return body.both(exists, body.isEqual(readKey(body, other), own));
+  return body.both(exists, body.isEqual(readKey(body, other), key));
 }
 
 /// Returns the place in the destination of the present element of `slices`.
@@ -201,13 +202,16 @@ Value Scatterer::combineAtOnce() {
 /// Likewise, but the thread of that slice goes through all of its key.
 Value Scatterer::combineInTurn() {
   auto walk = [&](ElementBuilder &body, ValueRange) {
-    Value own = body.loop(listDim), one = body.index(1);
-    Value end = body.add(own, one), isLast = body.negate(hasOwnKey(body, end));
+    SmallVector<Value> at = body.loops(shapeOf(slices).size());
+    Value own = at[listDim], one = body.index(1);
+    Value end = body.add(own, one),
+          isLast = body.negate(hasSameKey(body, own, end));
     auto start = scf::WhileOp::create(
         body, own.getType(), own,
         [&](OpBuilder &nested, Location loc, ValueRange position) {
           ElementBuilder test({loc, nested});
-          Value hasMore = hasOwnKey(test, test.sub(position.front(), one));
+          Value hasMore =
+              hasSameKey(test, own, test.sub(position.front(), one));
           scf::ConditionOp::create(test, test.both(isLast, hasMore), position);
         },
         [&](OpBuilder &nested, Location loc, ValueRange position) {
@@ -218,7 +222,7 @@ Value Scatterer::combineInTurn() {
         body, start.getResult(0), end, one, readOld(body),
         [&](OpBuilder &nested, Location loc, Value position, ValueRange old) {
           ElementBuilder step({loc, nested});
-          SmallVector<Value> at = step.loops(shapeOf(slices).size());
+
           at[listDim] = step.limit(position, slices, listDim);
           scf::YieldOp::create(
               step, combine(step, old.front(), step.read(slices, at).front()));
@@ -241,7 +245,7 @@ Value Scatterer::run() {
         Value own = body.loop(listDim);
         SmallVector<Value> at = locate(body, readKey(body, own));
         Value &first = at[scatter.axes.front()];
-        first = body.select(hasOwnKey(body, body.add(own, body.index(1))),
+        first = body.select(hasSameKey(body, own, body.add(own, body.index(1))),
                             body.index(-1), first);
         return at;
       });

@@ -81,6 +81,9 @@ SmallVector<Value> exg::sortOnGpu(SequenceBuilder &builder, ValueRange items,
         });
   }
   return llvm::map_to_vector(runs, [&](Value sorted) {
+    // With too few items, every call is refused.
+    if (getCount().getConstant() && k.getConstant())
+      return builder.fit(sorted, 1, k);
     return builder.slice(sorted, {0, 0}, {findExtent(sorted, 0), k});
   });
 }

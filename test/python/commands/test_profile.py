@@ -59,6 +59,6 @@ def test_no_profile_without_the_flag(exg, draw):
     assert "GFLOP/s" not in outcome.stdout
 
 
-@pytest.mark.parametrize("target", ["interp", "gpu-sim", "cuda"])
+@pytest.mark.parametrize("target", ["interp", "cuda"])
 def test_other_targets_are_refused(tmp_path, target):
-    Runner(tmp_path, target).run(POWER, [], "--profile").expect_error("--profile needs --target=cpu")
+    Runner(tmp_path, target).run(POWER, [], "--profile").expect_error("--profile needs --target=cpu or --target=gpu-sim")

@@ -29,24 +29,25 @@ def matmul(draw, element, batch, rows, depth, columns):
 
 # The cheapest batch, rows, depth and columns that reach each tiling with partial tiles and at least three steps.
 TILINGS = [
-    ("f32", (9, 100, 19, 509)),
-    ("f32", (1, 509, 37, 1021)),
+    ("f32", (19, 509, 20, 40)),
+    ("f32", (19, 100, 37, 250)),
     ("f32", (19, 61, 37, 250)),
-    ("f32", (9, 61, 70, 250)),
-    ("f32", (9, 19, 70, 509)),
+    ("f32", (9, 509, 70, 19)),
+    ("f32", (9, 19, 72, 504)),
     ("f32", (3, 19, 70, 1021)),
     ("f32", (3, 19, 261, 1021)),
-    ("f32", (1, 100, 131, 250)),
-    ("f32", (14, 61, 131, 37)),
+    ("f32", (19, 19, 131, 37)),
+    ("f32", (9, 100, 131, 37)),
     ("f32", (1, 19, 261, 19)),
-    ("f64", (55, 100, 37, 37)),
-    ("f16", (3, 509, 70, 1021)),
+    ("f16", (3, 100, 104, 1016)),
+    ("f16", (19, 19, 104, 1016)),
+    ("f16", (1, 19, 200, 40)),
     ("bf16", (3, 100, 70, 1021)),
     ("f16", (1, 19, 131, 19)),
 ]
 
 
-@pytest.mark.parametrize(("element", "sizes"), TILINGS)
+@pytest.mark.parametrize(("element", "sizes"), [*TILINGS, ("f64", (55, 100, 37, 37))])
 def test_tiling(tiled, draw, element, sizes):
     tiled.check_body(MATMUL, *matmul(draw, element, *sizes))
 

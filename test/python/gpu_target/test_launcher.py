@@ -117,7 +117,14 @@ class TestOpen:
         assert unopened.failure == f"there is no GPU {ordinal}; choose an ordinal from 0 to 1"
 
     @pytest.mark.parametrize(
-        ("field", "value"), [("blocks", 2**32 + 1), ("threads", -1), ("shared_bytes", 2**32), ("num_arguments", 512)]
+        ("field", "value"),
+        [
+            ("blocks", 2**32 + 1),
+            ("threads", -1),
+            ("shared_bytes", 2**32),
+            ("num_arguments", 512),
+            ("blocks_parameter", 512),
+        ],
     )
     def test_malformed_kernel(self, unopened, field, value):
         setattr(unopened.code.kernels[UNARY], field, value)

@@ -53,7 +53,7 @@ class Context(Structure):
 
 
 class Kernel(Structure):
-    _fields_ = integers("blocks", "threads", "shared_bytes", "num_arguments")
+    _fields_ = integers("blocks", "threads", "shared_bytes", "num_arguments", "blocks_parameter")
 
 
 class Code(Structure):

@@ -10,6 +10,8 @@ from fuzzer.extents import is_open, least
 from fuzzer.ir import Tensor, Value
 
 OTHER_ELEMENTS = ["i1", "i8", "i32", "i64", "f16", "f32", "f64"]
+# For any program, and for large ones. A GPU sorts more than 16 boxes, scans them in runs of 256, and merges above 2,048.
+LIST_LENGTHS = [17, 33, 70], [17, 300, 2100]
 
 
 def with_companion(c: Chain, x: Value) -> list[Value]:
@@ -29,6 +31,8 @@ def draw_boxes(c: Chain, x: Value) -> tuple[Boxes, Value, Shape] | None:
     batch_axes = (*c.kept_axes(x), *(free.pop() for _ in range(bool(free) and c.b.chance(0.3))))
     boxes = Boxes(tuple(free[: source.choice([1, 1, 1, 2, 2, 3, 0])]), batch_axes)
     listed = tuple(x.shape[axis] for axis in batch_axes) + c.shape(source.choice([0, 1, 1, 1, 2]))
+    if c.b.chance(0.3):
+        listed += (source.choice(LIST_LENGTHS[c.b.settings.large]),)
     sizes = tuple(source.choice([n, least(n, 1), least(n, 2), least(n, 3), n // 2]) for n in boxes.room(x.shape))
     sizes = tuple(1 if is_open(size) and c.b.chance(0.1) else size for size in sizes)  # An empty axis refuses it.
     if not c.fits(listed + sizes, (*listed, len(boxes.axes))):

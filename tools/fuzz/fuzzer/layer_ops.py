@@ -8,9 +8,10 @@ import numpy as np
 
 from fuzzer.elements import Array
 from fuzzer.evaluator import Evaluator, operand_reals
+from fuzzer.extents import is_open
 from fuzzer.ir import InvalidProgram, Kind, Op
 from fuzzer.printer import Printer, arrow, functional
-from fuzzer.reals import Real
+from fuzzer.reals import Real, wide
 
 
 class Layer(Kind):
@@ -28,8 +29,8 @@ def shifted(x: Real, axis: int, kept: Array | bool = True) -> Real:
     return x - Real(x.value.max(axis, keepdims=True, initial=-np.inf, where=kept), np.zeros(()), x.element)
 
 
-def softmax(x: Real, axis: int, kept: Array | bool = True) -> Real:
-    powers = shifted(x, axis, kept).exp().moved(lambda y: np.where(kept, y, 0))
+def softmax(x: Real, axis: int, kept: Array | bool = True, rounded_to: str = "") -> Real:
+    powers = shifted(x, axis, kept).exp().to(rounded_to or x.element).widened().moved(lambda y: np.where(kept, y, 0))
     return powers / powers.sum((axis,))
 
 
@@ -83,7 +84,7 @@ class Gelu(Layer):
 
 
 @dataclass(frozen=True)
-class Attention(Layer):
+class Attention(Kind):
     scale: float | None
     causal: bool
 
@@ -92,7 +93,14 @@ class Attention(Layer):
         scale = f" scale {self.scale:e}" if self.scale else ""
         return f"exg.attention {p.names(op.operands[:3])}{mask}{scale}{' causal' * self.causal} : {functional(op)}"
 
-    def apply(self, xs: list[Real]) -> Real:
+    def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
+        element, sides = op.results[0].element, op.results[0].shape[-2:]
+        # Tensor cores take the weights in the operands' type.
+        is_wide = all(is_open(side) or side >= 16 for side in sides)
+        xs = [x.widened() for x in operand_reals(op, operands)]
+        return [self.attend(xs, element if is_wide else wide(element)).to(element).held()]
+
+    def attend(self, xs: list[Real], weights: str) -> Real:
         query, key, value, *masks = xs
         if not self.scale and not query.value.shape[-1]:
             raise InvalidProgram("the default scale is infinite")
@@ -103,7 +111,7 @@ class Attention(Layer):
                 kept = kept & mask.value
             else:
                 scores += mask
-        return softmax(scores, -1, kept) @ value
+        return softmax(scores, -1, kept, weights) @ value
 
 
 def split(x: Real, count: int) -> list[Real]:
