@@ -96,7 +96,8 @@ def LowerCpuPass : Pass<"exg-lower-cpu", "::mlir::ModuleOp"> {
 def GenerateGpuPass : Pass<"exg-generate-gpu", "::mlir::ModuleOp"> {
   let summary = "Turns bufferized kernels and copies into GPU launches";
   let description = [{
-    Brings each kernel from value form to buffer form, as one `gpu.launch`.
+    Brings each kernel from value form to buffer form, as one `gpu.launch`. A
+    long reduction with few results takes two, so that blocks can share it.
     Kernels that work row by row on the same buffers, such as those of a
     softmax, become one. Small kernels, and all those of a loop that is quicker
     that way, get a lone block, so that `exg-lower-gpu` can merge them.
@@ -121,7 +122,8 @@ def LowerGpuPass : Pass<"exg-lower-gpu", "::mlir::ModuleOp"> {
     Like `exg-lower-cpu`, but launches go to a `gpu.module`, and the host calls
     the launcher in their place. Neighbouring launches of a lone block become
     one `gpu.func`, with the loads, checks, branches, loops and calls between
-    them.
+    them. A larger loop or branch whose condition is on the device becomes a
+    region of the launcher, which the GPU steers without the host.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect",

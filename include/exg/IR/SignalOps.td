@@ -13,8 +13,9 @@ def Exg_CumulativeOp : Exg_ComputeOp<"cumulative"> {
     `reverse`, that follow it. With `exclusive` it is itself left out, so the
     first result is the neutral element.
 
-    The elements are combined in order. `f16` and `bf16` are combined in `f32`,
-    and a sum of more than 4,096 floats in `f64`. `min` and `max` keep NaN.
+    A CPU combines the elements in order, and a GPU in runs that are the same in
+    every call. `f16` and `bf16` are combined in `f32`, and a sum of more than
+    4,096 floats in `f64`. `min` and `max` keep NaN.
 
     Constraints:
     - (C1) `axis` is a dimension of the input.

@@ -45,6 +45,10 @@ def ExpandSequencesPass : Pass<"exg-expand-sequences", "::mlir::ModuleOp"> {
     `tensor.empty`, reshapes, slices, single elements and uniform pads.
     Conditions are scalars, and a branch has no inputs.
 
+    Where `exg.target` names a GPU, running sums, sorts, scatters and selections
+    are built from `exg.scan_runs`, `exg.sort_runs` and `exg.put`, not from
+    loops.
+
     The options name ops, as in `exg.softmax`, or the label of an
     `exg.sequence`.
   }];

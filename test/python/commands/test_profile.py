@@ -61,4 +61,5 @@ def test_no_profile_without_the_flag(exg, draw):
 
 @pytest.mark.parametrize("target", ["interp", "cuda"])
 def test_other_targets_are_refused(tmp_path, target):
-    Runner(tmp_path, target).run(POWER, [], "--profile").expect_error("--profile needs --target=cpu or --target=gpu-sim")
+    outcome = Runner(tmp_path, target).run(POWER, [], "--profile")
+    outcome.expect_error("--profile needs --target=cpu or --target=gpu-sim")

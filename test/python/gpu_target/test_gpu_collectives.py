@@ -30,7 +30,7 @@ def test_running_sums(sim, draw, is_open):
     cases.check(sim)
 
 
-@pytest.mark.parametrize("element", ["i8", "i64", "bf16", "f64"])
+@pytest.mark.parametrize("element", ["i8", "i64", "f16", "f64"])
 def test_kinds_and_directions(gpu, draw, element):
     def shifted_sums(x):
         return np.flip(np.flip(x, 1).cumsum(1), 1) - x

@@ -10,7 +10,7 @@ from fuzzer.extents import is_open, least
 from fuzzer.ir import Tensor, Value
 
 OTHER_ELEMENTS = ["i1", "i8", "i32", "i64", "f16", "f32", "f64"]
-# For any program, and for large ones. A GPU sorts more than 16 boxes, scans them in runs of 256, and merges above 2,048.
+# For any program, and for large ones. A GPU sorts over 16 boxes, scans them in runs of 256, and merges over 2,048.
 LIST_LENGTHS = [17, 33, 70], [17, 300, 2100]
 
 
