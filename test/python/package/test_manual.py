@@ -1,12 +1,26 @@
-"""The examples of docs/guide/python.md run, and the page names all that is public."""
+"""The examples of the README and of docs/guide/python.md run, and that page names all that is public."""
 
 import doctest
 import re
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import exg
+import onnx
+from traced import build, floats
 
-PAGE = Path(__file__).parents[3] / "docs" / "guide" / "python.md"
+ROOT = Path(__file__).parents[3]
+PAGE = ROOT / "docs" / "guide" / "python.md"
+# It has MiniLM's signature.
+STAND_IN = """<ir_version: 10, opset_import: ["" : 20]>
+minilm (int64[B, N] input_ids, int64[B, N] attention_mask, int64[B, N] token_type_ids) => (last_hidden_state) {
+    rows = Constant<value_ints = [30522, 384]>()
+    table = ConstantOfShape(rows)
+    last_hidden_state = Gather(table, input_ids)
+}"""
 
 
 def test_examples(tmp_path, monkeypatch):
@@ -19,10 +33,21 @@ def test_examples(tmp_path, monkeypatch):
     assert not failed
 
 
-def test_readme_example(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (PAGE.parents[2] / "README.md").read_text(), flags=re.DOTALL)
+def test_readme_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    onnx.save(onnx.parser.parse_model(STAND_IN), "model.onnx")
+    monkeypatch.setitem(sys.modules, "huggingface_hub", SimpleNamespace(hf_hub_download=lambda *_: "model.onnx"))
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), flags=re.DOTALL)
     exec(example, {})
-    assert capsys.readouterr().out.startswith("[array([0.618")
+    assert example.endswith(f"# {capsys.readouterr().out}")
+
+
+def test_the_plan_is_drawn_from_a_report(tmp_path):
+    exg.compile(build(lambda x: x @ x @ x @ x, floats(64, 64)), report=tmp_path / "plan.html")
+    command = [sys.executable, ROOT / "docs" / "examples" / "draw_plan.py", tmp_path / "plan.html", "--title=a < b"]
+    picture = ElementTree.fromstring(subprocess.check_output(command))
+    assert len(picture.findall("{*}g/{*}rect")) >= 2
+    assert picture.findtext("{*}g/{*}text").startswith("a < b: ")
 
 
 def test_public_names_are_described():
