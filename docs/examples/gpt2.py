@@ -115,7 +115,7 @@ def check(program: exg.Program, prompts: list[list[int]], results: list[list[int
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prompts", nargs="*", default=PROMPTS, metavar="PROMPT")
-    parser.add_argument("--threads", type=int, help="default: one for each CPU")
+    parser.add_argument("--threads", type=int, help="default: one for each usable CPU")
     parser.add_argument("--check", action="store_true", help="compare with transformers, and look for copied caches")
     args = parser.parse_args()
 
