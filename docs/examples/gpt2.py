@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Continues a text with DistilGPT2. One compiled call reads the prompt and generates all the tokens.
 
-    pip install . huggingface_hub safetensors tokenizers
+    pip install . huggingface_hub safetensors 'tokenizers<1'
     docs/examples/gpt2.py "The meaning of life is"
 
 --check also needs torch and transformers. The weights (350 MB) come from huggingface.co.
