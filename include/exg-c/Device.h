@@ -43,8 +43,8 @@ ExgStatus exgDeviceDownload(ExgContext *context, void *host, const void *device,
 /// context: 0 or 1 is the legacy default stream, and 2 the per-thread one. They
 /// still follow the earlier calls of this context, whose stream may be gone.
 ///
-/// A call then returns without waiting for its kernels, unless they check
-/// something, or run a loop that `isCancelled` may have to stop.
+/// A call then waits for its kernels only where the host needs something of
+/// them; docs/reference/abi.md lists the cases.
 ExgStatus exgDeviceSetStream(ExgContext *context, void *stream);
 /// Waits for the calls of this context, and reports an error of their kernels.
 ExgStatus exgDeviceSynchronize(ExgContext *context);

@@ -23,7 +23,9 @@
 // MERGED: call @exgDeviceLaunch
 
 // SEPARATE: call @exgDeviceLaunch
-// SEPARATE: call @exgDeviceRead
+// SEPARATE: call @exgDeviceOpenWhile
+// SEPARATE: call @exgDeviceLaunch
+// SEPARATE: call @exgDeviceOpenIf
 // SEPARATE: call @exgDeviceLaunch
 
 // The GPU's phases print and parse.

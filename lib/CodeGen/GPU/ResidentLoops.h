@@ -6,14 +6,13 @@
 // arguments in every trip, so the host queues each just once, in regions that
 // the device repeats or skips (Runtime/Launcher.h):
 //
-//   exg.for %i ... {                    launch: word 1 = lower, word 2 = in
-//   range
-//     A(%i)                             while word 2 {
-//     exg.if (load) { B }       =>        launch A(word 1)
-//   }                                     launch: word 3 = load
-//                                         if word 3 { launch B }
-//                                         launch: step word 1, and test it
-//                                       }
+//   exg.for %i ... {              launch: word 1 = lower, word 2 = in range
+//     A(%i)                       while word 2 {
+//     exg.if (load) { B }   =>      launch A(word 1)
+//   }                               launch: word 3 = load
+//                                   if word 3 { launch B }
+//                                   launch: step word 1, and test it
+//                                 }
 //
 //===----------------------------------------------------------------------===//
 

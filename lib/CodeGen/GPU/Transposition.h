@@ -1,5 +1,4 @@
 //===- Transposition.h - Tiles for inputs in another order ------*- C++ -*-===//
-//-*-===//
 //
 // If an input and the output have their neighbours along different dimensions,
 // no mapping of threads to elements suits both. A block then takes a tile that

@@ -74,7 +74,7 @@ private:
 };
 } // namespace
 
-/// Its tables make the C library's `pow` twice as quick for one number.
+/// For one number the C library's `pow` needs fewer steps, as it has tables.
 static LogicalResult callLibraryPower(math::PowFOp op,
                                       PatternRewriter &rewriter) {
   if (!bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::afn) ||

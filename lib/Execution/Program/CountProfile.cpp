@@ -102,8 +102,8 @@ static double getActiveShare(const sim::KernelCounts &kernel) {
 void CountProfile::print(raw_ostream &os, int64_t calls) const {
   auto each = [&](uint64_t count) { return llvm::divideCeil(count, calls); };
   os << llvm::formatv(
-      "Counts for one call, not times: {0} kernels run; the host "
-      "makes {1} launches, {2} graph launches and {3} waits\n",
+      "Counts for one call, not times. Kernels run: {0}. The host's "
+      "launches: {1}, graph launches: {2}, waits: {3}\n",
       each(sum(&sim::KernelCounts::runs)), each(counts.launches),
       each(counts.graphLaunches), each(counts.waits));
   os << "   sectors  share /request /needed conflicts active     runs   blocks "

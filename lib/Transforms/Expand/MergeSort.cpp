@@ -1,9 +1,9 @@
 //===- MergeSort.cpp - Sorting the rows of a matrix of items --------------===//
 //
 // A merge sort in which no step waits for its neighbour, so that it runs in the
-// lanes of vectors and on the threads of a GPU. A row is cut into *chunks* of a
-// few items. A network first sorts each chunk. Every pass then merges pairs of
-// sorted runs, with one lane for each chunk of the output ("merge path"):
+// lanes of vectors. A row is cut into *chunks* of a few items. A network first
+// sorts each chunk. Every pass then merges pairs of sorted runs, with one lane
+// for each chunk of the output ("merge path"):
 //
 //   1. A binary search finds how many of the items before the chunk come from
 //      the first run. That tells where the chunk starts in both runs.

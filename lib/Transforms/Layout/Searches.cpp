@@ -22,10 +22,18 @@ using namespace mlir::exg;
 // Finding
 //===----------------------------------------------------------------------===//
 
+/// A narrower one might wrap.
+static bool holdsPosition(Type type) {
+  return type.isInteger(32) || type.isInteger(64);
+}
+
 /// Whether `value`, in the body of a generic, is the index of its `loop`.
 static bool isIndexOf(Value value, unsigned loop) {
-  if (auto cast = value.getDefiningOp<arith::IndexCastOp>())
-    return isIndexOf(cast.getIn(), loop);
+  if (Operation *cast = value.getDefiningOp();
+      isa_and_present<arith::IndexCastOp, arith::TruncIOp, arith::ExtSIOp>(
+          cast))
+    return holdsPosition(value.getType()) &&
+           isIndexOf(cast->getOperand(0), loop);
   if (auto index = value.getDefiningOp<linalg::IndexOp>())
     return index.getDim() == loop;
   auto argument = dyn_cast<BlockArgument>(value);
@@ -196,11 +204,9 @@ std::optional<Search> Search::find(linalg::GenericOp op) {
                 nest->getReductionLoops().front()};
   Value best = op.getResult(1 - search.positionResult);
   Type element = getElementTypeOrSelf(best);
-  // A narrower position might wrap.
   Type position = getElementTypeOrSelf(op.getResult(search.positionResult));
   if (!best.use_empty() || !element.isSignlessIntOrFloat() ||
-      element.isInteger(1) ||
-      (!position.isInteger(32) && !position.isInteger(64)) ||
+      element.isInteger(1) || !holdsPosition(position) ||
       !isZeros(op.getDpsInits()[search.positionResult]))
     return std::nullopt;
   for (bool findsGreatest : {true, false}) {

@@ -29,10 +29,11 @@ exg.graph @odd_extent(%x: tensor<1048577xf32>) -> tensor<1048577xf32> {
   exg.return %r : tensor<1048577xf32>
 }
 
+// With four elements each, the threads' single loads would not be neighbours.
 // CHECK-LABEL: @unaligned_view
 // CHECK:         gpu.launch
-// CHECK-NOT:       load {{.+}} {alignment = 16
-// CHECK:           vector.store {{.+}} {alignment = 16 : i64}
+// CHECK-NOT:       vector
+// CHECK:           memref.store
 exg.graph @unaligned_view(%x: tensor<1048577xf32>) -> tensor<1048576xf32> {
   %v = tensor.extract_slice %x[1] [1048576] [1] : tensor<1048577xf32> to tensor<1048576xf32>
   %r = arith.addf %v, %v : tensor<1048576xf32>
@@ -83,4 +84,24 @@ exg.graph @columns(%x: tensor<16x262144xf32>) -> tensor<262144xf32> {
 // CHECK:           gpu.launch
 exg.graph @copy(%x: tensor<4096xf32>) -> tensor<4096xf32> {
   exg.return %x : tensor<4096xf32>
+}
+
+// A tile is turned in shared memory.
+// CHECK-LABEL: @transpose
+// CHECK:         gpu.launch
+// CHECK:           memref.store {{.+}} #gpu.address_space<workgroup>>
+// CHECK:           gpu.barrier
+// CHECK:           memref.load {{.+}} #gpu.address_space<workgroup>>
+exg.graph @transpose(%x: tensor<1024x512xf32>) -> tensor<512x1024xf32> {
+  %r = exg.transpose %x [1, 0] : tensor<1024x512xf32> -> tensor<512x1024xf32>
+  exg.return %r : tensor<512x1024xf32>
+}
+
+// Blocks share a long reduction, and a second launch combines their parts.
+// CHECK-LABEL: @long_reduction
+// CHECK:         gpu.launch blocks({{[^)]+}}) in (%{{[a-z0-9]+}} = %c{{[0-9][0-9]+}},
+// CHECK:         gpu.launch blocks({{[^)]+}}) in (%{{[a-z0-9]+}} = %c1,
+exg.graph @long_reduction(%x: tensor<4000000xf32>) -> tensor<f32> {
+  %r = exg.reduce sum %x axes [0] : tensor<4000000xf32> -> tensor<f32>
+  exg.return %r : tensor<f32>
 }

@@ -1,9 +1,10 @@
 // RUN: exg-opt %s --exg-import --exg-expand-sequences --exg-check-extents --exg-set-target=cpu=sm_80 --exg-fuse \
 // RUN:   --exg-bufferize --exg-generate-gpu | FileCheck %s
 
-// The grid is the same in each call, and strides over the elements.
+// The host sizes the grid, up to a limit. The blocks stride over the elements.
 // CHECK-LABEL: exg.graph @elementwise(
-// CHECK:         gpu.launch blocks({{[^)]+}}) in (%{{[a-z0-9]+}} = %c[[#]],
+// CHECK:         %[[BLOCKS:.+]] = arith.min{{[su]}}i
+// CHECK:         gpu.launch blocks({{[^)]+}}) in (%{{[a-z0-9]+}} = %[[BLOCKS]],
 // CHECK:           scf.for %{{.+}} = %{{.+}} to %arg{{[0-9]+}} step %c[[#]]
 // CHECK:             scf.if
 // CHECK:               memref.store

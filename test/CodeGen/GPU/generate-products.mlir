@@ -7,12 +7,14 @@
 // CHECK:         gpu.launch {{.+}} dynamic_shared_memory_size
 // CHECK:           memref.view {{.+}} to memref<2x[[#DEPTH:]]x{{[0-9]+}}xf32, #gpu.address_space<workgroup>>
 // CHECK:           memref.view {{.+}} to memref<2x[[#DEPTH]]x{{[0-9]+}}xf32, #gpu.address_space<workgroup>>
-// CHECK:           vector.load {{.+}} {alignment = 16 : i64} : memref<1048576xf32
-// CHECK:           gpu.barrier
+// CHECK:           nvgpu.device_async_copy {{.+}} : memref<1048576xf32
 // CHECK:           scf.for
+// CHECK-NEXT:        nvvm.cp.async.wait.group 0
+// CHECK-NEXT:        gpu.barrier
 // CHECK-NOT:         {{mma|gpu.barrier}}
-// CHECK:             gpu.barrier
-// CHECK-NEXT:        scf.yield
+// CHECK:             nvgpu.device_async_copy
+// CHECK-NOT:         {{mma|gpu.barrier}}
+// CHECK:             scf.yield
 // The sums pass through shared memory, and the subtraction follows in the same launch.
 // CHECK:           gpu.barrier
 // CHECK:           memref.view

@@ -34,9 +34,9 @@ exg.graph @all_sums(%x: !T) -> !T {
   exg.return %r : !T
 }
 
-// Two blocks would leave most of the GPU idle for the second kernel.
+// Two blocks would leave most of the GPU idle. The sums take two launches.
 // CHECK-LABEL: @few_long_rows
-// CHECK-COUNT-2: gpu.launch
+// CHECK-COUNT-3: gpu.launch
 !Long = tensor<2x1048576xf32>
 exg.graph @few_long_rows(%x: !Long) -> !Long {
   %s = exg.reduce sum %x axes [1] keep_dims : !Long -> tensor<2x1xf32>

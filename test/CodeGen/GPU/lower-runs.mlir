@@ -82,13 +82,14 @@ exg.variable @state = dense<3> : !T
 
 // -----
 
-// Where the data decides, the host waits once in a trip, though the condition
-// has two loads.
+// Where the data decides, the device repeats the body and the test, and the host
+// waits for no trip.
 // CHECK-COUNT-2: gpu.func
 // CHECK-LABEL: llvm.func @exg_entry_data_dependent
 // CHECK:         call @exgDeviceLaunch
-// CHECK:         call @exgDeviceRead
-// CHECK:         call @exgDeviceLaunch
+// CHECK:         call @exgDeviceOpenWhile
+// CHECK-COUNT-2: call @exgDeviceLaunch
+// CHECK:         call @exgDeviceCloseRegion
 // CHECK:         call @exgDeviceRead
 // CHECK:         call @exgDeviceUpload
 !T = tensor<1048576xi32>

@@ -52,7 +52,7 @@ class TestCounts:
 
     def test_the_table_says_that_it_has_no_times(self, counted, draw):
         title, header, row = self.negate(counted, draw, 0, 2).stdout.splitlines()[-3:]
-        assert title.startswith("Counts for one call, not times: 1 kernels run; the host makes 1 launches")
+        assert title.startswith("Counts for one call, not times. Kernels run: 1. The host's launches: 1,")
         assert dict(zip(header.split(), row.split(), strict=False))["/needed"] == "1.50"
         assert "model.mlir:" in row
 
@@ -135,8 +135,8 @@ def test_open_products_take_tiles_unless_they_are_thin(counted, draw, element, s
     a, b = draw.whole((batch, rows, depth), element), draw.whole((batch, depth, columns), element)
     cases = Cases(is_open=True)
     cases.add("%y = exg.matmul %a, %b : !a, !b -> !y", {"a": a, "b": b}, {"y": a @ b})
-    (kernel,) = cases.check(counted).report["kernels"]
-    assert (kernel["shared_requests"] > 0) == (batch > 0 and rows > 1)
+    kernels = cases.check(counted).report["kernels"]
+    assert any(kernel["shared_requests"] for kernel in kernels) == (batch > 0 and rows > 1)
 
 
 @pytest.mark.parametrize("element", ["f16", "bf16"])

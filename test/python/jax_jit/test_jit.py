@@ -281,3 +281,14 @@ def test_a_module_for_open_sizes():
     program = exg.compile(jit(lambda x, w: x @ w).module(rows, X))
     for count in (1, 4):
         assert program(np.ones((count, 3), np.float32), X)[0].tolist() == [6] * count
+
+
+@pytest.mark.parametrize("search", [jnp.argmax, jnp.argmin])
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_the_blocks_of_a_gpu_share_a_search(search, dtype):
+    x = np.random.default_rng(0).integers(-9, 9, (3, 50_000)).astype(dtype)
+    if dtype is np.float32:
+        x[1, [777, 40_000]], x[2] = np.nan, -np.inf
+    function = jit(lambda x: search(x, 1), target="gpu-sim", profile=True)
+    np.testing.assert_array_equal(function(x), search(x, 1))
+    assert function.program(x).report["kernels"][0]["blocks"] > 8
