@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 include(tools/cmake/ExgDefaults.cmake)
-project(exg VERSION 0.1.0 LANGUAGES C CXX)
+project(exg VERSION 0.2.0 LANGUAGES C CXX)
 
 option(EXG_ENABLE_PYTHON "Build the Python extension, which needs nanobind" OFF)
 

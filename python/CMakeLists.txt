@@ -1,13 +1,15 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(ExgPython NB_SUPPRESS_WARNINGS NOMINSIZE
-  native/Bindings.cpp native/DeviceCalls.cpp native/Linking.cpp native/Module.cpp
-  native/Program.cpp native/Turns.cpp)
+# nanobind keeps to the stable ABI in a wheel for Python 3.12 or later.
+nanobind_add_module(ExgPython STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE
+  native/Bindings.cpp native/BoundProgram.cpp native/Call.cpp native/DeviceCalls.cpp native/Linking.cpp
+  native/Module.cpp native/Program.cpp native/Saving.cpp native/Turns.cpp)
 target_include_directories(ExgPython PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ExgPython PRIVATE ExgExecution)
+target_compile_definitions(ExgPython PRIVATE EXG_VERSION="${PROJECT_VERSION}")
 # Other packages bring their own MLIR, and must not meet our symbols.
 target_link_options(ExgPython PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -114,7 +114,7 @@ ExgStatus exgProgramCallAndHold(ExgProgram program, intptr_t entry,
 }
 
 MlirType exgProgramGetHeldType(ExgProgram program, intptr_t result) {
-  return wrap(unwrap(program)->held[result].type);
+  return wrap(unwrap(program)->held[result].getType());
 }
 
 const void *exgProgramGetHeldData(ExgProgram program, intptr_t result) {
@@ -162,5 +162,5 @@ void exgProgramPrintReport(ExgProgram program, MlirStringCallback callback,
                            void *userData) {
   mlir::detail::CallbackOstream os(callback, userData);
   if (const MemoryReport *report = unwrap(program)->getReport())
-    report->write(os);
+    report->write(os, MemoryReport::Form::Json);
 }

@@ -24,11 +24,12 @@ static Error checkInputCount(ArrayRef<Entry> entries, size_t count) {
 }
 
 llvm::Expected<CallSequence> CallSequence::create(Program &program,
+                                                  ArrayRef<Entry> entries,
                                                   ArrayRef<Array> inputs) {
-  if (Error error = checkInputCount(program.getEntries(), inputs.size()))
+  if (Error error = checkInputCount(entries, inputs.size()))
     return error;
   CallSequence sequence(program);
-  for (const Entry &entry : program.getEntries()) {
+  for (const Entry &entry : entries) {
     Call &call = sequence.calls.emplace_back(
         Call{&entry, inputs.take_front(entry.inputTypes.size())});
     inputs = inputs.drop_front(call.inputs.size());
@@ -37,7 +38,7 @@ llvm::Expected<CallSequence> CallSequence::create(Program &program,
     if (program.measure(entry,
                         llvm::map_to_vector(call.inputs,
                                             [](const Array &input) {
-                                              return input.type.getShape();
+                                              return ArrayRef(input.shape);
                                             }),
                         call.sizes))
       return createStringError(program.getFailure());

@@ -7,13 +7,13 @@
 
 namespace mlir::exg {
 
-/// One call of each entry of a program, which can be made again and again on
-/// the same inputs.
+/// One call of each of some entries of a program, which can be made again and
+/// again on the same inputs.
 class CallSequence {
 public:
-  /// Hands `inputs` out to the entries, in order.
-  static llvm::Expected<CallSequence> create(Program &program,
-                                             ArrayRef<Array> inputs);
+  /// Hands `inputs` out to `entries`, in order. Both must outlive the sequence.
+  static llvm::Expected<CallSequence>
+  create(Program &program, ArrayRef<Entry> entries, ArrayRef<Array> inputs);
 
   /// Must precede each run. It is apart so that it need not be timed.
   void prepare();

@@ -7,6 +7,7 @@
 
 #include "Driver/FrontEnds.h"
 
+#include "Execution/Saved/SavedProgram.h"
 #include "Support/InputFiles.h"
 #include "Support/Subprocess.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -97,7 +98,7 @@ exg::readAsMlir(StringRef path, ArrayRef<std::string> flags) {
   const FrontEnd *frontEnd = findFrontEnd(path);
   if (!frontEnd) {
     auto file = readFile(path);
-    if (!file || !isStableHlo(**file))
+    if (!file || isSavedProgram((*file)->getBuffer()) || !isStableHlo(**file))
       return file;
     frontEnd = &kStableHlo;
     flags = {};

@@ -77,7 +77,7 @@ llvm::Expected<std::vector<Array>> exg::orderInputs(std::vector<Input> inputs,
       continue;
     auto places = llvm::seq(names.size());
     auto place = llvm::find_if(places, [&](size_t at) {
-      return names[at] == input.name && !arrays[at].type;
+      return names[at] == input.name && !arrays[at].element;
     });
     if (place == places.end())
       return llvm::createStringError(
@@ -88,10 +88,10 @@ llvm::Expected<std::vector<Array>> exg::orderInputs(std::vector<Input> inputs,
   }
   auto vacant = arrays.begin();
   for (Input &input : inputs) {
-    if (!input.array.type)
+    if (!input.array.element)
       continue;
     vacant = std::find_if(vacant, arrays.end(),
-                          [](const Array &array) { return !array.type; });
+                          [](const Array &array) { return !array.element; });
     *vacant = std::move(input.array);
   }
   return arrays;

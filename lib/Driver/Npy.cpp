@@ -137,10 +137,11 @@ static Expected<Header> consumeHeader(StringRef &contents,
 }
 
 static void copyFromColumnMajor(StringRef from, const Array &array) {
-  ArrayRef<int64_t> shape = array.type.getShape();
-  int64_t bytes = getElementBytes(array.type.getElementType());
+  ArrayRef<int64_t> shape = array.shape;
+  int64_t bytes = getElementBytes(array.element);
   SmallVector<int64_t> strides = computeStrides(shape), at(shape.size(), 0);
-  for (int64_t i = 0, count = array.type.getNumElements(); i < count; ++i) {
+  for (int64_t i = 0, count = array.getType().getNumElements(); i < count;
+       ++i) {
     std::memcpy(array.data->getBufferStart() + linearize(at, strides) * bytes,
                 from.begin() + i * bytes, bytes);
     for (size_t dim = 0; dim < at.size() && ++at[dim] == shape[dim]; ++dim)
@@ -160,7 +161,8 @@ Expected<Array> exg::parseNpy(StringRef contents, MLIRContext *context) {
         ": " + describeType(header->type) + " takes " + Twine(size) +
         " bytes, but it has " + Twine(contents.size()));
 
-  Expected<Array> array = Array::create(header->type);
+  Expected<Array> array =
+      Array::create(header->type.getElementType(), header->type.getShape());
   if (!array)
     return array;
   MutableArrayRef<char> data = array->data->getBuffer();
@@ -183,12 +185,12 @@ void exg::writeNpy(raw_ostream &os, const Array &array) {
   std::string dict;
   llvm::raw_string_ostream text(dict);
   // Spelled just as NumPy does, since some readers take nothing else.
-  Type element = array.type.getElementType();
+  Type element = array.element;
   char order = kIsHostBigEndian ? '>' : '<';
   text << "{'descr': '" << (getElementBytes(element) == 1 ? '|' : order)
        << getTypeCode(element) << "', 'fortran_order': False, 'shape': (";
-  llvm::interleaveComma(array.type.getShape(), text);
-  text << (array.type.getRank() == 1 ? "," : "") << "), }";
+  llvm::interleaveComma(array.shape, text);
+  text << (array.shape.size() == 1 ? "," : "") << "), }";
 
   // The header ends in a newline, and the data starts at a multiple of 64.
   constexpr size_t kPrefixBytes = kMagic.size() + 4;

@@ -18,7 +18,9 @@ add_exg_library(ExgExecution
   JIT/CompiledProgram.cpp
   JIT/CpuProgram.cpp
   JIT/DeviceMemory.cpp
+  JIT/Executable.cpp
   JIT/GpuProgram.cpp
+  JIT/LinkedCode.cpp
   JIT/SharedThreads.cpp
   Library/Header.cpp
   Library/Init.cpp
@@ -38,8 +40,10 @@ add_exg_library(ExgExecution
   Program/Retries.cpp
   Program/StackMeter.cpp
   Program/TimeProfile.cpp
+  Saved/Archive.cpp
+  Saved/SavedProgram.cpp
 
-  LINK ExgPipelines ExgLauncher ExgThreadPool MLIRExecutionEngineShared
+  LINK ExgPipelines ExgLauncher ExgThreadPool
 )
 
 foreach(header ABI.h Device.h ThreadPool.h)

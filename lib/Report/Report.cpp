@@ -87,7 +87,13 @@ static void measureArguments(FunctionOpInterface entry, MemoryReport &report) {
   report.outputBytes = std::max(report.outputBytes, outputs);
 }
 
-FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
+MemoryReport::Form MemoryReport::findForm(StringRef path) {
+  bool isPage =
+      path.ends_with_insensitive(".html") || path.ends_with_insensitive(".htm");
+  return isPage ? Form::Page : Form::Json;
+}
+
+FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, Form form) {
   FailureOr<DenseMap<Operation *, Peak>> peaks = checkPlan(module);
   if (failed(peaks))
     return failure();
@@ -121,8 +127,9 @@ FailureOr<MemoryReport> MemoryReport::measure(ModuleOp module, StringRef path) {
       report.copies.push_back({*bytes, copy.loopDepth,
                                describeLocation(copy.op->getLoc()),
                                copy.reason.str()});
-  if (isPage(path))
-    report.pageDetails = describeForPage(module, report.statedSizes);
+  if (form == Form::Page)
+    llvm::raw_string_ostream(report.pageDetails)
+        << llvm::json::Value(describeForPage(module, report.statedSizes));
   return report;
 }
 
@@ -162,11 +169,15 @@ llvm::json::Object MemoryReport::toJson() const {
   return figures;
 }
 
-void MemoryReport::write(raw_ostream &os, llvm::json::Object extra) const {
+void MemoryReport::write(raw_ostream &os, Form form,
+                         llvm::json::Object extra) const {
   for (auto &[key, value] : toJson())
     extra.try_emplace(key, std::move(value));
-  if (pageDetails)
-    writePage(os, std::move(extra), *pageDetails);
+  if (form == Form::Page)
+    writePage(
+        os, std::move(extra),
+        std::move(
+            *llvm::cantFail(llvm::json::parse(pageDetails)).getAsObject()));
   else
     os << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(extra)));
 }

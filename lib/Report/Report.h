@@ -32,14 +32,13 @@ struct MemoryReport {
     Location location;
   };
 
-  /// Checks the plan of `module` and measures it. The maps of its arenas are
-  /// made only if the report is to be written to `path` as HTML.
-  static FailureOr<MemoryReport> measure(ModuleOp module, StringRef path = "");
-  /// Whether a report at `path` is a page of HTML, and not JSON.
-  static bool isPage(StringRef path) {
-    return path.ends_with_insensitive(".html") ||
-           path.ends_with_insensitive(".htm");
-  }
+  enum class Form : uint8_t { Json, Page };
+
+  /// Returns the form that the name of a file asks for.
+  static Form findForm(StringRef path);
+  /// Checks the plan of `module` and measures it. A report for a page, which
+  /// has the maps of the arenas, can be written in either form.
+  static FailureOr<MemoryReport> measure(ModuleOp module, Form form);
 
   /// Returns all that a call writes or is given, which the constants are not.
   int64_t countRamBytes() const {
@@ -47,8 +46,8 @@ struct MemoryReport {
            stackBytes.value_or(0);
   }
   llvm::json::Object toJson() const;
-  /// Writes the report in the form that it was measured for, with `extra` keys.
-  void write(raw_ostream &os, llvm::json::Object extra = {}) const;
+  /// Writes the figures, and `extra` ones.
+  void write(raw_ostream &os, Form form, llvm::json::Object extra = {}) const;
 
   int64_t arenaBytes = 0;
   int64_t peakLiveBytes = 0;
@@ -69,7 +68,8 @@ struct MemoryReport {
   /// Where the peak is reached, and what is live there, the largest first.
   LocationAttr peakLocation;
   std::vector<Resident> residents;
-  std::optional<llvm::json::Object> pageDetails;
+  /// What `describeForPage` gave, as text, which is the smaller form.
+  std::string pageDetails;
 };
 
 } // namespace mlir::exg

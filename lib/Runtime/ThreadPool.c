@@ -13,9 +13,14 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { kCacheLine = 64, kPollsBeforeYield = 2000, kYieldsBeforeSleep = 50 };
+enum { kCacheLine = 64, kPollsBeforeYield = 2000 };
+
+/// A few times what it takes to wake a thread. It is a time, and not a count,
+/// so that workers that share a CPU spin no longer than one would.
+enum { kSpinNanoseconds = 200000 };
 
 /// The consecutive tasks of a job that one thread takes, unless another runs
 /// out of its own first. The same thread takes the same share of each job, and
@@ -107,18 +112,27 @@ static void wakeSleepers(Pool *pool) {
   pthread_mutex_unlock(&pool->mutex);
 }
 
+static int64_t readNanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void awaitTasks(Share *share) {
+  if (spinBriefly(share, needsWorker))
+    return;
+  int64_t start = readNanoseconds();
+  while (!spinBriefly(share, needsWorker))
+    if (readNanoseconds() - start > kSpinNanoseconds)
+      sleepUntilNeeded(share);
+}
+
 static void *work(void *argument) {
   Share *share = argument;
-  Pool *pool = share->pool;
-  for (int idleSpins = 0; !pool->isStopping;) {
-    if (spinBriefly(share, needsWorker)) {
-      if (runUnclaimedTasks(share))
-        helpOthers(pool, share);
-      idleSpins = 0;
-    } else if (++idleSpins == kYieldsBeforeSleep) {
-      sleepUntilNeeded(share);
-      idleSpins = 0;
-    }
+  while (!share->pool->isStopping) {
+    awaitTasks(share);
+    if (runUnclaimedTasks(share))
+      helpOthers(share->pool, share);
   }
   return NULL;
 }

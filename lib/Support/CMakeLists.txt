@@ -1,5 +1,6 @@
 # Files and processes. It knows LLVM's support library, but no MLIR.
 add_library(ExgSupport STATIC
+  CpuCount.cpp
   InputFiles.cpp
   OutputFiles.cpp
   PageRelease.cpp

@@ -101,10 +101,12 @@ static void adjustForArm(Processor &processor) {
   processor.traits.push_back("-fullfp16");
 }
 
-bool Processor::isNative() const {
+static bool isNativeTriple(const llvm::Triple &triple) {
   llvm::Triple host(Machine::getHost().triple);
   return triple.getArch() == host.getArch() && triple.getOS() == host.getOS();
 }
+
+bool Processor::isNative() const { return isNativeTriple(triple); }
 
 Machine Processor::describe() const {
   llvm::SubtargetFeatures features;
@@ -178,20 +180,40 @@ llvm::Expected<Processor> Processor::find(StringRef tripleName, StringRef cpu) {
   return processor;
 }
 
-llvm::Expected<Machine> exg::findLocalMachine(StringRef cpu) {
+/// Returns the features of `machine` that the host lacks, as a list in words.
+static std::string listMissingFeatures(const Machine &machine) {
   Machine host = Machine::getHost();
+  SmallVector<StringRef> missing;
+  for (StringRef feature : llvm::split(machine.features, ','))
+    if (feature.starts_with("+") &&
+        !llvm::is_contained(llvm::split(host.features, ','), feature))
+      missing.push_back(feature.drop_front());
+  return llvm::join(missing, ", ");
+}
+
+llvm::Expected<Machine> exg::findLocalMachine(StringRef cpu) {
   if (cpu.empty() || cpu == "host")
-    return host;
+    return Machine::getHost();
   llvm::Expected<Processor> processor = Processor::find("", cpu);
   if (!processor)
     return processor.takeError();
-  for (const Extension &extension : processor->extensions)
-    if (!llvm::is_contained(llvm::split(host.features, ','),
-                            ("+" + extension.name).str()))
-      return createStringError("this machine cannot run code for '" + cpu +
-                               "': it lacks " + extension.name);
   // The name would allow extensions that have not been tested for.
   Machine machine = processor->describe();
   machine.cpu = processor->getBaseline();
+  if (std::string missing = listMissingFeatures(machine); !missing.empty())
+    return createStringError("this machine cannot run code for '" + cpu +
+                             "': it lacks " + missing);
   return machine;
+}
+
+llvm::Error exg::checkRunsHere(const Machine &machine) {
+  if (!isNativeTriple(llvm::Triple(machine.triple)))
+    return createStringError("the program is for " + machine.triple +
+                             ", but this machine is " +
+                             Machine::getHost().triple + "; compile it here");
+  if (std::string missing = listMissingFeatures(machine); !missing.empty())
+    return createStringError("the program is for a CPU with " + missing +
+                             ", which this one lacks; compile it here, or set "
+                             "'cpu' to one that both can run");
+  return llvm::Error::success();
 }

@@ -54,6 +54,9 @@ struct Processor {
 /// for the host. Fails if the host lacks an extension of it.
 llvm::Expected<Machine> findLocalMachine(StringRef cpu);
 
+/// Fails unless this process can run code that was made for `machine`.
+llvm::Error checkRunsHere(const Machine &machine);
+
 } // namespace mlir::exg
 
 #endif // EXG_TARGET_PROCESSOR_H

@@ -10,11 +10,11 @@ from ._builder.value import Value
 from ._builder.variables import Variable
 from ._compile import compile
 from ._device import DeviceArray
+from ._entry import Entry, Results
 from ._module import Module
-from ._native import CompileError, Error, UnpredictableError
-from ._program import Entry, Program
+from ._native import CompileError, Error, UnpredictableError, __version__
+from ._program import Program, load
 from ._types import TensorType, tensor
-from ._version import __version__
 
 __all__ = [
     "Builder",
@@ -25,12 +25,14 @@ __all__ = [
     "Generator",
     "Module",
     "Program",
+    "Results",
     "TensorType",
     "UnpredictableError",
     "Value",
     "Variable",
     "__version__",
     "compile",
+    "load",
     "ops",
     "tensor",
 ]

@@ -16,6 +16,7 @@ from ._module import Module
 from ._native import CompileError
 from ._options import Options, Shapes, State, describe_table
 from ._program import Program
+from ._progress import show_progress
 
 if TYPE_CHECKING:
     from jax.export import Exported
@@ -46,7 +47,7 @@ def compile(
         model: A `Module`, which is left as it is, the path of an MLIR, ONNX or TFLite file, MLIR text or bytecode,
             an `onnx.ModelProto` or a `jax.export.Exported`. MLIR may be StableHLO, also as a portable artifact.
         target: "cpu", "interp", "cuda" or "gpu-sim".
-        threads: The most threads that a call uses; by default one for each CPU that the process may run on.
+        threads: The most threads that a call uses; by default one for each CPU that the process may use.
         shapes: Fixes open dimensions of the default entry point: a shape or None for each argument, or a dict of
             shapes by the position or name of an input, and of sizes by the name of a dimension. The rest stay open.
         bounds: The largest extents of those that stay open, written as `shapes` is.
@@ -58,6 +59,15 @@ def compile(
     """
     options = Options(target, threads, bounds=bounds, state=state, entry=entry, **settings)
     _check_report_is_not_model(settings.get("report"), model)
+    with show_progress():
+        return _compile(model, shapes, bounds, options)
+
+
+# Python's -OO drops docstrings.
+compile.__doc__ = f"{compile.__doc__ or ''}\n    Settings:\n{describe_table()}"
+
+
+def _compile(model: Model, shapes: Shapes | None, bounds: Shapes | None, options: Options) -> Program:
     if _is_onnx(model):
         from .onnx._program import compile_model
 
@@ -78,10 +88,6 @@ def compile(
         del source
         return compile_module(module, options, shapes, consume=True)
     return _compile_stablehlo(source, name, shapes, options)
-
-
-# Python's -OO drops docstrings.
-compile.__doc__ = f"{compile.__doc__ or ''}\n    Settings:\n{describe_table()}"
 
 
 def _check_report_is_not_model(report: object, model: Model) -> None:

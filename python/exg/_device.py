@@ -98,10 +98,10 @@ class Gpu:
     ) -> list[Any]:
         """The results stay on the device if any input is there."""
         input_types, output_types = types
-        if len(inputs) != len(input_types) or not any(map(_is_on_device, inputs)):
+        if len(inputs) != len(input_types) or not any(map(is_on_device, inputs)):
             return on_host(*inputs)
         arrays = [
-            (self._borrow if _is_on_device(value) else convert)(value, type, f"input {position} of {name!r}")
+            (self._borrow if is_on_device(value) else convert)(value, type, f"input {position} of {name!r}")
             for position, (value, type) in enumerate(zip(inputs, input_types, strict=True))
         ]
         results = self._program.call_on_device(entry, arrays, [array.shape for array in arrays], self._stream)
@@ -127,7 +127,7 @@ class Gpu:
         return array
 
 
-def _is_on_device(value: Any) -> bool:
+def is_on_device(value: Any) -> bool:
     return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] not in (_CPU, _PINNED)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from . import _native
 from ._caller import warn
@@ -52,6 +53,15 @@ class Module:
     def run(self, pipeline: str) -> None:
         """Runs passes, such as "exg-import,canonicalize". A failure leaves the module as it was."""
         warn(self._native.run(pipeline))
+
+    def __copy__(self) -> Module:
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> Module:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Module.parse, (self.bytecode(),)
 
     def __str__(self) -> str:
         return self._native.text(False)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 # An element type as MLIR spells it ("f32", "ui8", "i1", "index"), and a shape, in which an open dimension has a name.
 _Tensor = tuple[str, list[int | str]]
 
+__version__: str
+
 class Error(Exception):
     """The base of exg's exceptions."""
 
@@ -44,6 +46,9 @@ class Module:
 
 def list_options() -> list[tuple[str, str, str]]:
     """The table of options: the flag, the form of its value, and its help."""
+
+def count_usable_cpus() -> int:
+    """The CPUs that the process may run on, or fewer under a CPU quota."""
 
 class BorrowedArray:
     """Keeps what a DLPack capsule holds alive."""
@@ -90,10 +95,23 @@ class Program:
     profile: str | None
     # DLPack's number for its GPU, or None if it has none.
     device_type: int | None
-    # Names, inputs, outputs.
-    entries: list[tuple[str, list[_Tensor], list[_Tensor]]]
+    # The name, the inputs, the outputs, and the names of those inputs and outputs. One without a name has "".
+    entries: list[tuple[str, list[_Tensor], list[_Tensor], list[str], list[str]]]
     # Names, types, and for one that holds lengths the variables and axes that they are of.
     variables: list[tuple[str, _Tensor, list[tuple[str, int]]]]
+
+    @staticmethod
+    def load(descriptor: int) -> tuple[Program, bool]:
+        """Maps a saved program. Also returns whether its first entry point is the default one."""
+
+    @staticmethod
+    def deserialize(saved: bytes) -> tuple[Program, bool]: ...
+    def save(self, descriptor: int, has_default: bool) -> None:
+        """Writes the code, the constants and the variables. Raises `Error` if interpreted, profiled or spoiled."""
+
+    def serialize(self, has_default: bool) -> bytes: ...
+    def copy(self) -> Program:
+        """Shares the code and the constants, and copies the variables. Raises as `save` does."""
 
     def copy_to_device(self, source: NDArray[Any], shape: Sequence[int]) -> OwnedArray: ...
     def call_on_device(
@@ -101,8 +119,8 @@ class Program:
     ) -> list[OwnedArray]:
         """The inputs must be dense, and have these shapes and the entry's elements."""
 
-    def format_report(self, compile_seconds: float) -> str:
-        """Returns JSON or HTML, as the name of the `report` file asks."""
+    def format_report(self, name: bytes, compile_seconds: float) -> str:
+        """Returns JSON or HTML, as the `name` of a file asks."""
 
     def read_variable(self, position: int, data: NDArray[Any]) -> None:
         """`data` is contiguous, and has the size of the variable."""
@@ -129,4 +147,7 @@ class Call:
         """
 
     def __call__(self, *inputs: object) -> list[NDArray[Any]]:
-        """Releases the GIL. Calls of one program take turns."""
+        """Releases the GIL. Calls of code for the CPU run at once, unless it has variables or a profile."""
+
+    def write_into(self, out: list[Any], *inputs: object) -> list[NDArray[Any]]:
+        """The same, with an array or None for each result. An input that overlaps one is copied."""

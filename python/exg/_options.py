@@ -41,7 +41,8 @@ class Options:
     ) -> None:
         check_target(target)
         self.target = target
-        self.threads = _check_integer("threads", _available_cpus() if threads is None else threads, 1, _MAX_THREADS)
+        threads = min(_native.count_usable_cpus(), _MAX_THREADS) if threads is None else threads
+        self.threads = _check_integer("threads", threads, 1, _MAX_THREADS)
         self.bounds = list_shapes(bounds, "bounds")
         self.state = _list_state(state)
         self.entry = entry
@@ -60,11 +61,6 @@ def describe_table() -> str:
 def check_target(target: str) -> None:
     if target not in TARGETS:
         raise ValueError(f"target must be one of {', '.join(TARGETS)}, not {target!r}")
-
-
-def _available_cpus() -> int:
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(count, _MAX_THREADS)
 
 
 def _to_text(name: str, value: Any) -> bytes:

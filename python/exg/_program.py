@@ -1,101 +1,70 @@
-"""Compiled programs and their entry points."""
+"""Compiled programs."""
 
-import json
+from __future__ import annotations
+
 import operator
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from types import MappingProxyType
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from . import _checkpoint, _native
-from ._arrays import convert
 from ._device import DeviceArray, Gpu
-from ._files import PathLike
-from ._types import Array, TensorType, from_mlir
+from ._entry import Entry, Results
+from ._files import PathLike, write_atomically
+from ._report import Report
+from ._types import Array, TensorType
 from ._variables import Variables
-
-# The interpreter makes no plan, and reports these as None.
-_PLAN_KEYS = (
-    "arena_bytes",
-    "peak_live_bytes",
-    "input_bytes",
-    "output_bytes",
-    "stack_bytes",
-    "ram_bytes",
-    "unshared_bytes",
-    "persistent_bytes",
-    "constant_bytes",
-    "heap_allocations",
-    "copies",
-)
-
-
-class Entry:
-    """An entry point of a `Program`, callable from arrays to a list of arrays."""
-
-    def __init__(self, program: _native.Program, position: int, gpu: Gpu | None) -> None:
-        name, inputs, outputs = program.entries[position]
-        self._name = name
-        self._inputs = tuple(from_mlir(*type) for type in inputs)
-        self._outputs = tuple(from_mlir(*type) for type in outputs)
-        # A bound method would close a cycle through the extension, where the garbage collector cannot see it.
-        on_host = _native.Call(
-            program,
-            position,
-            [type.dtype for type in self._inputs],
-            [type.dtype for type in self._outputs],
-            partial(_convert_input, name, self._inputs),
-        )
-        self._call: Callable[..., list[Array]] = (
-            partial(gpu.call, position, name, (self._inputs, self._outputs), on_host) if gpu else on_host
-        )
-
-    def __call__(self, *inputs: object) -> list[Array]:
-        return self._call(*inputs)
-
-    @property
-    def inputs(self) -> tuple[TensorType, ...]:
-        """The shape and dtype of each argument."""
-        return self._inputs
-
-    @property
-    def outputs(self) -> tuple[TensorType, ...]:
-        """The shape and dtype of each result."""
-        return self._outputs
-
-    def __repr__(self) -> str:
-        return f"<exg.Entry {self._name}({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.outputs))})>"
 
 
 class Program:
-    """What `exg.compile` returns. Calling it calls its default entry point."""
+    """What `exg.compile` and `exg.load` return. Calling it calls its default entry point.
 
-    def __init__(self, native: _native.Program, default: str | None, compile_seconds: float) -> None:
+    A copy shares the code and the weights, and has its own variables. A pickle holds what `save` writes.
+    """
+
+    def __init__(
+        self,
+        native: _native.Program,
+        has_default: bool,
+        compile_seconds: float = 0.0,
+        remake: Callable[[], Program] | None = None,
+    ) -> None:
+        # The interpreter has no code to share or to store, so its copies and pickles are made again from the module.
+        self._remake = remake
         self._native = native
         self._gpu = None if native.device_type is None else Gpu(native)
-        self._entries = {name: Entry(native, number, self._gpu) for number, (name, _, _) in enumerate(native.entries)}
-        self._default = None if default is None else self._entries[default]
-        self._call: Callable[..., list[Array]] = (
-            self._default._call if self._default else partial(_refuse_default, list(self._entries))
-        )
+        self._entries = {name: Entry(native, number, self._gpu) for number, (name, *_) in enumerate(native.entries)}
+        self._default = next(iter(self._entries.values())) if has_default else None
         self._variables = Variables(native)
-        self._report: dict[str, Any] = dict.fromkeys(_PLAN_KEYS)
-        self._report["compile_seconds"] = compile_seconds
+        self._report = Report(native, compile_seconds)
 
-    def __call__(self, *inputs: object) -> list[Array]:
-        return self._call(*inputs)
+    def __call__(self, /, *inputs: object, **named: Any) -> Results:
+        """Calls the default entry point, as `Entry` describes."""
+        return (self._default or self._get_default())(*inputs, **named)
 
     @property
     def inputs(self) -> tuple[TensorType, ...]:
         """The shape and dtype of each argument of the default entry point."""
-        return (self._default or _refuse_default(list(self._entries))).inputs
+        return self._get_default().inputs
 
     @property
     def outputs(self) -> tuple[TensorType, ...]:
         """The shape and dtype of each result of the default entry point."""
-        return (self._default or _refuse_default(list(self._entries))).outputs
+        return self._get_default().outputs
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        """The name of each argument of the default entry point, or "" if it has none."""
+        return self._get_default().input_names
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        """The name of each result of the default entry point, or "" if it has none."""
+        return self._get_default().output_names
 
     @property
     def entries(self) -> Mapping[str, Entry]:
@@ -105,9 +74,7 @@ class Program:
     @property
     def report(self) -> dict[str, Any]:
         """The memory figures, the copies and `compile_seconds`; with `profile`, also the `kernels` of a call so far."""
-        # Open sizes are those of the latest call.
-        self._report.update(json.loads(self._native.report or "{}"))
-        self._report.update(json.loads(self._native.profile or "{}"))
+        self._report.refresh()
         return self._report
 
     @property
@@ -127,6 +94,11 @@ class Program:
     def to_device(self, array: object) -> DeviceArray:
         """Copies an array to the program's GPU."""
         return self._require_gpu().copy(array)
+
+    def save(self, path: PathLike) -> None:
+        """Writes the code, the weights and the present values of the variables for `exg.load`, atomically."""
+        with write_atomically(path) as file:
+            self._native.save(file.fileno(), self._default is not None)
 
     def save_variables(self, path: PathLike) -> None:
         """Writes all variables to an .npz file, atomically. Raises `Error` if a failed call has spoiled them."""
@@ -148,18 +120,58 @@ class Program:
         """Gives all variables their initial values."""
         self._native.reset_variables()
 
+    def _get_default(self) -> Entry:
+        if not self._default:
+            names = list(self._entries)
+            raise TypeError(f"none of the entry points {names} is 'main'; choose one with program.entries[name]")
+        return self._default
+
     def _require_gpu(self) -> Gpu:
         if not self._gpu:
             raise ValueError('the program is not for a GPU; compile it with target="cuda"')
         return self._gpu
 
+    def _read_variables(self) -> dict[str, Array]:
+        self._native.check_variables()
+        return dict(self._variables)
+
+    def __copy__(self) -> Program:
+        if self._remake:
+            return _remake_with(self._remake, self._read_variables())
+        return Program(self._native.copy(), self._default is not None, self._report["compile_seconds"])
+
+    def __deepcopy__(self, memo: object) -> Program:
+        # What a copy shares never changes.
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._remake:
+            return _remake_with, (self._remake, self._read_variables())
+        return _unpickle, (self._native.serialize(self._default is not None),)
+
+    def _repr_html_(self) -> str | None:
+        self._report.refresh()
+        return self._report._repr_html_()
+
     def __repr__(self) -> str:
         return f"<exg.Program with the entry points {list(self._entries)}>"
 
 
-def _convert_input(entry: str, types: Sequence[TensorType], position: int, value: object) -> Array:
-    return convert(value, types[position], f"input {position} of {entry!r}")
+def load(path: PathLike) -> Program:
+    """Maps a file that `Program.save` wrote, or raises `Error`. It holds machine code: load only what you trust."""
+    with Path(path).open("rb") as file:
+        try:
+            return Program(*_native.Program.load(file.fileno()))
+        except _native.Error as error:
+            raise _native.Error(f"{os.fspath(path)!r}: {error}") from None
 
 
-def _refuse_default(names: list[str], *inputs: object) -> NoReturn:
-    raise TypeError(f"none of the entry points {names} is 'main'; choose one with program.entries[name]")
+# Pickles refer to these two by their names.
+def _unpickle(saved: bytes) -> Program:
+    return Program(*_native.Program.deserialize(saved))
+
+
+def _remake_with(remake: Callable[[], Program], variables: Mapping[str, Array]) -> Program:
+    program = remake()
+    program.variables._set_all(variables)
+    return program

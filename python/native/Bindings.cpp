@@ -90,6 +90,26 @@ nb::str python::toText(StringRef text) {
       PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
+void python::raiseOSError(std::error_code error) {
+  errno = error.value();
+  PyErr_SetFromErrno(PyExc_OSError);
+  throw nb::python_error();
+}
+
+void python::writeToFile(int descriptor,
+                         function_ref<void(raw_ostream &)> write) {
+  llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/false);
+  // A stream that ends with an error aborts the process.
+  llvm::scope_exit forget([&] {
+    os.flush();
+    os.clear_error();
+  });
+  write(os);
+  os.flush();
+  if (os.has_error())
+    raiseOSError(os.error());
+}
+
 template <typename Exception>
 static nb::handle defineException(nb::module_ &native, const char *name,
                                   nb::handle base) {
@@ -113,6 +133,7 @@ static nb::handle defineException(nb::module_ &native, const char *name,
 NB_MODULE(_native, native) {
   // Objects that are alive when Python exits are no leak.
   nb::set_leak_warnings(false);
+  native.attr("__version__") = EXG_VERSION;
   exg::registerAllPasses();
   Signals::initialize();
   nb::handle error =

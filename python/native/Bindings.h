@@ -82,6 +82,11 @@ public:
 /// Names and messages come from files, which need not be UTF-8.
 nb::str toText(StringRef text);
 
+[[noreturn]] void raiseOSError(std::error_code error);
+
+/// Lets `write` write to a file that Python has opened.
+void writeToFile(int descriptor, function_ref<void(raw_ostream &)> write);
+
 /// Returns the element type and the shape. `getName` names what is open.
 nb::tuple describe(RankedTensorType type,
                    function_ref<StringRef(size_t)> getName = nullptr);

@@ -121,8 +121,7 @@ callOnDevice(BoundProgram &bound, size_t position, const nb::list &inputs,
   }
 
   std::vector<DeviceArray> results;
-  bound.perform([&] {
-    ++bound.numCalls;
+  bound.call([&](Program &) {
     return calls.runOnDevice(entry, sizes, addresses,
                              llvm::bit_cast<void *>(stream), results);
   });

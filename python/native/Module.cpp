@@ -86,20 +86,10 @@ static nb::bytes writeBytecode(Module &module) {
 
 /// Holds no further copy of the weights.
 static void saveBytecode(Module &module, int descriptor) {
-  std::error_code error;
-  module.session->perform([&] {
-    llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/false);
-    LogicalResult result = writeBytecodeToFile(*module.op(), os);
-    os.flush();
-    error = os.error();
-    os.clear_error();
-    return result;
+  writeToFile(descriptor, [&](raw_ostream &os) {
+    module.session->perform(
+        [&] { return writeBytecodeToFile(*module.op(), os); });
   });
-  if (!error)
-    return;
-  errno = error.value();
-  PyErr_SetFromErrno(PyExc_OSError);
-  throw nb::python_error();
 }
 
 static LogicalResult addPasses(StringRef pipeline, PassManager &manager) {

@@ -14,8 +14,8 @@ IMPORTS = import_graph(REPOSITORY / "python" / "exg")
 # The Python package's layers, from the bottom up.
 # A name stands for a module, or for those of a package that are not listed themselves.
 PYTHON_LAYERS = {
-    "basics": "_arrays _caller _device _files _native _types _version",
-    "modules and programs": "_checkpoint _lowering _module _options _program _variables",
+    "basics": "_arrays _caller _device _files _native _progress _types",
+    "modules and programs": "_checkpoint _entry _lowering _module _options _program _report _variables",
     "open sizes": "_builder.extents _builder.formulas _builder.polynomials",
     "SSA text": "_builder.emitter _builder.resources _builder.scalars _builder.syntax",
     "values": "_builder.tracing _builder.value",

@@ -1,4 +1,5 @@
 add_exg_tool(exg-unit-tests
+  CpuCountTest.cpp
   DependencesTest.cpp
   EveryPassTest.cpp
   ExtentTest.cpp

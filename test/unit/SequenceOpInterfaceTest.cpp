@@ -45,12 +45,12 @@ static std::string runWith() {
   if (!program)
     return text;
   const exg::Entry &entry = program->getEntries().front();
-  exg::Array input = llvm::cantFail(exg::Array::create(entry.inputTypes[0]));
+  exg::Array input = llvm::cantFail(exg::Array::create(
+      entry.inputTypes[0].getElementType(), entry.inputTypes[0].getShape()));
   const float values[] = {2, -3};
   std::memcpy(input.data->getBufferStart(), values, sizeof(values));
   exg::CallSizes sizes;
-  EXPECT_EQ(program->measure(entry, {input.type.getShape()}, sizes),
-            ExgStatusValid);
+  EXPECT_EQ(program->measure(entry, {input.shape}, sizes), ExgStatusValid);
   std::vector<exg::Array> outputs = llvm::cantFail(entry.createOutputs(sizes));
   EXPECT_EQ(program->run(entry, sizes, {input.data->getBufferStart()},
                          {outputs[0].data->getBufferStart()}),

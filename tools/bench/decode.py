@@ -3,11 +3,11 @@
 
     pip install '.[onnx]' onnxruntime onnxruntime-genai torch transformers
 
-exg keeps the key/value cache as state; ONNX Runtime gets it back as inputs. Each engine reads a prompt and then takes
-one token at a time, in a fresh process, several times in turn. Its best figures count. The share of the bandwidth is
-the rate at which a token reads the file's weights, over that of a plain loop that reads as many bytes on the same CPUs.
-The builder downloads the model from huggingface.co. The exit status is 1 if an engine fails, or if the two choose too
-many different tokens.
+exg loads a saved program, which keeps the key/value cache as state; ONNX Runtime gets it back as inputs. Each engine
+reads a prompt and then takes one token at a time, in a fresh process, several times in turn. Its best figures count.
+The share of the bandwidth is the rate at which a token reads the file's weights, over that of a plain loop that reads
+as many bytes on the same CPUs. The builder downloads the model from huggingface.co. The exit status is 1 if an engine
+fails, or if the two choose too many different tokens.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ CHUNK = 128  # tokens of the prompt in one call
 MIN_AGREEMENT = {"fp32": 0.99, "int4": 0.95}
 HEADINGS = [
     *("Engine", "Threads", "Load, s", "Prompt, tokens/s", "Then, tokens/s", "Peak, MB"),
-    *("Share of the bandwidth", "Constants over weights", "Same choice"),
+    *("Share of the bandwidth", "Constants over weights", "Compile, s", "Same choice"),
 ]
 
 
@@ -75,16 +75,25 @@ def read_decoder(folder: Path) -> Decoder:
     return Decoder(folder / config["filename"], {f"past_key_values.{p}": f"present.{p}" for p in parts}, empty)
 
 
-def start_exg(decoder: Decoder, threads: int, length: int) -> Engine:
+def save_exg(decoder: Decoder, threads: int, length: int, path: Path) -> float:
+    """Gives the seconds of the compile."""
     import exg
 
     shapes = {"batch_size": 1, "kv_cache_dim": decoder.empty.shape[3]}
     bounds = {"past_sequence_length": length}
     program = exg.compile(decoder.path, threads=threads, shapes=shapes, state=decoder.pairs, bounds=bounds)
+    program.save(path)
+    return float(program.report["compile_seconds"])
+
+
+def start_exg(decoder: Decoder, threads: int, saved: Path) -> Engine:
+    import exg
+
+    program = exg.load(saved)
     return Engine(lambda tokens, mask: program(tokens, mask)[0], program.report["constant_bytes"])
 
 
-def start_onnxruntime(decoder: Decoder, threads: int, length: int) -> Engine:
+def start_onnxruntime(decoder: Decoder, threads: int, saved: Path) -> Engine:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -103,11 +112,11 @@ def start_onnxruntime(decoder: Decoder, threads: int, length: int) -> Engine:
 ENGINES = {"ONNX Runtime": start_onnxruntime, "exg": start_exg}
 
 
-def generate(engine: str, decoder: Decoder, threads: int, tokens: np.ndarray, prompt: int) -> Run:
+def generate(engine: str, decoder: Decoder, threads: int, saved: Path, tokens: np.ndarray, prompt: int) -> Run:
     length, choices = tokens.shape[1], []
     starts = [*range(0, prompt, CHUNK), *range(prompt, length)]
     clock = [time.perf_counter()]
-    step, constant_bytes = ENGINES[engine](decoder, threads, length)
+    step, constant_bytes = ENGINES[engine](decoder, threads, saved)
     clock.append(time.perf_counter())
     for start, end in zip(starts, [*starts[1:], length], strict=True):
         choices += step(tokens[:, start:end], np.ones((1, end), np.int64))[0].argmax(-1).tolist()
@@ -133,18 +142,23 @@ def compare(decoder: Decoder, threads: int, tokens: np.ndarray, args: argparse.N
     cpus, weights = sorted(os.sched_getaffinity(0))[:threads], count_weights(decoder.path)
     rounds, bandwidth = [], 0.0
     with pinned(cpus), tempfile.TemporaryDirectory() as scratch:
-        machine = Machine(Path(scratch))
+        machine, saved = Machine(Path(scratch)), Path(scratch, "decoder.exg")
+        compile_seconds = isolated(save_exg, decoder, threads, tokens.shape[1], saved)
         for _ in range(args.rounds):
-            rounds.append([isolated(generate, engine, decoder, threads, tokens, args.prompt) for engine in ENGINES])
+            rounds.append([isolated(generate, name, decoder, threads, saved, tokens, args.prompt) for name in ENGINES])
             bandwidth = max(bandwidth, machine.bandwidth(weights.streamed, cpus))
     theirs, ours = map(best_of, zip(*rounds, strict=True))
     agreement = float(np.equal(*(run.choices for run in rounds[0])).mean())
     for engine, figures, run in zip(ENGINES, (theirs, ours), rounds[0], strict=True):
         share = f"{figures.step_speed * weights.streamed / bandwidth:.0%} of {bandwidth / 1e9:.1f} GB/s"
-        constants = "" if run.constant_bytes is None else f"{run.constant_bytes / weights.stored:.2f}"
-        print_row(engine, str(threads), *(f"{figure:.4g}" for figure in figures), share, constants, "")
+        compiled = (
+            [f"{run.constant_bytes / weights.stored:.2f}", f"{compile_seconds:.1f}"]
+            if run.constant_bytes is not None
+            else ["", ""]
+        )
+        print_row(engine, str(threads), *(f"{figure:.4g}" for figure in figures), share, *compiled, "")
     ratios = (f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True))
-    print_row("Ratio", str(threads), *ratios, "", "", f"{agreement:.0%}")
+    print_row("Ratio", str(threads), *ratios, "", "", "", f"{agreement:.0%}")
     return agreement
 
 
@@ -165,8 +179,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--prompt", type=positive, default=CHUNK, metavar="N", help="tokens ahead of the steps" + default)
     add("--steps", type=positive, default=64, metavar="N", help="calls with one token" + default)
     add("--rounds", type=positive, default=3, metavar="N", help="processes of each engine" + default)
-    args = parser.parse_args(argv)
-    return args
+    return parser.parse_args(argv)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

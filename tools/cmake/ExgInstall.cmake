@@ -2,11 +2,12 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS exg-compile exg-lsp-server exg-opt exg-pack exg-run ExgLauncher ExgPlugin ExgSimulatedCuda ExgThreadPool
+install(TARGETS exg-compile exg-lsp-server exg-opt exg-pack exg-run ExgLauncher ExgSimulatedCuda ExgThreadPool
   EXPORT ExgTargets COMPONENT Tools DESTINATION lib RUNTIME DESTINATION bin COMPONENT Tools
   INCLUDES DESTINATION include)
 install(TARGETS
-  ExgAnalysis ExgCAPI ExgCodeGen ExgConversion ExgIR ExgPipelines ExgPlanning ExgReport ExgSupport ExgTarget ExgTransforms
+  ExgAnalysis ExgCAPI ExgCodeGen ExgConversion ExgIR ExgPipelines ExgPlanning ExgPlugin ExgReport ExgSupport ExgTarget
+  ExgTransforms
   EXPORT ExgTargets DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include DESTINATION .
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)

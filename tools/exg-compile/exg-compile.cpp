@@ -128,7 +128,8 @@ static Error writeFiles(const Flags &flags, Library &library,
   std::string report;
   if (llvm::raw_string_ostream os(report); !flags.pipeline.report.empty())
     library.compilation.report.write(
-        os, llvm::json::Object{{"compile_seconds", seconds}});
+        os, MemoryReport::findForm(flags.pipeline.report),
+        llvm::json::Object{{"compile_seconds", seconds}});
 
   // The library comes last, so that it is never newer than its companions.
   std::pair<std::string, StringRef> contents[] = {

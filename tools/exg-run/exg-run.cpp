@@ -6,10 +6,12 @@
 #include "Driver/Inputs.h"
 #include "Driver/Npy.h"
 #include "Execution/Program/Program.h"
+#include "Execution/Saved/SavedProgram.h"
+#include "Support/CpuCount.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -35,13 +37,18 @@ struct Flags : CompileFlags {
   Flag<std::string> target{"target", Form("cpu|cuda|gpu-sim|interp"),
                            cl::init("cpu"), ours, Help("Where to run")};
   Flag<unsigned> threads{
-      "threads", Form("N"), ours,
-      cl::init(llvm::hardware_concurrency().compute_thread_count()),
-      Help("The most threads to use (default: one for each CPU)")};
+      "threads", Form("N"), ours, cl::init(countUsableCpus()),
+      Help("The most threads to use (default: one for each usable CPU)")};
   Flag<unsigned> repeat{
       "repeat", Form("N"), cl::init(1), ours,
       Help("Make N calls; variables persist, the last results are kept")};
   WatchOptions watch;
+};
+
+/// A program, and those of its entries that are to be called.
+struct Job {
+  std::unique_ptr<Program> program;
+  std::vector<Entry> entries;
 };
 
 /// The times of the report.
@@ -56,7 +63,9 @@ static Error checkFlags(const Flags &flags) {
     return error;
   if (flags.threads == 0 || flags.repeat == 0)
     return createStringError("--threads and --repeat must be at least 1");
-  if (MemoryReport::isPage(flags.pipeline.report) && flags.target == "interp")
+  if (MemoryReport::findForm(flags.pipeline.report) ==
+          MemoryReport::Form::Page &&
+      flags.target == "interp")
     return createStringError("the interpreter has no plan to show as HTML; use "
                              "--target=cpu");
   auto inputs = llvm::to_vector(flags.inputs);
@@ -64,12 +73,53 @@ static Error checkFlags(const Flags &flags) {
   return checkDistinct(inputs, {flags.pipeline.report});
 }
 
-static std::unique_ptr<Program> compile(const Flags &flags,
-                                        OwningOpRef<ModuleOp> module) {
+/// Leaves no program after a diagnostic.
+static Job compile(const Flags &flags,
+                   std::unique_ptr<llvm::MemoryBuffer> model,
+                   MLIRContext *context) {
   PipelineOptions options;
   flags.fill(options, flags.entries, flags.threads);
-  return Program::create(std::move(module), flags.target, options, flags.watch,
-                         ContextUse::Exclusive);
+  Job job;
+  withModel(std::move(model), context, [&](OwningOpRef<ModuleOp> module) {
+    job.program = Program::create(std::move(module), flags.target, options,
+                                  flags.watch, ContextUse::Exclusive);
+  });
+  if (job.program)
+    job.entries = job.program->getEntries();
+  return job;
+}
+
+static Error checkFlagsForSaved(const Flags &flags) {
+  for (const auto &[name, option] : cl::getRegisteredOptions())
+    if (option->getNumOccurrences() != 0 && !option->isPositional() &&
+        !llvm::is_contained(
+            {"input", "output-dir", "entry", "repeat", "report"}, name))
+      return createStringError(
+          "--" + name +
+          " does not apply to a saved program, which is compiled already");
+  return Error::success();
+}
+
+static Expected<Job> load(const Flags &flags,
+                          std::unique_ptr<llvm::MemoryBuffer> file,
+                          MLIRContext *context) {
+  if (Error error = checkFlagsForSaved(flags))
+    return error;
+  Expected<LoadedProgram> loaded = loadProgram(std::move(file), context);
+  if (!loaded)
+    return llvm::createFileError(flags.model, loaded.takeError());
+  ArrayRef<Entry> all = loaded->program->getEntries();
+  Job job{std::move(loaded->program), {}};
+  if (flags.entries.empty() && loaded->hasDefault)
+    job.entries = all.take_front();
+  for (const std::string &name : flags.entries)
+    llvm::copy_if(all, std::back_inserter(job.entries),
+                  [&](const Entry &entry) { return entry.name == name; });
+  if (job.entries.size() != std::max<size_t>(flags.entries.size(), 1))
+    return createStringError(
+        "--entry must name some of the program's entry points: " +
+        llvm::join(llvm::map_range(all, std::mem_fn(&Entry::name)), ", "));
+  return job;
 }
 
 static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
@@ -92,7 +142,9 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
       for (auto &figure : none.toJson())
         extra[figure.first] = nullptr;
     if (Error error = files.add(flags.pipeline.report, [&](raw_ostream &os) {
-          (memory ? *memory : none).write(os, std::move(extra));
+          (memory ? *memory : none)
+              .write(os, MemoryReport::findForm(flags.pipeline.report),
+                     std::move(extra));
         }))
       return error;
   }
@@ -109,7 +161,7 @@ static Error writeFiles(const Flags &flags, ArrayRef<Array> outputs,
 static void printSummary(raw_ostream &os, const Flags &flags,
                          ArrayRef<Array> outputs, const MemoryReport *memory) {
   for (auto [position, output] : llvm::enumerate(outputs)) {
-    os << "result " << position << ": " << describeType(output.type);
+    os << "result " << position << ": " << describeType(output.getType());
     if (flags.outputDir.empty())
       output.print(os << " = ");
     os << '\n';
@@ -141,20 +193,22 @@ static Expected<ExgStatus> compileAndRun(const Flags &flags) {
     return inputs.takeError();
 
   Times times;
-  std::unique_ptr<Program> program;
-  times.compile = measureSeconds([&] {
-    withModel(std::move(*model), context.get(),
-              [&](OwningOpRef<ModuleOp> module) {
-                program = compile(flags, std::move(module));
-              });
-  });
+  Job job;
+  if (!isSavedProgram((*model)->getBuffer()))
+    times.compile = measureSeconds(
+        [&] { job = compile(flags, std::move(*model), context.get()); });
+  else if (Error error =
+               load(flags, std::move(*model), context.get()).moveInto(job))
+    return error;
+  Program *program = job.program.get();
   if (!program)
     return ExgStatusError;
   Expected<std::vector<Array>> arrays =
-      orderInputs(std::move(*inputs), program->getEntries());
+      orderInputs(std::move(*inputs), job.entries);
   if (!arrays)
     return arrays.takeError();
-  Expected<CallSequence> calls = CallSequence::create(*program, *arrays);
+  Expected<CallSequence> calls =
+      CallSequence::create(*program, job.entries, *arrays);
   if (!calls)
     return calls.takeError();
 
@@ -188,7 +242,8 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(
       argc, argv,
-      "Compiles a TOSA, linalg, ONNX or exg model and runs it.\n"
+      "Compiles a TOSA, linalg, ONNX or exg model and runs it, or runs a saved "
+      "program.\n"
       "Exit status: 0 valid, 1 error, 2 unpredictable.\n");
   Expected<ExgStatus> status = compileAndRun(flags);
   return status ? *status : Tool::fail(status.takeError());

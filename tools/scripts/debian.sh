@@ -5,7 +5,7 @@ is_debian_12() {
   [[ -r /etc/os-release ]] && (source /etc/os-release && [[ ${ID-} == debian && ${VERSION_ID-} == 12 ]])
 }
 
-# debian_packages JOB: the packages for build, check, sanitize or lint.
+# debian_packages JOB: the packages for build, check, sanitize, lint or wheel.
 debian_packages() {
   echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 ccache cmake ninja-build zlib1g-dev
   [[ $1 == build ]] || echo libgtest-dev python3 python3-dev python3-venv ca-certificates

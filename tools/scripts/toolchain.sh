@@ -56,8 +56,8 @@ use_own_toolchain() {
 $(printf '  - %s\n' "${needs[@]}")"
 }
 
-# use_toolchain JOB: makes the tools for build, check, sanitize or lint available. Sets toolchain_kind, MLIR_DIR, CC
-# and CXX; python for all but build; and clang_format, clang_tidy and clang_scan_deps for lint.
+# use_toolchain JOB: makes the tools for build, check, sanitize, lint or wheel available. Sets toolchain_kind, MLIR_DIR,
+# CC and CXX; python for all but build; and clang_format, clang_tidy and clang_scan_deps for lint.
 use_toolchain() {
   if [[ -z ${MLIR_DIR-} ]] && is_debian_12; then
     toolchain_kind=debian

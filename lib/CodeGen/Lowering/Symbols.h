@@ -39,6 +39,9 @@ enum class ContextField : uint8_t {
   Message
 };
 
+/// Starts the functions through which this process calls the others.
+constexpr llvm::StringLiteral kPackedPrefix = "packed_";
+
 } // namespace mlir::exg
 
 #endif // EXG_CODEGEN_LOWERING_SYMBOLS_H

@@ -30,8 +30,7 @@ static void traceValue(raw_ostream &os, OpResult result, const Datum &datum) {
                                           : ArrayRef(datum.scalar);
     ArrayRef<Scalar> shown = all.take_front(kMaxShown);
     SmallVector<int64_t> shape(datum.elements ? 1 : 0, shown.size());
-    Array array =
-        llvm::cantFail(Array::create(RankedTensorType::get(shape, element)));
+    Array array = llvm::cantFail(Array::create(element, shape));
     encode(shown, element, array.data->getBuffer());
     array.print(os << " = ");
     os << (shown.size() < all.size() ? " ..." : "");

@@ -2,6 +2,8 @@
 
 #include "Execution/JIT/CompiledProgram.h"
 #include "Execution/JIT/SharedThreads.h"
+#include "IR/Sizes.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace mlir;
 using namespace mlir::exg;
@@ -12,16 +14,13 @@ public:
   void poisonNextCall() override { isPoisoned = true; }
 
 protected:
-  llvm::Error prepare(const Compilation &compilation, ArrayRef<char> image,
-                      ArrayRef<char> initialVariables) override {
-    constants = image;
-    if (llvm::Error error =
-            allocate(initialVariables.size(), "the variables").moveInto(state))
-      return error;
-    llvm::copy(initialVariables, state->getBufferStart());
-    threads.emplace(context, compilation.threads);
-    return reserveArena(
-        compilation.report.isOpen ? 0 : compilation.report.arenaBytes);
+  std::unique_ptr<CompiledProgram> createSibling() const override {
+    return createCpuProgram();
+  }
+
+  llvm::Error prepare(int64_t arenaBytes) override {
+    threads.emplace(context, getExecutable().compilation.threads);
+    return reserveArena(arenaBytes);
   }
 
   ExgStatus call(const Entry &entry, const CallSizes &sizes,
@@ -30,23 +29,35 @@ protected:
       return fail(ExgStatusError, toString(std::move(error)));
     if (std::exchange(isPoisoned, false))
       fillWithNoise(arena->getBuffer());
-    SmallVector<const void *, 16> buffers = {
-        arena->getBufferStart(), state->getBufferStart(), constants.data()};
+    SmallVector<const void *, 16> buffers = {arena->getBufferStart(), state,
+                                             getExecutable().constants.data()};
     llvm::append_range(buffers, inputs);
     llvm::append_range(buffers, outputs);
     return invoke(entry, sizes.extents, buffers);
   }
 
+  /// The pages that `calloc` gives take no memory until they are written, so a
+  /// cache costs only what it has grown to.
+  ExgStatus clearState(int64_t bytes) override {
+    void *zeros = std::calloc(bytes + kStorageAlignment, 1);
+    if (!zeros)
+      return fail(ExgStatusError, "out of memory: cannot allocate " +
+                                      Twine(bytes) +
+                                      " bytes for the variables");
+    stateOwner.reset(zeros);
+    state = static_cast<char *>(zeros) +
+            llvm::offsetToAlignedAddr(zeros, llvm::Align(kStorageAlignment));
+    return ExgStatusValid;
+  }
+
   ExgStatus readState(int64_t offset, void *data, int64_t bytes) override {
-    std::copy_n(state->getBufferStart() + offset, bytes,
-                static_cast<char *>(data));
+    std::copy_n(state + offset, bytes, static_cast<char *>(data));
     return ExgStatusValid;
   }
 
   ExgStatus writeState(int64_t offset, const void *data,
                        int64_t bytes) override {
-    std::copy_n(static_cast<const char *>(data), bytes,
-                state->getBufferStart() + offset);
+    std::copy_n(static_cast<const char *>(data), bytes, state + offset);
     return ExgStatusValid;
   }
 
@@ -61,8 +72,9 @@ private:
 
   std::optional<SharedThreads> threads;
   bool isPoisoned = false;
-  Memory arena, state;
-  ArrayRef<char> constants;
+  Memory arena;
+  std::unique_ptr<void, llvm::FreeDeleter> stateOwner;
+  char *state = nullptr;
 };
 } // namespace
 

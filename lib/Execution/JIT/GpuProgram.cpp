@@ -33,11 +33,11 @@ public:
   bool isSimulated() const override { return driver != nullptr; }
 
 protected:
-  void defineSymbols(ExecutionEngine &jit) override;
-  llvm::Error prepare(const Compilation &compilation, ArrayRef<char> image,
-                      ArrayRef<char> initialVariables) override;
+  std::unique_ptr<CompiledProgram> createSibling() const override;
+  llvm::Error prepare(int64_t arenaBytes) override;
   ExgStatus call(const Entry &entry, const CallSizes &sizes,
                  ArrayRef<void *> inputs, ArrayRef<void *> outputs) override;
+  ExgStatus clearState(int64_t bytes) override;
   ExgStatus readState(int64_t offset, void *data, int64_t bytes) override {
     return exgDeviceDownload(&context, data, locateState(offset), bytes);
   }
@@ -50,6 +50,7 @@ private:
   void *locateState(int64_t offset) const {
     return static_cast<char *>(state.address) + offset;
   }
+  llvm::Error uploadConstants();
   /// These return whether they succeeded.
   bool reserve(DeviceBuffer &buffer, int64_t bytes);
   bool upload(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
@@ -72,7 +73,8 @@ private:
   /// Null for that of the system.
   CudaGetProcAddress driver = nullptr;
   std::shared_ptr<DeviceMemory> memory;
-  DeviceBuffer arena, state, constants;
+  std::shared_ptr<DeviceBlock> constants;
+  DeviceBuffer arena, state;
   /// For each entry, its inputs and outputs.
   llvm::StringMap<SmallVector<DeviceBuffer>> arguments;
   bool isPoisoned = false;
@@ -82,7 +84,7 @@ private:
 } // namespace
 
 GpuProgram::~GpuProgram() {
-  SmallVector<DeviceBuffer> buffers = {arena, state, constants};
+  SmallVector<DeviceBuffer> buffers = {arena, state};
   for (const auto &places : arguments)
     buffers.append(places.second);
   for (DeviceBuffer buffer : buffers)
@@ -91,23 +93,11 @@ GpuProgram::~GpuProgram() {
   exgDeviceClose(&context);
 }
 
-void GpuProgram::defineSymbols(ExecutionEngine &jit) {
-  jit.registerSymbols([](llvm::orc::MangleAndInterner mangle) {
-    auto define = [](auto *function) {
-      return llvm::orc::ExecutorSymbolDef::fromPtr(
-          function, llvm::JITSymbolFlags::Exported);
-    };
-    return llvm::orc::SymbolMap{
-        {mangle("exgDeviceBegin"), define(exgDeviceBegin)},
-        {mangle("exgDeviceLaunch"), define(exgDeviceLaunch)},
-        {mangle("exgDeviceOpenIf"), define(exgDeviceOpenIf)},
-        {mangle("exgDeviceOpenWhile"), define(exgDeviceOpenWhile)},
-        {mangle("exgDeviceCloseRegion"), define(exgDeviceCloseRegion)},
-        {mangle("exgDeviceRead"), define(exgDeviceRead)},
-        {mangle("exgDeviceUpload"), define(exgDeviceUpload)},
-        {mangle("exgDeviceDownload"), define(exgDeviceDownload)},
-        {mangle("exgDeviceEnd"), define(exgDeviceEnd)}};
-  });
+std::unique_ptr<CompiledProgram> GpuProgram::createSibling() const {
+  auto sibling = std::make_unique<GpuProgram>();
+  sibling->memory = memory;
+  sibling->constants = constants;
+  return sibling;
 }
 
 bool GpuProgram::reserve(DeviceBuffer &buffer, int64_t bytes) {
@@ -121,27 +111,33 @@ bool GpuProgram::reserve(DeviceBuffer &buffer, int64_t bytes) {
   return true;
 }
 
-llvm::Error GpuProgram::prepare(const Compilation &compilation,
-                                ArrayRef<char> image,
-                                ArrayRef<char> initialVariables) {
-  llvm::Expected<void *> code = engine->lookup(kDeviceCodeName);
+llvm::Error GpuProgram::uploadConstants() {
+  ArrayRef<char> image = getExecutable().constants;
+  if (llvm::Error error = DeviceMemory::open(driver).moveInto(memory))
+    return error;
+  if (llvm::Error error = memory->allocate(image.size(), /*stream=*/nullptr)
+                              .moveInto(constants))
+    return error;
+  return constants->upload(image.data(), image.size());
+}
+
+llvm::Error GpuProgram::prepare(int64_t arenaBytes) {
+  llvm::Expected<void *> code = getExecutable().code.lookUp(kDeviceCodeName);
   if (!code)
     return code.takeError();
-  auto fail = [&] { return llvm::createStringError(context.failure); };
-  if (compilation.target == Target::GpuSim)
+  if (getExecutable().compilation.target == Target::GpuSim)
     driver = sim::getProcAddress;
   if (exgDeviceOpenWith(&context, static_cast<const ExgDeviceCode *>(*code),
                         /*ordinal=*/0, driver) ||
-      !reserve(arena,
-               compilation.report.isOpen ? 0 : compilation.report.arenaBytes))
-    return fail();
-  for (auto [buffer, contents] :
-       {std::pair(&state, initialVariables), std::pair(&constants, image)})
-    if (!reserve(*buffer, contents.size()) ||
-        exgDeviceUpload(&context, buffer->address, contents.data(),
-                        contents.size()))
-      return fail();
-  return DeviceMemory::open(driver).moveInto(memory);
+      !reserve(arena, arenaBytes))
+    return llvm::createStringError(context.failure);
+  return constants ? llvm::Error::success() : uploadConstants();
+}
+
+ExgStatus GpuProgram::clearState(int64_t bytes) {
+  if (!reserve(state, bytes))
+    return ExgStatusError;
+  return writeState(0, std::vector<char>(bytes).data(), bytes);
 }
 
 bool GpuProgram::upload(ArrayRef<DeviceBuffer> places, ArrayRef<void *> arrays,
@@ -172,7 +168,7 @@ ExgStatus GpuProgram::invokeAndWait(const Entry &entry, const CallSizes &sizes,
   if (!reserve(arena, sizes.arenaBytes) || (poisonsArena && !poisonArena()))
     return ExgStatusError;
   SmallVector<const void *, 16> buffers = {arena.address, state.address,
-                                           constants.address};
+                                           constants->getAddress()};
   llvm::append_range(buffers, addresses);
   llvm::SaveAndRestore counting(sim::Counts::getCurrent(),
                                 profile ? profile->getCounts() : nullptr);

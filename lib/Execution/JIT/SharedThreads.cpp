@@ -2,6 +2,7 @@
 
 #include "Execution/JIT/SharedThreads.h"
 
+#include "Support/CpuCount.h"
 #include "exg-c/ThreadPool.h"
 #include <atomic>
 #include <mutex>
@@ -43,7 +44,8 @@ std::shared_ptr<SharedThreads::Pool> SharedThreads::Pool::get() {
 }
 
 SharedThreads::SharedThreads(ExgContext &context, int32_t threads)
-    : pool(Pool::get()), context(context), threads(threads) {
+    : pool(Pool::get()), context(context),
+      threads(threads > 1 ? std::min<int64_t>(threads, countUsableCpus()) : 1) {
   context.parallelFor = parallelFor;
   context.pool = this;
 }

@@ -1,8 +1,9 @@
 //===- SharedThreads.h - One thread pool for the process --------*- C++ -*-===//
 //
-// The pool has as many threads as any program has asked for, and each uses no
-// more than it did. It runs one kernel at a time. A call that finds it busy
-// runs that kernel on its own thread, since the cores are then taken anyway.
+// The pool has as many threads as any program has asked for, up to one for each
+// usable CPU, and each uses no more than it did. It runs one kernel at a time.
+// A call that finds it busy runs that kernel on its own thread, since the cores
+// are then taken anyway.
 //
 //===----------------------------------------------------------------------===//
 

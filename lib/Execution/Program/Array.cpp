@@ -19,11 +19,19 @@ llvm::Expected<Memory> exg::allocate(int64_t bytes, StringRef purpose) {
                                  Twine(bytes) + " bytes for " + purpose);
 }
 
-llvm::Expected<Array> Array::create(RankedTensorType type) {
-  llvm::Expected<Memory> data = allocate(getByteSize(type), "an array");
+static int64_t countBytes(Type element, ArrayRef<int64_t> shape) {
+  // The other extents of an empty array may be huge.
+  return llvm::is_contained(shape, 0)
+             ? 0
+             : llvm::product_of(shape, getElementBytes(element));
+}
+
+llvm::Expected<Array> Array::create(Type element, ArrayRef<int64_t> shape) {
+  llvm::Expected<Memory> data =
+      allocate(countBytes(element, shape), "an array");
   if (!data)
     return data.takeError();
-  return Array{type, std::move(*data)};
+  return Array{element, llvm::to_vector<4>(shape), std::move(*data)};
 }
 
 std::string exg::describeType(RankedTensorType type) {
@@ -79,7 +87,7 @@ static void printNested(raw_ostream &os, ArrayRef<int64_t> shape, Type element,
 }
 
 ArrayRef<char> Array::getBytes() const {
-  return data->getBuffer().take_front(getByteSize(type));
+  return data->getBuffer().take_front(countBytes(element, shape));
 }
 
 SmallVector<void *> exg::getAddresses(ArrayRef<Array> arrays) {
@@ -89,13 +97,12 @@ SmallVector<void *> exg::getAddresses(ArrayRef<Array> arrays) {
 }
 
 void Array::print(raw_ostream &os) const {
-  // The other extents of an empty array may be huge.
-  if (type.getNumElements() == 0) {
+  if (getBytes().empty()) {
     os << "[]";
     return;
   }
   const char *next = data->getBufferStart();
-  printNested(os, type.getShape(), type.getElementType(), next);
+  printNested(os, shape, element, next);
 }
 
 void exg::fillWithNoise(MutableArrayRef<char> bytes) {

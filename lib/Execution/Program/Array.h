@@ -18,16 +18,21 @@ llvm::Expected<Memory> allocate(int64_t bytes, StringRef purpose);
 /// Unlike one repeated byte, noise does not cancel out or compare equal.
 void fillWithNoise(MutableArrayRef<char> bytes);
 
-/// A dense array in row-major order.
+/// A dense array in row-major order. It has no tensor type, since a context
+/// would keep one for every shape, and is not for threads to share.
 struct Array {
-  static llvm::Expected<Array> create(RankedTensorType type);
+  static llvm::Expected<Array> create(Type element, ArrayRef<int64_t> shape);
 
   /// Prints the elements as nested lists.
   void print(raw_ostream &os) const;
 
   ArrayRef<char> getBytes() const;
+  RankedTensorType getType() const {
+    return RankedTensorType::get(shape, element);
+  }
 
-  RankedTensorType type;
+  Type element;
+  SmallVector<int64_t, 4> shape;
   /// It may go on past the elements.
   Memory data;
 };

@@ -103,7 +103,7 @@ Compilation::run(ModuleOp module, const PipelineOptions &options, Target target,
       (externals == Externals::Refused && failed(checkSelfContained(module))))
     return failure();
   FailureOr<MemoryReport> report =
-      MemoryReport::measure(module, options.report);
+      MemoryReport::measure(module, MemoryReport::Form::Page);
   if (failed(report) || failed(checkAddressSpace(module, *report)))
     return failure();
   Compilation compilation{target,

@@ -42,13 +42,13 @@ struct Compilation {
   int64_t getConstantBytes() const;
   int64_t getVariableBytes() const;
 
-  Target target;
+  Target target = Target::Cpu;
   Machine machine;
   std::vector<Entry> entries;
   std::vector<Variable> variables;
   std::vector<External> externals;
   MemoryReport report;
-  int64_t threads;
+  int64_t threads = 1;
 };
 
 } // namespace mlir::exg

@@ -16,28 +16,30 @@
 using namespace mlir;
 using namespace mlir::exg;
 
-/// Returns the type of the array that stands for a tensor of `type`.
-static RankedTensorType getArrayType(RankedTensorType type) {
+/// Returns the elements of the array that stands for a tensor of `type`.
+static Type getArrayElement(RankedTensorType type) {
   Type element = type.getElementType();
-  if (!element.isIntOrIndex() || element.isInteger(1))
-    return type;
-  return type.clone(
-      IntegerType::get(type.getContext(), 8 * getElementBytes(element),
-                       element.isUnsignedInteger() ? IntegerType::Unsigned
-                                                   : IntegerType::Signless));
+  int64_t width = 8 * getElementBytes(element);
+  if (!element.isIntOrIndex() || element.isInteger(1) ||
+      element.isUnsignedInteger(width))
+    return element;
+  return IntegerType::get(type.getContext(), width,
+                          element.isUnsignedInteger() ? IntegerType::Unsigned
+                                                      : IntegerType::Signless);
 }
 
 llvm::Error Entry::checkInputs(ArrayRef<Array> inputs) const {
   for (auto [position, input, declared] : llvm::enumerate(inputs, inputTypes)) {
-    RankedTensorType type = getArrayType(declared);
-    bool fits = succeeded(verifyCompatibleShape(input.type, type));
-    if (fits && input.type.getElementType() == type.getElementType())
+    RankedTensorType type =
+        declared.clone(declared.getShape(), getArrayElement(declared));
+    bool fits = succeeded(verifyCompatibleShape(input.shape, type.getShape()));
+    if (fits && input.element == type.getElementType())
       continue;
     StringRef part = fits ? "element type" : "shape";
     return llvm::createStringError("input " + Twine(position) +
                                    " has the wrong " + part + ": it is " +
-                                   describeType(input.type) + ", but '" + name +
-                                   "' takes " + describeType(type));
+                                   describeType(input.getType()) + ", but '" +
+                                   name + "' takes " + describeType(type));
   }
   return llvm::Error::success();
 }
@@ -83,8 +85,8 @@ CallSizes Entry::getSizes(ArrayRef<int64_t> extents, int64_t arena,
         size = extents[*dim];
     }
     if (position >= inputTypes.size() && !openDims.empty())
-      outputExtents = outputExtents.drop_front(getStoredType(type).getRank() -
-                                               type.getRank());
+      outputExtents =
+          outputExtents.drop_front(getStoredRank(type) - type.getRank());
     sizes.bytes.push_back(
         llvm::product_of(shape, getElementBytes(type.getElementType())));
   }
@@ -96,7 +98,7 @@ Entry::createOutputs(const CallSizes &sizes) const {
   std::vector<Array> outputs;
   for (auto [type, shape] : llvm::zip_equal(
            outputTypes, ArrayRef(sizes.shapes).take_back(outputTypes.size())))
-    if (llvm::Error error = Array::create(getArrayType(type).clone(shape))
+    if (llvm::Error error = Array::create(getArrayElement(type), shape)
                                 .moveInto(outputs.emplace_back()))
       return error;
   return outputs;
@@ -106,13 +108,13 @@ std::vector<Array> Entry::unpack(std::vector<Array> outputs) const {
   std::vector<Array> arrays;
   for (const Result &result : results) {
     Array &array = arrays.emplace_back(std::move(outputs[result.output]));
-    if (result.isPacked)
-      array.type =
-          getArrayType(result.type)
-              .clone(ArrayRef(
-                  reinterpret_cast<const int64_t *>(
-                      outputs[result.output + 1].data->getBufferStart()),
-                  result.type.getRank()));
+    if (!result.isPacked)
+      continue;
+    array.element = getArrayElement(result.type);
+    array.shape.assign(
+        ArrayRef(reinterpret_cast<const int64_t *>(
+                     outputs[result.output + 1].data->getBufferStart()),
+                 result.type.getRank()));
   }
   return arrays;
 }
@@ -165,6 +167,11 @@ RankedTensorType exg::getDeclaredType(Type type, DictionaryAttr attributes) {
 RankedTensorType exg::getStoredType(RankedTensorType declared) {
   return isa<ComplexType>(declared.getElementType()) ? getPairsType(declared)
                                                      : declared;
+}
+
+int64_t exg::getStoredRank(RankedTensorType declared) {
+  return declared.getRank() +
+         (isa<ComplexType>(declared.getElementType()) ? 1 : 0);
 }
 
 LogicalResult exg::checkSelfContained(ModuleOp module) {
@@ -286,6 +293,16 @@ std::vector<Entry> exg::readEntries(ModuleOp module,
   for (const std::string &name : selected.entries)
     entries.push_back(readEntry(module.lookupSymbol<GraphOp>(name)));
   return entries;
+}
+
+void Variable::forEachRun(
+    int64_t slot, function_ref<void(int64_t, int64_t, int64_t)> visit) const {
+  if (!ring)
+    return visit(offset, 0, getByteSize(type));
+  ring->layout.forEachRun(ring->store, slot,
+                          [&](int64_t inStore, int64_t inValue, int64_t bytes) {
+                            visit(offset + inStore, inValue, bytes);
+                          });
 }
 
 /// Gives each ring the type of its value, and takes its slot from the list.

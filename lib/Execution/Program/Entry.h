@@ -94,7 +94,15 @@ struct Variable {
     int64_t slotOffset;
   };
   std::optional<Ring> ring = std::nullopt;
+
+  /// Visits the offset in the storage, that in the value, and the bytes of each
+  /// run that they share. `slot` is what the slot of a ring holds.
+  void forEachRun(int64_t slot,
+                  function_ref<void(int64_t, int64_t, int64_t)> visit) const;
 };
+
+/// The bytes of each variable of a program. One that is all zeros has none.
+using VariableValues = std::vector<std::vector<char>>;
 
 /// Returns the type that callers see, which is unsigned or complex if
 /// `attributes` say so.
@@ -103,6 +111,8 @@ RankedTensorType getDeclaredType(Type type, DictionaryAttr attributes);
 /// Returns the type that compiled code sees, in which the two parts of a
 /// complex number are a last dimension.
 RankedTensorType getStoredType(RankedTensorType declared);
+/// Returns its rank. Calls need that, and must make no type.
+int64_t getStoredRank(RankedTensorType declared);
 
 /// Returns the public functions and graphs that have a body.
 SmallVector<std::string> findAllEntries(ModuleOp module);

@@ -22,14 +22,11 @@ bool exg::CodeGenerationGate::shouldRunPass(StringRef, StringRef) const {
   return isOpen;
 }
 
-llvm::Error exg::CodeGenerationGate::check() const {
-  return isOpen ? llvm::Error::success()
-                : llvm::createStringError("the compile was cancelled");
-}
-
-static void registerTranslations(ModuleOp module) {
-  registerBuiltinDialectTranslation(*module.getContext());
-  registerLLVMDialectTranslation(*module.getContext());
+static llvm::Error checkGate(const llvm::Module &module) {
+  llvm::OptPassGate &gate = module.getContext().getOptPassGate();
+  return !gate.isEnabled() || gate.shouldRunPass("", "")
+             ? llvm::Error::success()
+             : llvm::createStringError("the compile was cancelled");
 }
 
 /// Constraint elimination takes cubic time on the tests of many pointers for
@@ -84,36 +81,23 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
       .run(module, modules);
 }
 
-llvm::Expected<std::unique_ptr<ExecutionEngine>>
-exg::createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate,
-               StackMeter &stack) {
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+exg::createLocalMachine(const Machine &host) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  registerTranslations(module);
-
-  llvm::orc::JITTargetMachineBuilder builder{llvm::Triple(host.triple)};
-  auto machine =
-      builder.setCPU(host.cpu).setFeatures(host.features).createTargetMachine();
-  if (!machine)
-    return machine.takeError();
-
-  auto transform = [&gate, &stack, target = machine->get()](llvm::Module *ir) {
-    ir->getContext().setOptPassGate(gate);
-    optimize(*ir, *target);
-    stack.watch(*ir);
-    return gate.check();
-  };
-  ExecutionEngineOptions options;
-  options.transformer = transform;
-  options.enableGDBNotificationListener = false;
-  options.enablePerfNotificationListener = false;
-  return ExecutionEngine::create(module, options, std::move(*machine));
+  return llvm::orc::JITTargetMachineBuilder(llvm::Triple(host.triple))
+      .setCPU(host.cpu)
+      .setFeatures(host.features)
+      .setRelocationModel(llvm::Reloc::PIC_)
+      .setCodeModel(llvm::CodeModel::Small)
+      .createTargetMachine();
 }
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
 exg::translate(ModuleOp module, llvm::LLVMContext &context,
                llvm::TargetMachine &machine) {
-  registerTranslations(module);
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
   // Loads and stores get their alignments from this.
   module->setAttr(
       LLVM::LLVMDialect::getDataLayoutAttrName(),
@@ -122,7 +106,7 @@ exg::translate(ModuleOp module, llvm::LLVMContext &context,
   std::unique_ptr<llvm::Module> ir = translateModuleToLLVMIR(module, context);
   if (!ir)
     return llvm::createStringError("cannot translate to LLVM IR");
-  ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(), &machine);
+  ir->setTargetTriple(machine.getTargetTriple());
   return ir;
 }
 
@@ -130,6 +114,8 @@ llvm::Expected<SmallString<0>> exg::emitObject(llvm::Module &module,
                                                llvm::TargetMachine &machine,
                                                StackMeter &stack) {
   optimize(module, machine);
+  if (llvm::Error error = checkGate(module))
+    return error;
   stack.watch(module);
   SmallString<0> object;
   llvm::raw_svector_ostream os(object);
@@ -139,5 +125,7 @@ llvm::Expected<SmallString<0>> exg::emitObject(llvm::Module &module,
     return llvm::createStringError("LLVM makes no object files for " +
                                    machine.getTargetTriple().str());
   passes.run(module);
+  if (llvm::Error error = checkGate(module))
+    return error;
   return object;
 }

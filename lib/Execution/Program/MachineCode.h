@@ -5,10 +5,10 @@
 
 #include "Execution/Program/StackMeter.h"
 #include "Target/Target.h"
-#include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/Action.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace mlir::exg {
 
@@ -27,25 +27,22 @@ public:
 
   bool isEnabled() const override { return context->hasActionHandler(); }
   bool shouldRunPass(StringRef, StringRef) const override;
-  /// Fails if the compile has been given up.
-  llvm::Error check() const;
 
 private:
   MLIRContext *context;
   mutable bool isOpen = true;
 };
 
-/// Optimizes `module` for `host`. Machine code is generated when a symbol
-/// is first looked up, and `gate` and `stack` must live until then.
-llvm::Expected<std::unique_ptr<ExecutionEngine>>
-createJit(ModuleOp module, const Machine &host, CodeGenerationGate &gate,
-          StackMeter &stack);
+/// Returns the back end for code that `LinkedCode` is to load.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createLocalMachine(const Machine &host);
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translate(ModuleOp module, llvm::LLVMContext &context,
           llvm::TargetMachine &machine);
 
-/// Optimizes `module`, and returns its object file.
+/// Optimizes `module`, and returns its object file. Fails if the gate of its
+/// context has closed.
 llvm::Expected<SmallString<0>> emitObject(llvm::Module &module,
                                           llvm::TargetMachine &machine,
                                           StackMeter &stack);

@@ -2,6 +2,7 @@
 
 #include "Execution/Program/Model.h"
 
+#include "Execution/Saved/SavedProgram.h"
 #include "Pipelines/Source.h"
 #include "Support/PageRelease.h"
 #include "exg/IR/Dialect.h"
@@ -25,6 +26,12 @@ std::unique_ptr<MLIRContext> exg::createContext() {
 OwningOpRef<ModuleOp> exg::parseModel(std::unique_ptr<llvm::MemoryBuffer> model,
                                       llvm::SourceMgr &sources,
                                       MLIRContext *context) {
+  if (isSavedProgram(model->getBuffer())) {
+    emitError(FileLineColLoc::get(context, model->getBufferIdentifier(), 0, 0),
+              "this is a saved program, which is compiled already; open it "
+              "with exg.load or exg-run");
+    return nullptr;
+  }
   model = prepareSource(std::move(model), context);
   if (!model)
     return nullptr;

@@ -57,7 +57,7 @@ ExgStatus Program::measureAt(const Entry &entry, ArrayRef<int64_t> extents,
   }
   SmallVector<int64_t> results(1);
   for (RankedTensorType type : entry.outputTypes)
-    results.append(getStoredType(type).getRank(), 0);
+    results.append(getStoredRank(type), 0);
   if (computeSizes(entry, extents, results))
     return ExgStatusError;
   sizes =
@@ -118,12 +118,14 @@ static std::unique_ptr<Program> compile(OwningOpRef<ModuleOp> module,
                        contextUse, profile);
   if (failed(compilation))
     return nullptr;
-  std::unique_ptr<CompiledProgram> program =
-      target == Target::Cpu ? createCpuProgram() : createGpuProgram();
-  if (llvm::Error error = program->load(*module, *compilation)) {
+  std::shared_ptr<const Executable> executable;
+  std::unique_ptr<CompiledProgram> program;
+  llvm::Error error = Executable::generate(*module, std::move(*compilation))
+                          .moveInto(executable);
+  if (!error)
+    error = CompiledProgram::start(executable).moveInto(program);
+  if (error)
     emitError(module->getLoc(), toString(std::move(error)));
-    return nullptr;
-  }
   return program;
 }
 

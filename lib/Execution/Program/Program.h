@@ -8,6 +8,7 @@
 
 namespace mlir::exg {
 
+class CompiledProgram;
 class DeviceCalls;
 
 /// Ways to watch a program that runs in this process.
@@ -87,6 +88,8 @@ public:
   /// Returns null unless the program is profiled.
   const Profile *getProfile() const { return profile.get(); }
 
+  /// Returns null for the interpreter.
+  virtual CompiledProgram *getCompiled() { return nullptr; }
   /// Returns null unless the program is for a GPU.
   virtual DeviceCalls *getDeviceCalls() { return nullptr; }
 

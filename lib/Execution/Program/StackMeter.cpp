@@ -2,14 +2,12 @@
 
 #include "Execution/Program/StackMeter.h"
 
+#include "CodeGen/Lowering/Symbols.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace mlir::exg;
-
-/// The JIT calls each function through one with this prefix.
-static constexpr llvm::StringLiteral kWrapperPrefix = "_mlir_";
 
 namespace {
 struct FrameListener : llvm::DiagnosticHandler {
@@ -58,7 +56,7 @@ int64_t StackMeter::getBytes() const {
   };
   int64_t most = 0;
   for (llvm::StringRef name : functions->keys())
-    if (!name.starts_with(kWrapperPrefix))
+    if (!name.starts_with(kPackedPrefix))
       most = std::max(most, measure(name));
   return most;
 }

@@ -184,7 +184,7 @@ LogicalResult PlanMemory::plan() {
     return failure();
 
   FailureOr<MemoryReport> report =
-      MemoryReport::measure(getOperation(), reportPath);
+      MemoryReport::measure(getOperation(), MemoryReport::findForm(reportPath));
   if (failed(report))
     return failure();
   report->tiers = progress.tiers.getFigures();
@@ -226,8 +226,9 @@ LogicalResult PlanMemory::checkLimit(const MemoryReport &report) {
 LogicalResult PlanMemory::write(const MemoryReport &report) {
   if (reportPath.empty())
     return success();
-  if (llvm::Error error =
-          writeFile(reportPath, [&](raw_ostream &os) { report.write(os); }))
+  if (llvm::Error error = writeFile(reportPath, [&](raw_ostream &os) {
+        report.write(os, MemoryReport::findForm(reportPath));
+      }))
     return emitError(getOperation().getLoc(), toString(std::move(error)));
   return success();
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -39,7 +40,7 @@ class Builder:
         """Returns a decorator that traces a function, at once, into an entry point, and leaves the function as it is.
 
         The function gets a `Value` for each of `inputs`, and returns the results. The entry point has its name, unless
-        `name` gives another. It may overwrite the inputs whose positions are in `donate`.
+        `name` gives another, and its parameters name the inputs. It may overwrite those whose positions are in `donate`.
         """
         if not all(isinstance(type, TensorType) for type in inputs):
             raise TypeError(
@@ -55,7 +56,7 @@ class Builder:
                 results = _return(function(*map(Value, body.arguments)))
             symbol = function.__name__ if name is None else name
             self._emitter.graph(
-                symbol, body, results.types, public=True, donated=donated, declared=[type.shape for type in inputs]
+                symbol, body, results.types, public=True, donated=donated, declared=[type.shape for type in inputs], labels=_name_inputs(function)[: len(inputs)],
             )
             return function
 
@@ -140,6 +141,14 @@ class _Subgraph:
             results = _return(self._function(*args, **kwargs))
         callee.define(self._name, results.types)
         return _Trace(callee, results)
+
+
+def _name_inputs(function: Callable[..., Any]) -> list[str]:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # as for many built-in functions
+        return []
+    return [parameter.name for parameter in parameters if parameter.kind < parameter.VAR_POSITIONAL]
 
 
 def _signature(leaf: Any) -> Hashable:

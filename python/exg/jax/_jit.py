@@ -18,6 +18,7 @@ from .._lowering import compile_module
 from .._module import Module
 from .._options import Options
 from .._program import Program
+from .._progress import show_progress
 from ._exporting import Export, Exporter, is_exporting
 from ._internals import disable_jit, is_outside_transformations, trace_context
 from ._leaves import Array, choose_wrapper, read_leaves
@@ -30,6 +31,7 @@ class _Compiled:
 
     def __init__(self, export: Export, options: Options) -> None:
         self.program = compile_module(export.module, options, consume=True)
+        self._call = self.program._get_default()._call
         self._positions = export.positions
         self._donated = list(compress(export.positions, export.donated))
         self._wrappers = [choose_wrapper(dtype) for dtype in export.result_dtypes]
@@ -42,7 +44,7 @@ class _Compiled:
                 arrays[position] = arrays[position].copy()
         if len(self._positions) < len(arrays):
             arrays = [arrays[position] for position in self._positions]
-        outputs = self.program._call(*arrays)
+        outputs = self._call(*arrays)
         return self._unflatten([wrap(output) for wrap, output in zip(self._wrappers, outputs)])  # noqa: B905 (for speed)
 
 
@@ -133,7 +135,7 @@ class Function:
     def _compile(
         self, signature: Iterable[Hashable], args: Sequence[object], kwargs: Mapping[str, object]
     ) -> _Compiled:
-        with self._compiling:
+        with self._compiling, show_progress():
             slot = self._find_slot(*signature)
             if slot.compiled is None:
                 slot.compiled = _Compiled(self._exporter.export(args, kwargs), self._options)

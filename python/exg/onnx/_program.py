@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from .._entry import Results, bind_inputs
+from .._files import PathLike
 from .._importing.problems import some_of
 from .._importing.signature import Input, find_sizes, fix_shapes, to_arrays
 from .._module import Module
-from .._native import CompileError
+from .._native import CompileError, Error
 from .._options import Options, Shapes
 from .._program import Program
+from .._progress import show_progress
 from .._types import Array
 from ._importer import Import, read_inputs
 from ._model import Model, Source
@@ -71,11 +75,37 @@ class DeferredProgram(Program):
         self._locks: dict[int, threading.Lock] = {}
         self._latest: Program | None = None
 
-    def __call__(self, *inputs: object) -> list[Array]:
+    def __call__(self, /, *given: object, **named: Any) -> Results:
+        inputs, out = bind_inputs("the model", self.input_names, given, named) if named else (given, None)
         arrays = to_arrays(self._declared, inputs)
         with self._locks.setdefault(os.getpid(), threading.Lock()):
             program = self._latest = self._find_or_compile(arrays)
-        return program(*arrays)
+        return program(*arrays, out=out)
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(input.name for input in self._declared)
+
+    def save(self, path: PathLike) -> None:
+        raise Error(
+            f"the program has no one code to save, since {next(iter(self._reasons))}; "
+            "fix that when you compile, or pickle the program"
+        )
+
+    def __copy__(self) -> Program:
+        other = object.__new__(DeferredProgram)
+        variants = [(variant, copy.copy(program)) for variant, program in self._variants]
+        other.__setstate__(self._get_state() | {"_variants": variants, "_reasons": dict(self._reasons)})
+        return other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (DeferredProgram,), self._get_state()
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        vars(self).update(state, _locks={}, _latest=next((program for _, program in state["_variants"]), None))
+
+    def _repr_html_(self) -> str | None:
+        return self._latest._repr_html_() if self._latest else None
 
     def __getattr__(self, name: str) -> Any:
         """Gives the members of `Program` the state that they read."""
@@ -89,13 +119,17 @@ class DeferredProgram(Program):
         inputs = ", ".join(map(str, self._declared))
         return f"<exg.Program for ({inputs}), compiled on demand: {some_of(self._reasons, '; ')}>"
 
+    def _get_state(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_locks", "_latest")}
+
     def _find_or_compile(self, arrays: Sequence[Array]) -> Program:
         sizes = find_sizes(self._declared, arrays)
         found = next((pair for pair in self._variants if pair[0].suits(arrays, sizes)), None)
         if found is None:
             start = time.perf_counter()
-            emitter, variant = import_variant(self._model, self._declared, arrays, self._target)
-            found = variant, _compile(to_module(emitter), self._compile_module, start)
+            with show_progress():
+                emitter, variant = import_variant(self._model, self._declared, arrays, self._target)
+                found = variant, _compile(to_module(emitter), self._compile_module, start)
             self._reasons |= dict.fromkeys(variant.reasons)
         self._variants = [found, *(pair for pair in self._variants if pair is not found)][:_MAX_VARIANTS]
         return found[1]

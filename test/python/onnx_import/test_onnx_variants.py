@@ -1,6 +1,8 @@
 """What cannot stay open is specialized, and no more than that."""
 
+import copy
 import gc
+import pickle
 import weakref
 
 import exg
@@ -31,6 +33,25 @@ def test_a_value_is_specialized_and_sizes_stay_open():
     calls = [([np.arange(n), s], np.expand_dims(np.arange(n), s)) for n in (6, 12, 0) for s in ([0, 1], [-1, 0])]
     assert count_variants(program, calls) == 2
     assert "the value of the input 's' must be fixed" in repr(program)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda program: pickle.loads(pickle.dumps(program))])
+def test_a_duplicate_goes_on_compiling(duplicate, tmp_path):
+    onnx.save(parse(UNSQUEEZE), tmp_path / "model.onnx")
+    original = duplicate(exg.compile(tmp_path / "model.onnx"))
+    assert original([1, 2], [0, 1])[0].shape == (1, 1, 2)
+    program = duplicate(original)
+    assert program.outputs == original.outputs
+    assert program(s=[1, 2], x=[1, 2])["y"].shape == (2, 1, 1)
+    assert program.outputs != original.outputs
+
+
+def test_one_variant_is_not_saved_for_all(tmp_path):
+    program = build(UNSQUEEZE)
+    program([1, 2], [0, 1], out=(buffer := np.empty((1, 1, 2), np.float32)))
+    assert buffer.tolist() == [[[1, 2]]]
+    with pytest.raises(exg.Error, match="the value of the input 's' must be fixed"):
+        program.save(tmp_path / "program.exg")
 
 
 def test_an_operator_fixes_only_the_dimensions_that_it_needs():

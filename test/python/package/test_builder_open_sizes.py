@@ -46,7 +46,7 @@ def traced_sizes():
 
 def test_names_reach_the_program():
     program = exg.compile(build(lambda x, y: [x.T, y], ("batch", 8), ("?",)), "interp")
-    assert [type.shape for type in program.inputs] == [("batch", 8), ("input1_dim0",)]
+    assert [type.shape for type in program.inputs] == [("batch", 8), ("y_dim0",)]
     assert program.outputs[0].shape == (8, "batch")
 
 

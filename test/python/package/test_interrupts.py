@@ -114,17 +114,23 @@ def test_a_stopped_call_spoils_what_it_was_writing():
 
 
 def test_a_handler_that_returns_lets_the_call_go_on():
-    program, seen = exg.compile(repeat(lambda v: v * 0.5 + 1, ())), []
+    program, results = exg.compile(repeat(lambda v: v * 0.5 + 1, ())), []
 
     def handler(*_):
-        seen.append(True)
-        if len(seen) == 2:
-            program(0, 1)
+        results.append(program(0, 2))
+        if len(results) == 2:
+            raise KeyboardInterrupt
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
 
-    with signalled(handler), pytest.raises(exg.Error, match="a signal handler cannot use the program"):
+    with signalled(handler), pytest.raises(KeyboardInterrupt):
         program(0, FOREVER)
-    assert len(seen) == 2
+    assert results == [[1.5], [1.5]]
+
+
+def test_a_handler_cannot_wait_for_the_turn_of_the_call_that_it_interrupts():
+    program = exg.compile(repeat(lambda v: v * 0.5 + 1, ()), "interp")
+    with signalled(lambda *_: program(0, 1)), pytest.raises(exg.Error, match="a signal handler cannot use the program"):
+        program(0, FOREVER)
 
 
 def test_ctrl_c_stops_a_compile():

@@ -1,4 +1,4 @@
-"""The examples of the README and of docs/guide/python.md run, and that page names all that is public."""
+"""The examples of the README, python.md and serving.md run, and python.md names all that is public."""
 
 import doctest
 import re
@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import exg
 import onnx
+import pytest
 from traced import build, floats
 
 ROOT = Path(__file__).parents[3]
@@ -23,11 +24,12 @@ minilm (int64[B, N] input_ids, int64[B, N] attention_mask, int64[B, N] token_typ
 }"""
 
 
-def test_examples(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [PAGE, PAGE.with_name("serving.md")], ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # An empty line in place of a fence ends the expected output, and keeps the line numbers.
-    text = re.sub(r"^```.*", "", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    examples = doctest.DocTestParser().get_doctest(text, {}, PAGE.name, str(PAGE), 0)
+    text = re.sub(r"^```.*", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples)
     assert attempted
     assert not failed

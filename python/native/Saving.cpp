@@ -1,0 +1,88 @@
+//===- Saving.cpp - Saving, loading and copying programs ------------------===//
+
+#include "BoundProgram.h"
+#include "Execution/JIT/CompiledProgram.h"
+#include "Execution/Saved/SavedProgram.h"
+
+#include <nanobind/stl/unique_ptr.h>
+
+using namespace mlir;
+using namespace mlir::exg;
+using namespace mlir::exg::python;
+
+static void save(BoundProgram &bound, bool hasDefault, raw_ostream &os) {
+  bound.perform([&](Program &own) {
+    llvm::Error error = saveProgram(own, hasDefault, os);
+    return error ? own.fail(ExgStatusError, toString(std::move(error)))
+                 : ExgStatusValid;
+  });
+}
+
+/// Returns the program, and whether it has a default entry.
+static nb::tuple load(std::unique_ptr<llvm::MemoryBuffer> file) {
+  auto session = std::make_shared<Session>();
+  LoadedProgram loaded;
+  session->perform([&] {
+    loaded = unwrap(loadProgram(std::move(file), session->context.get()));
+    return success();
+  });
+  return nb::make_tuple(
+      std::make_unique<BoundProgram>(session, std::move(loaded.program)),
+      loaded.hasDefault);
+}
+
+static nb::tuple loadFile(int descriptor) {
+  auto file = [&] {
+    // It may be a pipe, which another thread fills.
+    nb::gil_scoped_release release;
+    return llvm::MemoryBuffer::getOpenFile(descriptor, "", /*FileSize=*/-1,
+                                           /*RequiresNullTerminator=*/false);
+  }();
+  if (!file)
+    raiseOSError(file.getError());
+  return load(std::move(*file));
+}
+
+static nb::tuple loadBytes(const nb::bytes &bytes) {
+  Memory copy = unwrap(allocate(bytes.size(), "a saved program"));
+  std::copy_n(bytes.c_str(), bytes.size(), copy->getBufferStart());
+  return load(std::move(copy));
+}
+
+static std::unique_ptr<BoundProgram> copy(BoundProgram &bound) {
+  CompiledProgram *compiled = bound.program->getCompiled();
+  if (!compiled)
+    throw python::Error("the interpreter has no code to share");
+  std::unique_ptr<CompiledProgram> sibling = unwrap(compiled->startSibling());
+  bound.perform([&](Program &own) {
+    VariableValues values;
+    if (ExgStatus status = own.getCompiled()->readAll(values))
+      return status;
+    ExgStatus status = sibling->writeAll(values);
+    return status ? own.fail(status, sibling->getFailure()) : status;
+  });
+  return std::make_unique<BoundProgram>(bound.session, std::move(sibling));
+}
+
+void python::bindSaving(nb::class_<BoundProgram> &program) {
+  using namespace nb::literals;
+  program.def("copy", copy)
+      .def_static("load", loadFile, "descriptor"_a)
+      .def_static("deserialize", loadBytes, "saved"_a)
+      .def(
+          "save",
+          [](BoundProgram &bound, int descriptor, bool hasDefault) {
+            writeToFile(descriptor,
+                        [&](raw_ostream &os) { save(bound, hasDefault, os); });
+          },
+          "descriptor"_a, "has_default"_a)
+      .def(
+          "serialize",
+          [](BoundProgram &bound, bool hasDefault) {
+            std::string bytes;
+            llvm::raw_string_ostream os(bytes);
+            save(bound, hasDefault, os);
+            return nb::bytes(bytes.data(), bytes.size());
+          },
+          "has_default"_a);
+}
