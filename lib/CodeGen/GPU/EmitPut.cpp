@@ -27,7 +27,6 @@ void exg::emitCollective(BlockBuilder &block, const Collective<PutOp> &put,
       isInside = block.buildBoth(
           isInside, block.buildIsBelow(place.back(), seeFromOutside(extent)));
     }
-    // Outside the branch, its loads need not wait for those of the indices.
     Value value = put.read(block, bindings, put.op.getValues(), point);
     block.buildIf(isInside,
                   [&] { bindings.outputs.front().store(block, place, value); });

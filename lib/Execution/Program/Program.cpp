@@ -138,6 +138,8 @@ std::unique_ptr<Program> Program::create(OwningOpRef<ModuleOp> module,
     emitError(module->getLoc(), toString(std::move(error)));
     return nullptr;
   }
+  // A module of other dialects has not loaded it.
+  module->getContext()->loadDialect<ExgDialect>();
   std::optional<Target> machine = parseTarget(target);
   std::unique_ptr<Profile> profile;
   if (watch.profile)
