@@ -17,7 +17,7 @@ CC=$CC CXX=$CXX MLIR_DIR=$MLIR_DIR "$work/tools/bin/python" -m build --wheel --n
   --config-setting=build-dir="$work/cmake"
 
 say "Adding the libraries that it loads"
-PATH=$work/tools/bin:$PATH auditwheel repair --wheel-dir "$build/wheel" "$work"/plain/*.whl
+PATH=$work/tools/bin:$PATH auditwheel repair --zip-compression-level 9 --wheel-dir "$build/wheel" "$work"/plain/*.whl
 wheel=$(echo "$build"/wheel/*.whl)
 
 say "Trying it"

@@ -36,3 +36,16 @@ add_exg_library(ExgIR
   StatusOps.cpp
   WindowOps.cpp
 )
+
+# TraitNames.cpp says why the compiler that built MLIR matters.
+execute_process(COMMAND grep --quiet --fixed-strings "()::Empty>" ${LLVM_LIBRARY_DIR}/libMLIR.so RESULT_VARIABLE status)
+if(status EQUAL 0 AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "This MLIR was built by GCC, and code from Clang cannot see its traits. Set CC=gcc and CXX=g++.")
+endif()
+set(register_name _ZN4mlir6detail22FallbackTypeIDResolver22registerImplicitTypeIDEN4llvm9StringRefE)
+add_library(ExgTraitNames OBJECT EXCLUDE_FROM_ALL TraitNames.cpp)
+target_compile_definitions(ExgTraitNames PRIVATE EXG_REGISTER_NAME="${register_name}")
+if(status EQUAL 1 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_sources(ExgIR PRIVATE $<TARGET_OBJECTS:ExgTraitNames>)
+  target_link_options(ExgIR INTERFACE LINKER:--wrap=${register_name})
+endif()

@@ -17,7 +17,7 @@ X = np.arange(3, dtype=np.float32)
 
 def check_stands_alone(wheel: Path) -> None:
     if (megabytes := wheel.stat().st_size / 1e6) > MAX_MEGABYTES:
-        sys.exit(f"error: the wheel has {megabytes:.0f} MB, over the limit of {MAX_MEGABYTES}")
+        sys.exit(f"error: the wheel has {megabytes:.1f} MB, over the limit of {MAX_MEGABYTES}")
     package = Path(exg.__file__).parent
     for binary in [*package.glob("bin/*"), *package.rglob("*.so")]:
         for line in subprocess.check_output(["ldd", binary], text=True).splitlines():

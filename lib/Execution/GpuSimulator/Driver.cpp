@@ -49,7 +49,16 @@ static CudaResult fail(CudaResult result, const Twine &message) {
 }
 
 static CudaResult failIf(CudaResult result, Error error) {
-  return error ? fail(result, toString(std::move(error))) : kCudaSuccess;
+  if (error)
+    return fail(result, toString(std::move(error)));
+  return kCudaSuccess;
+}
+
+static CudaResult failUnless(bool holds, CudaResult result,
+                             const Twine &message) {
+  if (!holds)
+    return fail(result, message);
+  return kCudaSuccess;
 }
 
 static void count(uint64_t Counts::*event) {
@@ -112,9 +121,8 @@ static CudaResult cuDeviceGetCount(int *count) {
 
 static CudaResult cuDeviceGet(CudaDevice *device, int ordinal) {
   *device = ordinal;
-  return ordinal == 0
-             ? kCudaSuccess
-             : fail(kCudaErrorInvalidDevice, "there is no such device");
+  return failUnless(ordinal == 0, kCudaErrorInvalidDevice,
+                    "there is no such device");
 }
 
 static CudaResult cuDeviceGetAttribute(int *value, unsigned attribute,
@@ -136,7 +144,9 @@ static CudaResult cuCtxPushCurrent(CudaContext) {
 
 static CudaResult cuCtxPopCurrent(CudaContext *context) {
   --getCaller().pushedContexts;
-  return context ? give(context, &getGpu()) : kCudaSuccess;
+  if (context)
+    return give(context, &getGpu());
+  return kCudaSuccess;
 }
 
 static CudaResult cuCtxSynchronize() {
@@ -185,13 +195,12 @@ static CudaResult cuMemAlloc(CudaAddress *address, size_t bytes) {
   if (bytes == 0)
     return fail(kCudaErrorInvalidValue, "an allocation is empty");
   *address = getGpu().memory.allocate(bytes);
-  return *address ? kCudaSuccess : fail(kCudaErrorOutOfMemory, "out of memory");
+  return failUnless(*address, kCudaErrorOutOfMemory, "out of memory");
 }
 
 static CudaResult cuMemFree(CudaAddress address) {
-  return getGpu().memory.free(address)
-             ? kCudaSuccess
-             : fail(kCudaErrorInvalidValue, "the address is not allocated");
+  return failUnless(getGpu().memory.free(address), kCudaErrorInvalidValue,
+                    "the address is not allocated");
 }
 
 static CudaResult cuMemAllocHost(void **address, size_t bytes) {
@@ -203,9 +212,8 @@ static CudaResult cuMemAllocHost(void **address, size_t bytes) {
 }
 
 static CudaResult cuMemFreeHost(void *address) {
-  return getGpu().pinned.erase(bit_cast<uint64_t>(address))
-             ? kCudaSuccess
-             : fail(kCudaErrorInvalidValue, "the address is not allocated");
+  return failUnless(getGpu().pinned.erase(bit_cast<uint64_t>(address)),
+                    kCudaErrorInvalidValue, "the address is not allocated");
 }
 
 /// Adds a task that calls `copy` on the bytes at `address`.
@@ -255,9 +263,7 @@ static CudaResult cuStreamCreate(CudaStream *stream, unsigned flags) {
 }
 
 static CudaResult cuStreamDestroy(CudaStream stream) {
-  return getGpu().streams.destroy(stream)
-             ? kCudaSuccess
-             : fail(kCudaErrorInvalidHandle,
+  return failUnless(getGpu().streams.destroy(stream), kCudaErrorInvalidHandle,
                     "a default stream cannot be destroyed");
 }
 
@@ -270,8 +276,7 @@ static CudaResult cuStreamQuery(CudaStream stream) {
   Expected<bool> isIdle = getGpu().streams.mark(stream).advance();
   if (!isIdle)
     return failIf(kCudaErrorLaunchFailed, isIdle.takeError());
-  return *isIdle ? kCudaSuccess
-                 : fail(kCudaErrorNotReady, "the stream is busy");
+  return failUnless(*isIdle, kCudaErrorNotReady, "the stream is busy");
 }
 
 static CudaResult cuStreamWaitEvent(CudaStream stream, CudaEvent event,
@@ -328,9 +333,8 @@ static CudaResult cuLaunchKernel(CudaFunction function, unsigned gridX,
 //===----------------------------------------------------------------------===//
 
 static CudaResult checkContext(CudaContext context) {
-  return context == reinterpret_cast<CudaContext>(&getGpu())
-             ? kCudaSuccess
-             : fail(kCudaErrorInvalidContext, "there is no such context");
+  return failUnless(context == reinterpret_cast<CudaContext>(&getGpu()),
+                    kCudaErrorInvalidContext, "there is no such context");
 }
 
 static CudaResult cuGraphCreate(CudaGraph *graph, unsigned) {

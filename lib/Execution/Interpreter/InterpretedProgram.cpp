@@ -133,7 +133,7 @@ FailureOr<Data> InterpretedProgram::evaluate(Evaluator &evaluator,
   evaluator.isCancelled = false;
   std::promise<FailureOr<Data>> promise;
   std::future<FailureOr<Data>> results = promise.get_future();
-  llvm::thread worker(std::optional(kStackBytes), [&] {
+  llvm::thread worker(std::make_optional(kStackBytes), [&] {
     promise.set_value(evaluator.call(graph, arguments));
   });
   while (context.isCancelled && !evaluator.isCancelled &&

@@ -51,7 +51,7 @@ static SmallVector<Value> expandMatmul(MatmulOp op, RewriterBase &rewriter) {
   auto read = [&](Value operand, ArrayRef<Extent> own,
                   ArrayRef<AffineExpr> matrix) {
     Extents target = batch;
-    Indices indices(ArrayRef(loops).take_front(batch.size()));
+    Indices indices(loops.begin(), loops.begin() + batch.size());
     llvm::append_range(target, own.take_back(matrix.size()));
     llvm::append_range(indices, matrix);
     return readBroadcast(builder, convertFactor(builder, operand, op.getType()),

@@ -77,9 +77,9 @@ Value exg::buildGather(OpBuilder &builder, Location loc, Value source,
   auto select = [&](OpBuilder &body, ValueRange) -> Value {
     SmallVector<Value> loops =
         ElementBuilder({loc, body}).loops(result.shape.size());
-    SmallVector<Value> at(ArrayRef(loops).take_front(batchDims));
+    SmallVector<Value> at(loops.begin(), loops.begin() + batchDims);
     llvm::append_range(at, ArrayRef(loops).slice(axis, indexDims));
-    SmallVector<Value> from(ArrayRef(loops).take_front(axis));
+    SmallVector<Value> from(loops.begin(), loops.begin() + axis);
     from.push_back(buildPosition(body, loc, indices, at, table.shape[axis]));
     llvm::append_range(from, ArrayRef(loops).drop_front(axis + indexDims));
     return tensor::ExtractOp::create(body, loc, source, from);

@@ -127,7 +127,7 @@ static IndexedTensor buildSums(SequenceBuilder &builder,
   LoopMapping mapping =
       mapToIndices(AffineMap::get(extents.size(), 0, all, op.getContext()));
 
-  TensorSpec type(ArrayRef(loops).take_front(kept.size()),
+  TensorSpec type(ArrayRef<Extent>(loops).take_front(kept.size()),
                   builder.getI32Type());
   Value zeros =
       type.type.hasStaticShape()
