@@ -12,7 +12,8 @@ from pathlib import Path
 
 import seeds
 
-SEEDS = {"ops": seeds.ops, "npy": seeds.npy, "csv": seeds.csv, "variables": seeds.variables}
+IN_CPP = {"ops": seeds.ops, "npy": seeds.npy, "csv": seeds.csv}
+SEEDS = IN_CPP | {"variables": seeds.variables, "onnx": seeds.onnx, "tflite": seeds.tflite}
 BUILD = seeds.REPOSITORY / "build"
 TOOLS = BUILD / "sanitize" / "bin"
 
@@ -24,8 +25,8 @@ def fuzz(parser: str, seconds: int) -> bool:
     for number, seed in enumerate(SEEDS[parser](TOOLS)):
         (corpus / f"seed-{number}").write_bytes(seed)
     command: list[str | Path] = [TOOLS / f"exg-fuzz-{parser}"]
-    if parser == "variables":
-        command = [sys.executable, Path(__file__).with_name("variables_fuzzer.py")]
+    if parser not in IN_CPP:
+        command = [sys.executable, Path(__file__).with_name(f"{parser}_fuzzer.py")]
     flags = [f"-max_total_time={seconds}", "-max_len=4096", "-timeout=10", f"-artifact_prefix={corpus.parent}/"]
     return subprocess.run([*command, *flags, corpus], check=False).returncode == 0
 
@@ -35,7 +36,7 @@ def main() -> int:
     parser.add_argument("parser", choices=SEEDS)
     parser.add_argument("--seconds", type=int, default=900, help="how long to run (default: %(default)s)")
     arguments = parser.parse_args()
-    if not (TOOLS / "exg-fuzz-ops").is_file():
+    if arguments.parser in IN_CPP and not (TOOLS / "exg-fuzz-ops").is_file():
         parser.error("the fuzzers are not built; run tools/check.sh --sanitize")
     # Upstream's libraries would not unpoison what their headers poison. libFuzzer links the C++ library ahead of ASan.
     os.environ["ASAN_OPTIONS"] = "allow_user_poisoning=0:verify_asan_link_order=0"

@@ -4,7 +4,9 @@ import io
 import itertools
 import json
 import re
+import runpy
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -53,3 +55,26 @@ def variables(tools: Path) -> Iterator[bytes]:
         members: dict[str, Any] = {name.removesuffix(".npy"): a for name, a in zip(MEMBERS, arrays, strict=True)}
         save(file, **members)
         yield file.getvalue()
+
+
+def onnx(tools: Path) -> Iterator[bytes]:
+    from onnx import TensorProto, helper, numpy_helper
+
+    weights = [
+        numpy_helper.from_array(np.arange(6), "raw"),
+        helper.make_tensor("floats", TensorProto.FLOAT, [6], range(6)),
+        helper.make_tensor("doubles", TensorProto.DOUBLE, [6], range(6)),
+    ]
+    arm = helper.make_graph([helper.make_node("Constant", [], ["y"], value=weights[0])], "arm", [], [], weights[1:])
+    for nodes in ([], [helper.make_node("If", ["x"], ["y"], then_branch=arm, else_branch=arm)]):
+        yield helper.make_model(helper.make_graph(nodes, "main", [], [], weights)).SerializeToString()
+
+
+def tflite(tools: Path) -> Iterator[bytes]:
+    files = runpy.run_path(str(REPOSITORY / "test" / "python" / "support" / "tflite_files.py"))
+    x, y = (files["Tensor"](name, (1, 4), open=(0,)) for name in "xy")
+    plain: list[Any] = [([x], [], [y])]
+    signed: list[Any] = [({"a": x, "b": y}, [], {"c": y}, key) for key in ("first", "second")]
+    with tempfile.TemporaryDirectory() as folder:
+        for graphs in (plain, signed):
+            yield files["write_tflite"](Path(folder, "model.tflite"), *graphs).read_bytes()
