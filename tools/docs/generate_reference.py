@@ -46,8 +46,8 @@ FAMILIES = {
     "Quantization": "Quantization",
     "Signal": "Running sums, spectra and resizing",
     "Composite": "User-defined ops",
-    "Collective": "Steps of sorts, running sums and scatters on a GPU",
     "Kernel": "Kernels",
+    "Collective": "Steps of sorts, running sums and scatters on a GPU",
     "Memory": "Memory",
 }
 

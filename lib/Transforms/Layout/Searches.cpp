@@ -68,6 +68,7 @@ struct Example {
   double number = 0;
 };
 using Role = Example::Role;
+using Order = Search::Order;
 
 /// One step of a search, from the best so far at position zero.
 class Trial {
@@ -168,23 +169,31 @@ bool Trial::gives(double value, double at) {
              Example{Role::Term, value};
 }
 
+static bool isBetter(const Search &search, double term, double best) {
+  if (std::isnan(term))
+    return search.order == Order::NanIsBest && !std::isnan(best);
+  // Read as unsigned, the negative numbers come last.
+  if (search.order == Order::Unsigned && (term < 0) != (best < 0))
+    std::swap(term, best);
+  return search.findsGreatest ? term > best : term < best;
+}
+
 /// Whether the body takes a term exactly if it is better than the best so far.
 static bool passesTrials(Search &search, bool hasNan) {
-  SmallVector<double> numbers = {-1, 1};
+  // Two of each sign tell signed comparisons from unsigned ones.
+  SmallVector<double> numbers = {-2, -1, 1, 2};
   if (hasNan)
     numbers.push_back(std::numeric_limits<double>::quiet_NaN());
   for (double best : numbers) {
     // A search that passes NaNs by has one only from its start, and the last
     // step of the split search then does what its own first would.
-    if (std::isnan(best) && !search.findsNan)
+    if (std::isnan(best) && search.order == Order::NanIsWorst)
       continue;
     for (double term : numbers) {
-      bool isBetter = std::isnan(term) ? search.findsNan && !std::isnan(best)
-                      : search.findsGreatest ? term > best
-                                             : term < best;
+      bool wins = isBetter(search, term, best);
       for (double position : {0, 1})
         if (!Trial(search, best, term, position)
-                 .gives(isBetter ? term : best, isBetter ? position : 0))
+                 .gives(wins ? term : best, wins ? position : 0))
           return false;
     }
   }
@@ -209,10 +218,13 @@ std::optional<Search> Search::find(linalg::GenericOp op) {
       element.isInteger(1) || !holdsPosition(position) ||
       !isZeros(op.getDpsInits()[search.positionResult]))
     return std::nullopt;
+  std::array orders = element.isFloat()
+                          ? std::array{Order::NanIsBest, Order::NanIsWorst}
+                          : std::array{Order::Signed, Order::Unsigned};
   for (bool findsGreatest : {true, false}) {
-    for (bool findsNan : {true, false}) {
+    for (Order order : orders) {
       search.findsGreatest = findsGreatest;
-      search.findsNan = findsNan;
+      search.order = order;
       if (passesTrials(search, element.isFloat()))
         return search;
     }
@@ -226,11 +238,17 @@ std::optional<Search> Search::find(linalg::GenericOp op) {
 
 static arith::AtomicRMWKind getKind(const Search &search) {
   using Kind = arith::AtomicRMWKind;
-  if (!search.term.getType().isFloat())
+  switch (search.order) {
+  case Order::Signed:
     return search.findsGreatest ? Kind::maxs : Kind::mins;
-  if (search.findsNan)
+  case Order::Unsigned:
+    return search.findsGreatest ? Kind::maxu : Kind::minu;
+  case Order::NanIsBest:
     return search.findsGreatest ? Kind::maximumf : Kind::minimumf;
-  return search.findsGreatest ? Kind::maxnumf : Kind::minnumf;
+  case Order::NanIsWorst:
+    return search.findsGreatest ? Kind::maxnumf : Kind::minnumf;
+  }
+  llvm_unreachable("unknown order");
 }
 
 void exg::splitSearch(const Search &search) {
@@ -262,7 +280,7 @@ void exg::splitSearch(const Search &search) {
         Value term = body.take(search.term, same);
         Value isBest = buildScalar(body, ElementwiseKind::Eq,
                                    {term, body.readInPlace(best)});
-        if (search.findsNan && term.getType().isFloat())
+        if (search.order == Order::NanIsBest)
           isBest = arith::OrIOp::create(
               body, isBest,
               buildScalar(body, ElementwiseKind::Ne, {term, term}));

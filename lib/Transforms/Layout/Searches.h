@@ -15,6 +15,9 @@
 namespace mlir::exg {
 
 struct Search {
+  /// How terms compare: two ways for integers, and two for floats.
+  enum class Order : uint8_t { Signed, Unsigned, NanIsBest, NanIsWorst };
+
   /// Returns nothing unless `op` is proved to find the first position of the
   /// greatest or least term, and only that position is used.
   static std::optional<Search> find(linalg::GenericOp op);
@@ -27,8 +30,7 @@ struct Search {
   Value term = nullptr;
   SmallVector<Value, 1> positions = {};
   bool findsGreatest = true;
-  /// Whether a NaN is the best of terms. Otherwise it is the worst.
-  bool findsNan = true;
+  Order order = Order::Signed;
 };
 
 void splitSearch(const Search &search);

@@ -284,7 +284,7 @@ def test_a_module_for_open_sizes():
 
 
 @pytest.mark.parametrize("search", [jnp.argmax, jnp.argmin])
-@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+@pytest.mark.parametrize("dtype", [np.float32, np.int32, np.uint8])
 def test_the_blocks_of_a_gpu_share_a_search(search, dtype):
     x = np.random.default_rng(0).integers(-9, 9, (3, 50_000)).astype(dtype)
     if dtype is np.float32:

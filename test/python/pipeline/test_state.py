@@ -41,7 +41,7 @@ def test_a_fixed_state_starts_as_zeros(target):
     module = build(lambda x, total: (total + x, total), api.tensor(2, np.uint8), api.tensor(2, np.uint8))
     program = api.compile(module, target, state={1: 0})
     assert [program([100, 1])[0].tolist() for _ in range(3)] == [[0, 0], [100, 1], [200, 2]]
-    same(program.variables["input1"], np.uint8([44, 3]))
+    same(program.variables["total"], np.uint8([44, 3]))
     with pytest.raises(ValueError, match="no variable of the program grows"):
         program.truncate_variables(0)
 
@@ -98,10 +98,10 @@ def test_caches_of_one_dimension_must_agree(target):
     program = api.compile(module, target, state={1: 0, 2: 1}, bounds={"past": 4})
     for x in (1, 2, 3):
         program([x])
-    program.variables["input1"] = program.variables["input1"][:-1]
+    program.variables["keys"] = program.variables["keys"][:-1]
     with pytest.raises(api.UnpredictableError, match="have different lengths"):
         program([4])
-    program.variables["input2"] = program.variables["input2"][:-1]
+    program.variables["values"] = program.variables["values"][:-1]
     assert program([4])[0] == -5
 
 
