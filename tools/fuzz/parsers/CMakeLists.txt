@@ -12,6 +12,7 @@ endfunction()
 add_exg_fuzzer(exg-fuzz-csv CsvFuzzer.cpp ExgPlanning)
 add_exg_fuzzer(exg-fuzz-npy NpyFuzzer.cpp ExgDriver)
 add_exg_fuzzer(exg-fuzz-ops OpsFuzzer.cpp ExgPipelines)
+add_exg_fuzzer(exg-fuzz-zip ZipFuzzer.cpp ExgDriver)
 
 if(EXG_ENABLE_SANITIZERS)
   # Only the parsers guide the search. It would slow the rest down.
@@ -19,7 +20,7 @@ if(EXG_ENABLE_SANITIZERS)
   set(lib ${PROJECT_SOURCE_DIR}/lib)
   target_compile_options(ExgIR PRIVATE ${coverage})
   set_source_files_properties(
-    ${lib}/Driver/Npy.cpp ${lib}/Pipelines/Source.cpp ${lib}/Planning/Csv.cpp ${lib}/Planning/PackingCsv.cpp
-    ${lib}/Support/InputFiles.cpp
+    ${lib}/Driver/Npy.cpp ${lib}/Driver/Zip.cpp ${lib}/Pipelines/Source.cpp ${lib}/Planning/Csv.cpp
+    ${lib}/Planning/PackingCsv.cpp ${lib}/Support/InputFiles.cpp
     TARGET_DIRECTORY ExgDriver ExgExecution ExgPipelines ExgPlanning ExgSupport PROPERTIES COMPILE_OPTIONS ${coverage})
 endif()

@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   llvm::raw_string_ostream os(bytes);
   writeNpy(os, *array);
   Array again = llvm::cantFail(parseNpy(bytes, &context));
-  if (again.type != array->type ||
+  if (again.getType() != array->getType() ||
       again.data->getBuffer() != array->data->getBuffer())
     llvm::report_fatal_error("the array does not read back");
   return 0;

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import seeds
 
-IN_CPP = {"ops": seeds.ops, "npy": seeds.npy, "csv": seeds.csv}
+IN_CPP = {"ops": seeds.ops, "npy": seeds.npy, "zip": seeds.npz, "csv": seeds.csv}
 SEEDS = IN_CPP | {"variables": seeds.variables, "onnx": seeds.onnx, "tflite": seeds.tflite}
 BUILD = seeds.REPOSITORY / "build"
 TOOLS = BUILD / "sanitize" / "bin"

@@ -39,6 +39,12 @@ def npy(tools: Path) -> Iterator[bytes]:
         yield _npy(np.zeros(shape, dtype, "F" if version == 2 else "C"), version)
 
 
+def npz(tools: Path) -> Iterator[bytes]:
+    for save in (np.savez, np.savez_compressed):
+        save(file := io.BytesIO(), np.arange(9), named=np.ones(2))
+        yield file.getvalue()
+
+
 def csv(tools: Path) -> Iterator[bytes]:
     full = 'id,begin,end,size,alignment,gaps,hint,offset\n"a, ""b""",0,9,8,4,2-4 5-6@0:4,0,\nc,1,3,4.0,1,,8,16\n'
     for text in ((REPOSITORY / "docs" / "examples" / "buffers.csv").read_text(), full):
