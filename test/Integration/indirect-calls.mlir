@@ -1,5 +1,7 @@
 // The results of indirect calls are right, and freed: a thousand of them stay within a few buffers' addresses.
 
+// AddressSanitizer would not use an address again.
+// RUN: export LD_PRELOAD=
 // RUN: exg-opt %s --exg-deallocate | %{run-upstream} | FileCheck %s
 
 !Row = memref<256xindex>

@@ -33,10 +33,16 @@ using Claims = SmallVector<Claim>;
 
 /// The flags that go through one branch or loop.
 struct Passage {
-  SmallVector<Channel> channels;
+  Passage(Operation *op, ArrayRef<Channel> channels, Value initialFlag);
+
+  /// By channel.
+  SmallVector<SmallVector<Value>> targets;
+  /// What each terminator passes into each channel, or null. Operands would not
+  /// do, as they move when their op gets flags.
+  DenseMap<Operation *, SmallVector<Value>> heirs;
   ChannelBuilder builder;
   /// These stand for the flags after the op, until it is rebuilt.
-  SmallVector<Value> placeholders = {};
+  SmallVector<Value> placeholders;
 };
 
 class Releaser {
@@ -77,6 +83,16 @@ private:
   DenseMap<Block *, SmallVector<Value>> claimed;
 };
 } // namespace
+
+Passage::Passage(Operation *op, ArrayRef<Channel> channels, Value initialFlag)
+    : builder(op, SmallVector<Value>(channels.size(), initialFlag)) {
+  for (auto [position, channel] : llvm::enumerate(channels)) {
+    targets.emplace_back(ArrayRef(channel.targets));
+    for (OpOperand *source : llvm::reverse(channel.sources))
+      heirs.try_emplace(source->getOwner(), channels.size())
+          .first->second[position] = source->get();
+  }
+}
 
 //===----------------------------------------------------------------------===//
 // Passing claims on
@@ -192,18 +208,13 @@ void Releaser::leaveRegion(Block &block, const Claims &claims,
   Operation *exit = &block.back();
   if (auto last = dyn_cast<func::ReturnOp>(exit))
     return leaveFunction(last, claims);
-  SmallVector<Value> heirs;
-  for (const Channel &channel :
-       passage ? ArrayRef(passage->channels) : ArrayRef<Channel>()) {
-    auto *source = llvm::find_if(channel.sources, [&](OpOperand *operand) {
-      return operand->getOwner() == exit;
-    });
-    heirs.push_back(source == channel.sources.end() ? nullptr
-                                                    : (*source)->get());
+  if (!passage) {
+    passOn(claims, {});
+    return;
   }
-  SmallVector<Value> flags = passOn(claims, heirs);
-  if (passage)
-    passage->builder.leave(block, flags);
+  SmallVector<Value> heirs = passage->heirs.lookup(exit);
+  heirs.resize(passage->targets.size());
+  passage->builder.leave(block, passOn(claims, heirs));
 }
 
 /// Returns the arguments of `join`, and the values that are live there, to
@@ -264,8 +275,7 @@ void Releaser::visitOp(Operation *op, Claims &claims) {
   });
   std::unique_ptr<Passage> passage;
   if (!channels.empty())
-    passage.reset(new Passage{
-        channels, ChannelBuilder(op, SmallVector<Value>(channels.size(), no))});
+    passage = std::make_unique<Passage>(op, channels, no);
   for (Region &region : op->getRegions())
     if (!region.empty())
       visitRegion(region, passage.get());
@@ -311,9 +321,9 @@ void Releaser::visitRegion(Region &region, Passage *passage) {
     else if (!block.isEntryBlock())
       claims = handedDown.lookup(block.getSinglePredecessor());
     else if (passage)
-      for (auto [channel, flag] :
-           llvm::zip_equal(passage->channels, passage->builder.enter(block)))
-        for (Value target : channel.targets)
+      for (auto [targets, flag] :
+           llvm::zip_equal(passage->targets, passage->builder.enter(block)))
+        for (Value target : targets)
           if (target.getParentBlock() == &block)
             claims.push_back({target, flag});
 
