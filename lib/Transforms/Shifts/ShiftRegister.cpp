@@ -52,12 +52,14 @@ static bool matchParts(ShiftRegister &found, tensor::InsertSliceOp kept,
   constexpr int64_t kLeastRowsForEachAdded = 4;
   ArrayRef<int64_t> shape = shapeOf(found.joined);
   unsigned axis = found.axis;
-  int64_t count = added.getStaticSizes()[axis], rest = shape[axis] - count;
+  int64_t count = added.getStaticSizes()[axis];
+  if (count < 1 || count > found.rows / kLeastRowsForEachAdded)
+    return false;
+  int64_t rest = shape[axis] - count;
   found.added = added.getSource();
   found.addedRows = count;
   found.addsAtEnd = added.getStaticOffsets()[axis] != 0;
-  if (count < 1 || count > found.rows / kLeastRowsForEachAdded ||
-      !takesRows(added, shape, axis, found.addsAtEnd ? rest : 0, count) ||
+  if (!takesRows(added, shape, axis, found.addsAtEnd ? rest : 0, count) ||
       !takesRows(kept, shape, axis, found.addsAtEnd ? 0 : count, rest))
     return false;
   int64_t dropped = found.addsAtEnd ? count : 0;

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from exg import ops
 from support.needs import need
-from support.runner import REPOSITORY, TOOLS, Runner
+from support.runner import REPOSITORY, SANITIZED, TOOLS, Runner
 from traced import assert_same, build, floats
 
 HISTORY = REPOSITORY / "docs/examples/history.mlir"
@@ -198,6 +198,7 @@ def test_a_path_that_is_no_file(tmp_path, name, error):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is not x86-64")
+@pytest.mark.skipif(SANITIZED, reason="AddressSanitizer does not run under QEMU")
 def test_an_older_cpu_runs_only_what_was_compiled_for_it(saved, tmp_path):
     need("qemu-x86_64")
     np.save(tmp_path / "x.npy", X)

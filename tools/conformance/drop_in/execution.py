@@ -54,7 +54,8 @@ class Executable:
             [self.path, *map(str, numbers)],
             capture_output=True,
             text=True,
-            env=os.environ | {"ASAN_OPTIONS": options},
+            # It links its own sanitizer, which no other may precede.
+            env=os.environ | {"ASAN_OPTIONS": options, "LD_PRELOAD": ""},
             timeout=TRIAL_SECONDS * (10 if finds_leaks else 1),
             check=False,
         )
