@@ -80,7 +80,7 @@ class DeferredProgram(Program):
         arrays = to_arrays(self._declared, inputs)
         with self._locks.setdefault(os.getpid(), threading.Lock()):
             program = self._latest = self._find_or_compile(arrays)
-        return program(*arrays, out=out)
+        return program(*arrays) if out is None else program(*arrays, out=out)
 
     @property
     def input_names(self) -> tuple[str, ...]:
