@@ -26,6 +26,12 @@ void GraphOp::print(OpAsmPrinter &printer) {
       getArgAttrsAttrName(), getResAttrsAttrName());
 }
 
+LogicalResult GraphOp::verify() {
+  if (getSymName().empty()) // (C1)
+    return emitOpError("must have a name");
+  return success();
+}
+
 LogicalResult GraphOp::verifyRegions() {
   if (isExternal())
     return success();

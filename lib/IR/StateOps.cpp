@@ -9,6 +9,8 @@ using namespace mlir::exg;
 LogicalResult VariableOp::verify() {
   if (!isa<RankedTensorType>(getType())) // (C1)
     return emitOpError() << "must hold a tensor, but holds " << getType();
+  if (getSymName().empty()) // (C2)
+    return emitOpError("must have a name");
   return success();
 }
 

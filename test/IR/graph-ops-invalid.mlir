@@ -1,5 +1,10 @@
 // RUN: exg-opt %s --split-input-file --verify-diagnostics
 
+// expected-error @below {{must have a name}}
+exg.graph private @""() // graph_c1
+
+// -----
+
 // expected-error @below {{must end in 'exg.return'}}
 exg.graph @graph_wrong_terminator() {
   llvm.unreachable

@@ -5,6 +5,11 @@ exg.variable @variable_c1_vector = dense<0> : vector<4xi32>
 
 // -----
 
+// expected-error @below {{must have a name}}
+exg.variable @"" = dense<0> : tensor<4xi32> // variable_c2
+
+// -----
+
 exg.graph @variable_inside_graph() {
   // expected-error @below {{expects parent op 'builtin.module'}}
   exg.variable @v = dense<0> : tensor<4xi32>

@@ -22,6 +22,9 @@ def Exg_GraphOp : Exg_Op<"graph", [
     arena, and modifies only the arguments that it
     [declares](bufferization.md#external-subgraphs).
 
+    Constraints:
+    - (C1) The name is not empty.
+
     Example:
 
         exg.graph @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -43,6 +46,7 @@ def Exg_GraphOp : Exg_Op<"graph", [
     }]>
   ];
   let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
   let hasRegionVerifier = 1;
 
   let extraClassDeclaration = [{

@@ -17,6 +17,7 @@ def Exg_VariableOp : Exg_Op<"variable", [
 
     Constraints:
     - (C1) The initial value is a tensor.
+    - (C2) The name is not empty.
 
     Example:
 
