@@ -1,7 +1,7 @@
 """Fuzzes the outline of an ONNX file against protobuf's parser, with Atheris. It takes libFuzzer's flags."""
 
+import copy
 import mmap
-import struct
 import sys
 
 import atheris
@@ -15,6 +15,15 @@ with atheris.instrument_imports(include=["exg"]):
 _outline.LARGE_BYTES = 16
 
 
+def pack(tensor: onnx.TensorProto, name: str, width: int) -> bytes:
+    """Returns the bytes of a field of numbers. Python's floats would make a signalling NaN quiet."""
+    alone = copy.deepcopy(tensor)
+    for field, _ in tensor.ListFields():
+        if field.name != name:
+            alone.ClearField(field.name)
+    return bytes(alone.SerializeToString()[-width * len(getattr(tensor, name)) :])
+
+
 def describe(model: onnx.ModelProto, file: bytes) -> tuple[list[bytes], bytes]:
     """Returns the contents of the tensors wherever they lie, and the rest of the model."""
     contents = []
@@ -23,10 +32,7 @@ def describe(model: onnx.ModelProto, file: bytes) -> tuple[list[bytes], bytes]:
             contents.append(file[place.start : place.stop])
             del tensor.external_data[-1]
         else:
-            numbers = struct.pack(
-                f"<{len(tensor.float_data)}f{len(tensor.double_data)}d", *tensor.float_data, *tensor.double_data
-            )
-            contents.append(tensor.raw_data + numbers)
+            contents.append(tensor.raw_data + pack(tensor, "float_data", 4) + pack(tensor, "double_data", 8))
         for field in ("raw_data", "float_data", "double_data"):
             tensor.ClearField(field)
     return contents, model.SerializeToString()
