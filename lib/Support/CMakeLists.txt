@@ -1,6 +1,7 @@
 # Files and processes. It knows LLVM's support library, but no MLIR.
 add_library(ExgSupport STATIC
   CpuCount.cpp
+  FileWatch.cpp
   InputFiles.cpp
   OutputFiles.cpp
   PageRelease.cpp

@@ -19,11 +19,13 @@ static void save(BoundProgram &bound, bool hasDefault, raw_ostream &os) {
 }
 
 /// Returns the program, and whether it has a default entry.
-static nb::tuple load(std::unique_ptr<llvm::MemoryBuffer> file) {
+static nb::tuple load(std::unique_ptr<llvm::MemoryBuffer> file,
+                      WatchStarter startWatch) {
   auto session = std::make_shared<Session>();
   LoadedProgram loaded;
   session->perform([&] {
-    loaded = unwrap(loadProgram(std::move(file), session->context.get()));
+    loaded = unwrap(
+        loadProgram(std::move(file), session->context.get(), startWatch));
     return success();
   });
   return nb::make_tuple(
@@ -40,13 +42,13 @@ static nb::tuple loadFile(int descriptor) {
   }();
   if (!file)
     raiseOSError(file.getError());
-  return load(std::move(*file));
+  return load(std::move(*file), [&] { return FileWatch::start(descriptor); });
 }
 
 static nb::tuple loadBytes(const nb::bytes &bytes) {
   Memory copy = unwrap(allocate(bytes.size(), "a saved program"));
   std::copy_n(bytes.c_str(), bytes.size(), copy->getBufferStart());
-  return load(std::move(copy));
+  return load(std::move(copy), /*startWatch=*/nullptr);
 }
 
 static std::unique_ptr<BoundProgram> copy(BoundProgram &bound) {

@@ -105,7 +105,8 @@ static Expected<Job> load(const Flags &flags,
                           MLIRContext *context) {
   if (Error error = checkFlagsForSaved(flags))
     return error;
-  Expected<LoadedProgram> loaded = loadProgram(std::move(file), context);
+  Expected<LoadedProgram> loaded = loadProgram(
+      std::move(file), context, [&] { return FileWatch::start(flags.model); });
   if (!loaded)
     return llvm::createFileError(flags.model, loaded.takeError());
   ArrayRef<Entry> all = loaded->program->getEntries();

@@ -34,7 +34,7 @@ llvm::Error CompiledProgram::checkShareable() const {
   if (profile)
     return llvm::createStringError("a profiled program cannot be copied or "
                                    "saved; compile it without 'profile'");
-  return llvm::Error::success();
+  return executable->checkStorage();
 }
 
 llvm::Expected<std::unique_ptr<CompiledProgram>>
@@ -87,8 +87,16 @@ ExgStatus CompiledProgram::execute(const Entry &entry, const CallSizes &sizes,
                    [&] { return call(entry, sizes, inputs, outputs); });
 }
 
+ExgStatus CompiledProgram::checkStorage() {
+  llvm::Error error = executable->checkStorage();
+  return error ? fail(ExgStatusError, toString(std::move(error)))
+               : ExgStatusValid;
+}
+
 ExgStatus CompiledProgram::guardCall(const Entry &entry, const CallSizes &sizes,
                                      function_ref<ExgStatus()> run) {
+  if (ExgStatus status = checkStorage())
+    return status;
   if (ExgStatus status = checkVariables())
     return status;
   if (!entry.arenaBytes) {
@@ -102,7 +110,11 @@ ExgStatus CompiledProgram::guardCall(const Entry &entry, const CallSizes &sizes,
   if (ExgStatus status = run())
     return status;
   unfinished = nullptr;
-  return ExgStatusValid;
+  // The constants may have changed under the call.
+  ExgStatus status = checkStorage();
+  if (status)
+    spoiled.insert_range(entry.writtenVariables);
+  return status;
 }
 
 //===----------------------------------------------------------------------===//

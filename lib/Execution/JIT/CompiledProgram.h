@@ -18,7 +18,8 @@ public:
   llvm::Expected<std::unique_ptr<CompiledProgram>> startSibling() const;
 
   const Executable &getExecutable() const { return *executable; }
-  /// Fails if the code is tied to this very program.
+  /// Fails if the code is tied to this very program, or its storage has
+  /// changed.
   llvm::Error checkShareable() const;
 
   /// What lies beyond the length of a variable that grows is given as zeros.
@@ -65,6 +66,7 @@ private:
   /// bytes of each run of `variable`, until one fails.
   ExgStatus copyRuns(const Variable &variable,
                      function_ref<ExgStatus(int64_t, int64_t, int64_t)> copy);
+  ExgStatus checkStorage();
   std::optional<int64_t> getSealOffset() const;
   /// Lets calls through again, unless variables are spoiled.
   ExgStatus seal();

@@ -131,3 +131,11 @@ llvm::Error Executable::link() {
   }
   return llvm::Error::success();
 }
+
+llvm::Error Executable::checkStorage() const {
+  if (watch && watch->hasChanged())
+    return llvm::createStringError(
+        "the program's file has been overwritten, and its weights with it; "
+        "load it again, and in future rename a new file into place");
+  return llvm::Error::success();
+}

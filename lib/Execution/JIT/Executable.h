@@ -10,6 +10,7 @@
 
 #include "Execution/JIT/LinkedCode.h"
 #include "Execution/Program/Compilation.h"
+#include "Support/FileWatch.h"
 
 namespace mlir::exg {
 
@@ -23,6 +24,8 @@ struct Executable {
 
   /// Makes `object` ready to call.
   llvm::Error link();
+  /// Fails once `storage` no longer holds what was loaded.
+  llvm::Error checkStorage() const;
 
   Compilation compilation;
   ArrayRef<char> object, constants;
@@ -31,6 +34,8 @@ struct Executable {
   uint64_t seal = 0;
   /// Owns `object` and `constants`.
   std::shared_ptr<const void> storage;
+  /// Null unless `storage` is a mapped file.
+  std::unique_ptr<FileWatch> watch;
 
   LinkedCode code;
   /// By the name of the entry.

@@ -143,7 +143,7 @@ llvm::Error exg::saveProgram(Program &program, bool hasDefault,
   ArchiveWriter archive;
   listContents(archive, contents);
   writeFile(archive, os);
-  return llvm::Error::success();
+  return contents.executable.checkStorage();
 }
 
 //===----------------------------------------------------------------------===//
@@ -222,11 +222,16 @@ static llvm::Error align(std::unique_ptr<llvm::MemoryBuffer> &file) {
 }
 
 llvm::Expected<LoadedProgram>
-exg::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file,
-                 MLIRContext *context) {
+exg::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext *context,
+                 WatchStarter startWatch) {
+  auto executable = std::make_shared<Executable>();
+  // The watch starts before the hashes are compared, so no change slips
+  // between.
+  if (file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    if (llvm::Error error = startWatch().moveInto(executable->watch))
+      return error;
   if (llvm::Error error = align(file))
     return error;
-  auto executable = std::make_shared<Executable>();
   Contents contents{*executable};
   if (llvm::Error error = readFile(file->getBuffer(), context, contents))
     return error;

@@ -4,6 +4,7 @@
 #define EXG_EXECUTION_SAVED_SAVEDPROGRAM_H
 
 #include "Execution/Program/Program.h"
+#include "Support/FileWatch.h"
 
 namespace mlir::exg {
 
@@ -18,10 +19,14 @@ struct LoadedProgram {
   bool hasDefault = false;
 };
 
+using WatchStarter = function_ref<llvm::Expected<std::unique_ptr<FileWatch>>()>;
+
 /// Compiles nothing, and uses the constants where they lie in `file`. The
 /// checks find accidents; the file is machine code, and so must be trusted.
+/// `startWatch` is called if `file` is mapped.
 llvm::Expected<LoadedProgram>
-loadProgram(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext *context);
+loadProgram(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext *context,
+            WatchStarter startWatch);
 
 } // namespace mlir::exg
 

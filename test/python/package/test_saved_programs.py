@@ -134,6 +134,28 @@ def test_weights_are_mapped_and_survive_a_new_save(tmp_path):
     assert_same(program(X), [np.tanh(X @ WEIGHTS / 16)])
 
 
+@pytest.mark.parametrize("use", [operator.methodcaller("__call__", X), pickle.dumps, copy.copy])
+@pytest.mark.parametrize("change", [lambda data: data[:-4] + b"more", lambda data: data[:100]], ids=["same", "cut"])
+def test_a_program_whose_file_was_overwritten_is_refused(saved, tmp_path, change, use):
+    (path := tmp_path / "program.exg").write_bytes(saved.read_bytes())
+    # A file's times are as coarse as the kernel's tick.
+    os.utime(path, (0, 0))
+    program = exg.load(path)
+    path.write_bytes(change(saved.read_bytes()))
+    with pytest.raises(exg.Error, match="has been overwritten"):
+        use(program)
+
+
+def test_a_program_holds_one_descriptor_while_it_lives(tmp_path):
+    def count_descriptors():
+        return sum(link.resolve() == tmp_path / "program.exg" for link in Path("/proc/self/fd").iterdir())
+
+    program = copy.copy(save_and_load(layer(), tmp_path))
+    assert count_descriptors() == 1
+    del program
+    assert count_descriptors() == 0
+
+
 def test_a_loaded_program_saves_the_same_bytes(saved, tmp_path):
     exg.load(saved).save(tmp_path / "again.exg")
     assert (tmp_path / "again.exg").read_bytes() == saved.read_bytes()
