@@ -57,6 +57,7 @@ def expected(x: Array, element: str) -> Array:
 
 class Evaluator:
     def __init__(self, program: Program) -> None:
+        self.settings = program.settings
         self.variables = {variable: variable.start for variable in program.variables}
         self.values: dict[Value, Array] = {}
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzer.axis_ops import Fourier
 from fuzzer.control_ops import Branch, Call, For, While
 from fuzzer.elements import FLOATS, Array, Shape, external, hold
 from fuzzer.extent_ops import Admit
@@ -39,7 +40,8 @@ def may_go_unchecked(program: Program) -> set[Op]:
     for op in program.walk():
         inner = [nested for region in op.regions for nested in region.walk()]
         has_no_trips = isinstance(op.kind, For) and op.operands[1].bound == 1
-        if has_no_trips or any(0 in value.shape for value in op.operands + op.results):
+        has_one_point = isinstance(op.kind, Fourier) and op.operands[0].shape[op.kind.axis] == 1
+        if has_no_trips or has_one_point or any(0 in value.shape for value in op.operands + op.results):
             unchecked |= {op, *inner}
         unchecked |= {nested for nested in inner if isinstance(nested.kind, ExtractSlice | InsertSlice)}
         maker = makers.get(op.operands[0]) if isinstance(op.kind, InsertSlice) else None

@@ -8,7 +8,6 @@ import numpy as np
 
 from fuzzer.elements import Array
 from fuzzer.evaluator import Evaluator, operand_reals
-from fuzzer.extents import is_open
 from fuzzer.ir import InvalidProgram, Kind, Op
 from fuzzer.printer import Printer, arrow, functional
 from fuzzer.reals import Real, wide
@@ -95,8 +94,8 @@ class Attention(Kind):
 
     def run(self, e: Evaluator, op: Op, operands: list[Array]) -> list[Array]:
         element, sides = op.results[0].element, op.results[0].shape[-2:]
-        # Tensor cores take the weights in the operands' type.
-        is_wide = all(is_open(side) or side >= 16 for side in sides)
+        # Tensor cores take the weights in the operands' type. A side that is short here may be open in the code.
+        is_wide = min(sides) >= 16 or (e.settings.opens and e.settings.route == "gpu-sim")
         xs = [x.widened() for x in operand_reals(op, operands)]
         return [self.attend(xs, element if is_wide else wide(element)).to(element).held()]
 
