@@ -21,8 +21,11 @@ from fuzzer.extents import DataSize, is_open, sizes_in
 from fuzzer.invocations import can_be_made, labelled_axes
 from fuzzer.ir import Block, Index, InvalidProgram, Invocation, Op, Program, Refusal, Value, Variable
 from fuzzer.open_evaluator import OpenEvaluator, indexes_nothing, is_valid
+from fuzzer.shape_ops import Crop, Join, Surround
 from fuzzer.specialize import specialize
-from fuzzer.tensor_ops import ExtractSlice, InsertSlice
+from fuzzer.tensor_ops import Cast, Concat, ExtractSlice, InsertSlice, Pad
+
+RESIZING = Cast, Concat, Crop, ExtractSlice, Join, Pad, Surround
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,16 @@ class Expectation:
     inputs: list[Array]
     results: list[Array] | None  # None if the call must be refused.
     may_start: bool = False  # Whether it may be refused later than on entry.
+
+
+def find_round_trip(insert: Op, makers: dict[Value, Op]) -> set[Op]:
+    """The ops that may only put a slice back: the insert, a slice, and those between them that may fold away."""
+    chain, trip = [insert], set()
+    while (maker := makers.get(chain[-1].operands[0])) and isinstance(maker.kind, RESIZING):
+        chain.append(maker)
+        if isinstance(maker.kind, ExtractSlice) and (len(chain) == 2 or maker.operands[0] is insert.operands[1]):
+            trip = set(chain)
+    return trip
 
 
 def may_go_unchecked(program: Program) -> set[Op]:
@@ -44,9 +57,8 @@ def may_go_unchecked(program: Program) -> set[Op]:
         if has_no_trips or has_one_point or any(0 in value.shape for value in op.operands + op.results):
             unchecked |= {op, *inner}
         unchecked |= {nested for nested in inner if isinstance(nested.kind, ExtractSlice | InsertSlice)}
-        maker = makers.get(op.operands[0]) if isinstance(op.kind, InsertSlice) else None
-        if maker and isinstance(maker.kind, ExtractSlice):
-            unchecked |= {op, maker}
+        if isinstance(op.kind, InsertSlice):
+            unchecked |= find_round_trip(op, makers)
     yielded = {value for body in program.bodies for block in body.blocks() for value in block.yields}
     while True:
         used = yielded | {value for op in program.walk() if op not in unchecked for value in op.operands}
