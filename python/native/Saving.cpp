@@ -19,13 +19,12 @@ static void save(BoundProgram &bound, bool hasDefault, raw_ostream &os) {
 }
 
 /// Returns the program, and whether it has a default entry.
-static nb::tuple load(std::unique_ptr<llvm::MemoryBuffer> file,
-                      WatchStarter startWatch) {
+template <typename Source>
+static nb::tuple load(Source source) {
   auto session = std::make_shared<Session>();
   LoadedProgram loaded;
   session->perform([&] {
-    loaded = unwrap(
-        loadProgram(std::move(file), session->context.get(), startWatch));
+    loaded = unwrap(loadProgram(source, session->context.get()));
     return success();
   });
   return nb::make_tuple(
@@ -33,22 +32,8 @@ static nb::tuple load(std::unique_ptr<llvm::MemoryBuffer> file,
       loaded.hasDefault);
 }
 
-static nb::tuple loadFile(int descriptor) {
-  auto file = [&] {
-    // It may be a pipe, which another thread fills.
-    nb::gil_scoped_release release;
-    return llvm::MemoryBuffer::getOpenFile(descriptor, "", /*FileSize=*/-1,
-                                           /*RequiresNullTerminator=*/false);
-  }();
-  if (!file)
-    raiseOSError(file.getError());
-  return load(std::move(*file), [&] { return FileWatch::start(descriptor); });
-}
-
 static nb::tuple loadBytes(const nb::bytes &bytes) {
-  Memory copy = unwrap(allocate(bytes.size(), "a saved program"));
-  std::copy_n(bytes.c_str(), bytes.size(), copy->getBufferStart());
-  return load(std::move(copy), /*startWatch=*/nullptr);
+  return load(StringRef(bytes.c_str(), bytes.size()));
 }
 
 static std::unique_ptr<BoundProgram> copy(BoundProgram &bound) {
@@ -69,7 +54,7 @@ static std::unique_ptr<BoundProgram> copy(BoundProgram &bound) {
 void python::bindSaving(nb::class_<BoundProgram> &program) {
   using namespace nb::literals;
   program.def("copy", copy)
-      .def_static("load", loadFile, "descriptor"_a)
+      .def_static("load", load<int>, "descriptor"_a)
       .def_static("deserialize", loadBytes, "saved"_a)
       .def(
           "save",

@@ -10,6 +10,7 @@
 #include "Support/CpuCount.h"
 #include "Support/OutputFiles.h"
 #include "Support/Tool.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -100,13 +101,24 @@ static Error checkFlagsForSaved(const Flags &flags) {
   return Error::success();
 }
 
+/// `file` has been read from `path`, which may be a pipe that is now empty.
+static Expected<LoadedProgram>
+loadFrom(StringRef path, const llvm::MemoryBuffer &file, MLIRContext *context) {
+  if (file.getBufferKind() != llvm::MemoryBuffer::MemoryBuffer_MMap)
+    return loadProgram(file.getBuffer(), context);
+  Expected<int> descriptor = llvm::sys::fs::openNativeFileForRead(path);
+  if (!descriptor)
+    return descriptor.takeError();
+  llvm::scope_exit closer([&] { llvm::sys::fs::closeFile(*descriptor); });
+  return loadProgram(*descriptor, context);
+}
+
 static Expected<Job> load(const Flags &flags,
                           std::unique_ptr<llvm::MemoryBuffer> file,
                           MLIRContext *context) {
   if (Error error = checkFlagsForSaved(flags))
     return error;
-  Expected<LoadedProgram> loaded = loadProgram(
-      std::move(file), context, [&] { return FileWatch::start(flags.model); });
+  Expected<LoadedProgram> loaded = loadFrom(flags.model, *file, context);
   if (!loaded)
     return llvm::createFileError(flags.model, loaded.takeError());
   ArrayRef<Entry> all = loaded->program->getEntries();

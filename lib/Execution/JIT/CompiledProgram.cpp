@@ -34,7 +34,7 @@ llvm::Error CompiledProgram::checkShareable() const {
   if (profile)
     return llvm::createStringError("a profiled program cannot be copied or "
                                    "saved; compile it without 'profile'");
-  return executable->checkStorage();
+  return llvm::Error::success();
 }
 
 llvm::Expected<std::unique_ptr<CompiledProgram>>
@@ -87,15 +87,9 @@ ExgStatus CompiledProgram::execute(const Entry &entry, const CallSizes &sizes,
                    [&] { return call(entry, sizes, inputs, outputs); });
 }
 
-ExgStatus CompiledProgram::checkStorage() {
-  llvm::Error error = executable->checkStorage();
-  return error ? fail(ExgStatusError, toString(std::move(error)))
-               : ExgStatusValid;
-}
-
 ExgStatus CompiledProgram::guardCall(const Entry &entry, const CallSizes &sizes,
                                      function_ref<ExgStatus()> run) {
-  if (ExgStatus status = checkStorage())
+  if (ExgStatus status = checkConstants())
     return status;
   if (ExgStatus status = checkVariables())
     return status;
@@ -107,13 +101,14 @@ ExgStatus CompiledProgram::guardCall(const Entry &entry, const CallSizes &sizes,
         llvm::sum_of(ArrayRef(sizes.bytes).take_back(entry.outputTypes.size()));
   }
   unfinished = &entry;
-  if (ExgStatus status = run())
-    return status;
-  unfinished = nullptr;
-  // The constants may have changed under the call.
-  ExgStatus status = checkStorage();
-  if (status)
+  ExgStatus status = run();
+  if (status == ExgStatusValid)
+    unfinished = nullptr;
+  // Constants that changed under the call void its results, and its failure.
+  if (ExgStatus changed = checkConstants()) {
     spoiled.insert_range(entry.writtenVariables);
+    return changed;
+  }
   return status;
 }
 

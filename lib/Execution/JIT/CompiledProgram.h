@@ -18,8 +18,7 @@ public:
   llvm::Expected<std::unique_ptr<CompiledProgram>> startSibling() const;
 
   const Executable &getExecutable() const { return *executable; }
-  /// Fails if the code is tied to this very program, or its storage has
-  /// changed.
+  /// Fails if the code is tied to this very program.
   llvm::Error checkShareable() const;
 
   /// What lies beyond the length of a variable that grows is given as zeros.
@@ -43,6 +42,8 @@ protected:
   virtual llvm::Error prepare(int64_t arenaBytes) = 0;
   virtual ExgStatus call(const Entry &entry, const CallSizes &sizes,
                          ArrayRef<void *> inputs, ArrayRef<void *> outputs) = 0;
+  /// Fails if the constants that calls read are no longer the program's.
+  virtual ExgStatus checkConstants() { return ExgStatusValid; }
   /// These act on the storage of the variables.
   virtual ExgStatus clearState(int64_t bytes) = 0;
   virtual ExgStatus readState(int64_t offset, void *data, int64_t bytes) = 0;
@@ -66,7 +67,6 @@ private:
   /// bytes of each run of `variable`, until one fails.
   ExgStatus copyRuns(const Variable &variable,
                      function_ref<ExgStatus(int64_t, int64_t, int64_t)> copy);
-  ExgStatus checkStorage();
   std::optional<int64_t> getSealOffset() const;
   /// Lets calls through again, unless variables are spoiled.
   ExgStatus seal();

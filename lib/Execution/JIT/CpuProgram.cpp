@@ -36,6 +36,12 @@ protected:
     return invoke(entry, sizes.extents, buffers);
   }
 
+  ExgStatus checkConstants() override {
+    llvm::Error error = getExecutable().checkStorage();
+    return error ? fail(ExgStatusError, toString(std::move(error)))
+                 : ExgStatusValid;
+  }
+
   /// The pages that `calloc` gives take no memory until they are written, so a
   /// cache costs only what it has grown to.
   ExgStatus clearState(int64_t bytes) override {

@@ -7,6 +7,7 @@
 #include "CodeGen/Lowering/Symbols.h"
 #include "Execution/Program/MachineCode.h"
 #include "IR/Sizes.h"
+#include "Support/MappedFile.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace mlir;
@@ -133,7 +134,7 @@ llvm::Error Executable::link() {
 }
 
 llvm::Error Executable::checkStorage() const {
-  if (watch && watch->hasChanged())
+  if (file && file->hasChanged())
     return llvm::createStringError(
         "the program's file has been overwritten, and its weights with it; "
         "load it again, and in future rename a new file into place");

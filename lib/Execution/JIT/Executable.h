@@ -10,9 +10,10 @@
 
 #include "Execution/JIT/LinkedCode.h"
 #include "Execution/Program/Compilation.h"
-#include "Support/FileWatch.h"
 
 namespace mlir::exg {
+
+class MappedFile;
 
 struct Executable {
   /// Takes the addresses of a function's arguments, then that of its result.
@@ -34,8 +35,8 @@ struct Executable {
   uint64_t seal = 0;
   /// Owns `object` and `constants`.
   std::shared_ptr<const void> storage;
-  /// Null unless `storage` is a mapped file.
-  std::unique_ptr<FileWatch> watch;
+  /// `storage`, if that is a file.
+  const MappedFile *file = nullptr;
 
   LinkedCode code;
   /// By the name of the entry.

@@ -12,7 +12,9 @@
 #include "Execution/JIT/CompiledProgram.h"
 #include "Execution/Saved/Archive.h"
 #include "IR/Sizes.h"
+#include "Support/MappedFile.h"
 #include "Target/Processor.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Endian.h"
 
 using namespace mlir;
@@ -26,6 +28,9 @@ static constexpr StringLiteral kMagic = "\x89"
 /// Must rise when a field below changes, or anything that the code relies on:
 /// the ABI, and the functions and structures of the launcher.
 static constexpr uint64_t kVersion = 1;
+/// A smaller file is copied. To share it would save little memory, and its
+/// calls are short enough to feel the checks of a mapping.
+static constexpr uint64_t kLeastMappedBytes = 1 << 20;
 
 namespace {
 /// Follows the magic.
@@ -132,6 +137,8 @@ llvm::Error exg::saveProgram(Program &program, bool hasDefault,
                              "another target, or save the module");
   if (llvm::Error error = compiled->checkShareable())
     return error;
+  if (llvm::Error error = compiled->getExecutable().checkStorage())
+    return error;
   VariableValues values;
   if (compiled->readAll(values))
     return createStringError(program.getFailure());
@@ -207,35 +214,13 @@ static llvm::Error readFile(StringRef file, MLIRContext *context,
   return archive.isWhole() ? llvm::Error::success() : refuse("damaged");
 }
 
-/// A mapped file is aligned, but one from a pipe need not be.
-static llvm::Error align(std::unique_ptr<llvm::MemoryBuffer> &file) {
-  if (llvm::isAddrAligned(llvm::Align(kStorageAlignment),
-                          file->getBufferStart()))
-    return llvm::Error::success();
-  llvm::Expected<Memory> copy =
-      allocate(file->getBufferSize(), "a saved program");
-  if (!copy)
-    return copy.takeError();
-  llvm::copy(file->getBuffer(), (*copy)->getBufferStart());
-  file = std::move(*copy);
-  return llvm::Error::success();
-}
-
-llvm::Expected<LoadedProgram>
-exg::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext *context,
-                 WatchStarter startWatch) {
-  auto executable = std::make_shared<Executable>();
-  // The watch starts before the hashes are compared, so no change slips
-  // between.
-  if (file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
-    if (llvm::Error error = startWatch().moveInto(executable->watch))
-      return error;
-  if (llvm::Error error = align(file))
-    return error;
+/// `saved` is the storage of `executable`, whose other fields this fills in.
+static llvm::Expected<LoadedProgram>
+startSaved(const std::shared_ptr<Executable> &executable, StringRef saved,
+           MLIRContext *context) {
   Contents contents{*executable};
-  if (llvm::Error error = readFile(file->getBuffer(), context, contents))
+  if (llvm::Error error = readFile(saved, context, contents))
     return error;
-  executable->storage = std::move(file);
   if (llvm::Error error = checkRunsHere(executable->compilation.machine))
     return error;
   if (llvm::Error error = executable->link())
@@ -245,5 +230,42 @@ exg::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext *context,
     return program.takeError();
   if (contents.values && (*program)->writeAll(*contents.values))
     return createStringError((*program)->getFailure());
+  // The code, and a GPU's constants, were read after their hashes.
+  if (llvm::Error error = executable->checkStorage())
+    return error;
   return LoadedProgram{std::move(*program), contents.hasDefault};
+}
+
+llvm::Expected<LoadedProgram> exg::loadProgram(StringRef saved,
+                                               MLIRContext *context) {
+  llvm::Expected<Memory> copy = allocate(saved.size(), "a saved program");
+  if (!copy)
+    return copy.takeError();
+  StringRef aligned((*copy)->getBufferStart(), saved.size());
+  llvm::copy(saved, (*copy)->getBufferStart());
+  auto executable = std::make_shared<Executable>();
+  executable->storage = std::move(*copy);
+  return startSaved(executable, aligned, context);
+}
+
+llvm::Expected<LoadedProgram> exg::loadProgram(int descriptor,
+                                               MLIRContext *context) {
+  llvm::sys::fs::file_status status;
+  if (std::error_code error = llvm::sys::fs::status(descriptor, status))
+    return llvm::errorCodeToError(error);
+  if (!is_regular_file(status) || status.getSize() < kLeastMappedBytes) {
+    SmallString<0> saved;
+    if (llvm::Error error =
+            llvm::sys::fs::readNativeFileToEOF(descriptor, saved))
+      return error;
+    return loadProgram(saved, context);
+  }
+  llvm::Expected<std::unique_ptr<MappedFile>> file =
+      MappedFile::map(descriptor);
+  if (!file)
+    return file.takeError();
+  auto executable = std::make_shared<Executable>();
+  executable->file = file->get();
+  executable->storage = std::move(*file);
+  return startSaved(executable, executable->file->getContents(), context);
 }

@@ -4,7 +4,6 @@
 #define EXG_EXECUTION_SAVED_SAVEDPROGRAM_H
 
 #include "Execution/Program/Program.h"
-#include "Support/FileWatch.h"
 
 namespace mlir::exg {
 
@@ -19,14 +18,13 @@ struct LoadedProgram {
   bool hasDefault = false;
 };
 
-using WatchStarter = function_ref<llvm::Expected<std::unique_ptr<FileWatch>>()>;
-
-/// Compiles nothing, and uses the constants where they lie in `file`. The
-/// checks find accidents; the file is machine code, and so must be trusted.
-/// `startWatch` is called if `file` is mapped.
-llvm::Expected<LoadedProgram>
-loadProgram(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext *context,
-            WatchStarter startWatch);
+/// Compiles nothing, and keeps a copy of `saved`. The checks find accidents; a
+/// saved program is machine code, and so must be trusted.
+llvm::Expected<LoadedProgram> loadProgram(StringRef saved,
+                                          MLIRContext *context);
+/// The same, but a regular file is mapped, and its constants are used where
+/// they lie. `descriptor` stays the caller's.
+llvm::Expected<LoadedProgram> loadProgram(int descriptor, MLIRContext *context);
 
 } // namespace mlir::exg
 

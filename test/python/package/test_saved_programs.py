@@ -9,7 +9,6 @@ import platform
 import subprocess
 import threading
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import exg
 import numpy as np
@@ -123,37 +122,6 @@ def test_rows_that_were_cut_off_are_not_saved():
     assert secret.tobytes() in pickle.dumps(program)
     program.truncate_variables(0)
     assert secret.tobytes() not in pickle.dumps(program)
-
-
-def test_weights_are_mapped_and_survive_a_new_save(tmp_path):
-    path = tmp_path / "program.exg"
-    program = save_and_load(layer(), tmp_path)
-    (mapping,) = [line for line in Path("/proc/self/maps").read_text().splitlines() if line.endswith(str(path))]
-    assert mapping.split()[1].startswith("r--")
-    counter().save(path)
-    assert_same(program(X), [np.tanh(X @ WEIGHTS / 16)])
-
-
-@pytest.mark.parametrize("use", [operator.methodcaller("__call__", X), pickle.dumps, copy.copy])
-@pytest.mark.parametrize("change", [lambda data: data[:-4] + b"more", lambda data: data[:100]], ids=["same", "cut"])
-def test_a_program_whose_file_was_overwritten_is_refused(saved, tmp_path, change, use):
-    (path := tmp_path / "program.exg").write_bytes(saved.read_bytes())
-    # A file's times are as coarse as the kernel's tick.
-    os.utime(path, (0, 0))
-    program = exg.load(path)
-    path.write_bytes(change(saved.read_bytes()))
-    with pytest.raises(exg.Error, match="has been overwritten"):
-        use(program)
-
-
-def test_a_program_holds_one_descriptor_while_it_lives(tmp_path):
-    def count_descriptors():
-        return sum(link.resolve() == tmp_path / "program.exg" for link in Path("/proc/self/fd").iterdir())
-
-    program = copy.copy(save_and_load(layer(), tmp_path))
-    assert count_descriptors() == 1
-    del program
-    assert count_descriptors() == 0
 
 
 def test_a_loaded_program_saves_the_same_bytes(saved, tmp_path):

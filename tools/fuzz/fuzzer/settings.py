@@ -42,7 +42,7 @@ PASSES: dict[str, tuple[str, ...]] = {
     IMPORT: (),
     EXPAND: (IMPORT,),
     f"{EXPAND}=keep=exg.matmul,exg.conv,exg.reduce,exg.scan": (IMPORT,),
-    "--exg-limit-iterations=limit=100000": (IMPORT,),  # After the expansion, it also counts a running sum.
+    "--exg-limit-iterations=limit=10000": (IMPORT,),  # After the expansion, it also counts a running sum.
     "--exg-inline": (IMPORT,),
     "--exg-inline=max-growth=100000": (IMPORT,),
     "--exg-outline": (IMPORT,),
