@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.arguments import positive
+from harness.arguments import add_tool, positive
 
 TYPE = "tensor<4xf32>"
 CHAINS = 3  # how many the pass is asked to print
@@ -103,7 +103,7 @@ def measure(exg_opt: Path, graph: Graph, model: Path, stack_bytes: int) -> float
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--exg-opt", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin/exg-opt")
+    add_tool(parser, "exg-opt")
     parser.add_argument("--chain", type=positive, default=100_000, help="the ops of the chain (%(default)s)")
     parser.add_argument("--diamonds", type=positive, default=1000, help="the number of diamonds (%(default)s)")
     parser.add_argument("--stack", type=positive, default=256, help="the stack limit in KiB (%(default)s)")

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from compile_time.growth import print_row
-from harness.arguments import positive
+from harness.arguments import add_tool, positive
 
 TOLERANCE = 1e-4  # of the largest expected value
 
@@ -124,7 +124,7 @@ def print_cost(limit: str, cost: Cost, free: Cost) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--exg-run", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin/exg-run")
+    add_tool(parser, "exg-run")
     parser.add_argument("--layers", type=positive, default=16)
     parser.add_argument("--batch", type=positive, default=2048)
     parser.add_argument("--width", type=positive, default=128)

@@ -28,7 +28,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compile_time.growth import Unfinished, print_row
-from harness.arguments import positive
+from harness.arguments import add_tool, positive
 
 PEERS = ["omni", "supermalloc"]  # OmniMalloc's default allocator, and its search
 FAILURES = {2: "impossible", 3: "budget spent"}
@@ -177,7 +177,7 @@ def run_family(bench: Bench, lifetimes: str, sizes: str, count: int, solvers: Se
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="without it, only generated problems")
-    parser.add_argument("--exg-pack", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin/exg-pack")
+    add_tool(parser, "exg-pack")
     parser.add_argument("--no-peers", action="store_true", help="run only exg-pack")
     parser.add_argument("--buffers", type=positive, default=100_000, help="in a generated problem (%(default)s)")
     parser.add_argument("--lifetimes", nargs="*", choices=LIFETIMES, default=list(LIFETIMES))

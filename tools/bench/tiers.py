@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from compile_time.growth import print_row
-from harness.arguments import positive
+from harness.arguments import add_tool, positive
 
 TO_BUFFERS = ["import", "expand-sequences", "simplify", "fuse", "schedule", "bufferize", "schedule"]
 # The expansion, channels, repeats and first stride of each stage.
@@ -75,7 +75,7 @@ class MobileNet:
         return "\n".join([header, *self.lines, f"return {self.value} : {self.type()}", "}"])
 
 
-def plan(exg_opt: str, program: str, options: str = "") -> Any:
+def plan(exg_opt: Path, program: str, options: str = "") -> Any:
     with tempfile.TemporaryDirectory() as folder:
         passes = [*(f"--exg-{name}" for name in TO_BUFFERS), f"--exg-plan-memory=report={folder}/report.json {options}"]
         subprocess.run([exg_opt, *passes, "-o", f"{folder}/planned.mlir"], input=program, text=True, check=True)
@@ -84,7 +84,7 @@ def plan(exg_opt: str, program: str, options: str = "") -> Any:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--exg-opt", default=str(Path(__file__).resolve().parents[2] / "build" / "bin" / "exg-opt"))
+    add_tool(parser, "exg-opt")
     parser.add_argument("--side", type=positive, default=224, help="the side of the image (default: 224)")
     options = parser.parse_args(arguments)
     program = MobileNet(options.side).text()

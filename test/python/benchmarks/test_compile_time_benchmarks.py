@@ -5,9 +5,13 @@ import subprocess
 import sys
 
 import tiers
-from compile_time.growth import COLUMNS
+from compile_time.growth import COLUMNS, create_parser
 from compile_time.long_programs import FAMILIES
 from support.runner import REPOSITORY, TIMEOUT_SECONDS, TOOLS
+
+
+def test_the_default_tool_is_the_one_that_the_checkout_builds():
+    assert create_parser("").parse_args([]).exg_opt == REPOSITORY / "build/bin/exg-opt"
 
 
 def test_benchmark_runs():

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.arguments import positive
+from harness.arguments import add_tool, positive
 
 from .long_programs import FAMILIES, generate
 
@@ -141,7 +141,7 @@ def print_header() -> None:
 
 def create_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--exg-opt", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin/exg-opt")
+    add_tool(parser, "exg-opt")
     parser.add_argument("--families", nargs="*", choices=FAMILIES, default=list(FAMILIES))
     parser.add_argument("--sizes", nargs="+", type=positive, default=[1000, 10_000, TARGET_OPS], metavar="OPS")
     parser.add_argument(

@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 
 def positive(text: str) -> int:
@@ -19,6 +20,12 @@ def thread_count(text: str) -> int:
 
 def thread_counts(text: str) -> list[int]:
     return [thread_count(part) for part in text.split(",")]
+
+
+def add_tool(parser: argparse.ArgumentParser, name: str) -> None:
+    """Adds a flag with the path of one of exg's tools."""
+    built = Path(__file__).resolve().parents[3] / "build" / "bin" / name
+    parser.add_argument(f"--{name}", type=Path, default=built, metavar="PATH", help="default: %(default)s")
 
 
 def parse_with_names_and_threads(
