@@ -1,6 +1,7 @@
 add_exg_library(ExgReport
   Report.cpp
   ReportPage.cpp
+  SourceLines.cpp
 
   LINK ExgAnalysis
 )

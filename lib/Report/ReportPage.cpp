@@ -7,10 +7,9 @@
 #include "Analysis/Liveness.h"
 #include "Analysis/Plan/Arenas.h"
 #include "IR/Locations.h"
+#include "Report/SourceLines.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -25,41 +24,6 @@ static constexpr StringLiteral kPage =
 
 std::string exg::toUtf8(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
-namespace {
-class SourceLines {
-public:
-  /// Returns the start of the line at `loc`, or nothing.
-  std::string get(Location loc);
-
-private:
-  struct File {
-    std::unique_ptr<llvm::MemoryBuffer> text;
-    SmallVector<StringRef, 0> lines;
-  };
-  llvm::StringMap<File> files;
-};
-} // namespace
-
-std::string SourceLines::get(Location loc) {
-  // A model can name any file as a location, so no other kind is read.
-  auto place = loc->findInstanceOf<FileLineColLoc>();
-  if (!place || !place.getFilename().getValue().ends_with(".mlir"))
-    return "";
-  StringRef path = place.getFilename();
-  auto [entry, isNew] = files.try_emplace(path);
-  File &file = entry->second;
-  if (isNew && llvm::sys::fs::is_regular_file(path))
-    if (auto text = llvm::MemoryBuffer::getFile(path)) {
-      file.text = std::move(*text);
-      file.text->getBuffer().split(file.lines, '\n');
-    }
-  constexpr size_t kMaxLength = 200;
-  size_t index = place.getLine() - size_t{1};
-  StringRef line = index < file.lines.size() ? file.lines[index].trim() : "";
-  return toUtf8(line.take_front(kMaxLength)) +
-         (line.size() > kMaxLength ? "..." : "");
 }
 
 template <typename Printable>
@@ -127,7 +91,7 @@ static json::Object describeArena(ArenaOp arena, const SymbolTable &symbols,
         {"type", print(getHeldType(slot.value))},
         {"name", toUtf8(getLocationName(loc))},
         {"location", toUtf8(describeLocation(loc))},
-        {"source", sources.get(loc)},
+        {"source", toUtf8(sources.get(loc))},
         {"frame_of", getFrameOwner(slot, symbols)},
         {"ranges", std::move(ranges)}});
   }
@@ -152,7 +116,7 @@ exg::describeForPage(ModuleOp module,
           arenas.push_back(describeArena(arena, symbols, sources));
   for (const CopySite &copy : listCopies(module))
     if (weigh(copy.op->getOperands().back()))
-      copySources.push_back(sources.get(copy.op->getLoc()));
+      copySources.push_back(toUtf8(sources.get(copy.op->getLoc())));
   auto file = module.getLoc()->findInstanceOf<FileLineColLoc>();
   std::string title =
       file ? toUtf8(llvm::sys::path::filename(file.getFilename())) : "module";

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from html.parser import HTMLParser
 
 import numpy as np
@@ -138,6 +139,39 @@ def test_only_mlir_files_are_quoted(tmp_path, collatz, file, is_quoted):
     page = plan(tmp_path, two_products(f"{quote(bytes(tmp_path / file))}:1:1"))
     assert page.shell == collatz.shell
     assert [copy["source"] for copy in page.data["copies"]] == [line if is_quoted else ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (b"a\r\n\t b \r\nc", "b"),
+        (b"a" * 999 + b"\n" + b" " * 999 + b"b" * 200 + b"\n", "b" * 200),
+        (b"\n" + b"b" * 201, "b" * 200 + "..."),
+        (b"\nnot \xff UTF-8", "not \ufffd UTF-8"),
+        (b"a", ""),
+    ],
+    ids=["spaces", "after a long line", "long", "not UTF-8", "missing"],
+)
+def test_the_start_of_a_line_is_quoted(tmp_path, text, shown):
+    (source := tmp_path / "source.mlir").write_bytes(text)
+    data = plan(tmp_path, two_products(f"{quote(bytes(source))}:2:1")).data
+    assert [item["source"] for item in data["copies"] + data["arenas"][0]["buffers"]] == [shown, shown]
+
+
+def test_quoting_does_not_hold_the_weights_of_a_source(tmp_path):
+    # A child's peak starts at its parent's, so a small process starts it.
+    measure = "import os, subprocess, sys; print(os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2].ru_maxrss * 1024)"
+    source, model, page = (tmp_path / name for name in ("source.mlir", "model.mlir", "plan.html"))
+    model.write_text(two_products(f"{quote(bytes(source))}:2:1"))
+    command = [TOOLS / "exg-opt", model, f"--exg-to-plan=report={page}", "-o", tmp_path / "planned.mlir"]
+    peaks = []
+    for weight_bytes in (0, 2**28):
+        with source.open("wb") as file:
+            file.seek(weight_bytes)
+            file.write(b"\nquoted")
+        peaks.append(int(subprocess.check_output([sys.executable, "-c", measure, *command])))
+        assert Page(page).data["copies"][0]["source"] == "quoted"
+    assert peaks[1] - peaks[0] < 2**26
 
 
 @pytest.mark.parametrize(("flag", "status"), [("--target=interp", 1), ("--max-iterations=1", 2)])
