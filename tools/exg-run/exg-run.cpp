@@ -14,6 +14,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <unistd.h>
+
 using namespace mlir;
 using namespace mlir::exg;
 using llvm::createStringError;
@@ -109,7 +111,7 @@ loadFrom(StringRef path, const llvm::MemoryBuffer &file, MLIRContext *context) {
   Expected<int> descriptor = llvm::sys::fs::openNativeFileForRead(path);
   if (!descriptor)
     return descriptor.takeError();
-  llvm::scope_exit closer([&] { llvm::sys::fs::closeFile(*descriptor); });
+  llvm::scope_exit closer([&] { close(*descriptor); });
   return loadProgram(*descriptor, context);
 }
 
