@@ -146,7 +146,8 @@ FOREIGN_FAULTS = {
 
 @pytest.mark.parametrize("fault", FOREIGN_FAULTS)
 @pytest.mark.parametrize("handler", ["pass", "faulthandler.enable()"])
-def test_other_bus_errors_still_end_the_process(path, handler, fault):
+def test_other_bus_errors_still_end_the_process(path, handler, fault, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(exg.__file__).parents[1]))
     script = [
         "import exg, faulthandler, mmap, os, signal, sys",
         "signal.signal(signal.SIGBUS, signal.SIG_DFL)",
