@@ -90,7 +90,7 @@ nb::str python::toText(StringRef text) {
       PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
-void python::raiseOSError(std::error_code error) {
+[[noreturn]] static void raiseOSError(std::error_code error) {
   errno = error.value();
   PyErr_SetFromErrno(PyExc_OSError);
   throw nb::python_error();

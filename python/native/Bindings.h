@@ -82,8 +82,6 @@ public:
 /// Names and messages come from files, which need not be UTF-8.
 nb::str toText(StringRef text);
 
-[[noreturn]] void raiseOSError(std::error_code error);
-
 /// Lets `write` write to a file that Python has opened.
 void writeToFile(int descriptor, function_ref<void(raw_ostream &)> write);
 

@@ -22,7 +22,7 @@ struct LoadedProgram {
 /// saved program is machine code, and so must be trusted.
 llvm::Expected<LoadedProgram> loadProgram(StringRef saved,
                                           MLIRContext *context);
-/// The same, but a regular file is mapped, and its constants are used where
+/// The same, but a large file is mapped, and its constants are used where
 /// they lie. `descriptor` stays the caller's.
 llvm::Expected<LoadedProgram> loadProgram(int descriptor, MLIRContext *context);
 
